@@ -1,0 +1,1 @@
+"""simt runs numba.cuda kernels lane by lane on a CPU and names the faults that a GPU hides."""

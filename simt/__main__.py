@@ -1,0 +1,5 @@
+import sys
+
+from simt.cli import main
+
+sys.exit(main())

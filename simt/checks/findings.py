@@ -1,0 +1,125 @@
+"""What the checks report: faults, which fail a launch, and advice, which does not."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from simt.errors import SimtError
+from simt.source import Span
+
+
+class Kind(StrEnum):
+    OUT_OF_BOUNDS = "out-of-bounds"
+    RACE = "race"
+    UNINITIALIZED = "uninitialized"
+    BARRIER = "barrier"
+    WARP_SYNC = "warp-sync"
+    DEADLOCK = "deadlock"
+
+
+class AdviceKind(StrEnum):
+    SKIPPED_BARRIER = "skipped-barrier"
+    SAME_VALUE_STORE = "same-value-store"
+    WRAPPED_INDEX = "wrapped-index"
+    DIVISION_BY_ZERO = "division-by-zero"
+    FLOAT64_LITERAL = "float64-literal"
+
+
+@dataclass(frozen=True)
+class Thread:
+    """One GPU thread, by its linear number in the grid and in its block, and by blockIdx and threadIdx."""
+
+    block: int
+    thread: int
+    block_idx: tuple[int, ...]
+    thread_idx: tuple[int, ...]
+
+    @property
+    def warp(self) -> int:
+        return self.thread // 32
+
+    @property
+    def lane(self) -> int:
+        return self.thread % 32
+
+    def __str__(self) -> str:
+        block, thread = (str(idx[0] if len(idx) == 1 else idx) for idx in (self.block_idx, self.thread_idx))
+        return f"block {block}, thread {thread} (warp {self.warp}, lane {self.lane})"
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place that a finding points at. `time` is the machine's clock when `thread` was there."""
+
+    span: Span
+    label: str
+    thread: Thread | None = None
+    time: int | None = None
+
+
+@dataclass
+class Finding:
+    """One bug, shown by one example and counted over the whole launch."""
+
+    kind: Kind | AdviceKind
+    summary: str
+    sites: tuple[Site, ...]
+    why: str
+    fix: str
+    count: int = 1
+    array: str | None = None
+    index: tuple[int, ...] | None = None
+    more_lines: set[int] = field(default_factory=set)
+
+    @property
+    def lines(self) -> list[int]:
+        return sorted({site.span.line for site in self.sites} | self.more_lines)
+
+    def __str__(self) -> str:
+        times = f" ({self.count:,} times)" if self.count > 1 else ""
+        parts = [f"{self.kind}: {self.summary}{times}"]
+        parts += [site.span.quote(f"{site.thread} {site.label}" if site.thread else site.label) for site in self.sites]
+        if others := sorted(self.more_lines - {site.span.line for site in self.sites}):
+            parts.append(f"  Also on line{'s' * (len(others) > 1)} {', '.join(map(str, others))}.")
+        return "\n".join([*parts, f"  Why: {self.why}", f"  Fix: {self.fix}"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": str(self.kind),
+            "summary": self.summary,
+            "count": self.count,
+            "lines": self.lines,
+            "array": self.array,
+            "index": self.index and list(self.index),
+            "sites": [_site_json(site) for site in self.sites],
+            "why": self.why,
+            "fix": self.fix,
+        }
+
+
+def _site_json(site: Site) -> dict[str, Any]:
+    span, thread = site.span, site.thread
+    place = {"file": span.source.filename, "line": span.line, "start": span.start, "end": span.end}
+    who = thread and {"block": thread.block, "thread": thread.thread, "warp": thread.warp, "lane": thread.lane}
+    return {**place, "source": span.line_text, "label": site.label, **(who or {})}
+
+
+class KernelFault(SimtError):
+    """A launch did something whose result a GPU does not define."""
+
+    def __init__(self, kernel: str, findings: list[Finding], advice: list[Finding]) -> None:
+        faults = f"{len(findings)} fault{'s' * (len(findings) > 1)}"
+        super().__init__("\n\n".join([f"{faults} in kernel {kernel}", *map(str, findings)]))
+        self.kernel = kernel
+        self.findings = findings
+        self.advice = advice
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KernelFault, (self.kernel, self.findings, self.advice)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kernel": self.kernel,
+            "findings": [finding.to_json() for finding in self.findings],
+            "advice": [finding.to_json() for finding in self.advice],
+        }

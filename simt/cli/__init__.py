@@ -1,0 +1,39 @@
+"""The `simt` command. Each subcommand is a module here with `configure(parser)` and `execute(args) -> status`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from simt.errors import SimtError
+
+COMMANDS = {
+    "demo": "step a warp reduction and a bitonic sort in the terminal",
+    "run": "run a numba.cuda script on the simulator, with every check on",
+    "trace": "run a script and show the steps of its launches",
+    "lab": "open JupyterLab on your copy of the course",
+    "init": "make your own copy of the course",
+    "list": "list the puzzles and your progress",
+    "hint": "show a hint for a puzzle",
+    "check": "grade puzzles",
+    "watch": "grade a puzzle whenever you save it",
+    "crosscheck": "compare the simulator with a GPU, or with a recording of one",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="simt", description="GPU kernels, lane by lane, on a CPU.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        if words[:1] == [name]:  # Importing only the chosen command keeps start-up short.
+            module = importlib.import_module(f"simt.cli.{name}")
+            module.configure(command)
+            command.set_defaults(execute=module.execute)
+    args = parser.parse_args(words)
+    try:
+        return int(args.execute(args))
+    except SimtError as error:
+        print(f"simt: {error}", file=sys.stderr)
+        return 1

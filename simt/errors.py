@@ -1,0 +1,35 @@
+"""The errors that simt raises on purpose. Each one's text is the whole story: none needs a traceback."""
+
+from simt.source import Span
+
+
+class SimtError(Exception):
+    """A mistake in the user's input, quoted at their line where there is one."""
+
+    def __init__(self, message: str, span: Span | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.span = span
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.span.quote()}" if self.span else self.message
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return f"{type(self).__name__}: {self}".splitlines()
+
+
+class CompileError(SimtError):
+    """The kernel's source is outside the kernel language, or its types do not fit."""
+
+
+class ArgumentError(SimtError, TypeError, ValueError):
+    """A kernel cannot take this argument. numba.cuda raises either built-in error, so both catch it."""
+
+
+class LaunchError(SimtError, ValueError):
+    """No GPU would accept this launch, or it is past one of simt's limits."""
+
+
+class StepLimitError(SimtError):
+    """The launch ran for more steps than its caller allowed."""

@@ -1,0 +1,79 @@
+"""Allocations of bytes, and the record of which of them hold a defined value."""
+
+from enum import StrEnum
+from math import gcd
+from typing import Any
+
+import numpy as np
+
+
+class Space(StrEnum):
+    GLOBAL = "global"
+    SHARED = "shared"
+    LOCAL = "local"
+    CONSTANT = "constant"
+
+
+class Buffer:
+    """One allocation. Shared memory has a row of `size` bytes for each block, local memory for each thread.
+
+    Positions are counted in `unit` bytes from the start of the row; the unit is the element's size except in
+    records, where fields of several widths lie side by side.
+    """
+
+    def __init__(self, data: np.ndarray, space: Space = Space.GLOBAL, rows: int = 1, written: bool = True) -> None:
+        self.bytes = data
+        self.space = space
+        self.rows = rows
+        self.size = data.size // rows
+        self.grain = gcd(self.size, 16)
+        # One flag for each `grain` bytes; None once everything is defined, which makes the check free.
+        self.undefined: np.ndarray | None = None if written else np.ones(data.size // self.grain, np.bool_)
+        # For an undefined value that a kernel stored here, where it came from. 0 means that nothing wrote the cell.
+        self.origins: np.ndarray | None = None
+        self._views: dict[tuple[np.dtype, int], np.ndarray] = {}
+
+    @classmethod
+    def allocate(cls, size: int, space: Space = Space.GLOBAL, rows: int = 1) -> "Buffer":
+        """Memory that nothing has written yet."""
+        return cls(np.zeros(size * rows, np.uint8), space, rows, written=False)
+
+    @classmethod
+    def holding(cls, array: np.ndarray, space: Space = Space.GLOBAL) -> "Buffer":
+        """The memory of a C- or Fortran-contiguous array, not a copy of it."""
+        return cls(array.reshape(-1, order="A").view(np.uint8), space)
+
+    def cells(self, dtype: np.dtype, unit: int) -> np.ndarray:
+        """All rows as one flat array, with an element starting at every `unit` bytes."""
+        view = self._views.get((dtype, unit))
+        if view is None:
+            count = max(0, (self.bytes.size - dtype.itemsize) // unit + 1)
+            view = self._views[dtype, unit] = np.ndarray((count,), dtype, self.bytes, 0, (unit,))
+        return view
+
+    def refine(self, unit: int) -> None:
+        """Makes the flags fine enough to tell apart any two positions `unit` bytes from each other."""
+        grain = gcd(self.grain, unit)
+        if grain != self.grain:
+            if self.undefined is not None:
+                self.undefined = self.undefined.repeat(self.grain // grain)
+            if self.origins is not None:
+                self.origins = self.origins.repeat(self.grain // grain)
+            self.grain = grain
+
+    def window(self, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+        """The host's view of a device array. Offset and strides are in bytes."""
+        return np.ndarray(shape, dtype, self.bytes, offset if 0 not in shape else 0, strides)
+
+    def undefined_window(self, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], width: int) -> Any:
+        """Writable flags for the same view, with one more axis over each element's bytes. Copies keep them true."""
+        if self.undefined is None:
+            self.undefined = np.zeros(self.bytes.size // self.grain, np.bool_)
+        self.refine(gcd(offset, width, *strides))
+        steps = tuple(stride // self.grain for stride in strides)
+        start = offset // self.grain if 0 not in shape else 0
+        return np.ndarray((*shape, width // self.grain), np.bool_, self.undefined, start, (*steps, 1))
+
+    def drop_flags_if_defined(self) -> None:
+        if self.undefined is not None and not self.undefined.any():
+            self.undefined = self.origins = None

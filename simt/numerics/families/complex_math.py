@@ -1,0 +1,77 @@
+"""The `cmath` module."""
+
+import math
+
+import numpy as np
+
+from simt.ir.operation import LaneValues
+from simt.numerics.complexes import divide, from_parts, modulus, phase
+from simt.numerics.dtypes import BOOL, COMPLEX128, COMPLEXES, FLOAT16, FLOATS, Types, component
+from simt.numerics.lanes import LaneFunction, patch, returning
+from simt.numerics.rules import Overload, Rule, best_of, exactly, for_each, overload
+
+
+def log(z: LaneValues) -> LaneValues:
+    return from_parts(np.log(modulus(z)), phase(z))
+
+
+def _log10(z: LaneValues) -> LaneValues:
+    natural = log(z).astype(COMPLEX128)
+    return from_parts(natural.real / math.log(10), natural.imag / math.log(10))
+
+
+def _from_polar(radius: LaneValues, angle: LaneValues) -> LaneValues:
+    def scaled(factor: LaneValues) -> LaneValues:
+        return patch(factor * radius, (factor == 0) & np.isinf(radius), factor / radius)
+
+    result = from_parts(scaled(np.cos(angle)), scaled(np.sin(angle)))
+    result = patch(result, ~np.isfinite(angle) & np.isinf(radius), from_parts(radius, angle))
+    return patch(result, ~np.isfinite(angle) & (radius == 0), 0)
+
+
+def _rect(args: Types) -> Overload | None:
+    if len(args) != 2 or not all(arg in (*FLOATS, FLOAT16) for arg in args):
+        return None
+    result = np.result_type(*args, np.complex64)
+    return overload(args, result, returning(result, _from_polar))
+
+
+# These take a real argument too.
+_CONVERTING: dict[str, LaneFunction] = {
+    "acos": np.arccos,
+    "asin": np.arcsin,
+    "asinh": np.arcsinh,
+    "atan": np.arctan,
+    "atanh": np.arctanh,
+    "cos": np.cos,
+    "exp": np.exp,
+    "sin": np.sin,
+    "sqrt": np.sqrt,
+    "tan": np.tan,
+}
+_PREDICATES: dict[str, LaneFunction] = {"isfinite": np.isfinite, "isinf": np.isinf, "isnan": np.isnan}
+
+
+def _giving_complex128(function: LaneFunction) -> Rule:
+    return exactly(for_each(COMPLEXES, 1, returning(COMPLEX128, function), COMPLEX128))
+
+
+def _giving_reals(*functions: LaneFunction) -> Rule:
+    return exactly({(each,): Overload((each,), (component(each),) * len(functions), functions) for each in COMPLEXES})
+
+
+RULES: dict[str, Rule] = {
+    **{f"cmath.{name}": best_of(for_each(COMPLEXES, 1, function)) for name, function in _CONVERTING.items()},
+    **{f"cmath.{name}": best_of(for_each(COMPLEXES, 1, function, BOOL)) for name, function in _PREDICATES.items()},
+    "cmath.log": best_of(
+        for_each(COMPLEXES, 1, log) | for_each(COMPLEXES, 2, lambda z, base: divide(log(z), log(base)))
+    ),
+    "cmath.cosh": exactly(for_each(COMPLEXES, 1, np.cosh)),
+    "cmath.sinh": exactly(for_each(COMPLEXES, 1, np.sinh)),
+    "cmath.tanh": _giving_complex128(np.tanh),
+    "cmath.acosh": _giving_complex128(np.arccosh),
+    "cmath.log10": _giving_complex128(_log10),
+    "cmath.phase": _giving_reals(phase),
+    "cmath.polar": _giving_reals(modulus, phase),
+    "cmath.rect": _rect,
+}

@@ -1,0 +1,58 @@
+"""1.1 Map
+
+A **kernel** is a function that many **threads** run at once. `kernel[1, 4](out, a)` *launches* it: one block of
+four threads, all running the same code with the same arguments.
+
+Only one thing tells them apart. `cuda.threadIdx.x` is 0 in the first thread, 1 in the second, and so on. Use it
+where a loop would use its counter, and the loop is gone.
+
+A kernel returns nothing. It leaves its result in an array that the caller passes in, here `out`.
+
+```text
+a              3     0    -2     5
+               |     |     |     |
+threadIdx.x    0     1     2     3      four threads, one line of code
+               v     v     v     v
+out           10     1     5    26
+```
+
+| Python | CUDA C |
+|---|---|
+| `@cuda.jit` | `__global__ void` |
+| `kernel[1, 4](out, a)` | `kernel<<<1, 4>>>(out, a)` |
+| `cuda.threadIdx.x` | `threadIdx.x` |
+
+**Your task.**
+Square each cell of `a`, add 1, and store it in the same cell of `out`. There is one thread for each cell.
+
+In NumPy:
+
+```python
+def spec(a):
+    return a * a + 1
+```
+
+For example:
+
+```text
+a = [ 3  0 -2  5]
+
+square_plus_one[1, 4](out, a)
+
+out = [10  1  5 26]
+```
+
+The grader also measures:
+
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check map
+Stuck?    simt hint map
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def square_plus_one(out, a):
+    pass  # Your code here.

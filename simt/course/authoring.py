@@ -1,0 +1,37 @@
+"""Everything that a puzzle's definition imports."""
+
+import ast
+from pathlib import Path
+from typing import Any
+
+from simt.course.cases import Case, InPlace, Output, Scratch, reals, whole
+from simt.course.catalog import Entry
+from simt.course.limits import NO_ATOMICS, NO_SHARED_MEMORY, ONE_STORE_EACH, Limit
+from simt.course.puzzle import Chapter, Code, Puzzle, Text
+from simt.course.stubs import definitions
+
+__all__ = [
+    "NO_ATOMICS",
+    "NO_SHARED_MEMORY",
+    "ONE_STORE_EACH",
+    "Case",
+    "Chapter",
+    "Code",
+    "InPlace",
+    "Limit",
+    "Output",
+    "Puzzle",
+    "Scratch",
+    "Text",
+    "constant",
+    "reals",
+    "whole",
+]
+
+
+def constant(definition_file: str, name: str) -> Any:
+    """The value of `NAME = literal` in the solution of the puzzle that `definition_file` defines."""
+    path = Path(definition_file)
+    assignment = definitions(Entry(path.parent.name, path.stem).solution)[name]
+    assert isinstance(assignment, ast.Assign), f"{name} is not a constant"
+    return ast.literal_eval(assignment.value)

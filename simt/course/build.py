@@ -1,0 +1,86 @@
+"""Writes puzzles/ and notebooks/ from the definitions and solutions: `python -m simt.course.build [CHAPTER]`."""
+
+import argparse
+import base64
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from simt.course import catalog, lessons, stubs
+from simt.course.catalog import Entry
+from simt.course.puzzle import Code, Text
+
+SETUP = "import numpy as np\n\nimport simt\nfrom simt import course, cuda"
+KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def stub_file(entry: Entry) -> str:
+    text = lessons.lesson(entry, svg_link="(The chapter's notebook has a picture here.)")
+    commands = f"Grade it: simt check {entry.name}\nStuck?    simt hint {entry.name}"
+    raw = "r" if "\\" in text else ""
+    docstring = f"{lessons.heading(entry)}\n\n{text}\n\n{commands}\n".replace('"""', "'''")
+    return f'{raw}"""{docstring}"""\n\n{entry.stub}'
+
+
+def notebook(folder: str, solved: bool = False) -> Any:
+    """A chapter's notebook, with the stubs or with the solutions in its answer cells."""
+    chapter = catalog.chapter(folder)
+    title = f"# {catalog.number_of(folder)}. {chapter.title}\n\n{lessons.tidy(chapter.intro)}"
+    cells = _identified("start", [new_markdown_cell(title), new_code_cell(SETUP)])
+    for entry in catalog.select(folder):
+        cells += _identified(entry.name, _puzzle_cells(entry, solved))
+    cells += _identified("end", [_extra_cell(cell) for cell in chapter.closing])
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNELSPEC, "language_info": {"name": "python"}})
+
+
+def _identified(prefix: str, cells: list[Any]) -> list[Any]:
+    """nbformat's own ids are random, and would make every build differ."""
+    for position, cell in enumerate(cells):
+        cell.id = f"{prefix}-{position}"
+    return cells
+
+
+def _puzzle_cells(entry: Entry, solved: bool) -> list[Any]:
+    puzzle = entry.puzzle
+    file = f"{entry.name}.svg"
+    text = lessons.lesson(entry, svg_link=f"![{puzzle.title}](attachment:{file})")
+    lesson = new_markdown_cell(f"## {lessons.heading(entry)}\n\n{text}")
+    if lessons.is_svg(puzzle.picture):
+        lesson.attachments = {file: {"image/svg+xml": base64.b64encode(puzzle.picture.strip().encode()).decode()}}
+    code = stubs.without_docstring(entry.solution) if solved else entry.stub
+    answer = new_code_cell(f'{code}\n\ncourse.check("{entry.name}")', metadata={"simt": {"puzzle": entry.name}})
+    hints = "\n\n".join(
+        f"<details><summary>Hint {number}</summary>\n\n{lessons.tidy(hint)}\n\n</details>"
+        for number, hint in enumerate(puzzle.hints, 1)
+    )
+    return [lesson, answer, new_markdown_cell(hints), *map(_extra_cell, puzzle.experiments)]
+
+
+def _extra_cell(cell: Text | Code) -> Any:
+    return (new_code_cell if isinstance(cell, Code) else new_markdown_cell)(lessons.tidy(cell.source))
+
+
+def chapter_files(folder: str) -> dict[Path, str]:
+    """Every generated file of a chapter, by its path from the top of the repository."""
+    files = {"puzzles" / entry.path: stub_file(entry) for entry in catalog.select(folder)}
+    return {**files, Path("notebooks", f"{folder}.ipynb"): nbformat.writes(notebook(folder)) + "\n"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chapter", nargs="?", help="such as ch3; the default is every chapter")
+    chapter = parser.parse_args().chapter
+    for folder in [catalog.select(chapter)[0].folder] if chapter else catalog.folders():
+        files = {catalog.MATERIAL / path: text for path, text in chapter_files(folder).items()}
+        for renamed in set(catalog.MATERIAL.glob(f"puzzles/{folder}/p[0-9]*.py")) - set(files):
+            renamed.unlink()
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8", newline="\n")
+        print(f"{folder}: wrote {len(files) - 1} stubs and a notebook")
+
+
+if __name__ == "__main__":
+    main()

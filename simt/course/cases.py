@@ -1,0 +1,122 @@
+"""One input to a puzzle: a launch shape, and the kernel's arguments with the part that each plays."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+Shape = int | tuple[int, ...]
+
+# Quiet NaNs with a payload that no arithmetic produces, by the width of the float.
+POISONED_FLOATS = {2: 0x7EA5, 4: 0x7FC5A5A5, 8: 0x7FF8A5A5A5A5A5A5}
+POISONED_BYTE = 0xA5
+
+
+def poison(shape: Shape, dtype: DTypeLike) -> np.ndarray:
+    """An array of values that no right answer holds, standing in for memory that nothing has written."""
+    array = np.empty(shape, dtype)
+    if array.dtype.kind == "f":
+        array.view(f"u{array.itemsize}").fill(POISONED_FLOATS[array.itemsize])
+    else:
+        array.view(np.uint8).fill(POISONED_BYTE)
+    return array
+
+
+def is_poison(array: np.ndarray) -> np.ndarray:
+    bits = f"V{array.itemsize}"
+    return array.view(bits) == poison(1, array.dtype).view(bits)[0]
+
+
+@dataclass(frozen=True)
+class Output:
+    """An array for the kernel to fill. It starts as poison, or as `start` in every cell."""
+
+    shape: Shape
+    dtype: DTypeLike = np.float32
+    start: float | None = None
+
+    @property
+    def array(self) -> np.ndarray:
+        return poison(self.shape, self.dtype) if self.start is None else np.full(self.shape, self.start, self.dtype)
+
+
+@dataclass(frozen=True)
+class InPlace:
+    """An array that is both an input and an output."""
+
+    array: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """An array that the kernel may change and that is not compared: a lock, a counter, partial results."""
+
+    array: np.ndarray
+
+
+class Case:
+    """A launch shape and the kernel's arguments, by name and in order. A bare array is an input and must not change."""
+
+    def __init__(
+        self, *, grid: Shape = 1, block: Shape = 1, shared_bytes: int = 0, label: str = "", **arguments: Any
+    ) -> None:
+        self.grid = grid
+        self.block = block
+        self.shared_bytes = shared_bytes
+        self.label = label
+        self.arguments = arguments
+
+    def names(self, *roles: type) -> list[str]:
+        return [name for name, argument in self.arguments.items() if isinstance(argument, roles)]
+
+    @property
+    def inputs(self) -> list[str]:
+        return self.names(np.ndarray)
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.names(Output, InPlace)
+
+    @property
+    def size(self) -> int:
+        return sum(np.size(value) for value in self.fresh_values().values())
+
+    def fresh_values(self) -> dict[str, Any]:
+        """The arguments as a launch first sees them. Every call gives new copies."""
+        wrapped = self.names(Output, InPlace, Scratch)
+        values = {name: value.array if name in wrapped else value for name, value in self.arguments.items()}
+        return {name: value.copy("A") if isinstance(value, np.ndarray) else value for name, value in values.items()}
+
+    def facts(self) -> dict[str, Any]:
+        """What a spec, a judge or a limit may ask for by naming it as a parameter."""
+        return {**launch_facts(self.grid, self.block), **self.fresh_values()}
+
+
+def launch_facts(grid: Shape, block: Shape) -> dict[str, Any]:
+    blocks = int(np.prod(grid))
+    return {"grid": grid, "block": block, "blocks": blocks, "threads": blocks * int(np.prod(block))}
+
+
+def parameters(function: Callable[..., Any]) -> list[str]:
+    return list(inspect.signature(function).parameters)
+
+
+def call_by_name(function: Callable[..., Any], facts: Mapping[str, Any]) -> Any:
+    """Calls `function` with those of `facts` that its parameters name."""
+    return function(**{name: facts[name] for name in parameters(function) if name in facts})
+
+
+def whole(
+    rng: np.random.Generator, shape: Shape, low: int = -99, high: int = 99, dtype: DTypeLike = np.float32
+) -> np.ndarray:
+    """Whole numbers from `low` to `high` inclusive. Their sums are exact in any order; a narrow range gives ties."""
+    return rng.integers(low, high, shape, endpoint=True).astype(dtype)
+
+
+def reals(
+    rng: np.random.Generator, shape: Shape, low: float = -1.0, high: float = 1.0, dtype: DTypeLike = np.float32
+) -> np.ndarray:
+    return rng.uniform(low, high, shape).astype(dtype)

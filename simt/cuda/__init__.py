@@ -1,0 +1,91 @@
+"""Stands in for `numba.cuda`: the host's half is implemented here, and the kernel's half is named for the front end."""
+
+# ruff: noqa: F401 (every import here is a re-export)
+
+import pkgutil
+import sys
+from typing import Any
+
+from simt.cuda.arrays import (
+    In,
+    InOut,
+    Out,
+    as_cuda_array,
+    device_array,
+    device_array_like,
+    is_cuda_array,
+    managed_array,
+    mapped,
+    mapped_array,
+    mapped_array_like,
+    pinned,
+    pinned_array,
+    pinned_array_like,
+)
+from simt.cuda.cudadrv import devicearray, driver
+from simt.cuda.cudadrv.error import CudaSupportError
+from simt.cuda.devices import (
+    MemoryInfo,
+    cuda_error,
+    defer_cleanup,
+    detect,
+    get_current_device,
+    gpus,
+    is_available,
+    is_bfloat16_supported,
+    is_float16_supported,
+    is_fp8_supported,
+    is_supported_version,
+    list_devices,
+    profile_start,
+    profile_stop,
+    profiling,
+    require_context,
+    select_device,
+)
+from simt.cuda.devices import get_context as current_context
+from simt.cuda.devices import reset as close
+from simt.cuda.left_out import LEFT_OUT
+from simt.cuda.streams import (
+    default_stream,
+    event,
+    event_elapsed_time,
+    external_stream,
+    legacy_default_stream,
+    per_thread_default_stream,
+    stream,
+    synchronize,
+)
+from simt.frontend.symbols import KERNEL_NAMES, Symbol
+from simt.runtime.device_array import from_cuda_array_interface, to_device
+
+implementation = "simt"
+
+_CACHE_HINTS = ("ldca", "ldcg", "ldcs", "ldlu", "ldcv", "stcg", "stcs", "stwb", "stwt")
+globals().update(LEFT_OUT, **{name: Symbol(f"cuda.{name}") for name in (*KERNEL_NAMES, *_CACHE_HINTS)})
+# These three are modules in numba.cuda, so `from numba.cuda.libdevice import sinf` has to work.
+sys.modules.update({f"{__name__}.{name}": globals()[name] for name in ("cg", "fp16", "libdevice")})
+
+# Names that are imported on first use, to keep start-up short and numba out of it.
+_NUMBA_TYPES = (
+    *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64, "p", "c")),
+    *("float32", "float64", "double", "complex64", "complex128", "boolean", "bool_", "byte", "void", "none"),
+    *("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16", "int_", "uint", "size_t"),
+)
+_ON_DEMAND = {
+    "jit": "simt.runtime.kernel:jit",
+    "reduce": "simt.cuda.reduction:Reduce",
+    "Reduce": "simt.cuda.reduction:Reduce",
+    "random": "simt.cuda.random",
+    "dispatcher": "simt.cuda.dispatcher",
+    "types": "numba.core.types",
+    "config": "numba.core.config",
+    "literal_unroll": "numba:literal_unroll",
+    **{name: f"numba.core.types:{name}" for name in _NUMBA_TYPES},
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'numba.cuda', as simt serves it, has no attribute {name!r}", name=name)
+    return pkgutil.resolve_name(_ON_DEMAND[name])

@@ -1,0 +1,1 @@
+"""The paths under numba.cuda.cudadrv that programs import."""

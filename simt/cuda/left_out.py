@@ -1,0 +1,44 @@
+"""The parts of numba.cuda that simt does not have. They can be imported; using one fails with its name."""
+
+from typing import Any, NoReturn
+
+from simt.runtime.device_array import UnsupportedError
+
+_NAMES_BY_REASON = {
+    "simt interprets kernels and makes no PTX": (
+        *("compile", "compile_all", "compile_ptx", "compile_for_current_device", "compile_ptx_for_current_device"),
+        *("nvvm", "runtime"),
+    ),
+    "simt runs only kernels written in Python, and links no CUDA C or binary code": (
+        *("declare_device", "LinkableCode", "CUSource", "PTXSource", "Cubin", "Fatbin", "Archive", "Object", "LTOIR"),
+    ),
+    "simulated memory belongs to one process": ("open_ipc_array", "IpcHandle", "GetIpcHandleMixin"),
+    "simt allocates all memory itself": (
+        *("set_memory_manager", "BaseCUDAMemoryManager", "HostOnlyCUDAMemoryManager"),
+        *("MemoryPointer", "MappedMemory", "PinnedMemory"),
+    ),
+    "simt runs kernels, not ufuncs. Write the loop as a @cuda.jit kernel": ("vectorize", "guvectorize"),
+    "the only 16-bit float in simt is float16": ("bfloat16", "bf16", "fp8"),
+}
+
+
+class LeftOut:
+    def __init__(self, name: str, reason: str) -> None:
+        self.__name__ = name
+        self._reason = reason
+
+    def __repr__(self) -> str:
+        return self.__name__
+
+    def __getattr__(self, attribute: str) -> "LeftOut":
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        return LeftOut(f"{self}.{attribute}", self._reason)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise UnsupportedError(f"{self} is left out: {self._reason}.")
+
+    __mro_entries__ = __call__  # Subclassing one is using it.
+
+
+LEFT_OUT = {name: LeftOut(f"cuda.{name}", reason) for reason, names in _NAMES_BY_REASON.items() for name in names}

@@ -1,0 +1,109 @@
+"""Streams and events. Work runs at once, in the order that the host asks for it, so nothing is ever pending."""
+
+import itertools
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from simt.cuda.cudadrv.error import CUDA_ERROR_INVALID_HANDLE, CudaAPIError
+
+# The driver's handles for its three default streams.
+_DEFAULT_STREAMS = {0: "Default", 1: "Legacy default", 2: "Per-thread default"}
+_handles = itertools.count(len(_DEFAULT_STREAMS))
+
+
+class Stream:
+    def __init__(self, handle: int, external: bool = False) -> None:
+        self.handle = handle
+        self.external = external
+
+    def __int__(self) -> int:
+        return self.handle
+
+    def __repr__(self) -> str:
+        if self.handle in _DEFAULT_STREAMS:
+            return f"<{_DEFAULT_STREAMS[self.handle]} CUDA stream>"
+        return f"<{'External ' * self.external}CUDA stream {self.handle}>"
+
+    def synchronize(self) -> None:
+        """Returns at once."""
+
+    @contextmanager
+    def auto_synchronize(self) -> Iterator[Self]:
+        yield self
+
+    def add_callback(self, callback: Callable[["Stream", int, Any], object], arg: Any = None) -> None:
+        try:
+            callback(self, 0, arg)
+        except Exception as error:  # On a GPU it runs on the driver's thread, and cannot raise in the caller's.
+            warnings.warn(f"Exception in stream callback: {error}", stacklevel=2)
+
+    def async_done(self) -> Any:
+        """A future that gives this stream."""
+        import asyncio
+
+        future = asyncio.get_running_loop().create_future()
+        future.set_result(self)
+        return future
+
+
+class Event:
+    """A reading of the host's clock. It times the simulator, and says nothing about a GPU's speed."""
+
+    def __init__(self, timing: bool = True) -> None:
+        self.timing = timing
+        self.recorded_at: float | None = None
+
+    def record(self, stream: Any = 0) -> None:
+        self.recorded_at = time.perf_counter()
+
+    def query(self) -> bool:
+        return True
+
+    def synchronize(self) -> None:
+        """Returns at once."""
+
+    def wait(self, stream: Any = 0) -> None:
+        """Returns at once."""
+
+    def elapsed_time(self, evtend: "Event") -> float:
+        """Milliseconds from this event to the other."""
+        if self.recorded_at is None or evtend.recorded_at is None:
+            raise CudaAPIError(CUDA_ERROR_INVALID_HANDLE, "Call record() on both events before asking for the time.")
+        if not (self.timing and evtend.timing):
+            raise CudaAPIError(CUDA_ERROR_INVALID_HANDLE, "An event made with timing=False has no time.")
+        return 1000 * (evtend.recorded_at - self.recorded_at)
+
+
+def stream() -> Stream:
+    return Stream(next(_handles))
+
+
+def default_stream() -> Stream:
+    return Stream(0)
+
+
+def legacy_default_stream() -> Stream:
+    return Stream(1)
+
+
+def per_thread_default_stream() -> Stream:
+    return Stream(2)
+
+
+def external_stream(ptr: int) -> Stream:
+    return Stream(ptr, external=True)
+
+
+def event(timing: bool = True) -> Event:
+    return Event(timing)
+
+
+def event_elapsed_time(evtstart: Event, evtend: Event) -> float:
+    return evtstart.elapsed_time(evtend)
+
+
+def synchronize() -> None:
+    """Returns at once."""

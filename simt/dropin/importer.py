@@ -1,0 +1,143 @@
+"""Makes every import of `numba.cuda` give simt's stand-in. The rest of numba stays numba, and loads only if asked for."""
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from simt.dropin.namespaces import rebind
+from simt.errors import CompileError, SimtError
+
+# What is imported in place of each `numba.cuda` + suffix.
+_STAND_INS = {
+    **dict.fromkeys(("", ".api", ".args", ".decorators", ".stubs", ".intrinsics"), "simt.cuda"),
+    **{
+        suffix: f"simt.cuda{suffix}"
+        for suffix in (
+            *(".cg", ".fp16", ".libdevice", ".random", ".testing", ".dispatcher"),
+            *(".cudadrv", ".cudadrv.devicearray", ".cudadrv.driver", ".cudadrv.error"),
+        )
+    },
+    ".cudadrv.devices": "simt.cuda.devices",
+    # numba-cuda has its own copies of these parts of numba.
+    ".types": "numba.core.types",
+    **{suffix: f"numba{suffix}" for suffix in (".core", ".core.config", ".core.errors", ".np", ".np.numpy_support")},
+}
+
+
+class ModuleLeftOutError(SimtError, ModuleNotFoundError):
+    """A module of numba.cuda that simt does not have."""
+
+
+def _is_cuda(name: str) -> bool:
+    return name == "numba.cuda" or name.startswith("numba.cuda.")
+
+
+def stand_in(name: str) -> ModuleType:
+    """simt's module for `numba.cuda` or one of its submodules."""
+    return importlib.import_module(_STAND_INS[name.removeprefix("numba.cuda")])
+
+
+class _Importer:
+    """A finder and loader, ahead of all others: numba-cuda puts one there too."""
+
+    def __init__(self) -> None:
+        self.undo = ExitStack()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        if name == "numba":
+            return self._numba_spec()
+        if not _is_cuda(name):
+            return None
+        if name.removeprefix("numba.cuda") not in _STAND_INS:
+            error = ModuleLeftOutError(f"{name} is left out: simt serves numba.cuda without it.")
+            error.name = name
+            raise error
+        return ModuleSpec(name, self)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Python's blank module will do, as it is replaced."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = stand_in(module.__name__)
+
+    def _numba_spec(self) -> ModuleSpec | None:
+        """The real numba, adapted as soon as it has loaded."""
+        others = (finder.find_spec("numba", None) for finder in sys.meta_path if finder is not self)
+        spec = next(filter(None, others), None)
+        if spec is None or spec.loader is None:
+            return spec
+        execute = spec.loader.exec_module
+
+        def execute_and_adapt(module: ModuleType) -> None:
+            execute(module)
+            if self in sys.meta_path:
+                self.adapt(module)
+
+        spec.loader.exec_module = execute_and_adapt  # type: ignore[method-assign]
+        return spec
+
+    def adapt(self, numba: ModuleType) -> None:
+        """Makes `numba.cuda` an attribute, and lets `except TypingError` catch what simt refuses to compile."""
+        importlib.import_module("numba.cuda")
+        self.undo.callback(setattr, CompileError, "__bases__", CompileError.__bases__)
+        CompileError.__bases__ = (SimtError, numba.core.errors.TypingError)
+
+
+_importer = _Importer()
+
+
+def installed() -> bool:
+    """Whether `numba.cuda` is simt's now."""
+    return _importer in sys.meta_path
+
+
+def install() -> None:
+    """Serves `numba.cuda` from simt, from now on.
+
+    Names that the calling module or notebook has already imported from the real one are switched too.
+    """
+    _install(sys._getframe(1).f_globals)
+
+
+def _install(namespace: dict[str, Any]) -> None:
+    if installed():
+        return
+    displaced = _replace_modules({})
+    _importer.undo.callback(_replace_modules, displaced)
+    sys.meta_path.insert(0, _importer)
+    _importer.undo.callback(sys.meta_path.remove, _importer)
+    if "numba" in sys.modules:
+        _importer.adapt(sys.modules["numba"])
+    served = {real: stand_in(name) for name, real in displaced.items() if name in ("numba.cuda", "numba.cuda.random")}
+    _importer.undo.callback(namespace.update, rebind(namespace, served))
+
+
+def uninstall() -> None:
+    """Gives `numba.cuda` back to numba. Whatever was imported from simt's in the meantime stays simt's."""
+    _importer.undo.close()
+
+
+@contextmanager
+def serving() -> Iterator[None]:
+    """Serves `numba.cuda` to the imports inside a `with` block."""
+    with ExitStack() as afterwards:
+        if not installed():
+            afterwards.callback(uninstall)
+            _install({})
+        yield
+
+
+def _replace_modules(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
+    """Makes these the only loaded modules of `numba.cuda`, and returns those that were."""
+    before = {name: sys.modules.pop(name) for name in list(sys.modules) if _is_cuda(name)}
+    sys.modules.update(modules)
+    if "numba" in sys.modules:
+        vars(sys.modules["numba"]).pop("cuda", None)
+        if "numba.cuda" in modules:
+            vars(sys.modules["numba"])["cuda"] = modules["numba.cuda"]
+    return before

@@ -1,0 +1,58 @@
+"""What `simt run` and `pytest --simt` share: how they run a program's launches, and how they word its errors."""
+
+import contextlib
+import pkgutil
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import simt
+
+if TYPE_CHECKING:
+    from simt.runtime.kernel import Launch
+
+SCHEDULES = ("warp", "random")
+_PACKAGE = Path(simt.__file__).parent
+
+
+class Launcher:
+    """For `hooks.intercept`: runs each launch under one schedule, and passes on advice once per kind and place."""
+
+    def __init__(self, advise: Callable[[str, str], object], schedule: str | None = None, seed: int = 0) -> None:
+        """`advise` is given a heading that identifies the advice, and its text."""
+        self.advise = advise
+        self.schedule = schedule
+        self.seed = seed
+        self._advised: set[str] = set()
+
+    def __call__(self, launch: "Launch", args: Sequence[Any]) -> Any:
+        outcome = launch.run(args, schedule=self._new_schedule())
+        for advice in outcome.advice:
+            heading = " ".join([advice.kind, *sorted({str(site.span) for site in advice.sites})])
+            if heading not in self._advised:
+                self._advised.add(heading)
+                self.advise(heading, str(advice))
+        return outcome
+
+    def _new_schedule(self) -> Any:
+        from simt.machine import schedules
+
+        if self.schedule == "random":
+            return schedules.Random(self.seed)
+        return schedules.WarpByWarp() if self.schedule == "warp" else None
+
+
+def is_plumbing(filename: str) -> bool:
+    """Whether a frame belongs to simt, or to the parts of Python through which a program calls it."""
+    through = filename.startswith("<frozen ") or filename in (contextlib.__file__, pkgutil.__file__)
+    return through or Path(filename).is_relative_to(_PACKAGE)
+
+
+def explain(error: BaseException, stack: traceback.StackSummary | None = None) -> str:
+    """An error's own text and notes, then the user's line that led to it, in place of a traceback."""
+    frames = traceback.extract_tb(error.__traceback__) if stack is None else stack
+    callers = [frame for frame in frames if not is_plumbing(frame.filename)]
+    heading = ": ".join(filter(None, (type(error).__name__, str(error))))
+    places = [f"\nCalled from {frame.filename}:{frame.lineno}\n    {frame.line}" for frame in callers[-1:]]
+    return "\n".join([heading, *getattr(error, "__notes__", ()), *places])

@@ -1,0 +1,386 @@
+"""Arrays and records in the simulated device's memory, with numba-cuda's methods and refusals.
+
+Each is a view: a Buffer, a byte offset, a shape and strides. Views of one allocation share its Buffer, so the checks
+see through aliases. A copy carries along which bytes are undefined.
+"""
+
+import copy
+import ctypes
+import operator
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import Any, NamedTuple, Self
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from simt.errors import ArgumentError, SimtError
+from simt.machine.memory import Buffer
+from simt.runtime.layout import Shape, as_shape, contiguity, dense_strides, extent, reshaped, select, without_repeats
+
+MAX_ALLOCATION_BYTES = 16 << 30
+
+# The allocations whose address has been handed out, so that it can be turned back into the same Buffer.
+_exported: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
+
+
+class UnsupportedError(SimtError, NotImplementedError):
+    """An operation that numba.cuda refuses, or a part of it that simt leaves out."""
+
+
+class DevicePointer(NamedTuple):
+    buffer: Buffer
+    offset: int = 0
+
+
+class DeviceNDArrayBase:
+    """What arrays and records have in common. Without `gpu_data`, it allocates memory that is not yet defined."""
+
+    __cuda_memory__ = __cuda_ndarray__ = True
+
+    def __init__(
+        self, shape: Any, strides: Any, dtype: Any, stream: Any = 0, gpu_data: DevicePointer | None = None
+    ) -> None:
+        self.shape = as_shape(shape)
+        self.strides = tuple(map(int, strides)) if np.iterable(strides) else (int(strides),)
+        self.dtype = np.dtype(dtype)
+        self.stream = stream
+        self.ndim = len(self.shape)
+        self.size = prod(self.shape)
+        self.nbytes = self.size * self.dtype.itemsize
+        if len(self.strides) != self.ndim:
+            raise ArgumentError(f"The strides {self.strides} do not match the shape {self.shape}.")
+        if self.dtype.hasobject:
+            raise ArgumentError("Python objects cannot live on the device. Give the array a numeric dtype.")
+        first, end = extent(self.shape, self.strides, self.dtype.itemsize)
+        self.alloc_size = end - first
+        self.buffer, self.offset = gpu_data or (allocate(self.alloc_size), -first)
+        if self.size and not 0 <= self.offset + first <= self.offset + end <= self.buffer.size:
+            raise ArgumentError(f"An array of shape {self.shape} does not fit in the memory given for it.")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} shape={self.shape} dtype={self.dtype}>"
+
+    @property
+    def gpu_data(self) -> DevicePointer:
+        return DevicePointer(self.buffer, self.offset)
+
+    @property
+    def flags(self) -> dict[str, bool]:
+        return contiguity(self.shape, self.strides, self.dtype.itemsize)
+
+    @property
+    def device_ctypes_pointer(self) -> ctypes.c_void_p:
+        _exported[self.buffer.bytes.ctypes.data] = self.buffer
+        return ctypes.c_void_p(self.buffer.bytes.ctypes.data + self.offset if self.size else 0)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return {
+            "shape": self.shape,
+            "strides": None if self.flags["C_CONTIGUOUS"] else self.strides,
+            "data": (self.device_ctypes_pointer.value or 0, False),
+            "typestr": self.dtype.str,
+            "stream": int(self.stream) or None,
+            "version": 3,
+        }
+
+    def window(self) -> np.ndarray:
+        """The device's memory itself as a NumPy array. Writing through it does not make a cell defined."""
+        return self.buffer.window(self.offset, self.shape, self.strides, self.dtype)
+
+    def bind(self, stream: Any = 0) -> Self:
+        """The same memory, with another default stream."""
+        clone = copy.copy(self)
+        clone.stream = stream
+        return clone
+
+    def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
+        if any(stride < 0 for stride in self.strides):
+            raise UnsupportedError(f"D->H copy not implemented for negative strides: {self.strides}")
+        if ary is None:
+            block = self.buffer.bytes[self.offset : self.offset + self.alloc_size].copy()
+            return np.ndarray(self.shape, self.dtype, block, 0, self.strides if self.size else None)
+        if not isinstance(ary, np.ndarray | np.void):
+            raise ArgumentError(f"copy_to_host fills a NumPy array, not a {type(ary).__name__}.")
+        _require_compatible(self.window(), np.asarray(ary))
+        np.asarray(ary)[...] = self.window().reshape(ary.shape)
+        return ary
+
+    def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
+        """Copies a host or device array into this one."""
+        source = device_view(ary)
+        values = np.asarray(ary) if source is None else source.window()
+        if values.size == 0:
+            return
+        target, values = _dense_core(self.window()), without_repeats(values)
+        if source is None:
+            values = np.asarray(values, order="C" if target.flags.c_contiguous else "F")
+        _require_compatible(target, _dense_core(values))
+        block = self._bytes()
+        if source is None:
+            target[...] = values.reshape(target.shape)
+            block._mark_undefined(None)
+        else:
+            block._assign(source._bytes())
+
+    def get_ipc_handle(self) -> None:
+        raise UnsupportedError("simt leaves out get_ipc_handle: simulated memory belongs to one process.")
+
+    def _view(self, shape: Shape, strides: Shape, skip: int = 0, dtype: Any = None, stream: Any = 0) -> "DeviceNDArray":
+        memory = DevicePointer(self.buffer, self.offset + skip)
+        return DeviceNDArray(shape, strides, self.dtype if dtype is None else dtype, stream or self.stream, memory)
+
+    def _bytes(self) -> "DeviceNDArray":
+        """The memory of a dense array as a flat run of opaque elements."""
+        width = self.dtype.itemsize
+        return self._view((self.alloc_size // width,), (width,), dtype=np.dtype((np.void, width)))
+
+    def _element(self) -> Any:
+        """What indexing gives for a view with no axes: a record stays on the device, a number comes to the host."""
+        return self.window()[()] if self.dtype.names is None else DeviceRecord(self.dtype, self.stream, self.gpu_data)
+
+    def _undefined_flags(self) -> np.ndarray:
+        return self.buffer.undefined_window(self.offset, self.shape, self.strides, self.dtype.itemsize)
+
+    def _assign(self, value: Any) -> None:
+        """`self[...] = value`, broadcasting and converting."""
+        source = device_view(value)
+        values = np.asarray(value) if source is None else source.window()
+        if values.ndim > self.ndim:
+            raise ArgumentError(f"Can't assign {values.ndim}-D array to {self.ndim}-D self")
+        for axis, (given, room) in enumerate(zip(values.shape[::-1], self.shape[::-1], strict=False), start=1):
+            if given not in (1, room):
+                raise ArgumentError(
+                    f"Can't copy sequence with size {given} to array axis {self.ndim - axis} with dimension {room}"
+                )
+        self.window()[...] = _converted(values, self.dtype)
+        self._mark_undefined(source)
+
+    def _mark_undefined(self, source: "DeviceNDArrayBase | None") -> None:
+        """After a copy, makes this view undefined just where its source was. Host data is always defined."""
+        if source is not None and source.buffer.undefined is not None:
+            flags = source._undefined_flags()
+            if source.dtype != self.dtype:
+                flags = flags.any(axis=-1, keepdims=True)
+            self.buffer.refine(source.buffer.grain)
+            target = self._undefined_flags()
+            target[...] = flags.repeat(target.shape[-1] // flags.shape[-1], axis=-1)
+        elif self.nbytes == self.buffer.size and any(self.flags.values()):
+            self.buffer.undefined = self.buffer.origins = None
+        elif self.buffer.undefined is not None:
+            self._undefined_flags()[...] = False
+
+
+class DeviceRecord(DeviceNDArrayBase):
+    """One element of a structured array."""
+
+    def __init__(self, dtype: Any, stream: Any = 0, gpu_data: DevicePointer | None = None) -> None:
+        super().__init__((), (), dtype, stream, gpu_data)
+
+    def _field(self, name: str, stream: Any) -> "DeviceNDArray":
+        dtype, skip = (self.dtype.fields or {})[name][:2]
+        return self._view(dtype.shape, dense_strides(dtype.shape, dtype.base.itemsize), skip, dtype.base, stream)
+
+    def getitem(self, item: str, stream: Any = 0) -> Any:
+        field = self._field(item, stream)
+        return field if field.ndim else field._element()
+
+    def setitem(self, key: str, value: Any, stream: Any = 0) -> None:
+        self._field(key, stream)._assign(value)
+
+    __getitem__, __setitem__ = getitem, setitem
+
+
+class DeviceNDArray(DeviceNDArrayBase):
+    """An array in global memory."""
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ArgumentError("`copy=False` is not supported: a device array reaches the host only as a copy.")
+        return np.asarray(self.copy_to_host(), dtype)
+
+    def is_c_contiguous(self) -> bool:
+        return self.flags["C_CONTIGUOUS"]
+
+    def is_f_contiguous(self) -> bool:
+        return self.flags["F_CONTIGUOUS"]
+
+    def getitem(self, item: Any, stream: Any = 0) -> Any:
+        part = self._view(*select(self.shape, self.strides, item), stream=stream)
+        return part if part.ndim else part._element()
+
+    def setitem(self, key: Any, value: Any, stream: Any = 0) -> None:
+        self._view(*select(self.shape, self.strides, key))._assign(value)
+
+    __getitem__, __setitem__ = getitem, setitem
+
+    def reshape(self, *newshape: Any, order: str = "C") -> "DeviceNDArray":
+        """Lays a new shape over the same bytes. Unlike NumPy's, it never copies."""
+        wanted = newshape[0] if len(newshape) == 1 and isinstance(newshape[0], tuple | list) else newshape
+        if tuple(wanted) == self.shape:
+            return self._view(self.shape, self.strides)
+        shape = reshaped(self.size, wanted)
+        if not any(self.flags.values()):
+            raise UnsupportedError("Reshaping a device array that is not contiguous requires copying.")
+        if order == "A":
+            order = "F" if self.is_f_contiguous() else "C"
+        return self._view(shape, dense_strides(shape, self.dtype.itemsize, order))
+
+    def ravel(self, order: str = "C", stream: Any = 0) -> "DeviceNDArray":
+        if order not in ("C", "F", "A"):
+            raise ArgumentError(f"The order must be 'C', 'F' or 'A', not {order!r}.")
+        if not ((order != "F" and self.is_c_contiguous()) or (order != "C" and self.is_f_contiguous())):
+            raise UnsupportedError(f"ravel on non-contiguous array: it would need a copy to be in order {order!r}.")
+        return self._view((self.size,), (self.dtype.itemsize,), stream=stream)
+
+    def squeeze(self, axis: int | tuple[int, ...] | None = None, stream: Any = 0) -> "DeviceNDArray":
+        squeezed = self.window().squeeze(axis)
+        return self._view(squeezed.shape, squeezed.strides, stream=stream)
+
+    def view(self, dtype: Any) -> "DeviceNDArray":
+        """The same bytes read as another type."""
+        width = np.dtype(dtype).itemsize
+        if width == self.dtype.itemsize:
+            return self._view(self.shape, self.strides, dtype=dtype)
+        if not (self.ndim and self.is_c_contiguous()):
+            raise ArgumentError("To change to a dtype of a different size, the array must be C-contiguous")
+        length, spare = divmod(self.shape[-1] * self.dtype.itemsize, width)
+        if spare:
+            raise ArgumentError(f"The last axis does not divide into elements of {width} bytes.")
+        return self._view((*self.shape[:-1], length), (*self.strides[:-1], width), dtype=dtype)
+
+    def transpose(self, axes: Sequence[int] | None = None) -> "DeviceNDArray":
+        """A transposed copy of a matrix, where NumPy would give a view."""
+        if axes and tuple(axes) == tuple(range(self.ndim)):
+            return self
+        if self.ndim != 2:
+            raise UnsupportedError("transposing a non-2D DeviceNDArray isn't supported")
+        if axes is not None and set(axes) != {0, 1}:
+            raise ArgumentError(f"invalid axes list {axes!r}")
+        shape = self.shape[::-1]
+        result = DeviceNDArray(shape, dense_strides(shape, self.dtype.itemsize), self.dtype, self.stream)
+        result._assign(self._view(shape, self.strides[::-1]))
+        return result
+
+    T = property(transpose)
+
+    def split(self, section: int, stream: Any = 0) -> Iterator["DeviceNDArray"]:
+        """Views of `section` elements each; the last may be shorter."""
+        if self.strides != (self.dtype.itemsize,) or operator.index(section) < 1:
+            raise ArgumentError("split needs a contiguous 1-D array and a section of at least one element.")
+        for start in range(0, self.size, section):
+            yield self.getitem(slice(start, start + section), stream)
+
+
+class MappedNDArray(np.ndarray):
+    """A NumPy array that kernels use in place. The host's writes are not seen, so all of it counts as defined."""
+
+    allocation: Buffer | None
+    stream: Any = 0
+
+    def __array_finalize__(self, parent: Any) -> None:
+        self.allocation = getattr(parent, "allocation", None)
+
+    def on_device(self) -> DeviceNDArray | None:
+        """None for a copy or a result of arithmetic: NumPy gives those this class too, but in ordinary memory."""
+        pointer = self.allocation and _pointer_into(self.allocation, self.ctypes.data)
+        return pointer and DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, pointer)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if (view := self.on_device()) is None:
+            raise AttributeError("__cuda_array_interface__")
+        return view.__cuda_array_interface__
+
+    def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
+        return to_device(self).copy_to_host(ary)
+
+    def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
+        to_device(self).copy_to_device(ary)
+
+
+class ManagedNDArray(MappedNDArray):
+    """Managed memory differs from mapped memory only in speed."""
+
+
+def allocate(size: int) -> Buffer:
+    if size > MAX_ALLOCATION_BYTES:
+        raise ArgumentError(f"An array of {size:,} bytes is past simt's limit of {MAX_ALLOCATION_BYTES:,}.")
+    return Buffer.allocate(size)
+
+
+def device_view(obj: Any) -> DeviceNDArray | DeviceRecord | None:
+    """The device memory that `obj` stands for, or None if it is an ordinary host value."""
+    if isinstance(obj, DeviceNDArray | DeviceRecord):
+        return obj
+    if hasattr(type(obj), "on_device"):  # Mapped arrays, and cuda.In, cuda.Out and cuda.InOut.
+        return obj.on_device()
+    interface = getattr(obj, "__cuda_array_interface__", None)
+    return None if interface is None else from_cuda_array_interface(interface)
+
+
+def from_cuda_array_interface(desc: dict[str, Any], owner: Any = None, sync: bool = True) -> DeviceNDArray:
+    """A view of simt's own memory. An address on a real GPU is refused."""
+    if desc.get("mask") is not None:
+        raise UnsupportedError("Masked arrays are not supported")
+    shape, dtype = as_shape(desc["shape"]), np.dtype(desc["typestr"])
+    strides = desc.get("strides") or dense_strides(shape, dtype.itemsize)
+    pointer = next(filter(None, (_pointer_into(buffer, desc["data"][0]) for buffer in _exported.values())), None)
+    if pointer is None and prod(shape):
+        raise UnsupportedError("simt cannot reach an array that another library keeps on a GPU. Pass a NumPy copy.")
+    return DeviceNDArray(shape, strides, dtype, gpu_data=pointer)
+
+
+def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> Any:
+    """Copies an array or a record to the device. What lives there already is returned as it is."""
+    if to is None:
+        if (view := device_view(obj)) is not None:
+            return view
+        host = np.asarray(obj)
+        _dense_core(host)
+        is_record = isinstance(obj, np.void)
+        to = (
+            DeviceRecord(host.dtype, stream)
+            if is_record
+            else DeviceNDArray(host.shape, host.strides, host.dtype, stream)
+        )
+    if copy:
+        to.copy_to_device(obj, stream)
+    return to
+
+
+def _pointer_into(buffer: Buffer, address: int) -> DevicePointer | None:
+    offset = address - buffer.bytes.ctypes.data
+    return DevicePointer(buffer, offset) if 0 <= offset < buffer.size else None
+
+
+def _dense_core(array: np.ndarray) -> np.ndarray:
+    """The array without its broadcast axes, which must be one unbroken stretch of memory."""
+    core = without_repeats(array)
+    if not core.flags.forc:
+        raise ArgumentError(
+            "Array contains non-contiguous buffer, so it cannot be copied in one piece. Use np.ascontiguousarray()."
+        )
+    return core
+
+
+def _require_compatible(device: np.ndarray, other: np.ndarray) -> None:
+    """A copy moves bytes, so both ends need one layout, apart from axes of length 1."""
+    if device.dtype != other.dtype:
+        raise ArgumentError(f"incompatible dtype: {device.dtype} vs. {other.dtype}")
+    if device.squeeze().shape != other.squeeze().shape:
+        raise ArgumentError(f"incompatible shape: {device.shape} vs. {other.shape}")
+    if device.size and device.squeeze().strides != other.squeeze().strides:
+        raise ArgumentError(f"incompatible strides: {device.strides} vs. {other.strides}")
+
+
+def _converted(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    if values.dtype == dtype:
+        return values
+    if values.dtype.kind not in ("biufc" if dtype.kind == "c" else "biuf") or dtype.kind not in "biufc":
+        raise ArgumentError(f"Cannot store {values.dtype} in a device array of {dtype}.")
+    return values.astype(dtype)

@@ -22,9 +22,8 @@ from simt.cuda.arrays import (
     pinned_array,
     pinned_array_like,
 )
-from simt.cuda.cudadrv import devicearray, driver
-from simt.cuda.cudadrv.error import CudaSupportError
-from simt.cuda.devices import (
+from simt.cuda.cudadrv import devicearray, devices, driver
+from simt.cuda.cudadrv.devices import (
     MemoryInfo,
     cuda_error,
     defer_cleanup,
@@ -43,8 +42,9 @@ from simt.cuda.devices import (
     require_context,
     select_device,
 )
-from simt.cuda.devices import get_context as current_context
-from simt.cuda.devices import reset as close
+from simt.cuda.cudadrv.devices import get_context as current_context
+from simt.cuda.cudadrv.devices import reset as close
+from simt.cuda.cudadrv.error import CudaSupportError
 from simt.cuda.left_out import LEFT_OUT
 from simt.cuda.streams import (
     default_stream,
@@ -83,6 +83,8 @@ _ON_DEMAND = {
     "literal_unroll": "numba:literal_unroll",
     **{name: f"numba.core.types:{name}" for name in _NUMBA_TYPES},
 }
+# `import *` must not shadow the standard library's random.
+__all__ = sorted({name for name in (*globals(), *_ON_DEMAND) if name[0] != "_"} - {"Any", "pkgutil", "random", "sys"})
 
 
 def __getattr__(name: str) -> Any:

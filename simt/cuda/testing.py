@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from numba.tests.support import TestCase
 
-from simt.cuda.devices import Device
+from simt.cuda.cudadrv.devices import Device
 
 Test = TypeVar("Test")
 

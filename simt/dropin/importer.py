@@ -1,4 +1,4 @@
-"""Makes every import of `numba.cuda` give simt's stand-in. The rest of numba stays numba, and loads only if asked for."""
+"""Makes every import of `numba.cuda` give simt's stand-in. The rest of numba stays numba, loaded only if asked for."""
 
 import importlib
 import importlib.util
@@ -19,10 +19,9 @@ _STAND_INS = {
         suffix: f"simt.cuda{suffix}"
         for suffix in (
             *(".cg", ".fp16", ".libdevice", ".random", ".testing", ".dispatcher"),
-            *(".cudadrv", ".cudadrv.devicearray", ".cudadrv.driver", ".cudadrv.error"),
+            *(".cudadrv", ".cudadrv.devicearray", ".cudadrv.devices", ".cudadrv.driver", ".cudadrv.error"),
         )
     },
-    ".cudadrv.devices": "simt.cuda.devices",
     # numba-cuda has its own copies of these parts of numba.
     ".types": "numba.core.types",
     **{suffix: f"numba{suffix}" for suffix in (".core", ".core.config", ".core.errors", ".np", ".np.numpy_support")},

@@ -16,6 +16,7 @@ import numpy as np
 
 from simt.errors import ArgumentError, SimtError
 from simt.machine.memory import Buffer
+from simt.numerics import cast
 from simt.runtime.layout import Shape, as_shape, contiguity, dense_strides, extent, reshaped, select, without_repeats
 
 MAX_ALLOCATION_BYTES = 16 << 30
@@ -160,7 +161,7 @@ class DeviceNDArrayBase:
     def _mark_undefined(self, source: "DeviceNDArrayBase | None") -> None:
         """After a copy, makes this view undefined just where its source was. Host data is always defined."""
         if source is not None and source.buffer.undefined is not None:
-            flags = source._undefined_flags()
+            flags: Any = source._undefined_flags()
             if source.dtype != self.dtype:
                 flags = flags.any(axis=-1, keepdims=True)
             self.buffer.refine(source.buffer.grain)
@@ -287,8 +288,8 @@ class MappedNDArray(np.ndarray):
 
     def on_device(self) -> DeviceNDArray | None:
         """None for a copy or a result of arithmetic: NumPy gives those this class too, but in ordinary memory."""
-        pointer = self.allocation and _pointer_into(self.allocation, self.ctypes.data)
-        return pointer and DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, pointer)
+        pointer = _pointer_into(self.allocation, self.ctypes.data) if self.allocation else None
+        return DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, pointer) if pointer else None
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -330,7 +331,7 @@ def from_cuda_array_interface(desc: dict[str, Any], owner: Any = None, sync: boo
     shape, dtype = as_shape(desc["shape"]), np.dtype(desc["typestr"])
     strides = desc.get("strides") or dense_strides(shape, dtype.itemsize)
     pointer = next(filter(None, (_pointer_into(buffer, desc["data"][0]) for buffer in _exported.values())), None)
-    if pointer is None and prod(shape):
+    if pointer is None and 0 not in shape:
         raise UnsupportedError("simt cannot reach an array that another library keeps on a GPU. Pass a NumPy copy.")
     return DeviceNDArray(shape, strides, dtype, gpu_data=pointer)
 
@@ -379,8 +380,10 @@ def _require_compatible(device: np.ndarray, other: np.ndarray) -> None:
 
 
 def _converted(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """numba.cuda assigns with a kernel, so values are converted as a kernel's store converts them."""
     if values.dtype == dtype:
         return values
-    if values.dtype.kind not in ("biufc" if dtype.kind == "c" else "biuf") or dtype.kind not in "biufc":
+    if (conversion := cast(values.dtype, dtype)) is None:
         raise ArgumentError(f"Cannot store {values.dtype} in a device array of {dtype}.")
-    return values.astype(dtype)
+    with np.errstate(all="ignore"):
+        return np.asarray(conversion.function(values))

@@ -1,7 +1,7 @@
 """The driver's classes, under the names that annotations and `isinstance` checks use."""
 
+from simt.cuda.cudadrv.devices import Context, Device, MemoryInfo
 from simt.cuda.cudadrv.error import CudaAPIError, CudaDriverError, CudaSupportError
-from simt.cuda.devices import Context, Device, MemoryInfo
 from simt.cuda.streams import Event, Stream
 
 __all__ = ["Context", "CudaAPIError", "CudaDriverError", "CudaSupportError", "Device", "Event", "MemoryInfo", "Stream"]

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+SIMT_RUN = ("-m", "simt", "run")
+OUT_OF_BOUNDS = "import numpy as np, kernels\nkernels.fill[1, 5](np.zeros(4))\n"
+INTROSPECTION = """
+import atexit, sys, __main__
+print(sys.argv, sys.path[0], __name__, __file__, __package__, __spec__, __main__.__dict__ is globals())
+atexit.register(lambda: print(sys.argv, sys.modules["__main__"].__file__))
+"""
+
+
+def outcome(result):
+    return result.returncode, result.stdout, result.stderr
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        INTROSPECTION.encode(),
+        b"raise SystemExit(3)",
+        b"raise SystemExit('told you')",
+        b"def f():\n    1 / 0\nf()",
+        b"x = (",
+        "\ufeffprint(ascii('é'))\r\nprint(2)\r\n".encode(),
+        "# coding: latin-1\nprint(ascii('é'))".encode("latin-1"),
+    ],
+    ids=["introspection", "status", "message", "traceback", "syntax", "bom-crlf", "coding"],
+)
+def test_a_script_behaves_as_under_python(python, tmp_path, source):
+    (tmp_path / "a folder").mkdir()
+    (tmp_path / "a folder" / "script.py").write_bytes(source)
+    words = ("a folder/script.py", "--", "--json", "-h", "--seed", "x y")
+    assert outcome(python(*SIMT_RUN, *words)) == outcome(python(*words))
+
+
+def test_a_module_behaves_as_under_python(python):
+    words = ("-m", "program", "-x")
+    program = "import sys; print(sys.argv, sys.path[0], __name__)"
+    assert outcome(python(*SIMT_RUN, *words, program=program)) == outcome(python(*words))
+
+
+def test_a_missing_script_is_named(python):
+    result = python(*SIMT_RUN, "absent.py")
+    assert result.returncode == 2 and "absent.py" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_fault_prints_its_report_and_the_launching_line(python):
+    result = python(*SIMT_RUN, "program.py", program=OUT_OF_BOUNDS)
+    assert result.returncode == 1
+    assert result.stderr.startswith("KernelFault: 1 fault in kernel fill") and "kernels.py:6" in result.stderr
+    assert result.stderr.endswith("program.py:2\n    kernels.fill[1, 5](np.zeros(4))\n")
+
+
+def test_a_fault_as_json(python):
+    result = python(*SIMT_RUN, "--json", "program.py", program=OUT_OF_BOUNDS)
+    [finding] = json.loads(result.stdout)["findings"]
+    assert (result.returncode, finding["kind"], finding["lines"]) == (1, "out-of-bounds", [6])
+
+
+def test_advice_is_printed_once_even_from_a_late_thread(python):
+    program = """
+    import threading, numpy as np, kernels
+    def launch():
+        threading.main_thread().join()
+        for _ in range(3):
+            kernels.take_last[1, 1](np.zeros(4))
+    threading.Thread(target=launch).start()
+    """
+    result = python(*SIMT_RUN, "program.py", program=program)
+    assert (result.returncode, result.stderr.count("advice: wrapped-index")) == (0, 1), result.stderr
+
+
+def test_an_interrupt_shows_its_notes(python):
+    program = "stop = KeyboardInterrupt()\nstop.add_note('32 lanes at line 4')\nraise stop"
+    result = python(*SIMT_RUN, "program.py", program=program)
+    assert result.returncode == 130 and result.stderr.startswith("KeyboardInterrupt\n32 lanes at line 4\n")
+
+
+def test_the_schedule_decides_the_order_of_atomics(python):
+    program = """
+    import numpy as np
+    from simt import cuda
+
+    @cuda.jit
+    def take_tickets(tickets, counter):
+        for turn in range(3):
+            tickets[cuda.grid(1), turn] = cuda.atomic.add(counter, 0, 1)
+
+    tickets = np.zeros((128, 3), np.int64)
+    take_tickets[1, 128](tickets, np.zeros(1, np.int64))
+    print(tickets.tolist())
+    """
+    choices = [(), ("--schedule", "warp"), ("--seed", "1"), ("--schedule", "random", "--seed", "1"), ("--seed", "2")]
+    default, warp, one, one_again, two = (
+        json.loads(python(*SIMT_RUN, *choice, "program.py", program=program).stdout) for choice in choices
+    )
+    assert one == one_again and len({str(order) for order in (default, warp, one, two)}) == 4

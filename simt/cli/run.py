@@ -5,15 +5,18 @@ import atexit
 import sys
 from contextlib import ExitStack
 
-from simt.dropin.launches import SCHEDULES, Launcher
+from simt.dropin.launches import Launcher
 from simt.dropin.script import run_script
 from simt.errors import SimtError
+from simt.machine.schedules import Random, WarpByWarp
 from simt.runtime import hooks
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print an uncaught fault as one line of JSON on stdout")
-    parser.add_argument("--schedule", choices=SCHEDULES, help="run one warp at a time, or lanes in a random order")
+    parser.add_argument(
+        "--schedule", choices=("warp", "random"), help="run one warp at a time, or lanes in a random order"
+    )
     parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random schedule, which it selects")
     parser.add_argument("-m", dest="as_module", action="store_true", help="SCRIPT is a module's name, as in python -m")
     # One argument, because argparse would otherwise drop a `--` that follows the script.
@@ -23,12 +26,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if args.seed is not None and (args.schedule == "warp" or args.seed < 0):
         raise SimtError("--seed takes a number from 0 up, and goes only with --schedule random.")
-    schedule = args.schedule if args.seed is None else "random"
+    schedules = {"warp": WarpByWarp(), "random": Random(args.seed or 0)}
+    schedule = schedules.get(args.schedule if args.seed is None else "random")
     script, *words = args.command[1:] if args.command[0] == "--" else args.command
     # The script's threads and exit handlers may still launch kernels after its last line.
     until_exit = ExitStack()
     atexit.register(until_exit.close)
-    until_exit.enter_context(hooks.intercept(Launcher(_print_advice, schedule, args.seed or 0)))
+    until_exit.enter_context(hooks.intercept(Launcher(_print_advice, schedule)))
     return run_script(script, words, as_module=args.as_module, json_faults=args.json)
 
 

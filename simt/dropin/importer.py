@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from simt.dropin.namespaces import rebind
+from simt.dropin.workers import calling_in_workers
 from simt.errors import CompileError, SimtError
 
 # What is imported in place of each `numba.cuda` + suffix.
@@ -106,10 +107,11 @@ def install() -> None:
 def _install(namespace: dict[str, Any]) -> None:
     if installed():
         return
-    displaced = _replace_modules({})
-    _importer.undo.callback(_replace_modules, displaced)
+    displaced = swap_cuda_modules({})
+    _importer.undo.callback(swap_cuda_modules, displaced)
     sys.meta_path.insert(0, _importer)
     _importer.undo.callback(sys.meta_path.remove, _importer)
+    _importer.undo.enter_context(calling_in_workers(install))
     if "numba" in sys.modules:
         _importer.adapt(sys.modules["numba"])
     served = {real: stand_in(name) for name, real in displaced.items() if name in ("numba.cuda", "numba.cuda.random")}
@@ -131,7 +133,7 @@ def serving() -> Iterator[None]:
         yield
 
 
-def _replace_modules(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
+def swap_cuda_modules(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
     """Makes these the only loaded modules of `numba.cuda`, and returns those that were."""
     before = {name: sys.modules.pop(name) for name in list(sys.modules) if _is_cuda(name)}
     sys.modules.update(modules)

@@ -5,42 +5,31 @@ import pkgutil
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import simt
+from simt.runtime.kernel import Launch
 
-if TYPE_CHECKING:
-    from simt.runtime.kernel import Launch
-
-SCHEDULES = ("warp", "random")
 _PACKAGE = Path(simt.__file__).parent
 
 
 class Launcher:
     """For `hooks.intercept`: runs each launch under one schedule, and passes on advice once per kind and place."""
 
-    def __init__(self, advise: Callable[[str, str], object], schedule: str | None = None, seed: int = 0) -> None:
+    def __init__(self, advise: Callable[[str, str], object], schedule: Any = None) -> None:
         """`advise` is given a heading that identifies the advice, and its text."""
         self.advise = advise
         self.schedule = schedule
-        self.seed = seed
         self._advised: set[str] = set()
 
-    def __call__(self, launch: "Launch", args: Sequence[Any]) -> Any:
-        outcome = launch.run(args, schedule=self._new_schedule())
+    def __call__(self, launch: Launch, args: Sequence[Any]) -> Any:
+        outcome = launch.run(args, schedule=self.schedule)
         for advice in outcome.advice:
             heading = " ".join([advice.kind, *sorted({str(site.span) for site in advice.sites})])
             if heading not in self._advised:
                 self._advised.add(heading)
                 self.advise(heading, str(advice))
         return outcome
-
-    def _new_schedule(self) -> Any:
-        from simt.machine import schedules
-
-        if self.schedule == "random":
-            return schedules.Random(self.seed)
-        return schedules.WarpByWarp() if self.schedule == "warp" else None
 
 
 def is_plumbing(filename: str) -> bool:

@@ -24,9 +24,6 @@ def rebind(namespace: dict[str, Any], stand_ins: dict[ModuleType, ModuleType]) -
 
 
 def _parts(module: ModuleType) -> dict[str, Any]:
-    """A module's own functions, classes and submodules, without the numbers and libraries that it merely uses."""
-
-    def home(value: Any) -> str:
-        return value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", ""))
-
-    return {name: value for name, value in vars(module).items() if home(value).startswith("numba.cuda.")}
+    """A module's public objects. Numbers and strings are left out: a user's own can be the very same object."""
+    plain = int | float | str | None
+    return {name: value for name, value in vars(module).items() if name[0] != "_" and not isinstance(value, plain)}

@@ -68,7 +68,7 @@ def test_installing_after_the_real_one_switches_names_until_uninstalled(python):
         """
         import numba, pytest, simt.cuda, simt.dropin, types
         from numba import cuda
-        from numba.cuda import jit, float32x2
+        from numba.cuda import jit, threadIdx
         from numba.cuda.random import create_xoroshiro128p_states as create
         real = types.SimpleNamespace(cuda=cuda, jit=jit)
 
@@ -80,7 +80,7 @@ def test_installing_after_the_real_one_switches_names_until_uninstalled(python):
         simt.dropin.install()
         assert simt.dropin.installed() and cuda is numba.cuda is simt.cuda
         assert (jit, create) == (simt.cuda.jit, simt.cuda.random.create_xoroshiro128p_states)
-        assert float32x2 is simt.cuda.float32x2
+        assert threadIdx is simt.cuda.threadIdx
 
         simt.dropin.uninstall()
         import numba.cuda as again

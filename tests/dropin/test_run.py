@@ -97,3 +97,19 @@ def test_the_schedule_decides_the_order_of_atomics(python):
         json.loads(python(*SIMT_RUN, *choice, "program.py", program=program).stdout) for choice in choices
     )
     assert one == one_again and len({str(order) for order in (default, warp, one, two)}) == 4
+
+
+def test_spawned_workers_get_simt_and_send_their_faults_back(python):
+    program = """
+    import multiprocessing, numpy as np, kernels
+    def work(threads):
+        out = np.zeros(4)
+        kernels.fill[1, threads](out)
+        return out.sum()
+    if __name__ == "__main__":
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            print(pool.apply(work, [3]))
+            pool.apply(work, [5])
+    """
+    result = python(*SIMT_RUN, "program.py", program=program)
+    assert result.stdout == "3.0\n" and result.stderr.startswith("KernelFault: 1 fault in kernel fill")

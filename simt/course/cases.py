@@ -77,6 +77,11 @@ class Case:
         return self.names(np.ndarray)
 
     @property
+    def given(self) -> list[str]:
+        """The arguments that the result depends on."""
+        return [name for name in self.arguments if name not in self.names(Output, Scratch)]
+
+    @property
     def outputs(self) -> list[str]:
         return self.names(Output, InPlace)
 

@@ -37,6 +37,9 @@ class Entry:
     folder: str
     stem: str
 
+    def __reduce__(self) -> tuple[type["Entry"], tuple[str, str]]:
+        return Entry, (self.folder, self.stem)  # What is cached below holds lambdas, which do not pickle.
+
     @property
     def name(self) -> str:
         return name_of(self.stem)

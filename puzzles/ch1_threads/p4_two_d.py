@@ -1,0 +1,62 @@
+"""1.4 Two dimensions
+
+A block can be a rectangle of threads. `kernel[1, (4, 3)]` makes one that is 4 wide and 3 high, in which
+`cuda.threadIdx.x` runs from 0 to 3 and `cuda.threadIdx.y` from 0 to 2.
+
+Mind the order. A block's shape is `(x, y)`: width first. An array's index is `[row, column]`: height first. So
+**x is the column**, and a thread's cell is `[y, x]`. Threads with neighbouring x then use neighbouring addresses,
+which makes a GPU much faster, as chapter 3 shows.
+
+A rectangle can overhang its array on two sides, so each axis needs a guard of its own.
+
+```text
+threadIdx     x=0      x=1      x=2      x=3
+           +--------+--------+--------+
+     y=0   | [0, 0] | [0, 1] | [0, 2] |   .
+           +--------+--------+--------+
+     y=1   | [1, 0] | [1, 1] | [1, 2] |   .        a (4, 3) block over
+           +--------+--------+--------+            an array of shape (2, 3)
+     y=2       .        .        .        .
+```
+
+| Python | CUDA C |
+|---|---|
+| `kernel[1, (4, 3)]` | `kernel<<<1, dim3(4, 3)>>>` |
+| `a[row, column]` | `a[row * columns + column]` |
+
+**Your task.**
+Mirror `image` from left to right into `out`. The block is at least as wide and as high as the image.
+
+In NumPy:
+
+```python
+def spec(image):
+    return image[:, ::-1]
+```
+
+For example:
+
+```text
+image = [[1 2 3]
+         [4 5 6]]
+
+mirror[1, (4, 3)](out, image)
+
+out = [[3 2 1]
+       [6 5 4]]
+```
+
+The grader also measures:
+
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check two_d
+Stuck?    simt hint two_d
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def mirror(out, image):
+    pass  # Your code here.

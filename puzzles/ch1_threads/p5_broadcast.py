@@ -1,0 +1,56 @@
+"""1.5 Broadcast
+
+So far the inputs had about the shape of the output. When they do not, follow one rule: **give each thread one cell
+of the output, and work backwards to the inputs that it needs.**
+
+That way no two threads write the same cell. Many may *read* the same cell, and that is always safe. It is all that
+NumPy's broadcasting amounts to: an input with a missing axis is indexed without that coordinate.
+
+```text
+            b[0]  b[1]  b[2]
+             |     |     |
+             v     v     v
+          +-----+-----+-----+
+a[0] ---> |     |     |     |      every thread of a row reads the same a,
+          +-----+-----+-----+      every thread of a column the same b
+a[1] ---> |     |     |     |
+          +-----+-----+-----+
+```
+
+**Your task.**
+`a` and `b` are positions along a road. Fill `out[i, j]` with the distance between `a[i]` and `b[j]`. As before, x
+runs along a row, and the block may be larger than `out`. Python's `abs` works in a kernel.
+
+In NumPy:
+
+```python
+def spec(a, b):
+    return abs(a[:, np.newaxis] - b[np.newaxis, :])
+```
+
+For example:
+
+```text
+a = [0 5]
+b = [1 4 9]
+
+distances[1, (4, 4)](out, a, b)
+
+out = [[1 4 9]
+       [4 1 4]]
+```
+
+The grader also measures:
+
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check broadcast
+Stuck?    simt hint broadcast
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def distances(out, a, b):
+    pass  # Your code here.

@@ -1,0 +1,58 @@
+"""1.7 Grid-stride loops
+
+A kernel need not have a thread for every cell. With fewer, the loop comes back: each thread starts at its place in
+the grid and jumps on by the number of threads in the grid, until it passes the end.
+
+This **grid-stride loop** is right for any launch, from one thread to millions, so the caller can choose the size
+that suits the card. Giving each thread a run of adjacent cells would be right too, but slower: with strides,
+neighbouring threads are always at neighbouring addresses.
+
+Two shorthands save the arithmetic. `cuda.grid(1)` is the index that you worked out in the last puzzle, and
+`cuda.gridsize(1)` is the number of threads in the grid. The 1 is the number of axes.
+
+```text
+cell       0   1   2   3   4   5   6   7   8   9
+thread     0   1   2   3 | 0   1   2   3 | 0   1       2 blocks of 2 threads: a stride of 4
+           first round     second round    third
+```
+
+| Python | CUDA C |
+|---|---|
+| `cuda.grid(1)` | `blockIdx.x * blockDim.x + threadIdx.x` |
+| `cuda.gridsize(1)` | `gridDim.x * blockDim.x` |
+
+**Your task.**
+Copy `a` to `out`, with 0 in place of each negative number. There may be fewer threads than cells, or more.
+
+In NumPy:
+
+```python
+def spec(a):
+    return np.maximum(a, 0)
+```
+
+For example:
+
+```text
+a = [ 3 -1  4 -1 -5  9  2 -6  5  3]
+
+relu[2, 2](out, a)
+
+out = [3 0 4 0 0 9 2 0 5 3]
+```
+
+The grader also measures:
+
+- Global stores by the busiest thread: at most 3 in the example. Deal the cells out evenly among all the threads of
+  the grid.
+
+Grade it: simt check grid_stride
+Stuck?    simt hint grid_stride
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def relu(out, a):
+    pass  # Your code here.

@@ -1,0 +1,113 @@
+"""`simt check [NAME ...] [PATH]`: grades the learner's copy, a handed-in notebook or folder, or our solutions."""
+
+import argparse
+import json
+from pathlib import Path
+
+from simt.course import catalog, sources, workspace
+from simt.course.answers import Answer, solution_of
+from simt.course.catalog import Entry
+from simt.course.examiner import TIME_LIMIT, Examiner
+from simt.course.report import Report, Status, junit_xml, summary
+from simt.errors import SimtError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "targets",
+        nargs="*",
+        metavar="NAME|PATH",
+        help="puzzles or chapters (default: all), and a file, notebook or folder of answers (default: your copy)",
+    )
+    parser.add_argument("--solutions", action="store_true", help="grade the course's own solutions")
+    parser.add_argument("--anyway", action="store_true", help="grade an untouched stub too")
+    parser.add_argument("--json", action="store_true", help="print the reports as JSON")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the reports as JUnit XML")
+    add_grading_options(parser)
+
+
+def add_grading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, help="replay the inputs of an earlier run")
+    parser.add_argument("--gpu", action="store_true", help="grade on a real GPU as well as on the simulator")
+    parser.add_argument(
+        "--time-limit", type=float, default=TIME_LIMIT, metavar="SECONDS", help="for one puzzle (default: %(default)g)"
+    )
+
+
+def examiner_for(args: argparse.Namespace, anyway: bool = False) -> Examiner:
+    if not 0 < args.time_limit <= 86_400:
+        raise SimtError(f"The time limit must be above 0 seconds and at most a day, not {args.time_limit:g}.")
+    if args.gpu:
+        from simt.gpu.driver import require_gpu
+
+        require_gpu()
+    return Examiner(args.seed, args.gpu, anyway, args.time_limit)
+
+
+def execute(args: argparse.Namespace) -> int:
+    entries, answers = _what_to_grade(args.targets, args.solutions)
+    reports = []
+    with examiner_for(args, args.anyway) as examiner:
+        for entry in entries:
+            reports.append(examiner.grade_best(entry, answers))
+            if not args.json:
+                show(reports[-1], alone=len(entries) == 1)
+    if args.json:
+        print(json.dumps([report.to_json() for report in reports], indent=2))
+    elif len(reports) > 1:
+        print(f"\n{summary(reports)}")
+    if args.junit:
+        try:
+            args.junit.write_bytes(junit_xml(reports))
+        except OSError as error:
+            raise SimtError(f"Cannot write {args.junit}: {error.strerror}.") from error
+    return 0 if all(report.passed for report in reports) else 1
+
+
+def show(report: Report, alone: bool = True) -> None:
+    failed = report.status is Status.FAILED
+    print(report if alone or failed else report.headline, flush=True)
+    if failed and report.seed is not None:
+        print(f"\n  To get the same inputs again, add: --seed {report.seed}\n", flush=True)
+
+
+def _what_to_grade(targets: list[str], solutions: bool) -> tuple[list[Entry], list[Answer]]:
+    paths = [Path(target) for target in targets if _is_path(target)]
+    named = list(dict.fromkeys(entry for name in targets if not _is_path(name) for entry in catalog.select(name)))
+    if len(paths) + solutions > 1:
+        raise SimtError("Give one place to find answers in: a file, a folder, or --solutions.")
+    if solutions:
+        entries = named or list(catalog.entries())
+        return entries, [solution_of(entry) for entry in entries]
+
+    path = paths[0] if paths else workspace.current()
+    if not path.exists():
+        raise SimtError(f"There is no file or folder {path}.")
+    answers = sources.answers_under(path)
+    if not answers:
+        raise SimtError(
+            f"{path} holds no answers. A Python file must keep its puzzle's name, as in p3_guard.py, and a notebook "
+            'must be valid, with a line such as course.check("guard") in each answer\'s cell.'
+        )
+    return named or _expected_in(path, answers), answers
+
+
+def _is_path(target: str) -> bool:
+    """A bare word is a puzzle or a chapter if it can be, whatever folders lie around."""
+    path = Path(target)
+    if path.is_file() or path.name != target or path.suffix.lower() == ".ipynb":
+        return True
+    try:
+        catalog.select(target)
+    except SimtError:
+        return path.is_dir()
+    return False
+
+
+def _expected_in(path: Path, answers: list[Answer]) -> list[Entry]:
+    """A Python file answers for one puzzle, and anything else for the whole of each chapter that it touches."""
+    if path.suffix.lower() == ".py":
+        return [answer.entry for answer in answers]
+    whole_course = (path / workspace.MARKER).exists()
+    chapters = {answer.entry.folder for answer in answers}
+    return [entry for entry in catalog.entries() if whole_course or entry.folder in chapters]

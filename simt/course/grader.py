@@ -1,0 +1,83 @@
+"""Grades one answer. The notebooks, the command line and pytest all end up here."""
+
+import secrets
+import time
+
+from simt.course.answers import Answer
+from simt.course.catalog import Entry
+from simt.course.launches import Namespace
+from simt.course.report import Report, Status
+from simt.course.trial import Trial
+from simt.errors import SimtError
+from simt.limits import WARP_SIZE
+from simt.machine.schedules import Random
+
+OTHER_ORDER = "Right when the threads run in step, but not when some overtake others, as a GPU allows."
+
+
+def grade_answer(answer: Answer, seed: int | None = None, gpu: bool = False) -> Report:
+    """Runs an answer's code in this process, then grades what it defined."""
+    try:
+        namespace = answer.load()
+    except SimtError as error:
+        return Report(answer.entry, Status.FAILED, str(error), origin=answer.origin)
+    report = grade(answer.entry, namespace, seed, gpu)
+    report.origin = answer.origin
+    return report
+
+
+def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool = False) -> Report:
+    """With `gpu`, an answer that passes on the simulator must then pass on a GPU."""
+    if seed is not None and seed < 0:
+        raise SimtError(f"A seed is a whole number from 0 up, not {seed}.")
+    started = time.perf_counter()
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    report = Report(entry, Status.PASSED, seed=seed)
+    cases = entry.puzzle.cases_for(seed)
+    trials = [Trial(entry, namespace, case) for case in cases]
+    failure = _first_failure(trials, seed, gpu)
+    if failure:
+        trial, problem = failure
+        report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}"
+        report.failed_case, report.failed_launch = cases.index(trial.case), trial.blamed_launch
+        report.schedule = trial.schedule
+    else:
+        report.message = f"Right in all {len(cases)} cases, on the simulator{f' and on {_card()}' if gpu else ''}."
+    advice = {place: text for trial in reversed(trials) for place, text in trial.advice.items()}
+    report.advice = tuple(advice.values())
+    report.seconds = time.perf_counter() - started
+    return report
+
+
+def _first_failure(trials: list[Trial], seed: int, gpu: bool) -> tuple[Trial, str] | None:
+    """A wrong result in any case comes before a cost: there is no use in tuning a kernel that is wrong."""
+    for trial in trials:
+        if problem := trial.on_simulator():
+            return trial, problem
+    for trial in _worth_reordering(trials):
+        reordered = Trial(trial.entry, trial.namespace, trial.case, Random(seed))
+        if problem := reordered.on_simulator():
+            return reordered, f"{OTHER_ORDER}\n{problem}"
+    for trial in trials:
+        if trial.breaches:
+            trial.blamed_launch = min(trial.breaches)
+            breaches = "\n".join(trial.breaches[trial.blamed_launch])
+            return trial, f"The results are right, but not reached in the way that this puzzle asks for.\n{breaches}"
+    for trial in trials if gpu else ():
+        if problem := trial.on_gpu():
+            return trial, f"Right on the simulator, but not on {_card()}.\n{problem}"
+    return None
+
+
+def _worth_reordering(trials: list[Trial]) -> list[Trial]:
+    """The smallest case, and the smallest with several warps and with several blocks: random orders are slow."""
+    sensitive = [trial for trial in trials if trial.survey.sees_order]
+    several_warps = [trial for trial in sensitive if trial.survey.threads > WARP_SIZE]
+    several_blocks = [trial for trial in sensitive if trial.survey.blocks > 1]
+    return list(dict.fromkeys(sensitive[:1] + several_warps[:1] + several_blocks[:1]))
+
+
+def _card() -> str:
+    from simt.gpu.driver import card_name
+
+    return card_name()

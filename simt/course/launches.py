@@ -1,0 +1,107 @@
+"""The one place where a case becomes launches, whichever machine then runs them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simt.course.answers import solution_of
+from simt.course.cases import Case
+from simt.course.catalog import Entry
+from simt.errors import SimtError
+from simt.runtime.kernel import Kernel, Launch
+
+# The globals of an answer: its kernels and whatever they use.
+Namespace = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A launch that has not run yet. `name` is what the puzzle calls its kernel."""
+
+    name: str
+    launch: Launch
+    args: tuple[Any, ...]
+
+    def copy(self) -> "Call":
+        """The same call on arrays of its own. An array that is passed twice stays one array."""
+        copies = {id(arg): arg.copy("A") for arg in self.args if isinstance(arg, np.ndarray)}
+        return Call(self.name, self.launch, tuple(copies.get(id(arg), arg) for arg in self.args))
+
+
+# Runs a call, leaving the results in its arrays.
+Machine = Callable[[Call], None]
+
+
+def kernel_named(namespace: Namespace, name: str) -> Kernel:
+    if name not in namespace:
+        raise SimtError(f"There is no kernel called `{name}`. The grader looks for it by that name.")
+    kernel = namespace[name]
+    if not isinstance(kernel, Kernel):
+        raise SimtError(f"`{name}` is not a kernel. It needs `@cuda.jit` above it, with `from simt import cuda`.")
+    return kernel
+
+
+class _Launcher:
+    def __init__(self, name: str, kernel: Kernel, machine: Machine) -> None:
+        self.name, self.kernel, self.machine = name, kernel, machine
+
+    def __getitem__(self, configuration: Any) -> Callable[..., None]:
+        return lambda *args: self.machine(Call(self.name, self.kernel[configuration], args))
+
+
+class Kernels:
+    """What a driver is handed: `kernels.name[grid, block](*args)` sends that launch to the machine."""
+
+    def __init__(self, namespace: Namespace, machine: Machine) -> None:
+        self._namespace, self._machine = namespace, machine
+
+    def __getattr__(self, name: str) -> _Launcher:
+        return _Launcher(name, kernel_named(self._namespace, name), self._machine)
+
+
+def run_case(entry: Entry, namespace: Namespace, case: Case, values: Mapping[str, Any], machine: Machine) -> None:
+    """Makes the case's launches on `values`, which are its arguments by name."""
+    kernels = Kernels(namespace, machine)
+    if entry.puzzle.driver:
+        entry.puzzle.driver(kernels, **values)
+    else:
+        getattr(kernels, entry.kernel_name)[case.grid, case.block, 0, case.shared_bytes](*values.values())
+
+
+class _Enough(Exception):
+    """Stops a driver early."""
+
+
+def calls_of(entry: Entry, namespace: Namespace, case: Case, count: int | None = None) -> list[Call]:
+    """A case's launches, or its first `count`, each with the arguments that the launches before it left."""
+    calls = []
+
+    def record(call: Call) -> None:
+        calls.append(call.copy())
+        if len(calls) == count:
+            raise _Enough
+        call.launch.run(call.args, step_limit=entry.puzzle.step_limit)
+
+    with suppress(_Enough):
+        run_case(entry, namespace, case, case.fresh_values(), record)
+    return calls
+
+
+def solution_calls(entry: Entry, seed: int = 0) -> Iterator[tuple[str, Call]]:
+    """Every launch that grading a solution makes, under a name that is the same from run to run."""
+    namespace = solution_of(entry).load()
+    for case_number, case in enumerate(entry.puzzle.cases_for(seed)):
+        for call_number, call in enumerate(calls_of(entry, namespace, case)):
+            yield f"{entry.name}/case{case_number}/launch{call_number}", call
+
+
+def on_gpu(call: Call) -> None:
+    """The machine that is a real GPU. Use it only for a call in which the simulator found no fault."""
+    from simt.gpu import bridge, driver
+
+    geometry = call.launch.geometry
+    with driver.on_gpu():
+        bridge.to_numba(call.launch.kernel)[geometry.grid, geometry.block, 0, geometry.shared_bytes](*call.args)

@@ -1,0 +1,124 @@
+"""What a notebook calls: `course.check("map")` and its kin. They find the learner's kernels among the caller's globals.
+
+None of them raises for a mistake in an answer, so "Run All" always reaches the end.
+"""
+
+import functools
+import linecache
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import simt
+from simt.course import answers, catalog, grader, launches, lessons, stubs
+from simt.course.catalog import Entry
+from simt.course.launches import Call, Namespace
+from simt.errors import SimtError
+
+COSTS_SHOWN = (
+    "warp_instructions",
+    "divergent_branches",
+    "global_requests",
+    "sectors",
+    "shared_requests",
+    "bank_conflicts",
+    "barriers",
+    "shuffles",
+    "global_atomics",
+    "shared_atomics",
+    "atomic_collisions",
+    "float64_operations",
+)
+
+
+def _on_callers_answer(function: Callable[..., None]) -> Callable[..., None]:
+    """Lets `function(entry, namespace, ...)` be called with a puzzle's name."""
+
+    @functools.wraps(function, assigned=("__name__", "__qualname__", "__doc__"))
+    def with_name(name: str, **options: Any) -> None:
+        namespace = sys._getframe(1).f_globals
+        if namespace.get("__name__") != answers.MODULE_NAME:
+            try:
+                function(catalog.find(name), namespace, **options)
+            except SimtError as error:
+                print(error)
+
+    del with_name.__wrapped__  # Or Jupyter's help would show the inner signature.
+    return with_name
+
+
+def _untouched(entry: Entry, namespace: Namespace) -> bool:
+    """Whether the cell that last defined the puzzle's kernel was still the stub."""
+    kernel = launches.kernel_named(namespace, entry.kernel_name)
+    return stubs.is_untouched("".join(linecache.getlines(kernel.py_func.__code__.co_filename)), entry.stub)
+
+
+def _is_blank(entry: Entry) -> bool:
+    return stubs.BLANK_BODY in entry.stub
+
+
+def _calls(entry: Entry, namespace: Namespace, largest: bool) -> list[Call]:
+    if _is_blank(entry) and _untouched(entry, namespace):
+        raise SimtError(f"{entry.name} is not started. Write its kernel and run that cell, then run this one again.")
+    return launches.calls_of(entry, namespace, entry.puzzle.cases_for(0)[-1] if largest else entry.puzzle.example)
+
+
+def _display(value: Any) -> None:
+    ipython = sys.modules.get("IPython")
+    if ipython and ipython.get_ipython():
+        ipython.display.display(value)
+    else:
+        print(value)
+
+
+def _view(call: Call, schedule: Any = None) -> None:
+    _display(simt.trace(call.launch, *call.args, schedule=schedule))
+
+
+@_on_callers_answer
+def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool = False, anyway: bool = False) -> None:
+    """Grades a puzzle. `seed=N` replays a run, `gpu=True` adds a real GPU, `anyway=True` grades an untouched stub."""
+    if not anyway and _untouched(entry, namespace):
+        offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
+        advice = "Write the kernel and run this cell again." if _is_blank(entry) else offer
+        print(f"{entry.number} {entry.name}: not started\n  {advice}")
+        return
+    report = grader.grade(entry, namespace, seed, gpu)
+    print(report)
+    if report.failed_case is not None and report.seed is not None:
+        print(f'\n  The same inputs again: course.check("{entry.name}", seed={report.seed})')
+        if report.failed_launch is not None:
+            case = entry.puzzle.cases_for(report.seed)[report.failed_case]
+            _view(launches.calls_of(entry, namespace, case, report.failed_launch + 1)[-1], report.schedule)
+
+
+@_on_callers_answer
+def show(entry: Entry, namespace: Namespace, launch: int = 0, largest: bool = False) -> None:
+    """Steps through your kernel on the example, or on the `largest` case. `launch=N` picks among several launches."""
+    calls = _calls(entry, namespace, largest)
+    if not -len(calls) <= launch < len(calls):
+        raise SimtError(f"This case has launches 0 to {len(calls) - 1}, and no launch {launch}.")
+    _view(calls[launch])
+
+
+@_on_callers_answer
+def costs(entry: Entry, namespace: Namespace) -> None:
+    """Prints what your kernel costs on the puzzle's largest case."""
+    calls = _calls(entry, namespace, largest=True)
+    totals = [simt.costs(call.launch, *call.args).total for call in calls]
+    print(lessons.launch_text(entry, entry.puzzle.cases_for(0)[-1]))
+    for figure in COSTS_SHOWN:
+        print(f"  {figure.replace('_', ' '):<20}{sum(getattr(total, figure) for total in totals):>10,}")
+
+
+@_on_callers_answer
+def crosscheck(entry: Entry, namespace: Namespace) -> None:
+    """Runs your kernel on the puzzle's largest case on the simulator and on a GPU, and compares the two."""
+    for call in _calls(entry, namespace, largest=True):
+        _display(simt.crosscheck(call.launch, *call.args))
+
+
+@_on_callers_answer
+def solution(entry: Entry, namespace: Namespace) -> None:
+    """Prints our answer, with the reason why it works."""
+    print(entry.solution)

@@ -1,0 +1,96 @@
+"""Holds the arrays that a case's launches left against the puzzle's spec, and says what is wrong with them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from simt.course.cases import Case, call_by_name, is_poison, parameters
+from simt.course.lessons import assignment
+from simt.course.puzzle import Puzzle, by_output
+
+CELLS_LISTED = 5
+LARGEST_ARRAY_SHOWN = 64
+
+Index = tuple[int, ...]
+# Says who last wrote a cell of the named array, or None if nobody did.
+FindWriter = Callable[[str, Index], str | None]
+
+
+def complaint(puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: FindWriter | None) -> str | None:
+    """None if `values`, the case's arguments after its launches, are a right result."""
+    before = case.facts()
+    for name in case.inputs:
+        if values[name].tobytes() != before[name].tobytes():
+            cells = _list_cells(name, values[name], before[name], _bits(values[name]) != _bits(before[name]), writer)
+            return f"The kernel changed its input `{name}`, which the caller still needs:\n{cells}"
+
+    after = {**before, **values, "before": before}
+    judged = parameters(puzzle.judge) if puzzle.judge else []
+    results, expected = {name: values[name] for name in case.outputs}, puzzle.expected(case)
+    if puzzle.normalise:
+        results = by_output(case, call_by_name(puzzle.normalise, after))
+        expected = by_output(case, call_by_name(puzzle.normalise, {**after, **expected}))
+        writer = None  # A cell of a normalised array is not one that any thread wrote.
+    for name in results:
+        if name not in judged and (text := _difference(puzzle, name, results[name], expected[name], writer)):
+            return "\n".join([text, *_small_arrays(case, name, results[name], expected[name])])
+    return call_by_name(puzzle.judge, after) if puzzle.judge else None
+
+
+def _bits(array: np.ndarray) -> np.ndarray:
+    return array.view(f"V{array.itemsize}")
+
+
+def wrong_cells(result: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
+    cells, wanted = np.ma.getdata(result), np.ma.getdata(expected)
+    if cells.dtype.kind in "fc":
+        with np.errstate(all="ignore"):
+            wrong = ~np.isclose(cells, wanted, tolerance, tolerance, equal_nan=True) | is_poison(cells)
+    else:
+        wrong = cells != wanted
+    return wrong & ~np.ma.getmaskarray(expected)
+
+
+def _difference(
+    puzzle: Puzzle, name: str, result: np.ndarray, expected: np.ndarray, writer: FindWriter | None
+) -> str | None:
+    subject = f"`{name}`, with its order set aside," if puzzle.normalise else f"`{name}`"
+    if result.shape != expected.shape:
+        return f"{subject} and the spec differ in size: {result.size} cells, where {expected.size} are expected."
+    wrong = wrong_cells(result, expected, puzzle.tolerance)
+    if not wrong.any():
+        return None
+    cells = _list_cells(name, result, expected, wrong, writer)
+    return f"{subject} and the spec differ in {wrong.sum():,} of {wrong.size:,} cells:\n{cells}"
+
+
+def _list_cells(
+    name: str, result: np.ndarray, expected: np.ndarray, wrong: np.ndarray, writer: FindWriter | None
+) -> str:
+    lines = []
+    poisoned = is_poison(np.ma.getdata(result))
+    for position in np.argwhere(wrong)[:CELLS_LISTED]:
+        index = tuple(map(int, position))
+        who = writer and writer(name, index)
+        cell = f"  {name}[{', '.join(map(str, index))}] should be {expected[index]!s}"
+        if not poisoned[index]:
+            source = f": written by {who}" if who else ": no thread wrote it" if writer else ""
+            lines.append(f"{cell} but is {result[index]!s}{source}")
+        elif who:
+            lines.append(f"{cell} but is garbage: {who} used a cell of an output before writing it")
+        else:
+            lines.append(f"{cell} but no thread wrote it")
+    if (more := int(wrong.sum()) - CELLS_LISTED) > 0:
+        lines.append(f"  and {more:,} more")
+    return "\n".join(lines)
+
+
+def _small_arrays(case: Case, name: str, result: np.ndarray, expected: np.ndarray) -> list[str]:
+    given = {label: value for label, value in case.fresh_values().items() if label in case.given}
+    unwritten = is_poison(np.ma.getdata(result))
+    shown = {**given, f"expected {name}": expected, f"your {name}": np.ma.masked_array(result, unwritten)}
+    if any(np.size(value) > LARGEST_ARRAY_SHOWN for value in shown.values()):
+        return []
+    width = max(map(len, shown))
+    return ["", *(assignment(label.ljust(width), value) for label, value in shown.items())]

@@ -1,0 +1,138 @@
+"""Runs one answer on one case, and says what is wrong with it."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simt.checks.costs import CostCounter
+from simt.course import launches, lessons, results
+from simt.course.answers import explain
+from simt.course.cases import Case, launch_facts
+from simt.course.catalog import Entry
+from simt.course.launches import Call, Namespace
+from simt.course.writers import Writers
+from simt.errors import SimtError, StepLimitError
+from simt.ir.instructions import ActiveMask, Atomic
+from simt.machine.events import Observer
+from simt.machine.machine import Machine
+from simt.machine.schedules import Schedule
+
+FINDINGS_SHOWN = 3
+# In a random order few lanes run together, so the same work takes many more steps.
+STEPS_FOR_OTHER_ORDERS = 20
+
+
+class Rejected(SimtError):
+    """A launch did something that fails the puzzle at once."""
+
+
+class Survey(Observer):
+    """Notes how large a case's launches get, and whether their result could depend on the order of threads.
+
+    A kernel with no race can learn that order only from an atomic or from `activemask`.
+    """
+
+    def __init__(self) -> None:
+        self.sees_order = False
+        self.blocks = self.threads = 0
+
+    def begin(self, machine: Machine) -> None:
+        self.blocks = max(self.blocks, machine.geometry.blocks)
+        self.threads = max(self.threads, machine.geometry.threads)
+        self.sees_order |= any(
+            isinstance(each, ActiveMask) or (isinstance(each, Atomic) and (each.observes or each.name == "exch"))
+            for each in machine.executable.program.instructions()
+        )
+
+
+class Trial:
+    """Costs are judged on the default schedule only, since they count what the lanes of a warp do together."""
+
+    def __init__(self, entry: Entry, namespace: Namespace, case: Case, schedule: Schedule | None = None) -> None:
+        self.entry, self.puzzle, self.namespace, self.case = entry, entry.puzzle, namespace, case
+        self.schedule = schedule
+        self.step_limit = self.puzzle.step_limit * (STEPS_FOR_OTHER_ORDERS if schedule else 1)
+        self.survey = Survey()
+        self.launch_count = 0
+        self.blamed_launch: int | None = None  # The one worth watching. None if it cannot be run to its end.
+        self.breaches: dict[int, list[str]] = {}
+        self.advice: dict[tuple[Any, ...], str] = {}
+        self._writers: Writers | None = None
+
+    def describe(self) -> str:
+        arguments = [
+            f"{name}: {value.dtype}{list(value.shape)}" if isinstance(value, np.ndarray) else f"{name} = {value}"
+            for name, value in self.case.fresh_values().items()
+        ]
+        label = "the example" if self.case is self.puzzle.example else self.case.label
+        call = lessons.launch_text(self.entry, self.case)
+        return f"Smallest failing case{f' ({label})' if label else ''}: {call}\n  with {', '.join(arguments)}"
+
+    def on_simulator(self) -> str | None:
+        values = self.case.fresh_values()
+        try:
+            self._run(values, self._checked_launch)
+        except Rejected as error:
+            return str(error)
+        except Exception as error:  # The compiler's refusals, and whatever a kernel itself raises.
+            self.blamed_launch = None
+            return self._over_budget() if isinstance(error, StepLimitError) else explain(error)
+        return results.complaint(self.puzzle, self.case, values, self._writer)
+
+    def on_gpu(self) -> str | None:
+        from simt.gpu.errors import GpuError
+
+        values = self.case.fresh_values()
+        try:
+            self._run(values, launches.on_gpu)
+        except GpuError as error:
+            return str(error)
+        return results.complaint(self.puzzle, self.case, values, None)
+
+    def _run(self, values: Mapping[str, Any], machine: launches.Machine) -> None:
+        launches.run_case(self.entry, self.namespace, self.case, values, machine)
+
+    def _over_budget(self) -> str:
+        return (
+            f"The kernel was still running at the end of its step budget ({self.step_limit:,} steps).\n"
+            "Look for a loop that never ends, or for one thread doing the work of many."
+        )
+
+    def _checked_launch(self, call: Call) -> None:
+        number = self.blamed_launch = self.launch_count
+        self.launch_count += 1
+        limits = [limit for limit in self.puzzle.limits if limit.kernel in (None, call.name) and not self.schedule]
+        counter = CostCounter()
+        observers = [self.survey, counter] if limits else [self.survey]
+        outcome = call.launch.run(call.args, schedule=self.schedule, observers=observers, step_limit=self.step_limit)
+
+        forbidden = [str(advice) for advice in outcome.advice if advice.kind in self.puzzle.forbidden_advice]
+        for advice in outcome.advice:
+            if advice.kind not in self.puzzle.forbidden_advice:
+                self.advice.setdefault((advice.kind, *advice.lines), str(advice))
+        if outcome.findings:
+            raise Rejected("\n\n".join(map(str, outcome.findings[:FINDINGS_SHOWN])))
+
+        geometry = call.launch.geometry
+        facts = self.case.facts()
+        if self.puzzle.driver:
+            facts |= launch_facts(_as_written(geometry.grid), _as_written(geometry.block))
+        if breaches := [text for limit in limits if (text := limit.breach(counter.costs, facts))] + forbidden:
+            self.breaches[number] = breaches
+
+    def _writer(self, name: str, index: results.Index) -> str | None:
+        """Only a failure needs to know, so the case is run again to find out."""
+        if self._writers is None:
+            values = self.case.fresh_values()
+            self._writers = Writers(values)
+            self._run(values, partial(self._writers.run, schedule=self.schedule))
+        return self._writers.describe(name, index)
+
+
+def _as_written(shape: tuple[int, ...]) -> Any:
+    """A launch's three extents without the ones at the end, as a driver would have given them."""
+    while len(shape) > 1 and shape[-1] == 1:
+        shape = shape[:-1]
+    return shape if len(shape) > 1 else shape[0]

@@ -1,0 +1,106 @@
+"""The learner's own copy of the course: making it, and finding it again."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from simt.course import catalog, sources
+from simt.errors import SimtError
+
+FORMAT = 1
+MARKER = "simt-course.json"
+DEFAULT_FOLDER = "simt-course"
+
+README = """\
+# Your copy of the simt course
+
+Work in `notebooks/` or in `puzzles/`. They hold the same puzzles, and an answer in either one counts.
+
+| Command | What it does |
+|---|---|
+| `simt lab` | Opens the notebooks in JupyterLab |
+| `simt list` | Shows your progress |
+| `simt check map` | Grades a puzzle; with no name, all of them |
+| `simt watch` | Grades each file when you save it |
+| `simt hint map` | Gives a hint |
+| `pytest` | Grades every puzzle, as tests |
+
+To start a file afresh, rename or delete it and run `simt init .` here. That never changes a file that exists.
+"""
+
+TESTS = '''\
+"""`pytest` grades the answers in this folder, and `pytest -k guard` grades one."""
+
+from simt.course.testing import puzzle_test
+
+test_puzzle = puzzle_test(__file__)
+'''
+
+
+def _own_files() -> dict[str, str]:
+    return {
+        MARKER: json.dumps({"format": FORMAT}) + "\n",
+        "README.md": README,
+        "test_puzzles.py": TESTS,
+        "pytest.ini": "[pytest]\ntestpaths = test_puzzles.py\n",
+    }
+
+
+def _material(folder: Path) -> Iterator[Path]:
+    """The stubs and notebooks to copy. A puzzle that the learner has under an older number is not given twice."""
+    present = {sources.puzzle_of(file): file for file in folder.glob("puzzles/*/*.py")}
+    for entry in catalog.entries():
+        if present.get(entry) in (None, folder / "puzzles" / entry.path):
+            yield "puzzles" / entry.path
+    yield from (Path("notebooks", f"{chapter}.ipynb") for chapter in catalog.folders())
+
+
+def create(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Adds the files that `folder` lacks. Returns those added, and those kept as they were."""
+    if (folder / MARKER).exists():
+        _check_format(folder)
+    contents = {Path(name): text.encode() for name, text in _own_files().items()}
+    contents |= {path: (catalog.MATERIAL / path).read_bytes() for path in _material(folder)}
+    added, kept = [], []
+    for path, content in contents.items():
+        try:
+            (added if _write_new(folder / path, content) else kept).append(path)
+        except OSError as error:
+            raise SimtError(f"Cannot make {folder / path}: {error.strerror}.") from error
+    return added, kept
+
+
+def _write_new(path: Path, content: bytes) -> bool:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _check_format(folder: Path) -> None:
+    marker = folder / MARKER
+    try:
+        version = json.loads(marker.read_bytes())["format"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise SimtError(f"{marker} is damaged. Delete it and run `simt init` on that folder again.") from error
+    if version != FORMAT:
+        raise SimtError(f"{folder} is in format {version}, and this simt reads format {FORMAT}. Upgrade simt.")
+
+
+def nearby() -> Path | None:
+    """The copy that the current folder is in, or the one that `simt lab` made here."""
+    here = Path.cwd()
+    for folder in (here, *here.parents, here / DEFAULT_FOLDER):
+        if (folder / MARKER).exists():
+            _check_format(folder)
+            return folder
+    return None
+
+
+def current() -> Path:
+    if folder := nearby():
+        return folder
+    raise SimtError("This folder is not in a copy of the course. Go to yours, or make one with `simt init FOLDER`.")

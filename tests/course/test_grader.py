@@ -1,0 +1,118 @@
+"""The grader's own rules, on small puzzles made for the purpose."""
+
+import textwrap
+
+import numpy as np
+import pytest
+
+from simt.course import stubs
+from simt.course.answers import Answer
+from simt.course.authoring import NO_SHARED_MEMORY, Case, InPlace, Limit, Output, Puzzle, Scratch
+from simt.course.catalog import Entry, find
+from simt.course.grader import grade_answer
+from simt.course.launches import solution_calls
+
+A = np.float32([5, 6, 7, 8])
+COPY = Case(block=4, out=Output(4), a=A)
+
+
+def report_on(body, case=COPY, spec=lambda a: a, cases=lambda rng: [], **fields):
+    source = f"from simt import cuda\nimport numpy as np\n@cuda.jit\ndef k({', '.join(case.arguments)}):\n"
+    source += textwrap.indent("i = cuda.grid(1)\n" + textwrap.dedent(body).strip(), "    ")
+    entry = Entry("ch9_test", "p1_test")
+    puzzle = Puzzle(title="", lesson="", task="", hints=[], stub={}, spec=spec, example=case, cases=cases, **fields)
+    vars(entry).update(puzzle=puzzle, solution=source)
+    return grade_answer(Answer.from_text(entry, source, "answer.py"), seed=0)
+
+
+def test_a_wrong_cell_is_traced_to_its_thread_and_line():
+    case = Case(grid=2, block=(2, 1), out=Output(4), a=A)
+    message = report_on("if i > 0:\n    out[i] = a[i] + (i == 3)", case).message
+    assert "differ in 2 of 4 cells" in message
+    assert "out[0] should be 5.0 but no thread wrote it" in message
+    assert "out[3] should be 8.0 but is 9.0: written by block 1, thread 1 (warp 0, lane 1) at line 7" in message
+
+
+def test_the_smallest_failing_case_is_the_one_shown():
+    def cases(rng):
+        return [Case(block=size, out=Output(size), a=np.ones(size, np.float32)) for size in (64, 9, 2, 30)]
+
+    assert "k[1, 9](out, a)" in report_on("out[i] = a[i] * (i < 8)", cases=cases).message
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_poison_does_not_pass_for_an_expected_nan(dtype):
+    case = Case(block=1, out=Output(1, dtype), a=np.full(1, np.nan, dtype))
+    assert report_on("out[i] = a[i]", case).passed
+    assert not report_on("pass", case).passed
+
+
+def test_masked_cells_may_hold_anything():
+    def first_two(a):
+        return np.ma.masked_array(a, [0, 0, 1, 1])
+
+    assert report_on("if i < 2:\n    out[i] = a[i]", spec=first_two).passed
+    assert not report_on("if i < 1:\n    out[i] = a[i]", spec=first_two).passed
+
+
+def test_tolerance():
+    assert report_on("out[i] = a[i] + np.float32(0.01)", tolerance=0.01).passed
+    assert not report_on("out[i] = a[i] + np.float32(0.01)").passed
+
+
+def test_an_answer_may_not_count_on_the_order_of_atomics():
+    values = np.arange(64, dtype=np.float32)
+    case = Case(block=64, out=Output(64), a=values, counter=Scratch(np.zeros(1, np.int32)))
+    by_ticket = "out[cuda.atomic.add(counter, 0, 1)] = a[i]"
+    assert "overtake" in report_on(by_ticket, case).message
+    assert report_on(by_ticket, case, normalise=lambda out: np.sort(out)).passed
+
+
+def test_a_judge_takes_the_place_of_the_spec():
+    def judge(out, before):
+        return None if (out > before["a"]).all() else "Not larger."
+
+    assert report_on("out[i] = a[i] * 9", judge=judge).passed
+    assert "Not larger." in report_on("out[i] = a[i]", judge=judge).message
+
+
+def test_a_driver_s_launches_share_arrays_and_are_limited_one_by_one():
+    def driver(kernels, a):
+        kernels.k[1, 4](a)
+        kernels.k[1, 2](a[2:])
+
+    case = Case(a=InPlace(A))
+    limit = Limit("total.global_stores", at_most=lambda threads: threads, why="")
+    assert report_on("a[i] += 1", case, lambda a: a + np.array([1, 1, 2, 2]), driver=driver, limits=[limit]).passed
+    wrong = report_on("a[i] += 1", case, lambda a: a + np.array([1, 1, 2, 3]), driver=driver)
+    assert "a[3] should be 11.0 but is 10.0: written by block 0, thread 1 " in wrong.message
+
+
+def test_a_limit_goes_by_what_ran_and_gives_its_reason():
+    staged = "s = cuda.shared.array(4, np.float32)\ns[i] = a[i]\nout[i] = s[i]"
+    assert NO_SHARED_MEMORY.why in report_on(staged, limits=[NO_SHARED_MEMORY]).message
+    assert report_on("s = cuda.shared.array(4, np.float32)\nout[i] = a[i]", limits=[NO_SHARED_MEMORY]).passed
+
+
+def test_advice_is_shown_and_fails_only_where_it_is_forbidden():
+    report = report_on("out[i] = a[i - 4]")
+    assert report.passed and "wrapped-index" in str(report)
+    assert not report_on("out[i] = a[i - 4]", forbidden_advice=["wrapped-index"]).passed
+
+
+def test_a_compile_error_is_a_failure_at_the_learner_s_line():
+    assert "answer.py:6" in report_on("out[i] = missing").message
+
+
+def test_recorded_calls_hold_the_arguments_from_before_the_launch():
+    names, calls = zip(*solution_calls(find("zip")), strict=True)
+    assert names[0] == "zip/case0/launch0" and len(set(names)) == 5
+    assert calls[0].args[0].tolist() == [10, 20, 30, 40]
+
+
+def test_a_stub_keeps_what_is_given_and_no_word_of_the_answer():
+    solution = '"""Why."""\n\nPAD = 1\n\n\n@jit\ndef _secret():\n    pass\n\n\n'
+    solution += "def k(\n    a,\n):\n    # The trick.\n    a[0] = 1\n"
+    assert (
+        stubs.make_stub(solution, {"PAD": "0", "k": ""}) == f"PAD = 0\n\n\ndef k(\n    a,\n):\n    {stubs.BLANK_BODY}\n"
+    )

@@ -1,0 +1,45 @@
+"""Every notebook runs from top to bottom in a real Jupyter kernel, before it is solved and after."""
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
+
+from simt.course import build, catalog
+
+
+def execute(notebook, folder):
+    """Raises if any cell ends in a traceback."""
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": str(folder)}}).execute()
+
+
+def printed(cell):
+    return "".join(output.get("text", "") for output in cell.outputs)
+
+
+def answer_cells(notebook):
+    return {cell.metadata.simt.puzzle: cell for cell in notebook.cells if "simt" in cell.metadata}
+
+
+@pytest.mark.parametrize("folder", catalog.folders())
+@pytest.mark.parametrize("verdict", ["not started", "passed"], ids=["stubs", "solutions"])
+def test_notebook_runs(folder, verdict, tmp_path):
+    notebook = build.notebook(folder, solved=verdict == "passed")
+    nbformat.validate(notebook)
+    execute(notebook, tmp_path)
+    cells = answer_cells(notebook)
+    for entry in catalog.select(folder):
+        assert f"{entry.number} {entry.name}: {verdict}" in printed(cells[entry.name])
+
+
+def test_a_failure_opens_the_viewer_and_can_be_replayed(tmp_path):
+    notebook = build.notebook("ch1_threads", solved=True)
+    cell = answer_cells(notebook)["guard"]
+    cell.source = cell.source.replace("a[i + 1] - a[i]", "a[i] - a[i + 1]").replace('"guard"', '"Guard", seed=7')
+    misspelt = new_code_cell('course.check("gaurd")')
+    notebook.cells = [notebook.cells[1], cell, misspelt]
+    execute(notebook, tmp_path)
+    assert "out[0] should be 3.0 but is -3.0: written by block 0, thread 0" in printed(cell)
+    assert 'course.check("guard", seed=7)' in printed(cell)
+    assert any("text/html" in output.get("data", {}) for output in cell.outputs)
+    assert "Did you mean guard?" in printed(misspelt)

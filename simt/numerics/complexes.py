@@ -26,7 +26,10 @@ def multiply(a: LaneValues, b: LaneValues) -> LaneValues:
 
 
 def divide(a: LaneValues, b: LaneValues) -> LaneValues:
-    """Smith's method: scale by the divisor's larger part, so that nothing overflows without need."""
+    """Smith's method: scale by the divisor's larger part, so that nothing overflows without need.
+
+    Dividing by zero gives NaN. On a GPU it raises an exception, which stops the thread without a word.
+    """
     mostly_real = abs(b.real) >= abs(b.imag)
     larger, smaller = select(mostly_real, b.real, b.imag), select(mostly_real, b.imag, b.real)
     ratio = smaller / larger
@@ -34,6 +37,18 @@ def divide(a: LaneValues, b: LaneValues) -> LaneValues:
     real = select(mostly_real, a.real + a.imag * ratio, a.real * ratio + a.imag)
     imag = select(mostly_real, a.imag - a.real * ratio, a.imag * ratio - a.real)
     return from_parts(real / scale, imag / scale)
+
+
+def log(z: LaneValues) -> LaneValues:
+    return from_parts(np.log(modulus(z)), phase(z))
+
+
+def sinh(z: LaneValues) -> LaneValues:
+    return from_parts(np.cos(z.imag) * np.sinh(z.real), np.sin(z.imag) * np.cosh(z.real))
+
+
+def cosh(z: LaneValues) -> LaneValues:
+    return from_parts(np.cos(z.imag) * np.cosh(z.real), np.sin(z.imag) * np.sinh(z.real))
 
 
 def power(base: LaneValues, exponent: LaneValues) -> LaneValues:

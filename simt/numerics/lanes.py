@@ -18,7 +18,8 @@ def constant(value: np.generic) -> LaneFunction:
 
 
 def select(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
-    return np.where(condition, if_true, if_false)[()]
+    chosen: LaneValues = np.where(condition, if_true, if_false)
+    return chosen[()]
 
 
 def patch(values: LaneValues, special: LaneValues, replacement: LaneValues) -> LaneValues:

@@ -5,7 +5,7 @@ import numpy as np
 from simt.ir.operation import LaneValues
 from simt.numerics.casts import saturate
 from simt.numerics.integers import bits
-from simt.numerics.lanes import patch, select
+from simt.numerics.lanes import LaneFunction, patch, select
 
 # numba hands larger exponents to the math library's `pow`.
 _LARGEST_SQUARED = 0x10000
@@ -27,29 +27,30 @@ def _by_squaring(base: LaneValues, count: LaneValues) -> LaneValues:
 def powi(base: LaneValues, exponent: LaneValues) -> LaneValues:
     """libdevice's power of a float, which squares however large the exponent is."""
     result = _by_squaring(base, bits(abs(exponent)))
-    return patch(result, exponent < 0, 1 / result)
+    return select(exponent < 0, 1 / result, result) if np.count_nonzero(exponent < 0) else result
 
 
-def _power_as_float64(base: LaneValues, exponent: LaneValues) -> LaneValues:
-    count = bits(abs(exponent))
-    result = _by_squaring(base, np.minimum(count, _LARGEST_SQUARED)).astype(np.float64)
-    if np.count_nonzero(exponent < 0):
-        result = select(exponent < 0, 1 / result, result)
-    if np.count_nonzero(count > _LARGEST_SQUARED):
-        result = select(count > _LARGEST_SQUARED, power(base.astype(np.float64), exponent.astype(np.float64)), result)
-    return result
+def _with_huge_exponents(
+    result: LaneValues, base: LaneValues, exponent: LaneValues, convert: LaneFunction
+) -> LaneValues:
+    huge = bits(abs(exponent)) > _LARGEST_SQUARED
+    if not np.count_nonzero(huge):
+        return result
+    return select(huge, convert(np.power(base.astype(np.float64), exponent.astype(np.float64))), result)
 
 
 def float_power(base: LaneValues, exponent: LaneValues) -> LaneValues:
-    return _power_as_float64(base, exponent).astype(base.dtype)
+    return _with_huge_exponents(powi(base, exponent), base, exponent, lambda x: x.astype(base.dtype))
 
 
 def integer_power(base: LaneValues, exponent: LaneValues) -> LaneValues:
-    """numba's integer power passes through a float64 on its way out, so it keeps only 53 bits."""
-    result = _power_as_float64(base, exponent)
-    if np.count_nonzero(exponent < 0):
-        result = select((exponent < 0) & (base != 1) & (base != -1), select(base == 0, -np.inf, 0.0), result)
-    return saturate(result, base.dtype)
+    """It wraps on overflow. A negative power is truncated to an integer; for 0 that is the lowest one."""
+    result = _by_squaring(base, bits(abs(exponent)))
+    result = _with_huge_exponents(result, base, exponent, lambda x: saturate(x, base.dtype))
+    if not np.count_nonzero(exponent < 0):
+        return result
+    truncated = select(base == 0, np.iinfo(np.int64).min, 0)
+    return select((exponent < 0) & (abs(base) != 1), truncated, result)
 
 
 def power(base: LaneValues, exponent: LaneValues) -> LaneValues:

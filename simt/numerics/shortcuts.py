@@ -1,16 +1,19 @@
 """Quicker functions for operators whose right operand is an integer literal, as in `i // 32` or `x ** 2`."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from simt.ir.operation import Operation
-from simt.numerics.lanes import LaneFunction
+from simt.numerics.lanes import LaneFunction, constant
+
+Finder = Callable[[int, np.dtype], LaneFunction | None]
 
 
 def shortcut(operation: Operation, literal: int) -> Operation:
-    """An operation with the same results as `operation`, given that its second argument is `literal`."""
+    """What `operation` comes to, given that its second argument is `literal`."""
     finder = _FINDERS.get((operation.name, operation.result.kind))
     function = finder and finder(literal, operation.result)
     return replace(operation, function=function) if function else operation
@@ -34,12 +37,23 @@ def _mod(literal: int, dtype: np.dtype) -> LaneFunction | None:
     return lambda a, _: a & mask
 
 
-_FINDERS = {
+def _shift(in_range: LaneFunction) -> Finder:
+    """The compiler replaces a shift by a constant that is out of range with 0, even `-1 >> 64`."""
+    return lambda literal, dtype: in_range if 0 <= literal < 64 else constant(dtype.type(0))
+
+
+def _pow(literal: int, dtype: np.dtype) -> LaneFunction | None:
+    return (lambda a, _: a * a) if literal == 2 else None
+
+
+# By the operation's name and the kind of its result.
+_FINDERS: dict[tuple[str, str], Finder] = {
     ("operator.floordiv", "i"): _floordiv,
     ("operator.mod", "i"): _mod,
-    ("operator.lshift", "i"): lambda literal, _: operator.lshift if 0 <= literal < 64 else None,
-    ("operator.lshift", "u"): lambda literal, _: operator.lshift if 0 <= literal < 64 else None,
-    ("operator.rshift", "i"): lambda literal, _: operator.rshift if 0 <= literal < 64 else None,
-    ("operator.rshift", "u"): lambda literal, _: operator.rshift if 0 <= literal < 64 else None,
-    ("operator.pow", "f"): lambda literal, _: (lambda a, _: a * a) if literal == 2 else None,
+    ("operator.lshift", "i"): _shift(operator.lshift),
+    ("operator.lshift", "u"): _shift(operator.lshift),
+    ("operator.rshift", "i"): _shift(operator.rshift),
+    ("operator.rshift", "u"): _shift(operator.rshift),
+    ("operator.pow", "i"): _pow,
+    ("operator.pow", "f"): _pow,
 }

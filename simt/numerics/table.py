@@ -35,7 +35,7 @@ def resolve(name: str, args: Types, literals: tuple[int | None, ...] | None = No
     """The operations that compute `name` from arguments of these types, one for each result. None if refused.
 
     The caller casts each argument to the operations' `params`. `literals` holds the value of each argument that is an
-    integer literal; it never changes a type or a result, but can select a quicker function.
+    integer literal; it never changes a type, but can select a function made for that value.
     """
     right_literal = literals[1] if literals is not None and len(literals) == 2 else None
     return _resolve(name, args) if right_literal is None else _resolve_with_literal(name, args, right_literal)

@@ -24,27 +24,26 @@ from simt.numerics.dtypes import (
     component,
 )
 from simt.numerics.families import operators
-from simt.numerics.lanes import LaneFunction, constant, identity, select
+from simt.numerics.lanes import LaneFunction, constant, identity, patch
 from simt.numerics.rules import Overload, Rule, Signatures, best_of, exactly, for_each, overload
 
 _REALS = (*INTEGERS, *FLOATS, FLOAT16)
 
 
-def _extreme(beats: LaneFunction, of_integers: np.ufunc, of_two_floats: LaneFunction) -> Rule:
-    """`min` or `max` of two or more. A NaN loses to a number only when there are two, both float32 or float64."""
+def _extreme(pick: np.ufunc, of_two_floats: LaneFunction) -> Rule:
+    """`min` or `max` of two or more. A leading NaN loses only when there are two, both float32 or float64."""
 
-    def by_comparison(*values: LaneValues) -> LaneValues:
-        return reduce(lambda best, value: select(beats(value, best), value, best), values)
+    def first_unless_beaten(first: LaneValues, second: LaneValues) -> LaneValues:
+        return patch(pick(first, second), (first == second) | np.isnan(second), first)
 
     def rule(args: Types) -> Overload | None:
         if len(args) < 2 or not (all(arg in _REALS for arg in args) or args == (BOOL, BOOL)):
             return None
         common = reduce(np.promote_types, sorted(args, key=lambda arg: arg.itemsize))
-        function: LaneFunction = by_comparison
-        if len(args) == 2 and common.kind != "f":
-            function = of_integers
-        elif len(args) == 2 and all(arg in FLOATS for arg in args):
-            function = of_two_floats
+        if len(args) == 2 and all(arg in FLOATS for arg in args):
+            return overload((common, common), common, of_two_floats)
+        step = first_unless_beaten if common.kind == "f" else pick
+        function = step if len(args) == 2 else lambda *values: reduce(step, values)
         return overload((common,) * len(args), common, function)
 
     return rule
@@ -81,8 +80,8 @@ _ZERO: Signatures = {(real,): overload((real,), real, constant(real.type(0))) fo
 
 RULES: dict[str, Rule] = {
     "builtins.abs": best_of(for_each(_REALS, 1, abs) | _complex_to_real(complexes.modulus)),
-    "builtins.min": _extreme(operator.lt, np.minimum, floats.fmin),
-    "builtins.max": _extreme(operator.gt, np.maximum, floats.fmax),
+    "builtins.min": _extreme(np.minimum, floats.fmin),
+    "builtins.max": _extreme(np.maximum, floats.fmax),
     "builtins.round": best_of(for_each(FLOATS, 1, floats.round_to_int64, INT64) | _ROUND_TO_DIGITS),
     "builtins.int": exactly(for_each(INTEGERS, 1, identity) | _converted((BOOL, FLOAT16, *FLOATS), INT64)),
     "builtins.float": exactly(for_each((FLOAT16, *FLOATS), 1, identity) | _converted(INTEGERS, FLOAT64)),

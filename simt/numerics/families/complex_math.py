@@ -5,19 +5,40 @@ import math
 import numpy as np
 
 from simt.ir.operation import LaneValues
-from simt.numerics.complexes import divide, from_parts, modulus, phase
-from simt.numerics.dtypes import BOOL, COMPLEX128, COMPLEXES, FLOAT16, FLOATS, Types, component
+from simt.numerics import complexes
+from simt.numerics.complexes import divide, from_parts, log, modulus, phase
+from simt.numerics.dtypes import BOOL, COMPLEX128, COMPLEXES, FLOATS, Types, component
 from simt.numerics.lanes import LaneFunction, patch, returning
 from simt.numerics.rules import Overload, Rule, best_of, exactly, for_each, overload
-
-
-def log(z: LaneValues) -> LaneValues:
-    return from_parts(np.log(modulus(z)), phase(z))
 
 
 def _log10(z: LaneValues) -> LaneValues:
     natural = log(z).astype(COMPLEX128)
     return from_parts(natural.real / math.log(10), natural.imag / math.log(10))
+
+
+def _logarithm_to_base(z: LaneValues, base: LaneValues) -> LaneValues:
+    return divide(log(z), log(base))
+
+
+def _unless_real_part_is_infinite(formula: LaneFunction, limit: np.ufunc) -> LaneFunction:
+    return lambda z: patch(formula(z), np.isinf(z.real), limit(z))
+
+
+def _times_i(z: LaneValues) -> LaneValues:
+    return from_parts(-z.imag, z.real)
+
+
+_sinh = _unless_real_part_is_infinite(complexes.sinh, np.sinh)
+_cosh = _unless_real_part_is_infinite(complexes.cosh, np.cosh)
+
+
+def sin(z: LaneValues) -> LaneValues:
+    return -_times_i(_sinh(_times_i(z)))
+
+
+def cos(z: LaneValues) -> LaneValues:
+    return _cosh(_times_i(z))
 
 
 def _from_polar(radius: LaneValues, angle: LaneValues) -> LaneValues:
@@ -30,7 +51,7 @@ def _from_polar(radius: LaneValues, angle: LaneValues) -> LaneValues:
 
 
 def _rect(args: Types) -> Overload | None:
-    if len(args) != 2 or not all(arg in (*FLOATS, FLOAT16) for arg in args):
+    if len(args) != 2 or not all(arg in FLOATS for arg in args):
         return None
     result = np.result_type(*args, np.complex64)
     return overload(args, result, returning(result, _from_polar))
@@ -43,9 +64,9 @@ _CONVERTING: dict[str, LaneFunction] = {
     "asinh": np.arcsinh,
     "atan": np.arctan,
     "atanh": np.arctanh,
-    "cos": np.cos,
+    "cos": cos,
     "exp": np.exp,
-    "sin": np.sin,
+    "sin": sin,
     "sqrt": np.sqrt,
     "tan": np.tan,
 }
@@ -63,11 +84,9 @@ def _giving_reals(*functions: LaneFunction) -> Rule:
 RULES: dict[str, Rule] = {
     **{f"cmath.{name}": best_of(for_each(COMPLEXES, 1, function)) for name, function in _CONVERTING.items()},
     **{f"cmath.{name}": best_of(for_each(COMPLEXES, 1, function, BOOL)) for name, function in _PREDICATES.items()},
-    "cmath.log": best_of(
-        for_each(COMPLEXES, 1, log) | for_each(COMPLEXES, 2, lambda z, base: divide(log(z), log(base)))
-    ),
-    "cmath.cosh": exactly(for_each(COMPLEXES, 1, np.cosh)),
-    "cmath.sinh": exactly(for_each(COMPLEXES, 1, np.sinh)),
+    "cmath.log": best_of(for_each(COMPLEXES, 1, log) | for_each(COMPLEXES, 2, _logarithm_to_base)),
+    "cmath.cosh": exactly(for_each(COMPLEXES, 1, _cosh)),
+    "cmath.sinh": exactly(for_each(COMPLEXES, 1, _sinh)),
     "cmath.tanh": _giving_complex128(np.tanh),
     "cmath.acosh": _giving_complex128(np.arccosh),
     "cmath.log10": _giving_complex128(_log10),

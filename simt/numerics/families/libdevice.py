@@ -51,7 +51,7 @@ def _normal_quantile(p: float) -> float:
 
 
 def _erfcinv(y: float) -> float:
-    return -_normal_quantile(y / 2) * math.sqrt(0.5)
+    return 0 - _normal_quantile(y / 2) * math.sqrt(0.5)
 
 
 def _erfinv(y: float) -> float:
@@ -103,8 +103,9 @@ def _math_library(real: np.dtype) -> Entries:
     for arity, functions in enumerate((_UNARY, _BINARY, {"fma": fma}), start=1):
         for name, function in functions.items():
             yield name, overload((real,) * arity, real, function)
-    for name, function in {"ldexp": np.ldexp, "scalbn": np.ldexp, "powi": powers.powi}.items():
-        yield name, overload((real, INT32), real, function)
+    yield "ldexp", overload((real, INT32), real, np.ldexp)
+    yield "scalbn", overload((real, INT32), real, np.ldexp)
+    yield "powi", overload((real, INT32), real, powers.powi)
     yield "ilogb", overload((real,), INT32, _ilogb)
     yield "llrint", overload((real,), INT64, floats.round_to_int64)
     yield "llround", overload((real,), INT64, lambda x: saturate(_round_half_away(x), INT64))
@@ -119,9 +120,13 @@ def _floating_point() -> Entries:
     single = {f"{name}f": entry for name, entry in _math_library(FLOAT32)}
     yield from single.items()
     # The GPU approximates these roughly; here they are as good as the others.
-    for name in ("cosf", "exp10f", "expf", "log10f", "log2f", "logf", "powf", "sincosf", "sinf", "tanf"):
+    for name in ("cosf", "exp10f", "expf", "log10f", "log2f", "logf", "sincosf", "sinf", "tanf"):
         yield f"fast_{name}", single[name]
-    yield "fast_fdividef", overload((FLOAT32, FLOAT32), FLOAT32, operator.truediv)
+    yield "fast_powf", overload((FLOAT32, FLOAT32), FLOAT32, lambda a, b: np.exp2(b * np.log2(a)))
+    yield (
+        "fast_fdividef",
+        overload((FLOAT32, FLOAT32), FLOAT32, lambda a, b: a / patch(b, abs(b) > 2.0**126, b * np.inf)),
+    )
     yield "saturatef", overload((FLOAT32,), FLOAT32, lambda x: select(x > 0, np.minimum(x, 1), 0))
 
     for letter, real in (("f", FLOAT32), ("d", FLOAT64)):
@@ -157,7 +162,10 @@ def _conversions() -> Entries:
             yield f"{real_name}2{whole_name}_{mode}", overload((real,), declared, function)
 
     yield "double2float_rn", overload((FLOAT64,), FLOAT32, lambda x: x.astype(FLOAT32))
-    yield "float2half_rn", overload((FLOAT32,), INT16, lambda x: x.astype(FLOAT16).view(INT16))
+    yield (
+        "float2half_rn",
+        overload((FLOAT32,), INT16, lambda x: patch(x.astype(FLOAT16).view(INT16), np.isnan(x), 0x7FFF)),
+    )
     yield "half2float", overload((INT16,), FLOAT32, _to_float(FLOAT16, FLOAT32))
     yield "float_as_int", overload((FLOAT32,), INT32, lambda x: x.view(INT32))
     yield "int_as_float", overload((INT32,), FLOAT32, lambda x: x.view(FLOAT32))

@@ -3,11 +3,16 @@
 Many familiar ones, such as `np.sqrt`, `np.exp` and `np.abs`, are not among them.
 """
 
+import math
+
 import numpy as np
 
+from simt.ir.operation import LaneValues
+from simt.numerics import complexes, integers
 from simt.numerics.dtypes import FLOAT16, SCALARS, Types
+from simt.numerics.families import complex_math
 from simt.numerics.families.real_math import ANGLES
-from simt.numerics.lanes import LaneFunction
+from simt.numerics.lanes import LaneFunction, patch
 from simt.numerics.rules import Overload, Rule, overload
 
 _UFUNCS = (
@@ -21,13 +26,55 @@ _UFUNCS = (
     *(np.log, np.log2, np.log10, np.isnan, np.conjugate, np.divide),
 )
 
-# Where the GPU's values are not NumPy's.
-_REPLACEMENTS: dict[np.ufunc, LaneFunction] = {
-    np.deg2rad: ANGLES["radians"],
-    np.radians: ANGLES["radians"],
-    np.rad2deg: ANGLES["degrees"],
-    np.degrees: ANGLES["degrees"],
+
+def _complex_tanh(z: LaneValues) -> LaneValues:
+    above, below = complexes.sinh(z), complexes.cosh(z)
+    product, scale = complexes.multiply(above, below.conjugate()), below.real**2 + below.imag**2
+    return complexes.from_parts(product.real / scale, product.imag / scale)
+
+
+def _complex_arccosh(z: LaneValues) -> LaneValues:
+    return complexes.log(z + complexes.multiply(np.sqrt(z + 1), np.sqrt(z - 1)))
+
+
+def _complex_log(base: float) -> LaneFunction:
+    scale = math.log(math.e, base)
+
+    def log(z: LaneValues) -> LaneValues:
+        natural = complexes.log(z)
+        return complexes.from_parts(natural.real * scale, natural.imag * scale)
+
+    return log
+
+
+# Where the GPU's values are not NumPy's: by ufunc and the kind of its operands.
+_REPLACEMENTS: dict[tuple[np.ufunc, str], LaneFunction] = {
+    (np.deg2rad, "f"): ANGLES["radians"],
+    (np.radians, "f"): ANGLES["radians"],
+    (np.rad2deg, "f"): ANGLES["degrees"],
+    (np.degrees, "f"): ANGLES["degrees"],
+    # Of two zeros, the first wins.
+    (np.maximum, "f"): lambda a, b: patch(np.maximum(a, b), a == b, a),
+    (np.minimum, "f"): lambda a, b: patch(np.minimum(a, b), a == b, a),
+    (np.fmax, "f"): lambda a, b: patch(np.fmax(a, b), a == b, a),
+    (np.fmin, "f"): lambda a, b: patch(np.fmin(a, b), a == b, a),
+    (np.sin, "c"): complex_math.sin,
+    (np.cos, "c"): complex_math.cos,
+    (np.sinh, "c"): complexes.sinh,
+    (np.cosh, "c"): complexes.cosh,
+    (np.tanh, "c"): _complex_tanh,
+    (np.arccosh, "c"): _complex_arccosh,
+    (np.log, "c"): complexes.log,
+    (np.log2, "c"): _complex_log(2),
+    (np.log10, "c"): _complex_log(10),
 }
+_ON_64_BITS: dict[np.ufunc, LaneFunction] = {np.left_shift: integers.lshift, np.right_shift: integers.rshift}
+
+
+def _function(ufunc: np.ufunc, operand: np.dtype) -> LaneFunction:
+    if operand.itemsize == 8 and ufunc in _ON_64_BITS:
+        return _ON_64_BITS[ufunc]
+    return _REPLACEMENTS.get((ufunc, operand.kind), ufunc)
 
 
 def _fits(args: Types, params: Types) -> bool:
@@ -47,7 +94,7 @@ def _first_fitting_loop(ufunc: np.ufunc) -> Rule:
             # By name, since C has two 64-bit integer types and NumPy a scalar class for each.
             *params, result = (np.dtype(np.dtype(code).name) for code in loop.replace("->", ""))
             if all(param in SCALARS and param != FLOAT16 for param in params) and _fits(args, tuple(params)):
-                return overload(tuple(params), result, _REPLACEMENTS.get(ufunc, ufunc))
+                return overload(tuple(params), result, _function(ufunc, params[0]))
         return None
 
     return rule

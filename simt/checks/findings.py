@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from html import escape
 from typing import Any
 
 from simt.errors import SimtError
@@ -55,6 +56,11 @@ class Site:
     label: str
     thread: Thread | None = None
     time: int | None = None
+    many: bool = False  # The label names a group of threads, of which `thread` is the first.
+
+    @property
+    def caption(self) -> str:
+        return f"{self.thread} {self.label}" if self.thread and not self.many else self.label
 
 
 @dataclass
@@ -78,10 +84,19 @@ class Finding:
     def __str__(self) -> str:
         times = f" ({self.count:,} times)" if self.count > 1 else ""
         parts = [f"{self.kind}: {self.summary}{times}"]
-        parts += [site.span.quote(f"{site.thread} {site.label}" if site.thread else site.label) for site in self.sites]
+        parts += [site.span.quote(site.caption) for site in self.sites]
         if others := sorted(self.more_lines - {site.span.line for site in self.sites}):
             parts.append(f"  Also on line{'s' * (len(others) > 1)} {', '.join(map(str, others))}.")
         return "\n".join([*parts, f"  Why: {self.why}", f"  Fix: {self.fix}"])
+
+    def _repr_html_(self) -> str:
+        colour = "#d33" if isinstance(self.kind, Kind) else "#c80"
+        times = f" ({self.count:,} times)" if self.count > 1 else ""
+        return (
+            f'<div style="border-left:4px solid {colour};padding:2px 10px;margin:8px 0">'
+            f"<p><b>{self.kind}</b>: {escape(self.summary)}{times}</p>{''.join(map(_site_html, self.sites))}"
+            f"<p><b>Why:</b> {escape(self.why)}<br><b>Fix:</b> {escape(self.fix)}</p></div>"
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -95,6 +110,15 @@ class Finding:
             "why": self.why,
             "fix": self.fix,
         }
+
+
+def _site_html(site: Site) -> str:
+    span = site.span
+    before, after = span.line_text[: span.start].lstrip(), span.line_text[span.end :]
+    return (
+        f'<pre style="margin:4px 0 0">{span.line} | {escape(before)}<mark>{escape(span.text)}</mark>{escape(after)}</pre>'
+        f'<div style="margin-left:2em">{escape(site.caption)} <small>({escape(str(span))})</small></div>'
+    )
 
 
 def _site_json(site: Site) -> dict[str, Any]:
@@ -113,6 +137,9 @@ class KernelFault(SimtError):
         self.kernel = kernel
         self.findings = findings
         self.advice = advice
+
+    def _repr_html_(self) -> str:
+        return "".join(finding._repr_html_() for finding in [*self.findings, *self.advice])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KernelFault, (self.kernel, self.findings, self.advice)

@@ -1,17 +1,39 @@
 """Allocations of bytes, and the record of which of them hold a defined value."""
 
-from enum import StrEnum
-from math import gcd
-from typing import Any
+from math import gcd, prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from simt.ir.program import Space
 
-class Space(StrEnum):
-    GLOBAL = "global"
-    SHARED = "shared"
-    LOCAL = "local"
-    CONSTANT = "constant"
+
+class NamedArray(NamedTuple):
+    """An array that the kernel takes or declares, and where it lies in a buffer. Offset and strides are in bytes."""
+
+    name: str
+    space: Space
+    buffer: int
+    offset: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dtype: np.dtype
+
+    def index_of(self, byte: int) -> tuple[int, ...] | None:
+        """The element that holds a byte of the buffer, if any does."""
+        backwards = [stride < 0 for stride in self.strides]
+        rest = byte - self.offset - sum((n - 1) * s for n, s in zip(self.shape, self.strides, strict=True) if s < 0)
+        index = [0] * len(self.shape)
+        for axis in sorted(range(len(index)), key=lambda axis: -abs(self.strides[axis])):
+            if self.shape[axis] > 1 and self.strides[axis]:
+                steps, rest = divmod(rest, abs(self.strides[axis]))
+                index[axis] = self.shape[axis] - 1 - steps if backwards[axis] else steps
+        inside = all(0 <= i < extent for i, extent in zip(index, self.shape, strict=True))
+        return tuple(index) if inside and 0 <= rest < self.dtype.itemsize else None
+
+
+def c_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
+    return tuple(itemsize * prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 class Buffer:
@@ -31,6 +53,7 @@ class Buffer:
         self.undefined: np.ndarray | None = None if written else np.ones(data.size // self.grain, np.bool_)
         # For an undefined value that a kernel stored here, where it came from. 0 means that nothing wrote the cell.
         self.origins: np.ndarray | None = None
+        self.stores_since_recount = 0
         self._views: dict[tuple[np.dtype, int], np.ndarray] = {}
 
     @classmethod
@@ -75,5 +98,6 @@ class Buffer:
         return np.ndarray((*shape, width // self.grain), np.bool_, self.undefined, start, (*steps, 1))
 
     def drop_flags_if_defined(self) -> None:
+        self.stores_since_recount = 0
         if self.undefined is not None and not self.undefined.any():
             self.undefined = self.origins = None

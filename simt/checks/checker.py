@@ -1,0 +1,80 @@
+"""All the checks as one observer. It gathers the machine's complaints into findings, one for each bug."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from simt.checks.explain_races import race_findings, same_value_advice
+from simt.checks.explain_trouble import trouble_finding
+from simt.checks.explain_values import (
+    float64_advice,
+    out_of_bounds_finding,
+    skipped_barrier_advice,
+    undefined_finding,
+    wrapped_index_advice,
+    zero_divisor_advice,
+)
+from simt.checks.findings import Finding, Kind
+from simt.checks.races import RaceCheck
+from simt.ir.instructions import Barrier, Instruction
+from simt.ir.operation import LaneValues
+from simt.machine.events import BadIndex, Place, Trouble, Use
+from simt.machine.lanes import Lanes
+from simt.machine.machine import Machine
+from simt.machine.taint import Origin
+from simt.machine.wave import Wave
+
+
+class Checker(RaceCheck):
+    """`findings` and `advice` are complete once the launch has ended."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.findings: list[Finding] = []
+        self.advice: list[Finding] = []
+        self._noted: dict[Hashable, Finding] = {}
+
+    def _note(self, key: Hashable, count: int, explain: Callable[[], Finding]) -> Finding:
+        if key not in self._noted:
+            finding = self._noted[key] = explain()
+            finding.count = 0
+            (self.findings if isinstance(finding.kind, Kind) else self.advice).append(finding)
+        self._noted[key].count += count
+        return self._noted[key]
+
+    def end(self, machine: Machine) -> None:
+        super().end(machine)
+        if self.races:
+            self.findings += race_findings(machine, self.races.values())
+            self.findings.sort(key=lambda finding: max(site.time or 0 for site in finding.sites))
+        if self.same_value_stores:
+            raced = {(clash.buffer, touch.instruction) for clash in self.races.values() for touch in (clash.first, clash.second)}
+            harmless = [c for c in self.same_value_stores.values() if (c.buffer, c.second.instruction) not in raced]
+            self.advice += same_value_advice(machine, harmless)
+        self.advice += map(float64_advice, machine.executable.program.widenings)
+
+    def out_of_bounds(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
+        # One missing guard usually sends the same threads past the end of several arrays on a line.
+        span = bad.instruction.span
+        self._note((Kind.OUT_OF_BOUNDS, span.source, span.line), lanes.count, lambda: out_of_bounds_finding(wave, lanes, bad))
+
+    def undefined_use(self, wave: Wave, lanes: Lanes, instruction: Instruction, use: Use, origin: Origin) -> None:
+        key = (Kind.UNINITIALIZED, origin.instruction.span if origin.buffer is None else origin.buffer)
+        finding = self._note(key, lanes.count, lambda: undefined_finding(wave, lanes, instruction, use, origin))
+        finding.more_lines |= {instruction.span.line, origin.instruction.span.line}
+
+    def trouble(self, trouble: Trouble, places: Sequence[Place]) -> None:
+        self.findings.append(trouble_finding(trouble, places))
+
+    def wrapped_index(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
+        self._note(("wraps", bad.instruction.span), lanes.count, lambda: wrapped_index_advice(wave, lanes, bad))
+
+    def zero_divisor(self, wave: Wave, lanes: Lanes, instruction: Instruction) -> None:
+        self._note(("divides", instruction.span), lanes.count, lambda: zero_divisor_advice(wave, lanes, instruction))
+
+    def barrier(self, wave: Wave, lanes: Lanes, instruction: Barrier, result: LaneValues | None) -> None:
+        super().barrier(wave, lanes, instruction, result)
+        if wave.alive < wave.whole.count:
+            arrived = lanes.per_block()
+            short = (arrived > 0) & (arrived < lanes.width)
+            if short.any():
+                waiting = lanes.where(short[lanes.block])[0]
+                self._note("skips", int(short.sum()), lambda: skipped_barrier_advice(wave, waiting, instruction))

@@ -1,0 +1,187 @@
+"""Counts what a launch would cost a GPU, for each source line. Warps run in lockstep here, as they mostly do there."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from simt.checks import traffic
+from simt.ir import instructions as ir
+from simt.ir.operation import LaneValues
+from simt.ir.program import Space
+from simt.machine.access import Access
+from simt.machine.events import Observer
+from simt.machine.lanes import Lanes
+from simt.machine.machine import Machine
+from simt.machine.registers import Group
+from simt.machine.warps import Warps
+from simt.machine.wave import Wave
+
+Line = tuple[str, int]  # A file and a line in it.
+_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Jump, ir.Exit)
+_WIDE = (np.dtype(np.float64), np.dtype(np.complex128))
+
+
+@dataclass
+class Tally:
+    """Requests, warp instructions and branches are counted once a warp, barriers once a block, the rest once a lane."""
+
+    warp_instructions: int = 0
+    lane_instructions: int = 0
+    divergent_branches: int = 0
+    global_loads: int = 0
+    global_stores: int = 0
+    global_requests: int = 0
+    sectors: int = 0
+    shared_loads: int = 0
+    shared_stores: int = 0
+    shared_requests: int = 0
+    bank_conflicts: int = 0
+    barriers: int = 0
+    shuffles: int = 0
+    votes: int = 0
+    matches: int = 0
+    syncwarps: int = 0
+    fences: int = 0
+    global_atomics: int = 0
+    shared_atomics: int = 0
+    atomic_collisions: int = 0
+    float64_operations: int = 0
+
+    @property
+    def sectors_per_request(self) -> float:
+        return self.sectors / max(1, self.global_requests)
+
+    @property
+    def active_lanes(self) -> float:
+        """In the average warp instruction."""
+        return self.lane_instructions / max(1, self.warp_instructions)
+
+    def add(self, name: str, count: int) -> None:
+        setattr(self, name, getattr(self, name) + count)
+
+
+@dataclass
+class Costs:
+    threads: int = 0
+    lines: dict[Line, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    source: dict[Line, str] = field(default_factory=dict)
+    busiest: Tally = field(default_factory=Tally)  # The most that any one thread did, of what is counted by lane.
+
+    @property
+    def total(self) -> Tally:
+        return Tally(*(sum(getattr(tally, each.name) for tally in self.lines.values()) for each in fields(Tally)))
+
+    def to_json(self) -> dict[str, Any]:
+        lines = [{"file": file, "line": line, **vars(tally)} for (file, line), tally in sorted(self.lines.items())]
+        return {"threads": self.threads, "total": vars(self.total), "busiest": vars(self.busiest), "lines": lines}
+
+    def _table(self) -> list[list[str]]:
+        def row(tally: Tally) -> dict[str, float]:
+            return {
+                "loads/thread": tally.global_loads / self.threads,
+                "stores/thread": tally.global_stores / self.threads,
+                "sectors/request": tally.sectors_per_request,
+                "bank conflicts": tally.bank_conflicts,
+                "active lanes": tally.active_lanes,
+                "barriers": tally.barriers,
+                "atomic collisions": tally.atomic_collisions,
+            }
+
+        columns = [name for name, value in row(self.total).items() if value]
+        rows = [(f"{key[1]:>4} {self.source[key].strip()}", tally) for key, tally in sorted(self.lines.items())]
+        return [
+            [*columns, "line"],
+            *(
+                [*(f"{round(row(tally)[name], 2):,.12g}" if row(tally)[name] else "" for name in columns), label]
+                for label, tally in [*rows, ("     whole launch", self.total)]
+            ),
+        ]
+
+    def __str__(self) -> str:
+        table = self._table()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)][:-1]
+        return "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
+
+
+class CostCounter(Observer):
+    watches_steps = True
+
+    def __init__(self) -> None:
+        self.costs = Costs()
+        self._per_thread: dict[Wave, dict[str, np.ndarray]] = {}
+
+    def begin(self, machine: Machine) -> None:
+        self.costs.threads += machine.geometry.blocks * machine.geometry.threads
+
+    def begin_wave(self, wave: Wave) -> None:
+        count = wave.whole.count
+        self._per_thread[wave] = defaultdict(lambda: np.zeros(count, np.int64))
+
+    def end_wave(self, wave: Wave) -> None:
+        busiest = self.costs.busiest
+        for name, counts in self._per_thread.pop(wave).items():
+            setattr(busiest, name, max(getattr(busiest, name), int(counts.max())))
+
+    def end(self, machine: Machine) -> None:
+        for wave in list(self._per_thread):
+            self.end_wave(wave)
+
+    def _tally(self, instruction: ir.Instruction) -> Tally:
+        span = instruction.span
+        key = (span.source.filename, span.line)
+        if key not in self.costs.source:
+            self.costs.source[key] = span.line_text
+        return self.costs.lines[key]
+
+    def _count_lanes(self, name: str, wave: Wave, lanes: Lanes, instruction: ir.Instruction) -> None:
+        self._tally(instruction).add(name, lanes.count)
+        self._per_thread[wave][name][slice(None) if lanes.count == wave.whole.count else lanes.ids] += 1
+
+    def step(self, group: Group, instruction: ir.Instruction) -> None:
+        operation = instruction.operation if isinstance(instruction, ir.Compute) else None
+        if isinstance(instruction, _FREE) or (operation and operation.name == "cast"):
+            return
+        wave, lanes, tally = group.wave, group.lanes, self._tally(instruction)
+        warps = Warps.of(lanes)
+        tally.warp_instructions += warps.count * (lanes.count // warps.lane.size)
+        self._count_lanes("lane_instructions", wave, lanes, instruction)
+        if operation and operation.params[0] in _WIDE:
+            self._count_lanes("float64_operations", wave, lanes, instruction)
+        elif isinstance(instruction, ir.Fence):
+            self._count_lanes("fences", wave, lanes, instruction)
+        elif isinstance(instruction, ir.Branch) and (condition := group[instruction.args[0]]).ndim:
+            ayes = warps.ballot(condition)
+            is_leader = warps.present & (warps.bit - 1) == 0
+            tally.divergent_branches += int(np.count_nonzero(lanes.flat((ayes != 0) & (ayes != warps.present) & is_leader)))
+
+    def access(self, access: Access) -> None:
+        instruction, space = access.instruction, access.buffer.space
+        if space not in (Space.GLOBAL, Space.SHARED):
+            return
+        kind = {ir.Load: "loads", ir.Store: "stores", ir.Atomic: "atomics"}[type(instruction)]
+        self._count_lanes(f"{space}_{kind}", access.wave, access.lanes, instruction)
+        tally, requests = self._tally(instruction), traffic.Requests.of(access)
+        if kind == "atomics":
+            tally.atomic_collisions += requests.collisions()
+        elif space is Space.GLOBAL:
+            tally.global_requests += requests.count
+            tally.sectors += requests.sectors()
+        else:
+            tally.shared_requests += requests.count
+            tally.bank_conflicts += requests.bank_conflicts()
+
+    def barrier(self, wave: Wave, lanes: Lanes, instruction: ir.Barrier, result: LaneValues | None) -> None:
+        self._tally(instruction).barriers += int(np.count_nonzero(lanes.per_block()))
+
+    def collective(
+        self, wave: Wave, lanes: Lanes, instruction: ir.Collective, results: Sequence[LaneValues], source: LaneValues | None
+    ) -> None:
+        name = {"shfl": "shuffles", "match": "matches", "syncwarp": "syncwarps"}.get(instruction.name.split("_")[0], "votes")
+        self._count_lanes(name, wave, lanes, instruction)

@@ -1,0 +1,94 @@
+"""Which accesses are ordered by barriers and syncwarps.
+
+A Clock says what a wave's lanes know to have happened: everything in the grid before one time, everything in their
+block before another, everything in their warp before a third. Only a syncwarp of part of a warp needs more: a row
+of 32 times, one for each lane of the warp.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from simt.ir.operation import LaneValues
+from simt.limits import WARP_SIZE
+from simt.machine.lanes import Lanes
+from simt.machine.warps import FULL_MASK, Warps
+
+_START = np.int64(0)
+_NO_ROWS = np.zeros((1, WARP_SIZE), np.int64)
+
+
+@dataclass(eq=False, slots=True)
+class Clock:
+    """Never changed once made. `block`, `warp` and `row` are values over the wave's lanes."""
+
+    whole: Lanes
+    first_block: int
+    grid: LaneValues = _START
+    block: LaneValues = _START
+    warp: LaneValues = _START
+    row: LaneValues = _START
+    rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)
+
+    def after_barrier(self, lanes: Lanes, everyone: bool, whole_grid: bool, time: int) -> "Clock":
+        now = np.int64(time)
+        if everyone or lanes.height == 1:
+            return Clock(self.whole, self.first_block, now if whole_grid else self.grid, now)
+        # Threads that have exited count as having arrived.
+        return replace(self, block=np.where(lanes.per_block() > 0, now, self.block.reshape(-1)).reshape(-1, 1))
+
+    def after_warp_sync(self, lanes: Lanes, mask: LaneValues, time: int) -> "Clock":
+        if not mask.ndim and mask == FULL_MASK:
+            others = None if lanes.count == self.whole.count else self.warp
+            return replace(self, warp=lanes.place(np.int64(time), others))
+        row, warps = lanes.pick(self.row), Warps.of(lanes)
+        # A party is the lanes of one warp with one mask; its lowest lane stands for it.
+        members = mask & warps.present
+        party = warps.number * WARP_SIZE + np.bitwise_count((members & -members) - 1)
+        if len(lanes.shape) == 2 and (party.ndim == 2 or row.ndim == 2):
+            party = party + lanes.block * (lanes.width + WARP_SIZE)
+        party, row, mask = np.broadcast_arrays(party, row, mask)
+        pairs, first, inverse = np.unique(party * len(self.rows) + row, return_index=True, return_inverse=True)
+        parties, known = np.divmod(pairs, len(self.rows))
+        starts = np.concatenate([[True], parties[1:] != parties[:-1]])
+        joined = np.maximum.reduceat(self.rows[known], starts.nonzero()[0])
+        joined[mask.reshape(-1)[first[starts], None] >> np.arange(WARP_SIZE) & 1 == 1] = time
+        new = (starts.cumsum() - 1)[inverse].reshape(party.shape) + len(self.rows)
+        used, row = np.unique(placed := lanes.place(new, self.row), return_inverse=True)
+        return replace(self, row=row.reshape(placed.shape), rows=np.concatenate([self.rows, joined])[used])
+
+    @property
+    def same_in_all_blocks(self) -> bool:
+        return self.block.ndim < 2 and self.warp.ndim < 2 and self.row.ndim < 2
+
+    def knows(self, later: LaneValues, earlier: LaneValues, time: LaneValues) -> LaneValues:
+        """Whether threads know what others of their block did at a time. Threads are numbered in the grid."""
+        whole = self.whole
+        lanes = Lanes(whole.height, whole.width, np.atleast_1d(later - self.first_block * whole.width))
+        warp, lane = divmod(earlier % whole.width, WARP_SIZE)
+        in_warp = np.maximum(lanes.pick(self.warp), self.rows[lanes.pick(self.row), lane])
+        return time < np.maximum(lanes.pick(self.block), in_warp * (warp == lanes.thread // WARP_SIZE))
+
+
+def ordered(
+    earlier: np.ndarray, time: np.ndarray, later: np.ndarray, clock: np.ndarray, clocks: Sequence[Clock]
+) -> np.ndarray:
+    """For pairs of threads: whether what `earlier` did at `time` comes before `later`, under `clocks[clock]`."""
+    width = clocks[0].whole.width
+    (block, thread), (later_block, later_thread) = np.divmod(earlier, width), np.divmod(later, width)
+    same_block = block == later_block
+    same_warp = same_block & (thread // WARP_SIZE == later_thread // WARP_SIZE)
+
+    def uniform(name: str) -> np.ndarray:
+        return np.array([0 if (known := getattr(each, name)).ndim else known for each in clocks])[clock]
+
+    result = (earlier == later) | (time < uniform("grid"))
+    result |= (same_block & (time < uniform("block"))) | (same_warp & (time < uniform("warp")))
+    varies = np.array([bool(each.block.ndim or each.warp.ndim or each.row.ndim) for each in clocks])
+    unsure = np.flatnonzero(~result & same_block & varies[clock])
+    if unsure.size:
+        unsure = unsure[clock[unsure].argsort(kind="stable")]
+        for part in np.split(unsure, np.flatnonzero(np.diff(clock[unsure])) + 1):
+            result[part] = clocks[clock[part[0]]].knows(later[part], earlier[part], time[part])
+    return result

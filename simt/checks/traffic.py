@@ -1,0 +1,74 @@
+"""How the memory system serves a warp: in 32-byte sectors from global memory, and from 32 banks in shared memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simt.limits import WARP_SIZE
+from simt.machine.access import Access
+
+SECTOR_BYTES = 32
+BANKS, BANK_BYTES = 32, 4
+
+
+@dataclass
+class Requests:
+    """One row of byte addresses for each warp, with -1 for a lane that takes no part. Arrays start on a sector."""
+
+    addresses: np.ndarray
+    width: int
+    repeats: int = 1  # Blocks that all make these same requests.
+
+    @staticmethod
+    def of(access: Access) -> "Requests":
+        lanes, bytes_ = access.lanes, access.position * access.instruction.unit
+        if len(lanes.shape) == 2 and bytes_.ndim < 2:
+            repeats, slots = lanes.shape[0], lanes.thread
+        else:
+            padded = -(-lanes.width // WARP_SIZE) * WARP_SIZE
+            repeats, slots, bytes_ = 1, lanes.flat(lanes.block * padded + lanes.thread), lanes.flat(bytes_)
+        warp, lane = np.divmod(slots, WARP_SIZE)
+        row = np.concatenate([[0], (warp[1:] != warp[:-1]).cumsum()])
+        addresses = np.full((row[-1] + 1, WARP_SIZE), -1)
+        addresses[row, lane] = bytes_
+        return Requests(addresses, access.instruction.dtype.itemsize, repeats)
+
+    @property
+    def count(self) -> int:
+        return len(self.addresses) * self.repeats
+
+    def sectors(self) -> int:
+        return int(np.count_nonzero(_distinct(self.addresses // SECTOR_BYTES) >= 0)) * self.repeats
+
+    def collisions(self) -> int:
+        """Lanes that must wait because another lane of their warp updates the same cell."""
+        return int(np.count_nonzero(self.addresses >= 0) - np.count_nonzero(_distinct(self.addresses) >= 0)) * self.repeats
+
+    def bank_conflicts(self) -> int:
+        """The extra passes needed because lanes want different words of one bank. The same word is broadcast.
+
+        Wider elements are served a half or a quarter of the warp at a time, or twice that many lanes if
+        neighbours share their addresses.
+        """
+        parts = max(1, self.width // BANK_BYTES)
+        words = self.addresses // (BANK_BYTES * parts)
+        paired = self._neighbours_share(1) | self._neighbours_share(2) if parts > 1 else np.zeros(len(words), np.bool_)
+        extra = 0
+        for rows, lanes in ((words[~paired], WARP_SIZE // parts), (words[paired], 2 * WARP_SIZE // parts)):
+            if rows.size:
+                wanted, banks = _distinct(rows.reshape(-1, lanes)), BANKS // parts
+                slots = (np.arange(len(wanted))[:, None] * banks + wanted % banks)[wanted >= 0]
+                passes = np.bincount(slots, minlength=len(wanted) * banks).reshape(-1, banks).max(axis=1)
+                extra += int(np.maximum(passes - 1, 0).sum())
+        return extra * self.repeats
+
+    def _neighbours_share(self, distance: int) -> np.ndarray:
+        own, other = self.addresses, self.addresses[:, np.arange(WARP_SIZE) ^ distance]
+        return ((own == other) | (own < 0) | (other < 0)).all(axis=1)
+
+
+def _distinct(rows: np.ndarray) -> np.ndarray:
+    """Each row sorted, with -1 in place of every repeat."""
+    rows = np.sort(rows, axis=1)
+    rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = -1
+    return rows

@@ -1,0 +1,162 @@
+"""The machine's instructions. Operands are register numbers; a register holds one scalar for each lane."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simt.ir.operation import Operation
+from simt.source import Span
+
+Register = int
+
+
+@dataclass(eq=False, slots=True)
+class Instruction:
+    """Reads the registers `args` and writes the registers `results`."""
+
+    span: Span
+    results: tuple[Register, ...] = ()
+    args: tuple[Register, ...] = ()
+
+
+# ---- values
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Compute(Instruction):
+    operation: Operation
+
+
+@dataclass(eq=False, slots=True)
+class Move(Instruction):
+    """Copies all `args` to `results` at once, where paths join."""
+
+
+@dataclass(eq=False, slots=True)
+class Select(Instruction):
+    """`args[1]` where `args[0]` holds, else `args[2]`: a short branch without the divergence."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Unset(Instruction):
+    """The value of a variable on a path that never assigned it."""
+
+    variable: str
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Bind(Instruction):
+    """Tells observers that the user's variable now has the value in `args`. It does nothing else."""
+
+    variable: str
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Print(Instruction):
+    template: str  # A %-format with one field for each argument.
+
+
+# ---- memory
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Indexed(Instruction):
+    """Names one element of an array.
+
+    `args` holds the buffer's number and the array's offset, then an index, an extent and a stride for each axis,
+    then any operands. Offsets and strides count in `unit` bytes.
+    """
+
+    array: str
+    axes: int
+    dtype: np.dtype
+    unit: int
+    computed: bool = True  # False if the user wrote every negative index as such, like a[-1].
+
+    @property
+    def address_args(self) -> tuple[Register, ...]:
+        return self.args[: 2 + 3 * self.axes]
+
+    @property
+    def indices(self) -> tuple[Register, ...]:
+        return self.args[2 : 2 + 3 * self.axes : 3]
+
+    @property
+    def operands(self) -> tuple[Register, ...]:
+        return self.args[2 + 3 * self.axes :]
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Locate(Indexed):
+    """The offset of a row or a record. A bad index is harmless here, and a fault once the result is used."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Load(Indexed):
+    pass
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Store(Indexed):
+    pass
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Atomic(Indexed):
+    """A read-modify-write. It `observes` other threads only if the kernel uses the old value."""
+
+    name: str
+    observes: bool = True
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Fence(Instruction):
+    device_wide: bool
+
+
+@dataclass(eq=False, slots=True)
+class ActiveMask(Instruction):
+    pass
+
+
+# ---- the last instruction of a block
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Terminator(Instruction):
+    """`targets` are blocks while a program is built, and their numbers once it is finished."""
+
+    targets: list[Any] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Jump(Terminator):
+    """Loops are entered and repeated only by jumps. A loop is `counted` if its trips are fixed when it starts."""
+
+    counted: bool = False
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Branch(Terminator):
+    """To the first target where `args[0]` holds, else to the second."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Exit(Terminator):
+    error: tuple[type[BaseException], tuple[Any, ...]] | None = None  # What the host is to raise.
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Barrier(Terminator):
+    """Waits for the block, or for the grid. `vote` is "count", "and" or "or" if it reduces a predicate."""
+
+    whole_grid: bool = False
+    vote: str | None = None
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Collective(Terminator):
+    """Waits for the lanes of the warp in the mask `args[0]`, then exchanges the other arguments among them."""
+
+    name: str

@@ -1,0 +1,160 @@
+"""Rewrites that change how quickly a program runs, or where it can be interrupted, but not what it does."""
+
+from collections import Counter
+from copy import copy
+from dataclasses import replace
+
+from simt.ir.analysis import inputs_by_register, reaching
+from simt.ir.instructions import (
+    Atomic,
+    Bind,
+    Branch,
+    Compute,
+    Instruction,
+    Jump,
+    Load,
+    Locate,
+    Move,
+    Register,
+    Select,
+    Store,
+    Unset,
+)
+from simt.ir.program import Block, Program
+
+_PURE = (Compute, Move, Select, Unset, Locate)
+_CHEAP = {"cast"} | {
+    f"operator.{name}"
+    for name in "add sub mul neg invert not_ and_ or_ xor lshift rshift eq ne lt le gt ge".split()  # noqa: SIM905
+}
+_LONGEST_SELECTED_BRANCH = 8
+
+
+def for_observers(program: Program) -> Program:
+    """Keeps every branch and every assignment that the user wrote."""
+    return _rewritten(program, _without_dead_code(_unlinked(program), keep_names=True))
+
+
+def for_speed(program: Program) -> Program:
+    program = replace(program, types=list(program.types))
+    blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
+    while _select_short_branches(blocks, program):
+        blocks = _fused(blocks)
+    return _rewritten(program, blocks)
+
+
+def preemptible(program: Program) -> Program:
+    """Ends a block before each memory access, so that a schedule can switch lanes there."""
+    blocks = []
+    for block in _unlinked(program):
+        body, end, block.body = block.body, block.end, []
+        blocks.append(block)
+        for instruction in body:
+            if isinstance(instruction, Load | Store | Atomic) and blocks[-1].body:
+                blocks.append(Block())
+                blocks[-2].end = Jump(instruction.span, targets=[blocks[-1]])
+            blocks[-1].body.append(instruction)
+        blocks[-1].end = end
+    return _rewritten(program, blocks)
+
+
+def numbered(blocks: list[Block]) -> list[Block]:
+    """Replaces each target by its place in the list."""
+    numbers = {block: number for number, block in enumerate(blocks)}
+    for block in blocks:
+        block.end.targets = [numbers[target] for target in block.end.targets]
+    return blocks
+
+
+def _rewritten(program: Program, blocks: list[Block]) -> Program:
+    return replace(program, blocks=numbered(blocks))
+
+
+def _unlinked(program: Program) -> list[Block]:
+    """Copies of the blocks that point at each other directly, so that they can be added and removed."""
+    blocks = [Block(list(block.body), copy(block.end)) for block in program.blocks]
+    for block in blocks:
+        block.end.targets = [blocks[target] for target in block.end.targets]
+    return blocks
+
+
+def _without_dead_code(blocks: list[Block], keep_names: bool) -> list[Block]:
+    everything = [instruction for block in blocks for instruction in block]
+    inputs = inputs_by_register(everything)
+    used = reaching(inputs, (arg for each in everything if not isinstance(each, (*_PURE, Bind)) for arg in each.args))
+    named = (arg for each in everything if isinstance(each, Bind) for arg in each.args)
+    kept = used | reaching(inputs, named) if keep_names else used
+
+    def trimmed(each: Instruction) -> Instruction | None:
+        if isinstance(each, Move):
+            pairs = [pair for pair in zip(each.results, each.args, strict=True) if pair[0] in kept]
+            return Move(each.span, *zip(*pairs, strict=True)) if pairs else None
+        if isinstance(each, Atomic):
+            return replace(each, results=each.results if each.results[0] in kept else (), observes=each.results[0] in used)
+        if isinstance(each, Bind):
+            return each if keep_names else None
+        return each if not isinstance(each, _PURE) or each.results[0] in kept else None
+
+    for block in blocks:
+        block.body = [each for each in map(trimmed, block.body) if each]
+    return blocks
+
+
+def _fused(blocks: list[Block]) -> list[Block]:
+    """Drops blocks that nothing reaches, and joins a block to the only one that jumps to it."""
+    entries = Counter(target for block in blocks for target in block.end.targets)
+    result = blocks[:1]
+    for block in blocks[1:]:
+        previous = result[-1]
+        if not entries[block]:
+            entries.subtract(block.end.targets)
+        elif entries[block] == 1 and isinstance(previous.end, Jump) and previous.end.targets == [block]:
+            previous.body += block.body
+            previous.end = block.end
+        else:
+            result.append(block)
+    return result
+
+
+def _select_short_branches(blocks: list[Block], program: Program) -> bool:
+    """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
+    entries = Counter(target for block in blocks for target in block.end.targets)
+    changed = False
+    for block in blocks:
+        branch, sides = block.end, block.end.targets
+        if not isinstance(branch, Branch) or not all(entries[side] == 1 and _is_short(side) for side in sides):
+            continue
+        if sides[0].end.targets != sides[1].end.targets:
+            continue
+        chosen = [_hoist(side, block) for side in sides]
+        selected = {}
+        for result in dict.fromkeys([*chosen[0], *chosen[1]]):
+            selected[result] = len(program.types)
+            program.types.append(program.types[result])
+            options = (side.get(result, result) for side in chosen)
+            block.body.append(Select(branch.span, (selected[result],), (branch.args[0], *options)))
+        if not selected:  # Nothing to choose, but branching on an undefined value is still a fault.
+            continue
+        block.body.append(Move(branch.span, tuple(selected), tuple(selected.values())))
+        block.end = Jump(branch.span, targets=list(sides[0].end.targets))
+        changed = True
+    return changed
+
+
+def _is_short(side: Block) -> bool:
+    def is_cheap(each: Instruction) -> bool:
+        return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.name in _CHEAP)
+
+    return isinstance(side.end, Jump) and len(side.body) <= _LONGEST_SELECTED_BRANCH and all(map(is_cheap, side.body))
+
+
+def _hoist(side: Block, into: Block) -> dict[Register, Register]:
+    """Moves the side's arithmetic up, and returns the copies that it would have made."""
+    copies: dict[Register, Register] = {}
+    for each in side.body:
+        args = tuple(copies.get(arg, arg) for arg in each.args)
+        if isinstance(each, Move):
+            copies.update(zip(each.results, args, strict=True))
+        else:
+            into.body.append(replace(each, args=args))
+    return copies

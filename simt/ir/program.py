@@ -1,0 +1,65 @@
+"""A compiled kernel: basic blocks, and what the registers and memory hold when it starts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from simt.ir.instructions import Instruction, Register, Terminator
+from simt.source import Span
+
+
+class Space(StrEnum):
+    GLOBAL = "global"
+    SHARED = "shared"
+    LOCAL = "local"
+    CONSTANT = "constant"
+
+
+@dataclass(eq=False)
+class Block:
+    body: list[Instruction] = field(default_factory=list)
+    end: Terminator = None  # type: ignore[assignment]  # Set when the block is closed.
+
+    def __iter__(self) -> Iterator[Instruction]:
+        yield from self.body
+        yield self.end
+
+
+@dataclass(eq=False)
+class Allocation:
+    """Memory that the kernel itself declares. A shared one with no `size` is the launch's dynamic shared memory."""
+
+    name: str
+    space: Space
+    size: int | None
+    dtype: np.dtype
+    shape: tuple[int, ...]
+    register: Register
+    span: Span
+    contents: np.ndarray | None = None
+
+
+@dataclass(eq=False)
+class Program:
+    """Blocks are in source order, so lanes that diverged meet again if the lowest block number runs first.
+
+    A register is assigned once, except the targets of Move and of short branches that became Select.
+    """
+
+    name: str
+    span: Span
+    blocks: list[Block]
+    types: list[np.dtype]
+    constants: dict[Register, Any]
+    specials: dict[str, Register]  # "threadIdx.x" and its kin.
+    parameters: list[Register]  # The launch's arguments, flattened to scalars.
+    array_parameters: dict[Register, str]  # Those that hold a buffer's number, with the user's names.
+    allocations: list[Allocation]
+    widenings: list[Span]  # Where a float literal turns float32 arithmetic into float64.
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks:
+            yield from block

@@ -1,0 +1,87 @@
+"""Lanes that wait for their block or their grid. Threads that have exited are not waited for."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simt.ir.instructions import Barrier
+from simt.machine import taint
+from simt.machine.events import Place, State, Trouble, Use
+from simt.machine.lanes import Lanes, any_of, union
+from simt.machine.registers import Group
+
+if TYPE_CHECKING:
+    from simt.machine.wave import Wave
+
+
+class Barriers:
+    def __init__(self, wave: "Wave") -> None:
+        self._wave = wave
+        self.waiting: dict[int, list[Lanes]] = {}  # By the block that ends in the barrier.
+        self._arrived: dict[int, np.ndarray] = {}  # Likewise: how many threads of each block.
+
+    def arrive(self, group: Group, pc: int, instruction: Barrier) -> bool:
+        """Passes the barrier if the group is everyone. If not, the group must wait."""
+        if instruction.args:
+            taint.report(group, instruction, Use.BRANCH, group.taint(instruction.args[0]))
+        if group.lanes.count != self._wave.alive:
+            return False
+        self._pass(group, instruction)
+        return True
+
+    def wait(self, pc: int, lanes: Lanes) -> None:
+        self.waiting.setdefault(pc, []).append(lanes)
+        self._arrived[pc] = self._arrived.get(pc, 0) + lanes.per_block()
+
+    def release(self) -> None:
+        """Lets every block go whose live threads have all arrived."""
+        wave = self._wave
+        alive = wave.alive_per_block()
+        gathered = (sum(self._arrived.values()) == alive) & (alive > 0)
+        if not any_of(gathered):
+            return
+        for arrived in self._arrived.values():
+            if any_of(divided := gathered & (arrived > 0) & (arrived < alive)):
+                wave.machine.stop(Trouble.DIFFERENT_BARRIERS, self.places(int(divided.argmax())))
+        for pc, arrived in list(self._arrived.items()):
+            instruction = self._instruction(pc)
+            ready = arrived.sum() == wave.alive if instruction.whole_grid else any_of(gathered & (arrived > 0))
+            if not ready:
+                continue
+            lanes = union(self.waiting.pop(pc), wave.whole)
+            del self._arrived[pc]
+            goes = gathered[lanes.block]
+            if not goes.all():
+                self.wait(pc, lanes.subset(~goes))
+                lanes = lanes.subset(goes)
+            group = wave.registers.group(lanes)
+            self._pass(group, instruction)
+            wave.resume(group, pc)
+
+    def places(self, block: int | None = None) -> list[Place]:
+        places = []
+        for pc, parts in self.waiting.items():
+            lanes = union(parts, self._wave.whole)
+            if block is not None:
+                lanes = lanes.where(lanes.block == block)[0]
+            if lanes.count:
+                places.append(Place(self._wave, lanes, self._instruction(pc), State.AT_BARRIER))
+        return places
+
+    def _instruction(self, pc: int) -> Barrier:
+        instruction = self._wave.blocks[pc].end
+        assert isinstance(instruction, Barrier)
+        return instruction
+
+    def _pass(self, group: Group, instruction: Barrier) -> None:
+        wave, lanes, result = self._wave, group.lanes, None
+        # Each block's first thread signals for it at a grid sync, so the grid waits for ever if that one is gone.
+        if instruction.whole_grid and lanes.count < wave.whole.count and not wave.alive_flags()[:: lanes.width].all():
+            wave.machine.stop(Trouble.EXITED_BEFORE_GRID_SYNC, [Place(wave, lanes, instruction, State.AT_BARRIER)])
+        if instruction.vote:
+            ayes = np.bincount(lanes.flat(lanes.block)[lanes.flat(group[instruction.args[0]] != 0)], None, lanes.height)
+            votes = {"count": ayes, "or": ayes > 0, "and": ayes == lanes.per_block()}[instruction.vote]
+            result = group[instruction.results[0]] = votes.astype(np.int32)[lanes.block]
+        wave.machine.time += 1
+        for observer in wave.machine.observers:
+            observer.barrier(wave, lanes, instruction, result)

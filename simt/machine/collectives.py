@@ -1,0 +1,180 @@
+"""Lanes that wait for each other at a warp collective.
+
+A collective completes when every live lane in the mask has called one of the same kind with the same mask.
+The calls need not be the same instruction: two branches can meet.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simt.ir.instructions import Collective
+from simt.ir.operation import LaneValues
+from simt.limits import WARP_SIZE
+from simt.machine import taint
+from simt.machine.events import Place, State, Trouble, Use
+from simt.machine.lanes import Lanes, any_of, narrow, union
+from simt.machine.registers import DEFINED, Group
+from simt.machine.warps import FULL_MASK, Exchange, Warps, exchange
+
+if TYPE_CHECKING:
+    from simt.machine.wave import Wave
+
+
+class Collectives:
+    def __init__(self, wave: "Wave") -> None:
+        self._wave = wave
+        self.waiting: dict[int, Lanes] = {}  # By the block that ends in the collective.
+        # For each lane, the block and mask of its last call with a partial mask, as block << 32 | mask.
+        self._last_partial: LaneValues = np.int64(-1)
+
+    def arrive(self, group: Group, pc: int, instruction: Collective) -> bool:
+        """Completes the collective if the group needs nobody else. If not, the group must wait."""
+        wave, lanes, mask = self._wave, group.lanes, group[instruction.args[0]]
+        warps = Warps.of(lanes)
+        if wave.registers.tainted:
+            taint.report(group, instruction, Use.LANE, taint.combined(group, instruction.args[::2]))
+        if mask.ndim or mask != FULL_MASK:
+            if any_of(outsiders := mask & warps.bit == 0):
+                culprits, key = lanes.where(outsiders)
+                place = Place(wave, culprits, instruction, State.AT_COLLECTIVE, int(lanes.flat(mask)[key[0]]))
+                wave.machine.stop(Trouble.CALLER_NOT_IN_MASK, [place])
+            self._last_partial = lanes.place(mask | (pc << 32), self._last_partial)
+            if any_of(mask & warps.existing & ~warps.peers(mask)):
+                return False
+        elif not warps.complete:
+            return False
+        operands = [group[arg] for arg in instruction.args[1:]]
+        done = exchange(instruction.name, warps, mask, operands)
+        undefined = self._taint(instruction, warps, mask, done, group.taint(instruction.args[1]) if operands else DEFINED)
+        self._announce_sync(instruction, lanes, mask)
+        self._deliver(group, instruction, done.results, done.source, undefined)
+        return True
+
+    def wait(self, pc: int, lanes: Lanes) -> None:
+        self.waiting[pc] = union([self.waiting[pc], lanes], self._wave.whole) if pc in self.waiting else lanes
+
+    def release(self) -> None:
+        """Completes every collective that nobody is missing from any more."""
+        kinds: dict[tuple[str, int], list[int]] = {}
+        for pc in self.waiting:
+            instruction = self._instruction(pc)
+            width = self._wave.machine.executable.program.types[instruction.args[:2][-1]].itemsize
+            kinds.setdefault((instruction.name, width), []).append(pc)
+        for sites in kinds.values():
+            lanes = union([self.waiting[pc] for pc in sites], self._wave.whole).listed()
+            mask, warps = self._operand(sites, lanes, 0), Warps.of(lanes)
+            complete = mask & self._alive(warps) & ~warps.peers(mask) == 0
+            if any_of(complete):
+                self._complete(sites, lanes.where(complete)[0])
+
+    def places(self) -> list[Place]:
+        """Where lanes wait, with one place for each mask."""
+        places = []
+        for pc, waiting in self.waiting.items():
+            lanes = waiting.listed()
+            masks = lanes.flat(self._operand([pc], lanes, 0))
+            for mask in np.unique(masks).tolist():
+                callers, _ = lanes.where(masks == mask)
+                places.append(Place(self._wave, callers, self._instruction(pc), State.AT_COLLECTIVE, mask))
+        return places
+
+    def _complete(self, sites: list[int], lanes: Lanes) -> None:
+        wave, warps, first = self._wave, Warps.of(lanes), self._instruction(sites[0])
+        mask, *operands = (self._operand(sites, lanes, number) for number in range(len(first.args)))
+        done = exchange(first.name, warps, mask, operands)
+        sent = taint.tidied(self._operand(sites, lanes, 1, taints=True)) if operands else DEFINED
+        self._announce_sync(first, lanes, mask)
+        chosen = lanes.place(np.True_, np.False_)
+        for pc in sites:
+            instruction, waiting = self._instruction(pc), self.waiting[pc].listed()
+            goes = waiting.flat(waiting.pick(chosen))
+            if not any_of(goes):
+                continue
+            leaving, staying = waiting.where(goes)[0], waiting.where(~goes)[0]
+            key = lanes.ids.searchsorted(leaving.ids)
+            self._check_exited(pc, leaving, narrow(mask, key), narrow(mask & ~warps.present, key))
+            types = [wave.machine.executable.program.types[result] for result in instruction.results]
+            results = [narrow(values, key).view(dtype) for values, dtype in zip(done.results, types, strict=True)]
+            source = None if done.source is None else narrow(done.source, key)
+            undefined = taint.tidied(narrow(self._taint(instruction, warps, mask, done, sent), key))
+            self.waiting[pc] = staying
+            if not staying.count:
+                del self.waiting[pc]
+            group = Group(wave, leaving, {})
+            self._deliver(group, instruction, results, source, undefined)
+            wave.resume(group, pc)
+
+    def _check_exited(self, pc: int, lanes: Lanes, mask: LaneValues, gone: LaneValues) -> None:
+        """A lane in the mask may have exited, but not straight after this very call with a mask without us."""
+        if not self._last_partial.ndim and self._last_partial < 0:
+            return
+        wave, warps = self._wave, Warps.of(lanes)
+        last = wave.whole.flat(self._last_partial)
+        for lane in range(WARP_SIZE):
+            named = (gone & warps.existing) >> lane & 1 == 1
+            if any_of(named):
+                others = np.where(named, lanes.ids - warps.lane + lane, 0)
+                theirs = last[others]
+                differs = named & (theirs >> 32 == pc) & (theirs & warps.bit == 0)
+                if any_of(differs):
+                    culprits, key = lanes.where(differs)
+                    other = Lanes(lanes.height, lanes.width, others[key[:1]])
+                    masks = lanes.flat(mask)[key[0]], theirs[key[0]] & FULL_MASK
+                    places = [
+                        Place(wave, who, self._instruction(pc), State.AT_COLLECTIVE, int(their_mask))
+                        for who, their_mask in zip((culprits, other), masks, strict=True)
+                    ]
+                    wave.machine.stop(Trouble.MASKS_DIFFER, places)
+
+    def _instruction(self, pc: int) -> Collective:
+        instruction = self._wave.blocks[pc].end
+        assert isinstance(instruction, Collective)
+        return instruction
+
+    def _operand(self, sites: list[int], lanes: Lanes, number: int, taints: bool = False) -> LaneValues:
+        """The lanes' operand, each from the registers of the instruction at which it waits."""
+        home, merged = self._wave.registers.home, None
+        for pc in sites:
+            register, waiting = self._instruction(pc).args[number], self.waiting[pc]
+            values = home.taint(register) if taints else home[register]
+            merged = values if merged is None else waiting.place(waiting.pick(values).view(merged.dtype), merged)
+        return lanes.pick(merged)
+
+    def _alive(self, warps: Warps) -> LaneValues:
+        wave = self._wave
+        if wave.alive == wave.whole.count:
+            return warps.existing
+        everyone = Warps.of(wave.whole)
+        alive = everyone.ballot(wave.alive_flags().reshape(wave.whole.shape))
+        return alive[..., ::WARP_SIZE].take(warps.number)
+
+    def _taint(self, instruction: Collective, warps: Warps, mask: LaneValues, done: Exchange, sent: LaneValues) -> LaneValues:
+        if done.places is None:
+            if sent is DEFINED:
+                return DEFINED
+            return warps.reduce(np.maximum, sent) * (warps.ballot(sent != 0) & mask != 0)
+        received = warps.fetch(sent, done.places)
+        if not done.absent.ndim:
+            return received
+        return np.where(done.absent, self._wave.machine.origins.code(taint.Origin(instruction), done.source), received)
+
+    def _announce_sync(self, instruction: Collective, lanes: Lanes, mask: LaneValues) -> None:
+        self._wave.machine.time += 1
+        if instruction.name == "syncwarp":
+            for observer in self._wave.machine.observers:
+                observer.warp_sync(self._wave, lanes, mask)
+
+    def _deliver(
+        self,
+        group: Group,
+        instruction: Collective,
+        results: "tuple[LaneValues, ...] | list[LaneValues]",
+        source: LaneValues | None,
+        undefined: LaneValues,
+    ) -> None:
+        for register, values in zip(instruction.results, results, strict=True):
+            group[register] = values
+            group.set_taint(register, undefined)
+        for observer in self._wave.machine.observers:
+            observer.collective(self._wave, group.lanes, instruction, results, source)

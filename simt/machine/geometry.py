@@ -1,0 +1,59 @@
+"""The shape of a launch, and the coordinates that its threads read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from simt import limits
+from simt.ir.operation import LaneValues
+
+Dim3 = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Geometry:
+    grid: Dim3
+    block: Dim3
+    shared_bytes: int = 0
+
+    @cached_property
+    def blocks(self) -> int:
+        return prod(self.grid)
+
+    @cached_property
+    def threads(self) -> int:
+        """In one block."""
+        return prod(self.block)
+
+    def resident_blocks(self, shared_bytes: int) -> int:
+        """The most blocks that an H100 runs at once. One that uses many registers runs fewer."""
+        warps = -(-self.threads // limits.WARP_SIZE)
+        return limits.MULTIPROCESSORS * min(
+            limits.BLOCKS_PER_MULTIPROCESSOR,
+            limits.THREADS_PER_MULTIPROCESSOR // (warps * limits.WARP_SIZE),
+            max(1, limits.SHARED_BYTES_PER_MULTIPROCESSOR // max(1, shared_bytes)),
+        )
+
+    def special(self, name: str, block: LaneValues, thread: LaneValues) -> LaneValues:
+        """The value of a register such as "threadIdx.y", given the linear block and thread numbers."""
+        if name == "laneid":
+            return (thread % limits.WARP_SIZE).astype(np.int32)
+        if name == "shared_bytes":
+            return np.int64(self.shared_bytes)
+        register, axis = name[:-2], "xyz".index(name[-1])
+        sizes, number = (self.block, thread) if register in ("threadIdx", "blockDim") else (self.grid, block)
+        if register.endswith("Dim"):
+            return np.int32(sizes[axis])
+        if sizes[axis] == 1:
+            return np.int32(0)
+        if sizes[axis] != prod(sizes):
+            number = number // prod(sizes[:axis]) % sizes[axis]
+        return number.astype(np.int32)
+
+
+def coordinates(number: int, sizes: Dim3) -> tuple[int, ...]:
+    """(x, y, z) of a linear number, without the trailing axes that the launch does not use."""
+    x, y, z = number % sizes[0], number // sizes[0] % sizes[1], number // (sizes[0] * sizes[1])
+    return (x, y, z) if sizes[2] > 1 else (x, y) if sizes[1] > 1 else (x,)

@@ -1,0 +1,209 @@
+"""Sets of lanes, and how values broadcast over them.
+
+The machine runs a wave of blocks at once, as a table with a row for each block and a column for each thread.
+A value is kept in the smallest shape that holds it:
+
+    ()                  the same in every lane, like a loop counter
+    (threads,)          depends on threadIdx alone, so it is computed once for all blocks
+    (blocks, 1)         depends on blockIdx alone
+    (blocks, threads)   anything else
+
+Lanes that are some rows by some columns form a Rectangle, and keep these shapes. Any other set is a flat list.
+"""
+
+import weakref
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from simt.ir.operation import LaneValues
+
+# Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
+_WORTH_A_RECTANGLE = 2048
+
+
+class Lanes:
+    """Any lanes of a wave, by their sorted numbers `block * width + thread`. Values are scalars or flat arrays."""
+
+    parent: "weakref.ref[Lanes] | None" = None
+    all_blocks = False  # Whether these are the same threads of every block of the wave.
+
+    def __init__(self, height: int, width: int, ids: np.ndarray) -> None:
+        self.height, self.width = height, width
+        self.ids = ids
+        self.count = ids.size
+        self.shape: tuple[int, ...] = ids.shape
+        if height == 1:
+            self.block, self.thread, self.all_blocks = np.int64(0), ids, True
+
+    @staticmethod
+    def whole(height: int, width: int) -> "Lanes":
+        threads = np.arange(width)
+        return Lanes(1, width, threads) if height == 1 else Rectangle(height, width, np.arange(height), threads)
+
+    @cached_property
+    def block(self) -> LaneValues:
+        """Each lane's block, counted from the start of the wave."""
+        return self.ids // self.width
+
+    @cached_property
+    def thread(self) -> np.ndarray:
+        return self.ids - self.block * self.width
+
+    @property
+    def first(self) -> tuple[int, int]:
+        """The block and thread of the first lane."""
+        return divmod(int(self.ids[0]), self.width)
+
+    def flat(self, values: LaneValues) -> np.ndarray:
+        """One value for each lane, in the order of `ids`."""
+        if values.size == self.count:
+            return values.reshape(-1)
+        spread = np.empty(self.shape, values.dtype)
+        spread[...] = values
+        return spread.reshape(-1)
+
+    def per_block(self) -> np.ndarray:
+        """How many of these lanes each block of the wave has."""
+        return np.bincount(self.ids // self.width, minlength=self.height)
+
+    def listed(self) -> "Lanes":
+        """The same lanes as a flat list."""
+        return self
+
+    def pick(self, values: LaneValues) -> LaneValues:
+        """These lanes' part of a value of the whole wave."""
+        if not values.ndim:
+            return values
+        if values.ndim == 1:
+            return values.take(self.thread)
+        return values.take(self.block if values.shape[1] == 1 else self.ids)
+
+    def place(self, values: LaneValues, into: LaneValues | None, in_place: bool = False) -> LaneValues:
+        """The wave's value `into` with these lanes' part replaced. None means that no other lane's part matters."""
+        if not values.ndim and (into is None or (not into.ndim and into.tobytes() == values.tobytes())):
+            return values
+        shape = self._smallest_shape(values, values.dtype.type() if into is None else into)
+        if into is None or not in_place or into.shape != shape:
+            before, into = into, np.empty(shape, values.dtype)
+            into[...] = 0 if before is None else before
+        self._write(values, into)
+        return into
+
+    def _smallest_shape(self, values: LaneValues, into: LaneValues) -> tuple[int, ...]:
+        return (self.width,) if self.height == 1 else (self.height, self.width)
+
+    def _write(self, values: LaneValues, into: np.ndarray) -> None:
+        into.reshape(-1)[self.ids] = values
+
+    def where(self, condition: LaneValues) -> tuple["Lanes", np.ndarray]:
+        """The lanes where the condition holds as a flat list, and their places among these lanes."""
+        chosen = self.flat(condition).nonzero()[0]
+        ids = chosen if self.count == self.height * self.width else self.ids.take(chosen)
+        return self._child(Lanes(self.height, self.width, ids)), chosen
+
+    def subset(self, condition: np.ndarray) -> "Lanes":
+        """The lanes where the condition holds, as a rectangle if they form one."""
+        return self.where(condition)[0]
+
+    def _child(self, child: "Lanes") -> "Lanes":
+        child.parent = weakref.ref(self)
+        return child
+
+
+class Rectangle(Lanes):
+    """The same threads of several blocks."""
+
+    def __init__(self, height: int, width: int, blocks: np.ndarray, threads: np.ndarray) -> None:
+        self.height, self.width = height, width
+        self.block, self.thread = blocks.reshape(-1, 1), threads
+        self.shape = (blocks.size, threads.size)
+        self.count = blocks.size * threads.size
+        self.all_blocks, self._all_threads = blocks.size == height, threads.size == width
+
+    @cached_property
+    def ids(self) -> np.ndarray:  # type: ignore[override]
+        return (self.block * self.width + self.thread).reshape(-1)
+
+    def per_block(self) -> np.ndarray:
+        counts = np.zeros(self.height, np.int64)
+        counts[self.block] = self.thread.size
+        return counts
+
+    def listed(self) -> Lanes:
+        return Lanes(self.height, self.width, self.ids)
+
+    def pick(self, values: LaneValues) -> LaneValues:
+        if values.ndim == 2 and not self.all_blocks:
+            values = values.take(self.block[:, 0], axis=0)
+        if values.ndim and values.shape[-1] > 1 and not self._all_threads:
+            values = values.take(self.thread, axis=-1)
+        return values
+
+    def _smallest_shape(self, values: LaneValues, into: LaneValues) -> tuple[int, ...]:
+        if self.all_blocks and values.ndim < 2 and into.ndim < 2:
+            return (self.width,)
+        if self._all_threads and all(each.shape[1:] == (1,) or not each.ndim for each in (values, into)):
+            return (self.height, 1)
+        return (self.height, self.width)
+
+    def _write(self, values: LaneValues, into: np.ndarray) -> None:
+        if into.ndim == 1:
+            into[self.thread] = values
+        elif self._all_threads:
+            into[self.block[:, 0]] = values
+        else:
+            into.reshape(-1)[self.ids.reshape(self.shape)] = values
+
+    def subset(self, condition: np.ndarray) -> Lanes:
+        if condition.shape == self.shape and self.count >= _WORTH_A_RECTANGLE:
+            condition = _without_repeats(condition)
+        blocks, threads = self.block[:, 0], self.thread
+        if condition.ndim == 1:
+            return self._child(Rectangle(self.height, self.width, blocks, threads[condition]))
+        if condition.shape[1] == 1:
+            return self._child(Rectangle(self.height, self.width, blocks[condition[:, 0]], threads))
+        return self.where(condition)[0]
+
+
+def _without_repeats(table: np.ndarray) -> np.ndarray:
+    """Its first row or column, if the others are the same."""
+    for part in (table[0], table[:, :1]):
+        if (table[:2] == part[: 2 if part.ndim == 2 else None]).all() and (table == part).all():
+            return part
+    return table
+
+
+def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
+    """The values of a flat list of lanes, cut down to those that `where` chose."""
+    return values.take(chosen) if values.ndim else values
+
+
+def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:
+    """Disjoint sets as one."""
+    if len(parts) == 1:
+        return parts[0]
+    count = sum(part.count for part in parts)
+    if count == whole.count:
+        return whole
+    parent = parts[0].parent and parts[0].parent()
+    if parent and parent.count == count and all(part.parent is parts[0].parent for part in parts):
+        return parent
+    if count < _WORTH_A_RECTANGLE:
+        return Lanes(whole.height, whole.width, np.sort(np.concatenate([part.ids for part in parts])))
+    member = np.zeros(whole.count, np.bool_)
+    for part in parts:
+        member[part.ids] = True
+    return whole.subset(member.reshape(whole.shape))
+
+
+def any_of(flags: LaneValues) -> bool:
+    """Like `flags.any()`, at a fraction of its fixed cost."""
+    return bool(np.count_nonzero(flags) if flags.ndim else flags)
+
+
+def differ(before: LaneValues, after: LaneValues) -> LaneValues:
+    """Like `!=`, except that a NaN which stays NaN has not changed."""
+    changed = before != after
+    return changed & ((before == before) | (after == after)) if before.dtype.kind in "fc" else changed

@@ -1,0 +1,219 @@
+"""One launch: it sets up memory, and runs the grid's blocks in waves."""
+
+from collections import deque
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NoReturn
+
+import numpy as np
+
+from simt.errors import LaunchError, StepLimitError
+from simt.ir.instructions import Exit, Instruction, Register
+from simt.ir.operation import LaneValues
+from simt.ir.program import Allocation, Space
+from simt.machine.events import Observer, Place, Trouble
+from simt.machine.geometry import Geometry, coordinates
+from simt.machine.lanes import Lanes
+from simt.machine.memory import Buffer, NamedArray, c_strides
+from simt.machine.registers import Group
+from simt.machine.schedules import Schedule
+from simt.machine.steps import Executable
+from simt.machine.taint import Origins
+from simt.machine.wave import Wave
+
+WAVE_LANES = 65536
+_POLLING_WAVE_LANES = 1024  # Each hand-over of a lock costs a lap of every lane that waits for it.
+_WAVE_BYTES = 32 << 20  # Of shared and local memory.
+_CHECKPOINT_STEPS = 256
+_STEPS_AFTER_A_FAULT = 4096  # Enough to count the fault and to find others, without following it for long.
+
+
+class _Stopped(Exception):
+    pass
+
+
+_whole = lru_cache(maxsize=16)(Lanes.whole)
+
+
+class Machine:
+    """`arguments` has a scalar for each of the program's parameters, and `buffers` the memory that they number."""
+
+    def __init__(
+        self,
+        executable: Executable,
+        geometry: Geometry,
+        arguments: Sequence[Any],
+        buffers: Sequence[Buffer],
+        arrays: Sequence[NamedArray],
+        schedule: Schedule,
+        observers: Sequence[Observer],
+        step_limit: int | None = None,
+    ) -> None:
+        program = executable.program
+        self.executable, self.geometry, self.schedule, self.observers = executable, geometry, schedule, observers
+        self.buffers, self.arrays = list(buffers), list(arrays)
+        self.uniform = program.constants | dict(zip(program.parameters, arguments, strict=True))
+        self.access_listeners = [each.access for each in observers if type(each).access is not Observer.access]
+        self.step_listeners = [each.step for each in observers if each.watches_steps]
+        self.origins = Origins()
+        self.time = 0
+        self.steps = 0
+        self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
+        self.memory_version = 0
+        self.blocks_done = 0
+        self.cut_short = False
+        self._step_limit = step_limit
+        self._give_up_at: int | None = None
+        self._resident: deque[Wave] = deque()
+        self._number_allocations()
+
+    def run(self) -> None:
+        for observer in self.observers:
+            observer.begin(self)
+        try:
+            with np.errstate(all="ignore"):
+                self._run_waves()
+        except _Stopped:
+            self.cut_short = True
+        for observer in self.observers:
+            observer.end(self)
+
+    def _run_waves(self) -> None:
+        """A wave normally runs to its end. One that waits for later blocks makes room for them, as on a GPU."""
+        blocks, resident = self.geometry.blocks, self._resident
+        capacity = self.geometry.resident_blocks(self._bytes_per_block(Space.SHARED)) if blocks > 1 else 1
+        height = self._wave_height(capacity)
+        unstarted = iter(self.schedule.order(range(0, blocks, height)))
+        stuck_in_a_row = 0
+        while self.blocks_done < blocks:
+            room = not resident or sum(np.count_nonzero(wave.alive_per_block()) for wave in resident) < capacity
+            first = next(unstarted, None) if room else None
+            if first is not None:
+                resident.appendleft(self._start_wave(first, min(height, blocks - first)))
+                stuck_in_a_row = 0
+            elif stuck_in_a_row >= len(resident):
+                self.stop(Trouble.STATE_REPEATS, self.places())
+            wave, version = resident[0], self.memory_version
+            if wave.watchdog.stuck:
+                wave.watchdog.watch()
+            wave.run()
+            if not wave.alive:
+                self._end_wave(resident.popleft())
+            elif wave.watchdog.hopeless:
+                self.stop(Trouble.STATE_REPEATS, wave.places())
+            else:
+                resident.rotate(-1)
+            idle = wave.alive and wave.watchdog.stuck and (version == self.memory_version or wave.watchdog.churning)
+            stuck_in_a_row = stuck_in_a_row + 1 if idle else 0
+
+    def _wave_height(self, capacity: int) -> int:
+        analysis, geometry = self.executable.analysis, self.geometry
+        if analysis.syncs_grid:
+            if geometry.blocks > capacity:
+                raise LaunchError(
+                    f"A grid sync needs all {geometry.blocks:,} blocks to run at once, but an H100 holds at most "
+                    f"{capacity:,} blocks of this size. Launch fewer, and loop over the work."
+                )
+            return geometry.blocks
+        if geometry.blocks == 1:
+            return 1
+        lanes = _POLLING_WAVE_LANES if analysis.polls else WAVE_LANES
+        memory = self._bytes_per_block(Space.SHARED) + self._bytes_per_block(Space.LOCAL) * geometry.threads
+        return max(1, min(lanes // geometry.threads, _WAVE_BYTES // max(1, memory)))
+
+    def _number_allocations(self) -> None:
+        """Constant arrays follow the arguments in the list of buffers. Each wave adds its shared and local ones."""
+        self._per_wave: list[Allocation] = []
+        dynamic = None
+        for allocation in sorted(self.executable.program.allocations, key=lambda each: each.contents is None):
+            number = len(self.buffers) + len(self._per_wave)
+            if allocation.contents is not None:
+                self.buffers.append(Buffer.holding(allocation.contents, allocation.space))
+            elif allocation.size is None and dynamic is not None:
+                number = dynamic  # All dynamic shared arrays are the same bytes.
+            else:
+                dynamic = number if allocation.size is None else dynamic
+                self._per_wave.append(allocation)
+            self.uniform[allocation.register] = np.int64(number)
+            dtype = allocation.dtype
+            shape = (self.geometry.shared_bytes // dtype.itemsize,) if allocation.size is None else allocation.shape
+            strides = c_strides(shape, dtype.itemsize)
+            self.arrays.append(NamedArray(allocation.name, allocation.space, number, 0, shape, strides, dtype))
+
+    def _row_bytes(self, allocation: Allocation) -> int:
+        if allocation.size is not None:
+            return allocation.size
+        return -(-self.geometry.shared_bytes // 16) * 16
+
+    def _bytes_per_block(self, space: Space) -> int:
+        return sum(self._row_bytes(allocation) for allocation in self._per_wave if allocation.space is space)
+
+    def _start_wave(self, first_block: int, height: int) -> Wave:
+        whole, buffers = _whole(height, self.geometry.threads), list(self.buffers)
+        for allocation in self._per_wave:
+            rows = height if allocation.space is Space.SHARED else whole.count
+            buffers.append(Buffer.allocate(self._row_bytes(allocation), allocation.space, rows))
+        wave = Wave(self, first_block, whole, buffers)
+        for observer in self.observers:
+            observer.begin_wave(wave)
+        return wave
+
+    def _end_wave(self, wave: Wave) -> None:
+        self.blocks_done += wave.whole.height
+        for observer in self.observers:
+            observer.end_wave(wave)
+        wave.release_memory()
+
+    def coordinates(self, first_block: int, whole: Lanes) -> dict[Register, LaneValues]:
+        block, geometry = whole.block + first_block, self.geometry
+        specials = self.executable.program.specials
+        return {register: geometry.special(name, block, whole.thread) for name, register in specials.items()}
+
+    def notify_step(self, group: Group, instruction: Instruction) -> None:
+        for notify in self.step_listeners:
+            notify(group, instruction)
+
+    def checkpoint(self) -> None:
+        if self._give_up_at is not None and self.steps >= self._give_up_at:
+            raise _Stopped
+        self.next_checkpoint = self.steps + _CHECKPOINT_STEPS
+        if self._step_limit is not None:
+            if self.steps > self._step_limit:
+                if self._give_up_at is not None:
+                    raise _Stopped
+                message = f"The kernel was still running after {self._step_limit:,} steps."
+                raise StepLimitError(message, self.places()[0].instruction.span)
+            self.next_checkpoint = min(self.next_checkpoint, self._step_limit + 1)
+        for observer in self.observers:
+            observer.progress(self)
+
+    def note_fault(self) -> None:
+        """After a bad index or an undefined value the launch goes on, but not for long."""
+        self.time += 1
+        if self._give_up_at is None:
+            self._give_up_at = self.steps + _STEPS_AFTER_A_FAULT
+
+    def stop(self, trouble: Trouble, places: Sequence[Place]) -> NoReturn:
+        if self._give_up_at is None or trouble is not Trouble.STATE_REPEATS:  # A hang may only follow from the fault.
+            self.time += 1
+            for observer in self.observers:
+                observer.trouble(trouble, places)
+        raise _Stopped
+
+    def raise_on_host(self, wave: Wave, lanes: Lanes, instruction: Exit) -> NoReturn:
+        """With `debug=True`, numba.cuda raises a kernel's exception at the launch, naming the thread."""
+        assert instruction.error
+        kind, args = instruction.error
+        block, thread = lanes.first
+        tid, ctaid = (
+            [*coordinates(number, sizes), 0, 0][:3]
+            for number, sizes in ((thread, self.geometry.block), (wave.first_block + block, self.geometry.grid))
+        )
+        where = f"tid={tid} ctaid={ctaid}"
+        error = kind(f"{where}: {args[0]}", *args[1:]) if args else kind(where)
+        error.add_note(instruction.span.quote())
+        raise error
+
+    def places(self) -> list[Place]:
+        """Where the lanes of all unfinished waves stand."""
+        return [place for wave in self._resident for place in wave.places()]

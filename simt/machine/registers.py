@@ -1,0 +1,117 @@
+"""The registers of a wave, and the compact copy of them on which a running group of lanes works."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simt.ir.instructions import Register
+from simt.ir.operation import LaneValues
+from simt.machine.lanes import Lanes, narrow
+
+if TYPE_CHECKING:
+    from simt.machine.wave import Wave
+
+DEFINED = np.int64(0)
+
+
+class Group(dict[Register, LaneValues]):
+    """Lanes that run together, as a mapping from each register to its values in those lanes.
+
+    A register is fetched from the wave on first use. Values are never changed in place, so they can be shared.
+    """
+
+    __slots__ = ("fetched", "lanes", "wave")
+
+    def __init__(self, wave: "Wave", lanes: Lanes, values: dict[Register, LaneValues]) -> None:
+        super().__init__(values)
+        self.wave = wave
+        self.lanes = lanes
+        self.fetched: dict[Register, LaneValues] = {}
+
+    def __missing__(self, register: Register) -> LaneValues:
+        home = self.wave.registers.home
+        if self is home:
+            raise KeyError(register)
+        values = self[register] = self.fetched[register] = self.lanes.pick(home[register])
+        return values
+
+    def taint(self, register: Register) -> LaneValues:
+        """For each lane, 0 if the register's value is defined, else a code for where it came from."""
+        return self[~register] if register in self.wave.registers.tainted else DEFINED
+
+    def set_taint(self, register: Register, taint: LaneValues) -> None:
+        registers = self.wave.registers
+        if register not in registers.tainted:
+            if taint is DEFINED:
+                return
+            registers.tainted.add(register)
+            registers.home[~register] = DEFINED
+        self[~register] = taint
+
+    def changed(self, registers: Iterable[Register]) -> list[Register]:
+        """Those of the registers, and of their taints, that this group has written."""
+        tainted, fetched = self.wave.registers.tainted, self.fetched
+        if tainted:
+            registers = [*registers, *(~each for each in tainted.intersection(registers))]
+        return [each for each in registers if each in self and self[each] is not fetched.get(each)]
+
+
+class Registers:
+    """Each register's value over the whole wave. The taint of register r is kept as register ~r."""
+
+    def __init__(self, wave: "Wave", uniform: dict[Register, Any], varying: dict[Register, LaneValues]) -> None:
+        self._wave = wave
+        self._uniform = uniform
+        self.home = Group(wave, wave.whole, uniform)
+        self.home.update(varying)
+        self.tainted: set[Register] = set()
+        self._private: set[Register] = set()  # Nothing else refers to their arrays, so a write needs no copy.
+        # The live registers at each place where lanes are parked, and how many lanes need them.
+        self._needs: dict[frozenset[Register], int] = {}
+
+    def group(self, lanes: Lanes) -> Group:
+        if lanes.count == self.home.lanes.count:
+            self._private.clear()
+            return self.home
+        return Group(self._wave, lanes, self._uniform)
+
+    def reserve(self, live: frozenset[Register], lanes: int) -> None:
+        """Notes that so many more parked lanes need these registers, or fewer if the number is negative."""
+        count = self._needs[live] = self._needs.get(live, 0) + lanes
+        if not count:
+            del self._needs[live]
+
+    def save(self, group: Group, registers: Iterable[Register]) -> None:
+        if group is not self.home:
+            for register in group.changed(registers):
+                group.fetched[register] = group[register]
+                self.write(register, group.lanes, group[register])
+
+    def write(self, register: Register, lanes: Lanes, values: LaneValues) -> None:
+        # If no parked lane needs the register, a uniform value can stay a scalar.
+        needed = register < 0 or any(register in live for live in self._needs)
+        before = self.home.get(register) if needed else None
+        after = self.home[register] = lanes.place(values, before, register in self._private)
+        if after.ndim and after.shape == self.home.lanes.shape:
+            self._private.add(register)
+        else:
+            self._private.discard(register)
+
+    def split(
+        self, group: Group, stays: np.ndarray, live_staying: frozenset[Register], live_leaving: frozenset[Register]
+    ) -> tuple[Group, Lanes]:
+        """Parts a group at a branch: a new group of the lanes that run on, and the other lanes, saved."""
+        lanes = group.lanes
+        if group is self.home or len(lanes.shape) == 2:  # Saved as a rectangle, values keep their small shapes.
+            self.save(group, live_staying | live_leaving)
+            return Group(self._wave, lanes.subset(stays), self._uniform), lanes.subset(~stays)
+        staying, staying_key = lanes.where(stays)
+        leaving, leaving_key = lanes.where(~stays)
+        rest = Group(self._wave, staying, self._uniform)
+        for register in group.changed(live_staying):
+            rest[register] = narrow(group[register], staying_key)
+        # The lanes that stay may still have to fetch registers, but none that is written here.
+        for register in group.changed(live_leaving):
+            self.write(register, leaving, narrow(group[register], leaving_key))
+        return rest, leaving

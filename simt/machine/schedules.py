@@ -1,0 +1,152 @@
+"""Who runs next. Every schedule is one that a GPU may follow, and gives the same run every time."""
+
+import heapq
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simt.limits import WARP_SIZE
+from simt.machine.lanes import Lanes, union
+from simt.machine.warps import Warps
+
+NEVER, AT_ONCE = sys.maxsize, -1
+
+
+class Queue:
+    """The lanes of a wave that can run, by the block at which they stand. This one takes the lowest first."""
+
+    def __init__(self, whole: Lanes) -> None:
+        self._whole = whole
+        self._ready: dict[int, list[Lanes]] = {}
+        # The running lanes go on until they reach this block or a later one.
+        self.horizon = NEVER
+
+    def __bool__(self) -> bool:
+        return bool(self._ready)
+
+    def __iter__(self) -> Iterator[tuple[int, Lanes]]:
+        return ((pc, lanes) for pc, parts in self._ready.items() for lanes in parts)
+
+    def add(self, pc: int, lanes: Lanes) -> None:
+        self._ready.setdefault(pc, []).append(lanes)
+        self.horizon = min(self.horizon, pc)
+
+    def pop(self) -> tuple[int, Lanes]:
+        pc = min(self._ready)
+        lanes = union(self._ready.pop(pc), self._whole)
+        self.horizon = min(self._ready, default=NEVER)
+        return pc, lanes
+
+
+class _WarpQueue(Queue):
+    def __init__(self, whole: Lanes, direction: int) -> None:
+        super().__init__(whole)
+        self._direction = direction
+        self._heap: list[tuple[int, int, int, Lanes]] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._heap)
+
+    def __iter__(self) -> Iterator[tuple[int, Lanes]]:
+        return ((pc, lanes) for _, pc, _, lanes in self._heap)
+
+    def add(self, pc: int, lanes: Lanes) -> None:
+        ids = lanes.ids
+        leaders = ids - ids % lanes.width % WARP_SIZE
+        for part in np.split(ids, np.flatnonzero(leaders[1:] != leaders[:-1]) + 1):
+            first = int(part[0])
+            warp = lanes.listed() if part.size == ids.size else Lanes(lanes.height, lanes.width, part)
+            heapq.heappush(self._heap, (self._direction * (first - first % lanes.width % WARP_SIZE), pc, first, warp))
+        self.horizon = AT_ONCE
+
+    def pop(self) -> tuple[int, Lanes]:
+        warp, pc, _, lanes = heapq.heappop(self._heap)
+        parts = [lanes]
+        while self._heap and self._heap[0][:2] == (warp, pc):
+            parts.append(heapq.heappop(self._heap)[3])
+        self.horizon = self._heap[0][1] if self._heap and self._heap[0][0] == warp else NEVER
+        return pc, union(parts, self._whole)
+
+
+class _RandomQueue(Queue):
+    def __init__(self, whole: Lanes, seed: str) -> None:
+        super().__init__(whole)
+        self._random = random.Random(seed)
+        self._bits = np.random.default_rng(self._random.getrandbits(64))
+
+    def add(self, pc: int, lanes: Lanes) -> None:
+        super().add(pc, lanes)
+        self.horizon = AT_ONCE
+
+    def pop(self) -> tuple[int, Lanes]:
+        pc = self._random.choice(sorted(self._ready))
+        lanes = union(self._ready.pop(pc), self._whole)
+        chosen = self._choose(lanes.listed())
+        if 0 < np.count_nonzero(chosen) < lanes.count:
+            self.add(pc, lanes.where(~chosen)[0])
+            lanes = lanes.where(chosen)[0]
+        # Now and then the chosen lanes run far ahead of the rest.
+        self.horizon = NEVER if self._random.random() < 0.2 else AT_ONCE
+        return pc, lanes
+
+    def _choose(self, lanes: Lanes) -> np.ndarray:
+        """One or about half of the lanes, the warps or the blocks; or all."""
+        unit = self._random.choice(["lane", "lane", "warp", "block", "all"])
+        if unit == "all":
+            return np.ones(lanes.count, np.bool_)
+        numbers = Warps.of(lanes).number if unit == "warp" else lanes.flat(lanes.ids if unit == "lane" else lanes.block)
+        if self._random.random() < 0.5:
+            return numbers == numbers[self._random.randrange(lanes.count)]
+        return self._bits.integers(0, 2, int(numbers[-1]) + 1, np.bool_)[numbers]
+
+
+@dataclass(frozen=True)
+class Lockstep:
+    """The default. All lanes at the earliest point in the source run together, so those that diverged meet again."""
+
+    def queue(self, whole: Lanes, first_block: int) -> Queue:
+        return Queue(whole)
+
+    def order(self, waves: Sequence[int]) -> Sequence[int]:
+        return waves
+
+    def __str__(self) -> str:
+        return "all lanes in lockstep"
+
+
+@dataclass(frozen=True)
+class WarpByWarp:
+    """A warp runs until it has to wait; then the first warp that can run does, or the last one in reverse."""
+
+    reverse: bool = False
+
+    def queue(self, whole: Lanes, first_block: int) -> Queue:
+        return _WarpQueue(whole, -1 if self.reverse else 1)
+
+    def order(self, waves: Sequence[int]) -> Sequence[int]:
+        return waves[::-1] if self.reverse else waves
+
+    def __str__(self) -> str:
+        return f"a warp at a time, from the {'last' if self.reverse else 'first'}"
+
+
+@dataclass(frozen=True)
+class Random:
+    """Blocks, warps and single lanes overtake each other, between any two memory accesses."""
+
+    seed: int = 0
+
+    def queue(self, whole: Lanes, first_block: int) -> Queue:
+        return _RandomQueue(whole, f"{self.seed} {first_block}")
+
+    def order(self, waves: Sequence[int]) -> Sequence[int]:
+        return random.Random(self.seed).sample(waves, len(waves))
+
+    def __str__(self) -> str:
+        return f"random order, seed {self.seed}"
+
+
+Schedule = Lockstep | WarpByWarp | Random

@@ -1,0 +1,97 @@
+"""Undefined values. Each carries a code that says where it came from, until it decides something."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simt.ir.instructions import Indexed, Instruction, Locate, Move, Register, Select
+from simt.ir.operation import LaneValues
+from simt.machine.events import BadIndex, Use
+from simt.machine.lanes import any_of
+from simt.machine.registers import DEFINED, Group
+
+_DETAIL_BITS = 40
+_HALF = 1 << (_DETAIL_BITS - 1)
+
+# What a faulty load returns. That fault is reported already, so nothing that follows from it is.
+POISON = np.int64(1)
+
+
+class Origin(NamedTuple):
+    """An Unset, a load of unwritten memory, a shuffle from an absent lane, or a Locate with a bad index.
+
+    `detail` is the byte read, the absent lane, or the bad index, which is on `axis`, of `extent` elements.
+    """
+
+    instruction: Instruction
+    buffer: int | None = None
+    axis: int = 0
+    extent: int | None = None
+    detail: int = 0
+
+
+class Origins:
+    """Turns origins into codes and back. A code is a number in this table, with the detail in its low bits."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Origin, int] = {}
+        self._origins: list[Origin] = []
+
+    def code(self, origin: Origin, detail: LaneValues = DEFINED, where: LaneValues = np.True_) -> LaneValues:
+        if origin not in self._numbers:
+            self._origins.append(origin)
+            self._numbers[origin] = len(self._origins)
+        detail = np.minimum(np.maximum(detail, -_HALF), _HALF - 1)
+        return (detail + ((self._numbers[origin] << _DETAIL_BITS) + _HALF)) * where
+
+    def __getitem__(self, code: int) -> Origin:
+        number, detail = divmod(code, 1 << _DETAIL_BITS)
+        return self._origins[number - 1]._replace(detail=detail - _HALF)
+
+
+def combined(group: Group, registers: tuple[Register, ...]) -> LaneValues:
+    result = DEFINED
+    for register in registers:
+        taint = group.taint(register)
+        if taint is not DEFINED:
+            result = taint if result is DEFINED else np.maximum(result, taint)
+    return result
+
+
+def tidied(taint: LaneValues) -> LaneValues:
+    """Lets later instructions see at a glance that no lane is tainted."""
+    return taint if any_of(taint) else DEFINED
+
+
+def propagate(group: Group, instruction: Instruction) -> None:
+    """Taints the results of a Compute, Move or Select. Call it before the instruction overwrites anything."""
+    args, results = instruction.args, instruction.results
+    if isinstance(instruction, Move):
+        for result, taint in zip(results, [group.taint(arg) for arg in args], strict=True):
+            group.set_taint(result, taint)
+    elif isinstance(instruction, Select):
+        report(group, instruction, Use.BRANCH, group.taint(args[0]))
+        group.set_taint(results[0], tidied(np.where(group[args[0]], group.taint(args[1]), group.taint(args[2]))[()]))
+    else:
+        group.set_taint(results[0], combined(group, args))
+
+
+def report(group: Group, instruction: Instruction, use: Use, taint: LaneValues) -> None:
+    """Tells the observers if any lane's value is undefined."""
+    if taint is DEFINED or not any_of(taint > POISON):
+        return
+    wave, (lanes, chosen) = group.wave, group.lanes.where(taint > POISON)
+    origin = wave.machine.origins[int(group.lanes.flat(taint)[chosen[0]])]
+    wave.machine.note_fault()
+    for observer in wave.machine.observers:
+        if isinstance(origin.instruction, Locate):
+            observer.out_of_bounds(wave, lanes, _bad_index(origin.instruction, origin))
+        else:
+            observer.undefined_use(wave, lanes, instruction, use, origin)
+
+
+def _bad_index(instruction: Indexed, origin: Origin) -> BadIndex:
+    def on_axis(value: int | None) -> tuple[int | None, ...]:
+        return tuple(value if axis == origin.axis else None for axis in range(instruction.axes))
+
+    return BadIndex(instruction, on_axis(origin.detail), on_axis(origin.extent))

@@ -1,0 +1,142 @@
+"""A set of lanes seen as warps, and what each warp collective computes.
+
+Masks are int64 here. Everything works along the last axis, so a rectangle's blocks share one layout.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from simt.ir.operation import LaneValues
+from simt.limits import WARP_SIZE
+from simt.machine.lanes import Lanes, any_of
+
+FULL_MASK = (1 << WARP_SIZE) - 1
+
+
+class Warps:
+    def __init__(self, lanes: Lanes) -> None:
+        self.lane = lanes.thread % WARP_SIZE
+        self.bit = 1 << self.lane
+        self.number = lanes.thread // WARP_SIZE  # In the wave, or in the block for a rectangle.
+        if len(lanes.shape) == 1:
+            self.number = self.number + lanes.block * -(-lanes.width // WARP_SIZE)
+        is_first = np.ones(self.lane.size, np.bool_)
+        np.not_equal(self.number[1:], self.number[:-1], out=is_first[1:])
+        self._starts = is_first.nonzero()[0]
+        self._rank = is_first.cumsum() - 1
+        self.count = self._starts.size
+        self.present = self.ballot(np.True_)
+        self.existing = (1 << np.minimum(lanes.width - (lanes.thread - self.lane), WARP_SIZE)) - 1
+        self.complete = not any_of(self.present != self.existing)
+        self.routes: dict[tuple[str, int], tuple[np.ndarray, np.ndarray, LaneValues]] = {}
+
+    @staticmethod
+    def of(lanes: Lanes) -> "Warps":
+        if "warps" not in lanes.__dict__:
+            lanes.__dict__["warps"] = Warps(lanes)
+        return lanes.__dict__["warps"]
+
+    def spread(self, values: LaneValues) -> np.ndarray:
+        """With a last axis over the lanes."""
+        if values.ndim and values.shape[-1] == self.lane.size:
+            return values
+        return np.broadcast_to(values, (*values.shape[:-1], self.lane.size))
+
+    def reduce(self, ufunc: np.ufunc, values: LaneValues) -> np.ndarray:
+        """Gives each lane the reduction over its warp."""
+        return ufunc.reduceat(self.spread(values), self._starts, axis=-1).take(self._rank, axis=-1)
+
+    def ballot(self, flags: LaneValues) -> np.ndarray:
+        return self.reduce(np.bitwise_or, self.bit * flags)
+
+    def peers(self, keys: LaneValues) -> np.ndarray:
+        """For each lane, the mask of the lanes of its warp that have the same key."""
+        if not keys.ndim:
+            return self.present
+        keys = self.spread(keys)
+        rank = (np.arange(keys.size // self.lane.size)[:, None] * self.lane.size + self._rank).reshape(-1)
+        order = np.lexsort((keys.reshape(-1), rank))
+        sorted_keys, rank = keys.reshape(-1)[order], rank[order]
+        is_first = np.concatenate([[True], (sorted_keys[1:] != sorted_keys[:-1]) | (rank[1:] != rank[:-1])])
+        masks = np.bitwise_or.reduceat(self.bit.take(order, mode="wrap"), is_first.nonzero()[0])
+        result = np.empty(keys.size, np.int64)
+        result[order] = masks[is_first.cumsum() - 1]
+        return result.reshape(keys.shape)
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        places = np.zeros(self._starts.size * WARP_SIZE, np.int64)
+        places[self._rank * WARP_SIZE + self.lane] = np.arange(self.lane.size)
+        return places
+
+    def place_of(self, lane: LaneValues) -> np.ndarray:
+        """Where on the last axis a lane of each one's own warp is, if it is present."""
+        return self._places.take(self._rank * WARP_SIZE + lane)
+
+    def fetch(self, values: LaneValues, places: np.ndarray) -> LaneValues:
+        if not values.ndim or values.shape[-1] != self.lane.size:
+            return values
+        if places.ndim == 1:
+            return values.take(places, axis=-1)
+        return np.take_along_axis(np.broadcast_to(values, places.shape), places, axis=-1)
+
+
+class Exchange(NamedTuple):
+    """A collective's results. A shuffle adds the lane that each one read, its place, and whether it was absent."""
+
+    results: tuple[LaneValues, ...] = ()
+    source: LaneValues | None = None
+    places: LaneValues | None = None
+    absent: LaneValues = np.False_
+
+
+# The source lane for each shuffle. PTX keeps five bits of the operand; a lane with no such source reads itself.
+_SOURCES: dict[str, Callable[[np.ndarray, LaneValues], LaneValues]] = {
+    "shfl_sync": lambda lane, operand: operand + 0 * lane,
+    "shfl_up_sync": lambda lane, operand: lane - operand * (lane >= operand),
+    "shfl_down_sync": lambda lane, operand: lane + operand * (lane + operand < WARP_SIZE),
+    "shfl_xor_sync": lambda lane, operand: lane ^ operand,
+}
+
+
+def exchange(name: str, warps: Warps, mask: LaneValues, operands: list[LaneValues]) -> Exchange:
+    """Runs a collective among lanes that have all arrived."""
+    if name in _SOURCES:
+        return _shuffle(name, warps, mask, *operands)
+    if name == "syncwarp":
+        return Exchange()
+    members = warps.present & mask
+    if name.startswith("match"):
+        same = warps.peers(operands[0].view(f"u{operands[0].dtype.itemsize}")) & mask
+        if name == "match_any_sync":
+            return Exchange((same.astype(np.int32),))
+        return Exchange(((members * (same == members)).astype(np.int32), same == members))
+    ayes = warps.ballot(operands[0]) & mask
+    return Exchange((_VOTES[name](ayes, members),))
+
+
+_VOTES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "ballot_sync": lambda ayes, members: ayes.astype(np.int32),
+    "any_sync": lambda ayes, members: ayes != 0,
+    "all_sync": lambda ayes, members: ayes == members,
+    "eq_sync": lambda ayes, members: (ayes == 0) | (ayes == members),
+}
+
+
+def _shuffle(name: str, warps: Warps, mask: LaneValues, values: LaneValues, operand: LaneValues) -> Exchange:
+    key = (name, int(operand) % WARP_SIZE) if not (operand.ndim or mask.ndim) and mask == FULL_MASK else None
+    route = warps.routes.get(key) if key else None
+    if route is None:
+        source = _SOURCES[name](warps.lane, operand & (WARP_SIZE - 1))
+        absent = (warps.present & mask) >> source & 1 == 0
+        route = source, warps.place_of(source), absent if any_of(absent) else np.False_
+        if key:
+            warps.routes[key] = route
+    source, places, absent = route
+    fetched = warps.fetch(values, places)
+    if absent.ndim:
+        fetched = np.where(absent, values.dtype.type(0), fetched)
+    return Exchange((fetched,), source, places, absent)

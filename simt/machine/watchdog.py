@@ -1,0 +1,104 @@
+"""Tells a loop that can never end from one that is only long.
+
+Now and then, at doubling intervals, the watchdog notes the state of each loop and looks for it to come again.
+A loop's state is the registers that decide its branches, and memory if they depend on it. Lanes whose state
+repeats are stuck unless someone else changes memory, so they give way; if all are stuck, the wave is.
+"""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simt.ir.analysis import Loop
+from simt.ir.instructions import Register
+from simt.ir.operation import LaneValues
+from simt.machine.lanes import Lanes, any_of, differ
+from simt.machine.registers import Group
+
+if TYPE_CHECKING:
+    from simt.machine.wave import Wave
+
+_FIRST_WATCH = 256  # Laps of any `while` loop.
+_UNSEEN, _FOR_EVER = np.int64(-1), np.int64(-2)
+_MEMORY_COMPARISONS = 64
+
+
+@dataclass
+class _Sighting:
+    """What lanes held at the top of one loop, and the version of memory then."""
+
+    registers: dict[Register, LaneValues] = field(default_factory=dict)
+    version: LaneValues = _UNSEEN
+
+
+class Watchdog:
+    def __init__(self, wave: "Wave") -> None:
+        self._wave = wave
+        self.watching = False
+        self.stuck = False
+        self.hopeless = False  # Stuck, whatever other waves do.
+        self.churning = False  # Stuck, and changing memory in a circle.
+        self._laps = 0
+        self._next_change = _FIRST_WATCH
+
+    def watch(self) -> None:
+        wave = self._wave
+        self.watching, self.stuck, self.churning = True, False, False
+        self._next_change = self._laps + max(_FIRST_WATCH // 4, self._laps // 4)
+        self._sightings: dict[int, _Sighting] = {}
+        self._repeats_at: LaneValues = _UNSEEN  # For each lane, the version of memory under which it repeats.
+        self._waiting = wave.waiting_parts()
+        self._memory: list[bytes] | None = None
+        self._comparisons = 0
+
+    def enter(self, lanes: Lanes, loop: Loop) -> None:
+        """A new run of a loop may well pass through the states of an earlier one."""
+        if sighting := self._sightings.get(loop.first):
+            sighting.version = lanes.place(_UNSEEN, sighting.version)
+        self._repeats_at = lanes.place(_UNSEEN, self._repeats_at)
+
+    def lap(self, group: Group, loop: Loop) -> bool:
+        """Whether the group, at the top of the loop again, is going in circles."""
+        self._laps += 1
+        if self._laps >= self._next_change:
+            if self.watching:
+                self.watching, self._next_change = False, 2 * self._laps
+            else:
+                self.watch()
+        return self.watching and self._repeats(group, loop)
+
+    def _repeats(self, group: Group, loop: Loop) -> bool:
+        wave, lanes = self._wave, group.lanes
+        sighting = self._sightings.setdefault(loop.first, _Sighting())
+        version, seen_at = np.int64(wave.machine.memory_version), lanes.pick(sighting.version)
+        if any_of(seen_at == _UNSEEN):
+            for register in loop.state:
+                sighting.registers[register] = lanes.place(group[register], sighting.registers.get(register))
+            sighting.version = lanes.place(version, sighting.version)
+            return False
+        if any(any_of(differ(lanes.pick(sighting.registers[register]), group[register])) for register in loop.state):
+            return False
+        if loop.reads_memory and any_of(seen_at != version):
+            sighting.version = lanes.place(version, sighting.version)
+            self.stuck = self.churning = lanes.count == wave.alive and self._memory_repeats()
+            return True
+        self._repeats_at = lanes.place(version if loop.reads_memory else _FOR_EVER, self._repeats_at)
+        repeats_at = wave.whole.flat(self._repeats_at)
+        stuck = (repeats_at == version) | (repeats_at == _FOR_EVER) | ~wave.alive_flags()
+        for part in wave.waiting_parts():
+            if any(part is earlier for earlier in self._waiting):
+                stuck[part.ids] = True
+        self.stuck = bool(stuck.all())
+        self.hopeless = self.stuck and not loop.reads_memory and lanes.count == wave.alive
+        return True
+
+    def _memory_repeats(self) -> bool:
+        self._comparisons += 1
+        if self._comparisons > _MEMORY_COMPARISONS:
+            return False
+        memory = [buffer.bytes.tobytes() for buffer in self._wave.buffers]
+        if self._memory is None:
+            self._memory = memory
+            return False
+        return memory == self._memory

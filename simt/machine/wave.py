@@ -1,0 +1,211 @@
+"""The executor: it runs a wave of blocks, a group of lanes and a basic block at a time.
+
+Every lane has its own program counter. Lanes that stand at the same block run it together, each instruction once
+for all of them. A branch parts them; they are parked in a queue, and join again when they are taken from it.
+"""
+
+from collections import deque
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simt.ir import instructions as ir
+from simt.ir.analysis import Loop
+from simt.machine import taint
+from simt.machine.barriers import Barriers
+from simt.machine.collectives import Collectives
+from simt.machine.events import Place, State, Trouble, Use
+from simt.machine.lanes import Lanes, union
+from simt.machine.memory import Buffer
+from simt.machine.registers import Group, Registers
+from simt.machine.steps import Decoded
+from simt.machine.watchdog import Watchdog
+
+if TYPE_CHECKING:
+    from simt.machine.machine import Machine
+
+_PROPAGATING = (ir.Compute, ir.Move, ir.Select)
+_PATIENCE = 64  # Laps of a loop that may be waiting for others, before others get a turn.
+
+
+class Wave:
+    def __init__(self, machine: "Machine", first_block: int, whole: Lanes, buffers: list[Buffer]) -> None:
+        self.machine = machine
+        self.first_block = first_block
+        self.whole = whole
+        self.buffers = buffers
+        self.blocks = machine.executable.blocks
+        self.registers = Registers(self, machine.uniform, machine.coordinates(first_block, whole))
+        self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
+        self.alive = whole.count
+        self.checked_indices: dict[ir.Register, tuple[np.ndarray, int]] = {}  # With the highest in each.
+        self._queue = machine.schedule.queue(whole, first_block)
+        self._resting: list[tuple[int, Lanes]] = []  # Lanes that gave way, until nobody else can run.
+        self._running: tuple[int, Lanes] | None = None
+        self._exited: list[Lanes] = []
+        self._alive_flags: np.ndarray | None = None
+        self._recently_split: deque[Lanes] = deque(maxlen=8)  # Kept so that their parts can rejoin for free.
+        self._polls = 0
+        self._park(0, whole)
+
+    def run(self) -> None:
+        """Returns when all lanes have exited, or when they may be waiting for blocks of another wave."""
+        queue, registers = self._queue, self.registers
+        self._polls = 0
+        while self.alive:
+            if not queue:
+                if not self._resting:
+                    stalled = Trouble.COLLECTIVE_NEVER_MET if self.collectives.waiting else Trouble.DIFFERENT_BARRIERS
+                    self.machine.stop(stalled, self.places())
+                for pc, lanes in self._resting:
+                    queue.add(pc, lanes)
+                self._resting.clear()
+                if self.watchdog.stuck or self._polls > _PATIENCE:
+                    return
+            pc, lanes = queue.pop()
+            registers.reserve(self.blocks[pc].live, -lanes.count)
+            self._run_group(pc, registers.group(lanes))
+            self._running = None
+
+    def _run_group(self, pc: int, group: Group) -> None:
+        """Runs lanes from block to block, until they stop or reach a place where others may join them."""
+        machine, blocks, queue, tainted = self.machine, self.blocks, self._queue, self.registers.tainted
+        watchers = machine.step_listeners
+        while True:
+            block = blocks[pc]
+            self._running = pc, group.lanes
+            machine.steps += 1
+            if machine.steps >= machine.next_checkpoint:
+                machine.checkpoint()
+            for step, instruction in block.steps:
+                if tainted and isinstance(instruction, _PROPAGATING):
+                    taint.propagate(group, instruction)
+                step(group)
+                if watchers:
+                    machine.notify_step(group, instruction)
+            end = block.end
+            if watchers:
+                machine.notify_step(group, end)
+
+            if type(end) is ir.Branch:
+                target, group = self._branch(group, end)
+            elif type(end) is ir.Jump:
+                target = end.targets[0]
+                loop = blocks[target].loop
+                if loop and (loop.polls or not loop.counted) and self._gives_way(group, loop, pc):
+                    self._save(group, blocks[target].live)
+                    self._resting.append((target, group.lanes))
+                    return
+            elif type(end) is ir.Exit:
+                return self._exit(group, end)
+            elif self._synchronise(group, pc, block):
+                target = end.targets[0]
+            else:
+                return
+
+            if target >= queue.horizon:
+                self.registers.save(group, blocks[target].live)
+                return self._park(target, group.lanes)
+            pc = target
+
+    def _branch(self, group: Group, branch: ir.Branch) -> tuple[int, Group]:
+        """If the lanes disagree, those bound for the earlier block go on and the others are parked."""
+        condition, (taken, other) = group[branch.args[0]], branch.targets
+        if self.registers.tainted:
+            taint.report(group, branch, Use.BRANCH, group.taint(branch.args[0]))
+        if not condition.ndim:
+            return taken if condition else other, group
+        ayes = np.count_nonzero(condition)
+        if ayes == 0 or ayes == condition.size:
+            return taken if ayes else other, group
+        if other < taken:
+            condition, taken, other = ~condition, other, taken
+        self._recently_split.append(group.lanes)
+        group, leaving = self.registers.split(group, condition, self.blocks[taken].live, self.blocks[other].live)
+        self._park(other, leaving)
+        return taken, group
+
+    def _gives_way(self, group: Group, loop: Loop, pc: int) -> bool:
+        """At the top of a loop: whether these lanes may be waiting for others, who should then get to run."""
+        if pc < loop.first:
+            if self.watchdog.watching:
+                self.watchdog.enter(group.lanes, loop)
+            return False
+        if loop.polls:
+            self._polls += 1
+        if loop.counted:
+            return self._polls % _PATIENCE == 0
+        return self.watchdog.lap(group, loop) or loop.polls
+
+    def _synchronise(self, group: Group, pc: int, block: Decoded) -> bool:
+        """Whether the group passes the barrier or collective at once."""
+        meeting = self.barriers if type(block.end) is ir.Barrier else self.collectives
+        if meeting.arrive(group, pc, block.end):  # type: ignore[arg-type]
+            return True
+        self._save(group, block.live_waiting)
+        self._running = None
+        meeting.wait(pc, group.lanes)
+        meeting.release()
+        return False
+
+    def resume(self, group: Group, pc: int) -> None:
+        """Lets lanes go that waited at the end of this block."""
+        target = self.blocks[pc].end.targets[0]
+        self.registers.reserve(self.blocks[pc].live_waiting, -group.lanes.count)
+        self.registers.save(group, self.blocks[target].live)
+        self._park(target, group.lanes)
+
+    def _exit(self, group: Group, end: ir.Exit) -> None:
+        if end.error:
+            self.machine.raise_on_host(self, group.lanes, end)
+        self.alive -= group.lanes.count
+        self._polls = 0
+        self._exited.append(group.lanes)
+        self._running = None
+        if self.collectives.waiting:
+            self.collectives.release()
+        if self.barriers.waiting:
+            self.barriers.release()
+
+    def _save(self, group: Group, live: frozenset[ir.Register]) -> None:
+        self.registers.save(group, live)
+        self.registers.reserve(live, group.lanes.count)
+
+    def _park(self, pc: int, lanes: Lanes) -> None:
+        self.registers.reserve(self.blocks[pc].live, lanes.count)
+        self._queue.add(pc, lanes)
+
+    def alive_flags(self) -> np.ndarray:
+        """For each lane of the wave, by number."""
+        if self._alive_flags is None:
+            self._alive_flags = np.ones(self.whole.count, np.bool_)
+        while self._exited:
+            self._alive_flags[self._exited.pop().ids] = False
+        return self._alive_flags
+
+    def alive_per_block(self) -> np.ndarray:
+        if self.alive == self.whole.count:
+            return np.full(self.whole.height, self.whole.width)
+        return np.count_nonzero(self.alive_flags().reshape(self.whole.height, -1), axis=1)
+
+    def waiting_parts(self) -> list[Lanes]:
+        return [*self.collectives.waiting.values(), *(part for parts in self.barriers.waiting.values() for part in parts)]
+
+    def places(self) -> list[Place]:
+        """Where all live lanes stand."""
+        moving: dict[int, list[Lanes]] = {}
+        for pc, lanes in [*self._queue, *self._resting, *filter(None, [self._running])]:
+            moving.setdefault(pc, []).append(lanes)
+        running = [
+            Place(self, union(parts, self.whole), self._landmark(pc), State.RUNNING) for pc, parts in sorted(moving.items())
+        ]
+        return [*running, *self.collectives.places(), *self.barriers.places()]
+
+    def _landmark(self, pc: int) -> ir.Instruction:
+        block = self.blocks[pc]
+        return self.blocks[block.loop.last].end if block.loop else block.steps[0][1] if block.steps else block.end
+
+    def release_memory(self) -> None:
+        """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
+        del self.registers, self.barriers, self.collectives, self.watchdog
+        del self.checked_indices, self._recently_split, self._exited, self._alive_flags, self.buffers

@@ -61,7 +61,8 @@ def create(folder: Path) -> tuple[list[Path], list[Path]]:
         _check_format(folder)
     contents = {Path(name): text.encode() for name, text in _own_files().items()}
     contents |= {path: (catalog.MATERIAL / path).read_bytes() for path in _material(folder)}
-    added, kept = [], []
+    added: list[Path] = []
+    kept: list[Path] = []
     for path, content in contents.items():
         try:
             (added if _write_new(folder / path, content) else kept).append(path)

@@ -13,7 +13,7 @@ a              3     0    -2     5
                |     |     |     |
 threadIdx.x    0     1     2     3      four threads, one line of code
                v     v     v     v
-out           10     1     5    26
+out            9     0     4    25
 ```
 
 | Python | CUDA C |
@@ -23,13 +23,13 @@ out           10     1     5    26
 | `cuda.threadIdx.x` | `threadIdx.x` |
 
 **Your task.**
-Square each cell of `a`, add 1, and store it in the same cell of `out`. There is one thread for each cell.
+Square each cell of `a`, and store it in the same cell of `out`. There is one thread for each cell.
 
 In NumPy:
 
 ```python
 def spec(a):
-    return a * a + 1
+    return a * a
 ```
 
 For example:
@@ -37,9 +37,9 @@ For example:
 ```text
 a = [ 3  0 -2  5]
 
-square_plus_one[1, 4](out, a)
+square[1, 4](out, a)
 
-out = [10  1  5 26]
+out = [ 9  0  4 25]
 ```
 
 The grader also measures:
@@ -54,5 +54,5 @@ from simt import cuda
 
 
 @cuda.jit
-def square_plus_one(out, a):
+def square(out, a):
     pass  # Your code here.

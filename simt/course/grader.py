@@ -38,11 +38,12 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     failure = _first_failure(trials, seed, gpu)
     if failure:
         trial, problem = failure
-        report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}"
+        report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}{trial.printed()}"
         report.failed_case, report.failed_launch = cases.index(trial.case), trial.blamed_launch
         report.schedule = trial.schedule
     else:
         report.message = f"Right in all {len(cases)} cases, on the simulator{f' and on {_card()}' if gpu else ''}."
+        report.message += trials[cases.index(entry.puzzle.example)].printed()
     advice = {place: text for trial in reversed(trials) for place, text in trial.advice.items()}
     report.advice = tuple(advice.values())
     report.seconds = time.perf_counter() - started

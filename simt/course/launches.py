@@ -83,7 +83,7 @@ def calls_of(entry: Entry, namespace: Namespace, case: Case, count: int | None =
         calls.append(call.copy())
         if len(calls) == count:
             raise _Enough
-        call.launch.run(call.args, step_limit=entry.puzzle.step_limit)
+        call.launch.run(call.args, step_limit=entry.puzzle.step_limit, quiet=True)
 
     with suppress(_Enough):
         run_case(entry, namespace, case, case.fresh_values(), record)

@@ -105,10 +105,13 @@ def show(entry: Entry, namespace: Namespace, launch: int = 0, largest: bool = Fa
 def costs(entry: Entry, namespace: Namespace) -> None:
     """Prints what your kernel costs on the puzzle's largest case."""
     calls = _calls(entry, namespace, largest=True)
-    totals = [simt.costs(call.launch, *call.args).total for call in calls]
+    measured = [simt.costs(call.launch, *call.args) for call in calls]
+    totals = [each.total for each in measured]
     print(lessons.launch_text(entry, entry.puzzle.cases_for(0)[-1]))
     for figure in COSTS_SHOWN:
         print(f"  {figure.replace('_', ' '):<20}{sum(getattr(total, figure) for total in totals):>10,}")
+    if len(measured) == 1:
+        print(f"\n{measured[0]}")
 
 
 @_on_callers_answer

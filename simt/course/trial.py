@@ -13,13 +13,14 @@ from simt.course.cases import Case, launch_facts
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
 from simt.course.writers import Writers
-from simt.errors import SimtError, StepLimitError
+from simt.errors import ArgumentError, LaunchError, SimtError, StepLimitError
 from simt.ir.instructions import ActiveMask, Atomic
 from simt.machine.events import Observer
 from simt.machine.machine import Machine
 from simt.machine.schedules import Schedule
 
 FINDINGS_SHOWN = 3
+PRINTED_LINES_SHOWN = 64
 # In a random order few lanes run together, so the same work takes many more steps.
 STEPS_FOR_OTHER_ORDERS = 20
 
@@ -29,7 +30,7 @@ class Rejected(SimtError):
 
 
 class Survey(Observer):
-    """Notes how large a case's launches get, and whether their result could depend on the order of threads.
+    """Notes what a case's launches print, how large they get, and whether the order of threads could matter.
 
     A kernel with no race can learn that order only from an atomic or from `activemask`.
     """
@@ -37,6 +38,10 @@ class Survey(Observer):
     def __init__(self) -> None:
         self.sees_order = False
         self.blocks = self.threads = 0
+        self.lines: list[str] = []
+
+    def printed(self, text: str) -> None:
+        self.lines += text.splitlines()[: PRINTED_LINES_SHOWN + 1 - len(self.lines)]
 
     def begin(self, machine: Machine) -> None:
         self.blocks = max(self.blocks, machine.geometry.blocks)
@@ -70,6 +75,12 @@ class Trial:
         call = lessons.launch_text(self.entry, self.case)
         return f"Smallest failing case{f' ({label})' if label else ''}: {call}\n  with {', '.join(arguments)}"
 
+    def printed(self) -> str:
+        lines = self.survey.lines
+        if len(lines) > PRINTED_LINES_SHOWN:
+            lines = [*lines[:PRINTED_LINES_SHOWN], "..."]
+        return "\n  ".join(["\n\nThe kernel printed:", *lines]) if lines else ""
+
     def on_simulator(self) -> str | None:
         values = self.case.fresh_values()
         try:
@@ -78,7 +89,7 @@ class Trial:
             return str(error)
         except Exception as error:  # The compiler's refusals, and whatever a kernel itself raises.
             self.blamed_launch = None
-            return self._over_budget() if isinstance(error, StepLimitError) else explain(error)
+            return self._explain(error)
         return results.complaint(self.puzzle, self.case, values, self._writer)
 
     def on_gpu(self) -> str | None:
@@ -94,11 +105,12 @@ class Trial:
     def _run(self, values: Mapping[str, Any], machine: launches.Machine) -> None:
         launches.run_case(self.entry, self.namespace, self.case, values, machine)
 
-    def _over_budget(self) -> str:
-        return (
-            f"The kernel was still running at the end of its step budget ({self.step_limit:,} steps).\n"
-            "Look for a loop that never ends, or for one thread doing the work of many."
-        )
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, StepLimitError):
+            return f"{error}\nThat is past the step budget. Look for an endless loop, or one thread doing all the work."
+        if isinstance(error, ArgumentError | LaunchError):
+            return error.message  # The line that it quotes is the grader's.
+        return explain(error)
 
     def _checked_launch(self, call: Call) -> None:
         number = self.blamed_launch = self.launch_count
@@ -106,7 +118,7 @@ class Trial:
         limits = [limit for limit in self.puzzle.limits if limit.kernel in (None, call.name) and not self.schedule]
         counter = CostCounter()
         observers = [self.survey, counter] if limits else [self.survey]
-        outcome = call.launch.run(call.args, schedule=self.schedule, observers=observers, step_limit=self.step_limit)
+        outcome = call.launch.run(call.args, self.schedule, observers, self.step_limit, quiet=True)
 
         forbidden = [str(advice) for advice in outcome.advice if advice.kind in self.puzzle.forbidden_advice]
         for advice in outcome.advice:

@@ -12,6 +12,9 @@ from simt.ir.program import Space
 from simt.machine.access import Access
 from simt.machine.events import Observer
 from simt.machine.geometry import coordinates
+from simt.machine.machine import Machine
+from simt.machine.memory import Buffer
+from simt.machine.schedules import Schedule
 
 
 class Writers(Observer):
@@ -20,9 +23,17 @@ class Writers(Observer):
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.values = values
         self.stores: list[Access] = []
+        self._arrays: list[np.ndarray] = []
+        self._host_address: dict[Buffer, int] = {}
 
-    def run(self, call: Call, schedule: Any = None) -> None:
-        call.launch.run(call.args, schedule=schedule, observers=[self])
+    def run(self, call: Call, schedule: Schedule | None = None) -> None:
+        self._arrays = [arg for arg in call.args if isinstance(arg, np.ndarray)]
+        call.launch.run(call.args, schedule=schedule, observers=[self], quiet=True)
+
+    def begin(self, machine: Machine) -> None:
+        """Each host array is copied to a buffer of its own, in order."""
+        for buffer, array in zip(machine.buffers, self._arrays, strict=False):
+            self._host_address[buffer] = array.ctypes.data
 
     def access(self, access: Access) -> None:
         if access.buffer.space is Space.GLOBAL and not isinstance(access.instruction, Load):
@@ -32,7 +43,7 @@ class Writers(Observer):
         array = self.values[name]
         address = array.ctypes.data + int(np.dot(index, array.strides))
         for store in reversed(self.stores):
-            addresses = store.buffer.bytes.ctypes.data + store.lanes.flat(store.position) * store.instruction.unit
+            addresses = self._host_address[store.buffer] + store.lanes.flat(store.position) * store.instruction.unit
             if (lanes := store.lanes.ids[addresses == address]).size:
                 span = store.instruction.span
                 return f"{_thread(store, int(lanes[-1]))} at line {span.line} of {span.source.function}"

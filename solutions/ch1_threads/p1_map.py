@@ -7,6 +7,6 @@ from simt import cuda
 
 
 @cuda.jit
-def square_plus_one(out, a):
+def square(out, a):
     i = cuda.threadIdx.x
-    out[i] = a[i] * a[i] + 1
+    out[i] = a[i] * a[i]

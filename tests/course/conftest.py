@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from simt.cli import main
+from simt import cli
 
 
 @pytest.fixture
@@ -18,7 +18,8 @@ def simt_command(capsys):
     """Runs `simt WORDS` and gives its status and all that it printed."""
 
     def run(*words):
-        status = main([str(word) for word in words])
+        status = cli.main([str(word) for word in words])
+        vars(cli).pop("list", None)  # Importing simt.cli.list hides the built-in from the next call of main.
         printed = capsys.readouterr()
         return status, printed.out + printed.err
 

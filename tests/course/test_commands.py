@@ -139,7 +139,7 @@ def test_a_broken_file_fails_only_its_own_puzzle(copy, simt_command):
 
 def test_progress_comes_from_notebooks_and_files_alike(copy, simt_command):
     notebook = nbformat.read(NOTEBOOK, 4)
-    cell = next(cell for cell in notebook.cells if "def square_plus_one" in cell.source)
+    cell = next(cell for cell in notebook.cells if "def square" in cell.source)
     cell.source = solved_notebook()[1]["map"].source
     nbformat.write(notebook, NOTEBOOK)
     solve("zip")
@@ -175,7 +175,7 @@ def test_a_damaged_notebook_does_not_hide_the_files(copy, simt_command):
 
 def test_an_answer_may_import_a_file_beside_it(copy, simt_command):
     file_of("map").with_name("mine.py").write_text("ONE = 1")
-    file_of("map").write_text(catalog.find("map").solution.replace("+ 1", "+ ONE") + "from mine import ONE")
+    file_of("map").write_text(catalog.find("map").solution.replace("* a[i]", "* a[i] * ONE") + "from mine import ONE")
     assert simt_command("check", file_of("map"))[0] == 0
 
 

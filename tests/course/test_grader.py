@@ -100,6 +100,14 @@ def test_advice_is_shown_and_fails_only_where_it_is_forbidden():
     assert not report_on("out[i] = a[i - 4]", forbidden_advice=["wrapped-index"]).passed
 
 
+def test_what_a_kernel_prints_is_shown_for_the_failing_case_only():
+    def cases(rng):
+        return [Case(block=100, out=Output(100), a=np.ones(100, np.float32))]
+
+    message = report_on("print(a.size, i)\nout[i] = a[i] * (i < 8)", cases=cases).message
+    assert "printed:\n  100 0\n" in message and message.endswith("100 63\n  ...")
+
+
 def test_a_compile_error_is_a_failure_at_the_learner_s_line():
     assert "answer.py:6" in report_on("out[i] = missing").message
 

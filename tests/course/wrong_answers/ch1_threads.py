@@ -3,23 +3,23 @@
 from tests.course.variants import Right, Wrong
 
 ANSWERS = [
-    Wrong("map", "forgets the one", {" + 1": ""}, says="differ"),
+    Wrong("map", "doubles", {" * ": " + "}, says="differ"),
     Wrong("map", "adds to what out held", {"out[i] =": "out[i] +="}, says="before writing"),
-    Wrong("map", "every thread loops", body="for i in range(a.size):\n    out[i] = a[i] ** 2 + 1", says="busiest"),
+    Wrong("map", "every thread loops", body="for i in range(a.size):\n    out[i] = a[i] ** 2", says="busiest"),
     Wrong(
         "map",
         "one thread does it all",
         body="""
         if cuda.threadIdx.x == 0:
             for i in range(a.size):
-                out[i] = a[i] * a[i] + 1
+                out[i] = a[i] * a[i]
         """,
         says="global stores by the busiest thread",
     ),
     Wrong(
         "map",
         "squares the input in place",
-        body="i = cuda.threadIdx.x\na[i] *= a[i]\nout[i] = a[i] + 1",
+        body="i = cuda.threadIdx.x\na[i] *= a[i]\nout[i] = a[i]",
         says="changed its input",
     ),
     Right("map", "a power", {"a[i] * a[i]": "a[i] ** 2"}),

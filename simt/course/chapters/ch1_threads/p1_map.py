@@ -6,7 +6,7 @@ from simt.course.authoring import ONE_STORE_EACH, Case, Code, Output, Puzzle, Te
 
 
 def spec(a):
-    return a * a + 1
+    return a * a
 
 
 def cases(rng):
@@ -30,15 +30,15 @@ PUZZLE = Puzzle(
                    |     |     |     |
     threadIdx.x    0     1     2     3      four threads, one line of code
                    v     v     v     v
-    out           10     1     5    26
+    out            9     0     4    25
     """,
     cuda_c={
         "@cuda.jit": "__global__ void",
         "kernel[1, 4](out, a)": "kernel<<<1, 4>>>(out, a)",
         "cuda.threadIdx.x": "threadIdx.x",
     },
-    task="Square each cell of `a`, add 1, and store it in the same cell of `out`. There is one thread for each cell.",
-    stub={"square_plus_one": ""},
+    task="Square each cell of `a`, and store it in the same cell of `out`. There is one thread for each cell.",
+    stub={"square": ""},
     spec=spec,
     example=Case(grid=1, block=4, out=Output(4), a=np.float32([3, 0, -2, 5])),
     cases=cases,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, reals
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, whole
 
 
 def spec(a):
@@ -11,7 +11,7 @@ def spec(a):
 
 def cases(rng):
     for size, grid, block in ((20, 2, 32), (65, 2, 32), (128, 1, 32), (rng.integers(1400, 1500), 3, 64)):
-        yield Case(grid=grid, block=block, out=Output(size), a=reals(rng, size, -9, 9))
+        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, dtype=np.int32))
 
 
 PUZZLE = Puzzle(
@@ -39,7 +39,7 @@ PUZZLE = Puzzle(
     task="Copy `a` to `out`, with 0 in place of each negative number. There may be fewer threads than cells, or more.",
     stub={"relu": ""},
     spec=spec,
-    example=Case(grid=2, block=2, out=Output(10), a=np.float32([3, -1, 4, -1, -5, 9, 2, -6, 5, 3])),
+    example=Case(grid=2, block=2, out=Output(10, np.int32), a=np.int32([3, -1, 4, -1, -5, 9, 2, -6, 5, 3])),
     cases=cases,
     limits=[
         Limit(

@@ -1,1 +1,49 @@
 """simt runs numba.cuda kernels lane by lane on a CPU and names the faults that a GPU hides."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from simt import cuda
+    from simt.checks.findings import Finding, KernelFault
+    from simt.dropin import install
+    from simt.errors import CompileError, SimtError
+    from simt.gpu.crosscheck import crosscheck
+    from simt.machine.schedules import Lockstep, Random, WarpByWarp
+    from simt.runtime.experiments import costs, witness
+    from simt.tracing import trace
+
+# Each name is imported on first use, so that a program pays only for what it needs.
+_HOMES = {
+    "simt.checks.findings": ("Finding", "KernelFault"),
+    "simt.dropin": ("install",),
+    "simt.errors": ("CompileError", "SimtError"),
+    "simt.gpu.crosscheck": ("crosscheck",),
+    "simt.machine.schedules": ("Lockstep", "Random", "WarpByWarp"),
+    "simt.runtime.experiments": ("costs", "witness"),
+    "simt.tracing": ("trace",),
+}
+__all__ = [
+    "CompileError",
+    "Finding",
+    "KernelFault",
+    "Lockstep",
+    "Random",
+    "SimtError",
+    "WarpByWarp",
+    "costs",
+    "crosscheck",
+    "cuda",
+    "install",
+    "trace",
+    "witness",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("cuda", "kernels"):
+        return pkgutil.resolve_name(f"simt.{name}:")
+    for module, names in _HOMES.items():
+        if name in names:
+            return pkgutil.resolve_name(f"{module}:{name}")
+    raise AttributeError(f"module 'simt' has no attribute {name!r}")

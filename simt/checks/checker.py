@@ -46,7 +46,11 @@ class Checker(RaceCheck):
             self.findings += race_findings(machine, self.races.values())
             self.findings.sort(key=lambda finding: max(site.time or 0 for site in finding.sites))
         if self.same_value_stores:
-            raced = {(clash.buffer, touch.instruction) for clash in self.races.values() for touch in (clash.first, clash.second)}
+            raced = {
+                (clash.buffer, touch.instruction)
+                for clash in self.races.values()
+                for touch in (clash.first, clash.second)
+            }
             harmless = [c for c in self.same_value_stores.values() if (c.buffer, c.second.instruction) not in raced]
             self.advice += same_value_advice(machine, harmless)
         self.advice += map(float64_advice, machine.executable.program.widenings)
@@ -54,7 +58,9 @@ class Checker(RaceCheck):
     def out_of_bounds(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
         # One missing guard usually sends the same threads past the end of several arrays on a line.
         span = bad.instruction.span
-        self._note((Kind.OUT_OF_BOUNDS, span.source, span.line), lanes.count, lambda: out_of_bounds_finding(wave, lanes, bad))
+        self._note(
+            (Kind.OUT_OF_BOUNDS, span.source, span.line), lanes.count, lambda: out_of_bounds_finding(wave, lanes, bad)
+        )
 
     def undefined_use(self, wave: Wave, lanes: Lanes, instruction: Instruction, use: Use, origin: Origin) -> None:
         key = (Kind.UNINITIALIZED, origin.instruction.span if origin.buffer is None else origin.buffer)

@@ -159,7 +159,9 @@ class CostCounter(Observer):
         elif isinstance(instruction, ir.Branch) and (condition := group[instruction.args[0]]).ndim:
             ayes = warps.ballot(condition)
             is_leader = warps.present & (warps.bit - 1) == 0
-            tally.divergent_branches += int(np.count_nonzero(lanes.flat((ayes != 0) & (ayes != warps.present) & is_leader)))
+            tally.divergent_branches += int(
+                np.count_nonzero(lanes.flat((ayes != 0) & (ayes != warps.present) & is_leader))
+            )
 
     def access(self, access: Access) -> None:
         instruction, space = access.instruction, access.buffer.space
@@ -181,7 +183,14 @@ class CostCounter(Observer):
         self._tally(instruction).barriers += int(np.count_nonzero(lanes.per_block()))
 
     def collective(
-        self, wave: Wave, lanes: Lanes, instruction: ir.Collective, results: Sequence[LaneValues], source: LaneValues | None
+        self,
+        wave: Wave,
+        lanes: Lanes,
+        instruction: ir.Collective,
+        results: Sequence[LaneValues],
+        source: LaneValues | None,
     ) -> None:
-        name = {"shfl": "shuffles", "match": "matches", "syncwarp": "syncwarps"}.get(instruction.name.split("_")[0], "votes")
+        name = {"shfl": "shuffles", "match": "matches", "syncwarp": "syncwarps"}.get(
+            instruction.name.split("_")[0], "votes"
+        )
         self._count_lanes(name, wave, lanes, instruction)

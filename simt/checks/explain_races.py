@@ -40,7 +40,9 @@ def same_value_advice(machine: Machine, clashes: Iterable[Clash]) -> list[Findin
 
 
 def _lines(clash: Clash) -> set[tuple[str, int]]:
-    return {(touch.instruction.span.source.filename, touch.instruction.span.line) for touch in (clash.first, clash.second)}
+    return {
+        (touch.instruction.span.source.filename, touch.instruction.span.line) for touch in (clash.first, clash.second)
+    }
 
 
 def _bugs(clashes: Iterable[Clash]) -> list[list[Clash]]:
@@ -53,7 +55,9 @@ def _bugs(clashes: Iterable[Clash]) -> list[list[Clash]]:
     for clash in clashes:
         joined = [bug for bug in bugs if any(related(clash, other) for other in bug)]
         bugs = [bug for bug in bugs if bug not in joined] + [[clash, *(other for bug in joined for other in bug)]]
-    return sorted((sorted(bug, key=lambda clash: clash.second.time) for bug in bugs), key=lambda bug: bug[0].second.time)
+    return sorted(
+        (sorted(bug, key=lambda clash: clash.second.time) for bug in bugs), key=lambda bug: bug[0].second.time
+    )
 
 
 def _describe(machine: Machine, clash: Clash) -> tuple[str, tuple[int, ...] | None, tuple[Site, ...]]:

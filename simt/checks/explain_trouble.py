@@ -65,6 +65,8 @@ def place_sites(places: Sequence[Place]) -> tuple[Site, ...]:
     for place in places:
         doing = "running here" if place.state is State.RUNNING else "waiting here"
         mask = "" if place.mask is None else f" with mask 0x{place.mask:08X}"
-        found = site(place.wave, place.lanes, place.instruction, f"{threads_of(place.wave, place.lanes)}: {doing}{mask}")
+        found = site(
+            place.wave, place.lanes, place.instruction, f"{threads_of(place.wave, place.lanes)}: {doing}{mask}"
+        )
         sites.setdefault((place.instruction, place.state, place.mask), replace(found, many=True))
     return tuple(sites.values())[:_MOST_PLACES]

@@ -52,7 +52,10 @@ def out_of_bounds_finding(wave: Wave, lanes: Lanes, bad: BadIndex) -> Finding:
 def undefined_finding(wave: Wave, lanes: Lanes, instruction: Instruction, use: Use, origin: Origin) -> Finding:
     source, name, index = origin.instruction, None, None
     if isinstance(source, Unset):
-        what, label = f"{source.variable}, which was never set,", f"{source.variable} is not set on every path from here"
+        what, label = (
+            f"{source.variable}, which was never set,",
+            f"{source.variable} is not set on every path from here",
+        )
         why = "On this thread's path nothing assigned the variable, so it holds whatever its register held."
         fix = f"Give {source.variable} a value before line {source.span.line}."
     elif isinstance(source, Indexed):

@@ -106,7 +106,9 @@ class History:
             self.buffer.rows > 1
             and self._kept is None
             and all(
-                series.lanes.all_blocks and series.positions[0].ndim < 2 and all(c.same_in_all_blocks for c in series.clocks)
+                series.lanes.all_blocks
+                and series.positions[0].ndim < 2
+                and all(c.same_in_all_blocks for c in series.clocks)
                 for series in self._series.values()
             )
         )
@@ -155,7 +157,9 @@ class History:
 
     def _contested(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched."""
-        visits = [(piece.cells, piece.threads, piece.series.first_thread, piece.series.kind == READ) for piece in pieces]
+        visits = [
+            (piece.cells, piece.threads, piece.series.first_thread, piece.series.kind == READ) for piece in pieces
+        ]
         if (kept := self._kept) is not None:
             reads = kept.kind == READ
             visits += [(kept.cell[rows], kept.thread[rows], 0, rows is reads) for rows in (reads, ~reads)]

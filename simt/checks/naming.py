@@ -25,7 +25,9 @@ def site(wave: Wave, lanes: Lanes, instruction: Instruction, label: str) -> Site
     return Site(instruction.span, label, thread, wave.machine.time)
 
 
-def element(machine: Machine, buffer: int, byte: int, instruction: Indexed) -> tuple[NamedArray, tuple[int, ...] | None]:
+def element(
+    machine: Machine, buffer: int, byte: int, instruction: Indexed
+) -> tuple[NamedArray, tuple[int, ...] | None]:
     """The array and index of a byte. Of arrays that overlap, the one that the instruction names comes first."""
     arrays = sorted((a for a in machine.arrays if a.buffer == buffer), key=lambda a: a.name != instruction.array)
     indexed = ((array, array.index_of(byte)) for array in arrays)

@@ -99,7 +99,9 @@ class RaceCheck(Observer):
 
     def barrier(self, wave: Wave, lanes: Lanes, instruction: Barrier, result: LaneValues | None) -> None:
         everyone = lanes.count == wave.alive
-        self._clocks[wave] = self._clocks[wave].after_barrier(lanes, everyone, instruction.whole_grid, wave.machine.time)
+        self._clocks[wave] = self._clocks[wave].after_barrier(
+            lanes, everyone, instruction.whole_grid, wave.machine.time
+        )
         if self._handoffs:
             self._handoffs.barrier(wave, lanes)
         if everyone:  # Nothing before the barrier can race with anything after it.
@@ -128,7 +130,10 @@ class RaceCheck(Observer):
         table, clocks = history.table(one_block=True)
         if table is None:
             return True
-        return not self._handoffs and not Runs(table, self._width, False).races(self._order(history, table, clocks))[0].size
+        return (
+            not self._handoffs
+            and not Runs(table, self._width, False).races(self._order(history, table, clocks))[0].size
+        )
 
     def _cut_down(self, history: History) -> None:
         table, clocks = history.table(everything=True)

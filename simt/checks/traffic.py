@@ -42,7 +42,9 @@ class Requests:
 
     def collisions(self) -> int:
         """Lanes that must wait because another lane of their warp updates the same cell."""
-        return int(np.count_nonzero(self.addresses >= 0) - np.count_nonzero(_distinct(self.addresses) >= 0)) * self.repeats
+        return (
+            int(np.count_nonzero(self.addresses >= 0) - np.count_nonzero(_distinct(self.addresses) >= 0)) * self.repeats
+        )
 
     def bank_conflicts(self) -> int:
         """The extra passes needed because lanes want different words of one bank. The same word is broadcast.

@@ -40,7 +40,7 @@ def for_speed(program: Program) -> Program:
     blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
     while _select_short_branches(blocks, program):
         blocks = _fused(blocks)
-    return _rewritten(program, blocks)
+    return _rewritten(program, _fused(_without_empty_blocks(blocks)))
 
 
 def preemptible(program: Program) -> Program:
@@ -90,13 +90,26 @@ def _without_dead_code(blocks: list[Block], keep_names: bool) -> list[Block]:
             pairs = [pair for pair in zip(each.results, each.args, strict=True) if pair[0] in kept]
             return Move(each.span, *zip(*pairs, strict=True)) if pairs else None
         if isinstance(each, Atomic):
-            return replace(each, results=each.results if each.results[0] in kept else (), observes=each.results[0] in used)
+            return replace(
+                each, results=each.results if each.results[0] in kept else (), observes=each.results[0] in used
+            )
         if isinstance(each, Bind):
             return each if keep_names else None
         return each if not isinstance(each, _PURE) or each.results[0] in kept else None
 
     for block in blocks:
         block.body = [each for each in map(trimmed, block.body) if each]
+    return blocks
+
+
+def _without_empty_blocks(blocks: list[Block]) -> list[Block]:
+    """Sends lanes straight past a block that only jumps on. Jumps to the top of a loop stay, as the machine watches them."""
+    numbers = {block: number for number, block in enumerate(blocks)}
+    tops = {target for block in blocks for target in block.end.targets if numbers[target] <= numbers[block]}
+    for block in reversed(blocks):
+        for place, target in enumerate(block.end.targets):
+            if not target.body and isinstance(target.end, Jump) and tops.isdisjoint([target, *target.end.targets]):
+                block.end.targets[place] = target.end.targets[0]
     return blocks
 
 

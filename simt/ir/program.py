@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ class Block:
     def __iter__(self) -> Iterator[Instruction]:
         yield from self.body
         yield self.end
+
+
+def c_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
+    return tuple(itemsize * prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 @dataclass(eq=False)

@@ -139,6 +139,11 @@ def _as_slice(position: LaneValues, rows: int) -> slice | np.ndarray:
         return slice(position.item(), position.item() + 1)
     first, step = position.item(0), position.item(1) - position.item(0)
     stop = first + step * position.size
-    if rows >= 16 and step > 0 and position.item(-1) == stop - step and (position == np.arange(first, stop, step)).all():
+    if (
+        rows >= 16
+        and step > 0
+        and position.item(-1) == stop - step
+        and (position == np.arange(first, stop, step)).all()
+    ):
         return slice(first, stop, step)
     return position

@@ -46,7 +46,9 @@ class Collectives:
             return False
         operands = [group[arg] for arg in instruction.args[1:]]
         done = exchange(instruction.name, warps, mask, operands)
-        undefined = self._taint(instruction, warps, mask, done, group.taint(instruction.args[1]) if operands else DEFINED)
+        undefined = self._taint(
+            instruction, warps, mask, done, group.taint(instruction.args[1]) if operands else DEFINED
+        )
         self._announce_sync(instruction, lanes, mask)
         self._deliver(group, instruction, done.results, done.source, undefined)
         return True
@@ -149,7 +151,9 @@ class Collectives:
         alive = everyone.ballot(wave.alive_flags().reshape(wave.whole.shape))
         return alive[..., ::WARP_SIZE].take(warps.number)
 
-    def _taint(self, instruction: Collective, warps: Warps, mask: LaneValues, done: Exchange, sent: LaneValues) -> LaneValues:
+    def _taint(
+        self, instruction: Collective, warps: Warps, mask: LaneValues, done: Exchange, sent: LaneValues
+    ) -> LaneValues:
         if done.places is None:
             if sent is DEFINED:
                 return DEFINED

@@ -10,11 +10,11 @@ import numpy as np
 from simt.errors import LaunchError, StepLimitError
 from simt.ir.instructions import Exit, Instruction, Register
 from simt.ir.operation import LaneValues
-from simt.ir.program import Allocation, Space
+from simt.ir.program import Allocation, Space, c_strides
 from simt.machine.events import Observer, Place, Trouble
 from simt.machine.geometry import Geometry, coordinates
 from simt.machine.lanes import Lanes
-from simt.machine.memory import Buffer, NamedArray, c_strides
+from simt.machine.memory import Buffer, NamedArray
 from simt.machine.registers import Group
 from simt.machine.schedules import Schedule
 from simt.machine.steps import Executable
@@ -137,7 +137,7 @@ class Machine:
             self.uniform[allocation.register] = np.int64(number)
             dtype = allocation.dtype
             shape = (self.geometry.shared_bytes // dtype.itemsize,) if allocation.size is None else allocation.shape
-            strides = c_strides(shape, dtype.itemsize)
+            strides = c_strides(shape, dtype.itemsize) if allocation.contents is None else allocation.contents.strides
             self.arrays.append(NamedArray(allocation.name, allocation.space, number, 0, shape, strides, dtype))
 
     def _row_bytes(self, allocation: Allocation) -> int:

@@ -1,6 +1,6 @@
 """Allocations of bytes, and the record of which of them hold a defined value."""
 
-from math import gcd, prod
+from math import gcd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,10 +32,6 @@ class NamedArray(NamedTuple):
         return tuple(index) if inside and 0 <= rest < self.dtype.itemsize else None
 
 
-def c_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
-    return tuple(itemsize * prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
 class Buffer:
     """One allocation. Shared memory has a row of `size` bytes for each block, local memory for each thread.
 
@@ -65,6 +61,11 @@ class Buffer:
     def holding(cls, array: np.ndarray, space: Space = Space.GLOBAL) -> "Buffer":
         """The memory of a C- or Fortran-contiguous array, not a copy of it."""
         return cls(array.reshape(-1, order="A").view(np.uint8), space)
+
+    def copy(self) -> "Buffer":
+        twin = Buffer(self.bytes.copy(), self.space, self.rows)
+        twin.grain, twin.undefined = self.grain, None if self.undefined is None else self.undefined.copy()
+        return twin
 
     def cells(self, dtype: np.dtype, unit: int) -> np.ndarray:
         """All rows as one flat array, with an element starting at every `unit` bytes."""

@@ -78,7 +78,10 @@ def _atomic(access: Access, operands: list[LaneValues], undefined: LaneValues) -
     instruction, lanes, wave = access.instruction, access.lanes, access.wave
     assert isinstance(instruction, Atomic)
     found_taint = access.taint()
-    memory, cells = access.buffer.cells(instruction.dtype, instruction.unit), access.cells(access.position, instruction.unit)
+    memory, cells = (
+        access.buffer.cells(instruction.dtype, instruction.unit),
+        access.cells(access.position, instruction.unit),
+    )
     operands = [lanes.flat(operand) for operand in operands]
     before = memory[cells] if wave.watchdog.watching or instruction.observes else None
     if instruction.results or not atomics.apply_blindly(instruction.name, memory, lanes.flat(cells), operands):

@@ -189,7 +189,10 @@ class Wave:
         return np.count_nonzero(self.alive_flags().reshape(self.whole.height, -1), axis=1)
 
     def waiting_parts(self) -> list[Lanes]:
-        return [*self.collectives.waiting.values(), *(part for parts in self.barriers.waiting.values() for part in parts)]
+        return [
+            *self.collectives.waiting.values(),
+            *(part for parts in self.barriers.waiting.values() for part in parts),
+        ]
 
     def places(self) -> list[Place]:
         """Where all live lanes stand."""
@@ -197,7 +200,8 @@ class Wave:
         for pc, lanes in [*self._queue, *self._resting, *filter(None, [self._running])]:
             moving.setdefault(pc, []).append(lanes)
         running = [
-            Place(self, union(parts, self.whole), self._landmark(pc), State.RUNNING) for pc, parts in sorted(moving.items())
+            Place(self, union(parts, self.whole), self._landmark(pc), State.RUNNING)
+            for pc, parts in sorted(moving.items())
         ]
         return [*running, *self.collectives.places(), *self.barriers.places()]
 

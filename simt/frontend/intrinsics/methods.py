@@ -1,0 +1,122 @@
+"""The methods of arrays and numbers, and the NumPy functions that work on an array without making one."""
+
+from dataclasses import replace
+from functools import reduce
+from math import gcd
+
+import numpy as np
+
+from simt import numerics
+from simt.frontend import arrays, calls, library
+from simt.frontend.attributes import transposed
+from simt.frontend.intrinsics.memory import element_type
+from simt.frontend.intrinsics.table import intrinsic
+from simt.frontend.joins import in_unit
+from simt.frontend.scope import Scope
+from simt.frontend.values import FLOAT64, INT64, UINT64, Array, Scalar, Static, Value, describe, tuple_items, unit_of
+
+
+def _array(s: Scope, value: Value) -> Array:
+    return value if isinstance(value, Array) else s.b.fail(f"This needs an array, not {describe(value.type)}.")
+
+
+@intrinsic("array.fill")
+def _fill(s: Scope, array: Array, value: Value, /) -> None:
+    calls.call_library(s, library.fill, array, value)
+
+
+@intrinsic("array.sum")
+@intrinsic("numpy.sum")
+def _sum(s: Scope, array: Value, /) -> Value:
+    dtype = _array(s, array).type.dtype
+    wide = {"b": INT64, "i": INT64, "u": UINT64}.get(dtype.kind, dtype)
+    return calls.call_library(s, library.array_sum, array, Static(wide.type))
+
+
+@intrinsic("array.mean")
+@intrinsic("numpy.mean")
+def _mean(s: Scope, array: Value, /) -> Value:
+    b, dtype = s.b, _array(s, array).type.dtype
+    total = calls.call_library(s, library.array_sum, array, Static((dtype if dtype.kind in "fc" else FLOAT64).type))
+    return b.apply("operator.truediv", total, arrays.size(b, _array(s, array)))
+
+
+@intrinsic("array.item")
+def _item(s: Scope, array: Array, /) -> Value:
+    b = s.b
+    b.stop_if(b.op("ne", arrays.size(b, array), b.constant(1)), ValueError, "item(): the array must have one element")
+    return arrays.get_item(b, array, "the array", arrays.unravel(b, array, b.constant(0)))
+
+
+@intrinsic("array.transpose")
+def _transpose(s: Scope, array: Array, /) -> Value:
+    return transposed(array)
+
+
+@intrinsic("array.reshape")
+def _reshape(s: Scope, array: Array, first: Value, /, *others: Value) -> Value:
+    b, zero = s.b, s.b.constant(0)
+    if array.type.layout != "C":
+        b.fail("Only a C-contiguous array can be reshaped in a kernel.")
+    wanted = [b.cast(b.integer(each, "A length"), INT64) for each in tuple_items(first) or (first, *others)]
+    known = reduce(
+        lambda count, each: b.op("mul", count, b.select(b.op("lt", each, zero), b.constant(1), each)),
+        wanted,
+        b.constant(1),
+    )
+    size = arrays.size(b, array)
+    rest = b.op("floordiv", size, b.apply("builtins.max", known, b.constant(1)))
+    shape = tuple(b.select(b.op("lt", each, zero), rest, each) for each in wanted)
+    strides = [b.constant(array.type.dtype.itemsize // array.type.unit)]
+    for extent in shape[:0:-1]:
+        strides.insert(0, b.op("mul", strides[0], extent))
+    result = Array(array.type._replace(ndim=len(shape)), array.buffer, array.offset, shape, tuple(strides))
+    b.stop_if(b.op("ne", arrays.size(b, result), size), ValueError, "total size of new array must be unchanged")
+    return result
+
+
+@intrinsic("array.view")
+def _view(s: Scope, array: Array, dtype: Value, /) -> Value:
+    b, new, old = s.b, element_type(s, dtype), array.type.dtype
+    view = in_unit(b, array, array.type._replace(dtype=new, unit=gcd(array.type.unit, unit_of(new))))
+    if new.itemsize == old.itemsize:
+        return view
+    if not array.shape:
+        b.fail("An array with no dimensions can be viewed only as a type of the same size.")
+    axis, width = 0 if array.type.layout == "F" else -1, b.constant(new.itemsize)
+    shape, strides = list(view.shape), list(view.strides)
+    byte_count = b.op("mul", shape[axis], b.constant(old.itemsize))
+    gaps = b.op("ne", strides[axis], b.constant(old.itemsize // view.type.unit))
+    ragged = b.op("ne", b.op("mod", byte_count, width), b.constant(0))
+    b.stop_if(b.op("or_", gaps, ragged), ValueError, "new type not compatible with array")
+    shape[axis], strides[axis] = b.op("floordiv", byte_count, width), b.constant(new.itemsize // view.type.unit)
+    return replace(view, shape=tuple(shape), strides=tuple(strides))
+
+
+@intrinsic("numpy.ufunc")
+def _ufunc_into(s: Scope, ufunc: Static, *args: Value) -> Value:
+    """A ufunc can work on arrays if it is given the one to fill."""
+    if len(args) != ufunc.value.nin + 1:
+        s.b.fail(
+            f"A kernel cannot make an array. Pass np.{ufunc.value.__name__} the array to fill as its last argument."
+        )
+    *inputs, out = args
+    calls.call_library(s, library.map_unary if len(inputs) == 1 else library.map_binary, ufunc, out, *inputs)
+    return out
+
+
+@intrinsic("method.view")
+def _bits_as(s: Scope, value: Scalar, dtype: Value, /) -> Value:
+    target: np.dtype = element_type(s, dtype)
+    operation = numerics.bitcast(value.type, target)
+    return s.b.compute(operation, value) if operation else s.b.fail(f"{value.type} cannot be viewed as {target}.")
+
+
+@intrinsic("method.bit_count")
+def _bit_count(s: Scope, value: Scalar, /) -> Value:
+    return s.b.apply("cuda.popc", s.b.integer(value, "The receiver of bit_count"))
+
+
+@intrinsic("method.item")
+def _itself(s: Scope, value: Scalar, /) -> Value:
+    return value

@@ -1,0 +1,71 @@
+"""Python's operators on values that are not plain numbers: tuples, enum members, None and strings."""
+
+import enum
+import operator
+from functools import reduce
+
+from simt.frontend.builder import Builder
+from simt.frontend.values import BOOL, NONE, Array, Composite, Form, Scalar, Static, Value, make_tuple, tuple_items
+
+SPELLINGS = {
+    **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "matmul": "@"},
+    **{"lshift": "<<", "rshift": ">>", "and_": "&", "or_": "|", "xor": "^", "neg": "-", "pos": "+", "invert": "~"},
+    **{"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "is_": "is", "is_not": "is not"},
+    "not_": "not",
+}
+_EQUALITIES = {"eq": True, "is_": True, "ne": False, "is_not": False}
+
+
+def operate(b: Builder, name: str, *operands: Value) -> Value:
+    if not all(isinstance(operand, Scalar) for operand in operands):
+        if name == "not_":
+            return b.op("not_", truth(b, operands[0]))
+        if len(operands) == 2 and (result := _on_objects(b, name, *operands)) is not None:
+            return result
+        if any(isinstance(operand, Array) for operand in operands):
+            b.fail(
+                f"{SPELLINGS[name]} cannot take a whole array: a thread works on one element at a time, so index it."
+            )
+    return b.apply(f"operator.{name}", *operands, spelling=SPELLINGS[name])
+
+
+def truth(b: Builder, value: Value) -> Scalar:
+    if isinstance(value, Static) and (value.value is None or isinstance(value.value, str)):
+        return b.constant(bool(value.value), BOOL, decisive=True)
+    return b.truth(value)
+
+
+def _on_objects(b: Builder, name: str, left: Value, right: Value) -> Value | None:
+    mine, theirs = tuple_items(left), tuple_items(right)
+    if mine is not None and theirs is not None:
+        if name == "add":
+            return make_tuple(*mine, *theirs)
+        return _compare_tuples(b, name, mine, theirs) if name in ("eq", "ne", "lt", "le", "gt", "ge") else None
+    if name not in _EQUALITIES:
+        return None
+    if NONE in (left, right):
+        other = right if left == NONE else left
+        if isinstance(other, Composite) and other.kind is Form.OPTIONAL:
+            return operate(b, "not_", other.items[0]) if _EQUALITIES[name] else other.items[0]
+        return b.constant((other == NONE) == _EQUALITIES[name], BOOL, decisive=True)
+    if isinstance(left, Static) and isinstance(right, Static):
+        return b.constant((left == right) == _EQUALITIES[name], BOOL, decisive=True)
+    if isinstance(left, Composite) and isinstance(right, Composite) and isinstance(left.kind, enum.EnumType):
+        if left.kind is right.kind:
+            return operate(b, "eq" if _EQUALITIES[name] else "ne", left.items[0], right.items[0])
+        if name.startswith("is"):
+            return b.constant(not _EQUALITIES[name], BOOL)
+    return None
+
+
+def _compare_tuples(b: Builder, name: str, left: tuple[Value, ...], right: tuple[Value, ...]) -> Scalar:
+    """The first items that differ decide; if none do, the lengths."""
+    result = b.constant(getattr(operator, name)(len(left), len(right)), BOOL)
+    for pair in reversed(list(zip(left, right, strict=False))):
+        result = b.select(b.truth(operate(b, "ne", *pair)), b.truth(operate(b, name, *pair)), result)
+    return result
+
+
+def is_among(b: Builder, value: Value, items: tuple[Value, ...]) -> Scalar:
+    matches = (b.truth(operate(b, "eq", value, item)) for item in items)
+    return reduce(lambda found, match: b.op("or_", found, match), matches, b.constant(False, BOOL))

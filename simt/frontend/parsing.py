@@ -1,0 +1,143 @@
+"""Finds the syntax tree of a Python function, and the source spans of its nodes."""
+
+import ast
+import inspect
+import linecache
+import operator
+from collections.abc import Callable
+from functools import cached_property
+from types import FunctionType
+from typing import Any
+
+from simt.errors import CompileError
+from simt.frontend import dynamic_source
+from simt.limits import MAX_NESTING
+from simt.source import Source, Span
+
+FunctionNode = ast.FunctionDef | ast.Lambda
+
+OPERATORS: dict[type, str] = {
+    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv"},
+    **{ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.MatMult: "matmul"},
+    **{ast.BitAnd: "and_", ast.BitOr: "or_", ast.BitXor: "xor"},
+    **{ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert", ast.Not: "not_"},
+    **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"},
+    **{ast.Is: "is_", ast.IsNot: "is_not", ast.In: "in", ast.NotIn: "not in"},
+}
+
+
+class Definition:
+    """A function with its text as it was when this was made, since the file may be edited later."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self.function = function
+        filename = function.__code__.co_filename
+        linecache.checkcache(filename)
+        self._file = linecache.getlines(filename, function.__globals__)
+
+    @cached_property
+    def _parsed(self) -> tuple[FunctionNode, Source]:
+        code = self.function.__code__
+        file = dynamic_source.lines_of(code) or self._file
+        try:
+            node = self._find_lambda(file) if code.co_name == "<lambda>" else self._find_def(file)
+        except (SyntaxError, IndexError, StopIteration, inspect.tokenize.TokenError):  # type: ignore[attr-defined]
+            raise CompileError(
+                f"simt reads a kernel's source, and cannot find that of {code.co_name} at {code.co_filename}:"
+                f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
+            ) from None
+        lines = tuple(line.rstrip("\r\n") for line in file[node.lineno - 1 : node.end_lineno])
+        source = Source(code.co_filename, code.co_name, node.lineno, lines)
+        _refuse_deep_nesting(node, source)
+        return _ConstantFolder().visit(node), source
+
+    @property
+    def node(self) -> FunctionNode:
+        return self._parsed[0]
+
+    @property
+    def source(self) -> Source:
+        return self._parsed[1]
+
+    def _find_def(self, file: list[str]) -> FunctionNode:
+        code = self.function.__code__
+        block = inspect.getblock(file[code.co_firstlineno - 1 :])
+        indented = block[0][:1].isspace()
+        # Blank lines give the nodes their true line numbers, and an `if` makes any indentation legal.
+        tree = ast.parse("\n" * (code.co_firstlineno - 1 - indented) + "if 1:\n" * indented + "".join(block))
+        return next(each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef) and each.name == code.co_name)
+
+    def _find_lambda(self, file: list[str]) -> FunctionNode:
+        code = self.function.__code__
+        places = {(line, column) for line, _, column, end in code.co_positions() if end}
+
+        def is_it(node: ast.Lambda) -> bool:
+            inside = {(getattr(each, "lineno", 0), getattr(each, "col_offset", 0)) for each in ast.walk(node.body)}
+            return node.lineno == code.co_firstlineno and bool(places & inside)
+
+        return next(each for each in ast.walk(ast.parse("".join(file))) if isinstance(each, ast.Lambda) and is_it(each))
+
+
+def span_of(node: Any, source: Source) -> Span:
+    """The node, or its first line. The syntax tree counts columns in UTF-8 bytes."""
+    text = source.lines[node.lineno - source.first_line]
+    start, end = node.col_offset, node.end_col_offset if node.end_lineno == node.lineno else None
+    if not text.isascii():
+        start, end = (None if column is None else len(text.encode()[:column].decode()) for column in (start, end))
+    return Span(source, node.lineno, start, len(text.rstrip()) if end is None else end)
+
+
+def assigned_names(nodes: list[Any]) -> list[str]:
+    """The variables that these nodes set, not counting those of inner functions."""
+    names, pending = {}, list(nodes)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Load):
+                names[node.id] = None
+        elif isinstance(node, ast.FunctionDef):
+            names[node.name] = None
+        elif not isinstance(node, ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+    return sorted(names)
+
+
+def _refuse_deep_nesting(root: ast.AST, source: Source) -> None:
+    level = [root]
+    for _ in range(MAX_NESTING):
+        level = [child for node in level for child in ast.iter_child_nodes(node) if hasattr(child, "lineno")]
+        if not level:
+            return
+    message = f"This is nested more than {MAX_NESTING} deep, which is simt's limit. Split it into steps."
+    raise CompileError(message, span_of(level[0], source))
+
+
+class _ConstantFolder(ast.NodeTransformer):
+    """Python works out `8 + 3` and `2 ** -1` by its own rules before numba sees them."""
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        self.generic_visit(node)
+        return self._folded(node, node.operand)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        return self._folded(node, node.left, node.right)
+
+    def _folded(self, node: ast.UnaryOp | ast.BinOp, *operands: ast.expr) -> ast.AST:
+        values: list[Any] = [each.value for each in operands if isinstance(each, ast.Constant)]
+        if len(values) < len(operands) or not all(isinstance(value, int | float | complex) for value in values):
+            return node
+        if all(isinstance(value, int) for value in values) and _too_big_to_fold(node.op, values[0], values[-1]):
+            return node
+        function: Callable[..., Any] = getattr(operator, OPERATORS[type(node.op)])
+        try:
+            return ast.copy_location(ast.Constant(function(*values)), node)
+        except (ArithmeticError, TypeError, ValueError):
+            return node
+
+
+def _too_big_to_fold(op: ast.AST, left: int, right: int) -> bool:
+    """CPython leaves alone what could exceed 128 bits."""
+    bits = left.bit_length()
+    sizes = {ast.Pow: bits * right, ast.LShift: bits + right, ast.Mult: bits + right.bit_length()}
+    return sizes.get(type(op), 0) > 128

@@ -1,0 +1,106 @@
+"""One function being lowered: its variables, and where its other names come from."""
+
+import ast
+from collections.abc import Callable, Hashable
+from typing import Any, NoReturn
+
+from simt.errors import CompileError
+from simt.frontend.builder import Builder
+from simt.frontend.freezing import freeze
+from simt.frontend.joins import Path, Variables, join
+from simt.frontend.parsing import Definition, FunctionNode, assigned_names, span_of
+from simt.frontend.values import Array, Conflict, Value, scalars, tuple_items
+from simt.ir.instructions import Bind
+from simt.source import Span
+
+
+class NotYetTyped(Exception):
+    """A loop reads a variable that only a later part of it sets. The next pass over the loop will know its type."""
+
+
+class Scope:
+    """`outer` is the function in whose body this one is defined. `identity` tells specialisations apart."""
+
+    def __init__(
+        self,
+        b: Builder,
+        definition: Definition,
+        node: FunctionNode,
+        caller: "Scope | None" = None,
+        outer: "Scope | None" = None,
+        identity: Hashable = (),
+        hidden: bool = False,
+    ) -> None:
+        self.b, self.definition, self.node = b, definition, node
+        self.caller, self.outer, self.identity = caller, outer, identity
+        self.call_span = b.span
+        self.hidden = hidden  # Part of simt's own library, so it is reported at the call.
+        self.variables: Variables = {}
+        self.locals = set(assigned_names(node.body if isinstance(node.body, list) else [node.body]))
+        self.first_argument = ""  # Of the call being lowered, as the user wrote it.
+        self.returns: list[Path] = []
+        self.loops: list[tuple[list[Path], list[Path]]] = []  # The breaks and continues of each open loop.
+        self.loop_types: dict[ast.AST, dict[str, Any]] = {}
+        self.unset_reads: list[CompileError] = []
+
+    def span(self, node: ast.AST) -> Span:
+        return self.call_span if self.hidden else span_of(node, self.definition.source)
+
+    def fail(self, node: ast.AST, message: str) -> NoReturn:
+        raise CompileError(message, self.span(node))
+
+    @property
+    def call_chain(self) -> tuple[Span, ...]:
+        return (*self.caller.call_chain, self.call_span) if self.caller else ()
+
+    def lookup(self, name: str) -> Value:
+        value = self.variables.get(name)
+        if isinstance(value, Conflict):
+            self.b.fail(f"{name} is {value.reason}, so it has no one type here.")
+        if value is not None:
+            return value
+        if name in self.locals:
+            self.unset_reads.append(CompileError(f"{name} is read before anything is assigned to it.", self.b.span))
+            raise NotYetTyped if self.loops else self.unset_reads[-1]
+        return self.outer.lookup(name) if self.outer else freeze(self.b, self._global(name), name)
+
+    def _global(self, name: str) -> Any:
+        function = self.definition.function
+        try:
+            if name in function.__code__.co_freevars:
+                return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents  # type: ignore[index]
+            return function.__globals__[name] if name in function.__globals__ else function.__builtins__[name]
+        except (KeyError, ValueError):
+            self.b.fail(f"The name {name} is not defined.")
+
+    def bind(self, name: str, value: Value) -> None:
+        self.variables[name] = value
+        if isinstance(value, Array):
+            for allocation in self.b.allocations.values():
+                if allocation.register == value.buffer.register and not allocation.name:
+                    allocation.name = name
+        elif not self.hidden:
+            self._announce(name, value)
+
+    def _announce(self, name: str, value: Value) -> None:
+        if (items := tuple_items(value)) is not None:
+            for number, item in enumerate(items):
+                self._announce(f"{name}[{number}]", item)
+        elif len(parts := list(scalars(value))) == 1:
+            self.b.emit(Bind, (), *parts, variable=name)
+
+    def leave(self) -> list[Path]:
+        """Takes the current path away, to be joined to others later. The list is empty if no path leads here."""
+        block, self.b.block = self.b.block, None
+        return [Path(block, dict(self.variables))] if block else []
+
+    def follow(self, lower: Callable[[], object]) -> list[Path]:
+        """Lowers the rest of the current path, and takes it away."""
+        try:
+            lower()
+        except NotYetTyped:
+            self.b.block = None
+        return self.leave()
+
+    def join(self, paths: list[Path]) -> None:
+        self.variables = join(self.b, paths)

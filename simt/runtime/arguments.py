@@ -1,0 +1,79 @@
+"""A launch's arguments as the machine takes them: types to compile for, scalars, and buffers."""
+
+import enum
+from collections.abc import Sequence
+from math import gcd
+from typing import Any
+
+import numpy as np
+
+from simt.errors import ArgumentError
+from simt.frontend.freezing import number_type
+from simt.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
+from simt.machine.memory import Buffer
+from simt.runtime.device_array import DeviceRecord, device_view, to_device
+
+
+class Arguments:
+    """A host array is copied to the device, as on a GPU, so two arguments never alias through the host."""
+
+    def __init__(self, args: Sequence[Any], names: Sequence[str]) -> None:
+        self.scalars: list[Any] = []
+        self.buffers: list[Buffer] = []
+        # For each array, its buffer's number and then its offset, shape and strides in bytes, and its dtype.
+        self.arrays: list[tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]] = []
+        self._copies: list[tuple[np.ndarray, Any]] = []
+        types = []
+        for number, arg in enumerate(args):
+            try:
+                types.append(self._add(arg))
+            except ArgumentError as error:
+                name = names[number] if number < len(names) else f"number {number + 1}"
+                raise ArgumentError(f"The argument {name}: {error}") from None
+        self.types = tuple(types)
+
+    def _add(self, value: Any) -> Type:
+        if type(value) is np.ndarray and value.flags.c_contiguous:
+            copy = value.copy()
+            self._copies.append((value, copy))
+            return self._add_array(Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, copy, "C")
+        if isinstance(value, enum.Enum):
+            return CompositeType(type(value), (self._add(value.value),))
+        if (dtype := number_type(value)) is not None:
+            self.scalars.append(dtype.type(value))
+            return dtype
+        if isinstance(value, tuple):
+            return CompositeType(type(value) if hasattr(value, "_fields") else tuple, tuple(map(self._add, value)))
+        view = device_view(value)
+        if view is None:
+            if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
+                raise ArgumentError(_refusal(value))
+            view = to_device(value)
+            self._copies.append((np.asarray(value), view.window()))
+        flags = view.flags
+        layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
+        return self._add_array(view.buffer, view.offset, view, layout)
+
+    def _add_array(self, buffer: Buffer | None, offset: int, view: Any, layout: str) -> ArrayType:
+        dtype, shape, strides = view.dtype, view.shape, view.strides
+        if buffer is None or not is_element_type(dtype):
+            hint = " Its byte order is not the machine's." if not dtype.isnative else ""
+            raise ArgumentError(f"a kernel cannot use an array of {dtype}.{hint}")
+        if buffer not in self.buffers:
+            self.buffers.append(buffer)
+        number, unit = self.buffers.index(buffer), gcd(unit_of(dtype), offset, *strides)
+        self.arrays.append((number, offset, shape, strides, dtype))
+        self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
+        return ArrayType(dtype, len(shape), layout, unit, False, isinstance(view, DeviceRecord))
+
+    def copy_back(self) -> None:
+        for host, device in self._copies:
+            if host.flags.writeable:
+                host[...] = device
+
+
+def _refusal(value: Any) -> str:
+    if isinstance(value, int):
+        return f"{value} does not fit in 64 bits."
+    hint = " Convert it with np.array()." if isinstance(value, list | range) else ""
+    return f"a kernel takes arrays, numbers and tuples of them, not {type(value).__name__}.{hint}"

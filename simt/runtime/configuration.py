@@ -1,0 +1,50 @@
+"""What goes in `kernel[grid, block, stream, shared_bytes]`, and what a GPU refuses there."""
+
+from functools import lru_cache
+from numbers import Integral
+from typing import Any
+
+from simt import limits
+from simt.errors import LaunchError
+from simt.machine.geometry import Dim3, Geometry
+
+
+def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
+    if not isinstance(shared_bytes, Integral) or shared_bytes < 0:
+        raise LaunchError(f"The dynamic shared memory must be a whole number of bytes, not {shared_bytes!r}.")
+    return _geometry(_dim3(grid, "grid"), _dim3(block, "block"), int(shared_bytes))
+
+
+_geometry = lru_cache(maxsize=256)(Geometry)
+
+
+def _dim3(sizes: Any, name: str) -> Dim3:
+    if type(sizes) is int:
+        return sizes, 1, 1
+    listed = list(sizes) if isinstance(sizes, tuple | list) else [sizes]
+    if not 1 <= len(listed) <= 3 or not all(isinstance(size, Integral) for size in listed):
+        hint = " Use // rather than / to divide." if any(isinstance(size, float) for size in listed) else ""
+        raise LaunchError(f"The {name} must be an integer or a sequence of 1, 2 or 3 integers, got {sizes!r}.{hint}")
+    x, y, z = [*map(int, listed), 1, 1][:3]
+    return x, y, z
+
+
+def refuse_impossible(geometry: Geometry, most_threads: int = limits.MAX_BLOCK_THREADS) -> None:
+    for name, sizes, most in (("grid", geometry.grid, limits.MAX_GRID), ("block", geometry.block, limits.MAX_BLOCK)):
+        for axis, size, limit in zip("xyz", sizes, most, strict=True):
+            if not 1 <= size <= limit:
+                unit = "blocks" if name == "grid" else "threads"
+                raise LaunchError(f"The {name} has {size:,} {unit} along {axis}; a GPU needs from 1 to {limit:,}.")
+    if geometry.threads > most_threads:
+        raise LaunchError(
+            f"A block of {geometry.block} has {geometry.threads:,} threads; the limit is {most_threads:,}."
+        )
+    if geometry.shared_bytes > limits.MAX_DYNAMIC_SHARED_BYTES:
+        raise LaunchError(
+            f"The launch asks for {geometry.shared_bytes:,} bytes of dynamic shared memory; "
+            f"a GPU allows {limits.MAX_DYNAMIC_SHARED_BYTES:,}."
+        )
+    if geometry.blocks * geometry.threads > limits.MAX_THREADS:
+        raise LaunchError(
+            f"The launch has {geometry.blocks * geometry.threads:,} threads; simt's limit is {limits.MAX_THREADS:,}."
+        )

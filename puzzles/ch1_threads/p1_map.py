@@ -44,7 +44,7 @@ out = [ 9  0  4 25]
 
 The grader also measures:
 
-- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check map
 Stuck?    simt hint map

@@ -40,7 +40,7 @@ out = [ 3  5 -2  0]
 
 The grader also measures:
 
-- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check guard
 Stuck?    simt hint guard

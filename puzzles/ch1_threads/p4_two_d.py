@@ -48,7 +48,7 @@ out = [[3 2 1]
 
 The grader also measures:
 
-- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check two_d
 Stuck?    simt hint two_d

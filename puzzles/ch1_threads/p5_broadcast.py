@@ -42,7 +42,7 @@ out = [[1 4 9]
 
 The grader also measures:
 
-- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check broadcast
 Stuck?    simt hint broadcast

@@ -43,7 +43,7 @@ out = [9 8 7 6 5 4 3 2 1 0]
 
 The grader also measures:
 
-- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check blocks
 Stuck?    simt hint blocks

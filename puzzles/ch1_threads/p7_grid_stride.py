@@ -43,7 +43,7 @@ out = [3 0 4 0 0 9 2 0 5 3]
 
 The grader also measures:
 
-- Global stores by the busiest thread: at most 3 in the example. Deal the cells out evenly among all the threads of
+- Global stores by the busiest thread: at most 6 in the example. Deal the cells out evenly among all the threads of
   the grid.
 
 Grade it: simt check grid_stride

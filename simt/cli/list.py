@@ -6,9 +6,8 @@ from itertools import groupby
 
 from tqdm import tqdm
 
-from simt.course import catalog, sources, workspace
-from simt.course.examiner import Examiner
-from simt.course.report import summary
+from simt.course import catalog, progress, workspace
+from simt.course.report import Report, Status, summary
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,10 +16,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     folder = workspace.nearby()
-    answers = sources.answers_under(folder) if folder else []
-    with Examiner() as examiner:
-        entries = tqdm(catalog.entries(), "Grading", leave=False, delay=1, disable=None)
-        reports = [examiner.grade_best(entry, answers) for entry in entries]
+    entries = tqdm(catalog.entries(), "Grading", leave=False, delay=1, disable=None)
+    reports = progress.reports(folder, entries) if folder else [Report(entry, Status.NOT_STARTED) for entry in entries]
     if args.json:
         print(json.dumps([report.to_json() for report in reports], indent=2))
         return 0

@@ -6,7 +6,7 @@ from typing import Any
 
 from simt.course.cases import Case, InPlace, Output, Scratch, reals, whole
 from simt.course.catalog import Entry
-from simt.course.limits import NO_ATOMICS, NO_SHARED_MEMORY, ONE_STORE_EACH, Limit
+from simt.course.limits import NO_ATOMICS, NO_SHARED_MEMORY, ONE_STORE_EACH, SHARED_WORK, Limit
 from simt.course.puzzle import Chapter, Code, Puzzle, Text
 from simt.course.stubs import definitions
 
@@ -14,6 +14,7 @@ __all__ = [
     "NO_ATOMICS",
     "NO_SHARED_MEMORY",
     "ONE_STORE_EACH",
+    "SHARED_WORK",
     "Case",
     "Chapter",
     "Code",

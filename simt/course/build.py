@@ -44,12 +44,12 @@ def _identified(prefix: str, cells: list[Any]) -> list[Any]:
 
 def _puzzle_cells(entry: Entry, solved: bool) -> list[Any]:
     puzzle = entry.puzzle
-    file = f"{entry.name}.svg"
-    text = lessons.lesson(entry, svg_link=f"![{puzzle.title}](attachment:{file})")
+    # JupyterLab shows no SVG that is attached to a cell, but does show one in a data URL.
+    drawing = base64.b64encode(puzzle.picture.strip().encode()).decode()
+    text = lessons.lesson(entry, svg_link=f"![{puzzle.title}](data:image/svg+xml;base64,{drawing})")
     lesson = new_markdown_cell(f"## {lessons.heading(entry)}\n\n{text}")
-    if lessons.is_svg(puzzle.picture):
-        lesson.attachments = {file: {"image/svg+xml": base64.b64encode(puzzle.picture.strip().encode()).decode()}}
     code = stubs.without_docstring(entry.solution) if solved else entry.stub
+    code = code.replace("from simt import cuda\n", "from simt import course, cuda\n")  # The cell then runs by itself.
     answer = new_code_cell(f'{code}\n\ncourse.check("{entry.name}")', metadata={"simt": {"puzzle": entry.name}})
     hints = "\n\n".join(
         f"<details><summary>Hint {number}</summary>\n\n{lessons.tidy(hint)}\n\n</details>"

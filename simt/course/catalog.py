@@ -73,6 +73,11 @@ class Entry:
         """The code that a learner starts from."""
         return stubs.make_stub(self.solution, self.puzzle.stub)
 
+    @property
+    def starts_blank(self) -> bool:
+        """False if the stub is a whole kernel, slow or faulty."""
+        return stubs.BLANK_BODY in self.stub
+
     @cached_property
     def kernel_name(self) -> str:
         """The kernel that the grader launches, unless the puzzle has a driver: the solution's last function."""

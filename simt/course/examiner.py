@@ -18,10 +18,6 @@ from simt.errors import SimtError
 TIME_LIMIT = 30.0
 
 
-def not_started(entry: Entry, origin: str | None = None) -> Report:
-    return Report(entry, Status.NOT_STARTED, origin=origin)
-
-
 @dataclass
 class Examiner:
     """Use it in a `with` block. The child starts when an answer first needs it, and again after one has ended it."""
@@ -41,7 +37,9 @@ class Examiner:
 
     def grade_best(self, entry: Entry, answers: Iterable[Answer]) -> Report:
         """A puzzle may be answered in a file and in a notebook. One pass is enough."""
-        reports = [self.grade(answer) for answer in answers if answer.entry == entry] or [not_started(entry)]
+        reports = [self.grade(answer) for answer in answers if answer.entry == entry] or [
+            Report(entry, Status.NOT_STARTED, "No answer to it was found.")
+        ]
         best = min(reports, key=lambda report: list(Status).index(report.status))
         for other in reports:
             if other is not best and other.status is Status.FAILED:
@@ -50,7 +48,10 @@ class Examiner:
 
     def grade(self, answer: Answer) -> Report:
         if not (answer.started or self.anyway):
-            return not_started(answer.entry, answer.origin)
+            advice = (
+                "Write the kernel and save it." if answer.entry.starts_blank else "Add --anyway to grade it as given."
+            )
+            return Report(answer.entry, Status.NOT_STARTED, advice, origin=answer.origin)
         if self._child is None:
             self._start()
         try:

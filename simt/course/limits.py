@@ -70,6 +70,8 @@ NO_ATOMICS = Limit(
     at_most=0,
     why="Solve this one without atomics.",
 )
+# It leaves room for an answer that builds its cell in steps, such as a copy and then an update.
+SHARED_WORK = Limit("busiest.global_stores", at_most=3, why="Share the work: give each cell a thread of its own.")
 ONE_STORE_EACH = Limit(
     "busiest.global_stores", at_most=1, why="Share the work: each thread writes at most one cell of the result."
 )

@@ -53,12 +53,8 @@ def _untouched(entry: Entry, namespace: Namespace) -> bool:
     return stubs.is_untouched("".join(linecache.getlines(kernel.py_func.__code__.co_filename)), entry.stub)
 
 
-def _is_blank(entry: Entry) -> bool:
-    return stubs.BLANK_BODY in entry.stub
-
-
 def _calls(entry: Entry, namespace: Namespace, largest: bool) -> list[Call]:
-    if _is_blank(entry) and _untouched(entry, namespace):
+    if entry.starts_blank and _untouched(entry, namespace):
         raise SimtError(f"{entry.name} is not started. Write its kernel and run that cell, then run this one again.")
     return launches.calls_of(entry, namespace, entry.puzzle.cases_for(0)[-1] if largest else entry.puzzle.example)
 
@@ -80,7 +76,7 @@ def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     """Grades a puzzle. `seed=N` replays a run, `gpu=True` adds a real GPU, `anyway=True` grades an untouched stub."""
     if not anyway and _untouched(entry, namespace):
         offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
-        advice = "Write the kernel and run this cell again." if _is_blank(entry) else offer
+        advice = "Write the kernel and run this cell again." if entry.starts_blank else offer
         print(f"{entry.number} {entry.name}: not started\n  {advice}")
         return
     report = grader.grade(entry, namespace, seed, gpu)

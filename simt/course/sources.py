@@ -30,7 +30,7 @@ def files_under(path: Path) -> list[Path]:
         wanted = {"puzzles", "notebooks"} if "puzzles" in subfolders else set(subfolders) - NOT_THE_LEARNERS
         subfolders[:] = sorted(name for name in subfolders if name in wanted and not name.startswith("."))
         found += [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
-    return [file for file in found if file.suffix.lower() in SUFFIXES]
+    return [file for suffix in SUFFIXES for file in found if file.suffix.lower() == suffix]
 
 
 def answers_under(path: Path) -> list[Answer]:

@@ -25,7 +25,7 @@ Work in `notebooks/` or in `puzzles/`. They hold the same puzzles, and an answer
 | `simt hint map` | Gives a hint |
 | `pytest` | Grades every puzzle, as tests |
 
-To start a file afresh, rename or delete it and run `simt init .` here. That never changes a file that exists.
+To start a file afresh, move or delete it and run `simt init .` here. That never changes a file that exists.
 """
 
 TESTS = '''\

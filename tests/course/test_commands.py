@@ -149,6 +149,17 @@ def test_progress_comes_from_notebooks_and_files_alike(copy, simt_command):
     assert "Next: guard" in simt_command("list")[1]
 
 
+def test_a_remembered_pass_ends_when_the_answer_changes(copy, simt_command):
+    def listed():
+        first = json.loads(simt_command("list", "--json")[1])[0]
+        return first["status"], "graded" if first["seed"] is not None else "remembered"
+
+    solve("map")
+    assert [listed(), listed()] == [("passed", "graded"), ("passed", "remembered")]
+    solve("map", " * ", " + ")
+    assert listed() == ("failed", "graded")
+
+
 def test_a_handed_in_notebook_is_graded_cell_by_cell(tmp_path, simt_command):
     notebook, cells = solved_notebook()
     cells["map"].source = cells["map"].source.replace("def ", "deaf ")

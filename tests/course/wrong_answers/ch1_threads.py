@@ -22,6 +22,7 @@ ANSWERS = [
         body="i = cuda.threadIdx.x\na[i] *= a[i]\nout[i] = a[i]",
         says="changed its input",
     ),
+    Right("map", "in two steps", {"a[i] * a[i]": "a[i]\n    out[i] *= a[i]"}),
     Right("map", "a power", {"a[i] * a[i]": "a[i] ** 2"}),
     Right("map", "from the far end", {"cuda.threadIdx.x": "a.size - 1 - cuda.threadIdx.x"}),
     Wrong("zip", "overwrites y", {"+=": "="}, says="differ"),
@@ -85,6 +86,7 @@ ANSWERS = [
     Wrong(
         "grid_stride", "walks for ever", body="for i in range(10**12):\n    out[cuda.grid(1)] = i", says="step budget"
     ),
+    Right("grid_stride", "copies, then mends", {"max(a[i], 0)": "a[i]\n        if a[i] < 0:\n            out[i] = 0"}),
     Right(
         "grid_stride",
         "a run of cells each",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Output, Puzzle, Text, reals
+from simt.course.authoring import SHARED_WORK, Case, Code, Output, Puzzle, Text, reals
 
 
 def spec(a):
@@ -42,7 +42,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=4, out=Output(4), a=np.float32([3, 0, -2, 5])),
     cases=cases,
-    limits=[ONE_STORE_EACH],
+    limits=[SHARED_WORK],
     hints=[
         "Write the loop `for i in range(a.size): ...` in your head. The kernel is only its body.",
         "Begin with `i = cuda.threadIdx.x`. Then one assignment to `out[i]` is enough.",

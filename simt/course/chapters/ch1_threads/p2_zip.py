@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, InPlace, Puzzle, reals
+from simt.course.authoring import SHARED_WORK, Case, InPlace, Puzzle, reals
 
 
 def spec(y, x, scale):
@@ -45,7 +45,7 @@ PUZZLE = Puzzle(
         grid=1, block=4, y=InPlace(np.float32([10, 20, 30, 40])), x=np.float32([1, 2, 3, 4]), scale=np.float32(2)
     ),
     cases=cases,
-    limits=[ONE_STORE_EACH],
+    limits=[SHARED_WORK],
     hints=[
         "One index serves for both arrays. `scale` is a number, and needs none.",
         "With `i = cuda.threadIdx.x`, the kernel is one `+=` on `y[i]`.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, reals
+from simt.course.authoring import SHARED_WORK, Case, Output, Puzzle, reals
 
 
 def spec(a):
@@ -41,7 +41,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=8, out=Output(4), a=np.float32([1, 4, 9, 7, 7])),
     cases=cases,
-    limits=[ONE_STORE_EACH],
+    limits=[SHARED_WORK],
     hints=[
         "Try it with no guard first, and read what the simulator says.",
         "In the picture, thread 4 has a cell of `a`. Should it do anything?",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, whole
+from simt.course.authoring import SHARED_WORK, Case, Output, Puzzle, whole
 
 
 def spec(image):
@@ -41,7 +41,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=(4, 3), out=Output((2, 3)), image=np.float32([[1, 2, 3], [4, 5, 6]])),
     cases=cases,
-    limits=[ONE_STORE_EACH],
+    limits=[SHARED_WORK],
     hints=[
         "Name things first: `row = cuda.threadIdx.y`, `column = cuda.threadIdx.x`, `rows, columns = image.shape`.",
         "Column 0 takes its value from column `columns - 1`. Which does column 1 take?",

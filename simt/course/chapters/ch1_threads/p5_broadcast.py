@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, reals
+from simt.course.authoring import SHARED_WORK, Case, Output, Puzzle, reals
 
 
 def spec(a, b):
@@ -42,7 +42,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=(4, 4), out=Output((2, 3)), a=np.float32([0, 5]), b=np.float32([1, 4, 9])),
     cases=cases,
-    limits=[ONE_STORE_EACH],
+    limits=[SHARED_WORK],
     hints=[
         "Start as in the last puzzle: a row, a column, and a guard on each.",
         "`a` has a cell for each row of `out`, and `b` has one for each column.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Output, Puzzle, Text, whole
+from simt.course.authoring import SHARED_WORK, Case, Code, Output, Puzzle, Text, whole
 
 
 def spec(a):
@@ -38,7 +38,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=3, block=4, out=Output(10), a=np.arange(10, dtype=np.float32)),
     cases=cases,
-    limits=[ONE_STORE_EACH],
+    limits=[SHARED_WORK],
     hints=[
         "In the picture, thread 1 of block 2 has cell 9. How do you get 9 from 1, 2 and 4?",
         "`i = cuda.blockIdx.x * cuda.blockDim.x + cuda.threadIdx.x`. The last block still needs its guard.",

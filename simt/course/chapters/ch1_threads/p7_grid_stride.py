@@ -1,5 +1,7 @@
 """More cells than threads."""
 
+import math
+
 import numpy as np
 
 from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, whole
@@ -10,7 +12,7 @@ def spec(a):
 
 
 def cases(rng):
-    for size, grid, block in ((20, 2, 32), (65, 2, 32), (128, 1, 32), (rng.integers(1400, 1500), 3, 64)):
+    for size, grid, block in ((20, 2, 32), (65, 2, 32), (128, 1, 32), (rng.integers(1400, 1500), 5, 64)):
         yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, dtype=np.int32))
 
 
@@ -44,7 +46,7 @@ PUZZLE = Puzzle(
     limits=[
         Limit(
             "busiest.global_stores",
-            at_most=lambda a, threads: (a.size + threads - 1) // threads,
+            at_most=lambda a, threads: 2 * math.ceil(a.size / threads),
             why="Deal the cells out evenly among all the threads of the grid.",
         )
     ],

@@ -4,14 +4,16 @@ The code is never rewritten. The function is copied, and in the copy's globals a
 something of one `cuda` means the same thing of the other.
 """
 
-import importlib
+from copy import copy
 from functools import reduce
+from operator import is_
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from simt import cuda as simt_cuda
 from simt.frontend.symbols import KERNEL_NAMES, Symbol
+from simt.gpu.arguments import tuple_like
 from simt.gpu.driver import numba_cuda
 from simt.gpu.references import closure_values, used_attributes, used_globals
 from simt.runtime.kernel import Kernel
@@ -31,7 +33,10 @@ class Rebinder:
         return isinstance(value, Kernel)
 
     def jit(self, kernel: Any, function: FunctionType) -> Any:
-        return _jit_like(simt_cuda, kernel, function)
+        twin = _jit_like(simt_cuda, kernel, function)
+        twin.definition = copy(kernel.definition)  # It has the text as it was, should the file have been edited.
+        twin.definition.function = function
+        return twin
 
     def kernel(self, kernel: Any) -> Any:
         if kernel not in self.copies:
@@ -42,9 +47,9 @@ class Rebinder:
     def function(self, function: FunctionType) -> FunctionType:
         names = {name: self.value(value, function) for name, value in used_globals(function).items()}
         cells = tuple(CellType(self.value(value, function)) for value in closure_values(function).values())
-        copy = FunctionType(function.__code__, function.__globals__ | names, None, function.__defaults__, cells)
-        copy.__qualname__, copy.__kwdefaults__ = function.__qualname__, function.__kwdefaults__
-        return copy
+        twin = FunctionType(function.__code__, function.__globals__ | names, None, function.__defaults__, cells)
+        twin.__qualname__, twin.__kwdefaults__ = function.__qualname__, function.__kwdefaults__
+        return twin
 
     def value(self, value: Any, user: FunctionType, inside: tuple[ModuleType, ...] = ()) -> Any:
         if (counterpart := self.counterpart(value)) is not value:
@@ -53,7 +58,7 @@ class Rebinder:
             return self.kernel(value)
         if isinstance(value, tuple):
             items = [self.value(item, user, inside) for item in value]
-            return getattr(value, "_make", tuple)(items)
+            return value if all(map(is_, items, value)) else tuple_like(value, items)
         if isinstance(value, ModuleType) and value not in inside:
             return self.module(value, user, (*inside, value))
         return value
@@ -84,8 +89,6 @@ class ToNumba(Rebinder):
         return value
 
     def lookup(self, path: list[str]) -> Any:
-        if path[:1] in (["random"], ["libdevice"]):  # numba.cuda does not import these by itself.
-            importlib.import_module(f"numba.cuda.{path[0]}")
         return reduce(getattr, path, self.cuda)
 
     def jit(self, kernel: Any, function: FunctionType) -> Any:
@@ -98,7 +101,7 @@ class FromNumba(Rebinder):
         self.dispatcher_type = cuda.dispatcher.CUDADispatcher
         self.symbols = {id(vars(cuda)[name]): getattr(simt_cuda, name) for name in KERNEL_NAMES if name in vars(cuda)}
         self.symbols[id(cuda)] = simt_cuda
-        random, simt_random = (importlib.import_module(f"{package}.cuda.random") for package in ("numba", "simt"))
+        random, simt_random = cuda.random, simt_cuda.random
         self.symbols[id(random)] = simt_random
         for name in vars(random).keys() & vars(simt_random).keys():
             if name.startswith("xoroshiro128p"):

@@ -1,5 +1,6 @@
 """Reaches the real numba.cuda and its GPU, or says exactly why that cannot be done."""
 
+import gc
 import importlib
 import importlib.util
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from simt.dropin.importer import installed, swap_cuda_modules
 from simt.gpu.errors import GpuError, NoGpuError
 
 INSTALL = 'python -m pip install "numba-cuda[cu13]>=0.30,<0.31" "numpy<2.5"'
@@ -21,37 +23,26 @@ INSTALL = 'python -m pip install "numba-cuda[cu13]>=0.30,<0.31" "numpy<2.5"'
 _real_modules: dict[str, ModuleType] = {}
 
 
-def _from_simt(module_name: str) -> bool:
-    return module_name.partition(".")[0] == "simt"
-
-
-def _swap_cuda_modules(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-    """Puts these in the place of numba.cuda and everything under it, and returns what was there."""
-    names = [name for name in sys.modules if f"{name}.".startswith("numba.cuda.")]
-    removed = {name: sys.modules.pop(name) for name in names}
-    sys.modules.update(modules)
-    numba = vars(importlib.import_module("numba"))
-    numba.pop("cuda", None)
-    if "numba.cuda" in modules:
-        numba["cuda"] = modules["numba.cuda"]
-    return removed
+def _displaced_modules() -> dict[str, ModuleType]:
+    """Those that were imported before the drop-in took their names. numba-cuda cannot be imported twice."""
+    modules = {vars(each).get("__name__", ""): each for each in gc.get_objects() if type(each) is ModuleType}
+    return {name: module for name, module in modules.items() if f"{name}.".startswith("numba.cuda.")}
 
 
 @contextmanager
 def _without_dropin() -> Iterator[None]:
     """Under `simt run`, the name numba.cuda means simt. NVIDIA's package imports itself by it while it works."""
-    finders = sys.meta_path[:]
-    others = [finder for finder in finders if not _from_simt(finder.__module__)]
-    served = sys.modules.get("numba.cuda")
-    if others == finders and not (served and _from_simt(served.__name__)):
+    if not installed():
         yield
         return
-    sys.meta_path[:] = others
-    stand_ins = _swap_cuda_modules(_real_modules)
+    importlib.import_module("numba")  # The drop-in adapts it as it loads.
+    finders = sys.meta_path[:]
+    sys.meta_path[:] = [finder for finder in finders if finder.__module__ != installed.__module__]
+    stand_ins = swap_cuda_modules(_real_modules or _displaced_modules())
     try:
         yield
     finally:
-        _real_modules.update(_swap_cuda_modules(stand_ins))
+        _real_modules.update(swap_cuda_modules(stand_ins))
         sys.meta_path[:] = finders
 
 
@@ -64,7 +55,9 @@ def _import_cuda() -> Any:
             raise NoGpuError(
                 "NUMBA_ENABLE_CUDASIM is set, so numba.cuda would run on the CPU. Run:\n  unset NUMBA_ENABLE_CUDASIM"
             )
-        importlib.import_module("numba.cuda.np.arrayobj")  # Otherwise it fails later, at the first compilation.
+        # numba.cuda does not import these by itself. The first is the one that fails under too new a NumPy.
+        for name in ("np.arrayobj", "random", "libdevice"):
+            importlib.import_module(f"numba.cuda.{name}")
     except (ImportError, AttributeError) as error:
         if "numpy" in str(error).lower():
             raise NoGpuError(f"numba-cuda cannot work under NumPy {np.__version__}. Run:\n  {INSTALL}") from error

@@ -1,0 +1,66 @@
+"""`simt crosscheck`: the simulator against a GPU, or against a recording of one."""
+
+import argparse
+import pkgutil
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from tqdm import tqdm
+
+from simt.gpu.driver import describe_gpu
+from simt.gpu.errors import NoGpuError
+from simt.gpu.recording import RECORDED, Case, Recording, Status, compare, measure
+from simt.gpu.targets import GpuTarget, Target
+
+# Each suite is a function that returns its cases, and has a recording of its own name.
+SUITES = {"kernels": "simt.kernels.cases:cases"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--suite", choices=SUITES, help="only these cases (default: all)")
+    parser.add_argument("--folder", type=Path, default=RECORDED, help="where recordings are kept (default: in simt)")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--gpu", action="store_true", help="fail without a GPU, instead of using the recording")
+    source.add_argument("--record", action="store_true", help="run on the GPU, and replace the recording")
+    source.add_argument("--replay", action="store_true", help="use the recording even if there is a GPU")
+
+
+def execute(args: argparse.Namespace) -> int:
+    gpu = None if args.replay else _find_gpu(required=args.gpu or args.record)
+    tally: Counter[Status] = Counter()
+    for suite in [args.suite] if args.suite else SUITES:
+        cases, path = pkgutil.resolve_name(SUITES[suite])(), args.folder / f"{suite}.json"
+        if gpu:
+            recording = Recording(describe_gpu(), {case.name: measure(case, gpu) for case in _progress(cases, "GPU")})
+            print(f"{suite}: the simulator against the {recording}")
+        else:
+            recording = Recording.load(path)
+            print(f"{suite}: the simulator against a RECORDING of the {recording}")
+        if args.record:
+            recording.save(path)
+            print(f"Recorded in {path}")
+        for case in _progress(cases, "simulator"):
+            status = compare(measure(case, Target()), recording.results.get(case.name))
+            tally[status] += 1
+            tqdm.write(f"  {status if status.agrees else status.upper():15}  {case.name}")
+
+    agreeing = sum(count for status, count in tally.items() if status.agrees)
+    print(f"{agreeing} of {tally.total()} agree: {', '.join(f'{count} {status}' for status, count in tally.items())}.")
+    if tally[Status.STALE] or tally[Status.MISSING]:
+        print("A kernel or its input is newer than the recording. With a GPU, run: simt crosscheck --record")
+    return int(agreeing < tally.total())
+
+
+def _find_gpu(required: bool) -> GpuTarget | None:
+    try:
+        return GpuTarget()
+    except NoGpuError as error:
+        if required:
+            raise
+        print(f"Nothing will run on a GPU. {error}\n")
+        return None
+
+
+def _progress(cases: list[Case], machine: str) -> Iterable[Case]:
+    return tqdm(cases, desc=machine, unit="case", leave=False, disable=None)

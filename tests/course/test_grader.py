@@ -5,8 +5,8 @@ import textwrap
 import numpy as np
 import pytest
 
-from simt.course import stubs
-from simt.course.answers import Answer
+from simt.course import launches, stubs
+from simt.course.answers import Answer, solution_of
 from simt.course.authoring import NO_SHARED_MEMORY, Case, InPlace, Limit, Output, Puzzle, Scratch
 from simt.course.catalog import Entry, find
 from simt.course.grader import grade_answer
@@ -110,6 +110,18 @@ def test_what_a_kernel_prints_is_shown_for_the_failing_case_only():
 
 def test_a_compile_error_is_a_failure_at_the_learner_s_line():
     assert "answer.py:6" in report_on("out[i] = missing").message
+
+
+def test_the_gpu_gets_only_answers_that_pass_on_the_simulator_and_is_judged_too(monkeypatch):
+    launched = []
+    monkeypatch.setattr("simt.gpu.driver.card_name", lambda: "a mock card")
+    monkeypatch.setattr(launches, "on_gpu", launched.append)  # A card that computes nothing.
+    entry = find("guard")
+    unguarded = Answer.from_text(entry, entry.solution.replace("if i < out.size", "if True"), "answer.py")
+    assert not grade_answer(unguarded, gpu=True).passed and not launched
+    assert "but not on a mock card" in grade_answer(solution_of(entry), gpu=True).message
+    monkeypatch.setattr(launches, "on_gpu", lambda call: call.launch(*call.args))
+    assert "on the simulator and on a mock card" in grade_answer(solution_of(entry), gpu=True).message
 
 
 def test_recorded_calls_hold_the_arguments_from_before_the_launch():

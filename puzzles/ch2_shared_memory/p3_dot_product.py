@@ -1,0 +1,62 @@
+"""2.3 Dot product
+
+To add up a tile of 256 numbers, one thread could take 255 steps while the rest watch. A **tree** takes 8. In the
+first round, each thread of the lower half adds a cell of the upper half to its own. That leaves half as many
+numbers, and the same move works on those, until the sum is in cell 0.
+
+Each round reads what other threads wrote in the round before, so there is a barrier between rounds. It goes inside
+the loop but outside the `if`: threads with nothing left to add must still come to it.
+
+A barrier joins only one block, so each block ends with a sum of its own. The caller adds up those few.
+
+```text
+tile          3   1   4   1   5   9   2   0
+stride 4      8  10   6   1                     tile[t] += tile[t + 4]   for t < 4
+stride 2     14  11                             tile[t] += tile[t + 2]   for t < 2
+stride 1     25                                 tile[t] += tile[t + 1]   for t < 1
+```
+
+**Your task.**
+Thread `i` of the grid has the product `a[i] * b[i]`, if those cells exist. Store the sum of each block's products
+in `out[cuda.blockIdx.x]`. The number of threads in a block is a power of two, up to `MAX_THREADS`, and the last
+block may overhang.
+
+In NumPy:
+
+```python
+def spec(a, b, block):
+    return np.array([a[start : start + block] @ b[start : start + block] for start in range(0, a.size, block)])
+```
+
+For example:
+
+```text
+a = [3 1 2 1 5 3 2]
+b = [1 1 2 1 1 3 1]
+
+dot[1, 8](out, a, b)
+
+out = [25]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 2. Each thread fetches its own cells of `a` and `b`.
+- Shared loads by the busiest thread: at most 16 in the example. Work in rounds, not cell by cell: a block of 2**k
+  threads may make 4k + 4 such loads a thread.
+- Atomics: at most 0. Solve this one without atomics.
+
+Grade it: simt check dot_product
+Stuck?    simt hint dot_product
+"""
+
+import numpy as np
+
+from simt import cuda
+
+MAX_THREADS = 256
+
+
+@cuda.jit
+def dot(out, a, b):
+    pass  # Your code here.

@@ -1,0 +1,65 @@
+"""2.4 Convolution
+
+In pooling, a block had a whole row. A long array is split among blocks, and then the windows of a block's last
+threads reach into the next block's cells. That block's tile is out of reach, so this one fetches those cells as
+well. The extra cells are its **halo**.
+
+A window of 3 needs a halo of 2, so the tile has more cells than the block has threads, and some threads fetch a
+second one. At the end of the array there is nothing to fetch, and a cell that nobody writes holds rubbish.
+
+```text
+a                   1   2   3   4   5   6
+block 0's tile    [ 1   2   3   4 | 5   6 ]                     4 threads and 3 taps
+block 1's tile                    [ 5   6   0   0 | 0   0 ]
+                                    body            halo
+```
+
+**Your task.**
+Store in `out[i]` the sum of `a[i + j] * taps[j]` over all `j`, counting cells past the end of `a` as 0. There is a
+thread for each cell, in blocks of up to `MAX_THREADS`. There are from 1 to `MAX_TAPS` taps, and never more than a
+block has threads. Every thread needs every tap, so keep the taps in a second shared array.
+
+Start a sum with `total = np.float32(0)`: a plain `0` would make it a float64, which is slower.
+
+In NumPy:
+
+```python
+def spec(a, taps):
+    padded = np.concatenate([a, np.zeros(taps.size - 1)])
+    return sum(padded[j : j + a.size] * taps[j] for j in range(taps.size))
+```
+
+For example:
+
+```text
+a = [1 2 3 4 5 6]
+taps = [100  10   1]
+
+convolve[2, 4](out, a, taps)
+
+out = [123 234 345 456 560 600]
+```
+
+The grader also measures:
+
+- Global loads: at most 32 in the example. That is 4 for each thread launched: whatever a block needs several times
+  must come from shared memory.
+- Global loads by the busiest thread: at most 20. Share the fetching among the threads of the block.
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check convolution
+Stuck?    simt hint convolution
+"""
+
+import numpy as np
+
+from simt import cuda
+
+MAX_THREADS = 256
+MAX_TAPS = 8
+BODY_AND_HALO = MAX_THREADS + MAX_TAPS - 1
+
+
+@cuda.jit
+def convolve(out, a, taps):
+    pass  # Your code here.

@@ -1,0 +1,73 @@
+"""2.5 A 2-D stencil
+
+In two dimensions the halo is a ring. A block of 8 by 8 threads that looks one cell in every direction needs a tile
+of 10 by 10, made with `cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and four corners with
+an `if` for each is easy to get wrong.
+
+Instead, treat filling the tile as a job of its own, with no link to which result a thread will compute. The block
+strides over the tile, just as a grid strides over an array: a thread starts at its own `threadIdx` and steps by the
+size of the block, along both axes. That fills a tile of any size, each cell once.
+
+```text
+h h h h h h h h h h
+h # # # # # # # # h      #: the block's own 8 by 8 cells      h: the halo
+h # # # # # # # # h
+:                 :      tile[y, x] holds a[top + y - 1, left + x - 1],
+h # # # # # # # # h      where a[top, left] is the block's first cell
+h h h h h h h h h h
+```
+
+| Python | CUDA C |
+|---|---|
+| `tile = cuda.shared.array((10, 10), np.float32)` | `__shared__ float tile[10][10];` |
+
+**Your task.**
+Store in each cell of `out` the sum of the 3 by 3 cells of `a` around it, counting those outside `a` as 0. Blocks
+are `TILE` by `TILE` threads, with `x` along a row and `y` down the rows. The grid covers `a`, and may overhang on
+the right and at the bottom.
+
+In NumPy:
+
+```python
+def spec(a):
+    rows, columns = a.shape
+    padded = np.pad(a, 1)
+    return sum(padded[down : down + rows, right : right + columns] for down in range(3) for right in range(3))
+```
+
+For example:
+
+```text
+a = [[  1   0   0   0   0]
+     [  0   0   0  10   0]
+     [  0   0   0   0 100]]
+
+box_sum[(1, 1), (8, 8)](out, a)
+
+out = [[  1   1  10  10  10]
+       [  1   1  10 110 110]
+       [  0   0  10 110 110]]
+```
+
+The grader also measures:
+
+- Global loads: at most 256 in the example. That is 4 for each thread launched: whatever a block needs several times
+  must come from shared memory.
+- Global loads by the busiest thread: at most 20. Share the fetching among the threads of the block.
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check stencil
+Stuck?    simt hint stencil
+"""
+
+import numpy as np
+
+from simt import cuda
+
+TILE = 8
+RINGED = TILE + 2
+
+
+@cuda.jit
+def box_sum(out, a):
+    pass  # Your code here.

@@ -5,6 +5,7 @@ one thread touched it, which in a correct kernel is rare. Those cells' accesses 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import gcd
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class _Series:
 
     def add(self, access: Access, clock: Clock) -> bool:
         """Unless it repeats the last access with no synchronisation between, which changes no verdict."""
-        position = access.position
+        position = access.run or access.position
         if self.clocks and self.clocks[-1] is clock and _same(self.positions[-1], position):
             if self.kind == STORE:
                 last = len(self.values) - 1
@@ -51,8 +52,32 @@ class _Series:
             self.values.append(access.values)
         return True
 
+    def stacked(self) -> np.ndarray:
+        """All the positions, with time along the first axis."""
+        arrays = self.positions
+        if isinstance(arrays[0], range):
+            arrays = [np.arange(run.start, run.stop).reshape(self.lanes.shape) for run in arrays]
+        return arrays[0][None] if len(arrays) == 1 else np.array(arrays)
+
+    def by_thread(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The threads that took part in any block and their positions, if those are the same in every block."""
+        positions, lanes = self.stacked(), self.lanes
+        if len(lanes.shape) == 2:
+            return (lanes.thread, positions) if positions.ndim < 3 else None
+        if positions.ndim == 1:
+            return np.unique(lanes.thread), positions
+        table = np.full((len(positions), lanes.width), -1)
+        for row, position in zip(table, positions, strict=True):
+            row[lanes.thread] = position
+            if any_of(row.take(lanes.thread) != position):
+                return None
+        threads = (table[0] >= 0).nonzero()[0]
+        return threads, table[:, threads]
+
 
 def _same(a: LaneValues, b: LaneValues) -> bool:
+    if isinstance(a, range):
+        return a == b
     return a is b or (a.item(-1) == b.item(-1) and not any_of(a != b))
 
 
@@ -73,7 +98,8 @@ class History:
         self.forget()
 
     def forget(self) -> None:
-        self._series: dict[tuple[Indexed, Lanes, int, tuple[int, ...]], _Series] = {}
+        self._series: dict[tuple[Indexed, Lanes, int, tuple[int, ...] | None], _Series] = {}
+        self._one_block: list[tuple[_Series, np.ndarray, np.ndarray]] = []
         self._kinds: set[int] = set()
         self._kept: Table | None = None
         self._room = max(SMALLEST_LIMIT, self.buffer.bytes.size)
@@ -86,7 +112,7 @@ class History:
 
     def add(self, access: Access, kind: int, clock: Clock) -> bool:
         """Returns whether the log is now full."""
-        key = (access.instruction, access.lanes, clock.first_block, access.position.shape)
+        key = (access.instruction, access.lanes, clock.first_block, None if access.run else access.position.shape)
         series = self._series.get(key)
         if series is None:
             series = self._series[key] = _Series(access, kind)
@@ -97,24 +123,39 @@ class History:
 
     @property
     def may_conflict(self) -> bool:
-        return bool(self._series) and (len(self._kinds) > 1 or max(self._kinds) >= STORE)
+        if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
+            return False
+        return self._kept is not None or not self._in_separate_runs()
+
+    def _in_separate_runs(self) -> bool:
+        """Whether all accesses were to consecutive cells, which overlap only if the same threads came back to them."""
+        stretches = set()
+        for series in self._series.values():
+            unit = series.instruction.unit
+            if not isinstance(series.positions[0], range) or unit != series.instruction.dtype.itemsize:
+                return False
+            owners = id(series.lanes), series.first_thread
+            stretches.update((run.start * unit, run.stop * unit, owners) for run in series.positions)
+        return all(one[1] <= other[0] for one, other in pairwise(sorted(stretches)))
 
     @property
     def same_in_all_blocks(self) -> bool:
-        """Whether every block made the same accesses to its own shared memory, in the same order."""
-        return (
-            self.buffer.rows > 1
-            and self._kept is None
-            and all(
-                series.lanes.all_blocks
-                and series.positions[0].ndim < 2
-                and all(c.same_in_all_blocks for c in series.clocks)
-                for series in self._series.values()
-            )
-        )
+        """Whether one block can stand for all, because a thread's cells in shared memory do not depend on its block.
+
+        That block is taken to make every access that any block made, so if it is clean, all are.
+        """
+        if self.buffer.rows == 1 or self._kept is not None:
+            return False
+        self._one_block = []
+        for series in self._series.values():
+            found = series.by_thread() if all(clock.same_in_all_blocks for clock in series.clocks) else None
+            if found is None:
+                return False
+            self._one_block.append((series, *found))
+        return True
 
     def table(self, everything: bool = False, one_block: bool = False) -> tuple[Table | None, list[Clock]]:
-        """The accesses to contested cells, or to all. With `one_block`, the first block's, taking values to differ."""
+        """The accesses to contested cells, or to all. With `one_block`, that block's, taking values to differ."""
         self._settle_grain()
         pieces = list(self._pieces(one_block))
         size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows)
@@ -140,10 +181,9 @@ class History:
         self.grain = grain
 
     def _pieces(self, one_block: bool) -> Iterator[_Piece]:
-        for series in self._series.values():
-            instruction, lanes, positions = series.instruction, series.lanes, series.positions
-            threads = lanes.thread if one_block else lanes.ids.reshape(lanes.shape)
-            cells = positions[0][None] if len(positions) == 1 else np.array(positions)
+        whole = ((each, each.lanes.ids.reshape(each.lanes.shape), each.stacked()) for each in self._series.values())
+        for series, threads, cells in self._one_block if one_block else whole:
+            instruction, lanes = series.instruction, series.lanes
             if cells.ndim <= threads.ndim:
                 cells = cells.reshape(len(cells), *[1] * (threads.ndim + 1 - cells.ndim), *cells.shape[1:])
             if instruction.unit != self.grain:
@@ -158,18 +198,19 @@ class History:
     def _contested(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched."""
         visits = [
-            (piece.cells, piece.threads, piece.series.first_thread, piece.series.kind == READ) for piece in pieces
+            (piece.cells, _tags(piece.threads, piece.series.first_thread), piece.series.kind == READ)
+            for piece in pieces
         ]
         if (kept := self._kept) is not None:
             reads = kept.kind == READ
-            visits += [(kept.cell[rows], kept.thread[rows], 0, rows is reads) for rows in (reads, ~reads)]
+            visits += [(kept.cell[rows], _tags(kept.thread[rows], 0), rows is reads) for rows in (reads, ~reads)]
         owner, contested = np.zeros(size, np.uint32), None
-        for cells, threads, first, only_reads in visits:
+        for cells, tags, only_reads in visits:
             if not only_reads:
-                owner[cells] = _tags(threads, first)
-        for cells, threads, first, only_reads in visits:
-            found = owner.take(cells, mode="wrap")
-            others = found != _tags(threads, first)
+                owner[cells] = tags
+        for cells, tags, only_reads in visits:
+            found = owner.take(cells)
+            others = found != tags
             if only_reads:
                 others &= found != 0
             if any_of(others):

@@ -8,13 +8,15 @@ import numpy as np
 from simt.ir.instructions import Indexed
 from simt.ir.operation import LaneValues
 from simt.ir.program import Space
-from simt.machine.lanes import Lanes, any_of
+from simt.machine.lanes import Lanes, any_of, as_slice
 from simt.machine.memory import Buffer
 from simt.machine.registers import DEFINED
 from simt.machine.taint import Origin
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
+
+_ROWS_FOR_A_SLICE = 16  # Evenly spaced columns copy quicker as a slice, if enough rows repay the test.
 
 
 class Access:
@@ -23,7 +25,7 @@ class Access:
     `values` are those loaded or stored; for an atomic, the old ones if the kernel keeps them.
     """
 
-    __slots__ = ("buffer", "instruction", "lanes", "position", "time", "values", "wave")
+    __slots__ = ("buffer", "instruction", "lanes", "position", "run", "time", "values", "wave")
 
     def __init__(self, wave: "Wave", instruction: Indexed, buffer: Buffer, lanes: Lanes, position: LaneValues) -> None:
         self.wave = wave
@@ -34,6 +36,9 @@ class Access:
         self.values: LaneValues = None
         machine = wave.machine
         self.time = machine.time = machine.time + 1
+        # The commonest pattern in a large launch: each lane has the cell after its neighbour's.
+        coalesced = machine.is_large and buffer.rows == 1 and position.ndim and position.size == lanes.count
+        self.run = _consecutive(position) if coalesced else None
 
     @property
     def number(self) -> int:
@@ -99,7 +104,33 @@ class Access:
         first = self.position * (unit // grain)
         return [first + part for part in range(width // grain)]
 
-    def _columns(self, array: np.ndarray, position: LaneValues, unit: int) -> bool:
+    def _get(self, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
+        rows = self.buffer.rows
+        if self.run and position is self.position:
+            return array[self.run.start : self.run.stop].reshape(position.shape).copy()
+        if rows > 1:
+            if self._same_in_every_row(array, position, unit):
+                table, columns = array.reshape(rows, -1), as_slice(position) if rows >= _ROWS_FOR_A_SLICE else None
+                return table[:, columns].copy() if columns else table.take(position.reshape(-1), axis=1)
+            position = self.cells(position, unit)
+        return array.take(position) if position.ndim and array.flags.c_contiguous else array[position]
+
+    def _put(self, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
+        rows = self.buffer.rows
+        if self.run and position is self.position:
+            array[self.run.start : self.run.stop] = self.lanes.flat(values) if values.ndim else values
+            return
+        if rows > 1:
+            if rows >= _ROWS_FOR_A_SLICE and self._same_in_every_row(array, position, unit):
+                if (columns := as_slice(position)) and position.size == self.lanes.thread.size:
+                    array.reshape(rows, -1)[:, columns] = values
+                    return
+            position = self.cells(position, unit)
+        if values.ndim and values.shape != position.shape:
+            position, values = self.lanes.flat(position), self.lanes.flat(values)
+        array[position] = values
+
+    def _same_in_every_row(self, array: np.ndarray, position: LaneValues, unit: int) -> bool:
         """Whether every block touches the same cells of its shared memory."""
         buffer = self.buffer
         return (
@@ -109,41 +140,9 @@ class Access:
             and array.size * unit == buffer.bytes.size
         )
 
-    def _get(self, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
-        rows = self.buffer.rows
-        if rows > 1:
-            if self._columns(array, position, unit):
-                table, columns = array.reshape(rows, -1), _as_slice(position, rows)
-                if isinstance(columns, slice):
-                    return table[:, columns].copy()
-                return table.take(columns, axis=1, mode="wrap")
-            position = self.cells(position, unit)
-        # Indices are checked already, and "wrap" is the mode that takes NumPy the least time.
-        return array.take(position, mode="wrap") if position.ndim and array.flags.c_contiguous else array[position]
 
-    def _put(self, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
-        rows = self.buffer.rows
-        if rows > 1:
-            if self._columns(array, position, unit) and (position.ndim or values.shape[-1:] in ((), (1,))):
-                array.reshape(rows, -1)[:, _as_slice(position, rows)] = values
-                return
-            position = self.cells(position, unit)
-        if values.ndim and values.shape != position.shape:
-            position, values = self.lanes.flat(position), self.lanes.flat(values)
-        array[position] = values
-
-
-def _as_slice(position: LaneValues, rows: int) -> slice | np.ndarray:
-    """Evenly spaced columns copy several times quicker as a slice, if there are enough rows to repay the test."""
-    if position.size == 1:
-        return slice(position.item(), position.item() + 1)
-    first, step = position.item(0), position.item(1) - position.item(0)
-    stop = first + step * position.size
-    if (
-        rows >= 16
-        and step > 0
-        and position.item(-1) == stop - step
-        and (position == np.arange(first, stop, step)).all()
-    ):
-        return slice(first, stop, step)
-    return position
+def _consecutive(position: np.ndarray) -> range | None:
+    first, flat = position.item(0), position.reshape(-1)
+    if position.item(-1) - first == position.size - 1 and not any_of(flat[1:] <= flat[:-1]):
+        return range(first, first + position.size)
+    return None

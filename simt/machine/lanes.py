@@ -126,6 +126,10 @@ class Rectangle(Lanes):
     def ids(self) -> np.ndarray:  # type: ignore[override]
         return (self.block * self.width + self.thread).reshape(-1)
 
+    @cached_property
+    def _columns(self) -> slice | None:
+        return as_slice(self.thread) if self.count >= _WORTH_A_RECTANGLE else None
+
     def per_block(self) -> np.ndarray:
         counts = np.zeros(self.height, np.int64)
         counts[self.block] = self.thread.size
@@ -138,7 +142,7 @@ class Rectangle(Lanes):
         if values.ndim == 2 and not self.all_blocks:
             values = values.take(self.block[:, 0], axis=0)
         if values.ndim and values.shape[-1] > 1 and not self._all_threads:
-            values = values.take(self.thread, axis=-1)
+            values = values[..., self._columns].copy() if self._columns else values.take(self.thread, axis=-1)
         return values
 
     def _smallest_shape(self, values: LaneValues, into: LaneValues) -> tuple[int, ...]:
@@ -153,6 +157,8 @@ class Rectangle(Lanes):
             into[self.thread] = values
         elif self._all_threads:
             into[self.block[:, 0]] = values
+        elif self.all_blocks and self._columns:
+            into[:, self._columns] = values
         else:
             into.reshape(-1)[self.ids.reshape(self.shape)] = values
 
@@ -173,6 +179,16 @@ def _without_repeats(table: np.ndarray) -> np.ndarray:
         if (table[:2] == part[: 2 if part.ndim == 2 else None]).all() and (table == part).all():
             return part
     return table
+
+
+def as_slice(numbers: LaneValues) -> slice | None:
+    """The slice that selects the same as these numbers, if they rise evenly."""
+    first = numbers.item(0)
+    step = numbers.item(1) - first if numbers.size > 1 else 1
+    stop = first + step * numbers.size
+    if step > 0 and numbers.item(-1) == stop - step and not any_of(numbers != np.arange(first, stop, step)):
+        return slice(first, stop, step)
+    return None
 
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:

@@ -24,6 +24,7 @@ from simt.machine.wave import Wave
 WAVE_LANES = 65536
 _POLLING_WAVE_LANES = 1024  # Each hand-over of a lock costs a lap of every lane that waits for it.
 _WAVE_BYTES = 32 << 20  # Of shared and local memory.
+_LARGE_LAUNCH = 8192  # Threads, from which on it pays to look for patterns in their accesses.
 _CHECKPOINT_STEPS = 256
 _STEPS_AFTER_A_FAULT = 4096  # Enough to count the fault and to find others, without following it for long.
 
@@ -55,6 +56,7 @@ class Machine:
         self.uniform = program.constants | dict(zip(program.parameters, arguments, strict=True))
         self.access_listeners = [each.access for each in observers if type(each).access is not Observer.access]
         self.step_listeners = [each.step for each in observers if each.watches_steps]
+        self.is_large = geometry.blocks * geometry.threads >= _LARGE_LAUNCH
         self.origins = Origins()
         self.time = 0
         self.steps = 0

@@ -56,10 +56,12 @@ from simt.cuda.streams import (
     stream,
     synchronize,
 )
+from simt.frontend import texts as _texts
 from simt.frontend.symbols import KERNEL_NAMES, Symbol
 from simt.runtime.device_array import from_cuda_array_interface, to_device
 
 implementation = "simt"
+_texts.start_remembering()  # For kernels that are made by `exec`.
 
 _CACHE_HINTS = ("ldca", "ldcg", "ldcs", "ldlu", "ldcv", "stcg", "stcs", "stwb", "stwt")
 globals().update(LEFT_OUT, **{name: Symbol(f"cuda.{name}") for name in (*KERNEL_NAMES, *_CACHE_HINTS)})

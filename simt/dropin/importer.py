@@ -12,6 +12,7 @@ from typing import Any
 from simt.dropin.namespaces import rebind
 from simt.dropin.workers import calling_in_workers
 from simt.errors import CompileError, SimtError
+from simt.frontend.texts import start_remembering
 
 # What is imported in place of each `numba.cuda` + suffix.
 _STAND_INS = {
@@ -107,6 +108,7 @@ def install() -> None:
 def _install(namespace: dict[str, Any]) -> None:
     if installed():
         return
+    start_remembering()
     displaced = swap_cuda_modules({})
     _importer.undo.callback(swap_cuda_modules, displaced)
     sys.meta_path.insert(0, _importer)

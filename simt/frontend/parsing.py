@@ -2,15 +2,15 @@
 
 import ast
 import inspect
-import linecache
 import operator
 from collections.abc import Callable
 from functools import cached_property
+from tokenize import TokenError
 from types import FunctionType
 from typing import Any
 
 from simt.errors import CompileError
-from simt.frontend import dynamic_source
+from simt.frontend.texts import Text
 from simt.limits import MAX_NESTING
 from simt.source import Source, Span
 
@@ -31,17 +31,14 @@ class Definition:
 
     def __init__(self, function: FunctionType) -> None:
         self.function = function
-        filename = function.__code__.co_filename
-        linecache.checkcache(filename)
-        self._file = linecache.getlines(filename, function.__globals__)
+        self._text = Text(function)
 
     @cached_property
     def _parsed(self) -> tuple[FunctionNode, Source]:
-        code = self.function.__code__
-        file = dynamic_source.lines_of(code) or self._file
+        code, file = self.function.__code__, self._text.lines()
         try:
             node = self._find_lambda(file) if code.co_name == "<lambda>" else self._find_def(file)
-        except (SyntaxError, IndexError, StopIteration, inspect.tokenize.TokenError):  # type: ignore[attr-defined]
+        except (SyntaxError, IndexError, StopIteration, TokenError):
             raise CompileError(
                 f"simt reads a kernel's source, and cannot find that of {code.co_name} at {code.co_filename}:"
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
@@ -62,10 +59,13 @@ class Definition:
     def _find_def(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__
         block = inspect.getblock(file[code.co_firstlineno - 1 :])
-        indented = block[0][:1].isspace()
+        indented = block[0].lstrip("\f")[:1].isspace()
         # Blank lines give the nodes their true line numbers, and an `if` makes any indentation legal.
         tree = ast.parse("\n" * (code.co_firstlineno - 1 - indented) + "if 1:\n" * indented + "".join(block))
-        return next(each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef) and each.name == code.co_name)
+        node = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
+        if isinstance(node, ast.AsyncFunctionDef):
+            raise CompileError(f"{code.co_name} is defined with `async`, which a kernel cannot be.")
+        return next(each for each in [node] if isinstance(each, ast.FunctionDef) and each.name == code.co_name)
 
     def _find_lambda(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__

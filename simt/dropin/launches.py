@@ -41,7 +41,9 @@ def is_plumbing(filename: str) -> bool:
 def explain(error: BaseException, stack: traceback.StackSummary | None = None) -> str:
     """An error's own text and notes, then the user's line that led to it, in place of a traceback."""
     frames = traceback.extract_tb(error.__traceback__) if stack is None else stack
-    callers = [frame for frame in frames if not is_plumbing(frame.filename)]
+    callers = [frame for frame in frames if not is_plumbing(frame.filename)][-1:]
+    quoted = str(getattr(error, "span", None))
     heading = ": ".join(filter(None, (type(error).__name__, str(error))))
-    places = [f"\nCalled from {frame.filename}:{frame.lineno}\n    {frame.line}" for frame in callers[-1:]]
-    return "\n".join([heading, *getattr(error, "__notes__", ()), *places])
+    places = {f"{frame.filename}:{frame.lineno}": frame.line for frame in callers}
+    called = [f"\nCalled from {place}\n    {line}" for place, line in places.items() if place != quoted]
+    return "\n".join([heading, *getattr(error, "__notes__", ()), *called])

@@ -7,7 +7,7 @@ OUT_OF_BOUNDS = "import numpy as np, kernels\nkernels.fill[1, 5](np.zeros(4))\n"
 INTROSPECTION = """
 import atexit, sys, __main__
 print(sys.argv, sys.path[0], __name__, __file__, __package__, __spec__, __main__.__dict__ is globals())
-atexit.register(lambda: print(sys.argv, sys.modules["__main__"].__file__))
+atexit.register(lambda: print(sys.argv, sys.modules["__main__"].__dict__ is globals()))
 """
 
 

@@ -1,7 +1,6 @@
 """Runs numba's own kernel tests on simt and counts the outcomes: python -m tests.numba_suite [MODULE ...]"""
 
 import argparse
-import dataclasses
 import sys
 import unittest
 from collections import Counter
@@ -9,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from simt.runtime import hooks
 from tests.numba_suite import wheel
-from tests.numba_suite.exceptions import EXCEPTIONS, RACE
+from tests.numba_suite.exceptions import EXCEPTIONS
 
 STEP_LIMIT = 2_000_000
 
@@ -19,7 +18,7 @@ def attempt(test, raise_faults=True):
 
     def launch(launch, args):
         outcome = launch.run(args, step_limit=STEP_LIMIT)
-        return outcome if raise_faults else dataclasses.replace(outcome, findings=[])
+        return outcome if raise_faults else outcome._replace(findings=[])
 
     result = unittest.TestResult()
     with hooks.intercept(launch):
@@ -40,7 +39,7 @@ def judge(name, test):
                 return "FAILED", f"It no longer fails. Remove it from the list: {reason.text}"
             if not reason.shown_by(details):
                 break
-            if reason is RACE and (unchecked := attempt(test, raise_faults=False))[0] != "passed":
+            if reason.real_fault and (unchecked := attempt(test, raise_faults=False))[0] != "passed":
                 return unchecked
             return reason, details
     return status, details
@@ -57,7 +56,7 @@ def main():
     wheel.serve()
     counts = Counter()
     for module in args.modules or wheel.MODULES:
-        for name, test in wheel.tests_in(module).items():
+        for name, test in wheel.tests_in(module):
             if args.k in name:
                 verdict, details = judge(name, test)
                 counts[verdict] += 1

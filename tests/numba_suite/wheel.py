@@ -7,6 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from unittest import mock
 
 import simt.dropin
 
@@ -16,6 +17,9 @@ MODULES = (
     *("cooperative_groups", "forall", "array_args", "idiv", "powi", "boolean", "complex", "laplace", "matmul"),
     "nondet",
 )
+# These are told that they are on a simulator. The first two then check values without reading PTX, and the others use
+# small inputs: at a GPU's size, matmul is 4 billion multiply-adds.
+SIMULATOR_VARIANTS = ("atomics", "constmem", "laplace", "matmul")
 PACKAGE = "numba.cuda.tests.cudapy"
 
 
@@ -39,6 +43,9 @@ def serve():
 
 
 def tests_in(module):
-    """Each test of one module, by its short name: `module.Class.test`."""
-    suites = unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(f"{PACKAGE}.test_{module}"))
-    return {test.id().removeprefix(f"{PACKAGE}.test_"): test for suite in suites for test in suite}
+    """Yields each test of one module with its short name, `module.Class.test`. Run it before asking for the next."""
+    with mock.patch("numba.core.config.ENABLE_CUDASIM", module in SIMULATOR_VARIANTS):
+        loaded = importlib.import_module(f"{PACKAGE}.test_{module}")
+        for suite in unittest.defaultTestLoader.loadTestsFromModule(loaded):
+            for test in suite:
+                yield test.id().removeprefix(f"{PACKAGE}.test_"), test

@@ -1,0 +1,81 @@
+"""3.1 Divergence
+
+A warp runs one instruction at a time, for all its lanes at once. When they disagree at an `if`, it runs one side
+with some lanes idle, and then the other side with the rest idle. This is **divergence**, and the warp takes as
+long as both sides together.
+
+The `if` itself is not the trouble. If all the lanes of a warp go the same way, the other side costs that warp
+nothing, whatever other warps do. So keep the branch, and change *which thread gets which cell*.
+
+The measure is **warp instructions**: one for each instruction that a warp runs, however many lanes take part.
+**Active lanes** is how many do, on average, out of 32.
+
+```text
+                warp 0                 warp 1
+as given        E O E O E O ... E O    E O E O E O ... E O      each warp runs E, then O
+wanted          E E E E E E ... E E    O O O O O O ... O O      each warp runs one of them
+```
+
+**Your task.**
+Even cells of `a` go through `squares`, and odd cells through `cubes`. Get the same `out` without splitting the
+warps. A block has a multiple of 64 threads, and there are at least as many threads as cells.
+
+In NumPy:
+
+```python
+def spec(a):
+    out = a.astype(np.int64)
+    for _ in range(ROUNDS):
+        out[0::2] = (out[0::2] ** 2 + 1) % PRIME
+        out[1::2] = (out[1::2] ** 3 + 2) % PRIME
+    return out
+```
+
+For example:
+
+```text
+a = [1 1 2 2 3 3]
+
+scramble[1, 64](out, a)
+
+out = [62827  8426 50327 44087 38732 50024]
+```
+
+The grader also measures:
+
+- Warp instructions: limited in the larger cases. At most 7 for each cell of `a`. That is enough for a warp to run
+  one side, but not both.
+- Global stores by the busiest thread: at most 2. Keep the work spread over the threads.
+
+Grade it: simt check divergence
+Stuck?    simt hint divergence
+"""
+
+from simt import cuda
+
+ROUNDS = 20
+PRIME = 65521
+
+
+@cuda.jit(device=True)  # A function that kernels can call; __device__ in CUDA C.
+def squares(x):
+    for _ in range(ROUNDS):
+        x = (x * x + 1) % PRIME
+    return x
+
+
+@cuda.jit(device=True)
+def cubes(x):
+    for _ in range(ROUNDS):
+        x = (x * x * x + 2) % PRIME
+    return x
+
+
+@cuda.jit
+def scramble(out, a):
+    i = cuda.grid(1)
+    if i < a.size:
+        if i % 2 == 0:
+            out[i] = squares(a[i])
+        else:
+            out[i] = cubes(a[i])

@@ -1,0 +1,61 @@
+"""3.2 Coalescing
+
+Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 float32 cells. When
+a warp loads or stores, the addresses of its lanes make one **request**, and the cost is the number of different
+sectors that they touch.
+
+With 32 lanes on 32 adjacent cells, that is 4 sectors, and every byte is used: the access is **coalesced**. With
+lanes far apart it is 32 sectors, and seven eighths of each is wasted.
+
+A 2-D array lies in memory row after row. So `a[r, c + 1]` is next to `a[r, c]`, and `a[r + 1, c]` is a whole row
+away.
+
+```text
+memory, in sectors     |........|........|........|........|........|........|
+lanes along a row      |xxxxxxxx|xxxxxxxx|        |        |        |        |     16 lanes, 2 sectors
+lanes down a column    |x       |        |x       |        |x       |        |     a sector for each lane
+```
+
+**Your task.**
+Add the matrices `a` and `b` with coalesced loads and stores. The launch is 1-D, with at least one thread for each
+cell.
+
+In NumPy:
+
+```python
+def spec(a, b):
+    return a + b
+```
+
+For example:
+
+```text
+a = [[1 2 3]
+     [4 5 6]]
+b = [[10 10 10]
+     [20 20 20]]
+
+add_matrices[1, 8](out, a, b)
+
+out = [[11 12 13]
+       [24 25 26]]
+```
+
+The grader also measures:
+
+- Sectors: at most 6 in the example. That is 6 for every 8 cells of `out`, where three coalesced arrays need 3.
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check coalescing
+Stuck?    simt hint coalescing
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def add_matrices(out, a, b):
+    i = cuda.grid(1)
+    if i < out.size:
+        row, column = i % out.shape[0], i // out.shape[0]
+        out[row, column] = a[row, column] + b[row, column]

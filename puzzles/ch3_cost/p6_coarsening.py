@@ -1,0 +1,72 @@
+"""3.6 Coarsening
+
+Faster even than shared memory are a thread's own variables, which live in **registers**. But a thread with one
+result uses each value that it loads only once. Give it four results, and one load can serve all four. Using fewer
+threads that each do more is called **coarsening**.
+
+It gains nothing if the thread just does the four jobs one after another, loading everything again for each. It
+must keep all four going at once.
+
+Four variables would do, but `cuda.local.array(PER_THREAD, np.float32)` is tidier. It makes an array that is private
+to the thread. As with a shared array, its size is a constant and its cells start as rubbish. If it is small, and
+indexed only by short loops of fixed length, the compiler can keep it in registers.
+
+```text
+as given    home 0: load shop 0, shop 1, shop 2 ...      wanted    load shop 0: homes 0, 1, 2, 3
+            home 1: load shop 0, shop 1, shop 2 ...                load shop 1: homes 0, 1, 2, 3
+            home 2: ...                                            load shop 2: ...
+```
+
+| Python | CUDA C |
+|---|---|
+| `totals = cuda.local.array(4, np.float32)` | `float totals[4];` |
+
+**Your task.**
+Homes and shops stand along one road. For each home, add up its distances to all the shops. There is a thread for
+every `PER_THREAD` homes, rounded up to whole blocks. Make each thread load each shop only once.
+
+In NumPy:
+
+```python
+def spec(homes, shops):
+    return np.abs(homes[:, None] - shops).sum(axis=1)
+```
+
+For example:
+
+```text
+homes = [0 1 2 3 4 5 6]
+shops = [1 4]
+
+total_distances[1, 2](out, homes, shops)
+
+out = [5 3 3 3 3 5 7]
+```
+
+The grader also measures:
+
+- Loads by the busiest thread, global and shared: at most 12 in the example. That is twice what a thread needs to
+  load each shop, and each of its homes, once.
+- Global stores by the busiest thread: at most 4. Store each result once, when it is complete.
+
+Grade it: simt check coarsening
+Stuck?    simt hint coarsening
+"""
+
+import numpy as np
+
+from simt import cuda
+
+PER_THREAD = 4
+
+
+@cuda.jit
+def total_distances(out, homes, shops):
+    first, stride = cuda.grid(1), cuda.gridsize(1)
+    for k in range(PER_THREAD):
+        i = first + k * stride
+        if i < homes.size:
+            home, total = homes[i], np.float32(0)
+            for j in range(shops.size):
+                total += abs(home - shops[j])
+            out[i] = total

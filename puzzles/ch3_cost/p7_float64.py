@@ -1,0 +1,70 @@
+"""3.7 Accidental float64
+
+A GPU has fewer units for float64 than for float32, and on a card made for games far fewer. A kernel whose arrays
+are all float32 can still do nearly all its arithmetic in float64, since an operation takes the wider type of its
+two sides. With `x` a float32:
+
+| This | Is | Because |
+|---|---|---|
+| `x * 0.5` | float64 | A Python float is a float64, also when it is passed as an argument |
+| `x * 2`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
+| `total = 0.0`, then `total += x` | float64 | The sum takes the type of the wider side |
+| `x * np.float32(0.5)` | float32 | Both sides are |
+
+Storing the result in a float32 array hides the evidence, but the work has been done. NumPy would keep `x * 0.5` in
+float32, so habit is no guide here.
+
+| Python | CUDA C |
+|---|---|
+| `0.5` | `0.5` |
+| `np.float32(0.5)` | `0.5f` |
+| `np.float32(n)` | `(float)n` |
+
+**Your task.**
+`speeds[step, i]` is the speed of particle `i` at one step. This kernel finds each particle's mean kinetic energy.
+Make all of its floating-point arithmetic float32. `mass` arrives as a Python float. A conversion with
+`np.float32(...)` does not count as arithmetic.
+
+In NumPy:
+
+```python
+def spec(speeds, mass):
+    return (0.5 * mass * speeds**2).mean(axis=0)
+```
+
+For example:
+
+```text
+speeds = [[1 2 0]
+          [3 2 4]]
+mass = 2.0
+
+mean_energy[1, 4](out, speeds, mass)
+
+out = [5 4 8]
+```
+
+The grader also measures:
+
+- Float64 operations: at most 0. Convert each Python number, argument and size with `np.float32` before it meets a
+  float.
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+
+Grade it: simt check float64
+Stuck?    simt hint float64
+"""
+
+import numpy as np
+
+from simt import cuda
+
+
+@cuda.jit
+def mean_energy(out, speeds, mass):
+    i, steps = cuda.grid(1), speeds.shape[0]
+    if i < out.size:
+        total = 0.0
+        for step in range(steps):
+            speed = speeds[step, i]
+            total += 0.5 * mass * speed * speed
+        out[i] = total / steps

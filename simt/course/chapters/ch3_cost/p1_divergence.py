@@ -1,0 +1,78 @@
+"""A warp pays for both sides of a branch that splits it."""
+
+import numpy as np
+
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, constant, whole
+
+ROUNDS = constant(__file__, "ROUNDS")
+PRIME = constant(__file__, "PRIME")
+
+
+def spec(a):
+    out = a.astype(np.int64)
+    for _ in range(ROUNDS):
+        out[0::2] = (out[0::2] ** 2 + 1) % PRIME
+        out[1::2] = (out[1::2] ** 3 + 2) % PRIME
+    return out
+
+
+def cases(rng):
+    for size, block in ((33, 64), (64, 64), (383, 128), (int(rng.integers(990, 1020)), 256)):
+        a = whole(rng, size, 0, PRIME - 1, np.int64)
+        yield Case(grid=(size + block - 1) // block, block=block, out=Output(size, np.int64), a=a)
+
+
+PUZZLE = Puzzle(
+    title="Divergence",
+    lesson="""
+    A warp runs one instruction at a time, for all its lanes at once. When they disagree at an `if`, it runs one side
+    with some lanes idle, and then the other side with the rest idle. This is **divergence**, and the warp takes as
+    long as both sides together.
+
+    The `if` itself is not the trouble. If all the lanes of a warp go the same way, the other side costs that warp
+    nothing, whatever other warps do. So keep the branch, and change *which thread gets which cell*.
+
+    The measure is **warp instructions**: one for each instruction that a warp runs, however many lanes take part.
+    **Active lanes** is how many do, on average, out of 32.
+    """,
+    picture="""
+                    warp 0                 warp 1
+    as given        E O E O E O ... E O    E O E O E O ... E O      each warp runs E, then O
+    wanted          E E E E E E ... E E    O O O O O O ... O O      each warp runs one of them
+    """,
+    task="""
+    Even cells of `a` go through `squares`, and odd cells through `cubes`. Get the same `out` without splitting the
+    warps. A block has a multiple of 64 threads, and there are at least as many threads as cells.
+    """,
+    stub={
+        "scramble": """
+        i = cuda.grid(1)
+        if i < a.size:
+            if i % 2 == 0:
+                out[i] = squares(a[i])
+            else:
+                out[i] = cubes(a[i])
+        """
+    },
+    spec=spec,
+    example=Case(grid=1, block=64, out=Output(6, np.int64), a=np.int64([1, 1, 2, 2, 3, 3])),
+    cases=cases,
+    limits=[
+        Limit(
+            "total.warp_instructions",
+            at_most=lambda a: 7 * a.size if a.size > 256 else None,
+            why="At most 7 for each cell of `a`. That is enough for a warp to run one side, but not both.",
+        ),
+        Limit("busiest.global_stores", at_most=2, why="Keep the work spread over the threads."),
+    ],
+    hints=[
+        "Only the line that sets `i` needs to change. Every cell must still get exactly one thread.",
+        "Take the threads 64 at a time. Give the first 32 the even cells among their 64, and the other 32 the odd.",
+        "With `warp, lane = cuda.grid(1) // 32, cuda.grid(1) % 32`, the 64 cells start at `64 * (warp // 2)`. Add "
+        "`2 * lane`, and 1 more in an odd warp.",
+    ],
+    experiments=[
+        Text("Watch *active lanes* in the two loops: 16 when every warp is split, and nearly 32 when none is."),
+        Code('course.costs("divergence")'),
+    ],
+)

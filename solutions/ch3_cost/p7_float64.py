@@ -1,0 +1,21 @@
+"""Float64 got in four ways: the start of the sum, a literal, an argument, and an integer divisor.
+
+One is enough to widen all that follows it, so each is converted before it is used, and every operation then has
+float32 on both sides. The result may differ in its last digits. Where a long sum needs float64, use it on purpose.
+"""
+
+import numpy as np
+
+from simt import cuda
+
+
+@cuda.jit
+def mean_energy(out, speeds, mass):
+    i, steps = cuda.grid(1), speeds.shape[0]
+    if i < out.size:
+        half_mass = np.float32(0.5) * np.float32(mass)
+        total = np.float32(0)
+        for step in range(steps):
+            speed = speeds[step, i]
+            total += half_mass * speed * speed
+        out[i] = total / np.float32(steps)

@@ -1,0 +1,174 @@
+"""Typical mistakes and honest alternatives for chapter 3."""
+
+from tests.course.variants import Right, Wrong
+
+DEALT = "64 * (warp // 2) + 2 * lane + warp % 2"
+BY_ROWS = "i // out.shape[1], i % out.shape[1]"
+SLOT = "field * count + particle"
+UNPADDED = {"COLUMNS + 1": "COLUMNS"}
+
+ANSWERS = [
+    Wrong(
+        "divergence",
+        "splits every warp in halves",
+        {DEALT: "32 * warp + lane % 16 * 2 + lane // 16"},
+        says="warp instructions",
+    ),
+    Wrong("divergence", "branches on the warp", {DEALT: "cuda.grid(1)", "i % 2 == 0": "warp % 2 == 0"}, says="differ"),
+    Wrong("divergence", "misses cells", {"64 * (warp // 2)": "64 * warp"}, says="no thread wrote"),
+    Wrong(
+        "divergence",
+        "computes both and picks one",
+        body="""
+        i = cuda.grid(1)
+        if i < a.size:
+            out[i] = (1 - i % 2) * squares(a[i]) + i % 2 * cubes(a[i])
+        """,
+        says="warp instructions",
+    ),
+    Right(
+        "divergence",
+        "half of each block",
+        {
+            DEALT: "cuda.blockIdx.x * n + 2 * (t % (n // 2)) + t // (n // 2)",
+            "    warp, lane =": "    t, n = cuda.threadIdx.x, cuda.blockDim.x\n    warp, lane =",
+        },
+    ),
+    Right(
+        "divergence",
+        "the evens first, then the odds",
+        body="""
+        t, evens = cuda.grid(1), (a.size + 1) // 2
+        if t < evens:
+            out[2 * t] = squares(a[2 * t])
+        elif t < a.size:
+            out[2 * (t - evens) + 1] = cubes(a[2 * (t - evens) + 1])
+        """,
+    ),
+    Right(
+        "divergence",
+        "a pair for each thread",
+        body="""
+        i = 2 * cuda.grid(1)
+        if i < a.size:
+            out[i] = squares(a[i])
+        if i + 1 < a.size:
+            out[i + 1] = cubes(a[i + 1])
+        """,
+    ),
+    Wrong("coalescing", "divides by the wrong side", {BY_ROWS: "divmod(i, out.shape[0])"}, says="out-of-bounds"),
+    Wrong("coalescing", "still down the columns", {BY_ROWS: "i % len(out), i // len(out)"}, says="sectors"),
+    Wrong(
+        "coalescing",
+        "a thread for each column",
+        body="""
+        if cuda.grid(1) < out.shape[1]:
+            for row in range(out.shape[0]):
+                out[row, cuda.grid(1)] = a[row, cuda.grid(1)] + b[row, cuda.grid(1)]
+        """,
+        says="global stores by the busiest thread",
+    ),
+    Right("coalescing", "from the far end", {BY_ROWS: "divmod(out.size - 1 - i, out.shape[1])"}),
+    Right(
+        "coalescing",
+        "a grid-stride loop",
+        {"if i < out.size:": "for i in range(cuda.grid(1), a.size, cuda.gridsize(1)):"},
+    ),
+    Wrong("structs", "fields overlap", {SLOT: "field * FIELDS + particle"}, says="out-of-bounds"),
+    Wrong("structs", "no room between fields", {SLOT: "field + particle"}, says="race"),
+    Wrong("structs", "only reorders the fields", {SLOT: "particle * FIELDS + field * 3 % FIELDS"}, says="sectors"),
+    Right("structs", "the fields backwards", {SLOT: "(FIELDS - 1 - field) * count + particle"}),
+    Right(
+        "structs",
+        "a struct of arrays for each warp",
+        body="first = particle // 32 * 32\nreturn first * FIELDS + field * min(32, count - first) + particle - first",
+    ),
+    Wrong("transpose", "does not turn the tile", {"tile[tx, ty]": "tile[ty, tx]"}, says="uninitialized"),
+    Wrong(
+        "transpose",
+        "one guard for both",
+        {"left + ty < out.shape[0] and top + tx < out.shape[1]": "top + ty < a.shape[0] and left + tx < a.shape[1]"},
+        says="out-of-bounds",
+    ),
+    Wrong(
+        "transpose",
+        "a tile that changes nothing",
+        {
+            "left + ty < out.shape[0] and top + tx <": "left + tx < out.shape[0] and top + ty <",
+            "out[left + ty, top + tx] = tile[tx, ty]": "out[left + tx, top + ty] = tile[ty, tx]",
+        },
+        says="sectors",
+    ),
+    Wrong(
+        "transpose",
+        "coalesces only the stores",
+        {"tile[ty, tx] = a[top + ty, left + tx]": "pass", "tile[tx, ty]": "a[top + tx, left + ty]"},
+        says="sectors",
+    ),
+    Right("transpose", "turns on the way in", {"tile[ty, tx] =": "tile[tx, ty] =", "= tile[tx, ty]": "= tile[ty, tx]"}),
+    Right("transpose", "a padded tile", {"(TILE, TILE)": "(TILE, 33)"}),
+    Wrong("bank_conflicts", "even padding", {"COLUMNS + 1": "COLUMNS + 2"}, says="bank conflicts"),
+    Wrong(
+        "bank_conflicts", "a spare row", {**UNPADDED, "(ROWS, TILE_WIDTH)": "(65, TILE_WIDTH)"}, says="bank conflicts"
+    ),
+    Wrong(
+        "bank_conflicts",
+        "moves the conflicts to the stores",
+        {
+            "(ROWS, TILE_WIDTH)": "(COLUMNS, ROWS)",
+            "tile[row, column]": "tile[column, row]",
+            "[t, column]": "[column, t]",
+        },
+        says="bank conflicts",
+    ),
+    Wrong("bank_conflicts", "straight from a", {"tile[t, column]": "a[top + t, column]"}, says="sectors"),
+    Right("bank_conflicts", "another odd width", {"COLUMNS + 1": "COLUMNS + 3"}),
+    Right("bank_conflicts", "each lane starts elsewhere", {**UNPADDED, "[t, column]": "[t, (t + column) % COLUMNS]"}),
+    Right(
+        "bank_conflicts",
+        "a swizzle",
+        {**UNPADDED, "tile[row, column]": "tile[row, column ^ row % 32]", "[t, column]": "[t, column ^ t % 32]"},
+    ),
+    Wrong("coarsening", "totals start as rubbish", {"        totals[k] = 0\n": ""}, says="uninitialized"),
+    Wrong(
+        "coarsening",
+        "loads the shop four times",
+        {"mine[k] - shop)": "mine[k] - shops[j])"},
+        says="loads by the busiest",
+    ),
+    Wrong(
+        "coarsening",
+        "loads the homes again for each shop",
+        {"abs(mine[k]": "abs(homes[min(first + k * stride, homes.size - 1)]"},
+        says="loads by the busiest",
+    ),
+    Right(
+        "coarsening",
+        "four variables and adjacent homes",
+        body="""
+        i, last = PER_THREAD * cuda.grid(1), homes.size - 1
+        p, q, r, s = homes[min(i, last)], homes[min(i + 1, last)], homes[min(i + 2, last)], homes[min(i + 3, last)]
+        w = x = y = z = np.float32(0)
+        for shop in shops:
+            w, x, y, z = w + abs(p - shop), x + abs(q - shop), y + abs(r - shop), z + abs(s - shop)
+        for k, total in enumerate((w, x, y, z)):
+            if i + k <= last:
+                out[i + k] = total
+        """,
+    ),
+    Right(
+        "coarsening",
+        "guards in the inner loop",
+        {"totals[k] += abs": "if first + k * stride < homes.size:\n                totals[k] += abs"},
+    ),
+    Wrong("float64", "the sum starts wide", {"np.float32(0)": "0.0"}, says="float64 operations"),
+    Wrong("float64", "the argument stays wide", {"np.float32(mass)": "mass"}, says="float64 operations"),
+    Wrong("float64", "divides by an integer", {"np.float32(steps)": "steps"}, says="float64 operations"),
+    Wrong("float64", "converts too late", {"(0.5) * np.float32(mass)": "(0.5 * mass)"}, says="float64 operations"),
+    Right("float64", "a power", {"speed * speed": "speed**2"}),
+    Right(
+        "float64",
+        "scales once at the end",
+        {"half_mass * speed": "speed", "total / np.float32(steps)": "total * np.float32(mass) / np.float32(2 * steps)"},
+    ),
+]

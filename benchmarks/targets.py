@@ -53,7 +53,7 @@ def best(action: Callable[[], object], repeat: int = 5) -> float:
 
 def edit_to_result(folder: Path) -> float:
     """Saves a changed 30-line kernel, imports it and launches it."""
-    source = inspect.getsource(kernels.bitonic.py_func) + "    if t == 0:\n        out[0] += {0}\n" * 4
+    source = inspect.getsource(kernels.bitonic.py_func) + "    if t == 0:\n        out[0] += {0}\n" * 5
     assert len(source.splitlines()) >= 30
     a, times = np.random.default_rng(0).random(256, np.float32), []
     for edit in range(10):

@@ -3,6 +3,7 @@
 from collections import Counter
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from simt.ir.analysis import inputs_by_register, reaching
 from simt.ir.instructions import (
@@ -38,6 +39,7 @@ def for_observers(program: Program) -> Program:
 def for_speed(program: Program) -> Program:
     program = replace(program, types=list(program.types))
     blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
+    _hoist_invariants(blocks, program)
     while _select_short_branches(blocks, program):
         blocks = _fused(blocks)
     return _rewritten(program, _fused(_without_empty_blocks(blocks)))
@@ -127,6 +129,36 @@ def _fused(blocks: list[Block]) -> list[Block]:
         else:
             result.append(block)
     return result
+
+
+def _hoist_invariants(blocks: list[Block], program: Program) -> None:
+    """Works out once, at the start, what cheap arithmetic makes of arguments and of either threadIdx or blockIdx."""
+    varies_with = dict.fromkeys([*program.constants, *program.parameters], "") | {
+        register: "block" if name.startswith("blockIdx") else "" if "Dim" in name else "thread"
+        for name, register in program.specials.items()
+    }
+    hoisted: dict[tuple[object, ...], Instruction] = {}
+    same: dict[Register, Register] = {}
+
+    def renamed(each: Instruction) -> Any:
+        return (
+            each if same.keys().isdisjoint(each.args) else replace(each, args=tuple(same.get(a, a) for a in each.args))
+        )
+
+    for block in blocks:
+        body, block.body = block.body, []
+        for each in map(renamed, body):
+            is_cheap = isinstance(each, Compute) and each.operation.name in _CHEAP
+            kinds = {varies_with.get(arg) for arg in each.args} - {""}
+            if is_cheap and None not in kinds and len(kinds) < 2:
+                first = hoisted.setdefault((each.operation, each.args), each)
+                varies_with[first.results[0]] = kinds.pop() if kinds else ""
+                if first is not each:
+                    same[each.results[0]] = first.results[0]
+            else:
+                block.body.append(each)
+        block.end = renamed(block.end)
+    blocks[0].body[:0] = hoisted.values()
 
 
 def _select_short_branches(blocks: list[Block], program: Program) -> bool:

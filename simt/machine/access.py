@@ -113,7 +113,7 @@ class Access:
                 table, columns = array.reshape(rows, -1), as_slice(position) if rows >= _ROWS_FOR_A_SLICE else None
                 return table[:, columns].copy() if columns else table.take(position.reshape(-1), axis=1)
             position = self.cells(position, unit)
-        return array.take(position) if position.ndim and array.flags.c_contiguous else array[position]
+        return array[position]
 
     def _put(self, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
         rows = self.buffer.rows

@@ -77,7 +77,7 @@ class Lanes:
         if not values.ndim:
             return values
         if values.ndim == 1:
-            return values.take(self.thread)
+            return values[self.thread]
         return values.take(self.block if values.shape[1] == 1 else self.ids)
 
     def place(self, values: LaneValues, into: LaneValues | None, in_place: bool = False) -> LaneValues:
@@ -100,7 +100,7 @@ class Lanes:
     def where(self, condition: LaneValues) -> tuple["Lanes", np.ndarray]:
         """The lanes where the condition holds as a flat list, and their places among these lanes."""
         chosen = self.flat(condition).nonzero()[0]
-        ids = chosen if self.count == self.height * self.width else self.ids.take(chosen)
+        ids = chosen if self.count == self.height * self.width else self.ids[chosen]
         return self._child(Lanes(self.height, self.width, ids)), chosen
 
     def subset(self, condition: np.ndarray) -> "Lanes":
@@ -193,7 +193,7 @@ def as_slice(numbers: LaneValues) -> slice | None:
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
-    return values.take(chosen) if values.ndim else values
+    return values[chosen] if values.ndim else values
 
 
 def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:

@@ -22,7 +22,7 @@ from simt.machine.taint import Origins
 from simt.machine.wave import Wave
 
 WAVE_LANES = 65536
-_POLLING_WAVE_LANES = 1024  # Each hand-over of a lock costs a lap of every lane that waits for it.
+_POLLING_WAVE_LANES = 256  # Each hand-over of a lock costs a lap of every lane that waits for it.
 _WAVE_BYTES = 32 << 20  # Of shared and local memory.
 _LARGE_LAUNCH = 8192  # Threads, from which on it pays to look for patterns in their accesses.
 _CHECKPOINT_STEPS = 256
@@ -34,6 +34,11 @@ class _Stopped(Exception):
 
 
 _whole = lru_cache(maxsize=16)(Lanes.whole)
+
+
+@lru_cache(maxsize=64)
+def _special_values(geometry: Geometry, names: tuple[str, ...], first_block: int, whole: Lanes) -> list[LaneValues]:
+    return [geometry.special(name, whole.block + first_block, whole.thread) for name in names]
 
 
 class Machine:
@@ -167,9 +172,9 @@ class Machine:
         wave.release_memory()
 
     def coordinates(self, first_block: int, whole: Lanes) -> dict[Register, LaneValues]:
-        block, geometry = whole.block + first_block, self.geometry
         specials = self.executable.program.specials
-        return {register: geometry.special(name, block, whole.thread) for name, register in specials.items()}
+        values = _special_values(self.geometry, tuple(specials), first_block, whole)
+        return dict(zip(specials.values(), values, strict=True))
 
     def notify_step(self, group: Group, instruction: Instruction) -> None:
         for notify in self.step_listeners:

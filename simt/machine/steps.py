@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
+from types import BuiltinFunctionType
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from simt.machine.transfers import memory_step
 from simt.machine.warps import Warps
 
 Step = Callable[[Group], None]
+Constants = dict[ir.Register, LaneValues]
 
 _DIVISIONS = {"operator.floordiv", "operator.mod", "operator.truediv", "builtins.divmod"}
 
@@ -44,17 +46,17 @@ class Executable:
         for number, block in enumerate(program.blocks):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = [(decode(instruction), instruction) for instruction in block.body]
+            steps = [(decode(instruction, program.constants), instruction) for instruction in block.body]
             self.blocks.append(Decoded(steps, end, live[number], waiting, analysis.loops.get(number)))
 
 
 @singledispatch
-def decode(instruction: ir.Instruction) -> Step:
+def decode(instruction: ir.Instruction, constants: Constants) -> Step:
     raise NotImplementedError(type(instruction))
 
 
 @decode.register
-def _compute(instruction: ir.Compute) -> Step:
+def _compute(instruction: ir.Compute, constants: Constants) -> Step:
     operation, (result,), args = instruction.operation, instruction.results, instruction.args
     function, first, second = operation.function, args[0], args[-1]
 
@@ -63,6 +65,10 @@ def _compute(instruction: ir.Compute) -> Step:
 
     def binary(group: Group) -> None:
         group[result] = function(group[first], group[second])
+
+    def with_constant(group: Group) -> None:
+        values = group[first]
+        group[result] = function(values, as_array if values.ndim else as_scalar)
 
     def general(group: Group) -> None:
         group[result] = function(*[group[arg] for arg in args])
@@ -76,13 +82,17 @@ def _compute(instruction: ir.Compute) -> Step:
                 observer.zero_divisor(group.wave, lanes, instruction)
         group[result] = function(group[first], divisor)
 
-    if operation.name in _DIVISIONS and operation.params[1].kind in "iu":
+    if operation.name in _DIVISIONS and operation.params[1].kind in "iu" and not constants.get(second):
         return division
+    if len(args) == 2 and second in constants and isinstance(function, BuiltinFunctionType):
+        # NumPy would make an array of the scalar at every call, which for one warp is a third of the time.
+        as_scalar, as_array = constants[second], np.array(constants[second])
+        return with_constant
     return {1: unary, 2: binary}.get(len(args), general)
 
 
 @decode.register
-def _move(instruction: ir.Move) -> Step:
+def _move(instruction: ir.Move, constants: Constants) -> Step:
     results, args = instruction.results, instruction.args
 
     def in_parallel(group: Group) -> None:
@@ -97,7 +107,7 @@ def _move(instruction: ir.Move) -> Step:
 
 
 @decode.register
-def _select(instruction: ir.Select) -> Step:
+def _select(instruction: ir.Select, constants: Constants) -> Step:
     (result,), (condition, if_true, if_false) = instruction.results, instruction.args
 
     def step(group: Group) -> None:
@@ -121,7 +131,7 @@ def _choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) ->
 
 
 @decode.register
-def _unset(instruction: ir.Unset) -> Step:
+def _unset(instruction: ir.Unset, constants: Constants) -> Step:
     def step(group: Group) -> None:
         (result,), machine = instruction.results, group.wave.machine
         group[result] = machine.executable.program.types[result].type(0)
@@ -131,12 +141,12 @@ def _unset(instruction: ir.Unset) -> Step:
 
 
 @decode.register
-def _bind(instruction: ir.Bind) -> Step:
+def _bind(instruction: ir.Bind, constants: Constants) -> Step:
     return lambda group: None
 
 
 @decode.register
-def _print(instruction: ir.Print) -> Step:
+def _print(instruction: ir.Print, constants: Constants) -> Step:
     def step(group: Group) -> None:
         columns = [group.lanes.flat(group[arg]).tolist() for arg in instruction.args]
         rows = zip(*columns, strict=True) if columns else [()] * group.lanes.count
@@ -148,17 +158,17 @@ def _print(instruction: ir.Print) -> Step:
 
 
 @decode.register
-def _locate(instruction: ir.Locate) -> Step:
+def _locate(instruction: ir.Locate, constants: Constants) -> Step:
     return Addressing(instruction).locate
 
 
 @decode.register
-def _transfer(instruction: ir.Load | ir.Store | ir.Atomic) -> Step:
+def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, constants: Constants) -> Step:
     return memory_step(instruction)
 
 
 @decode.register
-def _fence(instruction: ir.Fence) -> Step:
+def _fence(instruction: ir.Fence, constants: Constants) -> Step:
     def step(group: Group) -> None:
         group.wave.machine.time += 1
         for observer in group.wave.machine.observers:
@@ -168,7 +178,7 @@ def _fence(instruction: ir.Fence) -> Step:
 
 
 @decode.register
-def _active_mask(instruction: ir.ActiveMask) -> Step:
+def _active_mask(instruction: ir.ActiveMask, constants: Constants) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = Warps.of(group.lanes).present.astype(np.uint32)
 

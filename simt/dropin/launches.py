@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import simt
+from simt.errors import SimtError
 from simt.runtime.kernel import Launch
 
 _PACKAGE = Path(simt.__file__).parent
@@ -32,10 +33,21 @@ class Launcher:
         return outcome
 
 
+def _is_simt(filename: str) -> bool:
+    return Path(filename).is_relative_to(_PACKAGE)
+
+
 def is_plumbing(filename: str) -> bool:
     """Whether a frame belongs to simt, or to the parts of Python through which a program calls it."""
     through = filename.startswith("<frozen ") or filename in (contextlib.__file__, pkgutil.__file__)
-    return through or Path(filename).is_relative_to(_PACKAGE)
+    return through or _is_simt(filename)
+
+
+def needs_no_traceback(error: BaseException) -> bool:
+    """True for what simt raises on purpose, such as a kernel's failed assert. A crash inside simt keeps its frames."""
+    innermost = traceback.extract_tb(error.__traceback__)[-1:]
+    deliberate = any(_is_simt(frame.filename) and str(frame.line).startswith("raise ") for frame in innermost)
+    return deliberate or isinstance(error, SimtError)
 
 
 def explain(error: BaseException, stack: traceback.StackSummary | None = None) -> str:

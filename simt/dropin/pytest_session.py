@@ -11,8 +11,7 @@ import pytest
 
 from simt.checks.findings import KernelFault
 from simt.dropin.importer import serving
-from simt.dropin.launches import Launcher, explain, is_plumbing
-from simt.errors import SimtError
+from simt.dropin.launches import Launcher, explain, is_plumbing, needs_no_traceback
 from simt.runtime import hooks
 from simt.runtime.kernel import Launch
 
@@ -70,7 +69,7 @@ class CheckedSession:
 
     def _complete(self, report: Report, call: pytest.CallInfo[None] | None) -> Report:
         error = call.excinfo.value if call and call.excinfo else None
-        if report.failed and isinstance(error, SimtError):
+        if report.failed and error and needs_no_traceback(error):
             report.longrepr = explain(error)
         elif self.new_faults and not hasattr(report, "wasxfail"):
             lost = f"{self.new_faults[0]}\n\nThe fault did not reach pytest: it was caught, or raised in a thread."

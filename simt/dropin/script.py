@@ -13,8 +13,7 @@ from types import ModuleType
 
 from simt.checks.findings import KernelFault
 from simt.dropin.importer import install
-from simt.dropin.launches import explain
-from simt.errors import SimtError
+from simt.dropin.launches import explain, needs_no_traceback
 
 
 def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False, json_faults: bool = False) -> int:
@@ -67,7 +66,7 @@ def _report(error: BaseException, json_faults: bool) -> None:
     sys.stdout.flush()
     if json_faults and isinstance(error, KernelFault):
         print(json.dumps(error.to_json()))
-    elif isinstance(error, SimtError) or (isinstance(error, KeyboardInterrupt) and hasattr(error, "__notes__")):
+    elif needs_no_traceback(error) or (isinstance(error, KeyboardInterrupt) and hasattr(error, "__notes__")):
         print(explain(error), file=sys.stderr)
     else:
         frames = error.__traceback__
@@ -80,7 +79,7 @@ def _report_thread_errors(json_faults: bool) -> None:
     usual = threading.excepthook
 
     def report(failure: threading.ExceptHookArgs) -> None:
-        if isinstance(failure.exc_value, SimtError):
+        if failure.exc_value and needs_no_traceback(failure.exc_value):
             _report(failure.exc_value, json_faults)
         else:
             usual(failure)

@@ -113,3 +113,16 @@ def test_spawned_workers_get_simt_and_send_their_faults_back(python):
     """
     result = python(*SIMT_RUN, "program.py", program=program)
     assert result.stdout == "3.0\n" and result.stderr.startswith("KernelFault: 1 fault in kernel fill")
+
+
+def test_a_failed_assert_in_a_kernel_shows_no_frames_of_simt(python):
+    program = """
+    from simt import cuda
+    @cuda.jit(debug=True, opt=False)
+    def insist(x):
+        assert x > 1, "too small"
+    insist[1, 1](0)
+    """
+    result = python(*SIMT_RUN, "program.py", program=program)
+    assert result.returncode == 1 and result.stderr.startswith("AssertionError") and "too small" in result.stderr
+    assert "program.py:5" in result.stderr and "Traceback" not in result.stderr

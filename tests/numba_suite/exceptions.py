@@ -36,15 +36,17 @@ EXCEPTIONS = {
         "*.test_struct_model_type_*",
         "localmem.*.test_type_with_struct_data_model",
     ),
-    Reason("simt refuses the kernel too, and the test wants numba's words", r"does not match|not found in", True): (
+    Reason(
+        "simt refuses the kernel too, but the test wants numba's own message",
+        r"does not match|not found in|CompileError.*into a slice",
+        excluded=True,
+    ): (
+        "slicing.*.test_array_slice_assignment_from_array_error_handling_codegen",
         "sm.*.test_invalid_array_type",
         "intrinsics.*.test_nonliteral_grid*_error",
         "localmem.*.test_invalid_string_dtype",
         "recursion.*.test_growing_return_tuple",
         "recursion.*.test_runaway",
-    ),
-    Reason("simt refuses the kernel too, and the test wants numba's error class", r"CompileError.*slice", True): (
-        "slicing.*.test_array_slice_assignment_from_array_error_handling_codegen",
     ),
     Reason("its kernel has a race", r"KernelFault.*\n\nrace", excluded=False, real_fault=True): (
         "warp_ops.*.test_useful_syncwarp",

@@ -1,7 +1,7 @@
 """2.1 Reversal
 
 A variable belongs to one thread. To hand a value to another thread of its block, a thread leaves it in a shared
-array:
+array. One that holds a piece of a larger array is called a **tile**:
 
 ```python
 tile = cuda.shared.array(MAX_THREADS, np.float32)

@@ -1,8 +1,8 @@
 """2.5 A 2-D stencil
 
 In two dimensions the halo is a ring. A block of 8 by 8 threads that looks one cell in every direction needs a tile
-of 10 by 10, made with `cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and four corners with
-an `if` for each is easy to get wrong.
+of 10 by 10. With `RINGED` as 10, that is `cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and
+four corners with an `if` for each is easy to get wrong.
 
 Instead, treat filling the tile as a job of its own, with no link to which result a thread will compute. The block
 strides over the tile, just as a grid strides over an array: a thread starts at its own `threadIdx` and steps by the

@@ -46,8 +46,8 @@ out = [5 4 8]
 
 The grader also measures:
 
-- Float64 operations: at most 0. Convert each Python number, argument and size with `np.float32` before it meets a
-  float.
+- Float64 operations: at most 0. Convert each Python number, float argument and size with `np.float32` before it
+  meets a float.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check float64

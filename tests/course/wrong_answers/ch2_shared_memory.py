@@ -82,6 +82,25 @@ ANSWERS = [
         "a tree over the whole tile",
         {"cuda.blockDim.x // 2": "MAX_THREADS // 2", "t < stride": "t < stride and t + stride < cuda.blockDim.x"},
     ),
+    Right(
+        "dot_product",
+        "shuffles, then one thread adds the warps' sums",
+        body="""
+        sums = cuda.shared.array(8, np.float32)
+        t, i, width = cuda.threadIdx.x, cuda.grid(1), min(32, cuda.blockDim.x)
+        total = a[i] * b[i] if i < a.size else 0
+        for distance in (16, 8, 4, 2, 1):
+            if distance < width:
+                total += cuda.shfl_xor_sync((1 << width) - 1, total, distance)
+        if t % 32 == 0:
+            sums[t // 32] = total
+        cuda.syncthreads()
+        if t == 0:
+            for warp in range(1, cuda.blockDim.x // 32):
+                total += sums[warp]
+            out[cuda.blockIdx.x] = total
+        """,
+    ),
     Wrong("convolution", "no halo", {HALO: ""}, says="uninitialized"),
     Wrong(
         "convolution",
@@ -186,6 +205,27 @@ ANSWERS = [
         "block_scan",
         "always eight rounds",
         {"cuda.blockDim.x:": "MAX_THREADS:", "total += tile[t - distance]": "total = tile[t] + tile[t - distance]"},
+    ),
+    Right(
+        "block_scan",
+        "up a tree and down again",
+        body="""
+        tile = cuda.shared.array(MAX_THREADS, np.float32)
+        row, t = cuda.blockIdx.x, cuda.threadIdx.x
+        tile[t] = a[row, t]
+        distance = 1
+        while distance < a.shape[1]:
+            cuda.syncthreads()
+            if (t + 1) % (2 * distance) == 0:
+                tile[t] += tile[t - distance]
+            distance *= 2
+        while distance > 1:
+            distance //= 2
+            cuda.syncthreads()
+            if (t + 1) % (2 * distance) == distance and t > distance:
+                tile[t] += tile[t - distance]
+        out[row, t] = tile[t]
+        """,
     ),
     Wrong(
         "matmul", "drops the ragged stage", {"range(0, a.shape[1],": "range(0, a.shape[1] - TILE + 1,"}, says="differ"

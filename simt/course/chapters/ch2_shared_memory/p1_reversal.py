@@ -20,7 +20,7 @@ PUZZLE = Puzzle(
     title="Reversal",
     lesson="""
     A variable belongs to one thread. To hand a value to another thread of its block, a thread leaves it in a shared
-    array:
+    array. One that holds a piece of a larger array is called a **tile**:
 
     ```python
     tile = cuda.shared.array(MAX_THREADS, np.float32)
@@ -66,6 +66,8 @@ PUZZLE = Puzzle(
         "`tile[t] = a[row, t]`, then the barrier, then `a[row, t] = tile[cuda.blockDim.x - 1 - t]`.",
     ],
     experiments=[
+        Text("Once it passes, step through your kernel and watch the tile fill."),
+        Code('course.show("reversal")'),
         Text("""
         What does the barrier prevent? This kernel has none. The simulator calls that a **race**, and `simt.witness`
         proves it by finding two orders of the threads, both allowed on a GPU, that give different results.

@@ -125,7 +125,8 @@ PUZZLE = Puzzle(
     task="""
     Store in `out[i]` the sum of `a[i + j] * taps[j]` over all `j`, counting cells past the end of `a` as 0. There is a
     thread for each cell, in blocks of up to `MAX_THREADS`. There are from 1 to `MAX_TAPS` taps, and never more than a
-    block has threads. Every thread needs every tap, so keep the taps in a second shared array.
+    block has threads. A tile of `BODY_AND_HALO` cells is always enough. Every thread needs every tap, so keep the taps
+    in a second shared array.
 
     Start a sum with `total = np.float32(0)`: a plain `0` would make it a float64, which is slower.
     """,

@@ -41,8 +41,9 @@ PUZZLE = Puzzle(
     wanted          E E E E E E ... E E    O O O O O O ... O O      each warp runs one of them
     """,
     task="""
-    Even cells of `a` go through `squares`, and odd cells through `cubes`. Get the same `out` without splitting the
-    warps. A block has a multiple of 64 threads, and there are at least as many threads as cells.
+    Cells of `a` with an even index (E) go through `squares`, and those with an odd index (O) through `cubes`. Get the
+    same `out` without splitting the warps. A block has a multiple of 64 threads, and there are at least as many threads
+    as cells.
     """,
     stub={
         "scramble": """

@@ -31,8 +31,8 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Array of structs",
     lesson="""
-    A particle has 8 numbers: a position, a velocity, a mass and a charge. The natural way to store many is one whole
-    particle after another, an **array of structs**.
+    A particle has 8 fields: a position (x, y, z), a velocity (u, v, w), a mass and a charge. The natural way to store
+    many is one whole particle after another, an **array of structs**.
 
     But the lanes of a warp all read the *same field* of 32 *different particles*. Those cells are 32 bytes apart, so
     each takes a sector of its own, and a kernel that wants two fields drags in all eight. No way of dealing particles

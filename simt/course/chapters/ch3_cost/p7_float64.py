@@ -56,7 +56,7 @@ PUZZLE = Puzzle(
         Limit(
             "total.float64_operations",
             at_most=0,
-            why="Convert each Python number, argument and size with `np.float32` before it meets a float.",
+            why="Convert each Python number, float argument and size with `np.float32` before it meets a float.",
         ),
         ONE_STORE_EACH,
     ],

@@ -1,0 +1,81 @@
+"""8.5 Right on an old card
+
+This bitonic sort follows the one in cutorch, the GPU library of Torch, including a trick that was common in its
+day. The lanes of a warp then shared one program counter. Since the Volta cards of 2017 each lane has its own, and
+neither the card nor the compiler owes you an order that you did not ask for.
+
+We ran the original on an H100. It missorted between 338 and 753 of 1,000 random rows at each length that we tried
+from 3 to 64, and none at lengths 2, 65 and 128. Here, for once, it is the *small* inputs that fail.
+
+| Python | CUDA C |
+|---|---|
+| `cuda.syncwarp(mask)` | `__syncwarp(mask)` |
+
+**Your task.**
+Each block must sort its row of `a` in place, smallest first. The length of a row is a power of two from 2 to
+`MAX_LENGTH`, and there is a thread for every two cells. Mend it.
+
+In NumPy:
+
+```python
+def spec(a):
+    return np.sort(a, axis=1)
+```
+
+For example:
+
+```text
+a = [[3 1]
+     [4 5]]
+
+sort_short_rows[2, 1](a)
+
+a = [[1 3]
+     [4 5]]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 2. Each thread fetches two cells.
+- Shared loads by the busiest thread: at most 8 in the example. Keep the network: this allows 4 for each of its
+  steps, and 4 more.
+
+Grade it: simt check lockstep
+Stuck?    simt hint lockstep
+"""
+
+import numpy as np
+
+from simt import cuda
+
+MAX_LENGTH = 128
+
+
+@cuda.jit(device=True)
+def wait_for_partners(length):
+    if length > 64:  # Up to 64 cells take one warp, which needs no barrier.
+        cuda.syncthreads()
+
+
+@cuda.jit
+def sort_short_rows(a):
+    keys = cuda.shared.array(MAX_LENGTH, np.float32)
+    row, t, length = cuda.blockIdx.x, cuda.threadIdx.x, a.shape[1]
+    for cell in range(t, length, cuda.blockDim.x):
+        keys[cell] = a[row, cell]
+    size = 2
+    while size <= length:
+        stride = size // 2
+        while stride > 0:
+            wait_for_partners(length)
+            low = 2 * t - t % stride
+            left, right = keys[low], keys[low + stride]
+            ascending = (low & size) == 0
+            out_of_order = left > right if ascending else left < right
+            if out_of_order:
+                keys[low], keys[low + stride] = right, left
+            stride //= 2
+        size *= 2
+    wait_for_partners(length)
+    for cell in range(t, length, cuda.blockDim.x):
+        a[row, cell] = keys[cell]

@@ -1,0 +1,76 @@
+"""The bug of cutorch's sort: it skips its barriers when one warp has the row."""
+
+import numpy as np
+
+from simt.course.authoring import Case, Code, InPlace, Limit, Puzzle, Text, constant, whole
+
+MAX_LENGTH = constant(__file__, "MAX_LENGTH")
+
+
+def spec(a):
+    return np.sort(a, axis=1)
+
+
+def cases(rng):
+    for rows, length, high in ((1, 8, 99), (2, 32, 3), (2, 64, 99), (2, MAX_LENGTH, 99)):
+        yield Case(grid=rows, block=length // 2, a=InPlace(whole(rng, (rows, length), -high, high)))
+
+
+def network_loads(a):
+    levels = (a.shape[1] - 1).bit_length()
+    return 2 * levels * (levels + 1) + 4
+
+
+PUZZLE = Puzzle(
+    title="Right on an old card",
+    lesson="""
+    This bitonic sort follows the one in cutorch, the GPU library of Torch, including a trick that was common in its
+    day. The lanes of a warp then shared one program counter. Since the Volta cards of 2017 each lane has its own, and
+    neither the card nor the compiler owes you an order that you did not ask for.
+
+    We ran the original on an H100. It missorted between 338 and 753 of 1,000 random rows at each length that we tried
+    from 3 to 64, and none at lengths 2, 65 and 128. Here, for once, it is the *small* inputs that fail.
+    """,
+    cuda_c={"cuda.syncwarp(mask)": "__syncwarp(mask)"},
+    task="""
+    Each block must sort its row of `a` in place, smallest first. The length of a row is a power of two from 2 to
+    `MAX_LENGTH`, and there is a thread for every two cells. Mend it.
+    """,
+    stub={
+        "wait_for_partners": """
+        if length > 64:  # Up to 64 cells take one warp, which needs no barrier.
+            cuda.syncthreads()
+        """
+    },
+    spec=spec,
+    example=Case(grid=2, block=1, a=InPlace(np.float32([[3, 1], [4, 5]]))),
+    cases=cases,
+    limits=[
+        Limit("busiest.global_loads", at_most=2, why="Each thread fetches two cells."),
+        Limit(
+            "busiest.shared_loads",
+            at_most=network_loads,
+            why="Keep the network: this allows 4 for each of its steps, and 4 more.",
+        ),
+    ],
+    hints=[
+        "What is different about rows of 64 and rows of 128? Do you believe the comment?",
+        "From one step to the next, a cell passes from one lane to another. What makes the second wait for the first?",
+        "Always call `cuda.syncthreads()`. For a single warp, `cuda.syncwarp` would do too.",
+    ],
+    experiments=[
+        Text("""
+        With the lanes in lockstep, the kernel as given sorts correctly: that is the machine it was written for. The
+        witness looks for another order.
+        """),
+        Code("""
+        row = np.float32([[5, 2, 7, 0, 6, 3, 1, 4]])
+        found = simt.witness(sort_short_rows[1, 4], row)
+        print(found)
+        for schedule, (result,) in zip(found.schedules, found.outputs, strict=True):
+            print(result[0], "with", schedule)
+        """),
+        Text("If it found one, step through that run, and watch a lane get ahead of its partners."),
+        Code("found.trace(1) if found else None"),
+    ],
+)

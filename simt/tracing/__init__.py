@@ -1,0 +1,8 @@
+"""Records a launch step by step: which lanes ran which line, what they computed and which cells they touched."""
+
+from simt.tracing.run import trace
+from simt.tracing.steps import Action, Effect, Step
+from simt.tracing.storage import load
+from simt.tracing.traces import Trace
+
+__all__ = ["Action", "Effect", "Step", "Trace", "load", "trace"]

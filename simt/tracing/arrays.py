@@ -1,0 +1,102 @@
+"""Turns the bytes that a lane touched into a cell of an array that the user would recognise."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from simt.ir.instructions import Indexed
+from simt.ir.program import Space, c_strides
+from simt.machine.machine import Machine
+from simt.machine.registers import Group
+from simt.tracing.steps import Array, Effect
+
+KEPT_WHOLE = 4096  # Of a larger array, only the cells near those that recorded lanes touch are kept.
+_NEIGHBOURHOOD = 32
+
+
+class Catalogue:
+    """The launch's arrays. Each field of a record is one, and so is each view that carves up dynamic shared memory."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._before = [buffer.copy() for buffer in machine.buffers]
+        self._declared = [part for named in machine.arrays for part in _by_field(Array(*named))]
+        allocations = machine.executable.program.allocations
+        self._dynamic = {int(machine.uniform[each.register]) for each in allocations if each.size is None}
+        self._views: dict[tuple[object, ...], Array] = {}
+
+    def locate(self, group: Group, instruction: Indexed, buffer: int, bytes_: np.ndarray) -> tuple[Array, np.ndarray]:
+        """The array that the instruction uses, and the cells at these bytes."""
+        declared = [each for each in self._declared if each.buffer == buffer and each.dtype == instruction.dtype]
+        declared.sort(key=lambda array: array.name != instruction.array)
+        if buffer in self._dynamic and (view := self._indexed_view(group, instruction, buffer)):
+            declared.insert(0, view)
+        for array in declared:
+            if (cells := _cells_at(array, bytes_)) is not None:
+                return array, cells
+        memory, unit = group.wave.buffers[buffer], instruction.unit
+        length = (memory.size - instruction.dtype.itemsize) // unit + 1
+        whole = Array(instruction.array, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
+        return self._remembered(whole), bytes_ // unit
+
+    def _indexed_view(self, group: Group, instruction: Indexed, buffer: int) -> Array | None:
+        """The view that the instruction indexes, unless it differs from lane to lane."""
+        args, unit = instruction.address_args, instruction.unit
+        offset, shape, strides = group[args[1]], [group[r] for r in args[3::3]], [group[r] for r in args[4::3]]
+        if not shape or any(part.ndim for part in (offset, *shape, *strides)):
+            return None
+        layout = int(offset) * unit, tuple(map(int, shape)), tuple(int(stride) * unit for stride in strides)
+        return self._remembered(Array(instruction.array, Space.SHARED, buffer, *layout, instruction.dtype))
+
+    def _remembered(self, view: Array) -> Array:
+        return self._views.setdefault((view.buffer, view.dtype, view.offset, view.shape, view.strides), view)
+
+    def finished(self, effects: Sequence[Effect]) -> list[Array]:
+        """The arrays to show, with what they held at the start."""
+        touched: dict[Array, list[np.ndarray]] = {}
+        for effect in effects:
+            if effect.array is not None and effect.cells is not None:
+                touched.setdefault(effect.array, []).append(effect.cells)
+        fixed = [array for array in self._declared if array in touched or array.buffer not in self._dynamic]
+        arrays = [*fixed, *(view for view in self._views.values() if view in touched)]
+        for array in arrays:
+            if array.buffer < len(self._before):
+                self._keep_contents(array, touched.get(array, []))
+        return arrays
+
+    def _keep_contents(self, array: Array, touched: list[np.ndarray]) -> None:
+        kept = np.arange(min(array.size, KEPT_WHOLE))
+        if array.size > KEPT_WHOLE:
+            runs = np.unique(np.concatenate([[0], *touched]) // _NEIGHBOURHOOD)
+            kept = (runs[:, None] * _NEIGHBOURHOOD + np.arange(_NEIGHBOURHOOD)).reshape(-1)
+            kept = kept[kept < array.size]
+        buffer, addresses = self._before[array.buffer], array.addresses(kept) if kept.size else kept
+        array.kept, array.initial = kept, buffer.cells(array.dtype, 1)[addresses]
+        if buffer.undefined is not None:
+            array.undefined = buffer.undefined[addresses // buffer.grain]
+
+
+def _by_field(array: Array) -> Iterator[Array]:
+    """Arrays of plain numbers, each with at least one axis."""
+    if not array.dtype.fields:
+        yield array if array.shape else replace(array, shape=(1,), strides=(array.dtype.itemsize,))
+        return
+    for name, (dtype, offset, *_) in array.dtype.fields.items():
+        if dtype.base.kind in "biufcV":
+            shape, strides = array.shape + dtype.shape, array.strides + c_strides(dtype.shape, dtype.base.itemsize)
+            layout = array.offset + offset, shape, strides, dtype.base
+            yield from _by_field(Array(f"{array.name}.{name}", array.space, array.buffer, *layout))
+
+
+def _cells_at(array: Array, bytes_: np.ndarray) -> np.ndarray | None:
+    """None unless every byte is the start of a cell."""
+    axes = list(zip(array.shape, array.strides, c_strides(array.shape, 1), strict=True))
+    rest = bytes_ - array.offset - sum((extent - 1) * stride for extent, stride, _ in axes if stride < 0)
+    cells = np.zeros_like(rest)
+    for extent, stride, weight in sorted(axes, key=lambda axis: -abs(axis[1])):
+        if extent > 1 and stride:
+            index, rest = np.divmod(rest, abs(stride))
+            if index.min() < 0 or index.max() >= extent:
+                return None
+            cells += (index if stride > 0 else extent - 1 - index) * weight
+    return cells if array.size and not rest.any() else None

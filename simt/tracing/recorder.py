@@ -1,0 +1,260 @@
+"""The observer that gathers the machine's instructions into steps, for the lanes of chosen blocks."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simt.checks.findings import Finding, Site
+from simt.ir import instructions as ir
+from simt.ir.operation import LaneValues
+from simt.limits import WARP_SIZE
+from simt.machine.access import Access
+from simt.machine.events import Observer
+from simt.machine.lanes import Lanes, any_of
+from simt.machine.machine import Machine
+from simt.machine.registers import Group
+from simt.machine.wave import Wave
+from simt.tracing.arrays import Catalogue
+from simt.tracing.provenance import Inputs, Provenance
+from simt.tracing.steps import Action, Effect, Step
+
+MAX_VALUES = 4_000_000  # A value for each lane of each effect. This bounds the memory, whatever the number of steps.
+
+_ACTIONS: dict[type, Action] = {ir.Load: Action.LOAD, ir.Store: Action.STORE, ir.Atomic: Action.ATOMIC}
+
+
+class Recorded(NamedTuple):
+    """Those of some lanes that are recorded: their places among them, their slots, and their numbers in the grid."""
+
+    among: Lanes
+    places: np.ndarray
+    slots: np.ndarray
+    lanes: np.ndarray
+
+    def pick(self, values: LaneValues) -> np.ndarray:
+        return self.among.flat(values).take(self.places) if values.ndim else np.broadcast_to(values, self.places.shape)
+
+    def undefined(self, group: Group, register: ir.Register) -> np.ndarray | None:
+        taint = group.taint(register)
+        return self.pick(taint != 0) if any_of(taint) else None
+
+
+class Recorder(Observer):
+    watches_steps = True
+
+    def __init__(self, blocks: Sequence[int], max_steps: int) -> None:
+        self.steps: list[Step] = []
+        self.effects: list[Effect] = []
+        self.stopped_at: int | None = None  # The machine's time when the recording reached a limit.
+        self._blocks, self._max_steps = np.array(blocks, np.int64), max_steps
+        self._size = 0
+        self._time = 0
+        self._start_times: list[int] = []
+        self._in_step: set[ir.Instruction] = set()
+        self._accesses: list[Access] = []  # Of the instruction that is running.
+        self._latest: tuple[Wave, Lanes, Recorded | None] | None = None
+
+    def begin(self, machine: Machine) -> None:
+        slots, program = self._blocks.size * machine.geometry.threads, machine.executable.program
+        self.catalogue, self.provenance = Catalogue(machine), Provenance(slots)
+        self._kernel_span = program.span
+        self._made_at = {result: each.span[:2] for each in program.instructions() for result in each.results}
+        self._step_has = np.zeros(slots, np.bool_)
+        self._offered = np.zeros(slots, np.int32)  # The inputs of what each lane last brought to a collective.
+
+    def end(self, machine: Machine) -> None:
+        self._latest = None
+
+    # ---- which lanes, and which step
+
+    def _recorded(self, wave: Wave, lanes: Lanes) -> Recorded | None:
+        if self.stopped_at is not None:
+            return None
+        if not (self._latest and self._latest[0] is wave and self._latest[1] is lanes):
+            self._latest = wave, lanes, self._select(wave, lanes)
+        return self._latest[2]
+
+    def _select(self, wave: Wave, lanes: Lanes) -> Recorded | None:
+        first, last = self._blocks.searchsorted([wave.first_block, wave.first_block + lanes.height])
+        if first == last:
+            return None
+        starts = (self._blocks[first:last] - wave.first_block) * lanes.width
+        bounds = zip(lanes.ids.searchsorted(starts), lanes.ids.searchsorted(starts + lanes.width), strict=True)
+        places = np.concatenate([np.arange(start, stop) for start, stop in bounds])
+        numbers = lanes.ids[places] + wave.first_block * lanes.width
+        block, thread = np.divmod(numbers, lanes.width)
+        slots = self._blocks.searchsorted(block) * lanes.width + thread
+        return Recorded(lanes, places, slots, numbers) if places.size else None
+
+    def _shows_as_line(self, instruction: ir.Instruction) -> bool:
+        """Where paths join, and at the kernel's end, the front end adds instructions that are no line of the user's."""
+        if isinstance(instruction, ir.Compute):
+            return instruction.operation.name != "cast"
+        if isinstance(instruction, ir.Exit):
+            return instruction.span != self._kernel_span
+        return not isinstance(instruction, ir.Move | ir.Jump | ir.Unset)
+
+    def _enter_step(self, who: Recorded, instruction: ir.Instruction) -> None:
+        """A step lasts while its lanes, or some of them, go on along its line without coming round again."""
+        span, step = instruction.span, self.steps[-1] if self.steps else None
+        same_line = step is not None and (step.source, step.line) == span[:2] and instruction not in self._in_step
+        if not (step and same_line and (who.lanes is step.lanes or self._step_has[who.slots].all())):
+            if len(self.steps) == self._max_steps or self._size + len(self.provenance.sets) > MAX_VALUES:
+                self.stopped_at = self._time
+                return
+            self.steps.append(Step(len(self.steps), span.source, span.line, who.lanes))
+            self._size += who.lanes.size
+            self._start_times.append(self._time)
+            self._in_step.clear()
+            self._step_has[:] = False
+            self._step_has[who.slots] = True
+        self._in_step.add(instruction)
+
+    def _add(self, action: Action, name: str, at: ir.Instruction, who: Recorded, **details: Any) -> int:
+        """Returns the set of inputs that stands for the new effect."""
+        if isinstance(details.get("inputs"), int):
+            details["inputs"] = np.broadcast_to(details["inputs"], who.lanes.shape)
+        effect = Effect(action, name, at.span, who.lanes, **details)
+        self.steps[-1].effects.append(effect)
+        self.effects.append(effect)
+        self._size += who.lanes.size
+        return self.provenance.only(len(self.effects) - 1)
+
+    # ---- the machine's events
+
+    def access(self, access: Access) -> None:
+        self._accesses.append(access)
+
+    def step(self, group: Group, instruction: ir.Instruction) -> None:
+        who = self._recorded(group.wave, group.lanes)
+        if who and self._shows_as_line(instruction):
+            self._enter_step(who, instruction)
+        if who and self.stopped_at is None:
+            self._follow(group, who, instruction)
+        self._accesses.clear()
+        self._time = group.wave.machine.time
+
+    def _follow(self, group: Group, who: Recorded, instruction: ir.Instruction) -> None:
+        provenance, slots = self.provenance, who.slots
+        if isinstance(instruction, ir.Bind):
+            self._assign(group, who, instruction)
+        elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
+            self._touch(group, who, instruction)
+        elif isinstance(instruction, ir.Terminator):
+            self._stop(who, instruction)
+        elif isinstance(instruction, ir.Move):
+            moved: list[Inputs] = [provenance.read(arg, slots) for arg in instruction.args]
+            for result, inputs in zip(instruction.results, moved, strict=True):
+                provenance.write(result, slots, inputs)
+        elif instruction.results:
+            provenance.write(instruction.results[0], slots, provenance.combined(instruction.args, slots))
+
+    def _assign(self, group: Group, who: Recorded, bind: ir.Bind) -> None:
+        (register,) = bind.args
+        effect = self._add(
+            Action.ASSIGN,
+            bind.variable,
+            bind,
+            who,
+            values=who.pick(group[register]),
+            undefined=who.undefined(group, register),
+            inputs=self.provenance.read(register, who.slots),
+            function=_owner(bind),
+            is_copy=self._made_at.get(register) != bind.span[:2],
+        )
+        self.provenance.write(register, who.slots, effect)
+
+    def _touch(self, group: Group, everyone: Recorded, instruction: ir.Indexed) -> None:
+        action = _ACTIONS[type(instruction)]
+        for result in instruction.results:  # A lane whose index is bad has no access, and gets its value from nowhere.
+            self.provenance.write(result, everyone.slots, 0)
+        undefined = everyone.undefined(group, (instruction.operands or instruction.results)[0])
+        for access in self._accesses:
+            if not (who := self._recorded(access.wave, access.lanes)):
+                continue
+            bytes_ = who.pick(access.position) * instruction.unit
+            array, cells = self.catalogue.locate(group, instruction, access.number, bytes_)
+            is_atomic = action is Action.ATOMIC
+            effect = self._add(
+                action,
+                array.name,
+                instruction,
+                who,
+                values=who.pick(access.read() if is_atomic else access.values),
+                found=who.pick(access.values) if is_atomic and access.values is not None else None,
+                undefined=None if undefined is None else undefined[everyone.lanes.searchsorted(who.lanes)],
+                inputs=self.provenance.combined(instruction.operands, who.slots),
+                array=array,
+                cells=cells,
+            )
+            for result in instruction.results:
+                self.provenance.write(result, who.slots, effect)
+
+    def _stop(self, who: Recorded, instruction: ir.Terminator) -> None:
+        if isinstance(instruction, ir.Exit) and self.steps:
+            self._add(Action.EXIT, "exit", instruction, who)
+        elif isinstance(instruction, ir.Barrier):
+            self._offered[who.slots] = self.provenance.combined(instruction.args, who.slots)
+            self._add(Action.WAIT, "barrier", instruction, who)
+        elif isinstance(instruction, ir.Collective):
+            self._offered[who.slots] = self.provenance.combined(instruction.args[1:2], who.slots)
+            self._add(Action.WAIT, instruction.name, instruction, who, inputs=self._offered[who.slots])
+
+    def barrier(self, wave: Wave, lanes: Lanes, instruction: ir.Barrier, result: LaneValues | None) -> None:
+        if who := self._recorded(wave, lanes):
+            self._add(Action.RESUME, "barrier", instruction, who)
+            if result is not None:
+                self._receive(who, instruction, f"syncthreads_{instruction.vote}", result, None)
+
+    def collective(
+        self,
+        wave: Wave,
+        lanes: Lanes,
+        instruction: ir.Collective,
+        results: Sequence[LaneValues],
+        source: LaneValues | None,
+    ) -> None:
+        if who := self._recorded(wave, lanes):
+            self._add(Action.RESUME, instruction.name, instruction, who)
+            if results:
+                self._receive(who, instruction, instruction.name, results[0], source)
+
+    def _receive(self, who: Recorded, at: ir.Terminator, name: str, values: LaneValues, source: LaneValues) -> None:
+        """The inputs of a shuffle are the sender's; those of a vote are the lane's own."""
+        if source is None:
+            effect = self._add(Action.VOTE, name, at, who, values=who.pick(values), inputs=self._offered[who.slots])
+        else:
+            thread = who.lanes % who.among.width
+            distance = who.pick(source) - thread % WARP_SIZE
+            exists = thread + distance < who.among.width
+            inputs = self._offered[who.slots + distance * exists] * exists
+            details = {"values": who.pick(values), "inputs": inputs, "senders": who.lanes + distance}
+            effect = self._add(Action.SHUFFLE, name, at, who, **details)
+        for result in at.results:
+            self.provenance.write(result, who.slots, effect)
+
+    # ---- afterwards
+
+    def steps_of(self, finding: Finding, threads: int) -> tuple[int | None, ...]:
+        """For each site of a finding, the step at which it happened, if that was recorded."""
+        timed = next((site for site in finding.sites if site.thread and site.time is not None), None)
+        return tuple(self._step_at(site, site if site.thread else timed, threads) for site in finding.sites)
+
+    def _step_at(self, site: Site, clock: Site | None, threads: int) -> int | None:
+        """The last step on the site's line that began before the time of `clock`, and that its thread ran."""
+        on_line = [step for step in self.steps if (step.source, step.line) == site.span[:2]]
+        if clock is None or clock.thread is None or clock.time is None:
+            return on_line[0].number if on_line else None
+        if self.stopped_at is not None and clock.time > self.stopped_at:
+            return None
+        lane = clock.thread.block * threads + clock.thread.thread
+        earlier = [step for step in reversed(on_line) if self._start_times[step.number] < clock.time]
+        return next((step.number for step in earlier if lane in step.lanes), None)
+
+
+def _owner(bind: ir.Bind) -> str:
+    """The function whose variable this is. Parameters are assigned at the call, whose text begins with the callee."""
+    call = re.match(r"(?:\w+\.)*(\w+)\s*\(", bind.span.text)
+    return call[1] if call else bind.span.source.function

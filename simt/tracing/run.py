@@ -1,0 +1,109 @@
+"""`simt.trace`: launches a kernel with a recorder attached, and decides which blocks to record."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from simt.checks.costs import CostCounter
+from simt.checks.findings import Kind
+from simt.errors import ArgumentError
+from simt.machine.geometry import Geometry
+from simt.machine.schedules import Lockstep, Schedule
+from simt.runtime.experiments import copied, require_launch, witness
+from simt.runtime.kernel import Launch
+from simt.tracing.recorder import Recorder
+from simt.tracing.traces import Replay, Trace
+
+MAX_STEPS = 5000
+MAX_LANES = 16384  # In all the blocks that one trace records.
+_USUAL_LANES, _USUAL_BLOCKS = 1024, 16
+_NAMED_BLOCKS = 4  # How many more are recorded because findings name them.
+_WITNESS_THREADS = 4096  # A search runs the launch dozens of times, under slow schedules.
+
+
+def trace(
+    launch: Launch,
+    *args: Any,
+    schedule: Schedule | None = None,
+    blocks: int | Iterable[int | tuple[int, ...]] | None = None,
+    max_steps: int = MAX_STEPS,
+) -> Trace:
+    """Launches the kernel as usual and returns its steps. Faults are in the result's `findings`, and are not raised.
+
+    `blocks` says which to record, by number or by blockIdx. The default is the first few, and those that findings name.
+    """
+    geometry = require_launch(launch, "trace").geometry
+    schedule = Lockstep() if schedule is None else schedule
+    if not isinstance(schedule, Schedule):
+        raise ArgumentError(f"A schedule is simt.Lockstep(), simt.WarpByWarp() or simt.Random(seed), not {schedule!r}.")
+    if not isinstance(max_steps, int) or max_steps < 1:
+        raise ArgumentError(f"max_steps must be a whole number from 1 up, not {max_steps!r}.")
+    chosen = _first_blocks(geometry) if blocks is None else _numbered(blocks, geometry)
+
+    inputs, counter, recorder = copied(args), CostCounter(), Recorder(chosen, max_steps)
+    in_lockstep = isinstance(schedule, Lockstep)
+    findings, advice = launch.run(args, schedule, [recorder, counter] if in_lockstep else [recorder])
+    if not in_lockstep:
+        launch.run(copied(inputs), observers=[counter], quiet=True)
+
+    named = dict.fromkeys(site.thread.block for each in (*findings, *advice) for site in each.sites if site.thread)
+    if blocks is None and (missed := [block for block in named if block not in chosen]):
+        chosen = sorted(chosen + missed[:_NAMED_BLOCKS])
+        recorder = Recorder(chosen, max_steps)
+        launch.run(copied(inputs), schedule, [recorder], quiet=True)  # A schedule gives the same run every time.
+
+    run = Trace(
+        kernel=launch.kernel.definition.source,
+        geometry=geometry,
+        schedule=str(schedule),
+        blocks=chosen,
+        steps=recorder.steps,
+        complete=recorder.stopped_at is None,
+        arrays=recorder.catalogue.finished(recorder.effects),
+        input_sets=recorder.provenance.sets,
+        findings=findings,
+        advice=advice,
+        site_steps=[recorder.steps_of(each, geometry.threads) for each in (*findings, *advice)],
+        costs=counter.costs,
+    )
+    if any(finding.kind is Kind.RACE for finding in findings):
+        run.find_replay = partial(_replay, launch, inputs, chosen, max_steps, run.complete)
+    return run
+
+
+def _replay(launch: Launch, inputs: Sequence[Any], blocks: list[int], max_steps: int, complete: bool) -> Replay:
+    if not complete or launch.geometry.blocks * launch.geometry.threads > _WITNESS_THREADS:
+        return Replay("This launch is too large to search for a witness unasked. Call simt.witness on it.", ())
+    found = witness(launch, *inputs)
+    runs = [
+        trace(launch, *copied(inputs), schedule=each, blocks=blocks, max_steps=max_steps) for each in found.schedules
+    ]
+    return Replay(str(found), tuple(runs))
+
+
+def _first_blocks(geometry: Geometry) -> list[int]:
+    return list(range(min(geometry.blocks, _USUAL_BLOCKS, max(1, _USUAL_LANES // geometry.threads))))
+
+
+def _numbered(blocks: Any, geometry: Geometry) -> list[int]:
+    numbers: set[int] = set()
+    for block in blocks if isinstance(blocks, Iterable) else [blocks]:
+        numbers.add(_number(block, geometry))
+        if len(numbers) * geometry.threads > MAX_LANES:
+            most = MAX_LANES // geometry.threads
+            raise ArgumentError(f"A trace records at most {MAX_LANES:,} threads, which is {most:,} of these blocks.")
+    if not numbers:
+        raise ArgumentError("blocks is empty. Name at least one block to record, or leave it out.")
+    return sorted(numbers)
+
+
+def _number(block: Any, geometry: Geometry) -> int:
+    index, sizes = (block, geometry.grid) if isinstance(block, tuple) else ((block,), (geometry.blocks, 1, 1))
+    try:
+        x, y, z = [*map(operator.index, index), *[0] * (3 - len(index))]
+    except (TypeError, ValueError):
+        raise ArgumentError(f"A block is named by its number or by a blockIdx such as (1, 0), not {block!r}.") from None
+    if not all(0 <= place < size for place, size in zip((x, y, z), sizes, strict=True)):
+        raise ArgumentError(f"There is no block {block} in a grid of {geometry.grid}. Blocks are counted from 0.")
+    return x + sizes[0] * (y + sizes[1] * z)

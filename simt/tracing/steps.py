@@ -1,0 +1,112 @@
+"""What a trace is made of. A lane is named by its thread's number in the grid: block * threads per block + thread."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from math import prod
+
+import numpy as np
+
+from simt.ir.program import Space
+from simt.source import Source, Span
+
+
+class Action(StrEnum):
+    ASSIGN = "assign"
+    LOAD = "load"
+    STORE = "store"
+    ATOMIC = "atomic"
+    SHUFFLE = "shuffle"
+    VOTE = "vote"  # Any other collective with a result.
+    WAIT = "wait"
+    RESUME = "resume"
+    EXIT = "exit"
+
+
+@dataclass(eq=False)
+class Array:
+    """An array, and what its `kept` cells held at the start. Offset and strides are in bytes of a buffer."""
+
+    name: str
+    space: Space
+    buffer: int
+    offset: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dtype: np.dtype
+    kept: np.ndarray | None = None  # None for shared and local memory, which start with nothing written.
+    initial: np.ndarray | None = None
+    undefined: np.ndarray | None = None
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    def addresses(self, cells: np.ndarray) -> np.ndarray:
+        """The first byte of each cell. Cells are numbered as in `ndarray.flat`."""
+        indices = np.unravel_index(cells, self.shape)
+        return self.offset + np.dot(self.strides, indices)
+
+
+@dataclass(eq=False)
+class Effect:
+    """One thing that some lanes did. Each NumPy array here has an entry for each of `lanes`.
+
+    `name` is that of the variable, the array or the warp function; for waiting it may also be "barrier".
+    """
+
+    action: Action
+    name: str
+    span: Span
+    lanes: np.ndarray
+    values: np.ndarray | None = None  # Assigned, loaded, stored or received; for an atomic, what the cell then holds.
+    undefined: np.ndarray | None = None  # Where the value means nothing. None if it is defined in every lane.
+    inputs: np.ndarray | None = None  # What the value was made from, as places in `Trace.input_sets`.
+    function: str | None = None  # The one that owns the variable.
+    is_copy: bool = False  # The variable was only given a value that existed before this line.
+    array: Array | None = None
+    cells: np.ndarray | None = None
+    found: np.ndarray | None = None  # What an atomic returned, if the kernel keeps it.
+    senders: np.ndarray | None = None  # The lane that each one read in a shuffle.
+
+    @property
+    def indices(self) -> tuple[np.ndarray, ...]:
+        """The cells of a memory access, as NumPy takes them: `host_array[effect.indices]`."""
+        assert self.array is not None and self.cells is not None
+        return np.unravel_index(self.cells, self.array.shape)
+
+
+@dataclass(eq=False)
+class Step:
+    """A line of source, run by a group of lanes. Lanes that it frees from waiting have their effects here too."""
+
+    number: int
+    source: Source
+    line: int
+    lanes: np.ndarray
+    effects: list[Effect] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return self.source.lines[self.line - self.source.first_line].strip()
+
+    def _having(self, *actions: Action) -> list[Effect]:
+        return [effect for effect in self.effects if effect.action in actions]
+
+    @property
+    def assignments(self) -> list[Effect]:
+        return self._having(Action.ASSIGN)
+
+    @property
+    def accesses(self) -> list[Effect]:
+        return self._having(Action.LOAD, Action.STORE, Action.ATOMIC)
+
+    @property
+    def shuffles(self) -> list[Effect]:
+        return self._having(Action.SHUFFLE)
+
+    @property
+    def waits(self) -> list[Effect]:
+        return self._having(Action.WAIT)
+
+    def __repr__(self) -> str:
+        return f"<step {self.number}, line {self.line}, {self.lanes.size} lanes: {self.text}>"

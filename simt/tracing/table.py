@@ -1,0 +1,86 @@
+"""A trace as rows of short texts, one for each lane. The terminal and the static picture are both drawn from these."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simt.tracing.steps import Action, Effect, Step
+from simt.tracing.traces import Trace
+
+RUNS, WAITS, ELSEWHERE, EXITED, UNDEFINED = "#", "=", ".", " ", "?"
+LEGEND = f"{RUNS} runs   {WAITS} waits   {ELSEWHERE} is elsewhere   blank: has exited   {UNDEFINED} undefined"
+
+
+class Row(NamedTuple):
+    label: str
+    cells: list[str]
+
+
+class Entry(NamedTuple):
+    """A step, where each lane is during it, and a row for each thing that it did."""
+
+    step: Step
+    states: list[str]
+    rows: list[Row]
+
+
+def entries(run: Trace, block: int, threads: range) -> Iterator[Entry]:
+    """The steps in which the block takes part, as seen in some of its threads."""
+    first, size = block * run.geometry.threads, run.geometry.threads
+    lanes = first + np.array(threads)
+    resting = np.full(lanes.size, ELSEWHERE)
+    for step in run.steps:
+        states = np.where(_places(step.lanes, lanes) >= 0, RUNS, resting)
+        rows: list[Row] = []
+        for effect in step.effects:
+            places = _places(effect.lanes, lanes)
+            if effect.action in _STATE_AFTER:
+                resting[places >= 0] = _STATE_AFTER[effect.action]
+            elif places.max() >= 0:
+                rows += _rows(effect, places.tolist(), states.tolist(), first)
+        if np.any(step.lanes // size == block):
+            yield Entry(step, np.where(resting == WAITS, WAITS, states).tolist(), rows)
+
+
+_STATE_AFTER = {Action.WAIT: WAITS, Action.RESUME: ELSEWHERE, Action.EXIT: EXITED}
+_VERBS = {Action.LOAD: "read", Action.STORE: "write", Action.ATOMIC: "atomic"}
+
+
+def _places(among: np.ndarray, lanes: np.ndarray) -> np.ndarray:
+    """Each lane's place in a sorted list, or -1."""
+    places = among.searchsorted(lanes).clip(max=among.size - 1)
+    return np.where(among[places] == lanes, places, -1)
+
+
+def _rows(effect: Effect, places: list[int], states: list[str], first_lane: int) -> Iterator[Row]:
+    def row(label: str, values: Any, undefined: np.ndarray | None = None) -> Row:
+        def cell(place: int, state: str) -> str:
+            if place < 0:
+                return state.replace(RUNS, ELSEWHERE)
+            return UNDEFINED if undefined is not None and undefined[place] else short(values[place])
+
+        return Row(label, list(map(cell, places, states)))
+
+    if effect.array is not None:
+        indices = effect.indices
+        for axis, index in enumerate(indices):
+            subscript = ",".join("i" if other == axis else ":" for other in range(len(indices)))
+            if effect.array.shape[axis] > 1 or effect.array.size == axis + 1 == 1:
+                yield row(f"{_VERBS[effect.action]} {effect.name}[{subscript}]", index)
+    elif effect.senders is not None:
+        yield row("from thread", effect.senders - first_lane)
+    label = f"{effect.name} =" if effect.action in (Action.ASSIGN, Action.VOTE) else "value"
+    yield row(label, effect.values, effect.undefined)
+
+
+def short(value: np.generic) -> str:
+    """A value in a few characters."""
+    number: Any = value.item()
+    if isinstance(number, bool):
+        return "T" if number else "F"
+    if isinstance(number, int | float) and abs(number) < 1e6 and number == int(number):
+        return str(int(number))
+    return (
+        f"{number:.{3 if 1 <= abs(number) < 1e3 else 2}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
+    )

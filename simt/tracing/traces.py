@@ -1,0 +1,104 @@
+"""A recorded launch, and the ways to look at it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any, NamedTuple
+
+from simt.checks.costs import Costs
+from simt.checks.findings import Finding
+from simt.machine.geometry import Geometry, coordinates
+from simt.source import Source
+from simt.tracing.steps import Array, Effect, Step
+
+
+class Replay(NamedTuple):
+    """What the search for a race's witness found: a sentence, and the two runs that differ if there are any."""
+
+    verdict: str
+    runs: tuple["Trace", ...]
+
+
+@dataclass(eq=False, repr=False)
+class Trace:
+    """The steps are those of the recorded `blocks`. The findings, advice and costs are the whole launch's."""
+
+    kernel: Source
+    geometry: Geometry
+    schedule: str
+    blocks: list[int]
+    steps: list[Step]
+    complete: bool  # False if the recording stopped at a limit, while the launch went on.
+    arrays: list[Array]
+    input_sets: list[tuple[int, ...]]  # Places in `effects`.
+    findings: list[Finding]
+    advice: list[Finding]
+    site_steps: list[tuple[int | None, ...]]  # For the findings, then the advice: the step of each site, if recorded.
+    costs: Costs
+    find_replay: Callable[[], Replay] | None = None
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return [effect for step in self.steps for effect in step.effects]
+
+    @cached_property
+    def replay(self) -> Replay | None:
+        """None unless there is a race. The search runs when this is first asked for."""
+        return self.find_replay() if self.find_replay else None
+
+    @property
+    def title(self) -> str:
+        """The launch as it is written, such as "add[4, (8, 8)]"."""
+        sizes = (dims[: len(coordinates(0, dims))] for dims in (self.geometry.grid, self.geometry.block))
+        return f"{self.kernel.function}[{', '.join(str(dims if dims[1:] else dims[0]) for dims in sizes)}]"
+
+    @property
+    def left_out(self) -> list[str]:
+        """A sentence for each thing that was not recorded."""
+        notes, total = [], self.geometry.blocks
+        if len(self.blocks) < total:
+            notes.append(
+                f"Recorded block{'s' * (len(self.blocks) > 1)} {ranges(self.blocks)} of {total:,}. The others ran and "
+                "were checked, but their steps and stores are not shown. Choose blocks with blocks=[...]."
+            )
+        if not self.complete:
+            notes.append(
+                f"Recorded the first {len(self.steps):,} steps. The rest ran and was checked, but is not shown. "
+                "To see more, raise max_steps or record fewer blocks."
+            )
+        return notes
+
+    # These import on use, because the modules that present a trace all import this one.
+
+    def text(self, threads: range | None = None, block: int | None = None, width: int | None = None) -> str:
+        """The steps for a terminal, lanes across and steps down: by default the first threads that fit its width."""
+        from simt.tracing.text import as_text
+
+        return as_text(self, threads, block, width)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a self-contained page (.html), or data that `simt.tracing.load` reads back (.json)."""
+        from simt.viewer import save
+
+        save([self], path)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        from simt.viewer import fragment
+
+        return {"text/html": fragment([self]), "text/plain": repr(self)}
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        faults = "".join(f", {finding.kind}" for finding in self.findings)
+        return f"<trace of {self.title}: {len(self.steps):,} steps{faults}>"
+
+
+def ranges(numbers: list[int], most: int = 6) -> str:
+    """Sorted numbers in short, such as "0-3, 8"."""
+    members = set(numbers)
+    starts, ends = ([number for number in numbers if number + side not in members] for side in (-1, 1))
+    runs = [f"{start}-{end}" if end > start else str(start) for start, end in zip(starts, ends, strict=True)]
+    return ", ".join(runs[:most] + ["..."] * (len(runs) > most))

@@ -1,18 +1,19 @@
 """Order between threads that hand data over through fences and atomics: locks, flags, the last block done.
 
-A thread releases what it has done by a fence and then an atomic. Another acquires it by a later atomic on the same
-cell, whose result it uses, and then a fence. The atomics on one cell form a channel with a single order, so what a
-thread knows is just how far it has got in each channel. This runs only for kernels that have a fence.
+Data is released by a fence and then an atomic. It is acquired by a later atomic on the same cell, whose result is
+used, and then a fence. On either side the fence and the atomic may be those of two threads with a barrier or syncwarp
+between them. The atomics on one cell form a channel with a single order, so what a thread knows is just how far it has
+got in each channel. This runs only for kernels that have a fence.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from simt.checks.ordering import Clock
+from simt.checks.knowledge import Knowledge, Pool, RecordedPool, Timeline, merged, merged_all
+from simt.checks.ordering import Clock, reach_of
 from simt.ir.instructions import Atomic, Fence
 from simt.ir.operation import LaneValues
 from simt.ir.program import Program, Space
@@ -22,8 +23,7 @@ from simt.machine.lanes import Lanes
 from simt.machine.wave import Wave
 
 _DEVICE = -1
-ChannelKey = tuple[int, int]  # The cell, and the block to which a threadfence_block limits it, or _DEVICE.
-Knowledge = dict[ChannelKey, int]  # The last position seen in each channel. Never changed once made.
+Channel = tuple[int, int]  # The cell, and the block to which a threadfence_block limits it, or _DEVICE.
 
 
 def cell_key(number: int, space: Space, block: LaneValues, byte: LaneValues) -> LaneValues:
@@ -34,60 +34,50 @@ def _position(time: int, thread: int) -> int:
     return time << 32 | thread
 
 
-def _merged(known: Knowledge, more: Knowledge) -> Knowledge:
-    news = {channel: position for channel, position in more.items() if position > known.get(channel, -1)}
-    return known | news if news else known
+class _Fenced(NamedTuple):
+    """What lies behind the fences of one scope: accesses by the block itself, and what it had acquired."""
 
-
-@dataclass
-class _History:
-    """Knowledge that grows, by the time or position at which it grew."""
-
-    moments: list[int] = field(default_factory=lambda: [-1])
-    knowledge: list[Knowledge] = field(default_factory=lambda: [{}])
-
-    def at(self, moment: int) -> Knowledge:
-        return self.knowledge[bisect_right(self.moments, moment) - 1]
-
-    def learn(self, moment: int, more: Knowledge) -> None:
-        if (merged := _merged(self.knowledge[-1], more)) is not self.knowledge[-1]:
-            self.moments.append(moment)
-            self.knowledge.append(merged)
+    device_wide: bool
+    reach: Pool
+    acquired: Pool
 
 
 class _Release(NamedTuple):
     position: int
-    channel: ChannelKey
-    thread: int
-    fence_time: int
-    clock: Clock
+    channel: Channel
+    reach: tuple[Knowledge, Knowledge]
 
 
 class _LaneState:
+    """Arrays that keep the laps of a spinning wave out of Python."""
+
     def __init__(self, count: int) -> None:
-        self.fenced, self.device_fenced, self.seen_time = np.zeros((3, count), np.int64)
-        self.seen_cell, self.released_cell = np.full((2, count), -1)
+        self.may_release = np.zeros(count, np.bool_)
+        self.released_cell = np.full(count, -1)  # A repeat would release nothing new.
+        self.seen_cell = np.full(count, -1)  # Of the latest atomic, until it is moved to the pool.
+        self.seen_time = np.zeros(count, np.int64)
 
 
 class Handoffs:
     def __init__(self, program: Program, width: int) -> None:
         self._width = width
-        self._block_scoped = any(isinstance(each, Fence) and not each.device_wide for each in program.instructions())
+        scopes = {True} | {each.device_wide for each in program.instructions() if isinstance(each, Fence)}
+        self._fenced = [_Fenced(device_wide, Pool(width), Pool(width)) for device_wide in scopes]
+        self._seen, self._known = Pool(width), RecordedPool(width)  # Positions in cells, and in channels.
         self._lanes: dict[Wave, _LaneState] = {}
-        self._fence_clocks: dict[int, Clock] = {}
-        self._channels: dict[ChannelKey, _History] = {}
-        self._seen_earlier: dict[int, dict[int, int]] = defaultdict(dict)  # For a thread, the time of each cell.
-        self._threads: dict[int, _History] = {}
-        self._blocks: dict[int, _History] = {}
-        self._informed: dict[int, set[int]] = defaultdict(set)  # Threads that know more than their block does.
+        self._channels: dict[Channel, Timeline] = defaultdict(Timeline)
         self._thread_releases: dict[int, list[_Release]] = defaultdict(list)
         self._block_releases: dict[int, list[_Release]] = defaultdict(list)
+        self._pools = [self._seen, self._known, *(pool for each in self._fenced for pool in each[1:])]
 
     def begin_wave(self, wave: Wave) -> None:
         self._lanes[wave] = _LaneState(wave.whole.count)
 
     def end_wave(self, wave: Wave) -> None:
         del self._lanes[wave]
+        for pool in self._pools:
+            for block in range(wave.first_block, wave.first_block + wave.whole.height):
+                pool.drop(block)
 
     def atomic(self, access: Access) -> None:
         wave, lanes, instruction = access.wave, access.lanes, access.instruction
@@ -95,97 +85,98 @@ class Handoffs:
         state, ids, first = self._lanes[wave], lanes.ids, wave.first_block * self._width
         byte = access.position * instruction.unit
         cells = lanes.flat(cell_key(access.number, access.buffer.space, wave.first_block + lanes.block, byte))
-        releasing = (state.fenced[ids] > 0) & (state.released_cell[ids] != cells)
+        releasing = state.may_release[ids] & (state.released_cell[ids] != cells)
         for lane, cell in zip(ids[releasing].tolist(), cells[releasing].tolist(), strict=True):
-            thread = first + lane
-            if state.device_fenced[lane]:
-                self._release(thread, int(state.device_fenced[lane]), (cell, _DEVICE), access.time)
-            if self._block_scoped:
-                self._release(thread, int(state.fenced[lane]), (cell, thread // self._width), access.time)
-            state.released_cell[lane] = cell
+            self._release(first + lane, cell, access.time)
+        state.released_cell[ids] = cells
         if instruction.observes:
-            if self._channels:
-                unacquired = (state.seen_cell[ids] != cells) & (state.seen_time[ids] > state.device_fenced[ids])
-                for lane in ids[unacquired].tolist():
-                    self._seen_earlier[first + lane][int(state.seen_cell[lane])] = int(state.seen_time[lane])
+            self._note_seen(wave, ids[state.seen_cell[ids] != cells])
             state.seen_cell[ids], state.seen_time[ids] = cells, access.time
 
-    def _release(self, thread: int, fence_time: int, channel: ChannelKey, time: int) -> None:
-        release = _Release(_position(time, thread), channel, thread, fence_time, self._fence_clocks[fence_time])
-        self._thread_releases[thread].append(release)
-        self._block_releases[thread // self._width].append(release)
-        known = {key: position for key, position in self._known(thread, fence_time).items() if key != channel}
-        self._channels.setdefault(channel, _History()).learn(release.position, known)
+    def _release(self, thread: int, cell: int, time: int) -> None:
+        block = thread // self._width
+        for fenced in self._fenced:
+            if any(reach := fenced.reach.of(thread)):
+                release = _Release(_position(time, thread), (cell, _DEVICE if fenced.device_wide else block), reach)
+                self._thread_releases[thread].append(release)
+                self._block_releases[block].append(release)
+                acquired = merged(*fenced.acquired.of(thread))
+                passed_on = {channel: position for channel, position in acquired.items() if channel != release.channel}
+                self._channels[release.channel].learn(release.position, passed_on)
+
+    def _note_seen(self, wave: Wave, ids: np.ndarray) -> None:
+        state = self._lanes[wave]
+        ids = ids[state.seen_cell[ids] >= 0]
+        threads = wave.first_block * self._width + ids
+        for thread, cell, time in np.stack([threads, state.seen_cell[ids], state.seen_time[ids]], 1).tolist():
+            self._seen.learn(thread, time, {cell: _position(time, thread)})
+        state.seen_cell[ids] = -1
 
     def fence(self, wave: Wave, lanes: Lanes, device_wide: bool, clock: Clock) -> None:
-        state, ids, time = self._lanes[wave], lanes.ids, wave.machine.time
-        self._fence_clocks[time] = clock
-        for lane in ids[state.seen_time[ids] > state.device_fenced[ids]].tolist():
-            thread = wave.first_block * self._width + lane
-            seen = self._seen_earlier.pop(thread, {}) if device_wide else dict(self._seen_earlier.get(thread, {}))
-            seen[int(state.seen_cell[lane])] = int(state.seen_time[lane])
-            scopes = [_DEVICE] * device_wide + [thread // self._width] * self._block_scoped
-            acquired: Knowledge = {}
-            for cell, seen_time in seen.items():
-                position = _position(seen_time, thread)
-                for scope in scopes:
-                    if channel := self._channels.get((cell, scope)):
-                        acquired = _merged(acquired, channel.at(position))
-                    acquired = _merged(acquired, {(cell, scope): position})
-            self._inform(thread, time, acquired)
-        state.fenced[ids], state.released_cell[ids] = time, -1
-        if device_wide:
-            state.device_fenced[ids] = time
+        state, time = self._lanes[wave], wave.machine.time
+        self._note_seen(wave, lanes.ids)
+        scopes = [each for each in self._fenced if device_wide or not each.device_wide]
+        threads = (wave.first_block * self._width + lanes.ids).tolist()
+        for thread, reach in zip(threads, clock.reaches(lanes, time), strict=True):
+            for seen in filter(None, self._seen.of(thread)):
+                self._known.learn(thread, time, self._acquired(seen, thread // self._width, scopes))
+            if device_wide:
+                self._seen.forget_own(thread)
+            known = merged(*self._known.of(thread))
+            for fenced in scopes:
+                fenced.reach.learn(thread, time, reach)
+                fenced.acquired.learn(thread, time, known)
+        state.may_release[lanes.ids], state.released_cell[lanes.ids] = True, -1
+
+    def _acquired(self, seen: Knowledge, block: int, scopes: list[_Fenced]) -> Knowledge:
+        direct = {(cell, _DEVICE if each.device_wide else block): seen[cell] for cell in seen for each in scopes}
+        return merged_all([direct, *(self._channels[key].at(direct[key]) for key in direct if key in self._channels)])
 
     def barrier(self, wave: Wave, lanes: Lanes) -> None:
-        if self._informed:
-            for block in (wave.first_block + lanes.per_block().nonzero()[0]).tolist():
-                for thread in self._informed.pop(block, ()):
-                    known = self._threads[thread].knowledge[-1]
-                    self._blocks.setdefault(block, _History()).learn(wave.machine.time, known)
+        blocks = lanes.per_block().nonzero()[0]
+        self._note_seen(wave, (blocks[:, None] * self._width + np.arange(self._width)).reshape(-1))
+        for block in blocks.tolist():
+            told = [pool.barrier(wave.first_block + block, wave.machine.time) for pool in self._pools]
+            if any(told[2:]):
+                self._renew(wave, slice(block * self._width, (block + 1) * self._width))
 
     def warp_sync(self, wave: Wave, lanes: Lanes, mask: LaneValues) -> None:
-        if not self._informed:
+        state, first = self._lanes[wave], wave.first_block * self._width
+        if not (state.may_release.any() or state.seen_time.any()):
             return
         parties = defaultdict(list)
-        threads = (wave.first_block * self._width + lanes.ids).tolist()
-        for thread, its_mask in zip(threads, lanes.flat(mask).tolist(), strict=True):
-            parties[thread - thread % self._width % WARP_SIZE, its_mask].append(thread)
-        for (leader, its_mask), members in parties.items():
-            known: Knowledge = {}
-            for thread in self._informed.get(leader // self._width, ()):
-                if 0 <= thread - leader < WARP_SIZE and its_mask >> (thread - leader) & 1:
-                    known = _merged(known, self._threads[thread].knowledge[-1])
-            for thread in members if known else ():
-                self._inform(thread, wave.machine.time, known)
+        for lane, its_mask in zip(lanes.ids.tolist(), lanes.flat(mask).tolist(), strict=True):
+            parties[lane - lane % self._width % WARP_SIZE, its_mask].append(first + lane)
+        for (leader, its_mask), callers in parties.items():
+            existing = range(min(WARP_SIZE, self._width - leader % self._width))
+            named = [first + leader + lane for lane in existing if its_mask >> lane & 1]
+            self._note_seen(wave, np.array(named) - first)
+            told = [pool.warp_sync(named, callers, wave.machine.time) for pool in self._pools]
+            if any(told[2:]):
+                self._renew(wave, np.array(callers) - first)
 
-    def _inform(self, thread: int, time: int, knowledge: Knowledge) -> None:
-        self._threads.setdefault(thread, _History()).learn(time, knowledge)
-        self._informed[thread // self._width].add(thread)
-
-    def _known(self, thread: int, time: int) -> Knowledge:
-        own, shared = self._threads.get(thread), self._blocks.get(thread // self._width)
-        if own and shared:
-            return _merged(own.at(time), shared.at(time))
-        return own.at(time) if own else shared.at(time) if shared else {}
+    def _renew(self, wave: Wave, lanes: slice | np.ndarray) -> None:
+        """These lanes have learned of others' fences, which their next atomics release."""
+        state = self._lanes[wave]
+        state.may_release[lanes], state.released_cell[lanes] = True, -1
 
     def could_order(self, later: np.ndarray) -> np.ndarray:
         """Whether each thread has acquired anything at all."""
-        return np.isin(later, list(self._threads)) | np.isin(later // self._width, list(self._blocks))
+        return np.isin(later, list(self._known.threads)) | np.isin(later // self._width, list(self._known.blocks))
 
     def orders(self, earlier: int, time: int, atomic_cell: int, later: int, later_time: int) -> bool:
         """Whether a hand-off puts one access before another. `atomic_cell` is -1 unless the first is an atomic."""
-        known, block = self._known(later, later_time), earlier // self._width
-        if max(known.get((atomic_cell, scope), -1) for scope in (_DEVICE, block)) >= _position(time, earlier):
+        own, shared = self._known.at(later, later_time)
+        block, thread = divmod(earlier, self._width)
+
+        def has_seen(channel: Channel, position: int) -> bool:
+            return own.get(channel, -1) >= position or shared.get(channel, -1) >= position
+
+        if atomic_cell >= 0 and any(has_seen((atomic_cell, s), _position(time, earlier)) for s in (_DEVICE, block)):
             return True
         for releases in (self._thread_releases.get(earlier, []), self._block_releases.get(block, [])):
-            for index in range(bisect_left(releases, (_position(time, 0),)), len(releases)):
-                release = releases[index]
-                if known.get(release.channel, -1) >= release.position and self._covers(release, earlier, time):
+            start, stop = (bisect_left(releases, (_position(moment, 0),)) for moment in (time, later_time))
+            for position, channel, reach in map(releases.__getitem__, range(start, stop)):
+                if has_seen(channel, position) and any(time < reach_of(part, thread) for part in reach):
                     return True
         return False
-
-    def _covers(self, release: _Release, thread: int, time: int) -> bool:
-        if release.thread == thread:
-            return time < release.fence_time
-        return bool(release.clock.knows(release.thread, thread, time)[0])

@@ -5,18 +5,26 @@ block before another, everything in their warp before a third. Only a syncwarp o
 of 32 times, one for each lane of the warp.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from simt.ir.operation import LaneValues
 from simt.limits import WARP_SIZE
-from simt.machine.lanes import Lanes
+from simt.machine.lanes import Lanes, any_of
 from simt.machine.warps import FULL_MASK, Warps
 
 _START = np.int64(0)
 _NO_ROWS = np.zeros((1, WARP_SIZE), np.int64)
+_BLOCK, _FIRST_WARP = -1, -2
+
+# Up to what time a block's accesses are known: by thread number, by warp counted down from _FIRST_WARP, or _BLOCK.
+Reach = dict[int, int]
+
+
+def reach_of(reach: Reach, thread: int) -> int:
+    return max(reach.get(thread, 0), reach.get(_FIRST_WARP - thread // WARP_SIZE, 0), reach.get(_BLOCK, 0))
 
 
 @dataclass(eq=False, slots=True)
@@ -42,7 +50,10 @@ class Clock:
         if not mask.ndim and mask == FULL_MASK:
             others = None if lanes.count == self.whole.count else self.warp
             return replace(self, warp=lanes.place(np.int64(time), others))
-        row, warps = lanes.pick(self.row), Warps.of(lanes)
+        warps = Warps.of(lanes)
+        if self.rows is not _NO_ROWS and any_of(mask & warps.existing & ~warps.present):
+            return self._after_warp_sync_with_exited(lanes.listed(), lanes.flat(mask), time)
+        row = lanes.pick(self.row)
         # A party is the lanes of one warp with one mask; its lowest lane stands for it.
         members = mask & warps.present
         party = warps.number * WARP_SIZE + np.bitwise_count((members & -members) - 1)
@@ -55,12 +66,34 @@ class Clock:
         joined = np.maximum.reduceat(self.rows[known], starts.nonzero()[0])
         joined[mask.reshape(-1)[first[starts], None] >> np.arange(WARP_SIZE) & 1 == 1] = time
         new = (starts.cumsum() - 1)[inverse].reshape(party.shape) + len(self.rows)
+        return self._with_rows(lanes, new, joined)
+
+    def _after_warp_sync_with_exited(self, lanes: Lanes, mask: np.ndarray, time: int) -> "Clock":
+        """A lane in the mask that has exited counts as having arrived, with all that it knew."""
+        warps, row = Warps.of(lanes), self.whole.flat(self.row)
+        _, first, party = np.unique(warps.number << WARP_SIZE | mask, return_index=True, return_inverse=True)
+        named = (mask & warps.existing)[first, None] >> np.arange(WARP_SIZE) & 1 == 1
+        members = (lanes.ids - warps.lane)[first, None] + np.arange(WARP_SIZE)
+        joined = (self.rows[row[members * named]] * named[..., None]).max(axis=1)
+        joined[named] = time
+        return self._with_rows(lanes, party + len(self.rows), joined)
+
+    def _with_rows(self, lanes: Lanes, new: np.ndarray, joined: np.ndarray) -> "Clock":
         used, row = np.unique(placed := lanes.place(new, self.row), return_inverse=True)
         return replace(self, row=row.reshape(placed.shape), rows=np.concatenate([self.rows, joined])[used])
 
     @property
     def same_in_all_blocks(self) -> bool:
         return self.block.ndim < 2 and self.warp.ndim < 2 and self.row.ndim < 2
+
+    def reaches(self, lanes: Lanes, now: int) -> Iterator[Reach]:
+        """What each of the lanes knows of its own block."""
+        columns = lanes.thread, *(lanes.pick(each) for each in (self.block, self.warp, self.row))
+        rows = self.rows.tolist()
+        for thread, block, warp, row in zip(*(lanes.flat(column).tolist() for column in columns), strict=True):
+            reach = dict(enumerate(rows[row], thread - thread % WARP_SIZE)) if self.rows is not _NO_ROWS else {}
+            reach[thread], reach[_FIRST_WARP - thread // WARP_SIZE], reach[_BLOCK] = now, warp, block
+            yield reach
 
     def knows(self, later: LaneValues, earlier: LaneValues, time: LaneValues) -> LaneValues:
         """Whether threads know what others of their block did at a time. Threads are numbered in the grid."""

@@ -91,10 +91,11 @@ class RaceCheck(Observer):
     def access(self, access: Access) -> None:
         instruction = access.instruction
         kind = _KINDS[type(instruction)]
+        history, clock = self._histories.get(access.buffer), self._clocks[access.wave]
         if self._handoffs and kind == ATOMIC:
             self._handoffs.atomic(access)
-        history = self._histories.get(access.buffer)
-        if history and history.add(access, ATOMIC if instruction in self._guesses else kind, self._clocks[access.wave]):
+            clock = replace(clock)  # Logged even if it repeats, as another thread may have seen only the first.
+        if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
             self._cut_down(history)
 
     def barrier(self, wave: Wave, lanes: Lanes, instruction: Barrier, result: LaneValues | None) -> None:

@@ -1,0 +1,72 @@
+"""What the page needs beyond a saved trace: highlighted source, and what each warp's access costs."""
+
+import textwrap
+
+import numpy as np
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String
+
+from simt.checks.traffic import Requests
+from simt.ir.program import Space
+from simt.limits import WARP_SIZE
+from simt.source import Source
+from simt.tracing.steps import Action, Effect
+from simt.tracing.storage import Json, Writer
+from simt.tracing.traces import Trace
+
+_STYLES = {
+    Comment: "comment",
+    String: "comment",
+    Keyword: "keyword",
+    Operator.Word: "keyword",
+    Number: "number",
+    Name.Function: "name",
+    Name.Builtin: "name",
+    Name.Decorator: "name",
+}
+
+
+class ViewerWriter(Writer):
+    def __init__(self) -> None:
+        super().__init__()
+        self._prices: dict[tuple[object, ...], int] = {}  # Loops and warps repeat the same few patterns.
+
+    def source(self, source: Source) -> Json:
+        return super().source(source) | {"tokens": _highlighted(source)}
+
+    def effect(self, effect: Effect, run: Trace) -> Json:
+        record = super().effect(effect, run)
+        if effect.array is not None and effect.array.space in (Space.GLOBAL, Space.SHARED):
+            record["price"] = self.column(self._price_by_lane(effect, run.geometry.threads))
+        return record
+
+    def _price_by_lane(self, effect: Effect, threads: int) -> np.ndarray:
+        """For each lane, its warp's atomic collisions, sectors or bank conflicts, counted as the costs count them."""
+        array = effect.array
+        assert array is not None and effect.cells is not None
+        lane = effect.lanes % threads % WARP_SIZE
+        leaders, warp = np.unique(effect.lanes - lane, return_inverse=True)
+        addresses = np.full((leaders.size, WARP_SIZE), -1)
+        addresses[warp, lane] = array.addresses(effect.cells)
+        measure = Requests.sectors if array.space is Space.GLOBAL else Requests.bank_conflicts
+        measure = Requests.collisions if effect.action is Action.ATOMIC else measure
+
+        def price(row: np.ndarray) -> int:
+            key = measure, array.dtype.itemsize, row.tobytes()
+            if key not in self._prices:
+                self._prices[key] = measure(Requests(row[None], array.dtype.itemsize))
+            return self._prices[key]
+
+        return np.array(list(map(price, addresses)))[warp]
+
+
+def _highlighted(source: Source) -> list[list[tuple[str, str]]]:
+    """Each line as pairs of a style and some text."""
+    lines: list[list[tuple[str, str]]] = [[]]
+    text = textwrap.dedent("\n".join(line.rstrip() for line in source.lines))
+    for token, words in PythonLexer(stripnl=False).get_tokens(text):
+        style = next((style for kind, style in _STYLES.items() if token in kind), "")
+        first, *others = words.split("\n")
+        lines[-1].append((style, first))
+        lines += [[(style, other)] for other in others]
+    return lines[: len(source.lines)]

@@ -1,0 +1,130 @@
+// The block as rows of 32 lanes, each showing its state and one value. In a large block only one warp is drawn tall.
+
+const THIN_WARP = 7;
+const SHUFFLE_ROOM = 66;
+
+// What the lanes show: the chosen variable, or else whatever best explains this step.
+function shownValue({ run, step, block, variable }) {
+  const of = (chosen) => ({ label: chosen.name, effects: chosen.assignments, variable: chosen });
+  if (variable) return of(variable);
+  const own = step.effects.filter((effect) => effect.values && run.involves(effect, block));
+  const isLocal = (effect) => effect.function === step.source.function;
+  const firstAssigned = own.find(isLocal);
+  const last = own.findLast((effect) => effect.action === "store" || effect.action === "atomic");
+  if (firstAssigned && !last) return of(firstAssigned.variable);
+  const moved = last ?? own.findLast((effect) => effect.action !== "assign");
+  if (moved) {
+    const first = own.find((effect) => effect.action === moved.action);
+    const verb = { store: "value written to", atomic: "new value of the cell of", load: "value read from" }[first.action] ?? "result of";
+    return { label: `${verb} ${first.name}`, effects: [first] };
+  }
+  const code = step.source.lines[step.line - step.source.first_line];
+  const known = [...run.variables.values()].filter((each) => each.owner === step.source.function && each.assignments[0].number < step.end);
+  const named = known.filter((each) => mentions(code, each.name));
+  const chosen = named.sort((a, b) => code.indexOf(a.name.split("[")[0]) - code.indexOf(b.name.split("[")[0]))[0];
+  return chosen ? of(chosen) : { label: "", effects: [] };
+}
+
+class LanePanel {
+  constructor(view, size, y) {
+    Object.assign(this, { view, size, y, shown: shownValue(view) });
+    const { run } = view;
+    this.hasShuffles = run.effects.some((effect) => effect.senders);
+    this.tops = [];
+    let bottom = y + TITLE_HEIGHT;
+    for (const warp of range(run.warps)) {
+      if (warp === view.warp && this.hasShuffles) bottom += SHUFFLE_ROOM;
+      this.tops.push(bottom);
+      bottom += this.heightOf(warp);
+    }
+    this.height = bottom - y;
+  }
+
+  heightOf(warp) {
+    const { run, allWarps } = this.view;
+    return run.warps <= 4 || allWarps || warp === this.view.warp ? this.size.height + 4 : THIN_WARP;
+  }
+
+  corner(lane) {
+    const thread = this.view.run.threadOf(lane);
+    return { x: MARGIN + (thread % WARP) * this.size.width, y: this.tops[Math.floor(thread / WARP)] };
+  }
+
+  draw(viewer) {
+    const { run, block, allWarps } = this.view;
+    const number = (lane) => svg("text", { class: "axis index", x: MARGIN + (lane + 0.5) * this.size.width, y: this.y + TITLE_HEIGHT - 3 }, `${lane}`);
+    const heading = [`Threads of block ${block}`, this.shown.label && [", showing ", svg("tspan", { class: "name" }, this.shown.label)]];
+    const toggle = { class: "action end", x: WIDTH - 10, y: this.y + 11, onclick: () => viewer.change({ allWarps: !allWarps }) };
+    return svg(
+      "g",
+      { class: "lanes" },
+      svg("text", { class: "heading", x: MARGIN, y: this.y + 11 }, heading),
+      run.warps > 4 && svg("text", toggle, allWarps ? "show one warp's values" : `show the values of all ${run.warps} warps`),
+      svg("text", { class: "axis end", x: MARGIN - 5, y: this.y + TITLE_HEIGHT - 3 }, "lane"),
+      range(Math.min(WARP, run.threads)).map(number),
+      this.offers(),
+      range(run.warps).map((warp) => this.warp(viewer, warp)),
+    );
+  }
+
+  warp(viewer, warp) {
+    const { run, block } = this.view;
+    const size = { ...this.size, height: this.heightOf(warp) };
+    const isTall = size.height > THIN_WARP;
+    const label = { class: classes("axis end warp", warp === this.view.warp && "chosen"), x: MARGIN - 5, y: this.tops[warp] + size.height / 2 + 3 };
+    const first = block * run.threads + warp * WARP;
+    const isLabelled = isTall || (warp % 4 === 3 && warp + 1 !== this.view.warp && warp - 1 !== this.view.warp);
+    return [
+      isLabelled && svg("text", { ...label, onclick: () => viewer.change({ pinnedWarp: warp }) }, `warp ${warp}`),
+      range(Math.min(WARP, run.threads - warp * WARP), first).map((lane) => this.lane(viewer, lane, size, isTall)),
+    ];
+  }
+
+  lane(viewer, lane, size, isTall) {
+    const { run, step, stands, selection, culprits } = this.view;
+    const { state, at } = stands[run.threadOf(lane)];
+    const held = isTall && state !== "exited" && run.latest(this.shown.effects, lane, step);
+    const value = (format) => (held.effect.undefined?.[held.place] ? "?" : format(held.effect.values[held.place], held.effect.values.dtype, size.letters));
+    const place = at ? ` at line ${at.line}` : "";
+    return valueBox({
+      ...this.corner(lane),
+      size,
+      text: held ? value(brief) : isTall && state === "exited" && "×",
+      title: `thread ${numbered(run.threadOf(lane), run.geometry.block)}: ${state}${place}${held ? `\n${this.shown.label} = ${value(exact)}` : ""}`,
+      attributes: {
+        class: classes("lane", state, selection?.lane === lane && "selected", culprits.includes(lane) && "guilty"),
+        "data-thread": run.threadOf(lane),
+        onclick: () => viewer.chooseThread(run.threadOf(lane)),
+      },
+    });
+  }
+
+  // The chosen warp's part of this step's shuffles.
+  shuffled() {
+    const { run, step, block, warp } = this.view;
+    const effects = step.effects.filter((effect) => effect.senders);
+    return effects.flatMap((effect) => run.placesInWarp(effect, block, warp).map((place) => ({ effect, place })));
+  }
+
+  offerCorner(sender) {
+    const { run, block, warp } = this.view;
+    return { x: MARGIN + (sender - block * run.threads - warp * WARP) * this.size.width, y: this.tops[warp] - SHUFFLE_ROOM + 3 };
+  }
+
+  // Above the warp, the values that its lanes sent.
+  offers() {
+    if (!this.hasShuffles) return null;
+    const sent = new Map(this.shuffled().map((each) => [each.effect.senders[each.place], each]));
+    const y = this.tops[this.view.warp] - SHUFFLE_ROOM + 17;
+    const offer = ([sender, { effect, place }]) =>
+      valueBox({
+        ...this.offerCorner(sender),
+        size: this.size,
+        text: brief(effect.values[place], effect.values.dtype, this.size.letters),
+        title: `sent: ${exact(effect.values[place], effect.values.dtype)}`,
+        attributes: { class: "offer" },
+      });
+    if (!sent.size) return svg("text", { class: "axis", x: MARGIN + 2, y: y + 18 }, "no shuffle in this step");
+    return [svg("text", { class: "axis end", x: MARGIN - 5, y }, "sent"), [...sent].map(offer)];
+  }
+}

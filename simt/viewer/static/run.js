@@ -1,0 +1,143 @@
+// One recorded launch, and the questions that the panels ask of it. A lane is a thread's number in the whole grid.
+
+const COLUMNS = ["lanes", "values", "undefined", "inputs", "cells", "found", "senders", "price", "kept", "initial"];
+
+class Run {
+  constructor(record, data) {
+    const decoded = (owner) => {
+      const names = COLUMNS.filter((name) => name in owner);
+      const column = (number) => (data.columns[number].decoded ??= decodeColumn(data.columns[number]));
+      return { ...owner, ...Object.fromEntries(names.map((name) => [name, column(owner[name])])) };
+    };
+    Object.assign(this, record);
+    this.threads = record.geometry.block.reduce((a, b) => a * b);
+    this.warps = Math.ceil(this.threads / WARP);
+    this.arrays = record.arrays.map((array) => new ArrayView(decoded(array)));
+    this.effects = [];
+    this.variables = new Map();
+    this.steps = record.steps.map((each, number) => {
+      const step = { ...decoded(each), number, source: data.sources[each.source] };
+      step.effects = each.effects.map((effect) => this.addEffect(decoded(effect), step, data.sources));
+      step.end = this.effects.length;
+      return step;
+    });
+    this.findings = record.findings.map((finding) => ({
+      ...finding,
+      sites: finding.sites.map((site) => ({ ...site, source: data.sources[site.span[0]], line: site.span[1] })),
+    }));
+    this.sources = [...new Set([data.sources[record.kernel], ...this.steps.map((step) => step.source)])];
+    this.memory = new Memory(this);
+  }
+
+  addEffect(effect, step, sources) {
+    const source = sources[effect.span[0]];
+    const line = effect.span[1];
+    Object.assign(effect, { number: this.effects.length, step, source, line, array: this.arrays[effect.array] });
+    effect.code = source.lines[line - source.first_line].trim();
+    effect.array?.accesses.push(effect);
+    if (effect.action === "assign") {
+      const key = `${effect.function}.${effect.name}`;
+      effect.variable = entry(this.variables, key, () => ({ key, name: effect.name, owner: effect.function, assignments: [] }));
+      effect.variable.assignments.push(effect);
+    }
+    this.effects.push(effect);
+    return effect;
+  }
+
+  blockOf(lane) {
+    return Math.floor(lane / this.threads);
+  }
+
+  threadOf(lane) {
+    return lane % this.threads;
+  }
+
+  warpOf(lane) {
+    return Math.floor(this.threadOf(lane) / WARP);
+  }
+
+  // The places of a block's lanes in a step or an effect.
+  placesIn(holder, block) {
+    return placesBetween(holder.lanes, block * this.threads, this.threads);
+  }
+
+  placesInWarp(holder, block, warp) {
+    return placesBetween(holder.lanes, block * this.threads + warp * WARP, Math.min(WARP, this.threads - warp * WARP));
+  }
+
+  threadsIn(holder, block) {
+    return this.placesIn(holder, block).map((place) => this.threadOf(holder.lanes[place]));
+  }
+
+  involves(holder, block) {
+    return this.blockOf(holder.lanes[lowerBound(holder.lanes, block * this.threads)]) === block;
+  }
+
+  releasesBarrier(step, block) {
+    return step.effects.some((each) => each.action === "resume" && each.name === "barrier" && this.involves(each, block));
+  }
+
+  // For each thread of a block, its state during a step, and the source and line at which it stands.
+  standing(step, block) {
+    const stands = new Array(this.threads).fill(null);
+    const set = (holder, stand) => this.threadsIn(holder, block).forEach((thread) => (stands[thread] = stand));
+    // Lanes that pass a barrier in this very step are shown waiting, or nobody would ever be seen at one in lockstep.
+    const counts = (effect) => effect.step !== step || (effect.action === "wait" ? true : effect.name.endsWith("_sync"));
+    for (const effect of this.effects.slice(0, step.end).filter(counts)) {
+      if (effect.action === "wait") set(effect, { state: "waiting", at: effect });
+      if (effect.action === "resume") set(effect, null);
+      if (effect.action === "exit") set(effect, { state: "exited" });
+    }
+    for (const thread of this.threadsIn(step, block)) stands[thread] ??= { state: "active", at: step };
+    const seen = new Set();
+    for (const later of this.steps.slice(step.number + 1)) {
+      if (seen.has(later.lanes)) continue;
+      if (!stands.includes(null)) break;
+      seen.add(later.lanes);
+      for (const thread of this.threadsIn(later, block)) stands[thread] ??= { state: "diverged", at: later };
+    }
+    return stands.map((stand) => stand ?? { state: "diverged" });
+  }
+
+  // The last of some effects that a lane took part in, up to the end of a step.
+  latest(effects, lane, step) {
+    for (let index = effects.length - 1; index >= 0; index--) {
+      const place = effects[index].number < step.end ? placeOf(effects[index].lanes, lane) : -1;
+      if (place >= 0) return { effect: effects[index], place };
+    }
+    return null;
+  }
+
+  // The effects from which a lane's value was made, and the lane in which they happened.
+  // One value can have several names. A name that the line does not use gives way to what it was copied from.
+  inputsOf(effect, place) {
+    const lane = (effect.senders ?? effect.lanes)[place];
+    const found = new Set();
+    const pending = [...this.input_sets[effect.inputs?.[place] ?? 0]];
+    for (const number of pending) {
+      const input = this.effects[number];
+      const isUsed = input.function === effect.source.function && mentions(effect.code, input.name);
+      if (input.is_copy && !isUsed) pending.push(...this.input_sets[input.inputs[placeOf(input.lanes, lane)]]);
+      else found.add(input);
+    }
+    return [...found].map((input) => ({ effect: input, place: placeOf(input.lanes, lane) }));
+  }
+
+  // The findings' sites that happened in a step.
+  sitesAt(step) {
+    return this.findings.flatMap((finding) => finding.sites.filter((site) => site.step === step.number).map((site) => ({ finding, site })));
+  }
+
+  // The cell that a finding is about, if it is inside its array.
+  cellOf(finding) {
+    for (const site of finding.sites) {
+      for (const effect of this.steps[site.step]?.effects ?? []) {
+        const place = effect.array && String(effect.span) === String(site.span) ? placeOf(effect.lanes, site.lane) : -1;
+        if (place >= 0 && finding.kind === "race") return { array: effect.array, cell: effect.cells[place] };
+      }
+    }
+    const array = finding.kind !== "out-of-bounds" && this.arrays.find((each) => each.name === finding.array);
+    const cell = array && finding.index ? array.cellAt(finding.index) : -1;
+    return cell >= 0 ? { array, cell } : null;
+  }
+}

@@ -1,0 +1,86 @@
+// How memory serves one warp's access: in 32-byte sectors from global memory, and from 32 banks in shared memory.
+
+const SECTOR = 32;
+const BANKS = 32;
+const WORD = 4;
+
+function priceText(effect, place) {
+  const price = effect.price[place];
+  if (effect.action === "atomic") return counted(price, "collision");
+  return effect.array.space === "global" ? counted(price, "sector") : counted(price, "bank conflict");
+}
+
+function trafficPanel(viewer, { run, block, warp, access }) {
+  const places = access ? run.placesInWarp(access, block, warp) : [];
+  if (!places.length) return null;
+  const { array } = access;
+  const wants = places.map((place) => ({
+    lane: run.threadOf(access.lanes[place]) % WARP,
+    cell: access.cells[place],
+    address: array.address(access.cells[place]),
+  }));
+  const verb = { load: "reads", store: "writes", atomic: "updates" }[access.action];
+  const { lesson, drawing } = array.space === "global" ? sectors(array, wants) : banks(array, wants);
+  return [
+    button("✕", () => viewer.change({ access: null }), { class: "close", title: "Close (Esc)" }),
+    html("h3", {}, `Warp ${warp} ${verb} `, html("code", {}, cellsText(array, wants.map((want) => want.cell))), `: ${priceText(access, places[0])}`),
+    html("p", { class: "aside" }, access.action === "atomic" ? "Lanes that update the same cell take turns. " : "", lesson),
+    drawing,
+  ];
+}
+
+function lanesText(wants) {
+  return wants.length > 1 ? `×${wants.length}` : `${wants[0].lane}`;
+}
+
+function wantsTitle(array, wants) {
+  return `${cellsText(array, wants.map((want) => want.cell))}, for lane${wants.length > 1 ? "s" : ""} ${spans(wants.map((want) => want.lane))}`;
+}
+
+function sectors(array, wants) {
+  const bySector = [...Map.groupBy(wants, (want) => Math.floor(want.address / SECTOR))].sort(([a], [b]) => a - b);
+  const [across, pitch, byte] = [4, 226, 6.5];
+  const sector = ([number, inside], at) => {
+    const [x, y] = [MARGIN + (at % across) * pitch, Math.floor(at / across) * 36 + 12];
+    const size = { width: array.itemsize * byte, height: 20, letters: 3 };
+    const element = ([address, same]) =>
+      valueBox({ x: x + (address % SECTOR) * byte, y, size, text: size.width > 12 && lanesText(same), title: wantsTitle(array, same), attributes: { class: "want" } });
+    return svg(
+      "g",
+      { class: "sector" },
+      svg("text", { class: "axis", x, y: y - 3 }, `bytes ${number * SECTOR}–${(number + 1) * SECTOR - 1}`),
+      svg("rect", { class: "frame", x, y, width: SECTOR * byte, height: size.height }),
+      [...Map.groupBy(inside, (want) => want.address)].map(element),
+    );
+  };
+  const used = new Set(wants.map((want) => want.address)).size * array.itemsize;
+  return {
+    lesson: `Global memory moves whole sectors of ${SECTOR} bytes. The warp uses ${used} of the ${bySector.length * SECTOR} bytes moved. Each box is an element, with the lane that wants it.`,
+    drawing: svg("svg", { viewBox: `0 0 ${WIDTH} ${Math.ceil(bySector.length / across) * 36 + 2}` }, bySector.map(sector)),
+  };
+}
+
+function banks(array, wants) {
+  const wordsOf = (want) => range(Math.ceil(array.itemsize / WORD), Math.floor(want.address / WORD)).map((word) => ({ ...want, word }));
+  const byWord = [...Map.groupBy(wants.flatMap(wordsOf), (want) => want.word)].sort(([a], [b]) => a - b);
+  const byBank = Map.groupBy(byWord, ([word]) => word % BANKS);
+  const size = { ...SIZES.usual, height: 16 };
+  const depth = Math.max(...[...byBank.values()].map((words) => words.length));
+  const bank = (number) => {
+    const x = MARGIN + number * size.width;
+    const word = ([, same], at) =>
+      valueBox({ x, y: 14 + at * size.height, size, text: lanesText(same), title: wantsTitle(array, same), attributes: { class: "want" } });
+    return svg(
+      "g",
+      { class: "bank" },
+      svg("text", { class: "axis index", x: x + size.width / 2, y: 10 }, `${number}`),
+      svg("rect", { class: "frame", x, y: 14, width: size.width, height: depth * size.height }),
+      (byBank.get(number) ?? []).map(word),
+    );
+  };
+  const wide = array.itemsize > WORD ? " Wide elements are served a part of the warp at a time, so not every pile is a conflict." : "";
+  return {
+    lesson: `Each box is a ${WORD}-byte word, with the lane that wants it. A bank serves one word at a time, so a pile takes turns; lanes that want the same word (×n) share it.${wide}`,
+    drawing: svg("svg", { viewBox: `0 0 ${WIDTH} ${depth * size.height + 16}` }, svg("text", { class: "axis end", x: MARGIN - 5, y: 10 }, "bank"), range(BANKS).map(bank)),
+  };
+}

@@ -21,7 +21,10 @@ def box_sum(out, a):
     for y in range(ty, RINGED, TILE):
         for x in range(tx, RINGED, TILE):
             row, column = top + y - 1, left + x - 1
-            tile[y, x] = a[row, column] if 0 <= row < a.shape[0] and 0 <= column < a.shape[1] else 0
+            if 0 <= row < a.shape[0] and 0 <= column < a.shape[1]:
+                tile[y, x] = a[row, column]
+            else:
+                tile[y, x] = 0
     cuda.syncthreads()
     if top + ty < out.shape[0] and left + tx < out.shape[1]:
         total = np.float32(0)

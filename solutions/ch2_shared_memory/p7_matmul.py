@@ -20,8 +20,8 @@ def matmul(out, a, b):
     column, row = cuda.grid(2)
     total = np.float32(0)
     for start in range(0, a.shape[1], TILE):
-        a_tile[ty, tx] = a[row, start + tx] if row < a.shape[0] and start + tx < a.shape[1] else 0
-        b_tile[ty, tx] = b[start + ty, column] if start + ty < b.shape[0] and column < b.shape[1] else 0
+        a_tile[ty, tx] = a[row, start + tx] if row < a.shape[0] and start + tx < a.shape[1] else np.float32(0)
+        b_tile[ty, tx] = b[start + ty, column] if start + ty < b.shape[0] and column < b.shape[1] else np.float32(0)
         cuda.syncthreads()  # The tiles are full.
         for k in range(TILE):
             total += a_tile[ty, k] * b_tile[k, tx]

@@ -251,5 +251,5 @@ ANSWERS = [
         says="global loads by the busiest thread",
     ),
     Right("matmul", "a shorter last stage", {"range(TILE)": "range(min(TILE, a.shape[1] - start))"}),
-    Right("matmul", "a plain zero", {"np.float32(0)": "0.0"}),
+    Right("matmul", "a plain zero", {"total = np.float32(0)": "total = 0.0"}),
 ]

@@ -1,0 +1,66 @@
+"""4.2 Neighbours
+
+Two shuffles name the source by its distance. The name says which way the *values* move:
+
+- `cuda.shfl_up_sync(ALL_LANES, value, d)` moves them up, so lane k gets the value of lane k - d.
+- `cuda.shfl_down_sync(ALL_LANES, value, d)` moves them down, so lane k gets the value of lane k + d.
+
+Nothing wraps round, and nothing comes from the next warp. A lane whose source would lie outside 0 to 31 gets
+**its own value** back. It must still make the call, since another lane is reading from it. So shuffle first, in
+every lane, and mend the ends afterwards.
+
+```text
+lane          0   1   2   3  ...  30  31
+value         3   1   4   1  ...   9   5
+up by 1      (3)  3   1   4  ...   7   9
+down by 1     1   4   1   5  ...   5  (5)      ( ): its own value
+```
+
+| Python | CUDA C |
+|---|---|
+| `cuda.shfl_up_sync(mask, value, d)` | `__shfl_up_sync(mask, value, d)` |
+| `cuda.shfl_down_sync(mask, value, d)` | `__shfl_down_sync(mask, value, d)` |
+
+**Your task.**
+Store `a[i - 1] + a[i] + a[i + 1]` in `out[i]`, counting a cell beyond either end of `a` as 0. Lanes 0 and 31 each
+have a neighbour in another warp, and may read that one from `a`.
+
+In NumPy:
+
+```python
+def spec(a):
+    padded = np.pad(a, 1)  # A zero at each end.
+    return padded[:-2] + a + padded[2:]
+```
+
+For example:
+
+```text
+a = [3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 6 4 3 3 8 3 2 7 9 5]
+
+sum_of_three[1, 32](out, a)
+
+out = [ 4  8  6 10 15 16 17 13 14 13 16 22 24 25 19 14  8 13 15 18 12 14 12 13 10 14 14 13 12 18 21 14]
+```
+
+The grader also measures:
+
+- Global loads: at most 36 in the example. Each lane reads its own cell once. Only the two ends of a warp read
+  another.
+- Shared stores: at most 0. Pass values from register to register, with no shared memory.
+- Atomics: at most 0. Solve this one without atomics.
+
+Grade it: simt check neighbours
+Stuck?    simt hint neighbours
+"""
+
+from simt import cuda
+
+ALL_LANES = 0xFFFFFFFF
+
+
+@cuda.jit
+def sum_of_three(out, a):
+    i, lane = cuda.grid(1), cuda.laneid
+    value = a[i]
+    # Your code here.

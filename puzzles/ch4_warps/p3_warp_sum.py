@@ -1,0 +1,58 @@
+"""4.3 A warp's sum
+
+To add 32 values, fold the warp in half: every lane adds the value 16 lanes above it. The first 16 lanes now hold
+the whole sum between them. Fold again at a distance of 8, then 4, 2 and 1, and lane 0 holds it alone.
+
+This is the tree that a block climbs in shared memory, less the memory and the barriers. The upper lanes go on
+shuffling and adding after they have stopped mattering. That is harmless, and their results are meaningless.
+
+```text
+lane            0   1   2   3   4   5   6   7      a warp of 8, to keep it short
+value           3   1   4   1   5   9   2   6
++ down by 4     8  10   6   7   .   .   .   .
++ down by 2    14  17   .   .   .   .   .   .      .: never used again
++ down by 1    31   .   .   .   .   .   .   .
+```
+
+**Your task.**
+Store in `out[w]` the sum of the 32 cells that belong to warp `w` of the grid.
+
+In NumPy:
+
+```python
+def spec(a):
+    return a.reshape(-1, 32).sum(axis=1)
+```
+
+For example:
+
+```text
+a = [3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 6 4 3 3 8 3 2 7 9 5]
+
+sum_each_warp[1, 32](out, a)
+
+out = [155]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
+  rest.
+- Shared stores: at most 0. Pass values from register to register, with no shared memory.
+- Atomics: at most 0. Solve this one without atomics.
+- Shuffles by the busiest thread: at most 8. Halve the distance each time: five are enough.
+
+Grade it: simt check warp_sum
+Stuck?    simt hint warp_sum
+"""
+
+from simt import cuda
+
+ALL_LANES = 0xFFFFFFFF
+
+
+@cuda.jit
+def sum_each_warp(out, a):
+    i = cuda.grid(1)
+    total = a[i]
+    # Your code here.

@@ -1,0 +1,87 @@
+"""4.7 Partial masks
+
+A mask is a promise: *each of these lanes will make this call, with this mask*. Inside an `if` that only some
+lanes enter, `ALL_LANES` breaks the promise, and a GPU may hang or return rubbish.
+
+The right mask is the set of lanes that enter, and a ballot is just that. Take it **before** the `if`, where the
+warp is still whole. The source lane must be in the mask too, and lane 0 may not be. `cuda.ffs(mask)` finds the
+first set bit, counting from 1, so the lowest lane of a mask is `cuda.ffs(mask) - 1`.
+
+`cuda.activemask()` looks like a short cut and is not one. It names the lanes that happen to be running together,
+and a GPU may let the lanes of one branch arrive in several groups.
+
+```text
+lane             0   1   2   3   4   5   6   7
+value            0   0   4   0   5   9   0   2      0: no reading
+bit of mask      0   0   1   0   1   1   0   1      ffs is 3: the first is lane 2
+in the if                4       4   4       4      shuffled from lane 2
+change           0   0   0   0   1   5   0  -2
+```
+
+| Python | CUDA C |
+|---|---|
+| `cuda.ffs(bits)` | `__ffs(bits)` |
+| `cuda.activemask()` | `__activemask()` |
+| `cuda.all_sync(mask, condition)` | `__all_sync(mask, condition)` |
+
+**Your task.**
+`a` holds a sensor's readings, with 0 where one is missing. Write the device function `change_since_first`, which
+all 32 lanes call. A lane with a reading returns it less the first reading in its warp. A lane without one returns
+0, and takes no part in any shuffle.
+
+The kernel is given. It ends with another vote, `all_sync`, which is true if the condition holds in every lane.
+
+In NumPy:
+
+```python
+def spec(a):
+    warps = a.reshape(-1, 32)
+    out = np.zeros_like(warps)
+    for w, values in enumerate(warps):
+        readings = values[values != 0]
+        out[w, values != 0] = readings - readings[:1]
+    return out.ravel(), (out == 0).all(axis=1)
+```
+
+For example:
+
+```text
+a = [0 0 4 0 5 9 0 6 5 0 5 8 9 7 9 0 0 0 8 4 6 0 6 4 0 0 8 0 0 7 9 5]
+
+track_changes[1, 32](out, steady, a)
+
+out = [0 0 0 0 1 5 0 2 1 0 1 4 5 3 5 0 0 0 4 0 2 0 2 0 0 0 4 0 0 3 5 1]
+steady = [0]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
+  rest.
+- Shared stores: at most 0. Pass values from register to register, with no shared memory.
+- Atomics: at most 0. Solve this one without atomics.
+- Shuffles: at most 19 in the example. Only the lanes with a reading shuffle, once each.
+
+Grade it: simt check partial_mask
+Stuck?    simt hint partial_mask
+"""
+
+from simt import cuda
+
+ALL_LANES = 0xFFFFFFFF
+
+
+@cuda.jit(device=True)
+def change_since_first(value):
+    """This lane's reading less the warp's first, or 0 if this lane has none."""
+    return 0  # Your code here.
+
+
+@cuda.jit
+def track_changes(out, steady, a):
+    i = cuda.grid(1)
+    change = change_since_first(a[i])
+    out[i] = change
+    is_steady = cuda.all_sync(ALL_LANES, change == 0)
+    if cuda.laneid == 0:
+        steady[i // 32] = is_steady

@@ -1,0 +1,57 @@
+"""5.1 A histogram
+
+`counts[k] += 1` is three steps: read, add, write. If two threads both read before either writes, both write the
+same number, and one count is lost. A barrier cannot help, since the data decides which threads collide.
+
+`cuda.atomic.add(counts, k, 1)` does the three steps as one. Threads that hit the same cell take turns, in an order
+that you cannot know, and none is lost. Note that it takes the array and the index apart, not `counts[k]`.
+
+There are also `cuda.atomic.max`, `min`, `sub`, `and_`, `or_` and `xor`. They are safe only against other atomics:
+a plain read or write of the same cell is still a race.
+
+```text
+          counts[k] += 1                       cuda.atomic.add(counts, k, 1)
+thread A  reads 5          writes 6            5 -> 6
+thread B          reads 5           writes 6           6 -> 7
+```
+
+| Python | CUDA C |
+|---|---|
+| `cuda.atomic.add(array, i, value)` | `atomicAdd(&array[i], value)` |
+
+**Your task.**
+Count in `counts[k]` how many cells of `a` hold `k`. `counts` starts as zeros, and every value in `a` is an index of
+it. There may be fewer threads than cells, or more.
+
+In NumPy:
+
+```python
+def spec(counts, a):
+    return np.bincount(a, minlength=counts.size)
+```
+
+For example:
+
+```text
+counts starts as 0 in every cell
+a = [1 3 1 0 1 3 1]
+
+count_values[2, 2](counts, a)
+
+counts = [1 4 0 2]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 8 in the example. Share the cells of `a` evenly among the threads.
+
+Grade it: simt check histogram
+Stuck?    simt hint histogram
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def count_values(counts, a):
+    pass  # Your code here.

@@ -1,0 +1,60 @@
+"""5.2 Privatisation
+
+Atomics on one cell take turns. With a million values and a few bins, the whole grid queues at a few addresses.
+
+So give each block a **private** histogram in shared memory, where atomics work too. Only the block's own threads
+compete for it. At the end the block adds it to the real one, which costs one global atomic for each *bin* in place
+of one for each *value*.
+
+Shared memory does not start as zeros, so there are three phases: clear, count, add up. In each, a thread uses cells
+that other threads used in the phase before.
+
+```text
+             values        private bins
+block 0    1 3 1 1 0  ->   1  3  0  1  --+
+                                         +-->  counts   1  6  0  3
+block 1    3 1 1 3 1  ->   0  3  0  2  --+
+```
+
+**Your task.**
+The same histogram, with each block counting in `private` first. `counts` starts as zeros and has at most `MAX_BINS`
+cells. A block may have fewer threads than there are bins, or more.
+
+In NumPy:
+
+```python
+def spec(counts, a):
+    return np.bincount(a, minlength=counts.size)
+```
+
+For example:
+
+```text
+counts starts as 0 in every cell
+a = [1 3 3 1 1 1 1 3 0 1]
+
+count_privately[2, 2](counts, a)
+
+counts = [1 6 0 3]
+```
+
+The grader also measures:
+
+- Global atomics: at most 8 in the example. Each block adds to each bin of `counts` at most once.
+- Global loads by the busiest thread: at most 12 in the example. Share the cells of `a` evenly among the threads.
+
+Grade it: simt check privatise
+Stuck?    simt hint privatise
+"""
+
+import numpy as np
+
+from simt import cuda
+
+MAX_BINS = 100
+
+
+@cuda.jit
+def count_privately(counts, a):
+    private = cuda.shared.array(MAX_BINS, np.int32)
+    # Your code here.

@@ -1,0 +1,88 @@
+"""5.6 A lock
+
+An atomic covers one cell. To change two together, take a **lock**: a cell that is 0 when free and 1 when held.
+To acquire it, repeat a compare-and-swap from 0 to 1 until yours is the one that finds 0. To release it, put 0 back
+with `cuda.atomic.exch(array, i, 0)`, which is an atomic store.
+
+That is not yet enough. A GPU may let other threads see your accesses to *different* cells out of order. The next
+holder could see the lock free, and still read the data as it was before you wrote it.
+
+`cuda.threadfence()` is a **fence**: for the whole GPU, this thread's accesses before it come before its accesses
+after it. It waits for no other thread. A hand-over needs one on **each** side: the giver's keeps the data ahead of
+the release, and the taker's keeps its reads behind the acquire.
+
+```text
+thread A    writes the data -> fence -> lock = 0
+                                           |
+thread B                          finds 0, sets 1 -> fence -> reads the data
+```
+
+| Python | CUDA C |
+|---|---|
+| `cuda.atomic.exch(array, i, value)` | `atomicExch(&array[i], value)` |
+| `cuda.threadfence()` | `__threadfence()` |
+
+**Your task.**
+In the given kernel, thread `i` bids `bids[i]` for lot `lots[i]`. The highest bid wins, or on a tie the lowest `i`.
+A lot's price and winner must change together, so each lot has a lock. Write `acquire` and `release`. Every lock
+starts as 0 and must end as 0.
+
+Lanes of one warp wait for each other here. That works on Volta and later GPUs, and can hang on older ones.
+
+In NumPy:
+
+```python
+def spec(prices, winners, lots, bids):
+    for bidder, (lot, bid) in enumerate(zip(lots, bids, strict=True)):
+        if bid > prices[lot]:
+            prices[lot], winners[lot] = bid, bidder
+    return prices, winners
+```
+
+For example:
+
+```text
+prices starts as 0 in every cell
+winners starts as -1 in every cell
+locks (scratch) = [0 0]
+lots = [0 1 0 0]
+bids = [3 7 5 5]
+
+auction[1, 4](prices, winners, locks, lots, bids)
+
+prices = [5 7]
+winners = [2 1]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 12. Each thread places only its own bid.
+
+Grade it: simt check lock
+Stuck?    simt hint lock
+"""
+
+from simt import cuda
+
+
+@cuda.jit(device=True)
+def acquire(locks, k):
+    """Returns once this thread holds locks[k], and can see all that earlier holders wrote."""
+    pass  # Your code here.
+
+
+@cuda.jit(device=True)
+def release(locks, k):
+    """Passes on locks[k], and with it all that this thread wrote."""
+    pass  # Your code here.
+
+
+@cuda.jit
+def auction(prices, winners, locks, lots, bids):
+    i = cuda.grid(1)
+    if i < bids.size:
+        lot, bid = lots[i], bids[i]
+        acquire(locks, lot)
+        if bid > prices[lot] or (bid == prices[lot] and i < winners[lot]):
+            prices[lot], winners[lot] = bid, i
+        release(locks, lot)

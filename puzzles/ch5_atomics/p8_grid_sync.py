@@ -1,0 +1,64 @@
+"""5.8 Grid sync
+
+Some work goes in rounds, each needing all of the round before. The usual barrier between blocks is the end of a
+launch. A **cooperative** launch has one inside the kernel:
+
+`grid = cuda.cg.this_grid()`, and then `grid.sync()` as often as you like.
+
+It is `syncthreads` for the whole grid: every thread must reach it, and all reads and writes before it come before
+all those after. It needs no fence. numba makes the launch cooperative when it sees the call.
+
+The catch is that all the blocks must be running at once, so a GPU refuses a grid that is too large to fit.
+
+```text
+             block 0     |   block 1
+ring       0   0   0   1 | 0   0   0
+round 1    0   0   1   0 | 1   0   0      a cell at a block's edge reads from the next block
+round 2    0   1   0   0 | 0   1   0
+```
+
+| Python | CUDA C |
+|---|---|
+| `cuda.cg.this_grid()` | `cooperative_groups::this_grid()` |
+| `grid.sync()` | `grid.sync()` |
+
+**Your task.**
+In one round, all cells of `ring` at once become `left ^ right`, the exclusive or of their two neighbours. The first
+and last cells are neighbours. Play `rounds` rounds, in place. There is a thread for each cell, and there may be
+some to spare.
+
+In NumPy:
+
+```python
+def spec(ring, rounds):
+    for _ in range(rounds):
+        ring = np.roll(ring, 1) ^ np.roll(ring, -1)
+    return ring
+```
+
+For example:
+
+```text
+ring = [0 0 0 1 0 0 0]
+rounds = 2
+
+evolve[2, 4](ring, rounds)
+
+ring = [0 1 0 0 0 1 0]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 10 in the example. A thread looks after one cell, and reads its
+  neighbours once a round.
+
+Grade it: simt check grid_sync
+Stuck?    simt hint grid_sync
+"""
+
+from simt import cuda
+
+
+@cuda.jit
+def evolve(ring, rounds):
+    pass  # Your code here.

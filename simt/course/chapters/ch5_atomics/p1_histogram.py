@@ -1,0 +1,56 @@
+"""Many threads add to one cell."""
+
+import numpy as np
+
+from simt.course.authoring import Case, Output, Puzzle, whole
+from simt.course.chapters.ch5_atomics.common import EVEN_SHARES
+
+
+def spec(counts, a):
+    return np.bincount(a, minlength=counts.size)
+
+
+def cases(rng):
+    for size, bins, grid, block in (
+        (1, 3, 1, 32),
+        (33, 1, 1, 64),
+        (200, 300, 2, 32),
+        (rng.integers(900, 999), 17, 3, 96),
+    ):
+        yield Case(
+            grid=grid, block=block, counts=Output(bins, np.int32, start=0), a=whole(rng, size, 0, bins - 1, np.int32)
+        )
+
+
+PUZZLE = Puzzle(
+    title="A histogram",
+    lesson="""
+    `counts[k] += 1` is three steps: read, add, write. If two threads both read before either writes, both write the
+    same number, and one count is lost. A barrier cannot help, since the data decides which threads collide.
+
+    `cuda.atomic.add(counts, k, 1)` does the three steps as one. Threads that hit the same cell take turns, in an order
+    that you cannot know, and none is lost. Note that it takes the array and the index apart, not `counts[k]`.
+
+    There are also `cuda.atomic.max`, `min`, `sub`, `and_`, `or_` and `xor`. They are safe only against other atomics:
+    a plain read or write of the same cell is still a race.
+    """,
+    picture="""
+              counts[k] += 1                       cuda.atomic.add(counts, k, 1)
+    thread A  reads 5          writes 6            5 -> 6
+    thread B          reads 5           writes 6           6 -> 7
+    """,
+    cuda_c={"cuda.atomic.add(array, i, value)": "atomicAdd(&array[i], value)"},
+    task="""
+    Count in `counts[k]` how many cells of `a` hold `k`. `counts` starts as zeros, and every value in `a` is an index of
+    it. There may be fewer threads than cells, or more.
+    """,
+    stub={"count_values": ""},
+    spec=spec,
+    example=Case(grid=2, block=2, counts=Output(4, np.int32, start=0), a=np.int32([1, 3, 1, 0, 1, 3, 1])),
+    cases=cases,
+    limits=[EVEN_SHARES],
+    hints=[
+        "Walk over `a` with a grid-stride loop. Try `counts[a[i]] += 1` first, and read the report.",
+        "The loop's body is `cuda.atomic.add(counts, a[i], 1)`.",
+    ],
+)

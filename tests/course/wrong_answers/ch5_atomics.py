@@ -1,0 +1,175 @@
+"""Typical mistakes and honest alternatives for chapter 5."""
+
+from tests.course.variants import Right, Wrong
+
+TICKET = "place = cuda.atomic.add(count, 0, 1)"
+SPIN = "while cuda.atomic.cas(locks, k, 0, 1) != 0:"
+UNLOCK = "cuda.atomic.exch(locks, k, 0)"
+LAST = "if ticket == cuda.gridDim.x - 1:"
+
+ANSWERS = [
+    Wrong("histogram", "a plain addition", {"cuda.atomic.add(counts, a[i], 1)": "counts[a[i]] += 1"}, says="race"),
+    Wrong("histogram", "strides by a block", {"cuda.gridsize(1)": "cuda.blockDim.x"}, says="differ"),
+    Wrong(
+        "histogram",
+        "a thread for each bin",
+        body="""
+        for k in range(cuda.grid(1), counts.size, cuda.gridsize(1)):
+            for value in a:
+                counts[k] += value == k
+        """,
+        says="global loads",
+    ),
+    Right(
+        "histogram",
+        "a run of cells for each thread",
+        body="""
+        share = (a.size + cuda.gridsize(1) - 1) // cuda.gridsize(1)
+        for value in a[cuda.grid(1) * share :][:share]:
+            cuda.atomic.add(counts, value, 1)
+        """,
+    ),
+    Wrong("privatise", "does not clear", {"private[k] = 0": "pass"}, says="uninitialized"),
+    Wrong("privatise", "plain in the block", {"cuda.atomic.add(private, a[i], 1)": "private[a[i]] += 1"}, says="race"),
+    Wrong(
+        "privatise",
+        "plain at the end",
+        {"cuda.atomic.add(counts, k, private[k])": "counts[k] += private[k]"},
+        says="race",
+    ),
+    Wrong("privatise", "not private at all", {"add(private, a[i]": "add(counts, a[i]"}, says="global atomics"),
+    Wrong(
+        "privatise",
+        "clears one bin a thread",
+        {"private[k] = 0": "private[k] = 0\n        break"},
+        says="uninitialized",
+    ),
+    Right(
+        "privatise",
+        "skips empty bins",
+        {"cuda.atomic.add(counts": "if private[k]:\n            cuda.atomic.add(counts"},
+    ),
+    Wrong("tickets", "reads the counter back", {TICKET: f"{TICKET}\n        place = count[0] - 1"}, says="race"),
+    Wrong("tickets", "expects the new value", {TICKET: f"{TICKET} - 1"}, says="differ"),
+    Wrong("tickets", "keeps zeros", {"a[i] > 0": "a[i] >= 0"}, says="differ"),
+    Wrong("tickets", "leaves gaps", {"out[place]": "out[i]"}, says="differ"),
+    Wrong(
+        "tickets",
+        "one thread does it all",
+        {"i = cuda.grid(1)": "for i in range(a.size * (cuda.grid(1) == 0)):", "if i < a.size and": "  if"},
+        says="global loads",
+    ),
+    Right("tickets", "from the far end", {"i = cuda.grid(1)": "i = cuda.gridsize(1) - 1 - cuda.grid(1)"}),
+    Wrong(
+        "aggregate", "keeps the start to itself", {"start = cuda.shfl_sync(ALL_LANES, start, 0)": "pass"}, says="race"
+    ),
+    Wrong("aggregate", "one leader for a block", {"cuda.laneid == 0": "cuda.threadIdx.x == 0"}, says="race"),
+    Wrong(
+        "aggregate",
+        "a ticket for each lane",
+        body="i = cuda.grid(1)\nif i < a.size and a[i] > 0:\n    out[cuda.atomic.add(count, 0, 1)] = a[i]",
+        says="global atomics",
+    ),
+    Right(
+        "aggregate",
+        "only the kept lanes go on",
+        body="""
+        i = cuda.grid(1)
+        keep = i < a.size and a[i] > 0
+        votes = cuda.ballot_sync(ALL_LANES, keep)
+        if keep:
+            leader, start = cuda.ffs(votes) - 1, 0
+            if cuda.laneid == leader:
+                start = cuda.atomic.add(count, 0, cuda.popc(votes))
+            out[cuda.shfl_sync(votes, start, leader) + cuda.popc(votes & cuda.lanemask_lt())] = a[i]
+        """,
+    ),
+    Wrong("compare_and_swap", "tries once", {"expected = found": "return"}, says="differ"),
+    Wrong("compare_and_swap", "never learns", {"expected = found": "pass"}, says="deadlock"),
+    Wrong("compare_and_swap", "a plain update", body="array[i] = array[i] * factor % PRIME", says="race"),
+    Wrong("compare_and_swap", "a stale product", {"expected * factor % PRIME": "factor"}, says="differ"),
+    Wrong(
+        "compare_and_swap",
+        "an atomic read, then an atomic write",
+        body="cuda.atomic.exch(array, i, cuda.atomic.add(array, i, 0) * factor % PRIME)",
+        says="differ",
+    ),
+    Right("compare_and_swap", "guesses by an atomic read", {"= array[i]": "= cuda.atomic.add(array, i, 0)"}),
+    Right("compare_and_swap", "guesses blindly", {"= array[i]": "= 0"}),
+    Right("compare_and_swap", "reads the cell every round", {"expected = found": "expected = array[i]"}),
+    Right(
+        "compare_and_swap",
+        "takes the value out and puts it back",
+        body="""
+        while factor != 1:
+            factor = cuda.atomic.exch(array, i, cuda.atomic.exch(array, i, 1) * factor % PRIME)
+        """,
+    ),
+    Wrong("lock", "a plain release", {UNLOCK: "locks[k] = 0"}, says="race"),
+    Wrong("lock", "never releases", {UNLOCK: "pass"}, says="deadlock"),
+    Wrong("lock", "does not wait", {SPIN: SPIN.replace("while", "if")}, says="race"),
+    Wrong(
+        "lock",
+        "fences too late",
+        {f"cuda.threadfence()\n    {UNLOCK}": f"{UNLOCK}\n    cuda.threadfence()"},
+        says="race",
+    ),
+    Wrong(
+        "lock",
+        "fences for the block",
+        {f"threadfence()\n    {UNLOCK}": f"threadfence_block()\n    {UNLOCK}"},
+        says="race",
+    ),
+    Right(
+        "lock",
+        "test and set",
+        {SPIN: "while cuda.atomic.exch(locks, k, 1):", UNLOCK: "cuda.atomic.cas(locks, k, 1, 0)"},
+    ),
+    Right("lock", "backs off", {"pass": "cuda.nanosleep(20)", UNLOCK: "cuda.atomic.sub(locks, k, 1)"}),
+    Wrong("last_block", "the highest block is last", {LAST: "if cuda.blockIdx.x == cuda.gridDim.x - 1:"}, says="race"),
+    Wrong("last_block", "tickets from 1", {LAST: "if ticket == cuda.gridDim.x:"}, says="no thread wrote"),
+    Wrong(
+        "last_block",
+        "block 0 waits",
+        {LAST: "if cuda.blockIdx.x == 0:\n            while cuda.atomic.add(done, 0, 0) < cuda.gridDim.x: pass"},
+        says="global atomics",
+    ),
+    Wrong(
+        "last_block",
+        "the last block starts again",
+        {"range(cuda.gridDim.x)": "range(a.size)", "+= partials[block]": "+= a[block]"},
+        says="global loads",
+    ),
+    Right("last_block", "resets the counter", {"out[0] = grand_total": "out[0], done[0] = grand_total, 0"}),
+    Right(
+        "last_block",
+        "the last block's first warp helps",
+        body="""
+        i = cuda.grid(1)
+        total, ticket = block_sum(a[i] if i < a.size else np.float32(0)), -1
+        if cuda.threadIdx.x == 0:
+            partials[cuda.blockIdx.x] = total
+            cuda.threadfence()
+            ticket = cuda.atomic.add(done, 0, 1)
+            cuda.threadfence()
+        if cuda.syncthreads_or(int(ticket == cuda.gridDim.x - 1)) and cuda.threadIdx.x < 32:
+            total = np.float32(0)
+            for block in range(cuda.laneid, cuda.gridDim.x, 32):
+                total += partials[block]
+            for distance in (16, 8, 4, 2, 1):
+                total += cuda.shfl_down_sync(ALL_LANES, total, distance)
+            if cuda.laneid == 0:
+                out[0] = total
+        """,
+    ),
+    Wrong(
+        "grid_sync", "the block's barrier", {"grid.sync()\n        if": "cuda.syncthreads()\n        if"}, says="race"
+    ),
+    Wrong(
+        "grid_sync", "a fence for a barrier", {"grid.sync()\n        if": "cuda.threadfence()\n        if"}, says="race"
+    ),
+    Wrong(
+        "grid_sync", "spare threads leave", {"for _ in": "if i >= size:\n        return\n    for _ in"}, says="barrier"
+    ),
+    Right("grid_sync", "a negative index", {"(i + size - 1) % size": "i % size - 1"}),
+]

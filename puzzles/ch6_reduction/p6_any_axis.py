@@ -1,0 +1,101 @@
+"""6.6 Any axis
+
+A library cannot have a kernel for each axis of each shape, and needs only one. Memory is flat, with the last axis
+running fastest. Seen from one axis, any array has just three sizes:
+
+- `outer`, the product of the axes before it;
+- `length`, the axis itself;
+- `inner`, the product of the axes after it.
+
+The array is `outer` slabs of `length * inner` cells. Each slab holds `inner` rows, woven together: they start in
+its first `inner` cells, and each goes on in steps of `inner`. So when `inner` is large, a thread for each row reads
+well even if the rows are long, because neighbouring threads are at neighbouring addresses.
+
+```text
+shape (2, 3, 2), axis 1: outer = 2, length = 3, inner = 2
+
+             slab 0                  slab 1
+flat index   0   1   2   3   4   5 | 6   7   8   9  10  11
+row          0   1   0   1   0   1 | 2   3   2   3   2   3
+index in it  0   0   1   1   2   2 | 0   0   1   1   2   2
+```
+
+**Your task.**
+Your kernel gets all three arrays flattened. With the rows numbered as in the picture, store each row's maximum in
+`values[row]` and its index *within the row* in `indices[row]`. One thread takes a row, and there may be more rows
+than threads.
+
+A slice such as `a[start:stop:step]` works in a kernel, and copies nothing.
+
+In NumPy:
+
+```python
+def spec(a, axis):
+    return a.max(axis), a.argmax(axis)
+```
+
+The grader launches your kernels like this:
+
+```python
+def reduce_along(kernels, values, indices, a, axis):
+    length, inner = a.shape[axis], math.prod(a.shape[axis + 1 :])
+    kernels.argmax_along[2, 64](values.ravel(), indices.ravel(), a.ravel(), length, inner)
+```
+
+For example:
+
+```text
+a = [[[3 1]
+      [4 1]
+      [2 0]]
+
+     [[2 6]
+      [5 3]
+      [5 8]]]
+axis = 1
+
+reduce_along(kernels, values, indices, a, axis)
+
+values = [[4 1]
+          [5 8]]
+indices = [[1 0]
+           [1 2]]
+```
+
+The grader also measures:
+
+- Global loads by the busiest thread: at most 32 in the example. Deal the rows out evenly among the threads.
+
+Grade it: simt check any_axis
+Stuck?    simt hint any_axis
+"""
+
+import numpy as np
+
+from simt import cuda
+
+NOBODY = (np.float32(-np.inf), 2**31 - 1)  # Loses to every real candidate.
+
+
+@cuda.jit(device=True)
+def better(ours, theirs):
+    """The (value, index) with the larger value or, on a tie, with the lower index."""
+    value, index = ours
+    rival, rival_index = theirs
+    if rival > value or (rival == value and rival_index < index):
+        return theirs
+    return ours
+
+
+@cuda.jit(device=True)
+def best_of_share(cells, first, step):
+    """The best of cells[first], cells[first + step] and so on, or NOBODY if there are none."""
+    best = NOBODY
+    for i in range(first, cells.size, step):
+        best = better(best, (cells[i], i))
+    return best
+
+
+@cuda.jit
+def argmax_along(values, indices, a, length, inner):
+    pass  # Your code here.

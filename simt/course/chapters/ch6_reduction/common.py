@@ -1,0 +1,42 @@
+"""The rows, spec and limit that this chapter's argmax puzzles share."""
+
+import numpy as np
+
+from simt.course.authoring import Case, Limit, Output, whole
+
+
+def spec(a):
+    return a.max(axis=1), a.argmax(axis=1)  # On a tie, argmax gives the first.
+
+
+def awkward_rows(rng, rows, length):
+    """Negative values with many ties. Of the first rows, one has its peak at the very end and one is all -inf."""
+    a = whole(rng, (rows, length), -3 - length // 4, -2)
+    a[:1, -1] = -1
+    a[1:2] = -np.inf
+    # A peak that comes twice, anywhere in the row.
+    for row in a[2::2]:
+        row[rng.integers(length, size=2)] = rng.integers(1, 99)
+    return a
+
+
+def rows_case(grid, block, a):
+    return Case(grid=grid, block=block, values=Output(len(a)), indices=Output(len(a), np.int32), a=a)
+
+
+def shared_by(team, why):
+    """A row's loads are shared among a team of this size, or among a block if it is None."""
+
+    def most_loads(a, block, threads):
+        members = team or block
+        rounds = -(-len(a) * members // threads)
+        return rounds * (2 * -(-a.shape[1] // members) + 2)
+
+    return Limit("busiest.global_loads", at_most=most_loads, why=why)
+
+
+A_FEW_CELLS_A_WARP = Limit(
+    "total.shared_stores",
+    at_most=lambda a, blocks, block: (len(a) + blocks) * block // 4,
+    why="Reduce each warp by shuffles first. Only its winner goes through shared memory.",
+)

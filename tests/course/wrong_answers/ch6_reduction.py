@@ -1,0 +1,221 @@
+"""Typical mistakes and honest alternatives for chapter 6."""
+
+from tests.course.variants import Right, Wrong
+
+RULE = "rival > value or (rival == value and rival_index < index)"
+WARP_STAGE = "best_of_warp(best_of_share(a[row], cuda.laneid, 32))"
+SHARED_BY_BLOCK = "best_of_share(a[row], cuda.threadIdx.x, cuda.blockDim.x)"
+START = "start = slab * length * inner + offset"
+WEIGHT = "math.exp(a[row, i] - peak)"
+
+ANSWERS = [
+    Wrong("tie_break", "keeps what it has", {RULE: "rival > value"}, says="differ"),
+    Wrong("tie_break", "takes the newcomer", {RULE: "rival >= value"}, says="differ"),
+    Wrong("tie_break", "any lower index wins", {RULE: "rival > value or rival_index < index"}, says="differ"),
+    Wrong("tie_break", "compares whole tuples", {RULE: "(rival, rival_index) > (value, index)"}, says="differ"),
+    Right("tie_break", "ties first", {RULE: "rival_index < index if rival == value else rival > value"}),
+    Right("tie_break", "a negated index", {RULE: "(rival, -rival_index) > (value, -index)"}),
+    Wrong("thread_argmax", "starts from zero", {"best = NOBODY": "best = (np.float32(0), 0)"}, says="differ"),
+    Wrong(
+        "thread_argmax", "the lowest finite float", {"best = NOBODY": "best = (np.float32(-3.4e38), -1)"}, says="differ"
+    ),
+    Wrong("thread_argmax", "index -1 wins ties", {"best = NOBODY": "best = (np.float32(-np.inf), -1)"}, says="differ"),
+    Wrong("thread_argmax", "one row for a thread", {"= best\n": "= best\n        break\n"}, says="no thread wrote"),
+    Wrong(
+        "thread_argmax",
+        "one thread does it all",
+        {"cuda.grid(1), a.shape[0], cuda.gridsize(1)": "a.shape[0] * (cuda.grid(1) == 0)"},
+        says="global loads",
+    ),
+    Right(
+        "thread_argmax",
+        "an index alone, from the first cell",
+        body="""
+        for row in range(cuda.grid(1), a.shape[0], cuda.gridsize(1)):
+            best = 0
+            for i in range(a.shape[1]):
+                if a[row, i] > a[row, best]:
+                    best = i
+            values[row], indices[row] = a[row, best], best
+        """,
+    ),
+    Wrong(
+        "warp_argmax",
+        "leaves the index behind",
+        {"cuda.shfl_down_sync(ALL_LANES, best[1], distance)": "best[1]"},
+        says="differ",
+    ),
+    Wrong("warp_argmax", "every lane stores", {"cuda.laneid == 0": "True"}, says="race"),
+    Wrong("warp_argmax", "each lane reads the row", {WARP_STAGE: "best_of_share(a[row], 0, 1)"}, says="global loads"),
+    Wrong(
+        "warp_argmax",
+        "ties go to the lower lane",
+        {"best = better(best, (value, index))": "best = (value, index) if value > best[0] else best"},
+        says="differ",
+    ),
+    Right(
+        "warp_argmax",
+        "the value first, then the index",
+        body={
+            "best_of_warp": """
+            peak = best[0]
+            for distance in (1, 2, 4, 8, 16):
+                peak = max(peak, cuda.shfl_xor_sync(ALL_LANES, peak, distance))
+            index = best[1] if best[0] == peak else NOBODY[1]
+            for distance in (1, 2, 4, 8, 16):
+                index = min(index, cuda.shfl_xor_sync(ALL_LANES, index, distance))
+            return peak, index
+            """
+        },
+    ),
+    Wrong("team_argmax", "reads team 0's posts", {"range(warp, warp + TEAM // 32)": "range(4)"}, says="differ"),
+    Wrong(
+        "team_argmax",
+        "all teams post in four cells",
+        {"cuda.threadIdx.x // 32": "cuda.threadIdx.x // 32 % 4"},
+        says="race",
+    ),
+    Wrong("team_argmax", "a warp's barrier", {"cuda.syncthreads()": "cuda.syncwarp()"}, says="race"),
+    Wrong(
+        "team_argmax",
+        "the barrier under the guard",
+        {"    cuda.syncthreads()": "        cuda.syncthreads()"},
+        says="barrier",
+    ),
+    Wrong("team_argmax", "each warp reads the row", {"member, TEAM))": "cuda.laneid, 32))"}, says="global loads"),
+    Right(
+        "team_argmax",
+        "a tree over the posts",
+        body="""
+        posted_values = cuda.shared.array(MAX_WARPS, np.float32)
+        posted_indices = cuda.shared.array(MAX_WARPS, np.int32)
+        row, member, warp = cuda.grid(1) // TEAM, cuda.threadIdx.x % TEAM, cuda.threadIdx.x // 32
+        best = best_of_warp(best_of_share(a[min(row, len(a) - 1)], member, TEAM))
+        for distance in (2, 1):
+            if cuda.laneid == 0:
+                posted_values[warp], posted_indices[warp] = best
+            cuda.syncthreads()
+            if warp % 4 < distance:
+                best = better(best, (posted_values[warp + distance], posted_indices[warp + distance]))
+            cuda.syncthreads()
+        if member == 0 and row < len(a):
+            values[row], indices[row] = best
+        """,
+    ),
+    Wrong(
+        "block_argmax", "always 16 warps", {"lane < cuda.blockDim.x // 32": "lane < MAX_WARPS"}, says="uninitialized"
+    ),
+    Wrong("block_argmax", "a warp's barrier at the end", {"cuda.syncthreads()  #": "cuda.syncwarp()  #"}, says="race"),
+    Wrong(
+        "block_argmax",
+        "each warp reads the row",
+        {SHARED_BY_BLOCK: "best_of_share(a[row], lane, 32)"},
+        says="global loads",
+    ),
+    Wrong(
+        "block_argmax",
+        "every thread posts",
+        body="""
+        posted_values, posted_indices = cuda.shared.array(512, np.float32), cuda.shared.array(512, np.int32)
+        thread = cuda.threadIdx.x
+        for row in range(cuda.blockIdx.x, a.shape[0], cuda.gridDim.x):
+            best = best_of_share(a[row], thread, cuda.blockDim.x)
+            posted_values[thread], posted_indices[thread] = best
+            cuda.syncthreads()
+            if thread == 0:
+                for other in range(cuda.blockDim.x):
+                    best = better(best, (posted_values[other], posted_indices[other]))
+                values[row], indices[row] = best
+            cuda.syncthreads()
+        """,
+        says="shared stores",
+    ),
+    Right(
+        "block_argmax",
+        "thread 0 reads the posts, after a barrier at the top",
+        body="""
+        posted_values, posted_indices = cuda.shared.array(16, np.float32), cuda.shared.array(16, np.int32)
+        thread = cuda.threadIdx.x
+        for row in range(cuda.blockIdx.x, a.shape[0], cuda.gridDim.x):
+            best = best_of_warp(best_of_share(a[row], thread, cuda.blockDim.x))
+            cuda.syncthreads()
+            if thread % 32 == 0:
+                posted_values[thread // 32], posted_indices[thread // 32] = best
+            cuda.syncthreads()
+            if thread == 0:
+                for other in range(cuda.blockDim.x // 32):
+                    best = better(best, (posted_values[other], posted_indices[other]))
+                values[row], indices[row] = best
+        """,
+    ),
+    Wrong("any_axis", "adjacent cells", {"start + length * inner : inner]": "start + length]"}, says="differ"),
+    Wrong("any_axis", "forgets the slab's size", {START: "start = slab * inner + offset"}, says="differ"),
+    Wrong(
+        "any_axis",
+        "the flat index",
+        {"best_of_share(cells, 0, 1)": "best_of_share(a[: start + length * inner], start, inner)"},
+        says="differ",
+    ),
+    Wrong(
+        "any_axis",
+        "one thread does it all",
+        {"cuda.grid(1), values.size, cuda.gridsize(1)": "values.size * (cuda.grid(1) == 0)"},
+        says="global loads",
+    ),
+    Right(
+        "any_axis",
+        "no slice",
+        body="""
+        for row in range(cuda.grid(1), values.size, cuda.gridsize(1)):
+            best = NOBODY
+            for i in range(length):
+                best = better(best, (a[(row // inner * length + i) * inner + row % inner], i))
+            values[row], indices[row] = best
+        """,
+    ),
+    Wrong(
+        "nan_wins",
+        "any NaN takes over",
+        {"(math.isnan(rival) and not math.isnan(value))": "math.isnan(rival)"},
+        says="differ",
+    ),
+    Wrong("nan_wins", "NaNs never tie", {" or (math.isnan(rival) and math.isnan(value))": ""}, says="differ"),
+    Wrong(
+        "nan_wins",
+        "not less",
+        {"rival > value or (math.isnan(rival) and not math.isnan(value))": "not rival <= value"},
+        says="differ",
+    ),
+    Right(
+        "nan_wins",
+        "case by case",
+        body="""
+        if (ours[0] != ours[0]) != (theirs[0] != theirs[0]):
+            return ours if ours[0] != ours[0] else theirs
+        if ours[0] != ours[0] or ours[0] == theirs[0]:
+            return ours if ours[1] < theirs[1] else theirs
+        return ours if ours[0] > theirs[0] else theirs
+        """,
+    ),
+    Wrong("softmax", "subtracts nothing", {"peak = warp_max(peak)": "peak = np.float32(0)"}, says="differ"),
+    Wrong("softmax", "each lane's own maximum", {"peak = warp_max(peak)": "pass"}, says="differ"),
+    Wrong("softmax", "a maximum from zero", {"np.float32(-np.inf)": "np.float32(0)"}, says="differ"),
+    Wrong("softmax", "subtracts the first score", {"peak = warp_max(peak)": "peak = a[row, 0]"}, says="differ"),
+    Wrong(
+        "softmax",
+        "each lane sums the whole row",
+        {
+            "range(lane, length, 32):\n            total": "range(length):\n            total",
+            "total = warp_sum(total)": "pass",
+        },
+        says="global loads",
+    ),
+    Right(
+        "softmax",
+        "keeps the weights in out",
+        {
+            f"total += {WEIGHT}": f"out[row, i] = {WEIGHT}\n            total += out[row, i]",
+            f"out[row, i] = {WEIGHT} / total": "out[row, i] /= total",
+        },
+    ),
+]

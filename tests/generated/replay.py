@@ -1,0 +1,64 @@
+"""Holds the simulator against what a GPU gave for the generated kernels.
+
+python -m tests.generated.replay                 all that are recorded
+python -m tests.generated.replay --record 3200   on a GPU: records kernels 0 to 3199, and compares nothing
+python -m tests.generated.replay --show 17       prints one kernel
+"""
+
+import argparse
+import multiprocessing
+from collections import defaultdict
+from pathlib import Path
+
+from tqdm import tqdm
+
+from simt.gpu.driver import describe_gpu
+from simt.gpu.recording import Recording, Status, compare, measure
+from simt.gpu.targets import GpuTarget, Target
+from tests.generated.generator import Generated, generated_case
+
+RECORDING = Path(__file__).with_name("recorded.json")
+
+
+def on_gpu(seed):
+    return measure(generated_case(seed), GpuTarget())
+
+
+def on_simulator(seed):
+    return measure(generated_case(seed), Target())
+
+
+def in_parallel(function, seeds):
+    """Compiling takes nearly all the time. Processes are spawned because CUDA does not survive a fork."""
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        results = tqdm(pool.imap(function, seeds, chunksize=4), total=len(seeds), unit="kernel", disable=None)
+        return {str(seed): result for seed, result in zip(seeds, results, strict=True)}
+
+
+def replay():
+    recording = Recording.load(RECORDING)
+    seeds = defaultdict(list)
+    for name, result in in_parallel(on_simulator, [int(name) for name in recording.results]).items():
+        seeds[compare(result, recording.results[name])].append(name)
+    agreeing = len(seeds.pop(Status.IDENTICAL, []))
+    print(f"{agreeing} of {len(recording.results)} kernels are identical to a recording of the {recording}")
+    for status, names in seeds.items():
+        print(f"{status}: {' '.join(names)}")
+    return int(bool(seeds))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--record", type=int, metavar="COUNT")
+    parser.add_argument("--show", type=int, metavar="SEED")
+    args = parser.parse_args()
+    if args.show is not None:
+        print(Generated(args.show).source)
+    elif args.record:
+        Recording(describe_gpu(), in_parallel(on_gpu, range(args.record))).save(RECORDING)
+    else:
+        raise SystemExit(replay())
+
+
+if __name__ == "__main__":
+    main()

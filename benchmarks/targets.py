@@ -82,6 +82,11 @@ def peak_megabytes(launch: str) -> float:
 
 
 def measurements(folder: Path) -> Iterator[tuple[str, str, str]]:
+    # First, because a child process starts from its parent's peak.
+    add = "kernels.add[2**16, 256](np.ones(2**24, np.float32), np.ones(2**24, np.float32))"
+    yield "Peak memory, add of 16 million threads", f"{peak_megabytes(add):.0f} MB", f"{5 * 128 + 300} MB"
+    short, long = (peak_megabytes(f"smooth[16, 256](np.arange(4096), {steps})") for steps in (500, 5000))
+    yield "Peak memory, 500 and 5,000 steps in place", f"{short:.0f} and {long:.0f} MB", "no growth"
     yield "Edit a 30-line kernel, to its checked result", f"{edit_to_result(folder) * 1e3:.1f} ms", "20 ms"
     a, out = np.ones(32, np.float32), np.zeros(32, np.float32)
     yield "Relaunch a one-warp kernel", f"{best(lambda: kernels.add[1, 32](out, a), 200) * 1e3:.2f} ms", "0.5 ms"
@@ -98,10 +103,6 @@ def measurements(folder: Path) -> Iterator[tuple[str, str, str]]:
         f"{growth(kernels.tree_sum, np.float32, lambda blocks: blocks):.1f}x",
         "12x",
     )
-    add = "kernels.add[2**16, 256](np.ones(2**24, np.float32), np.ones(2**24, np.float32))"
-    yield "Peak memory, add of 16 million threads", f"{peak_megabytes(add):.0f} MB", f"{5 * 128 + 300} MB"
-    short, long = (peak_megabytes(f"smooth[16, 256](np.arange(4096), {steps})") for steps in (500, 5000))
-    yield "Peak memory, 500 and 5,000 steps in place", f"{short:.0f} and {long:.0f} MB", "no growth"
 
 
 def main() -> None:

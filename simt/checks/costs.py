@@ -87,6 +87,8 @@ class Costs:
                 "sectors/request": tally.sectors_per_request,
                 "bank conflicts": tally.bank_conflicts,
                 "active lanes": tally.active_lanes,
+                "divergences": tally.divergent_branches,
+                "float64": tally.float64_operations,
                 "barriers": tally.barriers,
                 "atomic collisions": tally.atomic_collisions,
             }

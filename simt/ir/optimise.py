@@ -105,7 +105,7 @@ def _without_dead_code(blocks: list[Block], keep_names: bool) -> list[Block]:
 
 
 def _without_empty_blocks(blocks: list[Block]) -> list[Block]:
-    """Sends lanes straight past a block that only jumps on. Jumps to the top of a loop stay, as the machine watches them."""
+    """Sends lanes past a block that only jumps on. Jumps to the top of a loop stay, as the machine watches them."""
     numbers = {block: number for number, block in enumerate(blocks)}
     tops = {target for block in blocks for target in block.end.targets if numbers[target] <= numbers[block]}
     for block in reversed(blocks):
@@ -149,8 +149,8 @@ def _hoist_invariants(blocks: list[Block], program: Program) -> None:
         body, block.body = block.body, []
         for each in map(renamed, body):
             is_cheap = isinstance(each, Compute) and each.operation.name in _CHEAP
-            kinds = {varies_with.get(arg) for arg in each.args} - {""}
-            if is_cheap and None not in kinds and len(kinds) < 2:
+            kinds = {varies_with.get(arg, "anything") for arg in each.args} - {""}
+            if is_cheap and "anything" not in kinds and len(kinds) < 2:
                 first = hoisted.setdefault((each.operation, each.args), each)
                 varies_with[first.results[0]] = kinds.pop() if kinds else ""
                 if first is not each:

@@ -8,7 +8,7 @@ import numpy as np
 from simt.ir.instructions import Indexed
 from simt.ir.operation import LaneValues
 from simt.ir.program import Space
-from simt.machine.lanes import Lanes, any_of, as_slice
+from simt.machine.lanes import Lanes, any_of, as_slice, choose
 from simt.machine.memory import Buffer
 from simt.machine.registers import DEFINED
 from simt.machine.taint import Origin
@@ -76,7 +76,7 @@ class Access:
                 codes = self.wave.machine.origins.code(origin, self.position * self.instruction.unit, undefined)
                 if buffer.origins is not None:
                     stored = self._get(buffer.origins, position, buffer.grain) * undefined
-                    codes = np.where(stored, stored, codes)[()]
+                    codes = choose(stored != 0, stored, codes)
                 taint = np.maximum(taint, codes)
         return taint
 
@@ -91,7 +91,7 @@ class Access:
             return
         for position in self._flag_positions():
             self._put(buffer.undefined, position, buffer.grain, taint != 0)
-            if taint is not DEFINED:
+            if buffer.origins is not None:
                 self._put(buffer.origins, position, buffer.grain, taint)
             buffer.stores_since_recount += self.lanes.count
 
@@ -121,10 +121,10 @@ class Access:
             array[self.run.start : self.run.stop] = self.lanes.flat(values) if values.ndim else values
             return
         if rows > 1:
-            if rows >= _ROWS_FOR_A_SLICE and self._same_in_every_row(array, position, unit):
-                if (columns := as_slice(position)) and position.size == self.lanes.thread.size:
-                    array.reshape(rows, -1)[:, columns] = values
-                    return
+            alike = rows >= _ROWS_FOR_A_SLICE and self._same_in_every_row(array, position, unit)
+            if alike and position.size == self.lanes.thread.size and (columns := as_slice(position)):
+                array.reshape(rows, -1)[:, columns] = values
+                return
             position = self.cells(position, unit)
         if values.ndim and values.shape != position.shape:
             position, values = self.lanes.flat(position), self.lanes.flat(values)

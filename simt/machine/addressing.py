@@ -10,7 +10,7 @@ from simt.ir.operation import LaneValues
 from simt.machine import taint
 from simt.machine.access import Access
 from simt.machine.events import BadIndex, Use
-from simt.machine.lanes import Lanes, any_of
+from simt.machine.lanes import Lanes, any_of, choose
 from simt.machine.registers import DEFINED, Group
 
 _UINT64 = np.dtype(np.uint64)
@@ -62,7 +62,7 @@ class Addressing:
                     size = None if group[extent].ndim else int(group[extent])
                     origin = taint.Origin(self.instruction, axis=axis, extent=size)
                     codes = group.wave.machine.origins.code(origin, group[index], flags)
-                    undefined = np.where(undefined, undefined, codes)[()]
+                    undefined = choose(undefined != 0, undefined, codes)
         group[self.instruction.results[0]] = position
         group.set_taint(self.instruction.results[0], undefined)
 

@@ -223,3 +223,18 @@ def differ(before: LaneValues, after: LaneValues) -> LaneValues:
     """Like `!=`, except that a NaN which stays NaN has not changed."""
     changed = before != after
     return changed & ((before == before) | (after == after)) if before.dtype.kind in "fc" else changed
+
+
+def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
+    """Like `np.where`, but a uniform condition leaves the chosen values in their own shape."""
+    if not condition.ndim:
+        return if_true if condition else if_false
+    dtype = if_true.dtype
+    if condition.size < 1024 or dtype.kind == "c":
+        return np.where(condition, if_true, if_false)
+    # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
+    bits = np.dtype(f"u{dtype.itemsize}")
+    otherwise = if_false.view(bits)
+    chosen = (if_true.view(bits) ^ otherwise) * condition
+    chosen ^= otherwise
+    return chosen.view(dtype)

@@ -12,6 +12,7 @@ from simt.ir.analysis import Analysis, Loop
 from simt.ir.operation import LaneValues
 from simt.ir.program import Program
 from simt.machine.addressing import Addressing
+from simt.machine.lanes import choose
 from simt.machine.registers import Group
 from simt.machine.taint import Origin
 from simt.machine.transfers import memory_step
@@ -111,23 +112,9 @@ def _select(instruction: ir.Select, constants: Constants) -> Step:
     (result,), (condition, if_true, if_false) = instruction.results, instruction.args
 
     def step(group: Group) -> None:
-        group[result] = _choose(group[condition], group[if_true], group[if_false])
+        group[result] = choose(group[condition], group[if_true], group[if_false])
 
     return step
-
-
-def _choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
-    if not condition.ndim:
-        return if_true if condition else if_false
-    dtype = if_true.dtype
-    if condition.size < 1024 or dtype.kind == "c":
-        return np.where(condition, if_true, if_false)
-    # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
-    bits = np.dtype(f"u{dtype.itemsize}")
-    otherwise = if_false.view(bits)
-    chosen = (if_true.view(bits) ^ otherwise) * condition
-    chosen ^= otherwise
-    return chosen.view(dtype)
 
 
 @decode.register

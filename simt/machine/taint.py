@@ -7,7 +7,7 @@ import numpy as np
 from simt.ir.instructions import Indexed, Instruction, Locate, Move, Register, Select
 from simt.ir.operation import LaneValues
 from simt.machine.events import BadIndex, Use
-from simt.machine.lanes import any_of
+from simt.machine.lanes import any_of, choose
 from simt.machine.registers import DEFINED, Group
 
 _DETAIL_BITS = 40
@@ -71,7 +71,7 @@ def propagate(group: Group, instruction: Instruction) -> None:
             group.set_taint(result, taint)
     elif isinstance(instruction, Select):
         report(group, instruction, Use.BRANCH, group.taint(args[0]))
-        group.set_taint(results[0], tidied(np.where(group[args[0]], group.taint(args[1]), group.taint(args[2]))[()]))
+        group.set_taint(results[0], tidied(choose(group[args[0]], group.taint(args[1]), group.taint(args[2]))))
     else:
         group.set_taint(results[0], combined(group, args))
 

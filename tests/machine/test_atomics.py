@@ -1,0 +1,47 @@
+"""Vectorised atomics give what the lanes would get by taking turns."""
+
+import math
+
+import numpy as np
+import pytest
+
+from simt.machine import atomics
+
+ONE_TURN = {
+    "add": lambda old, value: old + value,
+    "sub": lambda old, value: old - value,
+    "and_": lambda old, value: old & value,
+    "or_": lambda old, value: old | value,
+    "xor": lambda old, value: old ^ value,
+    "exch": lambda old, value: value,
+    "inc": lambda old, limit: 0 if old >= limit else old + 1,
+    "dec": lambda old, limit: limit if old == 0 or old > limit else old - 1,
+    "cas": lambda old, expected, new: new if old == expected else old,
+    "max": lambda old, value: value if old < value else old,
+    "min": lambda old, value: value if old > value else old,
+    "nanmax": lambda old, value: value if old < value or math.isnan(old) else old,
+    "nanmin": lambda old, value: value if old > value or math.isnan(old) else old,
+}
+
+
+@pytest.mark.parametrize("cells", [1, 3, 200])
+@pytest.mark.parametrize("name", ONE_TURN)
+@np.errstate(all="ignore")
+def test_lanes_take_turns_in_order(name, cells):
+    rng = np.random.default_rng(cells)
+
+    def draw(count):
+        if name.endswith(("max", "min")):
+            return rng.choice([np.nan, -1, 0.5, 2, 3], count).astype(np.float32)
+        return rng.integers(0, 5, count).astype(np.uint32)
+
+    memory, targets = draw(cells), rng.integers(0, cells, 300)
+    operands = [draw(300) for _ in range(1 + (name == "cas"))]
+    wanted, blind, found = memory.copy(), memory.copy(), []
+    for cell, *values in zip(targets, *operands, strict=True):
+        found.append(wanted[cell])
+        wanted[cell] = ONE_TURN[name](wanted[cell], *values)
+    np.testing.assert_array_equal(atomics.apply(name, memory, targets, operands), found)
+    np.testing.assert_array_equal(memory, wanted)
+    if atomics.apply_blindly(name, blind, targets, operands):
+        np.testing.assert_array_equal(blind, wanted)

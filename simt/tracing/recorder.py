@@ -2,43 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from simt.checks.findings import Finding, Site
 from simt.ir import instructions as ir
 from simt.ir.operation import LaneValues
-from simt.limits import WARP_SIZE
 from simt.machine.access import Access
 from simt.machine.events import Observer
-from simt.machine.lanes import Lanes, any_of
+from simt.machine.lanes import Lanes
 from simt.machine.machine import Machine
 from simt.machine.registers import Group
 from simt.machine.wave import Wave
 from simt.tracing.arrays import Catalogue
-from simt.tracing.provenance import Inputs, Provenance
+from simt.tracing.offers import Offers
+from simt.tracing.provenance import NOTHING, Inputs, Provenance
+from simt.tracing.selection import Recorded, select
 from simt.tracing.steps import Action, Effect, Step
 
 MAX_VALUES = 4_000_000  # A value for each lane of each effect. This bounds the memory, whatever the number of steps.
 
 _ACTIONS: dict[type, Action] = {ir.Load: Action.LOAD, ir.Store: Action.STORE, ir.Atomic: Action.ATOMIC}
-
-
-class Recorded(NamedTuple):
-    """Those of some lanes that are recorded: their places among them, their slots, and their numbers in the grid."""
-
-    among: Lanes
-    places: np.ndarray
-    slots: np.ndarray
-    lanes: np.ndarray
-
-    def pick(self, values: LaneValues) -> np.ndarray:
-        return self.among.flat(values).take(self.places) if values.ndim else np.broadcast_to(values, self.places.shape)
-
-    def undefined(self, group: Group, register: ir.Register) -> np.ndarray | None:
-        taint = group.taint(register)
-        return self.pick(taint != 0) if any_of(taint) else None
 
 
 class Recorder(Observer):
@@ -62,7 +47,7 @@ class Recorder(Observer):
         self._kernel_span = program.span
         self._made_at = {result: each.span[:2] for each in program.instructions() for result in each.results}
         self._step_has = np.zeros(slots, np.bool_)
-        self._offered = np.zeros(slots, np.int32)  # The inputs of what each lane last brought to a collective.
+        self._offers = Offers(slots)
 
     def end(self, machine: Machine) -> None:
         self._latest = None
@@ -73,20 +58,8 @@ class Recorder(Observer):
         if self.stopped_at is not None:
             return None
         if not (self._latest and self._latest[0] is wave and self._latest[1] is lanes):
-            self._latest = wave, lanes, self._select(wave, lanes)
+            self._latest = wave, lanes, select(self._blocks, wave, lanes)
         return self._latest[2]
-
-    def _select(self, wave: Wave, lanes: Lanes) -> Recorded | None:
-        first, last = self._blocks.searchsorted([wave.first_block, wave.first_block + lanes.height])
-        if first == last:
-            return None
-        starts = (self._blocks[first:last] - wave.first_block) * lanes.width
-        bounds = zip(lanes.ids.searchsorted(starts), lanes.ids.searchsorted(starts + lanes.width), strict=True)
-        places = np.concatenate([np.arange(start, stop) for start, stop in bounds])
-        numbers = lanes.ids[places] + wave.first_block * lanes.width
-        block, thread = np.divmod(numbers, lanes.width)
-        slots = self._blocks.searchsorted(block) * lanes.width + thread
-        return Recorded(lanes, places, slots, numbers) if places.size else None
 
     def _shows_as_line(self, instruction: ir.Instruction) -> bool:
         """Where paths join, and at the kernel's end, the front end adds instructions that are no line of the user's."""
@@ -143,7 +116,7 @@ class Recorder(Observer):
         elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
             self._touch(group, who, instruction)
         elif isinstance(instruction, ir.Terminator):
-            self._stop(who, instruction)
+            self._stop(group, who, instruction)
         elif isinstance(instruction, ir.Move):
             moved: list[Inputs] = [provenance.read(arg, slots) for arg in instruction.args]
             for result, inputs in zip(instruction.results, moved, strict=True):
@@ -169,7 +142,7 @@ class Recorder(Observer):
     def _touch(self, group: Group, everyone: Recorded, instruction: ir.Indexed) -> None:
         action = _ACTIONS[type(instruction)]
         for result in instruction.results:  # A lane whose index is bad has no access, and gets its value from nowhere.
-            self.provenance.write(result, everyone.slots, 0)
+            self.provenance.write(result, everyone.slots, NOTHING)
         undefined = everyone.undefined(group, (instruction.operands or instruction.results)[0])
         for access in self._accesses:
             if not (who := self._recorded(access.wave, access.lanes)):
@@ -192,15 +165,22 @@ class Recorder(Observer):
             for result in instruction.results:
                 self.provenance.write(result, who.slots, effect)
 
-    def _stop(self, who: Recorded, instruction: ir.Terminator) -> None:
+    def _stop(self, group: Group, who: Recorded, instruction: ir.Terminator) -> None:
         if isinstance(instruction, ir.Exit) and self.steps:
+            self._offers.withdraw(who)
             self._add(Action.EXIT, "exit", instruction, who)
         elif isinstance(instruction, ir.Barrier):
-            self._offered[who.slots] = self.provenance.combined(instruction.args, who.slots)
+            self._offers.inputs[who.slots] = self.provenance.combined(instruction.args, who.slots)
             self._add(Action.WAIT, "barrier", instruction, who)
+        elif isinstance(instruction, ir.Collective) and instruction.results:
+            mask, offer = instruction.args[:2]
+            undefined = who.undefined(group, offer)
+            self._offers.make(who, group[mask], self.provenance.read(offer, who.slots), undefined)
+            self._add(
+                Action.WAIT, instruction.name, instruction, who, values=who.pick(group[offer]), undefined=undefined
+            )
         elif isinstance(instruction, ir.Collective):
-            self._offered[who.slots] = self.provenance.combined(instruction.args[1:2], who.slots)
-            self._add(Action.WAIT, instruction.name, instruction, who, inputs=self._offered[who.slots])
+            self._add(Action.WAIT, instruction.name, instruction, who)
 
     def barrier(self, wave: Wave, lanes: Lanes, instruction: ir.Barrier, result: LaneValues | None) -> None:
         if who := self._recorded(wave, lanes):
@@ -224,14 +204,10 @@ class Recorder(Observer):
     def _receive(self, who: Recorded, at: ir.Terminator, name: str, values: LaneValues, source: LaneValues) -> None:
         """The inputs of a shuffle are the sender's; those of a vote are the lane's own."""
         if source is None:
-            effect = self._add(Action.VOTE, name, at, who, values=who.pick(values), inputs=self._offered[who.slots])
+            action, details = Action.VOTE, {"inputs": self._offers.inputs[who.slots]}
         else:
-            thread = who.lanes % who.among.width
-            distance = who.pick(source) - thread % WARP_SIZE
-            exists = thread + distance < who.among.width
-            inputs = self._offered[who.slots + distance * exists] * exists
-            details = {"values": who.pick(values), "inputs": inputs, "senders": who.lanes + distance}
-            effect = self._add(Action.SHUFFLE, name, at, who, **details)
+            action, details = Action.SHUFFLE, self._offers.shuffled(who, source)
+        effect = self._add(action, name, at, who, values=who.pick(values), **details)
         for result in at.results:
             self.provenance.write(result, who.slots, effect)
 

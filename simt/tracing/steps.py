@@ -52,13 +52,16 @@ class Effect:
     """One thing that some lanes did. Each NumPy array here has an entry for each of `lanes`.
 
     `name` is that of the variable, the array or the warp function; for waiting it may also be "barrier".
+    An atomic's `values` are what the cells hold once all the lanes have had their turn.
     """
 
     action: Action
     name: str
     span: Span
     lanes: np.ndarray
-    values: np.ndarray | None = None  # Assigned, loaded, stored or received; for an atomic, what the cell then holds.
+    values: np.ndarray | None = (
+        None  # Assigned, loaded, stored or received; offered, if the lanes wait at a collective.
+    )
     undefined: np.ndarray | None = None  # Where the value means nothing. None if it is defined in every lane.
     inputs: np.ndarray | None = None  # What the value was made from, as places in `Trace.input_sets`.
     function: str | None = None  # The one that owns the variable.

@@ -11,7 +11,7 @@ from simt.tracing.traces import Trace, ranges
 _PIPE_WIDTH = 200  # Output that goes to a file has no terminal to fit.
 
 
-def as_text(run: Trace, threads: range | None, block: int | None, width: int | None) -> str:
+def steps_text(run: Trace, threads: range | None = None, block: int | None = None, width: int | None = None) -> str:
     size, width = run.geometry.threads, width or shutil.get_terminal_size((_PIPE_WIDTH, 0)).columns
     block = run.blocks[0] if block is None else block
     if block not in run.blocks:
@@ -39,7 +39,7 @@ def as_text(run: Trace, threads: range | None, block: int | None, width: int | N
     lines += [*(textwrap.fill(note, width) for note in notes), LEGEND, "", line(heading)]
     for entry in table:
         lines += [_caption(run, entry, block, shown), *map(line, entry.rows or [Row("", entry.states)])]
-    return "\n\n".join(["\n".join(lines), *map(str, run.findings), *(f"advice: {each}" for each in run.advice)])
+    return "\n".join(lines)
 
 
 def _caption(run: Trace, entry: Entry, block: int, shown: range) -> str:

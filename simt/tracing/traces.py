@@ -73,9 +73,10 @@ class Trace:
 
     def text(self, threads: range | None = None, block: int | None = None, width: int | None = None) -> str:
         """The steps for a terminal, lanes across and steps down: by default the first threads that fit its width."""
-        from simt.tracing.text import as_text
+        from simt.tracing.text import steps_text
 
-        return as_text(self, threads, block, width)
+        reports = [*map(str, self.findings), *(f"advice: {each}" for each in self.advice)]
+        return "\n\n".join([steps_text(self, threads, block, width), *reports])
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a self-contained page (.html), or data that `simt.tracing.load` reads back (.json)."""

@@ -20,7 +20,19 @@ from simt.viewer.picture import picture
 # They share one scope, in this order.
 _SCRIPTS = (
     *("dom", "words", "columns", "memory", "run", "flow"),
-    *("overview", "listing", "arrays", "lanes", "stage", "story", "origin", "traffic", "findings", "controls", "viewer"),
+    *(
+        "overview",
+        "listing",
+        "arrays",
+        "lanes",
+        "stage",
+        "story",
+        "origin",
+        "traffic",
+        "findings",
+        "controls",
+        "viewer",
+    ),
 )
 
 
@@ -35,7 +47,10 @@ def _program() -> tuple[str, str]:
     style = json.dumps((static / "viewer.css").read_text("utf-8"))
     tag = f"simt-viewer-{zlib.crc32((code + style).encode()):08x}"
     define = f'customElements.define("{tag}", ViewerElement);'
-    return tag, f'if (!customElements.get("{tag}")) (() => {{\n"use strict";\nconst STYLE = {style};\n{code}\n{define}\n}})();'
+    return (
+        tag,
+        f'if (!customElements.get("{tag}")) (() => {{\n"use strict";\nconst STYLE = {style};\n{code}\n{define}\n}})();',
+    )
 
 
 def fragment(runs: Sequence[Trace], notes: Sequence[str] = ()) -> str:

@@ -1,6 +1,6 @@
 // An array as a grid of cells. One that is too large shows the part that the chosen warp is using.
 
-const ROW_LABEL = 38;
+const ROW_LABEL = 36;
 const TITLE_HEIGHT = 28;
 const FEW_ROWS = { flat: 4, table: 8 };
 const MOST_ROWS = 64;
@@ -11,12 +11,13 @@ class ArrayPanel {
     Object.assign(this, { array, view, size });
     const axes = array.shape.filter((extent) => extent > 1);
     this.isTable = axes.length > 1;
+    if (this.isTable) this.size = { ...size, width: size.width - 1 }; // Two of 16 columns then fit side by side.
     this.rowLength = this.isTable ? axes.at(-1) : clamp(array.size, 1, size.across);
     this.rowCount = Math.ceil(array.size / this.rowLength);
     this.choice = view.arrayChoices.get(array) ?? {};
     this.chooseWindow();
     const title = 7 * this.title().length + (this.isPartial ? 110 : 0);
-    this.width = ROW_LABEL + Math.max(this.columns.length * size.width, title);
+    this.width = ROW_LABEL + Math.max(this.columns.length * this.size.width, title);
     this.height = TITLE_HEIGHT + this.rows.length * size.height;
   }
 
@@ -37,13 +38,25 @@ class ArrayPanel {
     return [...[selection, ...marked].filter((each) => each?.array === this.array).map((each) => each.cell), ...cells];
   }
 
+  // A long array gets as many rows as a warp needs at once.
+  flatRows() {
+    const rowsUsed = ({ cells }) =>
+      new Set(Array.from(cells.slice(0, WARP), (cell) => Math.floor(cell / this.rowLength))).size;
+    if (this.rowCount <= FEW_ROWS.flat) return FEW_ROWS.flat;
+    return this.array.accesses.some((effect) => rowsUsed(effect) > 2) ? FEW_ROWS.flat : 2;
+  }
+
   chooseWindow() {
     const cells = this.cellsOfInterest();
-    const few = this.isTable ? FEW_ROWS.table : FEW_ROWS.flat;
+    const few = this.isTable ? FEW_ROWS.table : this.flatRows();
     const count = this.choice.expanded ? MOST_ROWS : few;
-    const wanted = this.choice.firstRow === undefined ? cells.map((cell) => Math.floor(cell / this.rowLength)) : [this.choice.firstRow];
+    const wanted =
+      this.choice.firstRow === undefined
+        ? cells.map((cell) => Math.floor(cell / this.rowLength))
+        : [this.choice.firstRow];
     const across = this.rowLength > this.size.across && !this.choice.expanded ? this.size.across / 2 : this.size.across;
-    const columns = this.choice.firstColumn === undefined ? cells.map((cell) => cell % this.rowLength) : [this.choice.firstColumn];
+    const columns =
+      this.choice.firstColumn === undefined ? cells.map((cell) => cell % this.rowLength) : [this.choice.firstColumn];
     this.rows = windowOver(wanted, count, this.rowCount);
     this.columns = windowOver(columns, new Set(columns).size > across ? this.size.across : across, this.rowLength);
     this.isPartial = this.rowCount > few || this.columns.length < this.rowLength || this.choice.expanded;
@@ -66,8 +79,15 @@ class ArrayPanel {
   touches() {
     const touches = new Map();
     for (const effect of this.view.step.effects.filter((each) => each.array === this.array)) {
-      for (const place of this.view.run.placesIn(effect, this.view.block).filter((at) => this.shows(effect.lanes[at]))) {
-        entry(touches, effect.cells[place], () => ({}))[effect.action === "load" ? "load" : "store"] = { effect, place };
+      for (const place of this.view.run
+        .placesIn(effect, this.view.block)
+        .filter((at) => this.shows(effect.lanes[at]))) {
+        const [touch, kind] = [
+          entry(touches, effect.cells[place], () => ({})),
+          effect.action === "load" ? "load" : "store",
+        ];
+        if (!touch[kind] || this.view.run.warpOf(effect.lanes[place]) === this.view.warp)
+          touch[kind] = { effect, place };
       }
     }
     return touches;
@@ -80,13 +100,26 @@ class ArrayPanel {
     const cells = this.rows.flatMap((row) => this.columns.map((column) => row * this.rowLength + column));
     const skips = (list, at) => at > 0 && list[at - 1] !== list[at] - 1;
     const rowLabel = (row, at) =>
-      svg("text", { class: "axis end", x: left - 4, y: y + TITLE_HEIGHT + (at + 0.7) * size.height }, `${skips(this.rows, at) ? "⋮" : ""}${this.rowName(row)}`);
+      svg(
+        "text",
+        { class: "axis end", x: left - 4, y: y + TITLE_HEIGHT + (at + 0.7) * size.height },
+        `${skips(this.rows, at) ? "⋮" : ""}${this.rowName(row)}`,
+      );
     const columnLabel = (column, at) =>
-      svg("text", { class: "axis index", x: left + (at + 0.5) * size.width, y: y + TITLE_HEIGHT - 3 }, `${skips(this.columns, at) ? "…" : ""}${column}`);
+      svg(
+        "text",
+        { class: "axis index", x: left + (at + 0.5) * size.width, y: y + TITLE_HEIGHT - 3 },
+        `${skips(this.columns, at) ? "…" : ""}${column}`,
+      );
     return svg(
       "g",
       { class: "array", "data-array": array.name },
-      svg("text", { class: "heading", x: left, y: y + 11 }, svg("tspan", { class: "name" }, array.name), this.title().slice(array.name.length)),
+      svg(
+        "text",
+        { class: "heading", x: left, y: y + 11 },
+        svg("tspan", { class: "name" }, array.name),
+        this.title().slice(array.name.length),
+      ),
       this.isPartial && this.pager(viewer),
       this.columns.map(columnLabel),
       (this.rowCount > 1 || this.isTable) && this.rows.map(rowLabel),
@@ -96,15 +129,22 @@ class ArrayPanel {
 
   rowName(row) {
     if (!this.isTable) return `${row * this.rowLength}`;
-    return this.array.index(row * this.rowLength).filter((_, axis) => this.array.shape[axis] > 1).slice(0, -1).join(",");
+    return this.array
+      .index(row * this.rowLength)
+      .filter((_, axis) => this.array.shape[axis] > 1)
+      .slice(0, -1)
+      .join(",");
   }
 
   cell(viewer, cell, touch) {
     const { array, view } = this;
     const { memory } = view.run;
     const justLoaded = touch.load && !touch.store;
-    const content = justLoaded ? memory.loaded(touch.load.effect, touch.load.place) : memory.content(array, cell, view.lane, view.step.end);
+    const content = justLoaded
+      ? memory.loaded(touch.load.effect, touch.load.place)
+      : memory.content(array, cell, view.lane, view.step.end);
     const is = (each) => each?.array === array && each.cell === cell;
+    const isOurs = Object.values(touch).some(({ effect, place }) => view.run.warpOf(effect.lanes[place]) === view.warp);
     const hasValue = content.value !== undefined;
     return valueBox({
       ...this.corner(cell),
@@ -112,7 +152,15 @@ class ArrayPanel {
       text: hasValue ? brief(content.value, array.dtype, this.size.letters) : WITHOUT_VALUE[content.state],
       title: `${cellText(array, cell)}${hasValue ? ` = ${exact(content.value, array.dtype)}` : `: ${content.state}`}`,
       attributes: {
-        class: classes("cell", content.state, touch.load && "loaded", touch.store && "stored", is(view.selection) && "selected", view.marked.some(is) && "guilty"),
+        class: classes(
+          "cell",
+          content.state,
+          touch.load && "loaded",
+          touch.store && "stored",
+          isOurs && "ours",
+          is(view.selection) && "selected",
+          view.marked.some(is) && "guilty",
+        ),
         "data-cell": cell,
         onclick: () => viewer.change({ selection: { array, cell } }),
       },
@@ -127,11 +175,20 @@ class ArrayPanel {
       rows.length < this.rowCount && ["▼", "Later rows", { firstRow: turn(rows, this.rowCount, 1) }],
       columns.length < this.rowLength && ["◀", "Earlier columns", { firstColumn: turn(columns, this.rowLength, -1) }],
       columns.length < this.rowLength && ["▶", "Later columns", { firstColumn: turn(columns, this.rowLength, 1) }],
-      [choice.expanded ? "less" : "more", `Show ${choice.expanded ? "fewer" : "more"} cells`, { expanded: !choice.expanded }],
+      [
+        choice.expanded ? "less" : "more",
+        `Show ${choice.expanded ? "fewer" : "more"} cells`,
+        { expanded: !choice.expanded },
+      ],
     ].filter(Boolean);
     const left = this.x + ROW_LABEL + 7 * this.title().length + 4;
     return pages.map(([text, title, change], at) =>
-      svg("text", { class: "action", x: left + 16 * at, y: this.y + 11, onclick: () => viewer.chooseCells(this.array, change) }, text, svg("title", {}, title)),
+      svg(
+        "text",
+        { class: "action", x: left + 16 * at, y: this.y + 11, onclick: () => viewer.chooseCells(this.array, change) },
+        text,
+        svg("title", {}, title),
+      ),
     );
   }
 }
@@ -151,7 +208,18 @@ function valueBox({ x, y, size, text, title, attributes }) {
     "g",
     attributes,
     svg("title", {}, title),
-    svg("rect", { x: x + 1, y: y + 1, width: size.width - 2, height: size.height - 2, rx: Math.min(3, size.height / 5) }),
-    text && svg("text", { x: x + size.width / 2, y: y + size.height / 2 + 4, class: text.length > size.letters && "tight" }, text),
+    svg("rect", {
+      x: x + 1,
+      y: y + 1,
+      width: size.width - 2,
+      height: size.height - 2,
+      rx: Math.min(3, size.height / 5),
+    }),
+    text &&
+      svg(
+        "text",
+        { x: x + size.width / 2, y: y + size.height / 2 + 4, class: text.length > size.letters && "tight" },
+        text,
+      ),
   );
 }

@@ -40,7 +40,8 @@ function fromHalf(bits) {
 function decodeColumn({ dtype, stored, length, data }) {
   let values = new STORED_AS[stored](bytesOf(data).buffer);
   if (stored === "float16") values = Float32Array.from(values, fromHalf);
-  if (stored.endsWith("int64")) values = Array.from(values, (big) => (Number.isSafeInteger(Number(big)) ? Number(big) : big));
+  if (stored.endsWith("int64"))
+    values = Array.from(values, (big) => (Number.isSafeInteger(Number(big)) ? Number(big) : big));
   if (stored.startsWith("complex")) values = range(values.length / 2).map((at) => [values[2 * at], values[2 * at + 1]]);
   if (values.length < length) values = new Array(length).fill(values[0]);
   return Object.assign(values, { dtype });

@@ -14,12 +14,18 @@ function commandsOf(viewer) {
     { key: "ArrowRight", shown: "→", label: "Step ▶", name: "Next step", act: () => viewer.seek(1, any) },
     { key: "End", label: "▶|", name: "Last step", act: () => viewer.goTo(Infinity) },
     { key: "l", label: "Same line", name: "Next step on this line", act: (way) => viewer.seek(way, sameLine, true) },
-    { key: "b", label: "Barrier", name: "Next barrier", applies: hasBarriers, act: (way) => viewer.seek(way, barrier, true) },
+    {
+      key: "b",
+      label: "Barrier",
+      name: "Next barrier",
+      applies: hasBarriers,
+      act: (way) => viewer.seek(way, barrier, true),
+    },
     { key: "f", label: "Finding", name: "Next finding", applies: hasFindings, act: (way) => viewer.seekFinding(way) },
     { key: "t", name: "Next thread, and the origin of its value", act: (way) => viewer.turnThread(way) },
     { key: "w", name: "Next warp", act: (way) => viewer.turnWarp(way) },
     { key: "m", name: "Banks or sectors of the next memory access", act: (way) => viewer.seekAccess(any, way) },
-    { key: "Escape", shown: "Esc", name: "Clear the choice", act: () => viewer.change({ selection: null, access: null, pinnedWarp: null }) },
+    { key: "Escape", shown: "Esc", name: "Clear the choice", act: () => viewer.clearChoices() },
   ];
 }
 
@@ -28,11 +34,26 @@ class Controls {
     this.viewer = viewer;
     this.commands = commandsOf(viewer);
     const press = (command) => (event) => command.act(event.shiftKey ? -1 : 1);
-    const described = (command) => ({ title: `${command.name} (${command.shown ?? command.key})`, "aria-label": command.name });
-    this.buttons = new Map(this.commands.filter((each) => each.label).map((each) => [each, button(each.label, press(each), described(each))]));
-    this.slider = html("input", { type: "range", min: 0, "aria-label": "Step", oninput: () => viewer.goTo(this.slider.valueAsNumber) });
+    const described = (command) => ({
+      title: `${command.name} (${command.shown ?? command.key})`,
+      "aria-label": command.name,
+    });
+    this.buttons = new Map(
+      this.commands
+        .filter((each) => each.label)
+        .map((each) => [each, button(each.label, press(each), described(each))]),
+    );
+    this.slider = html("input", {
+      type: "range",
+      min: 0,
+      "aria-label": "Step",
+      oninput: () => viewer.goTo(this.slider.valueAsNumber),
+    });
     this.position = html("output", { class: "position" });
-    this.blocks = html("select", { "aria-label": "Block", onchange: () => viewer.chooseBlock(Number(this.blocks.value)) });
+    this.blocks = html("select", {
+      "aria-label": "Block",
+      onchange: () => viewer.chooseBlock(Number(this.blocks.value)),
+    });
     const chooseVariable = () => viewer.change({ variable: viewer.run.variables.get(this.variables.value) ?? null });
     this.variables = html("select", { "aria-label": "Variable", onchange: chooseVariable });
     const buttons = [...this.buttons.values()];
@@ -60,16 +81,33 @@ class Controls {
 
   keys() {
     const row = (command) => html("li", {}, html("kbd", {}, command.shown ?? command.key), ` ${command.name}`);
-    return html("ul", { class: "keys" }, this.commands.map(row), html("li", {}, html("kbd", {}, "Shift"), " with a letter goes backwards"));
+    return html(
+      "ul",
+      { class: "keys" },
+      this.commands.map(row),
+      html("li", {}, html("kbd", {}, "Shift"), " with a letter goes backwards"),
+    );
   }
 
   build(run) {
     this.run = run;
     this.slider.max = run.steps.length - 1;
     const option = (value, text) => html("option", { value }, text);
-    refill(this.blocks, run.blocks.map((block) => option(block, numbered(block, run.geometry.grid))));
-    const group = ([owner, variables]) => html("optgroup", { label: owner }, variables.map(({ key, name }) => option(key, name)));
-    refill(this.variables, option("", "this step's value"), [...Map.groupBy(run.variables.values(), (each) => each.owner)].map(group));
+    refill(
+      this.blocks,
+      run.blocks.map((block) => option(block, numbered(block, run.geometry.grid))),
+    );
+    const group = ([owner, variables]) =>
+      html(
+        "optgroup",
+        { label: owner },
+        variables.map(({ key, name }) => option(key, name)),
+      );
+    refill(
+      this.variables,
+      option("", "automatic"),
+      [...Map.groupBy(run.variables.values(), (each) => each.owner)].map(group),
+    );
     for (const [command, element] of this.buttons) element.disabled = command.applies?.(run) === false;
   }
 
@@ -86,8 +124,27 @@ class Controls {
 function legend() {
   const size = { width: 22, height: 16, letters: 4 };
   const sample = (kind, text, words) =>
-    html("span", {}, svg("svg", { viewBox: "0 0 22 16" }, valueBox({ x: 0, y: 0, size, text, title: words, attributes: { class: kind } })), words);
-  const line = (kind, words) => html("span", {}, svg("svg", { viewBox: "0 0 22 16" }, svg("path", { class: `arrow ${kind} chosen`, d: "M1 8H20", "marker-end": `url(#${kind}-head)` })), words);
+    html(
+      "span",
+      {},
+      svg(
+        "svg",
+        { viewBox: "0 0 22 16" },
+        valueBox({ x: 0, y: 0, size, text, title: words, attributes: { class: kind } }),
+      ),
+      words,
+    );
+  const line = (kind, words) =>
+    html(
+      "span",
+      {},
+      svg(
+        "svg",
+        { viewBox: "0 0 22 16" },
+        svg("path", { class: `arrow ${kind} chosen`, d: "M1 8H20", "marker-end": `url(#${kind}-head)` }),
+      ),
+      words,
+    );
   return html(
     "div",
     { class: "legend" },
@@ -99,6 +156,5 @@ function legend() {
     line("load", "read"),
     line("store", "write"),
     line("shuffle", "shuffle"),
-    html("span", { class: "push" }, "Click a cell or a lane to see where its value came from."),
   );
 }

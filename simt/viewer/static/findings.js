@@ -10,8 +10,17 @@ function findingCards(viewer, run) {
   const card = (finding) =>
     html(
       "details",
-      { class: classes("finding", finding.is_fault ? "fault" : "advice"), open: finding === run.findings[0] && finding.is_fault && "" },
-      html("summary", {}, html("b", {}, `${finding.is_fault ? "▼" : "▽ advice,"} ${finding.kind}: `), finding.summary, finding.count > 1 && ` (${counted(finding.count, "time")})`),
+      {
+        class: classes("finding", finding.is_fault ? "fault" : "advice"),
+        open: finding === run.findings[0] && finding.is_fault && "",
+      },
+      html(
+        "summary",
+        {},
+        html("b", {}, `${finding.is_fault ? "" : "advice, "}${finding.kind}: `),
+        finding.summary,
+        finding.count > 1 && ` (${counted(finding.count, "time")})`,
+      ),
       html("ul", {}, finding.sites.map(place)),
       html("p", {}, html("b", {}, "Why: "), finding.why, " ", html("b", {}, "Fix: "), finding.fix),
     );
@@ -21,11 +30,15 @@ function findingCards(viewer, run) {
 function witnessBar(viewer, { launch, replayed }) {
   const { replay } = launch;
   if (!replay) return null;
-  const choice = (label, run) => button(label, () => viewer.open(launch, run), { "aria-pressed": `${run === replayed}` });
+  const choice = (run) =>
+    button(`Replay: ${(run ?? launch).schedule}`, () => viewer.open(launch, run, true), {
+      "aria-pressed": `${run === replayed}`,
+    });
+  const others = replay.runs.filter((run) => run.schedule !== launch.schedule);
   return html(
     "div",
     { class: "witness" },
     html("p", {}, html("b", {}, "Witness: "), replay.verdict),
-    replay.runs.length > 0 && [choice("The traced run", null), replay.runs.map((run) => choice(`Replay: ${run.schedule}`, run))],
+    others.length > 0 && [null, ...others].map(choice),
   );
 }

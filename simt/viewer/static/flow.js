@@ -2,7 +2,7 @@
 
 // Each time that a thread of the block got a value from another, by a shuffle or through memory, in order.
 // A hand-over `matters` if its receiver goes on to write global memory, or to hand over something that matters.
-// `neededUntil` is, for each thread, the last step whose work matters.
+// `neededUntil` is, for each thread, the last step whose work matters. The run `narrows` if few threads write results.
 function handOvers(run, block) {
   const links = [];
   const neededUntil = new Array(run.threads).fill(-1);
@@ -15,15 +15,39 @@ function handOvers(run, block) {
       const sent = isResult ? null : sender(run, effect, place);
       if (isResult) neededUntil[run.threadOf(lane)] = effect.step.number;
       else if (sent && sent.lane !== lane && run.blockOf(sent.lane) === block) {
-        links.push({ from: run.threadOf(sent.lane), sent: sent.step, to: run.threadOf(lane), received: effect.step.number });
+        links.push({
+          from: run.threadOf(sent.lane),
+          sent: sent.step,
+          to: run.threadOf(lane),
+          received: effect.step.number,
+          effect,
+        });
       }
     }
   }
+  const narrows = neededUntil.filter((step) => step >= 0).length <= run.threads / 2;
   for (const link of links.toReversed()) {
     link.matters = neededUntil[link.to] >= link.received;
     if (link.matters) neededUntil[link.from] = Math.max(neededUntil[link.from], link.sent);
   }
-  return { links, neededUntil };
+  spreadOverLaps(links);
+  return { links, neededUntil, narrows };
+}
+
+// Sets where each line `starts`. Those of a loop span one lap of it, so that they neither pile up nor stand upright.
+function spreadOverLaps(links) {
+  const byEffect = Map.groupBy(links, (link) => link.effect);
+  const loads = [...byEffect.keys()].filter((effect) => effect.array);
+  for (const laps of Map.groupBy(byEffect.keys(), (effect) => String(effect.span)).values()) {
+    laps.forEach((effect, at) => {
+      const distance = (other) => (other ? Math.abs(other.step.number - effect.step.number) : Infinity);
+      const lapStart = effect.step.number - Math.min(distance(laps[at - 1]), distance(laps[at + 1]));
+      const lastLoad = loads.findLast((load) => load.number < effect.number)?.step.number ?? 0;
+      for (const link of byEffect.get(effect)) {
+        link.starts = Math.max(lapStart, effect.senders && laps.length > 1 ? lastLoad : link.sent);
+      }
+    });
+  }
 }
 
 // The lane that a value came from, and the step at which it was ready there.

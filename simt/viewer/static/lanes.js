@@ -1,13 +1,13 @@
 // The block as rows of 32 lanes, each showing its state and one value. In a large block only one warp is drawn tall.
 
 const THIN_WARP = 7;
-const SHUFFLE_ROOM = 66;
+const SHUFFLE_ROOM = 72;
 
 // What the lanes show: the chosen variable, or else whatever best explains this step.
 function shownValue({ run, step, block, variable }) {
   const of = (chosen) => ({ label: chosen.name, effects: chosen.assignments, variable: chosen });
   if (variable) return of(variable);
-  const own = step.effects.filter((effect) => effect.values && run.involves(effect, block));
+  const own = step.effects.filter((effect) => effect.values && effect.action !== "wait" && run.involves(effect, block));
   const isLocal = (effect) => effect.function === step.source.function;
   const firstAssigned = own.find(isLocal);
   const last = own.findLast((effect) => effect.action === "store" || effect.action === "atomic");
@@ -15,11 +15,15 @@ function shownValue({ run, step, block, variable }) {
   const moved = last ?? own.findLast((effect) => effect.action !== "assign");
   if (moved) {
     const first = own.find((effect) => effect.action === moved.action);
-    const verb = { store: "value written to", atomic: "new value of the cell of", load: "value read from" }[first.action] ?? "result of";
+    const verb =
+      { store: "value written to", atomic: "new value of the cell of", load: "value read from" }[first.action] ??
+      "result of";
     return { label: `${verb} ${first.name}`, effects: [first] };
   }
   const code = step.source.lines[step.line - step.source.first_line];
-  const known = [...run.variables.values()].filter((each) => each.owner === step.source.function && each.assignments[0].number < step.end);
+  const known = [...run.variables.values()].filter(
+    (each) => each.owner === step.source.function && each.assignments[0].number < step.end,
+  );
   const named = known.filter((each) => mentions(code, each.name));
   const chosen = named.sort((a, b) => code.indexOf(a.name.split("[")[0]) - code.indexOf(b.name.split("[")[0]))[0];
   return chosen ? of(chosen) : { label: "", effects: [] };
@@ -30,6 +34,7 @@ class LanePanel {
     Object.assign(this, { view, size, y, shown: shownValue(view) });
     const { run } = view;
     this.hasShuffles = run.effects.some((effect) => effect.senders);
+    this.waits = run.effects.filter((effect) => effect.action === "wait");
     this.tops = [];
     let bottom = y + TITLE_HEIGHT;
     for (const warp of range(run.warps)) {
@@ -52,14 +57,28 @@ class LanePanel {
 
   draw(viewer) {
     const { run, block, allWarps } = this.view;
-    const number = (lane) => svg("text", { class: "axis index", x: MARGIN + (lane + 0.5) * this.size.width, y: this.y + TITLE_HEIGHT - 3 }, `${lane}`);
-    const heading = [`Threads of block ${block}`, this.shown.label && [", showing ", svg("tspan", { class: "name" }, this.shown.label)]];
-    const toggle = { class: "action end", x: WIDTH - 10, y: this.y + 11, onclick: () => viewer.change({ allWarps: !allWarps }) };
+    const number = (lane) =>
+      svg(
+        "text",
+        { class: "axis index", x: MARGIN + (lane + 0.5) * this.size.width, y: this.y + TITLE_HEIGHT - 3 },
+        `${lane}`,
+      );
+    const heading = [
+      `Threads of block ${block}`,
+      this.shown.label && [", showing ", svg("tspan", { class: "name" }, this.shown.label)],
+    ];
+    const toggle = {
+      class: "action end",
+      x: WIDTH - 10,
+      y: this.y + 11,
+      onclick: () => viewer.change({ allWarps: !allWarps }),
+    };
     return svg(
       "g",
       { class: "lanes" },
       svg("text", { class: "heading", x: MARGIN, y: this.y + 11 }, heading),
-      run.warps > 4 && svg("text", toggle, allWarps ? "show one warp's values" : `show the values of all ${run.warps} warps`),
+      run.warps > 4 &&
+        svg("text", toggle, allWarps ? "show one warp's values" : `show the values of all ${run.warps} warps`),
       svg("text", { class: "axis end", x: MARGIN - 5, y: this.y + TITLE_HEIGHT - 3 }, "lane"),
       range(Math.min(WARP, run.threads)).map(number),
       this.offers(),
@@ -71,7 +90,11 @@ class LanePanel {
     const { run, block } = this.view;
     const size = { ...this.size, height: this.heightOf(warp) };
     const isTall = size.height > THIN_WARP;
-    const label = { class: classes("axis end warp", warp === this.view.warp && "chosen"), x: MARGIN - 5, y: this.tops[warp] + size.height / 2 + 3 };
+    const label = {
+      class: classes("axis end warp", warp === this.view.warp && "chosen"),
+      x: MARGIN - 5,
+      y: this.tops[warp] + size.height / 2 + 3,
+    };
     const first = block * run.threads + warp * WARP;
     const isLabelled = isTall || (warp % 4 === 3 && warp + 1 !== this.view.warp && warp - 1 !== this.view.warp);
     return [
@@ -84,7 +107,7 @@ class LanePanel {
     const { run, step, stands, selection, culprits } = this.view;
     const { state, at } = stands[run.threadOf(lane)];
     const held = isTall && state !== "exited" && run.latest(this.shown.effects, lane, step);
-    const value = (format) => (held.effect.undefined?.[held.place] ? "?" : format(held.effect.values[held.place], held.effect.values.dtype, size.letters));
+    const value = (format) => heldText(held, format, size.letters);
     const place = at ? ` at line ${at.line}` : "";
     return valueBox({
       ...this.corner(lane),
@@ -94,6 +117,8 @@ class LanePanel {
       attributes: {
         class: classes("lane", state, selection?.lane === lane && "selected", culprits.includes(lane) && "guilty"),
         "data-thread": run.threadOf(lane),
+        onpointerenter: () => viewer.stage.pointOut(lane),
+        onpointerleave: () => viewer.stage.pointOut(null),
         onclick: () => viewer.chooseThread(run.threadOf(lane)),
       },
     });
@@ -108,23 +133,36 @@ class LanePanel {
 
   offerCorner(sender) {
     const { run, block, warp } = this.view;
-    return { x: MARGIN + (sender - block * run.threads - warp * WARP) * this.size.width, y: this.tops[warp] - SHUFFLE_ROOM + 3 };
+    return {
+      x: MARGIN + (sender - block * run.threads - warp * WARP) * this.size.width,
+      y: this.tops[warp] - SHUFFLE_ROOM + 3,
+    };
   }
 
-  // Above the warp, the values that its lanes sent.
+  // Above the warp, the values that its lanes brought to the shuffle.
   offers() {
     if (!this.hasShuffles) return null;
-    const sent = new Map(this.shuffled().map((each) => [each.effect.senders[each.place], each]));
-    const y = this.tops[this.view.warp] - SHUFFLE_ROOM + 17;
-    const offer = ([sender, { effect, place }]) =>
-      valueBox({
-        ...this.offerCorner(sender),
+    const { run, warp } = this.view;
+    const y = this.tops[warp] - SHUFFLE_ROOM + 17;
+    const sent = new Map();
+    for (const { effect, place } of this.shuffled()) {
+      const waits = this.waits.filter((wait) => wait.name === effect.name && wait.number < effect.number);
+      sent.set(effect.lanes[place], run.latest(waits, effect.lanes[place], effect.step));
+      if (effect.undefined?.[place]) sent.set(effect.senders[place], sent.get(effect.senders[place]));
+      else sent.set(effect.senders[place], { effect, place });
+    }
+    const offer = ([lane, held]) => {
+      const value = (format) => (held ? heldText(held, format, this.size.letters) : "?");
+      const title = held ? `sends ${value(exact)}` : "This lane takes no part.";
+      return valueBox({
+        ...this.offerCorner(lane),
         size: this.size,
-        text: brief(effect.values[place], effect.values.dtype, this.size.letters),
-        title: `sent: ${exact(effect.values[place], effect.values.dtype)}`,
+        text: value(brief),
+        title,
         attributes: { class: "offer" },
       });
+    };
     if (!sent.size) return svg("text", { class: "axis", x: MARGIN + 2, y: y + 18 }, "no shuffle in this step");
-    return [svg("text", { class: "axis end", x: MARGIN - 5, y }, "sent"), [...sent].map(offer)];
+    return [svg("text", { class: "axis end", x: MARGIN - 5, y }, "sends"), [...sent].map(offer)];
   }
 }

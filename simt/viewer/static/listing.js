@@ -11,9 +11,11 @@ class Listing {
   build(run) {
     this.run = run;
     this.rows = new Map(run.sources.map((source) => [source, source.tokens.map((_, at) => this.row(source, at))]));
-    const heading = (source) => html("div", { class: "file", title: source.filename }, source.filename.split(/[\\/]/).at(-1));
+    const heading = (source) =>
+      html("div", { class: "file", title: source.filename }, source.filename.split(/[\\/]/).at(-1));
     const opensFile = (source, at) => source.filename !== run.sources[at - 1]?.filename;
-    const section = (source, at) => html("div", { class: "function" }, opensFile(source, at) && heading(source), this.rows.get(source));
+    const section = (source, at) =>
+      html("div", { class: "function" }, opensFile(source, at) && heading(source), this.rows.get(source));
     refill(this.element, run.sources.map(section));
   }
 
@@ -24,7 +26,8 @@ class Listing {
     const findings = run.findings.filter((finding) => finding.sites.some(isHere));
     const tally = run.costs.lines.find((each) => each.file === source.filename && each.line === line);
     const runs = run.steps.some(isHere);
-    const flag = (finding) => html("span", { class: classes("flag", finding.is_fault ? "fault" : "advice") }, finding.kind);
+    const flag = (finding) =>
+      html("span", { class: classes("flag", finding.is_fault ? "fault" : "advice") }, finding.kind);
     return html(
       "div",
       {
@@ -35,7 +38,18 @@ class Listing {
       },
       html("span", { class: "standing" }),
       html("span", { class: "number" }, `${line}`),
-      html("code", {}, source.tokens[at].map(([style, text]) => (style ? html("span", { class: `token-${style}` }, text) : text))),
+      html(
+        "code",
+        {
+          style: `--hang: ${
+            source.tokens[at]
+              .map(([, text]) => text)
+              .join("")
+              .search(/\S|$/) + 4
+          }ch`,
+        },
+        source.tokens[at].map(([style, text]) => (style ? html("span", { class: `token-${style}` }, text) : text)),
+      ),
       html("span", { class: "costs" }, findings.map(flag), tally && this.costs(tally, isHere)),
     );
   }
@@ -45,7 +59,9 @@ class Listing {
     const perThread = (count) => Number((count / this.run.costs.threads).toPrecision(3));
     const lanes = rounded(tally.lane_instructions / tally.warp_instructions);
     const chip = (text, explanation, wanted) => {
-      const onclick = wanted && ((event) => (event.stopPropagation(), this.viewer.seekAccess((each) => isHere(each) && wanted(each))));
+      const onclick =
+        wanted &&
+        ((event) => (event.stopPropagation(), this.viewer.seekAccess((each) => isHere(each) && wanted(each))));
       const title = `${explanation}, over the whole launch in lockstep.`;
       return wanted ? button(text, onclick, { class: "cost", title }) : html("span", { class: "cost", title }, text);
     };
@@ -53,13 +69,26 @@ class Listing {
     const traffic = `${perThread(tally.global_loads)} global loads and ${perThread(tally.global_stores)} stores per thread`;
     return [
       tally.global_requests > 0 &&
-        chip(`${rounded(tally.sectors / tally.global_requests)} sectors`, `32-byte sectors per request, with ${traffic}`, plain("global")),
+        chip(
+          `${counted(rounded(tally.sectors / tally.global_requests), "sector")}/request`,
+          `32-byte sectors per request, with ${traffic}`,
+          plain("global"),
+        ),
       tally.shared_requests > 0 &&
-        chip(counted(tally.bank_conflicts, "conflict"), `Bank conflicts in ${counted(tally.shared_requests, "request")}`, plain("shared")),
+        chip(
+          counted(tally.bank_conflicts, "conflict"),
+          `Bank conflicts in ${counted(tally.shared_requests, "request")}`,
+          plain("shared"),
+        ),
       tally.atomic_collisions > 0 &&
-        chip(counted(tally.atomic_collisions, "collision"), "Lanes that waited for a cell", (effect) => effect.action === "atomic"),
+        chip(
+          counted(tally.atomic_collisions, "collision"),
+          "Lanes that waited for a cell",
+          (effect) => effect.action === "atomic",
+        ),
       tally.barriers > 0 && chip(counted(tally.barriers, "barrier"), "Barriers passed by all blocks"),
-      lanes < Math.min(WARP, this.run.threads) && chip(`${lanes} lanes`, "Active lanes per warp instruction"),
+      lanes < Math.min(WARP, this.run.threads) &&
+        chip(`${lanes} of ${WARP} lanes`, "Active lanes per warp instruction"),
     ];
   }
 
@@ -73,10 +102,17 @@ class Listing {
       row.classList.remove("current");
       refill(row.firstChild);
     }
-    const byRow = Map.groupBy(stands.filter((stand) => stand.at), (stand) => this.rowAt(stand.at));
+    const byRow = Map.groupBy(
+      stands.filter((stand) => stand.at),
+      (stand) => this.rowAt(stand.at),
+    );
     for (const [row, here] of byRow) {
       const mark = ([state, { length }]) =>
-        html("span", { class: state, title: `${counted(length, "thread")} ${state}` }, `${length}${STANDING_MARKS[state]}`);
+        html(
+          "span",
+          { class: state, title: `${counted(length, "thread")} ${state}` },
+          `${length}${STANDING_MARKS[state]}`,
+        );
       refill(row.firstChild, [...Map.groupBy(here, (stand) => stand.state)].map(mark));
     }
     const current = this.rowAt(step);

@@ -36,7 +36,8 @@ class Memory {
     this.run = run;
     this.copies = new Map(); // For each buffer and owner, the writes to each granule of it.
     this.granule = new Map(); // For each buffer, the width of its narrowest element.
-    for (const { buffer, itemsize } of run.arrays) this.granule.set(buffer, Math.min(itemsize, this.granule.get(buffer) ?? itemsize));
+    for (const { buffer, itemsize } of run.arrays)
+      this.granule.set(buffer, Math.min(itemsize, this.granule.get(buffer) ?? itemsize));
     for (const effect of run.effects) {
       if (effect.action !== "store" && effect.action !== "atomic") continue;
       effect.lanes.forEach((lane, place) => {
@@ -51,7 +52,11 @@ class Memory {
   // Each block has its own shared memory, and each thread its own local memory.
   histories(array, cell, lane) {
     const owner = { shared: this.run.blockOf(lane), local: lane }[array.space] ?? 0;
-    const copy = entry(entry(this.copies, array.buffer, () => new Map()), owner, () => new Map());
+    const copy = entry(
+      entry(this.copies, array.buffer, () => new Map()),
+      owner,
+      () => new Map(),
+    );
     const granule = this.granule.get(array.buffer);
     const first = Math.floor(array.address(cell) / granule);
     const histories = [];
@@ -66,7 +71,8 @@ class Memory {
     let last = null;
     for (const { effects, places } of this.histories(array, cell, lane)) {
       const at = lowerBound(effects, before) - 1;
-      if (at >= 0 && !(last?.effect.number > effects[at])) last = { effect: this.run.effects[effects[at]], place: places[at] };
+      if (at >= 0 && !(last?.effect.number > effects[at]))
+        last = { effect: this.run.effects[effects[at]], place: places[at] };
     }
     return last;
   }

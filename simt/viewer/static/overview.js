@@ -32,10 +32,21 @@ class Overview {
     }
     if (warp !== this.warp) {
       this.warp = warp;
-      refill(this.element, this.draw(), this.cursor);
+      refill(this.element, this.draw(), this.cursor, this.key());
     }
     this.cursor.style.left = `${(100 * this.x(step.number)) / WIDTH}%`;
     this.cursor.style.width = `${(100 * PLOT) / WIDTH / run.steps.length}%`;
+  }
+
+  key() {
+    const hasBarriers = this.run.steps.some((step) => this.run.releasesBarrier(step, this.block));
+    const parts = [
+      "tinted: running",
+      this.flow.links.length > 0 && "slanted line: a value passes between threads",
+      hasBarriers && "dashed: barrier",
+      this.network && "bar: cells that one thread combines",
+    ];
+    return html("div", { class: "key" }, parts.filter(Boolean).join("  ·  "));
   }
 
   draw() {
@@ -47,7 +58,7 @@ class Overview {
     const gates = barriers.map((step) => `M${this.x(step.number + 0.5)} ${MARKS_HEIGHT - 3}V${y(run.threads)}`);
     return svg(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${height + 2}`, role: "img", "aria-label": "The whole run: threads against steps" },
+      { viewBox: `0 0 ${WIDTH} ${height + 5}`, role: "img", "aria-label": "The whole run: threads against steps" },
       svg("rect", { class: "frame", x: MARGIN, y: y(0), width: PLOT, height: y(run.threads) - y(0) }),
       svg("path", { class: "busy", d: this.activity(y) }),
       svg("path", { class: "gate", d: gates.join("") }),
@@ -61,7 +72,8 @@ class Overview {
   // In a large block one warp is magnified, so that its shuffles can be made out.
   threadScale() {
     const { threads, warps } = this.run;
-    if (warps <= 4) return (thread) => MARKS_HEIGHT + (thread * clamp(threads * 4, 56, this.network ? 84 : 128)) / threads;
+    if (warps <= 4)
+      return (thread) => MARKS_HEIGHT + (thread * clamp(threads * 4, 56, this.network ? 72 : 128)) / threads;
     const [first, magnified, rest] = [this.warp * WARP, this.network ? 48 : 88, this.network ? 48 : 72];
     return (thread) => MARKS_HEIGHT + (thread * rest) / threads + (clamp(thread - first, 0, WARP) * magnified) / WARP;
   }
@@ -70,8 +82,14 @@ class Overview {
     const { threads, warps } = this.run;
     const label = (text, at) => svg("text", { class: "axis end", x: MARGIN - 5, y: at }, text);
     const middle = y(Math.min(threads, (this.warp + 0.5) * WARP));
-    const magnified = warps > 4 && middle > y(0) + 20 && middle < y(threads) - 20 && label(`warp ${this.warp}`, middle + 4);
-    return [label("thread 0", y(0) + 8), magnified, threads > 1 && label(`${threads - 1}`, y(threads))];
+    const magnified =
+      warps > 4 && middle > y(0) + 20 && middle < y(threads) - 20 && label(`warp ${this.warp}`, middle + 4);
+    return [
+      label("steps →", y(0) - 5),
+      label("thread 0", y(0) + 8),
+      magnified,
+      threads > 1 && label(`${threads - 1}`, y(threads)),
+    ];
   }
 
   activity(y) {
@@ -83,31 +101,58 @@ class Overview {
       return sampled(starts.map((start, at) => [y(start), y(ends[at] + 1) - y(start)]));
     };
     const width = PLOT / this.run.steps.length;
-    const boxes = (step) => entry(shapes, step.lanes, () => strips(step)).map(([top, height]) => box(this.x(step.number), top, width, height));
+    const boxes = (step) =>
+      entry(shapes, step.lanes, () => strips(step)).map(([top, height]) =>
+        box(this.x(step.number), top, width, height),
+      );
     return this.run.steps.flatMap(boxes).join("");
   }
 
   links(y) {
-    const { links, neededUntil } = this.flow;
-    if (!links.length) return [];
+    const isMagnified = (thread) => this.run.warps <= 4 || Math.floor(thread / WARP) === this.warp;
+    return [false, true].map((side) =>
+      this.linksInto(
+        range(this.run.threads).filter((thread) => isMagnified(thread) === side),
+        y,
+      ),
+    );
+  }
+
+  // The lines get thinner as the threads get more crowded.
+  linksInto(threads, y) {
+    const { links, neededUntil, narrows } = this.flow;
+    if (!links.length || !threads.length) return [];
     const middle = (thread) => y(thread + 0.5).toFixed(1);
     const x = (step) => this.x(step + 0.5).toFixed(1);
-    const line = (link) => `M${x(link.sent)} ${middle(link.from)}L${x(link.received)} ${middle(link.to)}`;
-    const paths = (chosen) => {
-      const bySteps = Map.groupBy(chosen, (link) => link.received);
-      return [...bySteps.values()].flatMap((group) => sampled(group).map(line)).join("");
+    const line = (link) => `M${x(link.starts)} ${middle(link.from)}L${x(link.received)} ${middle(link.to)}`;
+    const own = new Set(threads);
+    const lines = (matters) => {
+      const chosen = links.filter((link) => link.matters === matters && own.has(link.to));
+      return [...Map.groupBy(chosen, (link) => link.effect).values()]
+        .flatMap((group) => sampled(group, 2 * WARP).map(line))
+        .join("");
     };
-    const isWide = (thread) => this.run.warps <= 4 || Math.floor(thread / WARP) === this.warp;
-    const lifelines = (threads) => threads.map((thread) => `M${MARGIN} ${middle(thread)}H${x(neededUntil[thread])}`).join("");
-    const needed = range(this.run.threads).filter((thread) => neededUntil[thread] >= 0);
-    const weight = (count) => `stroke-width: ${clamp(Math.sqrt(300 / count), 0.12, 1.2)}`;
-    const [wide, narrow] = [true, false].map((side) => links.filter((link) => link.matters && isWide(link.to) === side));
+    const leaves = new Map(
+      links
+        .filter((link) => link.matters && link.sent === neededUntil[link.from])
+        .map((link) => [link.from, link.starts]),
+    );
+    const lifeline = (thread) => `M${MARGIN} ${middle(thread)}H${x(leaves.get(thread) ?? neededUntil[thread])}`;
+    const width = clamp((y(threads[0] + 1) - y(threads[0])) / 3.5, 0.35, 1.2);
     return [
-      svg("path", { class: "link idle", d: paths(links.filter((link) => !link.matters && isWide(link.to))) }),
-      svg("path", { class: "lifeline", style: weight(10 * wide.length), d: lifelines(needed.filter(isWide)) }),
-      svg("path", { class: "lifeline", style: weight(links.length * 10), d: lifelines(sampled(needed.filter((each) => !isWide(each)))) }),
-      svg("path", { class: "link matters", style: weight(wide.length), d: paths(wide) }),
-      svg("path", { class: "link matters", style: weight(narrow.length * 3), d: paths(narrow) }),
+      svg("path", { class: "link idle", "stroke-width": width, d: lines(false) }),
+      narrows &&
+        svg("path", {
+          class: "lifeline",
+          "stroke-width": width,
+          d: sampled(
+            threads.filter((each) => neededUntil[each] >= 0),
+            2 * WARP,
+          )
+            .map(lifeline)
+            .join(""),
+        }),
+      svg("path", { class: "link matters", "stroke-width": width, d: lines(true) }),
     ];
   }
 
@@ -117,13 +162,13 @@ class Overview {
     const ends = [...rounds.values()].flat().flatMap((cells) => [cells[0], cells.at(-1)]);
     const [first, last] = [ends.reduce((a, b) => Math.min(a, b)), ends.reduce((a, b) => Math.max(a, b))];
     const count = last - first + 1;
-    const height = clamp(count * 5, 48, 144);
+    const height = clamp(count * 3, 64, 176);
     const y = (cell) => top + ((cell - first) * height) / count;
     const label = (text, at) => svg("text", { class: "axis end", x: MARGIN - 5, y: at }, text);
     const parts = [
       svg("rect", { class: "frame", x: MARGIN, y: top, width: PLOT, height }),
       this.shading(array, sampled(range(count, first)), top, height),
-      this.bars(rounds, y, Math.min(1.6, height / count / 2)),
+      this.bars(rounds, y, clamp(height / count / 3, 0.6, 1.6)),
       label(`cell ${first}`, top + 8),
       label(array.name.slice(0, 10), top + height / 2 + 4),
       label(`${last}`, top + height),
@@ -136,18 +181,23 @@ class Overview {
     const writes = array.accesses.filter((effect) => effect.action !== "load");
     const changes = sampled([...new Set(writes.map((effect) => effect.step))], 2 * MOST_LINES);
     const moments = [{ number: 0, end: 0 }, ...changes];
-    const valuesAt = ({ end }) => cells.map((cell) => Number(run.memory.content(array, cell, block * run.threads, end).value));
+    const valuesAt = ({ end }) =>
+      cells.map((cell) => Number(run.memory.content(array, cell, block * run.threads, end).value));
     const table = moments.map(valuesAt);
     const ranked = Float64Array.from(table.flat().filter((value) => !Number.isNaN(value))).sort();
     const shades = range(8).map(() => []);
     table.forEach((values, at) => {
       const [left, right] = [this.x(moments[at].number), this.x(moments[at + 1]?.number ?? run.steps.length)];
       values.forEach((value, row) => {
-        const shade = Number.isNaN(value) ? null : shades[Math.floor((lowerBound(ranked, value) * shades.length) / ranked.length)];
+        const shade = Number.isNaN(value)
+          ? null
+          : shades[Math.floor((lowerBound(ranked, value) * shades.length) / ranked.length)];
         shade?.push(box(left, top + (row * height) / cells.length, right - left, height / cells.length));
       });
     });
-    return shades.map((boxes, level) => svg("path", { class: "shade", "fill-opacity": 0.04 + level * 0.075, d: boxes.join("") }));
+    return shades.map((boxes, level) =>
+      svg("path", { class: "shade", "fill-opacity": 0.04 + level * 0.075, d: boxes.join("") }),
+    );
   }
 
   // Bars that would overlap stand side by side, in the room since the round before.
@@ -159,7 +209,8 @@ class Overview {
       const sets = sampled(rounds.get(step), WARP);
       const bottoms = [];
       const tracks = sets.map((cells) => {
-        const free = bottoms.findIndex((bottom) => bottom < cells[0]);
+        const clearance = cells.at(-1) - cells[0] === 1 ? 1 : 0; // Or the shortest bars would merge into one.
+        const free = bottoms.findIndex((bottom) => bottom + clearance < cells[0]);
         const track = free < 0 ? bottoms.length : free;
         bottoms[track] = cells.at(-1);
         return track;

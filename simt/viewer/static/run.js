@@ -37,7 +37,12 @@ class Run {
     effect.array?.accesses.push(effect);
     if (effect.action === "assign") {
       const key = `${effect.function}.${effect.name}`;
-      effect.variable = entry(this.variables, key, () => ({ key, name: effect.name, owner: effect.function, assignments: [] }));
+      effect.variable = entry(this.variables, key, () => ({
+        key,
+        name: effect.name,
+        owner: effect.function,
+        assignments: [],
+      }));
       effect.variable.assignments.push(effect);
     }
     this.effects.push(effect);
@@ -74,7 +79,9 @@ class Run {
   }
 
   releasesBarrier(step, block) {
-    return step.effects.some((each) => each.action === "resume" && each.name === "barrier" && this.involves(each, block));
+    return step.effects.some(
+      (each) => each.action === "resume" && each.name === "barrier" && this.involves(each, block),
+    );
   }
 
   // For each thread of a block, its state during a step, and the source and line at which it stands.
@@ -82,7 +89,8 @@ class Run {
     const stands = new Array(this.threads).fill(null);
     const set = (holder, stand) => this.threadsIn(holder, block).forEach((thread) => (stands[thread] = stand));
     // Lanes that pass a barrier in this very step are shown waiting, or nobody would ever be seen at one in lockstep.
-    const counts = (effect) => effect.step !== step || (effect.action === "wait" ? true : effect.name.endsWith("_sync"));
+    const counts = (effect) =>
+      effect.step !== step || (effect.action === "wait" ? true : effect.name.endsWith("_sync"));
     for (const effect of this.effects.slice(0, step.end).filter(counts)) {
       if (effect.action === "wait") set(effect, { state: "waiting", at: effect });
       if (effect.action === "resume") set(effect, null);
@@ -125,19 +133,30 @@ class Run {
 
   // The findings' sites that happened in a step.
   sitesAt(step) {
-    return this.findings.flatMap((finding) => finding.sites.filter((site) => site.step === step.number).map((site) => ({ finding, site })));
+    return this.findings.flatMap((finding) =>
+      finding.sites.filter((site) => site.step === step.number).map((site) => ({ finding, site })),
+    );
   }
 
-  // The cell that a finding is about, if it is inside its array.
-  cellOf(finding) {
-    for (const site of finding.sites) {
-      for (const effect of this.steps[site.step]?.effects ?? []) {
-        const place = effect.array && String(effect.span) === String(site.span) ? placeOf(effect.lanes, site.lane) : -1;
-        if (place >= 0 && finding.kind === "race") return { array: effect.array, cell: effect.cells[place] };
-      }
-    }
+  // The loads and stores that a race is about, of those that were recorded.
+  accessesOf(finding) {
+    if (finding.kind !== "race") return [];
+    return finding.sites.flatMap((site) => {
+      const verb = site.label.split(" ")[0];
+      const action = { reads: "load", writes: "store" }[verb] ?? "atomic";
+      const isIt = (each) =>
+        each.action === action && String(each.span) === String(site.span) && placeOf(each.lanes, site.lane) >= 0;
+      const effect = this.steps[site.step]?.effects.find(isIt);
+      return effect ? [{ effect, place: placeOf(effect.lanes, site.lane) }] : [];
+    });
+  }
+
+  // The cells that a finding is about, if they are inside their arrays.
+  cellsOf(finding) {
+    if (finding.kind === "race")
+      return this.accessesOf(finding).map(({ effect, place }) => ({ array: effect.array, cell: effect.cells[place] }));
     const array = finding.kind !== "out-of-bounds" && this.arrays.find((each) => each.name === finding.array);
     const cell = array && finding.index ? array.cellAt(finding.index) : -1;
-    return cell >= 0 ? { array, cell } : null;
+    return cell >= 0 ? [{ array, cell }] : [];
   }
 }

@@ -3,15 +3,27 @@
 function stepStory(viewer, view) {
   const { run, block, step, stands } = view;
   const active = run.threadsIn(step, block);
-  const others = Map.groupBy(range(run.threads).filter((thread) => placeOf(active, thread) < 0), (thread) => standText(stands[thread], run));
-  const everyone = active.length === run.threads && run.threads > 1 ? `All ${run.threads} threads` : capitalised(threadsText(active));
-  const lead = active.length ? `${everyone} run${active.length === 1 ? "s" : ""} line ${step.line}` : `Another block runs line ${step.line}`;
-  const deeds = step.effects.filter((effect) => run.involves(effect, block)).map((effect) => deed(viewer, view, effect));
-  const alarm = ({ finding, site }) => html("li", { class: finding.is_fault ? "fault" : "advice" }, html("b", {}, `${finding.kind}: `), site.caption);
+  const others = Map.groupBy(
+    range(run.threads).filter((thread) => placeOf(active, thread) < 0),
+    (thread) => standText(stands[thread], run),
+  );
+  const everyone =
+    active.length === run.threads && run.threads > 1 ? `All ${run.threads} threads` : capitalised(threadsText(active));
+  const lead = active.length
+    ? `${everyone} run${active.length === 1 ? "s" : ""} line ${step.line}`
+    : `Another block runs line ${step.line}`;
+  const deeds = step.effects
+    .filter((effect) => run.involves(effect, block))
+    .map((effect) => deed(viewer, view, effect));
+  const alarm = ({ finding, site }) =>
+    html("li", { class: finding.is_fault ? "fault" : "advice" }, html("b", {}, `${finding.kind}: `), site.caption);
   return [
     html("h3", {}, lead),
     html("ul", { class: "deeds" }, run.sitesAt(step).map(alarm), deeds),
-    [...others].slice(0, 4).map(([where, threads]) => html("p", { class: "aside" }, `${capitalised(threadsText(threads))}: ${where}.`)),
+    [...others]
+      .slice(0, 4)
+      .map(([where, threads]) => html("p", { class: "aside" }, `${capitalised(threadsText(threads))}: ${where}.`)),
+    html("p", { class: "aside hint" }, "Click a lane or a cell to see where its value came from."),
   ];
 }
 
@@ -29,18 +41,29 @@ function capitalised(text) {
 function deed(viewer, view, effect) {
   const { run, block, step } = view;
   const places = run.placesIn(effect, block);
-  const isEveryone = places.length === run.placesIn(step, block).length && placeOf(step.lanes, effect.lanes[places[0]]) >= 0;
+  const isEveryone =
+    places.length === run.placesIn(step, block).length && placeOf(step.lanes, effect.lanes[places[0]]) >= 0;
   const words = DEEDS[effect.action](effect, places, view);
   if (!words) return null;
-  const who = !isEveryone && effect.action !== "resume" && html("span", { class: "aside" }, ` (${threadsText(run.threadsIn(effect, block))})`);
+  const who =
+    !isEveryone &&
+    effect.action !== "resume" &&
+    html("span", { class: "aside" }, ` (${threadsText(run.threadsIn(effect, block))})`);
   const own = run.placesInWarp(effect, block, view.warp)[0];
   const price = effect.price && own !== undefined && priceText(effect, own);
   const title = `Show how memory serves warp ${view.warp}`;
-  return html("li", { class: effect.action }, words, who, " ", price && button(price, () => viewer.change({ access: effect }), { class: "cost", title }));
+  return html(
+    "li",
+    { class: effect.action },
+    words,
+    who,
+    " ",
+    price && button(price, () => viewer.change({ access: effect }), { class: "cost", title }),
+  );
 }
 
 function valuesText(effect, places) {
-  const texts = places.map((place) => (effect.undefined?.[place] ? "?" : brief(effect.values[place], effect.values.dtype, 8)));
+  const texts = places.map((place) => heldText({ effect, place }, brief, 8));
   if (texts.every((text) => text === texts[0])) return texts[0];
   return texts.length > 5 ? `${texts.slice(0, 4).join(", ")}, …` : texts.join(", ");
 }
@@ -49,7 +72,14 @@ function memoryDeed(verb) {
   return (effect, places) => [
     html("b", {}, verb),
     " ",
-    html("code", {}, cellsText(effect.array, places.map((place) => effect.cells[place]))),
+    html(
+      "code",
+      {},
+      cellsText(
+        effect.array,
+        places.map((place) => effect.cells[place]),
+      ),
+    ),
     html("span", { class: "aside" }, `: ${valuesText(effect, places)}`),
   ];
 }
@@ -79,9 +109,12 @@ const DEEDS = {
   atomic: memoryDeed("atomically update"),
   shuffle: shuffleDeed,
   vote: (effect, places) => [html("code", {}, effect.name), ` gives ${valuesText(effect, places)}`],
-  wait: (effect, places, { run, step, stands }) =>
-    stands[run.threadOf(effect.lanes[places[0]])].state === "waiting" && [html("b", {}, "wait"), ` at the ${effect.name}`],
+  wait: (effect, places, { run, stands }) =>
+    stands[run.threadOf(effect.lanes[places[0]])].state === "waiting" && [
+      html("b", {}, "wait"),
+      ` at the ${effect.name}`,
+    ],
   resume: (effect, places, { run, block }) =>
     !effect.name.endsWith("_sync") && `all have arrived, so ${threadsText(run.threadsIn(effect, block))} can go on`,
-  exit: (effect) => html("b", {}, effect.line === effect.step.line ? "exit" : "then reach the end of the kernel"),
+  exit: (effect) => (effect.line === effect.step.line ? html("b", {}, "exit") : "then the kernel ends"),
 };

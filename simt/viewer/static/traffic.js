@@ -23,8 +23,26 @@ function trafficPanel(viewer, { run, block, warp, access }) {
   const { lesson, drawing } = array.space === "global" ? sectors(array, wants) : banks(array, wants);
   return [
     button("✕", () => viewer.change({ access: null }), { class: "close", title: "Close (Esc)" }),
-    html("h3", {}, `Warp ${warp} ${verb} `, html("code", {}, cellsText(array, wants.map((want) => want.cell))), `: ${priceText(access, places[0])}`),
-    html("p", { class: "aside" }, access.action === "atomic" ? "Lanes that update the same cell take turns. " : "", lesson),
+    html(
+      "h3",
+      {},
+      `Warp ${warp} ${verb} `,
+      html(
+        "code",
+        {},
+        cellsText(
+          array,
+          wants.map((want) => want.cell),
+        ),
+      ),
+      `: ${priceText(access, places[0])}`,
+    ),
+    html(
+      "p",
+      { class: "aside" },
+      access.action === "atomic" ? "Lanes that update the same cell take turns. " : "",
+      lesson,
+    ),
     drawing,
   ];
 }
@@ -34,7 +52,10 @@ function lanesText(wants) {
 }
 
 function wantsTitle(array, wants) {
-  return `${cellsText(array, wants.map((want) => want.cell))}, for lane${wants.length > 1 ? "s" : ""} ${spans(wants.map((want) => want.lane))}`;
+  return `${cellsText(
+    array,
+    wants.map((want) => want.cell),
+  )}, for lane${wants.length > 1 ? "s" : ""} ${spans(wants.map((want) => want.lane))}`;
 }
 
 function sectors(array, wants) {
@@ -44,7 +65,14 @@ function sectors(array, wants) {
     const [x, y] = [MARGIN + (at % across) * pitch, Math.floor(at / across) * 36 + 12];
     const size = { width: array.itemsize * byte, height: 20, letters: 3 };
     const element = ([address, same]) =>
-      valueBox({ x: x + (address % SECTOR) * byte, y, size, text: size.width > 12 && lanesText(same), title: wantsTitle(array, same), attributes: { class: "want" } });
+      valueBox({
+        x: x + (address % SECTOR) * byte,
+        y,
+        size,
+        text: size.width > 12 && lanesText(same),
+        title: wantsTitle(array, same),
+        attributes: { class: "want" },
+      });
     return svg(
       "g",
       { class: "sector" },
@@ -56,12 +84,17 @@ function sectors(array, wants) {
   const used = new Set(wants.map((want) => want.address)).size * array.itemsize;
   return {
     lesson: `Global memory moves whole sectors of ${SECTOR} bytes. The warp uses ${used} of the ${bySector.length * SECTOR} bytes moved. Each box is an element, with the lane that wants it.`,
-    drawing: svg("svg", { viewBox: `0 0 ${WIDTH} ${Math.ceil(bySector.length / across) * 36 + 2}` }, bySector.map(sector)),
+    drawing: svg(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${Math.ceil(bySector.length / across) * 36 + 2}` },
+      bySector.map(sector),
+    ),
   };
 }
 
 function banks(array, wants) {
-  const wordsOf = (want) => range(Math.ceil(array.itemsize / WORD), Math.floor(want.address / WORD)).map((word) => ({ ...want, word }));
+  const wordsOf = (want) =>
+    range(Math.ceil(array.itemsize / WORD), Math.floor(want.address / WORD)).map((word) => ({ ...want, word }));
   const byWord = [...Map.groupBy(wants.flatMap(wordsOf), (want) => want.word)].sort(([a], [b]) => a - b);
   const byBank = Map.groupBy(byWord, ([word]) => word % BANKS);
   const size = { ...SIZES.usual, height: 16 };
@@ -69,7 +102,14 @@ function banks(array, wants) {
   const bank = (number) => {
     const x = MARGIN + number * size.width;
     const word = ([, same], at) =>
-      valueBox({ x, y: 14 + at * size.height, size, text: lanesText(same), title: wantsTitle(array, same), attributes: { class: "want" } });
+      valueBox({
+        x,
+        y: 14 + at * size.height,
+        size,
+        text: lanesText(same),
+        title: wantsTitle(array, same),
+        attributes: { class: "want" },
+      });
     return svg(
       "g",
       { class: "bank" },
@@ -78,9 +118,17 @@ function banks(array, wants) {
       (byBank.get(number) ?? []).map(word),
     );
   };
-  const wide = array.itemsize > WORD ? " Wide elements are served a part of the warp at a time, so not every pile is a conflict." : "";
+  const wide =
+    array.itemsize > WORD
+      ? " Wide elements are served a part of the warp at a time, so not every pile is a conflict."
+      : "";
   return {
     lesson: `Each box is a ${WORD}-byte word, with the lane that wants it. A bank serves one word at a time, so a pile takes turns; lanes that want the same word (×n) share it.${wide}`,
-    drawing: svg("svg", { viewBox: `0 0 ${WIDTH} ${depth * size.height + 16}` }, svg("text", { class: "axis end", x: MARGIN - 5, y: 10 }, "bank"), range(BANKS).map(bank)),
+    drawing: svg(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${depth * size.height + 16}` },
+      svg("text", { class: "axis end", x: MARGIN - 5, y: 10 }, "bank"),
+      range(BANKS).map(bank),
+    ),
   };
 }

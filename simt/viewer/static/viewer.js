@@ -11,14 +11,36 @@ class Viewer {
     this.data = data;
     this.runs = new Map();
     this.controls = new Controls(this);
-    this.panels = [new Overview(this), this.controls, new Listing(this), new Stage(this)];
+    this.stage = new Stage(this);
+    this.panels = [new Overview(this), this.controls, new Listing(this), this.stage];
     this.header = html("header");
     this.inspector = html("div", { class: "inspector", "aria-live": "polite" });
     this.traffic = html("div", { class: "traffic" });
     const [overview, controls, listing, stage] = this.panels.map((panel) => panel.element);
-    const help = html("details", { class: "help" }, html("summary", {}, "Keys, and how to read the map"), html("p", {}, OVERVIEW_KEY), this.controls.keys());
-    this.body = html("div", {}, overview, controls, html("div", { class: "middle" }, listing, this.inspector), this.traffic, stage, legend(), help);
-    this.element = html("div", { class: "viewer", tabindex: 0, onkeydown: (event) => this.controls.onKey(event) }, this.header, this.body);
+    const help = html(
+      "details",
+      { class: "help" },
+      html("summary", {}, "Keys, and how to read the map"),
+      html("p", {}, OVERVIEW_KEY),
+      this.controls.keys(),
+    );
+    this.body = html(
+      "div",
+      {},
+      overview,
+      controls,
+      html("div", { class: "middle" }, listing, this.inspector),
+      this.traffic,
+      stage,
+      legend(),
+      help,
+    );
+    this.element = html(
+      "div",
+      { class: "viewer", tabindex: 0, onkeydown: (event) => this.controls.onKey(event) },
+      this.header,
+      this.body,
+    );
   }
 
   start() {
@@ -26,30 +48,46 @@ class Viewer {
     this.open(launches.find((launch) => launch.findings.some((finding) => finding.is_fault)) ?? launches[0], null);
   }
 
-  // Shows a launch, or one of the two runs of its witness.
-  open(launch, replayed) {
+  // Shows a launch, or a run of its witness. A faulty one opens at its fault, unless it is to be watched from the start.
+  open(launch, replayed, fromStart = false) {
     const record = replayed ?? launch;
     this.pause();
     this.run = entry(this.runs, record, () => new Run(record, this.data));
-    const choices = { variable: null, pinnedWarp: null, allWarps: false, selection: null, access: null, arrayChoices: new Map() };
+    const choices = {
+      variable: null,
+      pinnedWarp: null,
+      allWarps: false,
+      selection: null,
+      access: null,
+      arrayChoices: new Map(),
+    };
     this.state = { launch, replayed, number: 0, block: this.run.blocks[0], ...choices };
     this.keepingFocus(() => this.drawHeader());
     this.body.hidden = !this.run.steps.length;
     const fault = this.run.findings.find((finding) => finding.is_fault)?.sites.findLast((site) => site.step !== null);
-    if (fault && !replayed) this.visitSite(fault);
+    if (fault && !fromStart) this.visitSite(fault);
     else if (this.run.steps.length) this.chooseBlock(this.run.blockOf(this.run.steps[0].lanes[0]));
   }
 
   drawHeader() {
     const { run, state, data } = this;
-    const option = (launch, at) => html("option", { value: at, selected: launch === state.launch && "" }, `${at + 1}. ${launch.title}`);
+    const option = (launch, at) =>
+      html("option", { value: at, selected: launch === state.launch && "" }, `${at + 1}. ${launch.title}`);
     const choose = (event) => this.open(data.launches[event.target.value], null);
-    const menu = data.launches.length > 1 && html("select", { "aria-label": "Launch", onchange: choose }, data.launches.map(option));
+    const menu =
+      data.launches.length > 1 &&
+      html("select", { "aria-label": "Launch", onchange: choose }, data.launches.map(option));
     const blocks = run.geometry.grid.reduce((a, b) => a * b);
     const facts = `${counted(blocks, "block")} of ${counted(run.threads, "thread")}, ${counted(run.steps.length, "step")}, ${run.schedule}`;
     refill(
       this.header,
-      html("div", { class: "title" }, menu || html("h2", {}, run.title), html("span", { class: "aside" }, facts), !run.findings.length && html("span", { class: "push aside" }, "✓ no faults")),
+      html(
+        "div",
+        { class: "title" },
+        menu || html("h2", {}, run.title),
+        html("span", { class: "aside" }, facts),
+        !run.findings.length && html("span", { class: "push aside" }, "✓ no faults"),
+      ),
       [...data.notes, ...run.left_out].map((note) => html("p", { class: "note" }, note)),
       findingCards(this, run),
       witnessBar(this, state),
@@ -64,13 +102,22 @@ class Viewer {
   view() {
     const { run, step, state } = this;
     const first = state.block * run.threads;
-    const sites = run.sitesAt(step);
-    const culprits = sites.map(({ site }) => site.lane).filter((lane) => lane !== null && run.blockOf(lane) === state.block);
-    const leader = state.selection?.lane ?? culprits[0] ?? first + (run.threadsIn(step, state.block)[0] ?? 0);
-    const warp = state.pinnedWarp ?? run.warpOf(leader);
-    const lane = run.warpOf(leader) === warp ? leader : first + warp * WARP;
-    const marked = sites.map(({ finding }) => run.cellOf(finding));
-    return { ...state, run, step, warp, lane, culprits, marked, stands: run.standing(step, state.block), isPlaying: Boolean(this.timer) };
+    const here = run.sitesAt(step);
+    const races = here.flatMap(({ finding }) => run.accessesOf(finding));
+    const inBlock = (lanes) => lanes.filter((lane) => run.blockOf(lane ?? -1) === state.block);
+    const visited = here.find(({ site }) => site === this.site)?.site;
+    const culprits = inBlock([
+      visited?.lane,
+      ...here.map(({ site }) => site.lane),
+      ...races.map(({ effect, place }) => effect.lanes[place]),
+    ]);
+    const active = run.threadsIn(state.access ?? step, state.block).map((thread) => first + thread);
+    const candidates = [...inBlock([state.selection?.lane]), ...culprits, ...active, first];
+    const warp = state.pinnedWarp ?? run.warpOf(candidates[0]);
+    const lane = candidates.find((each) => run.warpOf(each) === warp) ?? first + warp * WARP;
+    const marked = here.flatMap(({ finding }) => run.cellsOf(finding));
+    const stands = run.standing(step, state.block);
+    return { ...state, run, step, warp, lane, culprits, races, marked, stands, isPlaying: Boolean(this.timer) };
   }
 
   change(changes) {
@@ -101,7 +148,9 @@ class Viewer {
 
   // Goes to the nearest step of this block, in a direction, that passes a test. Says whether there was one.
   seek(direction, test, wraps = false) {
-    const found = beyond(this.run.steps, this.state.number, direction, wraps).find((step) => this.run.involves(step, this.state.block) && test(step));
+    const found = beyond(this.run.steps, this.state.number, direction, wraps).find(
+      (step) => this.run.involves(step, this.state.block) && test(step),
+    );
     if (found) this.goTo(found.number);
     return Boolean(found);
   }
@@ -109,9 +158,11 @@ class Viewer {
   seekAccess(test, direction = 1) {
     const { run, state, step } = this;
     const from = state.access?.number ?? step.end - step.effects.length - (direction > 0);
-    const access = beyond(run.effects, from, direction, true).find((each) => each.price && run.involves(each, state.block) && test(each));
+    const access = beyond(run.effects, from, direction, true).find(
+      (each) => each.price && run.involves(each, state.block) && test(each),
+    );
     if (!access) return;
-    const isInWarp = run.placesInWarp(access, state.block, state.pinnedWarp ?? -1).length > 0 && state.pinnedWarp !== null;
+    const isInWarp = run.placesInWarp(access, state.block, state.pinnedWarp ?? 0).length > 0;
     this.goTo(access.step.number, { access, selection: null, pinnedWarp: isInWarp ? state.pinnedWarp : null });
   }
 
@@ -119,7 +170,9 @@ class Viewer {
     const sites = this.run.findings.flatMap((finding) => finding.sites).filter((site) => site.step !== null);
     sites.sort((a, b) => a.step - b.step);
     const isAtSite = this.site?.step === this.state.number && sites.includes(this.site);
-    const from = isAtSite ? sites.indexOf(this.site) : sites.filter((site) => site.step < this.state.number + (direction > 0)).length - (direction > 0);
+    const from = isAtSite
+      ? sites.indexOf(this.site)
+      : sites.filter((site) => site.step < this.state.number + (direction > 0)).length - (direction > 0);
     if (sites.length) this.visitSite(beyond(sites, from, direction, true)[0]);
   }
 
@@ -129,8 +182,7 @@ class Viewer {
   }
 
   visit(number, lane, changes) {
-    const isOwnWarp = this.run.warpOf(lane) === this.run.warpOf(this.run.sitesAt(this.run.steps[number])[0]?.site.lane ?? lane);
-    this.goTo(number, { block: this.run.blockOf(lane), pinnedWarp: isOwnWarp ? null : this.run.warpOf(lane), ...changes });
+    this.goTo(number, { block: this.run.blockOf(lane), pinnedWarp: null, ...changes });
   }
 
   togglePlay() {
@@ -152,7 +204,9 @@ class Viewer {
 
   chooseBlock(block) {
     const { steps } = this.run;
-    const near = [this.step, ...beyond(steps, this.state.number, 1, true)].find((step) => this.run.involves(step, block));
+    const near = [this.step, ...beyond(steps, this.state.number, 1, true)].find((step) =>
+      this.run.involves(step, block),
+    );
     this.goTo((near ?? this.step).number, { block, selection: null });
   }
 
@@ -163,15 +217,24 @@ class Viewer {
 
   turnThread(direction) {
     const { lane, selection } = this.view();
-    this.chooseThread((this.run.threadOf(lane) + (selection?.lane === lane ? direction : 0) + this.run.threads) % this.run.threads);
+    this.chooseThread(
+      (this.run.threadOf(lane) + (selection?.lane === lane ? direction : 0) + this.run.threads) % this.run.threads,
+    );
   }
 
   turnWarp(direction) {
     this.change({ pinnedWarp: (this.view().warp + direction + this.run.warps) % this.run.warps, selection: null });
   }
 
+  clearChoices() {
+    this.change({ selection: null, access: null, pinnedWarp: null });
+  }
+
   chooseCells(array, changes) {
-    Object.assign(entry(this.state.arrayChoices, array, () => ({})), changes);
+    Object.assign(
+      entry(this.state.arrayChoices, array, () => ({})),
+      changes,
+    );
     this.change({});
   }
 }

@@ -12,7 +12,11 @@ function exact(value, dtype) {
   if (Object.is(value, -0)) return "-0";
   if (dtype === "float64") return String(value);
   if (dtype === "float16") return String(Number(value.toPrecision(5)));
-  return String(range(9, 1).map((digits) => Number(value.toPrecision(digits))).find((each) => Math.fround(each) === value));
+  return String(
+    range(9, 1)
+      .map((digits) => Number(value.toPrecision(digits)))
+      .find((each) => Math.fround(each) === value),
+  );
 }
 
 // A value rounded to fit a cell that holds about `room` letters.
@@ -27,6 +31,11 @@ function brief(value, dtype, room) {
     if (text.length <= room) return text;
   }
   return number.toExponential(0).replace("+", "");
+}
+
+// The value at a place of an effect, written by `exact` or `brief`.
+function heldText({ effect, place }, format, room) {
+  return effect.undefined?.[place] ? "?" : format(effect.values[place], effect.values.dtype, room);
 }
 
 function counted(count, noun) {
@@ -59,14 +68,16 @@ function cellText(array, cell) {
 // Several cells, by the indices that they use on each axis.
 function cellsText(array, cells) {
   const indices = cells.map((cell) => array.index(cell));
-  const axes = array.shape.map((_, axis) => spans([...new Set(indices.map((index) => index[axis]))].sort((a, b) => a - b)));
+  const axes = array.shape.map((_, axis) =>
+    spans([...new Set(indices.map((index) => index[axis]))].sort((a, b) => a - b)),
+  );
   return `${array.name}[${axes.map((text) => (axes.length > 1 && text.includes(",") ? `(${text})` : text)).join(", ")}]`;
 }
 
 // A thread's or block's number, with its coordinates if the launch has several axes.
 function numbered(number, [x, y, z]) {
-  const coordinates = [`x=${number % x}`, `y=${Math.floor(number / x) % y}`, `z=${Math.floor(number / (x * y))}`];
-  return y * z === 1 ? `${number}` : `${number} (${coordinates.slice(0, z > 1 ? 3 : 2).join(", ")})`;
+  const coordinates = [number % x, Math.floor(number / x) % y, Math.floor(number / (x * y))];
+  return y * z === 1 ? `${number}` : `${number} = (${coordinates.slice(0, z > 1 ? 3 : 2).join(", ")})`;
 }
 
 function mentions(line, variable) {

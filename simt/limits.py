@@ -14,7 +14,7 @@ BLOCKS_PER_MULTIPROCESSOR = 32
 SHARED_BYTES_PER_MULTIPROCESSOR = 228 * 1024
 
 MAX_THREADS = 2**31
-MAX_NESTING = 100  # Of statements and expressions in one function.
+MAX_NESTING = 500  # Of statements and expressions in one function. Each `elif`, and each term of a sum, is a level.
 MAX_CALL_DEPTH = 32
-MAX_INSTRUCTIONS = 200_000  # After device functions are inlined.
+MAX_KERNEL_SIZE = 200_000  # Expressions and instructions, after device functions are inlined.
 MAX_RECURSION = 256

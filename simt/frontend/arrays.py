@@ -1,34 +1,42 @@
-"""Indexing, slicing and the fields of records. A view is only arithmetic on an offset, a shape and strides."""
+"""Indexing and slicing. A view is only arithmetic on an offset, a shape and strides."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
+from itertools import dropwhile
+from math import prod
 from typing import Any
 
 import numpy as np
 
+from simt.frontend import operators, times
 from simt.frontend.builder import Builder
 from simt.frontend.values import (
     INT64,
     NONE,
     UINT64,
     Array,
+    ArrayType,
     Composite,
     Form,
     Scalar,
+    Static,
     Value,
-    describe,
-    is_element_type,
+    is_form,
+    present,
     tuple_items,
+    unit_of,
 )
 from simt.ir import instructions as ir
 from simt.ir.operation import LaneValues, Operation
-from simt.ir.program import c_strides
+from simt.ir.program import Allocation, Space, c_strides
 
 _OMITTED = np.iinfo(np.int64).min
+_EVERYTHING = Composite(Form.SLICE, (NONE, NONE, NONE))
+_ELLIPSIS = Static(...)
 
 
-def _slice_bound(bound: LaneValues, step: LaneValues, extent: LaneValues, is_start: bool) -> LaneValues:
+def _slice_bound(is_start: bool, bound: LaneValues, step: LaneValues, extent: LaneValues) -> LaneValues:
     low, high = -(step < 0).astype(np.int64), extent - (step < 0)
     given = np.minimum(np.maximum(bound + (bound < 0) * extent, low), high)
     return np.where(bound == _OMITTED, np.where((step < 0) == is_start, high, low), given)[()]
@@ -38,21 +46,25 @@ def _range_length(start: LaneValues, stop: LaneValues, step: LaneValues) -> Lane
     return np.maximum((stop - start + (step - np.sign(step))) // step, 0)
 
 
-_SLICE_START = Operation("slice start", (INT64,) * 3, INT64, lambda *args: _slice_bound(*args, True))  # type: ignore[call-arg]
-_SLICE_STOP = Operation("slice stop", (INT64,) * 3, INT64, lambda *args: _slice_bound(*args, False))  # type: ignore[call-arg]
+_SLICE_START = Operation("slice start", (INT64,) * 3, INT64, partial(_slice_bound, True))
+_SLICE_STOP = Operation("slice stop", (INT64,) * 3, INT64, partial(_slice_bound, False))
 RANGE_LENGTH = Operation("range length", (INT64,) * 3, INT64, _range_length)
 # An unsigned index never counts from the end, however large.
 _UNSIGNED_INDEX = Operation("cast", (UINT64,), INT64, lambda index: np.minimum(index, 2**63 - 1).astype(np.int64))
 
 
 def as_index(b: Builder, value: Value) -> Scalar:
+    if isinstance(value, Array):
+        b.fail("A kernel cannot use an array as an index. Loop over its elements.")
+    if is_form(value, Form.OPTIONAL):
+        b.fail("numba.cuda cannot index with a value that may be None.")
     index = b.integer(value, "An index")
     wide = b.compute(_UNSIGNED_INDEX, index) if index.type == UINT64 else b.cast(index, INT64)
     return replace(wide, from_end=True) if index.from_end or (index.literal and index.constant < 0) else wide
 
 
-def size(b: Builder, array: Array) -> Scalar:
-    return reduce(lambda count, extent: b.op("mul", count, extent), array.shape, b.constant(1))
+def size(b: Builder, shape: tuple[Scalar, ...]) -> Scalar:
+    return reduce(lambda count, extent: b.op("mul", count, extent), shape, b.constant(1))
 
 
 def element(
@@ -69,42 +81,64 @@ def element(
     if kind in (ir.Store, ir.Atomic) and array.type.readonly:
         b.fail(f"{name} is constant memory, which a kernel cannot write. Pass it as an argument instead.")
     axes = (part for axis, index in indices.items() for part in (index, array.shape[axis], array.strides[axis]))
-    results = {ir.Store: (), ir.Locate: (INT64,)}.get(kind, (array.type.dtype,))
-    computed = not any(index.from_end for index in indices.values())
-    fields |= {"array": name, "axes": len(indices), "dtype": array.type.dtype, "unit": array.type.unit}
-    return next(
-        iter(b.emit(kind, results, array.buffer, array.offset, *axes, *operands, computed=computed, **fields)), None
-    )
+    dtype, computed = times.in_registers(array.type.dtype), not any(index.from_end for index in indices.values())
+    fields |= {"array": name, "axes": len(indices), "dtype": dtype, "unit": array.type.unit, "computed": computed}
+    result_types = {ir.Store: (), ir.Locate: (INT64,)}.get(kind, (dtype,))
+    results = b.emit(kind, result_types, array.buffer, array.offset, *axes, *operands, **fields)
+    return results[0] if results else None
+
+
+def load(b: Builder, array: Array, name: str, indices: dict[int, Scalar]) -> Value:
+    return times.wrap(element(b, ir.Load, array, name, indices), array.type.dtype)
+
+
+def store(b: Builder, array: Array, name: str, indices: dict[int, Scalar], value: Value) -> None:
+    element(b, ir.Store, array, name, indices, storable(b, array, name, value))
+
+
+def storable(b: Builder, array: Array, name: str, value: Value) -> Scalar:
+    dtype, role = array.type.dtype, f"A value stored in {name}"
+    return operators.count_in(b, value, dtype, role) if times.is_time(dtype) else b.convert(value, dtype, role)
 
 
 def _subscripts(b: Builder, array: Array, name: str, index: Value) -> list[Value]:
-    """One index or slice for each axis."""
-    parts = list(tuple_items(index) if tuple_items(index) is not None else [index])  # type: ignore[arg-type]
+    """One index or slice for each axis, and None for each new axis."""
     if array.type.is_record:
         b.fail(f"{name} is a record, so it is indexed by the name of a field.")
-    if len(parts) > array.type.ndim:
-        b.fail(
-            f"{name} has {array.type.ndim} dimension{'s' * (array.type.ndim != 1)}, but {len(parts)} indices are given."
-        )
-    return parts + [Composite(Form.SLICE, (NONE, NONE, NONE))] * (array.type.ndim - len(parts))
+    items, ndim = tuple_items(index), array.type.ndim
+    parts = [index] if items is None else list(items)
+    given = sum(not isinstance(part, Static) or part not in (NONE, _ELLIPSIS) for part in parts)
+    if given > ndim:
+        b.fail(f"{name} has {ndim} dimension{'s' * (ndim != 1)}, but {given} indices are given.")
+    if given < len(parts) and _ELLIPSIS in parts:
+        place = parts.index(_ELLIPSIS)
+        return [*parts[:place], *[_EVERYTHING] * (ndim - given), *parts[place + 1 :]]
+    return parts + [_EVERYTHING] * (ndim - given)
 
 
-def _is_slice(value: Value) -> bool:
-    return isinstance(value, Composite) and value.kind is Form.SLICE
+def _keeps_axis(part: Value) -> bool:
+    return not isinstance(part, Scalar) and (is_form(part, Form.SLICE) or part == NONE)
 
 
 def get_item(b: Builder, array: Array, name: str, index: Value) -> Value:
-    parts = _subscripts(b, array, name, index)
-    indices = {axis: as_index(b, part) for axis, part in enumerate(parts) if not _is_slice(part)}
+    if isinstance(index, Static) and index in (NONE, _ELLIPSIS):
+        b.fail(f"numba.cuda cannot index with {index.value} alone. Add a slice, as in {name}[{index.value}, :].")
+    return _select(b, array, name, _subscripts(b, array, name, index))
+
+
+def _select(b: Builder, array: Array, name: str, parts: list[Value]) -> Value:
+    on_axes = [part for part in parts if part != NONE]
+    indices = {axis: as_index(b, part) for axis, part in enumerate(on_axes) if not _keeps_axis(part)}
     if len(indices) == len(parts) and array.type.dtype.fields is None:
-        return element(b, ir.Load, array, name, indices)
+        return load(b, array, name, indices)
     offset = element(b, ir.Locate, array, name, indices) if indices else array.offset
-    shape, strides = [], []
-    for part, extent, stride in zip(parts, array.shape, array.strides, strict=True):
-        if isinstance(part, Composite) and _is_slice(part):
-            if any(bound != NONE for bound in part.items):
-                start, extent, step = _slice(b, part, extent)
-                offset, stride = b.op("add", offset, b.op("mul", start, stride)), b.op("mul", stride, step)
+    shape, strides, axes = [], [], zip(array.shape, array.strides, strict=True)
+    for part in parts:
+        extent, stride = (b.constant(1), b.constant(0)) if part == NONE else next(axes)
+        if is_form(part, Form.SLICE) and part != _EVERYTHING:
+            start, extent, step = _slice(b, part, extent)
+            offset, stride = b.op("add", offset, b.op("mul", start, stride)), b.op("mul", stride, step)
+        if _keeps_axis(part):
             shape.append(extent)
             strides.append(stride)
     of = array.type._replace(ndim=len(shape), layout=_layout(array.type.layout, parts), is_record=not shape)
@@ -113,10 +147,14 @@ def get_item(b: Builder, array: Array, name: str, index: Value) -> Value:
 
 def _slice(b: Builder, part: Composite, extent: Scalar) -> tuple[Scalar, Scalar, Scalar]:
     """Its start, length and step."""
-    start, stop, step = (
-        b.constant(default) if bound == NONE else b.convert(bound, INT64, "A slice's bound")
-        for bound, default in zip(part.items, (_OMITTED, _OMITTED, 1), strict=True)
-    )
+
+    def bound(value: Value, default: int) -> Scalar:
+        if value == NONE:
+            return b.constant(default)
+        given = b.convert(present(value), INT64, "A slice's bound")
+        return b.select(b.truth(value.items[0]), given, b.constant(default)) if is_form(value, Form.OPTIONAL) else given
+
+    start, stop, step = map(bound, part.items, (_OMITTED, _OMITTED, 1))
     b.stop_if(b.op("eq", step, b.constant(0)), ValueError, "slice step cannot be zero")
     start, stop = b.compute(_SLICE_START, start, step, extent), b.compute(_SLICE_STOP, stop, step, extent)
     return start, b.compute(RANGE_LENGTH, start, stop, step), step
@@ -124,78 +162,43 @@ def _slice(b: Builder, part: Composite, extent: Scalar) -> tuple[Scalar, Scalar,
 
 def _layout(layout: str, parts: list[Value]) -> str:
     """A view stays contiguous if it cuts only its outermost axis, and that without a step."""
-    ordered = parts if layout == "C" else parts[::-1]
-    first = next((axis for axis, part in enumerate(ordered) if _is_slice(part)), len(parts))
-    kept = [part.items if isinstance(part, Composite) and _is_slice(part) else None for part in ordered[first:]]
-    if layout == "A" or (kept and (kept[0][2] != NONE or any(part != (NONE,) * 3 for part in kept[1:]))):  # type: ignore[index]
+    kept = list(dropwhile(lambda part: not _keeps_axis(part), parts if layout == "C" else parts[::-1]))
+    has_step = kept and is_form(kept[0], Form.SLICE) and kept[0].items[2] != NONE
+    if layout == "A" or has_step or any(part not in (_EVERYTHING, NONE) for part in kept[1:]):
         return "A"
     return "C" if len(kept) < 2 else layout
 
 
 def set_element(b: Builder, array: Array, name: str, index: Value, value: Value) -> Array | None:
-    """Stores one element. If the index selects several, returns the view of them instead."""
+    """Stores one number. If the index selects several, or a record, returns the view of that instead."""
     parts = _subscripts(b, array, name, index)
-    if any(map(_is_slice, parts)) or array.type.dtype.fields is not None:
-        view = get_item(b, array, name, index)
+    if any(map(_keeps_axis, parts)) or array.type.dtype.fields is not None:
+        view = _select(b, array, name, parts)
         assert isinstance(view, Array)
-        return view if not view.type.is_record else copy_record(b, view, name, value)
-    stored = b.convert(value, array.type.dtype, f"A value stored in {name}")
-    element(b, ir.Store, array, name, {axis: as_index(b, part) for axis, part in enumerate(parts)}, stored)
+        return view
+    store(b, array, name, {axis: as_index(b, part) for axis, part in enumerate(parts)}, value)
     return None
 
 
-def unravel(b: Builder, array: Array, flat: Scalar) -> Composite:
+def unravel(b: Builder, shape: tuple[Scalar, ...], flat: Scalar) -> Composite:
     """The indices of the element at this place in C order."""
     indices = []
-    for extent in array.shape[:0:-1]:
+    for extent in shape[:0:-1]:
         indices.append(b.op("mod", flat, extent))
         flat = b.op("floordiv", flat, extent)
-    return Composite(tuple, (flat, *indices[::-1]) if array.shape else ())
+    return Composite(tuple, (flat, *indices[::-1]) if shape else ())
 
 
-def field(b: Builder, array: Array, name: str, key: str) -> Array:
-    """A view of one field of a record, or of every record in an array."""
-    fields = array.type.dtype.fields or {}
-    if key not in fields:
-        b.fail(f"{name} has no field {key}. Its fields are: {', '.join(fields) or 'none'}.")
-    (dtype, start, *_), unit = fields[key], array.type.unit
-    if not is_element_type(dtype.base):
-        b.fail(f"The field {key} holds text, which a kernel cannot use.")
-    shape = (*array.shape, *map(b.constant, dtype.shape))
-    strides = (*array.strides, *(b.constant(each // unit) for each in c_strides(dtype.shape, dtype.base.itemsize)))
-    is_record = not shape and dtype.fields is not None
-    of = array.type._replace(dtype=dtype.base, ndim=len(shape), layout="A" if array.shape else "C", is_record=is_record)
-    return Array(of, array.buffer, b.op("add", array.offset, b.constant(start // unit)), shape, strides)
-
-
-def get_field(b: Builder, array: Array, name: str, key: str) -> Value:
-    view = field(b, array, name, key)
-    is_scalar = array.type.is_record and not view.shape and not view.type.is_record
-    return element(b, ir.Load, view, f"{name}.{key}", {}) if is_scalar else view
-
-
-def copy_record(b: Builder, target: Array, name: str, source: Value) -> None:
-    if not (isinstance(source, Array) and source.type.is_record and source.type.dtype == target.type.dtype):
-        b.fail(f"{name} holds records, and cannot take {describe(source.type)} of another type.")
-    for start, scalar in _scalar_fields(target.type.dtype):
-        into, of = (
-            replace(
-                each,
-                type=each.type._replace(dtype=scalar),
-                offset=b.op("add", each.offset, b.constant(start // each.type.unit)),
-            )
-            for each in (target, source)
-        )
-        element(b, ir.Store, into, name, {}, element(b, ir.Load, of, name, {}))
-
-
-def _scalar_fields(dtype: np.dtype, start: int = 0) -> Iterator[tuple[int, np.dtype]]:
-    """The offset and type of each number in an element. Padding is never written, so it must not be copied."""
-    if dtype.subdtype:
-        for offset in range(0, dtype.itemsize, dtype.base.itemsize):
-            yield from _scalar_fields(dtype.base, start + offset)
-    elif dtype.fields:
-        for inner, offset, *_ in dtype.fields.values():
-            yield from _scalar_fields(inner, start + offset)
-    else:
-        yield start, dtype
+def allocate(
+    b: Builder, key: Hashable, space: Space, dtype: np.dtype, extents: tuple[int, ...], name: str = ""
+) -> Array:
+    """The shared or local array with this key. A length of 0 stands for all the dynamic shared memory."""
+    if key not in b.allocations:
+        byte_count = prod(extents) * dtype.itemsize or None
+        b.allocations[key] = Allocation(name, space, byte_count, dtype, extents, b.register(INT64).register, b.span)
+    of = ArrayType(dtype, len(extents), "C", unit_of(dtype))
+    shape = tuple(map(b.constant, extents))
+    if extents == (0,):
+        shape = (b.op("floordiv", b.special("shared_bytes", INT64), b.constant(dtype.itemsize)),)
+    strides = tuple(b.constant(stride // of.unit) for stride in c_strides(extents, dtype.itemsize))
+    return Array(of, Scalar(b.allocations[key].register, INT64), b.constant(0), shape, strides)

@@ -9,15 +9,32 @@ from types import ModuleType
 import numpy as np
 
 from simt import numerics
-from simt.frontend import arrays
+from simt.frontend import arrays, records
 from simt.frontend.builder import Builder
 from simt.frontend.freezing import freeze
 from simt.frontend.intrinsics.table import INTRINSICS
 from simt.frontend.joins import in_unit
-from simt.frontend.symbols import VECTOR_TYPES, Symbol
-from simt.frontend.values import Array, Composite, Form, Method, Scalar, Static, Value, describe, make_tuple
+from simt.frontend.symbols import GRID_GROUP, VECTOR_TYPES, Symbol
+from simt.frontend.values import (
+    Array,
+    Composite,
+    Form,
+    Method,
+    Scalar,
+    Static,
+    Value,
+    describe,
+    is_tuple,
+    make_tuple,
+    present,
+    unliteral,
+)
 
 COORDINATES = ("cuda.threadIdx", "cuda.blockIdx", "cuda.blockDim", "cuda.gridDim")
+_HINTS = {
+    **{name: f" Use the built-in {name}() or a loop." for name in ("min", "max")},
+    **dict.fromkeys(("copy", "flatten", "ravel", "astype", "cumsum"), " A thread cannot make a new array."),
+}
 
 
 def _complex_part(b: Builder, array: Array, part: int) -> Value:
@@ -38,10 +55,10 @@ def transposed(array: Array) -> Array:
 _OF_ARRAYS: dict[str, Callable[[Builder, Array], Value]] = {
     "shape": lambda b, array: make_tuple(*(replace(each, literal=False) for each in array.shape)),
     "strides": lambda b, array: make_tuple(*(b.op("mul", each, b.constant(array.type.unit)) for each in array.strides)),
-    "size": arrays.size,
+    "size": lambda b, array: arrays.size(b, array.shape),
     "ndim": lambda b, array: b.constant(array.type.ndim, literal=True, decisive=True),
     "itemsize": lambda b, array: b.constant(array.type.dtype.itemsize),
-    "nbytes": lambda b, array: b.op("mul", arrays.size(b, array), b.constant(array.type.dtype.itemsize)),
+    "nbytes": lambda b, array: b.op("mul", arrays.size(b, array.shape), b.constant(array.type.dtype.itemsize)),
     "dtype": lambda b, array: Static(array.type.dtype),
     "T": lambda b, array: transposed(array),
     "flat": lambda b, array: Composite(Form.FLAT, (array,)),
@@ -52,13 +69,14 @@ _OF_ARRAYS: dict[str, Callable[[Builder, Array], Value]] = {
 
 def attribute(b: Builder, value: Value, name: str, key: str) -> Value:
     """`name` is how the user wrote the value."""
+    value = present(value)
     if isinstance(value, Static):
         return _of_object(b, value, name, key)
     if isinstance(value, Array):
         if key in _OF_ARRAYS and not value.type.is_record:
             return _OF_ARRAYS[key](b, value)
         if key in (value.type.dtype.fields or ()) or value.type.is_record:
-            return arrays.get_field(b, value, name, key)
+            return records.get_field(b, value, name, key)
         if f"array.{key}" in INTRINSICS:
             return Method(f"array.{key}", value)
     elif isinstance(value, Scalar):
@@ -66,12 +84,9 @@ def attribute(b: Builder, value: Value, name: str, key: str) -> Value:
             return b.apply(f"attribute.{key}", value, spelling=f".{key}")
         if f"method.{key}" in INTRINSICS or numerics.known(f"method.{key}"):
             return Method(f"method.{key}", value)
-    elif isinstance(value, Composite):
-        if value.kind is Form.OPTIONAL:
-            return attribute(b, value.items[1], name, key)
-        if key in (members := _member_names(value)):
-            return value.items[members.index(key)]
-    b.fail(f"{name} is {describe(value.type)}, which has no attribute {key} in a kernel.")
+    elif isinstance(value, Composite) and key in (members := _member_names(value)):
+        return unliteral(value.items[members.index(key)])
+    b.fail(f"{name} is {describe(value.type)}, which has no attribute {key} in a kernel.{_HINTS.get(key, '')}")
 
 
 def _member_names(value: Composite) -> tuple[str, ...]:
@@ -79,7 +94,9 @@ def _member_names(value: Composite) -> tuple[str, ...]:
         return ("start", "stop", "step")
     if value.kind in VECTOR_TYPES:
         return tuple("xyzw"[: len(value.items)])
-    return ("value",) if isinstance(value.kind, enum.EnumType) else getattr(value.kind, "_fields", ())
+    if isinstance(value.kind, enum.EnumType):
+        return ("value",)
+    return getattr(value.kind, "_fields", ()) if is_tuple(value.kind) else ()
 
 
 def _of_object(b: Builder, value: Static, name: str, key: str) -> Value:
@@ -88,10 +105,12 @@ def _of_object(b: Builder, value: Static, name: str, key: str) -> Value:
         if key not in ("x", "y", "z"):
             b.fail(f"{owner.name} has only x, y and z.")
         return b.special(f"{owner.name.removeprefix('cuda.')}.{key}")
+    if value == Static(GRID_GROUP) and key != "sync":
+        b.fail("A grid group has only sync().")
     is_namespace = isinstance(owner, ModuleType | Symbol | enum.EnumType | np.finfo | np.iinfo)
     if not (is_namespace or (isinstance(owner, np.dtype) and key in ("type", "kind"))):
         b.fail(f"A kernel cannot read attributes of {name}. Copy the value to a variable outside the kernel.")
     if not hasattr(owner, key):
         guess = get_close_matches(key, dir(owner), 1)
         b.fail(f"{name} has no attribute {key}." + (f" Did you mean {guess[0]}?" if guess else ""))
-    return freeze(b, getattr(owner, key), f"{name}.{key}", decisive=False)
+    return unliteral(freeze(b, getattr(owner, key), f"{name}.{key}"))

@@ -1,6 +1,6 @@
 """Emits IR: registers, constants, typed operations and basic blocks."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -13,21 +13,26 @@ from simt.frontend.values import (
     FLOAT64,
     INT32,
     INT64,
-    Composite,
+    Array,
     Form,
     Scalar,
+    Type,
     Value,
     describe,
+    is_form,
+    is_int_enum,
     make_tuple,
+    present,
     tuple_items,
 )
 from simt.ir import instructions as ir
 from simt.ir.operation import Operation
 from simt.ir.program import Allocation, Block
-from simt.limits import MAX_INSTRUCTIONS
+from simt.limits import MAX_KERNEL_SIZE
 from simt.source import Span
 
 _DIVISIONS = {"operator.truediv", "operator.floordiv", "operator.mod", "builtins.divmod"}
+_NOT_FOR_ENUMS = {f"builtins.{name}" for name in ("int", "float", "bool", "min", "max")}
 
 
 class Mark(NamedTuple):
@@ -39,10 +44,20 @@ class Mark(NamedTuple):
     widenings: int
 
 
+class Captured(NamedTuple):
+    """A device array that the kernel names as a global. Each launch passes it as one more argument."""
+
+    name: str
+    array: Any
+    parameter: Array
+
+
 class Builder:
-    def __init__(self, span: Span, debug: bool) -> None:
+    def __init__(self, span: Span, debug: bool, type_of_argument: Callable[[Any], Type]) -> None:
         self.span = span  # Of what is being lowered.
         self.debug = debug
+        self.type_of_argument = type_of_argument
+        self.captured: dict[int, Captured] = {}
         self.blocks = [Block()]
         self.block: Block | None = self.blocks[0]  # None where no path leads.
         self.types: list[np.dtype] = []
@@ -52,10 +67,16 @@ class Builder:
         self.widenings: list[Span] = []
         self.keep_alive: list[object] = []  # Objects whose `id` is in a key of `allocations`.
         self._constant_registers: dict[tuple[np.dtype, bytes], ir.Register] = {}
-        self._emitted = 0
+        self._work = 0
 
     def fail(self, message: str) -> NoReturn:
         raise CompileError(message, self.span)
+
+    def spend(self) -> None:
+        """Counts a unit of work, so that calls or tuples that multiply are refused and not waited for."""
+        self._work += 1
+        if self._work > MAX_KERNEL_SIZE:
+            self.fail(f"With its calls inlined, this kernel passes simt's limit of {MAX_KERNEL_SIZE:,} operations.")
 
     # ---- registers
 
@@ -76,17 +97,12 @@ class Builder:
             self.specials[name] = self.register(dtype).register
         return Scalar(self.specials[name], dtype)
 
-    def buffer_of(self, allocation: Allocation) -> Scalar:
-        return Scalar(allocation.register, INT64)
-
     # ---- instructions
 
     def emit(self, kind: type[ir.Instruction], results: tuple[np.dtype, ...], *args: Scalar, **fields: Any) -> Any:
         """Appends an instruction and returns its results. One that waits ends the block, and another begins."""
         assert self.block
-        self._emitted += 1
-        if self._emitted > MAX_INSTRUCTIONS:
-            self.fail(f"With its calls inlined, this kernel passes simt's limit of {MAX_INSTRUCTIONS:,} instructions.")
+        self.spend()
         outputs = [self.register(dtype) for dtype in results]
         instruction = kind(self.span, _registers(outputs), _registers(args), **fields)
         if isinstance(instruction, ir.Terminator):
@@ -122,18 +138,23 @@ class Builder:
     def convert(self, value: Value, dtype: np.dtype, role: str) -> Scalar:
         """An implicit conversion, as of a stored value or an intrinsic's argument."""
         scalar = self.scalar(value, role)
+        if dtype.kind in "fc":
+            self._refuse_enum(value)
         if not numerics.converts(scalar.type, dtype):
             self.fail(f"{role} must be {dtype}, and {scalar.type} does not convert to that.")
         return self.cast(scalar, dtype)
 
     def scalar(self, value: Value, role: str) -> Scalar:
-        if isinstance(value, Composite) and value.kind is Form.OPTIONAL:
-            value = value.items[1]
-        if isinstance(value, Composite) and isinstance(value.kind, type) and issubclass(value.kind, int):
-            value = value.items[0]  # A member of an IntEnum.
+        if isinstance(value, Scalar):
+            return value
+        value = value.items[0] if is_int_enum(value) else present(value)
         if not isinstance(value, Scalar):
             self.fail(f"{role} must be a number, not {describe(value.type)}.")
         return value
+
+    def _refuse_enum(self, value: Value) -> None:
+        if is_int_enum(value):
+            self.fail(f"numba.cuda cannot use {describe(value.type)} here. Use its .value.")
 
     def integer(self, value: Value, role: str) -> Scalar:
         scalar = self.scalar(value, role)
@@ -146,11 +167,14 @@ class Builder:
         """An operation from the table of scalar functions. Several results come as a tuple."""
         spelling = spelling or name.removeprefix("builtins.")
         args = [self.scalar(value, f"An operand of {spelling}") for value in values]
+        if name in _NOT_FOR_ENUMS or any(arg.type.kind in "fc" for arg in args):
+            for value in values:
+                self._refuse_enum(value)
         literals = tuple(int(arg.constant) if arg.literal and arg.type.kind in "iu" else None for arg in args)
         operations = numerics.resolve(name, tuple(arg.type for arg in args), literals)
         if operations is None:
             self.fail(f"{spelling} cannot take {' and '.join(str(arg.type) for arg in args) or 'no arguments'}.")
-        if self.debug and name in _DIVISIONS:
+        if self.debug and name in _DIVISIONS and args[1].type.kind != "b":
             self.stop_if(self.op("eq", args[1], self.constant(0)), ZeroDivisionError, "division by zero")
         widens = operations[0].result == FLOAT64 and any(arg.type == FLOAT32 for arg in args)
         if widens and any(arg.began_as_literal for arg in args):
@@ -173,11 +197,12 @@ class Builder:
     def truth(self, value: Value) -> Scalar:
         if (items := tuple_items(value)) is not None:
             return self.constant(bool(items), BOOL)
-        if isinstance(value, Composite) and value.kind is Form.OPTIONAL:
-            present = self.scalar(value.items[0], "A condition")
-            return self.select(present, self.truth(value.items[1]), present)
-        scalar = self.scalar(value, "A condition")
-        return scalar if scalar.type == BOOL else self.apply("builtins.bool", scalar, spelling="A condition")
+        if is_form(value, Form.OPTIONAL):
+            self.fail("numba.cuda cannot take the truth of a value that may be None. Test it with `is None`.")
+        if isinstance(value, Scalar) and value.type == BOOL:
+            return value
+        self.scalar(value, "A condition")
+        return self.apply("builtins.bool", value, spelling="A condition")
 
     # ---- blocks
 
@@ -219,5 +244,5 @@ class Builder:
         del mark.block.body[mark.length :], self.blocks[mark.blocks :], self.widenings[mark.widenings :]
 
 
-def _registers(values: "tuple[Scalar, ...] | list[Scalar]") -> tuple[ir.Register, ...]:
+def _registers(values: Sequence[Scalar]) -> tuple[ir.Register, ...]:
     return tuple(value.register for value in values)

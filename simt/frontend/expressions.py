@@ -6,38 +6,38 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from simt.frontend import arrays, attributes, calls, library, operators, sequences
+from simt.frontend import attributes, calls, operators, subscripts
 from simt.frontend.freezing import freeze
+from simt.frontend.functions import InnerFunction
 from simt.frontend.joins import Path
 from simt.frontend.parsing import OPERATORS
-from simt.frontend.scope import NotYetTyped, Scope
+from simt.frontend.scope import DeadEnd, Scope
 from simt.frontend.values import (
     BOOL,
     NONE,
-    Array,
     Composite,
     Conflict,
     Form,
     Scalar,
     Static,
     Value,
-    describe,
-    is_tuple,
     make_tuple,
     tuple_items,
+    unliteral,
 )
 
-_RESULT = "the expression"  # Held as a variable while paths join. No user's variable has a space in its name.
+_RESULT = "the expression"  # Held as a variable while paths join.
 _REFUSED = {
-    ast.JoinedStr: "An f-string cannot be made in a kernel. Give print its parts one by one: print('x', x).",
     ast.ListComp: "A kernel cannot build a list. Use cuda.local.array and a loop.",
     ast.GeneratorExp: "A kernel cannot use a generator. Write a loop.",
+    ast.Yield: "A kernel cannot use a generator. Write a loop.",
     ast.Dict: "A kernel cannot build a dictionary.",
 }
 
 
 def evaluate(s: Scope, node: ast.expr) -> Value:
     outer, s.b.span = s.b.span, s.span(node)
+    s.b.spend()
     if type(node) not in _LOWERINGS:
         s.b.fail(
             _REFUSED.get(type(node), f"This kind of expression ({type(node).__name__}) cannot be used in a kernel.")
@@ -84,7 +84,7 @@ def _either(
 
     s.join(_fork_on(s, node, test, keeping(if_true), keeping(if_false)))
     if s.b.block is None:
-        raise NotYetTyped
+        raise DeadEnd
     value = s.variables.pop(_RESULT)
     if isinstance(value, Conflict):
         s.b.fail(f"This is {value.reason}, so it has no one type.")
@@ -94,7 +94,7 @@ def _either(
 def condition(s: Scope, node: ast.expr) -> Scalar:
     """The truth of an expression whose value is not needed."""
     if isinstance(node, ast.BoolOp):
-        return s.b.truth(_short_circuit(s, node, node.values, partial(condition, s)))
+        return _all_or_any(s, node)
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         inner = condition(s, node.operand)
         return replace(s.b.op("not_", inner), decisive=inner.decisive)
@@ -103,6 +103,20 @@ def condition(s: Scope, node: ast.expr) -> Scalar:
     truth = _truth(s, value)
     s.b.span = outer
     return truth
+
+
+def _all_or_any(s: Scope, node: ast.BoolOp) -> Scalar:
+    """One operand that numba can decide, such as a false flag under `and`, decides the whole."""
+    decided: list[Scalar] = []
+
+    def lower(operand: ast.expr) -> Scalar:
+        truth = condition(s, operand)
+        if truth.decisive and truth.constant == isinstance(node.op, ast.Or):
+            decided.append(truth)
+        return truth
+
+    result = s.b.truth(_short_circuit(s, node, node.values, lower))
+    return decided[0] if decided else result
 
 
 def _truth(s: Scope, value: Value) -> Scalar:
@@ -149,9 +163,9 @@ def _unary(s: Scope, node: ast.UnaryOp) -> Value:
 def _compare(s: Scope, node: ast.Compare) -> Value:
     def chain(left: Value, links: list[tuple[ast.cmpop, ast.expr]]) -> Value:
         name, operand = OPERATORS[type(links[0][0])], links[0][1]
-        right = _iterable(s, operand) if name.endswith("in") else evaluate(s, operand)
+        right = iterable(s, operand) if name.endswith("in") else evaluate(s, operand)
         if name.endswith("in"):
-            holds = _contains(s, left, right)
+            holds = subscripts.contains(s, right, left)
             holds = s.b.op("not_", holds) if name == "not in" else holds
         else:
             holds = s.b.truth(_decided(operators.operate(s.b, name, left, right), left, right))
@@ -162,25 +176,9 @@ def _compare(s: Scope, node: ast.Compare) -> Value:
     return chain(evaluate(s, node.left), list(zip(node.ops, node.comparators, strict=True)))
 
 
-def _contains(s: Scope, value: Value, container: Value) -> Scalar:
-    if isinstance(container, Composite) and is_tuple(container.kind):
-        return operators.is_among(s.b, value, container.items)
-    if isinstance(container, Array):
-        return s.b.truth(calls.call_library(s, library.contains, Composite(Form.FLAT, (container,)), value))
-    if isinstance(container, Composite) and container.kind is Form.RANGE:
-        return s.b.truth(calls.call_library(s, library.in_range, container, value))
-    s.b.fail(f"`in` cannot look inside {describe(container.type)}.")
-
-
-def _iterable(s: Scope, node: ast.expr) -> Value:
+def iterable(s: Scope, node: ast.expr) -> Value:
     """Python makes a tuple of a list that is only looked through."""
     return make_tuple(*_spread(s, node.elts)) if isinstance(node, ast.List) else evaluate(s, node)
-
-
-def iterate(s: Scope, node: ast.expr) -> sequences.Sequence:
-    value = _iterable(s, node)
-    s.b.span = s.span(node)
-    return sequences.sequence(s.b, value, spelling(s, node))
 
 
 def _spread(s: Scope, nodes: list[ast.expr]) -> list[Value]:
@@ -189,29 +187,10 @@ def _spread(s: Scope, nodes: list[ast.expr]) -> list[Value]:
         if not isinstance(node, ast.Starred):
             values.append(evaluate(s, node))
         elif (items := tuple_items(evaluate(s, node.value))) is not None:
-            values += items
+            values += map(unliteral, items)
         else:
             s.fail(node, "Only a tuple can be unpacked with * in a kernel.")
     return values
-
-
-def get_item(s: Scope, value: Value, name: str, index: Value) -> Value:
-    if isinstance(value, Composite) and value.kind is Form.OPTIONAL:
-        value = value.items[1]
-    if isinstance(value, Array):
-        if isinstance(index, Static) and isinstance(index.value, str):
-            return arrays.get_field(s.b, value, name, index.value)
-        if value.type.is_record and isinstance(index, Scalar) and index.literal:
-            keys = value.type.dtype.names or ()
-            if not 0 <= index.constant < len(keys):
-                s.b.fail(f"{name} has {len(keys)} fields, so there is no field {index.constant}.")
-            return arrays.get_field(s.b, value, name, keys[index.constant])
-        return arrays.get_item(s.b, value, name, index)
-    if isinstance(value, Composite) and is_tuple(value.kind):
-        return sequences.tuple_item(s.b, value, name, index)
-    if isinstance(value, Composite) and value.kind is Form.FLAT:
-        return sequences.sequence(s.b, value, name).item(arrays.as_index(s.b, index))
-    s.b.fail(f"{name} is {describe(value.type)}, which cannot be indexed.")
 
 
 def _call(s: Scope, node: ast.Call) -> Value:
@@ -223,13 +202,20 @@ def _call(s: Scope, node: ast.Call) -> Value:
     return calls.call(s, function, spelling(s, node.func), args, keywords)
 
 
+def _f_string(s: Scope, node: ast.JoinedStr) -> Value:
+    texts = [str(part.value) for part in node.values if isinstance(part, ast.Constant)]
+    if len(texts) < len(node.values):
+        s.b.fail("An f-string cannot be made in a kernel. Give print its parts one by one: print('x', x).")
+    return Static("".join(texts))
+
+
 def _named(s: Scope, node: ast.NamedExpr) -> Value:
     s.bind(node.target.id, value := evaluate(s, node.value))
     return value
 
 
 def inner_function(s: Scope, node: ast.Lambda | ast.FunctionDef) -> Value:
-    return Static(calls.InnerFunction(node, s, [evaluate(s, default) for default in node.args.defaults]))
+    return Static(InnerFunction(node, s, [evaluate(s, default) for default in node.args.defaults]))
 
 
 _LOWERINGS: dict[type, Callable[[Scope, Any], Value]] = {
@@ -247,12 +233,13 @@ _LOWERINGS: dict[type, Callable[[Scope, Any], Value]] = {
     ast.Attribute: lambda s, node: attributes.attribute(
         s.b, evaluate(s, node.value), spelling(s, node.value), node.attr
     ),
-    ast.Subscript: lambda s, node: get_item(
+    ast.Subscript: lambda s, node: subscripts.get_item(
         s, evaluate(s, node.value), spelling(s, node.value), evaluate(s, node.slice)
     ),
     ast.Slice: lambda s, node: Composite(
         Form.SLICE, tuple(evaluate(s, bound) if bound else NONE for bound in (node.lower, node.upper, node.step))
     ),
+    ast.JoinedStr: _f_string,
     ast.Call: _call,
     ast.NamedExpr: _named,
     ast.Lambda: inner_function,

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from simt.frontend.builder import Builder
+from simt.frontend import times
+from simt.frontend.builder import Builder, Captured
+from simt.frontend.joins import fresh
 from simt.frontend.symbols import Symbol
 from simt.frontend.values import (
     BOOL,
@@ -16,10 +18,13 @@ from simt.frontend.values import (
     Array,
     ArrayType,
     Composite,
+    Form,
+    Scalar,
     Static,
     Value,
     is_element_type,
     unit_of,
+    unliteral,
 )
 from simt.ir.program import Allocation, Space
 
@@ -42,31 +47,34 @@ def dtype_named(value: Any) -> np.dtype | None:
             dtype = np.dtype(value)
         except TypeError:
             return None
-        return dtype if is_element_type(dtype) else None
+        return dtype if is_element_type(dtype) and dtype.itemsize else None
     if type(value).__module__.startswith("numba."):
-        kind = type(value).__name__
-        return (
-            np.dtype(str(value))
-            if kind in ("Integer", "Float", "Complex", "Boolean")
-            else value.dtype
-            if kind == "Record"
-            else None
-        )
+        if type(value).__name__ in ("Integer", "Float", "Complex", "Boolean", "NPDatetime", "NPTimedelta"):
+            return np.dtype(str(value))
+        return value.dtype if type(value).__name__ == "Record" else None
     return None
 
 
 def freeze(b: Builder, value: Any, name: str, decisive: bool = True) -> Value:
+    b.spend()
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return times.wrap(b.constant(value.view(INT64)), value.dtype)
+    if isinstance(value, slice):
+        return Composite(Form.SLICE, tuple(freeze(b, each, name) for each in (value.start, value.stop, value.step)))
     if isinstance(value, enum.Enum):
         return Composite(type(value), (freeze(b, value.value, name, False),))
     if (dtype := number_type(value)) is not None:
         return b.constant(value, dtype, literal=not isinstance(value, np.generic), decisive=decisive)
     if isinstance(value, tuple):
         kind = type(value) if hasattr(value, "_fields") else tuple
-        return Composite(kind, tuple(freeze(b, item, name, False) for item in value))
+        items = (freeze(b, item, name, False) for item in value)
+        return Composite(kind, tuple(item if isinstance(item, Scalar) else unliteral(item) for item in items))
     if isinstance(value, np.ndarray | np.void) and is_element_type(value.dtype):
         return _constant_array(b, value, name)
     if isinstance(value, Symbol) and value.name in ("cuda.laneid", "cuda.warpsize"):
         return b.special("laneid") if value.name == "cuda.laneid" else b.constant(32, np.dtype(np.int32))
+    if not isinstance(value, type | ModuleType) and hasattr(value, "__cuda_array_interface__"):
+        return _captured_array(b, value, name)
     known = isinstance(value, str | ModuleType | Symbol | np.dtype | np.finfo | np.iinfo) or callable(value)
     if known or value is None or value is ...:
         return Static(value)
@@ -78,6 +86,15 @@ def freeze(b: Builder, value: Any, name: str, decisive: bool = True) -> Value:
         else " Pass what it needs as arguments."
     )
     b.fail(f"{name} is a {type(value).__name__}, which a kernel cannot use.{hint}")
+
+
+def _captured_array(b: Builder, value: Any, name: str) -> Array:
+    """Unlike a NumPy array, a device array is not copied: the kernel sees later changes, and can write to it."""
+    if id(value) not in b.captured:
+        parameter = fresh(b, b.type_of_argument(value))
+        assert isinstance(parameter, Array)
+        b.captured[id(value)] = Captured(name, value, parameter)
+    return b.captured[id(value)].parameter
 
 
 def _constant_array(b: Builder, value: np.ndarray | np.void, name: str) -> Array:
@@ -95,4 +112,4 @@ def _constant_array(b: Builder, value: np.ndarray | np.void, name: str) -> Array
     of = ArrayType(value.dtype, value.ndim, layout, unit, readonly=True, is_record=isinstance(value, np.void))
     shape = tuple(map(b.constant, value.shape))
     strides = tuple(b.constant(stride // unit) for stride in allocation.contents.strides)
-    return Array(of, b.buffer_of(allocation), b.constant(0), shape, strides)
+    return Array(of, Scalar(allocation.register, INT64), b.constant(0), shape, strides)

@@ -20,6 +20,8 @@ from simt.frontend.values import (
     Value,
     assemble,
     describe,
+    indecisive,
+    is_form,
     same_type,
     scalar_types,
     scalars,
@@ -71,7 +73,7 @@ def _merged(b: Builder, values: list[Value], everywhere: bool) -> Value:
         first if all(other.register == first.register for other in others) else _fresh_like(b, first, others)
         for first, *others in zip(*map(scalars, values), strict=True)
     ]
-    return assemble(of, iter(parts))
+    return indecisive(assemble(of, iter(parts)))
 
 
 def _fresh_like(b: Builder, first: Scalar, others: list[Scalar]) -> Scalar:
@@ -104,7 +106,7 @@ def coerce(b: Builder, value: Value | None, to: Type, name: str) -> Value:
     if same_type(value.type, to):
         return value
     if isinstance(to, CompositeType):
-        if to.kind is Form.OPTIONAL and not (isinstance(value, Composite) and value.kind is Form.OPTIONAL):
+        if to.kind is Form.OPTIONAL and not is_form(value, Form.OPTIONAL):
             present = value != NONE
             inner = coerce(b, value if present else None, to.items[1], name)
             return Composite(Form.OPTIONAL, (b.constant(present, BOOL), inner))
@@ -116,6 +118,14 @@ def coerce(b: Builder, value: Value | None, to: Type, name: str) -> Value:
     else:
         return b.convert(value, to, name)
     b.fail(f"{name} must be {describe(to)}, not {describe(value.type)}.")
+
+
+def choose(b: Builder, condition: Scalar, if_true: Value, if_false: Value) -> Value:
+    """One of two values, without a branch."""
+    if isinstance(of := unify(if_true.type, if_false.type), Conflict):
+        b.fail(f"This is {of.reason}, so it has no one type.")
+    pairs = zip(*(scalars(coerce(b, value, of, "A value")) for value in (if_true, if_false)), strict=True)
+    return assemble(of, (yes if yes.register == no.register else b.select(condition, yes, no) for yes, no in pairs))
 
 
 def in_unit(b: Builder, array: Array, to: ArrayType) -> Array:

@@ -2,12 +2,13 @@
 until the types settle: `total = 0` followed by `total += a[i]` makes `total` a float64 from the start."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from simt.frontend.joins import Path, assign, fresh
+from simt.frontend.joins import Path, Variables, assign, fresh
 from simt.frontend.parsing import assigned_names
 from simt.frontend.scope import Scope
-from simt.frontend.values import INT64, Conflict, Scalar, Type, same_type, unify
+from simt.frontend.values import INT64, Conflict, Scalar, Type, Value, same_type, unify
 from simt.ir.program import Block
 
 _MOST_PASSES = 32
@@ -21,10 +22,8 @@ def repeat(
     `trip` lowers the test and the body. It adds the paths that fail the test to its argument, and returns the rest.
     """
     b, span, before = s.b, s.b.span, s.variables
-    names = [
-        *assigned_names([node.target if isinstance(node, ast.For) else node.test, *node.body]),
-        *filter(None, [counter]),
-    ]
+    header = node.target if isinstance(node, ast.For) else node.test
+    names = [*assigned_names([header, *node.body]), *sorted(s.shared), *filter(None, [counter])]
     types: dict[str, Type] = s.loop_types.setdefault(node, {})
     _widen(types, names, before)
     mark, returns, unset_reads = b.mark(), len(s.returns), len(s.unset_reads)
@@ -48,8 +47,7 @@ def repeat(
         del s.returns[returns:], s.unset_reads[unset_reads:]
     else:
         b.fail("A variable gets a new type on every trip through this loop.")
-    if s.unset_reads and not s.loops:
-        raise s.unset_reads[0]
+    _refuse_unset_reads(s)
     if b.block:
         if counter:
             s.variables[counter] = b.op("add", b.scalar(carried[counter], counter), b.constant(1))
@@ -78,7 +76,26 @@ def count(s: Scope, node: ast.For, length: Scalar, body: Callable[[Scalar], None
     return repeat(s, node, trip, counter)
 
 
-def _widen(types: dict[str, Type], names: list[str], variables: dict) -> bool:
+def unroll(s: Scope, items: Sequence[Value], body: Callable[[Value], None]) -> tuple[list[Path], list[Path]]:
+    """Lowers the body once for each item, so the items can differ in type."""
+    broken: list[Path] = []
+    for item in items:
+        if s.b.block:
+            again: list[Path] = []
+            s.loops.append((broken, again))
+            again += s.follow(partial(body, item))
+            s.loops.pop()
+            s.join(again)
+    _refuse_unset_reads(s)
+    return s.leave(), broken
+
+
+def _refuse_unset_reads(s: Scope) -> None:
+    if s.unset_reads and not s.loops:
+        raise s.unset_reads[0]
+
+
+def _widen(types: dict[str, Type], names: list[str], variables: Variables) -> bool:
     """Makes the types hold the variables' values too, and says whether any had to change."""
     changed = False
     for name in names:

@@ -1,11 +1,30 @@
-"""Python's operators on values that are not plain numbers: tuples, enum members, None and strings."""
+"""Python's operators on values that are not plain numbers: tuples, enum members, times, None and strings."""
 
 import enum
 import operator
 from functools import reduce
 
+import numpy as np
+
+from simt.frontend import times
 from simt.frontend.builder import Builder
-from simt.frontend.values import BOOL, NONE, Array, Composite, Form, Scalar, Static, Value, make_tuple, tuple_items
+from simt.frontend.values import (
+    BOOL,
+    INT64,
+    NONE,
+    Array,
+    Composite,
+    Form,
+    Scalar,
+    Static,
+    Value,
+    describe,
+    is_form,
+    make_tuple,
+    scalars,
+    tuple_items,
+    unliteral,
+)
 
 SPELLINGS = {
     **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "matmul": "@"},
@@ -18,8 +37,10 @@ _EQUALITIES = {"eq": True, "is_": True, "ne": False, "is_not": False}
 
 def operate(b: Builder, name: str, *operands: Value) -> Value:
     if not all(isinstance(operand, Scalar) for operand in operands):
-        if name == "not_":
+        if name == "not_" and len(operands) == 1:
             return b.op("not_", truth(b, operands[0]))
+        if any(isinstance(getattr(operand, "kind", None), times.Time) for operand in operands):
+            return _on_times(b, name, operands)
         if len(operands) == 2 and (result := _on_objects(b, name, *operands)) is not None:
             return result
         if any(isinstance(operand, Array) for operand in operands):
@@ -35,19 +56,46 @@ def truth(b: Builder, value: Value) -> Scalar:
     return b.truth(value)
 
 
+def _on_times(b: Builder, name: str, operands: tuple[Value, ...]) -> Value:
+    parts = [part for part in map(times.unwrap, operands) if part]
+    found = times.operation(name, [dtype for _, dtype in parts]) if len(parts) == len(operands) else None
+    if found is None:
+        b.fail(f"{SPELLINGS[name]} cannot take {' and '.join(describe(each.type) for each in operands)}.")
+    return times.wrap(b.compute(found[0], *(count for count, _ in parts)), found[1])
+
+
+def count_of_time(value: Value) -> Value:
+    """Anything but a time is returned as it is."""
+    return (times.unwrap(value) or [value])[0]
+
+
+def count_in(b: Builder, value: Value, dtype: np.dtype, role: str) -> Scalar:
+    """The count of a time, which must have this very type."""
+    part = times.unwrap(value)
+    return part[0] if part and part[1] == dtype else b.fail(f"{role} must be {dtype}, not {describe(value.type)}.")
+
+
 def _on_objects(b: Builder, name: str, left: Value, right: Value) -> Value | None:
     mine, theirs = tuple_items(left), tuple_items(right)
     if mine is not None and theirs is not None:
         if name == "add":
-            return make_tuple(*mine, *theirs)
+            return unliteral(make_tuple(*mine, *theirs))
         return _compare_tuples(b, name, mine, theirs) if name in ("eq", "ne", "lt", "le", "gt", "ge") else None
     if name not in _EQUALITIES:
         return None
     if NONE in (left, right):
         other = right if left == NONE else left
-        if isinstance(other, Composite) and other.kind is Form.OPTIONAL:
+        if is_form(other, Form.OPTIONAL):
             return operate(b, "not_", other.items[0]) if _EQUALITIES[name] else other.items[0]
-        return b.constant((other == NONE) == _EQUALITIES[name], BOOL, decisive=True)
+        # numba drops a branch when it knows the value, and so not for an array or a number that it is given.
+        known = isinstance(other, Static) or (isinstance(other, Scalar) and other.literal)
+        return b.constant((other == NONE) == _EQUALITIES[name], BOOL, decisive=known)
+    if isinstance(left, Array) and isinstance(right, Array) and name.startswith("is"):
+        alike = left.type[:2] == right.type[:2]
+        parts = [
+            tuple(scalars(each)) if alike else (b.constant(side, INT64),) for side, each in enumerate((left, right))
+        ]
+        return _compare_tuples(b, "eq" if _EQUALITIES[name] else "ne", *parts)
     if isinstance(left, Static) and isinstance(right, Static):
         return b.constant((left == right) == _EQUALITIES[name], BOOL, decisive=True)
     if isinstance(left, Composite) and isinstance(right, Composite) and isinstance(left.kind, enum.EnumType):

@@ -3,11 +3,14 @@
 import ast
 import inspect
 import operator
-from collections.abc import Callable
-from functools import cached_property
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from tokenize import TokenError
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from simt.errors import CompileError
 from simt.frontend.texts import Text
@@ -24,6 +27,20 @@ OPERATORS: dict[type, str] = {
     **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"},
     **{ast.Is: "is_", ast.IsNot: "is_not", ast.In: "in", ast.NotIn: "not in"},
 }
+_FRAMES = 40 * MAX_NESTING
+_deep_work = threading.RLock()
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """Walking a tree takes several Python frames a level. The limit is the process's, so threads take turns."""
+    with _deep_work:
+        usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(usual + _FRAMES)
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(usual)
 
 
 class Definition:
@@ -46,7 +63,8 @@ class Definition:
         lines = tuple(line.rstrip("\r\n") for line in file[node.lineno - 1 : node.end_lineno])
         source = Source(code.co_filename, code.co_name, node.lineno, lines)
         _refuse_deep_nesting(node, source)
-        return _ConstantFolder().visit(node), source
+        with room_to_recurse():
+            return _ConstantFolder().visit(node), source
 
     @property
     def node(self) -> FunctionNode:
@@ -87,19 +105,42 @@ def span_of(node: Any, source: Source) -> Span:
     return Span(source, node.lineno, start, len(text.rstrip()) if end is None else end)
 
 
-def assigned_names(nodes: list[Any]) -> list[str]:
-    """The variables that these nodes set, not counting those of inner functions."""
-    names, pending = {}, list(nodes)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Name):
-            if not isinstance(node.ctx, ast.Load):
-                names[node.id] = None
-        elif isinstance(node, ast.FunctionDef):
-            names[node.name] = None
-        elif not isinstance(node, ast.Lambda):
-            pending += ast.iter_child_nodes(node)
-    return sorted(names)
+class Names(NamedTuple):
+    locals: dict[str, int]  # Each with the first line that sets it.
+    nonlocals: frozenset[str]  # The enclosing function's variables that this one sets.
+    shared: frozenset[str]  # Its own variables that inner functions set.
+
+
+@lru_cache(maxsize=256)
+def names_in(function: FunctionNode) -> Names:
+    body = function.body if isinstance(function.body, list) else [function.body]
+    own = _own_nodes(body)
+    inner = (node for each in own if isinstance(each, ast.FunctionDef) for node in ast.walk(each))
+    nonlocals, shared = (
+        frozenset(name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names)
+        for nodes in (own, inner)
+    )
+    return Names(assigned_names(body), nonlocals, shared)
+
+
+def assigned_names(nodes: Sequence[ast.AST]) -> dict[str, int]:
+    """The variables that these nodes set, each with the first line that does."""
+    places = []
+    for node in _own_nodes(nodes):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            places.append((node.lineno, node.id))
+        elif isinstance(node, ast.FunctionDef | ast.MatchAs) and node.name:
+            places.append((node.lineno, node.name))
+    return {name: line for line, name in sorted(places, reverse=True)}
+
+
+def _own_nodes(roots: Sequence[ast.AST]) -> list[ast.AST]:
+    """All but those inside inner functions."""
+    nodes = list(roots)
+    for node in nodes:
+        if not isinstance(node, (ast.Name, ast.Constant, ast.FunctionDef, ast.Lambda)):
+            nodes += ast.iter_child_nodes(node)
+    return nodes
 
 
 def _refuse_deep_nesting(root: ast.AST, source: Source) -> None:
@@ -139,5 +180,5 @@ class _ConstantFolder(ast.NodeTransformer):
 def _too_big_to_fold(op: ast.AST, left: int, right: int) -> bool:
     """CPython leaves alone what could exceed 128 bits."""
     bits = left.bit_length()
-    sizes = {ast.Pow: bits * right, ast.LShift: bits + right, ast.Mult: bits + right.bit_length()}
+    sizes: dict[type, int] = {ast.Pow: bits * right, ast.LShift: bits + right, ast.Mult: bits + right.bit_length()}
     return sizes.get(type(op), 0) > 128

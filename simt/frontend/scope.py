@@ -2,20 +2,27 @@
 
 import ast
 from collections.abc import Callable, Hashable
-from typing import Any, NoReturn
+from difflib import get_close_matches
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from simt.errors import CompileError
 from simt.frontend.builder import Builder
 from simt.frontend.freezing import freeze
 from simt.frontend.joins import Path, Variables, join
-from simt.frontend.parsing import Definition, FunctionNode, assigned_names, span_of
+from simt.frontend.parsing import Definition, FunctionNode, names_in, span_of
 from simt.frontend.values import Array, Conflict, Value, scalars, tuple_items
 from simt.ir.instructions import Bind
 from simt.source import Span
 
+if TYPE_CHECKING:
+    from simt.frontend.recursion import Subroutine
 
-class NotYetTyped(Exception):
-    """A loop reads a variable that only a later part of it sets. The next pass over the loop will know its type."""
+RESULT = "the function's result"  # Held as a variable while paths join. No user's variable has a space in its name.
+
+
+class DeadEnd(Exception):
+    """The current path cannot be lowered further: it always raises, or needs a type that a later pass will know."""
 
 
 class Scope:
@@ -36,7 +43,9 @@ class Scope:
         self.call_span = b.span
         self.hidden = hidden  # Part of simt's own library, so it is reported at the call.
         self.variables: Variables = {}
-        self.locals = set(assigned_names(node.body if isinstance(node.body, list) else [node.body]))
+        self.stack: tuple[Scope, ...] = (*caller.stack, self) if caller else (self,)
+        self.subroutine: Subroutine | None = None  # If the function calls itself.
+        self.locals, self.nonlocals, self.shared = names_in(node)
         self.first_argument = ""  # Of the call being lowered, as the user wrote it.
         self.returns: list[Path] = []
         self.loops: list[tuple[list[Path], list[Path]]] = []  # The breaks and continues of each open loop.
@@ -49,10 +58,6 @@ class Scope:
     def fail(self, node: ast.AST, message: str) -> NoReturn:
         raise CompileError(message, self.span(node))
 
-    @property
-    def call_chain(self) -> tuple[Span, ...]:
-        return (*self.caller.call_chain, self.call_span) if self.caller else ()
-
     def lookup(self, name: str) -> Value:
         value = self.variables.get(name)
         if isinstance(value, Conflict):
@@ -60,8 +65,12 @@ class Scope:
         if value is not None:
             return value
         if name in self.locals:
-            self.unset_reads.append(CompileError(f"{name} is read before anything is assigned to it.", self.b.span))
-            raise NotYetTyped if self.loops else self.unset_reads[-1]
+            error = CompileError(f"{name} is read before anything is assigned to it.", self.b.span)
+            # A loop's next pass may know its type, but numba wants some assignment to come earlier in the text.
+            if not self.loops or (self.locals[name] > self.b.span.line and not self.hidden):
+                raise error
+            self.unset_reads.append(error)
+            raise DeadEnd
         return self.outer.lookup(name) if self.outer else freeze(self.b, self._global(name), name)
 
     def _global(self, name: str) -> Any:
@@ -71,7 +80,8 @@ class Scope:
                 return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents  # type: ignore[index]
             return function.__globals__[name] if name in function.__globals__ else function.__builtins__[name]
         except (KeyError, ValueError):
-            self.b.fail(f"The name {name} is not defined.")
+            guess = get_close_matches(name, [*self.variables, *function.__globals__], 1, 0.75)
+            self.b.fail(f"The name {name} is not defined." + (f" Did you mean {guess[0]}?" if guess else ""))
 
     def bind(self, name: str, value: Value) -> None:
         self.variables[name] = value
@@ -79,14 +89,15 @@ class Scope:
             for allocation in self.b.allocations.values():
                 if allocation.register == value.buffer.register and not allocation.name:
                     allocation.name = name
-        elif not self.hidden:
+        elif not self.hidden and " " not in name:
             self._announce(name, value)
 
     def _announce(self, name: str, value: Value) -> None:
+        self.b.spend()
         if (items := tuple_items(value)) is not None:
             for number, item in enumerate(items):
                 self._announce(f"{name}[{number}]", item)
-        elif len(parts := list(scalars(value))) == 1:
+        elif len(parts := list(islice(scalars(value), 2))) == 1:
             self.b.emit(Bind, (), *parts, variable=name)
 
     def leave(self) -> list[Path]:
@@ -98,7 +109,7 @@ class Scope:
         """Lowers the rest of the current path, and takes it away."""
         try:
             lower()
-        except NotYetTyped:
+        except DeadEnd:
             self.b.block = None
         return self.leave()
 

@@ -1,30 +1,27 @@
 """Whatever has a length and items: tuples, ranges, arrays, `enumerate` and `zip`. Loops count through these."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from simt.frontend import arrays
 from simt.frontend.builder import Builder
-from simt.frontend.joins import coerce
+from simt.frontend.joins import choose
 from simt.frontend.values import (
     INT64,
     NONE,
     Array,
-    ArrayType,
     Composite,
-    Conflict,
     Form,
     Scalar,
-    Type,
     Value,
-    assemble,
     describe,
-    is_tuple,
+    is_form,
     make_tuple,
+    present,
     same_type,
-    scalars,
-    unify,
+    tuple_items,
+    unliteral,
 )
 from simt.ir import instructions as ir
 
@@ -35,13 +32,13 @@ class Sequence(NamedTuple):
 
 
 def sequence(b: Builder, value: Value, name: str) -> Sequence:
+    value = present(value)
     if isinstance(value, Array) and value.shape:
-        return Sequence(value.shape[0], lambda position: arrays.get_item(b, value, name, position))
-    if isinstance(value, Composite):
-        if is_tuple(value.kind):
-            return Sequence(b.constant(len(value.items)), lambda position: _choose(b, value, position))
-        if value.kind in _FORMS:
-            return _FORMS[value.kind](b, name, *value.items)
+        return Sequence(value.shape[0], partial(arrays.get_item, b, value, name))
+    if (items := tuple_items(value)) is not None:
+        return Sequence(b.constant(len(items)), partial(_item_at, b, items))
+    if isinstance(value, Composite) and value.kind in _FORMS:
+        return _FORMS[value.kind](b, name, *value.items)
     b.fail(f"A kernel cannot loop over {describe(value.type)}.")
 
 
@@ -66,7 +63,12 @@ def _zip(b: Builder, name: str, *inner: Value) -> Sequence:
 
 
 def _flat(b: Builder, name: str, array: Array) -> Sequence:
-    return Sequence(arrays.size(b, array), lambda at: arrays.get_item(b, array, name, arrays.unravel(b, array, at)))
+    length, index = _ndindex(b, name, *array.shape)
+    return Sequence(length, lambda position: arrays.get_item(b, array, name, index(position)))
+
+
+def _ndindex(b: Builder, name: str, *shape: Scalar) -> Sequence:
+    return Sequence(arrays.size(b, shape), partial(arrays.unravel, b, shape))
 
 
 _FORMS: dict[Form, Callable[..., Sequence]] = {
@@ -74,45 +76,39 @@ _FORMS: dict[Form, Callable[..., Sequence]] = {
     Form.ENUMERATE: _enumerate,
     Form.ZIP: _zip,
     Form.FLAT: _flat,
+    Form.NDINDEX: _ndindex,
+    Form.UNROLLED: lambda b, name, inner: sequence(b, inner, name),
 }
 
 
-def _alike(item: Type, of: Type) -> bool:
-    return isinstance(of, ArrayType) or same_type(item, of)
+def require_one_type(b: Builder, items: tuple[Value, ...], use: str) -> None:
+    if not all(same_type(item.type, items[0].type) for item in items):
+        b.fail(f"Only a tuple whose items have one type can be {use}; this is {describe(make_tuple(*items).type)}.")
 
 
-def _choose(b: Builder, value: Composite, position: Scalar) -> Value:
-    items = value.items
-    of = reduce(unify, (item.type for item in items)) if items else Conflict("")
-    if isinstance(of, Conflict) or not all(_alike(item.type, of) for item in items):
-        b.fail(
-            f"Only a tuple whose items have one type can be looped over or indexed by a variable; this is {describe(value.type)}."
-        )
-    chosen, *others = (list(scalars(coerce(b, item, of, "An item"))) for item in items)
-    for number, other in enumerate(others, 1):
-        here = b.op("eq", position, b.constant(number))
-        chosen = [
-            old if old.register == new.register else b.select(here, new, old)
-            for old, new in zip(chosen, other, strict=True)
-        ]
-    return assemble(of, iter(chosen))
+def _item_at(b: Builder, items: tuple[Value, ...], position: Scalar) -> Value:
+    require_one_type(b, items, "looped over or indexed by a variable")
+    chosen = unliteral(items[0]) if items else b.fail("An empty tuple has no items.")
+    for number, item in enumerate(items[1:], 1):
+        chosen = choose(b, b.op("eq", position, b.constant(number)), item, chosen)
+    return chosen
 
 
-def tuple_item(b: Builder, value: Composite, name: str, index: Value) -> Value:
-    items = value.items
-    if isinstance(index, Composite) and index.kind is Form.SLICE:
+def tuple_item(b: Builder, items: tuple[Value, ...], name: str, index: Value) -> Value:
+    if is_form(index, Form.SLICE):
         if not all(bound == NONE or (isinstance(bound, Scalar) and bound.literal) for bound in index.items):
             b.fail("A tuple can be sliced only by constants.")
-        bounds = [int(bound.constant) if isinstance(bound, Scalar) else None for bound in index.items]
+        bounds = [None if bound == NONE else int(b.integer(bound, "A slice's bound").constant) for bound in index.items]
         return make_tuple(*items[slice(*bounds)]) if bounds[2] != 0 else b.fail("A slice's step cannot be zero.")
     position = b.integer(index, "An index")
     if position.literal:
         if not -len(items) <= position.constant < len(items):
             b.fail(f"{name} has {len(items)} item{'s' * (len(items) != 1)}, so there is no item {position.constant}.")
-        return items[position.constant]
+        item = items[position.constant]
+        return item if isinstance(item, Scalar) else unliteral(item)
     # Locate checks the index and counts a negative one from the end. The choice then uses it, so a bad one is a fault.
     zero, axis = b.constant(0), (arrays.as_index(b, position), b.constant(len(items)), b.constant(1))
     (position,) = b.emit(
         ir.Locate, (INT64,), zero, zero, *axis, array=name, axes=1, dtype=INT64, unit=8, computed=False
     )
-    return _choose(b, value, position)
+    return _item_at(b, items, position)

@@ -1,14 +1,29 @@
 """The signatures given to cuda.jit, in simt's types, and the choice among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simt import numerics
 from simt.errors import CompileError
+from simt.frontend import times
+from simt.frontend.builder import Builder
 from simt.frontend.freezing import dtype_named
-from simt.frontend.values import NONE, ArrayType, CompositeType, Type, same_type, unit_of
+from simt.frontend.joins import coerce
+from simt.frontend.values import (
+    INT64,
+    NONE,
+    ArrayType,
+    CompositeType,
+    Static,
+    Type,
+    Value,
+    is_tuple,
+    same_type,
+    unit_of,
+    unliteral,
+)
 
 
 class Declared(NamedTuple):
@@ -26,23 +41,52 @@ def parse(signature: Any) -> Declared:
         parameters, result = normalize_signature(signature)
     except Exception as error:
         raise CompileError(f"{signature!r} is not a signature: {error}") from None
-    return Declared(tuple(map(_converted, parameters)), None if result is None else _converted(result))
+    return Declared(tuple(map(_from_numba, parameters)), None if result is None else _from_numba(result))
 
 
-def _converted(of: Any) -> Type:
-    from numba.core import types
+def _from_numba(of: Any) -> Type:
+    from numba import types
 
     if isinstance(of, types.Array) and (dtype := dtype_named(of.dtype)) is not None:
         return ArrayType(dtype, of.ndim, of.layout, unit_of(dtype), readonly=not of.mutable)
     if (dtype := dtype_named(of)) is not None:
-        return dtype if dtype.fields is None else ArrayType(dtype, 0, "C", unit_of(dtype), is_record=True)
+        if dtype.fields is not None:
+            return ArrayType(dtype, 0, "C", unit_of(dtype), is_record=True)
+        return CompositeType(times.Time(dtype), (INT64,)) if times.is_time(dtype) else dtype
     if isinstance(of, types.BaseTuple):
-        return CompositeType(getattr(of, "instance_class", tuple), tuple(map(_converted, of)))
+        return CompositeType(getattr(of, "instance_class", tuple), tuple(map(_from_numba, of)))
     if isinstance(of, types.EnumMember):
-        return CompositeType(of.instance_class, (_converted(of.dtype),))
+        return CompositeType(of.instance_class, (_from_numba(of.dtype),))
     if isinstance(of, types.NoneType):
         return NONE
     raise CompileError(f"simt does not support {of} in a signature.")
+
+
+def numba_type(of: Type) -> Any:
+    """The inverse of reading a signature, as far as numba has a name for the type."""
+    from numba import from_dtype, typeof, types
+
+    if isinstance(of, np.dtype):
+        return types.float16 if of == np.float16 else from_dtype(of)
+    if isinstance(of, ArrayType):
+        element = numba_type(of.dtype)
+        return element if of.is_record else types.Array(element, of.ndim, of.layout, readonly=of.readonly)
+    if isinstance(of, CompositeType) and is_tuple(of.kind):
+        return types.BaseTuple.from_types([numba_type(item) for item in of.items], of.kind)
+    return typeof(of.value) if isinstance(of, Static) and isinstance(of.value, str | None) else types.pyobject
+
+
+def converted(b: Builder, values: Iterable[Value], declared: Declared) -> list[Value]:
+    """The arguments of a call that fits the signature, with their numbers in its types."""
+    pairs = zip(values, declared.parameters, strict=True)
+    return [coerce(b, unliteral(value), _keeping_arrays(value.type, wanted), "An argument") for value, wanted in pairs]
+
+
+def _keeping_arrays(given: Type, wanted: Type) -> Type:
+    """An array's own type also says in what unit its strides count."""
+    if isinstance(given, CompositeType) and isinstance(wanted, CompositeType):
+        return CompositeType(wanted.kind, tuple(map(_keeping_arrays, given.items, wanted.items)))
+    return given if isinstance(given, ArrayType) else wanted
 
 
 def declared_by(function: Any) -> list[Declared]:

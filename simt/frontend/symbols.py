@@ -61,3 +61,6 @@ class Symbol:
 
     def __repr__(self) -> str:
         return self.name
+
+
+GRID_GROUP = Symbol("cuda.cg.GridGroup")  # What cg.this_grid() returns.

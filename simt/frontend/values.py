@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from math import gcd
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from simt import numerics
 from simt.ir.instructions import Register
 
 BOOL, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 = map(np.dtype, ("?", "i4", "i8", "u4", "u8", "f4", "f8"))
+_MOST_DESCRIBED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +51,15 @@ class Array:
 
 
 class Form(Enum):
-    """Kinds of Composite, besides `tuple`, named tuple classes, enum classes and vector types."""
+    """Kinds of Composite, besides `tuple`, named tuple classes, enum classes, vector types and times."""
 
     RANGE = auto()
     SLICE = auto()
     ENUMERATE = auto()
     ZIP = auto()
     FLAT = auto()
+    NDINDEX = auto()
+    UNROLLED = auto()  # A tuple under literal_unroll.
     OPTIONAL = auto()  # Whether there is a value, and the value.
 
 
@@ -129,6 +133,26 @@ def tuple_items(value: Value) -> tuple[Value, ...] | None:
     return value.items if isinstance(value, Composite) and is_tuple(value.kind) else None
 
 
+def is_form(value: Any, form: Form) -> TypeGuard[Composite]:
+    """It works on types too."""
+    return getattr(value, "kind", None) is form
+
+
+def is_iterator(value: Value) -> bool:
+    """numba would use it up as it goes."""
+    return isinstance(value, Composite) and value.kind in (Form.ZIP, Form.ENUMERATE, Form.NDINDEX)
+
+
+def present(value: Value) -> Value:
+    """What an optional value holds. If it is None, that is undefined, and using it is a fault."""
+    return value.items[1] if is_form(value, Form.OPTIONAL) else value
+
+
+def is_int_enum(value: Any) -> TypeGuard[Composite]:
+    kind = getattr(value, "kind", None)
+    return isinstance(kind, type) and issubclass(kind, IntEnum)
+
+
 def scalars(value: Value) -> Iterator[Scalar]:
     """The registers of a value, in a fixed order."""
     if isinstance(value, Scalar):
@@ -169,6 +193,13 @@ def indecisive(value: Value) -> Value:
     return Composite(value.kind, tuple(map(indecisive, value.items))) if isinstance(value, Composite) else value
 
 
+def unliteral(value: Value) -> Value:
+    """The value where numba knows only its type."""
+    if isinstance(value, Scalar):
+        return replace(value, literal=False, decisive=False)
+    return Composite(value.kind, tuple(map(unliteral, value.items))) if isinstance(value, Composite) else value
+
+
 def same_type(a: Type | None, b: Type | None) -> bool:
     """A dtype compares equal to anything that NumPy could make it from, None included."""
     if type(a) is not type(b):
@@ -185,9 +216,11 @@ def unify(a: Type, b: Type) -> Type:
     if isinstance(b, Conflict):
         return b
     if _may_be_none(a) or _may_be_none(b):
-        present = [each.items[1] if _is_optional(each) else each for each in (a, b) if not same_type(each, NONE)]  # type: ignore[union-attr]
-        inner = unify(present[0], present[-1])
+        held = [_held(each) for each in (a, b) if not same_type(each, NONE)]
+        inner = unify(held[0], held[-1])
         return inner if isinstance(inner, Conflict) else CompositeType(Form.OPTIONAL, (BOOL, inner))
+    if any(map(is_int_enum, (a, b))) and any(isinstance(each, np.dtype) and each == INT64 for each in (a, b)):
+        return INT64
     if isinstance(a, np.dtype) and isinstance(b, np.dtype) and (both := numerics.unify(a, b)) is not None:
         return both
     if isinstance(a, ArrayType) and isinstance(b, ArrayType) and (*a[:2], a.is_record) == (*b[:2], b.is_record):
@@ -197,6 +230,7 @@ def unify(a: Type, b: Type) -> Type:
         isinstance(a, CompositeType)
         and isinstance(b, CompositeType)
         and (a.kind, len(a.items)) == (b.kind, len(b.items))
+        and (a.kind is tuple or not is_tuple(a.kind))  # numba does not unify named tuples.
     ):
         items = tuple(map(unify, a.items, b.items))
         if not any(isinstance(item, Conflict) for item in items):
@@ -204,23 +238,28 @@ def unify(a: Type, b: Type) -> Type:
     return Conflict(f"{describe(a)} on one path and {describe(b)} on another")
 
 
-def _is_optional(of: Type) -> bool:
-    return isinstance(of, CompositeType) and of.kind is Form.OPTIONAL
+def _held(of: Type) -> Type:
+    return of.items[1] if isinstance(of, CompositeType) and of.kind is Form.OPTIONAL else of
 
 
 def _may_be_none(of: Type) -> bool:
-    return same_type(of, NONE) or _is_optional(of)
+    return same_type(of, NONE) or is_form(of, Form.OPTIONAL)
 
 
 def describe(of: Type) -> str:
+    """A type, in words."""
     if isinstance(of, CompositeType):
-        if of.kind is tuple:
-            return f"a tuple ({', '.join(map(describe, of.items))})"
+        if is_tuple(of.kind):
+            listed = [*map(describe, of.items[:_MOST_DESCRIBED]), *["..."] * (len(of.items) > _MOST_DESCRIBED)]
+            return f"a {of.kind.__name__} ({', '.join(listed)})"
         if of.kind is Form.OPTIONAL:
             return f"{describe(of.items[1])} or None"
         return f"a {of.kind.name.lower() if isinstance(of.kind, Form) else getattr(of.kind, '__name__', of.kind)}"
     if isinstance(of, Static):
-        return "a string" if isinstance(of.value, str) else getattr(of.value, "__name__", None) or repr(of.value)
+        if isinstance(of.value, str):
+            return f"the string {of.value!r}"
+        kind = "the module" if isinstance(of.value, ModuleType) else "the type" if isinstance(of.value, type) else ""
+        return f"{kind or 'the function'} {of.value.__name__}" if hasattr(of.value, "__name__") else repr(of.value)
     return of.reason if isinstance(of, Conflict) else str(of)
 
 
@@ -228,11 +267,13 @@ def unit_of(dtype: np.dtype) -> int:
     """The largest step in bytes that reaches every scalar in an element."""
     if dtype.subdtype:
         return unit_of(dtype.base)
+    if dtype.kind in "SU":
+        return 1
     fields = (dtype.fields or {}).values()
     return gcd(dtype.itemsize, *(gcd(field[1], unit_of(field[0])) for field in fields)) or 1
 
 
 def is_element_type(dtype: np.dtype) -> bool:
     if dtype.fields is not None:
-        return all(is_element_type(field[0].base) or field[0].kind in "SU" for field in dtype.fields.values())
-    return dtype.isnative and (dtype.kind in "biu" or dtype.char in "efdFD")
+        return all(is_element_type(field[0].base) or field[0].base.kind in "SU" for field in dtype.fields.values())
+    return dtype.isnative and (dtype.kind in "biumM" or dtype.char in "efdFD")

@@ -9,6 +9,7 @@ import numpy as np
 
 from simt.errors import ArgumentError
 from simt.frontend.freezing import number_type
+from simt.frontend.times import Time
 from simt.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
 from simt.machine.memory import Buffer
 from simt.runtime.device_array import DeviceRecord, device_view, to_device
@@ -32,6 +33,11 @@ class Arguments:
                 raise ArgumentError(f"The argument {name}: {error}") from None
         self.types = tuple(types)
 
+    def extend(self, captured: Sequence[Any]) -> None:
+        """Adds the device arrays that the kernel names as globals."""
+        for array in captured:
+            self._add(array)
+
     def _add(self, value: Any) -> Type:
         if type(value) is np.ndarray and value.flags.c_contiguous:
             copy = value.copy()
@@ -39,6 +45,8 @@ class Arguments:
             return self._add_array(Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, copy, "C")
         if isinstance(value, enum.Enum):
             return CompositeType(type(value), (self._add(value.value),))
+        if isinstance(value, np.datetime64 | np.timedelta64):
+            return CompositeType(Time(value.dtype), (self._add(value.view(np.int64)),))
         if (dtype := number_type(value)) is not None:
             self.scalars.append(dtype.type(value))
             return dtype
@@ -70,6 +78,10 @@ class Arguments:
         for host, device in self._copies:
             if host.flags.writeable:
                 host[...] = device
+
+
+def type_of(value: Any) -> Type:
+    return Arguments([value], []).types[0]
 
 
 def _refusal(value: Any) -> str:

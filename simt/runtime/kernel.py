@@ -1,17 +1,15 @@
 """`cuda.jit`, the kernels that it makes, and their launches."""
 
 import functools
-import linecache
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, NoReturn
 
 from simt import limits
 from simt.checks.findings import KernelFault
-from simt.errors import ArgumentError, CompileError, LaunchError, SimtError
+from simt.errors import ArgumentError, CompileError, LaunchError
 from simt.frontend import signatures
 from simt.frontend.compile import compile_kernel
 from simt.frontend.parsing import Definition
@@ -20,83 +18,143 @@ from simt.machine.events import Observer
 from simt.machine.geometry import Geometry
 from simt.machine.schedules import Lockstep, Schedule
 from simt.runtime import hooks
-from simt.runtime.arguments import Arguments
+from simt.runtime.arguments import Arguments, type_of
+from simt.runtime.callers import at_callers_line
 from simt.runtime.configuration import geometry_of, refuse_impossible
-from simt.runtime.launch import Compiled, Outcome, execute
-from simt.source import Source, Span
+from simt.runtime.device_array import UnsupportedError
+from simt.runtime.launch import Outcome, execute
+from simt.runtime.overloads import Overload
 
 # Those that tune the code for a GPU are accepted, and passed on when the kernel runs on one.
 _OPTIONS = {
     *("debug", "launch_bounds", "link", "extensions", "inline", "forceinline", "opt", "lineinfo", "cache", "lto"),
     *("fastmath", "max_registers", "shared_memory_carveout", "boundscheck"),
 }
-_LEFT_OUT = ("link", "extensions", "boundscheck")
-_PACKAGE = str(Path(__file__).parents[1])
+_LEFT_OUT_OPTIONS = ("link", "extensions", "boundscheck")
+_LEFT_OUT_METHODS = (
+    *(f"inspect_{what}" for what in ("asm", "llvm", "lto_ptx", "sass", "sass_cfg", "types")),
+    *("get_regs_per_thread", "get_local_mem_per_thread", "get_const_mem_size"),
+)
 _LOCKSTEP = Lockstep()
 
 
 def jit(func_or_sig: Any = None, device: bool = False, **options: Any) -> Any:
     """Makes a kernel, or with `device=True` a function for kernels to call. It may be given signatures."""
-    if unknown := options.keys() - _OPTIONS:
-        raise ArgumentError(f"cuda.jit has no option {min(unknown)}.", _callers_line())
-    if used := [name for name in _LEFT_OUT if options.get(name)]:
-        raise CompileError(f"simt does not support cuda.jit's {used[0]} option.", _callers_line())
-    if isinstance(func_or_sig, Kernel | FunctionType) or hasattr(func_or_sig, "py_func"):
-        return Kernel(getattr(func_or_sig, "py_func", func_or_sig), (), device, options)
+    with at_callers_line:
+        if unknown := options.keys() - _OPTIONS:
+            raise ArgumentError(f"cuda.jit has no option {min(unknown)}.")
+        if used := [name for name in _LEFT_OUT_OPTIONS if options.get(name)]:
+            raise CompileError(f"simt does not support cuda.jit's {used[0]} option.")
+        if isinstance(func_or_sig, FunctionType) or hasattr(func_or_sig, "py_func"):
+            return Kernel(func_or_sig, (), device, options)
     listed = func_or_sig if isinstance(func_or_sig, list) else [] if func_or_sig is None else [func_or_sig]
-    return lambda function: Kernel(function, listed, device, options)
+    return functools.partial(Kernel, listed=listed, device=device, options=options)
 
 
 class Kernel:
     """It is compiled for each set of argument types when first launched with them, or at once for a signature."""
 
-    def __init__(self, function: FunctionType, listed: Sequence[Any], device: bool, options: dict[str, Any]) -> None:
-        if not isinstance(function, FunctionType):
-            raise ArgumentError(f"cuda.jit decorates a function, not {type(function).__name__}.", _callers_line())
-        functools.update_wrapper(self, function)
-        self.py_func, self.signatures, self.device, self.options = function, tuple(listed), device, options
-        self.definition = Definition(function)
-        self._compiled: dict[tuple[Type, ...], Compiled] = {}
-        with _at_callers_line:
+    def __init__(self, function: Any, listed: Sequence[Any], device: bool, options: dict[str, Any]) -> None:
+        with at_callers_line:
+            function = getattr(function, "py_func", function)
+            if not isinstance(function, FunctionType):
+                raise ArgumentError(f"cuda.jit decorates a function, not {type(function).__name__}.")
+            functools.update_wrapper(self, function)
+            self.py_func, self.signatures, self.device, self.options = function, tuple(listed), device, options
+            self.definition = Definition(function)
+            self._compiled: dict[tuple[Type, ...], Overload] = {}
             self.declared = [signatures.parse(signature) for signature in listed]
             for declared in [] if device else self.declared:
-                if declared.result is not None and not same_type(declared.result, NONE):
-                    raise ArgumentError("CUDA kernel must have void return type.")
-                self.compiled(declared.parameters)
+                self._compile_declared(declared)
+
+    def _compile_declared(self, declared: signatures.Declared) -> Overload:
+        if declared.result is not None and not same_type(declared.result, NONE):
+            raise ArgumentError("CUDA kernel must have void return type.")
+        return self.compiled(declared.parameters)
 
     def __repr__(self) -> str:
         return f"<kernel {self.py_func.__name__}>"
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         name = self.py_func.__name__
-        if self.device:
-            raise LaunchError(f"{name} is a device function, so only a kernel can call it.", _callers_line())
-        message = f"Kernel launch configuration was not specified. Call it as {name}[blocks, threads](...)."
-        raise LaunchError(message, _callers_line())
+        with at_callers_line:
+            if self.device:
+                raise LaunchError(f"{name} is a device function, so only a kernel can call it.")
+            raise LaunchError(
+                f"Kernel launch configuration was not specified. Call it as {name}[blocks, threads](...)."
+            )
 
     def __getitem__(self, configuration: Any) -> "Launch":
-        with _at_callers_line:
+        with at_callers_line:
             if not (isinstance(configuration, tuple) and 2 <= len(configuration) <= 4):
                 raise LaunchError("A launch must specify at least the griddim and blockdim: kernel[blocks, threads].")
             return self.configure(*configuration)
 
     def configure(self, griddim: Any, blockdim: Any, stream: Any = 0, sharedmem: Any = 0) -> "Launch":
         """Launches finish before they return, so the stream makes no difference."""
-        return Launch(self, geometry_of(griddim, blockdim, sharedmem))
+        with at_callers_line:
+            if isinstance(stream, int) and stream:
+                raise LaunchError(
+                    f"The third item is the stream. For shared memory, write [blocks, threads, 0, {stream}]."
+                )
+            return Launch(self, geometry_of(griddim, blockdim, sharedmem))
 
     def forall(self, ntasks: int, tpb: int = 0, stream: Any = 0, sharedmem: int = 0) -> Callable[..., None]:
         """A launch with at least one thread for each task."""
-        if ntasks < 0:
-            raise LaunchError(f"Can't create ForAll with negative task count: {ntasks}", _callers_line())
-        threads = tpb or self.most_threads
-        return self[-(-ntasks // threads), threads, stream, sharedmem] if ntasks else lambda *args: None
+        with at_callers_line:
+            if ntasks < 0:
+                raise LaunchError(f"Can't create ForAll with negative task count: {ntasks}")
+            threads = tpb or self.most_threads
+            return self[-(-ntasks // threads), threads, stream, sharedmem] if ntasks else lambda *args: None
+
+    # ---- the rest of numba.cuda's dispatcher
+
+    def specialize(self, *args: Any) -> "Kernel":
+        """A kernel that takes only arguments like these."""
+        with at_callers_line:
+            signature = tuple(signatures.numba_type(type_of(arg)) for arg in args)
+            return Kernel(self.py_func, [signature], self.device, self.options)
+
+    @property
+    def specialized(self) -> bool:
+        return len(self.signatures) == 1
+
+    def compile(self, sig: Any) -> Overload:
+        with at_callers_line:
+            return self._compile_declared(signatures.parse(sig))
+
+    @property
+    def overloads(self) -> dict[tuple[Any, ...], Overload]:
+        """What has been compiled, by the numba types of its arguments."""
+        found = {}
+        for types, overload in self._compiled.items():
+            declared = signatures.choose(self.declared, types)
+            found[tuple(map(signatures.numba_type, declared.parameters if declared else types))] = overload
+        return found
+
+    def get_shared_mem_per_block(self, signature: Any = None) -> Any:
+        return self._for_each_overload(signature, lambda overload: overload.shared_mem_per_block)
+
+    def get_max_threads_per_block(self, signature: Any = None) -> Any:
+        return self._for_each_overload(signature, lambda overload: self.most_threads)
+
+    def _for_each_overload(self, signature: Any, query: Callable[[Overload], int]) -> Any:
+        if signature is not None or self.specialized:
+            return query(self.compile(self.signatures[0] if signature is None else signature))
+        return {types: query(overload) for types, overload in self.overloads.items()}
+
+    def _refuse(self, name: str, *args: Any, **keywords: Any) -> NoReturn:
+        with at_callers_line:
+            raise UnsupportedError(f"A kernel's {name} is left out: simt interprets kernels and makes no PTX.")
+
+    # ---- compiling
 
     @property
     def most_threads(self) -> int:
         bounds = self.options.get("launch_bounds")
         return min(limits.MAX_BLOCK_THREADS, (bounds[0] if isinstance(bounds, tuple) else bounds) or sys.maxsize)
 
-    def compiled(self, types: tuple[Type, ...]) -> Compiled:
+    def compiled(self, types: tuple[Type, ...]) -> Overload:
         if types not in self._compiled:
             self._refuse_wrong_count(len(types))
             declared = signatures.choose(self.declared, types)
@@ -104,9 +162,7 @@ class Kernel:
                 given, wanted = ", ".join(map(_spelled, types)), " or ".join(map(str, self.signatures))
                 raise ArgumentError(f"No matching definition for argument type(s) {given}. The kernel takes {wanted}.")
             debug = bool(self.options.get("debug"))
-            self._compiled[types] = Compiled(
-                compile_kernel(self.definition, types, declared and declared.parameters, debug)
-            )
+            self._compiled[types] = Overload(*compile_kernel(self.definition, types, type_of, declared, debug))
         return self._compiled[types]
 
     @functools.cached_property
@@ -118,6 +174,10 @@ class Kernel:
         if count != wanted and not (count > wanted and self.definition.node.args.vararg):
             takes = f"{wanted} argument{'s' * (wanted != 1)} ({', '.join(self.parameters)})"
             raise ArgumentError(f"{self.py_func.__name__} takes {takes}, but the launch gives {count}.")
+
+
+for _name in _LEFT_OUT_METHODS:
+    setattr(Kernel, _name, functools.partialmethod(Kernel._refuse, _name))
 
 
 def _spelled(of: Type) -> str:
@@ -132,12 +192,14 @@ class Launch:
     kernel: Kernel
     geometry: Geometry
 
-    def __call__(self, *args: Any) -> None:
+    def __call__(self, *args: Any, **keywords: Any) -> None:
         """Runs with every check on, and raises KernelFault if one finds a fault."""
-        __tracebackhide__ = True
-        outcome = hooks.run(self, args)
-        if outcome.findings:
-            raise KernelFault(self.kernel.py_func.__name__, outcome.findings, outcome.advice)
+        with at_callers_line:
+            if keywords:
+                raise ArgumentError(f"A kernel takes its arguments by position, so {min(keywords)}= cannot be given.")
+            outcome = hooks.run(self, args)
+            if outcome.findings:
+                raise KernelFault(self.kernel.py_func.__name__, outcome.findings, outcome.advice)
 
     def run(
         self,
@@ -148,38 +210,12 @@ class Launch:
         quiet: bool = False,
     ) -> Outcome:
         """Returns the findings instead of raising them. `quiet` drops what the kernel prints."""
-        __tracebackhide__ = True
         kernel = self.kernel
-        with _at_callers_line:
+        with at_callers_line:
             if kernel.device:
                 kernel()
             refuse_impossible(self.geometry, kernel.most_threads)
             arguments = Arguments(args, kernel.parameters)
             compiled = kernel.compiled(arguments.types)
+            arguments.extend(compiled.captured)
             return execute(compiled, self.geometry, arguments, schedule or _LOCKSTEP, observers, step_limit, quiet)
-
-
-class _AtCallersLine:
-    """Gives an error the user's line if it has none, and drops simt's own frames from its traceback."""
-
-    def __enter__(self) -> None: ...
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        __tracebackhide__ = True
-        if isinstance(error, SimtError):
-            error.span = error.span or _callers_line()
-            raise error.with_traceback(None) from None
-
-
-_at_callers_line = _AtCallersLine()
-
-
-def _callers_line() -> Span | None:
-    frame: Any = sys._getframe()
-    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame = frame.f_back
-    text = linecache.getline(frame.f_code.co_filename, frame.f_lineno).rstrip() if frame else ""
-    if not text:
-        return None
-    source = Source(frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno, (text,))
-    return Span(source, frame.f_lineno, len(text) - len(text.lstrip()), len(text))

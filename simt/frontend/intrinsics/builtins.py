@@ -1,14 +1,13 @@
 """Python's built-in functions, a few of NumPy's, and CUDA's vector types."""
 
-import builtins
-
 import numpy as np
 
 from simt import numerics
-from simt.frontend import calls, library, sequences
+from simt.errors import CompileError
+from simt.frontend import operators, sequences, subscripts
 from simt.frontend.attributes import COORDINATES, attribute
 from simt.frontend.freezing import dtype_named
-from simt.frontend.intrinsics.memory import element_type
+from simt.frontend.intrinsics.memory import array_argument, element_type
 from simt.frontend.intrinsics.table import intrinsic
 from simt.frontend.scope import Scope
 from simt.frontend.symbols import VECTOR_TYPES, Symbol
@@ -25,12 +24,17 @@ from simt.frontend.values import (
     Static,
     Value,
     describe,
+    is_form,
+    is_iterator,
     make_tuple,
+    same_type,
     tuple_items,
+    unliteral,
 )
 from simt.ir import instructions as ir
 
 _MOST_PRINTED = 32
+_PYTHON_TYPES = {bool: np.bool_, int: np.int64, float: np.float64, complex: np.complex128}
 
 
 @intrinsic("builtins.range")
@@ -54,16 +58,16 @@ def _len(s: Scope, value: Value, /) -> Value:
     b = s.b
     if isinstance(value, Static) and isinstance(value.value, str):
         return b.constant(len(value.value))
-    if isinstance(value, Scalar | Static) or (isinstance(value, Array) and not value.shape):
-        b.fail(f"{describe(value.type).capitalize()} has no length.")
+    if is_iterator(value) or isinstance(value, Scalar | Static) or (isinstance(value, Array) and not value.shape):
+        b.fail(f"len cannot take {describe(value.type)}.")
     length = sequences.sequence(b, value, "the array").length
-    if isinstance(value, Composite) and value.kind is Form.RANGE:
+    if is_form(value, Form.RANGE):
         return b.cast(b.apply("builtins.max", length, b.constant(0)), b.scalar(value.items[0], "A bound").type)
     return length
 
 
 @intrinsic("builtins.enumerate")
-def _enumerate(s: Scope, iterable: Value, start: Value | None = None) -> Value:
+def _enumerate(s: Scope, iterable: Value, start: Value | None = None, /) -> Value:
     first = s.b.constant(0) if start is None else s.b.cast(s.b.integer(start, "The start"), INT64)
     return Composite(Form.ENUMERATE, (iterable, first))
 
@@ -71,6 +75,23 @@ def _enumerate(s: Scope, iterable: Value, start: Value | None = None) -> Value:
 @intrinsic("builtins.zip")
 def _zip(s: Scope, first: Value, /, *others: Value) -> Value:
     return Composite(Form.ZIP, (first, *others))
+
+
+@intrinsic("numpy.ndindex")
+def _ndindex(s: Scope, first: Value, /, *others: Value) -> Value:
+    lengths = (first, *others) if others else tuple_items(first) or (first,)
+    return Composite(Form.NDINDEX, tuple(s.b.cast(s.b.integer(each, "A length"), INT64) for each in lengths))
+
+
+@intrinsic("numpy.ndenumerate")
+def _ndenumerate(s: Scope, array: Value, /) -> Value:
+    shape = array_argument(s, array, "The argument of np.ndenumerate").shape
+    return Composite(Form.ZIP, (Composite(Form.NDINDEX, shape), Composite(Form.FLAT, (array,))))
+
+
+@intrinsic("numba.literal_unroll")
+def _literal_unroll(s: Scope, container: Value, /) -> Value:
+    return Composite(Form.UNROLLED, (container,))
 
 
 @intrinsic("builtins.slice")
@@ -84,20 +105,44 @@ def _tuple(s: Scope, items: Value = make_tuple(), /) -> Value:  # noqa: B008
     return make_tuple(*found) if found is not None else s.b.fail("tuple() can take only a tuple in a kernel.")
 
 
-@intrinsic("builtins.min", "min")
-@intrinsic("builtins.max", "max")
-def _extreme(name: str, s: Scope, first: Value, /, *others: Value) -> Value:
-    if isinstance(first, Array) and not others:
-        return calls.call_library(s, library.extreme, first, Static(getattr(builtins, name)))
-    items = (first, *others) if others else tuple_items(first)
-    if not items:
-        s.b.fail(f"{name} needs several numbers, or a tuple or array of them.")
-    return s.b.apply(f"builtins.{name}", *items) if len(items) > 1 else items[0]
+@intrinsic("builtins.bool")
+def _bool(s: Scope, value: Value, /) -> Value:
+    return unliteral(operators.truth(s.b, value))
 
 
-@intrinsic("builtins.sum")
-def _sum(s: Scope, iterable: Value, /, start: Value | None = None) -> Value:
-    return calls.call_library(s, library.total, iterable, start or s.b.constant(0))
+@intrinsic("operator.getitem")
+def _get_item(s: Scope, container: Value, index: Value, /) -> Value:
+    return subscripts.get_item(s, container, s.first_argument, index)
+
+
+@intrinsic("operator.setitem")
+def _set_item(s: Scope, container: Value, index: Value, value: Value, /) -> None:
+    subscripts.set_item(s, container, s.first_argument, index, value)
+
+
+@intrinsic("operator.contains")
+def _contains(s: Scope, container: Value, value: Value, /) -> Value:
+    return subscripts.contains(s, container, value)
+
+
+@intrinsic("builtins.ord")
+def _ord(s: Scope, character: Value, /) -> Value:
+    if not (isinstance(character, Static) and isinstance(character.value, str) and len(character.value) == 1):
+        s.b.fail("ord needs a string of one character.")
+    return s.b.constant(ord(character.value))
+
+
+@intrinsic("builtins.hasattr")
+def _hasattr(s: Scope, value: Value, name: Value, /) -> Value:
+    if not (isinstance(name, Static) and isinstance(name.value, str)):
+        s.b.fail("The name must be a constant string.")
+    mark = s.b.mark()
+    try:
+        found = bool(attribute(s.b, value, "", name.value))
+    except CompileError:
+        found = False
+    s.b.roll_back(mark)
+    return s.b.constant(found, BOOL, decisive=s.hidden)
 
 
 @intrinsic("builtins.type")
@@ -108,15 +153,13 @@ def _type(s: Scope, value: Value, /) -> Value:
 @intrinsic("builtins.isinstance")
 def _isinstance(s: Scope, value: Value, classes: Value, /) -> Value:
     def matches(wanted: Value) -> bool:
-        if not isinstance(wanted, Static):
-            s.b.fail("The second argument of isinstance must be a type, or a tuple of types.")
-        if not isinstance(value, Scalar):
-            return (wanted.value is tuple and tuple_items(value) is not None) or (
-                wanted.value is np.ndarray and isinstance(value, Array)
-            )
-        python_types = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
-        dtype = python_types.get(wanted.value) or dtype_named(wanted.value)
-        return dtype is not None and value.type == dtype
+        kind = wanted.value if isinstance(wanted, Static) else None
+        if kind is tuple:
+            return tuple_items(value) is not None
+        dtype = dtype_named(_PYTHON_TYPES.get(kind, kind) if isinstance(kind, type) else kind)
+        if dtype is None:
+            s.b.fail(f"In a kernel, isinstance knows tuple and the types of numbers, but not {describe(wanted.type)}.")
+        return same_type(value.type, dtype)
 
     return s.b.constant(any(map(matches, tuple_items(classes) or [classes])), BOOL, decisive=True)
 
@@ -159,10 +202,11 @@ def _print(s: Scope, *values: Value) -> None:
 
 def _vector(element: str, count: int, s: Scope, *parts: Value) -> Value:
     """It is built from any mix of numbers and shorter vectors."""
+    alike = [f"{element}x{length}" for length in range(1, 5)]
     items = [
         item
         for part in parts
-        for item in (part.items if isinstance(part, Composite) and part.kind in VECTOR_TYPES else [part])
+        for item in (part.items if isinstance(part, Composite) and part.kind in alike else [part])
     ]
     if len(items) != count:
         s.b.fail(f"{element}x{count} needs {count} number{'s' * (count > 1)}, not {len(items)}.")

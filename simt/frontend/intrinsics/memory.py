@@ -1,5 +1,6 @@
 """Declaring shared, local and constant arrays, and atomics."""
 
+from contextlib import suppress
 from math import prod
 
 import numpy as np
@@ -12,17 +13,18 @@ from simt.frontend.values import (
     INT64,
     NONE,
     Array,
-    ArrayType,
     Scalar,
     Static,
     Value,
     describe,
+    make_tuple,
     tuple_items,
-    unit_of,
 )
 from simt.ir import instructions as ir
-from simt.ir.program import Allocation, Space, c_strides
+from simt.ir.program import Space
+from simt.limits import MAX_RECURSION
 
+_ABSURD_BYTES = 2**40  # Smaller excesses are refused later, with the kernel's total.
 _INTEGERS = ("int32", "int64", "uint32", "uint64")
 _ATOMIC_TYPES = {
     **dict.fromkeys(("add", "sub", "max", "min", "nanmax", "nanmin"), (*_INTEGERS, "float32", "float64")),
@@ -33,7 +35,9 @@ _ATOMIC_TYPES = {
 
 def element_type(s: Scope, value: Value) -> np.dtype:
     named = value.value if isinstance(value, Static) else None
-    dtype = dtype_named(np.sctypeDict.get(named) if isinstance(named, str) else named)
+    with suppress(TypeError, ValueError, SyntaxError):
+        named = np.dtype(named) if isinstance(named, str) else named
+    dtype = dtype_named(named)
     if dtype is None:
         s.b.fail(f"The dtype must be a numba or NumPy type such as np.float32, not {describe(value.type)}.")
     return dtype
@@ -43,23 +47,21 @@ def element_type(s: Scope, value: Value) -> np.dtype:
 @intrinsic("cuda.local.array", Space.LOCAL)
 def _declare(space: Space, s: Scope, shape: Value, dtype: Value, alignment: Value = NONE) -> Value:
     b, element = s.b, element_type(s, dtype)
-    extents = tuple(_literal(s, each, "The shape") for each in tuple_items(shape) or [shape])
+    lengths = tuple_items(shape)
+    extents = tuple(_literal(s, each, "The shape") for each in ([shape] if lengths is None else lengths))
     if alignment != NONE and ((aligned := _literal(s, alignment, "The alignment")) < 8 or aligned & (aligned - 1)):
         b.fail("The alignment must be a power of two, and at least 8.")
-    dynamic = space is Space.SHARED and extents == (0,)
-    if min(extents) <= 0 and not dynamic:
+    if min(extents, default=1) <= 0 and (space, extents) != (Space.SHARED, (0,)):
         b.fail(f"Every length in a {space} array's shape must be positive.")
+    if prod(extents) * element.itemsize > _ABSURD_BYTES:
+        b.fail(f"A {space} array of shape {extents} is far larger than a GPU allows.")
     # All calls of one compiled function share its shared arrays, but each has its own local ones.
-    key = (b.span, extents, element, s.identity if space is Space.SHARED else s.call_chain)
-    if key not in b.allocations:
-        size = None if dynamic else prod(extents) * element.itemsize
-        b.allocations[key] = Allocation("", space, size, element, extents, b.register(INT64).register, b.span)
-    of = ArrayType(element, len(extents), "C", unit_of(element))
-    lengths = tuple(map(b.constant, extents))
-    if dynamic:
-        lengths = (b.op("floordiv", b.special("shared_bytes", INT64), b.constant(element.itemsize)),)
-    strides = tuple(b.constant(stride // of.unit) for stride in c_strides(extents, element.itemsize))
-    return Array(of, b.buffer_of(b.allocations[key]), b.constant(0), lengths, strides)
+    if space is Space.SHARED:
+        return arrays.allocate(b, (b.span, extents, element, s.identity), space, element, extents)
+    key = (b.span, extents, element, *(scope.call_span for scope in s.stack))
+    depths = [scope.subroutine.depth for scope in s.stack if scope.subroutine]
+    array = arrays.allocate(b, (key, len(depths)), space, element, (*[MAX_RECURSION] * len(depths), *extents))
+    return arrays.get_item(b, array, "a local array", make_tuple(*depths)) if depths else array
 
 
 def _literal(s: Scope, value: Value, role: str) -> int:
@@ -74,30 +76,28 @@ def _literal(s: Scope, value: Value, role: str) -> int:
 @intrinsic("cuda.const.array_like")
 def _constant_array(s: Scope, ndarray: Value) -> Value:
     """An array that a kernel names is in constant memory already."""
-    return _array(s, ndarray, "The argument of cuda.const.array_like")
+    return array_argument(s, ndarray, "The argument of cuda.const.array_like")
 
 
-def _array(s: Scope, value: Value, role: str) -> Array:
+def array_argument(s: Scope, value: Value, role: str) -> Array:
     if not isinstance(value, Array) or value.type.is_record:
         s.b.fail(f"{role} must be an array, not {describe(value.type)}.")
     return value
 
 
 def _indices(s: Scope, array: Array, index: Value) -> dict[int, Scalar]:
-    items = tuple_items(index)
-    if array.type.ndim == 1 and items is None:
-        scalar = s.b.scalar(index, "The index")
-        return {
-            0: arrays.as_index(s.b, scalar if scalar.type.kind in "iu" else s.b.convert(scalar, INT64, "The index"))
-        }
-    if items is None or len(items) != array.type.ndim or array.type.ndim < 2:
-        wanted = "one integer" if array.type.ndim == 1 else f"a tuple of {array.type.ndim} integers"
-        s.b.fail(f"The index into {describe(array.type)} must be {wanted}.")
-    return {axis: arrays.as_index(s.b, item) for axis, item in enumerate(items)}
+    """Unlike a subscript, this index may be of any real type."""
+    b, items, ndim = s.b, tuple_items(index), array.type.ndim
+    if not (ndim == 1 if items is None else len(items) == ndim > 1):
+        wanted = "one integer" if ndim == 1 else f"a tuple of {ndim} integers"
+        b.fail(f"The index into {describe(array.type)} must be {wanted}.")
+    numbers = (b.scalar(item, "The index") for item in items or [index])
+    integers = (each if each.type.kind in "iu" else b.convert(each, INT64, "The index") for each in numbers)
+    return {axis: arrays.as_index(b, each) for axis, each in enumerate(integers)}
 
 
 def _atomic(name: str, s: Scope, target: Value, index: Value, *operands: Value) -> Value:
-    b, array = s.b, _array(s, target, f"The first argument of cuda.atomic.{name}")
+    b, array = s.b, array_argument(s, target, f"The first argument of cuda.atomic.{name}")
     dtype = array.type.dtype
     if dtype.name not in _ATOMIC_TYPES[name]:
         b.fail(f"cuda.atomic.{name} works on arrays of {', '.join(_ATOMIC_TYPES[name])}, not {dtype}.")
@@ -123,16 +123,20 @@ def _compare_and_swap_first(s: Scope, array: Value, old: Value, new: Value, /) -
     return _atomic("cas", s, array, s.b.constant(0), old, new)
 
 
-def _hinted_load(s: Scope, array: Value, index: Value, /) -> Value:
+def _hinted(s: Scope, array: Value, index: Value) -> tuple[Array, str, dict[int, Scalar]]:
     """Cache hints change only the speed."""
-    source = _array(s, array, "The first argument")
-    return arrays.element(s.b, ir.Load, source, s.first_argument, _indices(s, source, index))
+    target = array_argument(s, array, "The first argument")
+    if target.type.dtype.kind not in "iuf":
+        s.b.fail(f"A cache hint needs an array of integers or floats, not {target.type.dtype}.")
+    return target, s.first_argument, _indices(s, target, index)
+
+
+def _hinted_load(s: Scope, array: Value, index: Value, /) -> Value:
+    return arrays.load(s.b, *_hinted(s, array, index))
 
 
 def _hinted_store(s: Scope, array: Value, index: Value, value: Value, /) -> None:
-    target = _array(s, array, "The first argument")
-    stored = s.b.convert(value, target.type.dtype, "The stored value")
-    arrays.element(s.b, ir.Store, target, s.first_argument, _indices(s, target, index), stored)
+    arrays.store(s.b, *_hinted(s, array, index), value)
 
 
 for _name in ("ldca", "ldcg", "ldcs", "ldlu", "ldcv", "stcg", "stcs", "stwb", "stwt"):

@@ -7,45 +7,41 @@ from math import gcd
 import numpy as np
 
 from simt import numerics
-from simt.frontend import arrays, calls, library
-from simt.frontend.attributes import transposed
-from simt.frontend.intrinsics.memory import element_type
+from simt.frontend import arrays, library
+from simt.frontend.attributes import attribute, transposed
+from simt.frontend.functions import call_library
+from simt.frontend.intrinsics.memory import array_argument, element_type
 from simt.frontend.intrinsics.table import intrinsic
 from simt.frontend.joins import in_unit
 from simt.frontend.scope import Scope
-from simt.frontend.values import FLOAT64, INT64, UINT64, Array, Scalar, Static, Value, describe, tuple_items, unit_of
-
-
-def _array(s: Scope, value: Value) -> Array:
-    return value if isinstance(value, Array) else s.b.fail(f"This needs an array, not {describe(value.type)}.")
+from simt.frontend.values import INT64, Array, Scalar, Static, Value, describe, tuple_items, unit_of
 
 
 @intrinsic("array.fill")
 def _fill(s: Scope, array: Array, value: Value, /) -> None:
-    calls.call_library(s, library.fill, array, value)
+    call_library(s, library.fill, array, value)
 
 
-@intrinsic("array.sum")
-@intrinsic("numpy.sum")
-def _sum(s: Scope, array: Value, /) -> Value:
-    dtype = _array(s, array).type.dtype
-    wide = {"b": INT64, "i": INT64, "u": UINT64}.get(dtype.kind, dtype)
-    return calls.call_library(s, library.array_sum, array, Static(wide.type))
+@intrinsic("numpy.shape", "shape")
+@intrinsic("numpy.size", "size")
+@intrinsic("numpy.real", "real")
+@intrinsic("numpy.imag", "imag")
+def _attribute(key: str, s: Scope, value: Value, /) -> Value:
+    return attribute(s.b, value, "The argument", key)
 
 
-@intrinsic("array.mean")
-@intrinsic("numpy.mean")
-def _mean(s: Scope, array: Value, /) -> Value:
-    b, dtype = s.b, _array(s, array).type.dtype
-    total = calls.call_library(s, library.array_sum, array, Static((dtype if dtype.kind in "fc" else FLOAT64).type))
-    return b.apply("operator.truediv", total, arrays.size(b, _array(s, array)))
+@intrinsic("numpy.asarray")
+def _as_array(s: Scope, array: Value, /) -> Value:
+    return array_argument(s, array, "In a kernel, the argument of np.asarray")
 
 
 @intrinsic("array.item")
 def _item(s: Scope, array: Array, /) -> Value:
     b = s.b
-    b.stop_if(b.op("ne", arrays.size(b, array), b.constant(1)), ValueError, "item(): the array must have one element")
-    return arrays.get_item(b, array, "the array", arrays.unravel(b, array, b.constant(0)))
+    b.stop_if(
+        b.op("ne", arrays.size(b, array.shape), b.constant(1)), ValueError, "item(): the array must have one element"
+    )
+    return arrays.get_item(b, array, "the array", arrays.unravel(b, array.shape, b.constant(0)))
 
 
 @intrinsic("array.transpose")
@@ -64,20 +60,22 @@ def _reshape(s: Scope, array: Array, first: Value, /, *others: Value) -> Value:
         wanted,
         b.constant(1),
     )
-    size = arrays.size(b, array)
+    size = arrays.size(b, array.shape)
     rest = b.op("floordiv", size, b.apply("builtins.max", known, b.constant(1)))
     shape = tuple(b.select(b.op("lt", each, zero), rest, each) for each in wanted)
     strides = [b.constant(array.type.dtype.itemsize // array.type.unit)]
     for extent in shape[:0:-1]:
         strides.insert(0, b.op("mul", strides[0], extent))
     result = Array(array.type._replace(ndim=len(shape)), array.buffer, array.offset, shape, tuple(strides))
-    b.stop_if(b.op("ne", arrays.size(b, result), size), ValueError, "total size of new array must be unchanged")
+    b.stop_if(b.op("ne", arrays.size(b, shape), size), ValueError, "total size of new array must be unchanged")
     return result
 
 
 @intrinsic("array.view")
 def _view(s: Scope, array: Array, dtype: Value, /) -> Value:
     b, new, old = s.b, element_type(s, dtype), array.type.dtype
+    if isinstance(dtype, Static) and isinstance(dtype.value, str):
+        b.fail("numba.cuda's view takes a type such as np.int32, not its name.")
     view = in_unit(b, array, array.type._replace(dtype=new, unit=gcd(array.type.unit, unit_of(new))))
     if new.itemsize == old.itemsize:
         return view
@@ -96,13 +94,24 @@ def _view(s: Scope, array: Array, dtype: Value, /) -> Value:
 @intrinsic("numpy.ufunc")
 def _ufunc_into(s: Scope, ufunc: Static, *args: Value) -> Value:
     """A ufunc can work on arrays if it is given the one to fill."""
-    if len(args) != ufunc.value.nin + 1:
-        s.b.fail(
-            f"A kernel cannot make an array. Pass np.{ufunc.value.__name__} the array to fill as its last argument."
-        )
     *inputs, out = args
-    calls.call_library(s, library.map_unary if len(inputs) == 1 else library.map_binary, ufunc, out, *inputs)
+    if len(inputs) != ufunc.value.nin or not isinstance(out, Array):
+        s.b.fail(f"A kernel cannot make an array. Pass np.{ufunc.value.__name__} the one to fill as its last argument.")
+    operands = (_broadcast(s, each, out.shape) if isinstance(each, Array) else each for each in inputs)
+    call_library(s, library.map_unary if len(inputs) == 1 else library.map_binary, ufunc, out, *operands)
     return out
+
+
+def _broadcast(s: Scope, array: Array, shape: tuple[Scalar, ...]) -> Array:
+    b, added = s.b, len(shape) - len(array.shape)
+    if added < 0:
+        b.fail(f"The array to fill has fewer dimensions than {describe(array.type)}.")
+    strides = [b.constant(0)] * added
+    for extent, stride, wanted in zip(array.shape, array.strides, shape[added:], strict=True):
+        stretched = b.op("ne", extent, wanted)
+        b.stop_if(b.op("and_", stretched, b.op("ne", extent, b.constant(1))), ValueError, "the shapes do not broadcast")
+        strides.append(b.select(stretched, b.constant(0), stride))
+    return replace(array, type=array.type._replace(ndim=len(shape), layout="A"), shape=shape, strides=tuple(strides))
 
 
 @intrinsic("method.view")

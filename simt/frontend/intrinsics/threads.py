@@ -5,7 +5,7 @@ import numpy as np
 from simt import numerics
 from simt.frontend.intrinsics.table import intrinsic
 from simt.frontend.scope import Scope
-from simt.frontend.symbols import Symbol
+from simt.frontend.symbols import GRID_GROUP
 from simt.frontend.values import BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, Scalar, Static, Value, make_tuple
 from simt.ir import instructions as ir
 from simt.ir.operation import Operation
@@ -46,12 +46,13 @@ def _voting_barrier(vote: str, s: Scope, predicate: Value) -> Value:
 
 @intrinsic("cuda.cg.this_grid")
 def _this_grid(s: Scope) -> Value:
-    return Static(Symbol("cuda.cg.GridGroup"))
+    return Static(GRID_GROUP)
 
 
 @intrinsic("cuda.cg.GridGroup.sync")
-def _grid_sync(s: Scope) -> None:
+def _grid_sync(s: Scope) -> Value:
     s.b.emit(ir.Barrier, (), whole_grid=True)
+    return s.b.constant(0, INT32)
 
 
 @intrinsic("cuda.threadfence", True)
@@ -76,13 +77,18 @@ def _syncwarp(s: Scope, mask: Value | None = None, /) -> None:
     _collective(s, "syncwarp", (), s.b.constant(-1) if mask is None else s.b.convert(mask, INT32, "The mask"))
 
 
+def _word(s: Scope, name: str, value: Value, role: str) -> Scalar:
+    word = s.b.integer(value, f"The {role}")
+    if word.type.itemsize < 4:
+        s.b.fail(f"The {role} of cuda.{name} must be at least 32 bits wide. Cast it first.")
+    return word
+
+
 def _shuffle(name: str, s: Scope, mask: Value, value: Value, operand: Value) -> Value:
     b, sent = s.b, s.b.scalar(value, "The shuffled value")
     if sent.type not in _WORDS:
         b.fail(f"cuda.{name} can move only int32, int64, float32 and float64, not {sent.type}. Cast the value first.")
-    lanes, lane = b.integer(mask, "The mask"), b.integer(operand, "The lane")
-    if min(lanes.type.itemsize, lane.type.itemsize) < 4:
-        b.fail(f"The mask and lane of cuda.{name} must be at least 32 bits wide. Cast them first.")
+    lanes, lane = _word(s, name, mask, "mask"), _word(s, name, operand, "lane")
     return _collective(s, name, (sent.type,), lanes, sent, b.cast(lane, INT64))[0]
 
 
@@ -110,7 +116,7 @@ def _vote(name: str, result: np.dtype, s: Scope, mask: Value, predicate: Value, 
     flag = s.b.scalar(predicate, "The predicate")
     if flag.type.kind not in "biu":
         s.b.fail(f"The predicate of cuda.{name} must be a bool or an integer, not {flag.type}.")
-    return _collective(s, name, (result,), s.b.integer(mask, "The mask"), s.b.truth(flag))[0]
+    return _collective(s, name, (result,), _word(s, name, mask, "mask"), s.b.truth(flag))[0]
 
 
 @intrinsic("cuda.match_any_sync", "match_any_sync", (INT32,))

@@ -5,7 +5,8 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from simt.course import build, catalog
+from simt.course import build, catalog, sources
+from simt.course.grader import grade_answer
 
 
 def execute(notebook, folder):
@@ -30,6 +31,13 @@ def test_notebook_runs(folder, verdict, tmp_path):
     cells = answer_cells(notebook)
     for entry in catalog.select(folder):
         assert f"{entry.number} {entry.name}: {verdict}" in printed(cells[entry.name])
+
+
+@pytest.mark.parametrize("folder", catalog.folders())
+def test_a_saved_notebook_gets_the_same_verdicts_without_jupyter(folder, tmp_path):
+    nbformat.write(build.notebook(folder, solved=True), tmp_path / "handed-in.ipynb")
+    verdicts = {answer.entry: grade_answer(answer, seed=0).passed for answer in sources.answers_under(tmp_path)}
+    assert verdicts == dict.fromkeys(catalog.select(folder), True)
 
 
 def test_a_failure_opens_the_viewer_and_can_be_replayed(tmp_path):

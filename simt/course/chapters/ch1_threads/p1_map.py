@@ -48,7 +48,7 @@ PUZZLE = Puzzle(
         "Begin with `i = cuda.threadIdx.x`. Then one assignment to `out[i]` is enough.",
     ],
     experiments=[
-        Text("Watch your kernel run on the example. Each step is one instruction, done by all four threads together."),
+        Text("Watch your kernel run on the example. Each step is one line, run by all four threads together."),
         Code('course.show("map")'),
     ],
 )

@@ -18,7 +18,7 @@ class Provenance:
 
     def __init__(self, slots: int) -> None:
         self.sets: list[tuple[int, ...]] = [()]
-        self._numbers = {(): NOTHING}
+        self._numbers: dict[tuple[int, ...], int] = {(): NOTHING}
         self._slots = slots
         self._registers: dict[Register, Inputs] = {}
 

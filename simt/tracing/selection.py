@@ -12,7 +12,7 @@ from simt.machine.wave import Wave
 
 
 class Recorded(NamedTuple):
-    """Lanes by their places `among` those that ran, by their slots among all recorded ones, and by number in the grid."""
+    """Lanes, by their places `among` those that ran, their slots among all recorded, and their numbers in the grid."""
 
     among: Lanes
     places: np.ndarray

@@ -1,0 +1,64 @@
+import json
+
+import numpy as np
+import pytest
+
+import simt
+from simt import cuda
+from simt.errors import SimtError
+from simt.tracing import load
+from tests.viewer import scenes
+
+
+@pytest.mark.parametrize("scene", [scenes.race, scenes.block_reduction, scenes.matmul])
+def test_a_saved_trace_loads_as_it_was(scene, tmp_path):
+    run = scene()
+    run.save(tmp_path / "run.json")
+    loaded = load(tmp_path / "run.json")
+    assert (str(loaded), str(loaded.costs)) == (str(run), str(run.costs))
+    for ours, theirs in zip(run.effects, loaded.effects, strict=True):
+        assert np.array_equal(ours.lanes, theirs.lanes) and np.array_equal(ours.values, theirs.values)
+    assert loaded._repr_mimebundle_() == run._repr_mimebundle_()
+
+
+def test_other_files_and_versions_are_refused(tmp_path):
+    path, run = tmp_path / "run.json", scenes.warp_reduction()
+    with pytest.raises(SimtError, match="Cannot read"):
+        load(path)
+    run.save(path)
+    document = json.loads(path.read_text())
+    for text, message in [(json.dumps(document | {"version": 99}), "format 99"), ("[]", "not a trace"), ("<", "not a")]:
+        path.write_text(text)
+        with pytest.raises(SimtError, match=message):
+            load(path)
+    with pytest.raises(SimtError, match="neither"):
+        run.save(tmp_path / "kernel.py")
+    with pytest.raises(SimtError, match="no folder"):
+        run.save(tmp_path / "absent" / "run.html")
+
+
+def test_the_terminal_has_lanes_across_and_steps_down():
+    @cuda.jit
+    def kernel(out):
+        t = cuda.threadIdx.x
+        if t == 3:
+            return
+        if t != 1:
+            out[t + 1] = t / 2
+
+    lines = str(simt.trace(kernel[1, 4], np.zeros(4))).splitlines()
+    assert lines[3].split() == ["thread", "0", "1", "2", "3"]
+    assert lines[-3].endswith(": out[t + 1] = t / 2")
+    assert [line.split() for line in lines[-2:]] == [["write", "out[i]", "1", ".", "3"], ["value", "0", ".", "1"]]
+
+
+def test_it_fits_the_width_and_says_which_threads_it_shows():
+    run = scenes.block_reduction()
+    lines = run.text(width=80).splitlines()
+    assert lines[1].startswith("Showing threads 0-")
+    assert max(len(line) for line in lines if not line.startswith("step")) <= 80
+    assert run.text(threads=range(40, 43)).splitlines()[4].split() == ["thread", "40", "41", "42"]
+    with pytest.raises(SimtError, match="threads 0 to 511"):
+        run.text(threads=range(500, 600))
+    with pytest.raises(SimtError, match="not recorded"):
+        run.text(block=1)

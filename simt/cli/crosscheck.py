@@ -3,14 +3,13 @@
 import argparse
 import pkgutil
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 from tqdm import tqdm
 
 from simt.gpu.driver import describe_gpu
 from simt.gpu.errors import NoGpuError
-from simt.gpu.recording import RECORDED, Case, Recording, Status, compare, measure
+from simt.gpu.recording import RECORDED, Case, Recording, Result, Status, compare, measure
 from simt.gpu.targets import GpuTarget, Target
 
 # Each suite is a function that returns its cases, and has a recording of its own name.
@@ -31,8 +30,10 @@ def execute(args: argparse.Namespace) -> int:
     tally: Counter[Status] = Counter()
     for suite in [args.suite] if args.suite else SUITES:
         cases, path = pkgutil.resolve_name(SUITES[suite])(), args.folder / f"{suite}.json"
+        # The simulator goes first, so that a kernel with a fault never reaches the GPU.
+        simulated = _measure_all(cases, Target(), "simulator")
         if gpu:
-            recording = Recording(describe_gpu(), {case.name: measure(case, gpu) for case in _progress(cases, "GPU")})
+            recording = Recording(describe_gpu(), _measure_all(cases, gpu, "GPU"))
             print(f"{suite}: the simulator against the {recording}")
         else:
             recording = Recording.load(path)
@@ -40,10 +41,10 @@ def execute(args: argparse.Namespace) -> int:
         if args.record:
             recording.save(path)
             print(f"Recorded in {path}")
-        for case in _progress(cases, "simulator"):
-            status = compare(measure(case, Target()), recording.results.get(case.name))
+        for name, result in simulated.items():
+            status = compare(result, recording.results.get(name))
             tally[status] += 1
-            tqdm.write(f"  {status if status.agrees else status.upper():15}  {case.name}")
+            print(f"  {status if status.agrees else status.upper():15}  {name}")
 
     agreeing = sum(count for status, count in tally.items() if status.agrees)
     print(f"{agreeing} of {tally.total()} agree: {', '.join(f'{count} {status}' for status, count in tally.items())}.")
@@ -62,5 +63,5 @@ def _find_gpu(required: bool) -> GpuTarget | None:
         return None
 
 
-def _progress(cases: list[Case], machine: str) -> Iterable[Case]:
-    return tqdm(cases, desc=machine, unit="case", leave=False, disable=None)
+def _measure_all(cases: list[Case], target: Target, machine: str) -> dict[str, Result]:
+    return {case.name: measure(case, target) for case in tqdm(cases, machine, unit="case", leave=False, disable=None)}

@@ -1,5 +1,6 @@
 """Runs one launch on the simulator and on a GPU, and explains every difference between their results."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
 
 UNSAFE = {Kind.OUT_OF_BOUNDS, Kind.BARRIER, Kind.WARP_SYNC, Kind.DEADLOCK}
-OTHER_SCHEDULES = (schedules.WarpByWarp(reverse=True), schedules.Random(0), schedules.Random(1), schedules.Random(2))
+OTHER_SCHEDULES = (schedules.Random(0), schedules.WarpByWarp(reverse=True), schedules.Random(1), schedules.Random(2))
 
 Arrays = dict[str, np.ndarray]
 
@@ -82,15 +83,19 @@ class Judge:
         self.launch, self.arguments = launch, arguments
         self.rounding = RoundingCauses(bool(launch.kernel.options.get("fastmath")))
         self.lockstep = self.simulate(observers=[self.rounding])
+        self._runs: dict[schedules.Schedule, Simulated] = {}
 
     def simulate(self, **options: Any) -> Simulated:
         copy = self.arguments.for_simulator()
         outcome = self.launch.run(copy.args, quiet=True, **options)
         return Simulated({name: array.window() for name, array in copy.arrays.items()}, outcome.findings)
 
-    @cached_property
-    def reordered(self) -> list[Simulated]:
-        return [self.simulate(schedule=schedule) for schedule in OTHER_SCHEDULES]
+    def reordered(self) -> Iterator[Simulated]:
+        """These schedules are slow, so each runs once at most, and only if those before it left the question open."""
+        for schedule in OTHER_SCHEDULES:
+            if schedule not in self._runs:
+                self._runs[schedule] = self.simulate(schedule=schedule)
+            yield self._runs[schedule]
 
     @cached_property
     def tolerance(self) -> Tolerance:
@@ -101,7 +106,7 @@ class Judge:
         found = self.lockstep.findings
         if not found or any(finding.kind in UNSAFE for finding in found):
             return found
-        worse = ([finding for finding in run.findings if finding.kind in UNSAFE] for run in self.reordered)
+        worse = ([finding for finding in run.findings if finding.kind in UNSAFE] for run in self.reordered())
         return found + next(filter(None, worse), [])
 
     def unexplained(self, name: str, measured: np.ndarray) -> np.ndarray:
@@ -131,7 +136,7 @@ class Judge:
         return report
 
     def depends_on_order(self, name: str) -> bool:
-        return any(self.unexplained(name, run.arrays[name]).any() for run in self.reordered)
+        return any(self.unexplained(name, run.arrays[name]).any() for run in self.reordered())
 
     def example(self, name: str, measured: np.ndarray, cell: tuple[Any, ...]) -> Difference:
         index, copy = tuple(map(int, cell)), self.arguments.for_simulator()

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from simt import cuda as kernel_cuda
+from simt import cuda
 from simt.gpu.arguments import Arguments
 from simt.gpu.bridge import to_numba
 from simt.gpu.driver import card_name, on_gpu
+from simt.runtime.kernel import jit
 
 TIMED_LAUNCHES = 5
 
 
-@kernel_cuda.jit
+@jit
 def _keep_busy() -> None:
     for _ in range(4):
-        kernel_cuda.nanosleep(500_000)
+        cuda.nanosleep(500_000)
 
 
 class Hardware:
@@ -26,19 +27,19 @@ class Hardware:
         self.card = card_name()
 
     def run(self, launch: Any, arguments: Arguments) -> dict[str, np.ndarray]:
-        with on_gpu() as cuda:
-            copy, fetch = arguments.for_gpu(cuda)
+        with on_gpu() as gpu:
+            copy, fetch = arguments.for_gpu(gpu)
             _configured(launch)(*copy.args)
             return fetch()
 
     def milliseconds(self, launch: Any, arguments: Arguments) -> float:
         """The median time between two CUDA events around the kernel, each time on fresh inputs."""
         times = []
-        with on_gpu() as cuda:
+        with on_gpu() as gpu:
             configured = _configured(launch)
             for _ in range(TIMED_LAUNCHES):
-                copy, _fetch = arguments.for_gpu(cuda)
-                start, end = cuda.event(), cuda.event()
+                copy, _fetch = arguments.for_gpu(gpu)
+                start, end = gpu.event(), gpu.event()
                 # Python takes longer to launch a small kernel than the GPU to run it. Queue up behind other work.
                 to_numba(_keep_busy)[1, 1]()
                 start.record()

@@ -28,7 +28,8 @@ RECORDED = Path(__file__).parent / "recorded"
 class Case(NamedTuple):
     """`run` does all its work through the target, and returns arrays that do not depend on the order of threads.
 
-    They must be identical on both machines. With `rounds`, floats may differ by rounding, and are recorded in full.
+    It launches on the target's own arrays, not on views of them. The results must be identical on both machines.
+    With `rounds`, floats may differ by rounding, and are recorded in full.
     """
 
     name: str

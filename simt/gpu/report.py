@@ -19,7 +19,7 @@ class Verdict(StrEnum):
 class Difference(NamedTuple):
     """One cell, and the thread that wrote it last on the simulator."""
 
-    index: tuple[int, ...]
+    cell: tuple[int, ...]
     simulated: str
     measured: str
     write: Write | None

@@ -44,20 +44,21 @@ def convolve(length: int, tap_count: int, dtype: str, target: Target) -> Sequenc
 
 def reduction_cases() -> list[Case]:
     return [
-        Case(f"{function.__name__} {choose_kernel(length)[0].py_func.__name__} {dtype}", run)
+        Case(
+            f"{function.__name__} {choose_kernel(length)[0].__name__} {dtype}", partial(reduce, function, length, dtype)
+        )
         for function in (max_with_index, min_with_index)
         for length in (4, 96, 384, 1100)
         for dtype in (*FLOATS, "int32")
-        for run in [partial(reduce, function, length, dtype)]
     ]
 
 
 def sort_cases() -> list[Case]:
-    inputs = [((3 if length < 5000 else 1, length), "float32") for length in SORT_LENGTHS]
-    inputs += [((2, length, 2), dtype) for length in (100, 2500) for dtype in ("float16", "float64", "int64")]
+    rows = [((3 if length < 5000 else 1, length), "float32") for length in SORT_LENGTHS]
+    strided = [((2, length, 2), dtype) for length in (100, 2500) for dtype in ("float16", "float64", "int64")]
     return [
         Case(f"sort_with_index {shape[1]} {dtype} {order}", partial(sort, shape, dtype, order == "descending"))
-        for shape, dtype in inputs
+        for shape, dtype in [*rows, *strided]
         for order in ("ascending", "descending")
     ]
 

@@ -76,7 +76,7 @@ def test_a_different_cell_is_traced_to_its_thread_and_line(wrong):
     report = check(examples.square_plus, *floats(), alter=lambda out: out.put([37, 50], wrong))
     example = report.arrays["out"].example
     assert not report and report.arrays["out"].differing == 2
-    assert (example.index, example.write.thread.block, example.write.thread.thread) == ((37,), 1, 5)
+    assert (example.cell, example.write.thread.block, example.write.thread.thread) == ((37,), 1, 5)
     assert "out[i] = a[i] * a[i] + a[i]" in str(report) and f"{wrong} on the GPU" in str(report)
     stored = json.loads(json.dumps(report.to_json()))
     assert (stored["agrees"], stored["arrays"][0]["example"]["line"]) == (False, example.write.span.line)

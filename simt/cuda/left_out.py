@@ -25,7 +25,7 @@ _NAMES_BY_REASON = {
 class LeftOut:
     def __init__(self, name: str, reason: str) -> None:
         self.__name__ = name
-        self._reason = reason
+        self.reason = reason
 
     def __repr__(self) -> str:
         return self.__name__
@@ -33,10 +33,10 @@ class LeftOut:
     def __getattr__(self, attribute: str) -> "LeftOut":
         if attribute.startswith("_"):
             raise AttributeError(attribute)
-        return LeftOut(f"{self}.{attribute}", self._reason)
+        return LeftOut(f"{self}.{attribute}", self.reason)
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise UnsupportedError(f"{self} is left out: {self._reason}.")
+        raise UnsupportedError(f"{self} is left out: {self.reason}.")
 
     __mro_entries__ = __call__  # Subclassing one is using it.
 

@@ -76,7 +76,9 @@ class Builder:
         """Counts a unit of work, so that calls or tuples that multiply are refused and not waited for."""
         self._work += 1
         if self._work > MAX_KERNEL_SIZE:
-            self.fail(f"With its calls inlined, this kernel passes simt's limit of {MAX_KERNEL_SIZE:,} operations.")
+            self.fail(
+                f"With calls inlined and tuples unpacked, this passes simt's limit of {MAX_KERNEL_SIZE:,} operations."
+            )
 
     # ---- registers
 

@@ -78,7 +78,7 @@ def _call_named(
         functions.matched(s, name, INTRINSICS[key].signature, args, keywords)
         return INTRINSICS[key].lower(s, *args, **keywords) or NONE
     if key not in _OPERATORS and not numerics.known(key):
-        b.fail(f"{name} cannot be called in a kernel. {_hint(key)}".rstrip())
+        b.fail(f"{name} cannot be called in a kernel. {_hint(key, target)}".rstrip())
     if keywords:
         b.fail(f"{name} takes no keyword arguments in a kernel.")
     if isinstance(target, np.ufunc) and any(isinstance(arg, Array) for arg in args):
@@ -86,7 +86,9 @@ def _call_named(
     return operators.operate(b, _OPERATORS[key], *args) if key in _OPERATORS else b.apply(key, *args, spelling=name)
 
 
-def _hint(key: str) -> str:
+def _hint(key: str, target: Any) -> str:
+    if isinstance(reason := getattr(target, "reason", None), str):  # One of cuda.left_out.
+        return f"It is left out: {reason}."
     if hint := _HINTS.get(key) or _HINTS.get(key.rpartition(".")[0]):
         return hint
     guess = get_close_matches(key, [*INTRINSICS, *numerics.names()], 1, 0.85) if key.startswith("cuda.") else []

@@ -187,10 +187,15 @@ def _spread(s: Scope, nodes: list[ast.expr]) -> list[Value]:
         if not isinstance(node, ast.Starred):
             values.append(evaluate(s, node))
         elif (items := tuple_items(evaluate(s, node.value))) is not None:
-            values += map(unliteral, items)
+            values += items
         else:
             s.fail(node, "Only a tuple can be unpacked with * in a kernel.")
     return values
+
+
+def _tuple(s: Scope, node: ast.Tuple) -> Value:
+    value = make_tuple(*_spread(s, node.elts))
+    return unliteral(value) if any(isinstance(each, ast.Starred) for each in node.elts) else value
 
 
 def _call(s: Scope, node: ast.Call) -> Value:
@@ -221,7 +226,7 @@ def inner_function(s: Scope, node: ast.Lambda | ast.FunctionDef) -> Value:
 _LOWERINGS: dict[type, Callable[[Scope, Any], Value]] = {
     ast.Constant: lambda s, node: freeze(s.b, node.value, "This constant"),
     ast.Name: lambda s, node: s.lookup(node.id),
-    ast.Tuple: lambda s, node: make_tuple(*_spread(s, node.elts)),
+    ast.Tuple: _tuple,
     ast.List: lambda s, node: s.b.fail("A kernel cannot build a list. Use a tuple, or cuda.local.array."),
     ast.BinOp: _binary,
     ast.UnaryOp: _unary,

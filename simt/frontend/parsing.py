@@ -87,13 +87,16 @@ class Definition:
 
     def _find_lambda(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__
-        places = {(line, column) for line, _, column, end in code.co_positions() if end}
+        places = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if end]
+        lambdas = (each for each in ast.walk(ast.parse("".join(file))) if isinstance(each, ast.Lambda))
 
-        def is_it(node: ast.Lambda) -> bool:
-            inside = {(getattr(each, "lineno", 0), getattr(each, "col_offset", 0)) for each in ast.walk(node.body)}
-            return node.lineno == code.co_firstlineno and bool(places & inside)
+        def instructions_inside(node: ast.Lambda) -> int:
+            body: Any = node.body
+            start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+            return sum(start <= first and last <= end for first, last in places)
 
-        return next(each for each in ast.walk(ast.parse("".join(file))) if isinstance(each, ast.Lambda) and is_it(each))
+        # Of nested ones that hold the code, the innermost, which the walk finds last.
+        return sorted((each for each in lambdas if each.lineno == code.co_firstlineno), key=instructions_inside)[-1]
 
 
 def span_of(node: Any, source: Source) -> Span:

@@ -147,8 +147,8 @@ def _call_again(b: Builder, routine: Subroutine, name: str, arguments: Variables
     message = f"{name} is {MAX_RECURSION} calls deep, which is simt's limit. Does the recursion end?"
     b.close(ir.Exit(b.span, error=(LaunchError, (message,))))
     b.open(before)
-    b.jump(jumping := Block())
-    b.open(jumping)
+    b.jump(passing := Block())
+    b.open(passing)
     _jump_in(b, routine, arguments, depth)
     routine.sites.append(_Site(b.span, before, b.open(Block())))
     b.jump(after := Block())
@@ -160,8 +160,9 @@ def _call_again(b: Builder, routine: Subroutine, name: str, arguments: Variables
 
 def _leave(b: Builder, routine: Subroutine, body: list[Block]) -> None:
     span, last, sites = b.span, b.block, routine.sites
-    # Those that a loop lowered and then took back.
-    sites[:] = [site for site in sites if site.resume in body]
+    sites[:] = [site for site in sites if site.resume in body]  # A loop's earlier passes were taken back.
+    if not sites:
+        return
     saved = _live_across_calls(routine, body)
     kept = sorted(set().union(*saved))
     frame = np.dtype([("site", INT32), *((str(each), b.types[each]) for each in kept)], align=True)
@@ -180,8 +181,6 @@ def _leave(b: Builder, routine: Subroutine, body: list[Block]) -> None:
         b.move(values, [arrays.element(b, ir.Load, *slot(value.register)) for value in values])
 
     b.span, b.block = span, last
-    if not sites:
-        return
     nested, outermost = b.branch(b.op("gt", routine.depth, b.constant(0)))
     b.open(nested)
     b.move([routine.depth], [b.op("sub", routine.depth, b.constant(1))])
@@ -198,13 +197,15 @@ def _leave(b: Builder, routine: Subroutine, body: list[Block]) -> None:
 def _live_across_calls(routine: Subroutine, body: list[Block]) -> list[list[ir.Register]]:
     """For each site, the registers that the call would overwrite and that are read after it."""
     assert routine.result
-    numbers = {block: number for number, block in enumerate(body)}
-    # As the caller sees it, a call goes straight on to its resume. The last block is still open.
-    shortcuts = {site.before: [site.resume] for site in routine.sites}
-    ends = [block.end or ir.Exit(routine.sites[0].span) for block in body] if routine.sites else []
+    numbers, unfinished = {block: number for number, block in enumerate(body)}, ir.Exit(routine.sites[0].span)
+    # As the caller sees it, a call reads its arguments and goes straight on to its resume.
+    targets = {block: block.end.targets if block.end else [] for block in body}
+    for site in routine.sites:
+        (passing,) = targets[site.before]
+        targets[site.before], targets[passing] = [passing, site.resume], []
     seen = [
-        Block(block.body, replace(end, targets=[numbers[each] for each in shortcuts.get(block, end.targets)]))
-        for block, end in zip(body, ends, strict=False)
+        Block(block.body, replace(block.end or unfinished, targets=[numbers[each] for each in targets[block]]))
+        for block in body
     ]
     live = live_registers(seen)
     written = {result for block in seen for instruction in block for result in instruction.results}

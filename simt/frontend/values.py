@@ -276,4 +276,6 @@ def unit_of(dtype: np.dtype) -> int:
 def is_element_type(dtype: np.dtype) -> bool:
     if dtype.fields is not None:
         return all(is_element_type(field[0].base) or field[0].base.kind in "SU" for field in dtype.fields.values())
-    return dtype.isnative and (dtype.kind in "biumM" or dtype.char in "efdFD")
+    if dtype.kind in "mM":
+        return dtype.isnative and np.datetime_data(dtype)[1] == 1  # numba has no unit such as ten years.
+    return dtype.isnative and (dtype.kind in "biu" or dtype.char in "efdFD")

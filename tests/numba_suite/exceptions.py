@@ -30,7 +30,7 @@ EXCEPTIONS = {
     Reason("reads the compiler's internals", r"overloads|_type_annotation|_codelibrary|\.cooperative", excluded=True): (
         *(f"localmem.*.test_{spelling}_dtype" for spelling in ("numba", "numpy", "string")),
         "cooperative_groups.*.test_false_cooperative_doesnt_link_cudadevrt",
-        "cooperative_groups.*_is_cooperative",
+        "cooperative_groups.*.test_this_grid_is_cooperative",
     ),
     Reason("extends numba's compiler with a type", r"TestStructModelType", excluded=True): (
         "*.test_struct_model_type_*",
@@ -38,11 +38,12 @@ EXCEPTIONS = {
     ),
     Reason(
         "simt refuses the kernel too, but the test wants numba's own message",
-        r"does not match|not found in|CompileError.*into a slice",
+        r"does not match|not found in|CompileError.*into a slice|ArgumentError.*cannot use an array of",
         excluded=True,
     ): (
         "slicing.*.test_array_slice_assignment_from_array_error_handling_codegen",
         "sm.*.test_invalid_array_type",
+        "array_args.*.test_10y_issue_9585",
         "intrinsics.*.test_nonliteral_grid*_error",
         "localmem.*.test_invalid_string_dtype",
         "recursion.*.test_growing_return_tuple",

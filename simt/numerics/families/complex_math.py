@@ -65,7 +65,7 @@ _CONVERTING: dict[str, LaneFunction] = {
     "atan": np.arctan,
     "atanh": np.arctanh,
     "cos": cos,
-    "exp": np.exp,
+    "exp": lambda z: patch(np.exp(z), np.isneginf(z.real) & ~np.isfinite(z.imag), 0),  # Never -0j.
     "sin": sin,
     "sqrt": np.sqrt,
     "tan": np.tan,

@@ -11,7 +11,7 @@ from typing import Any
 
 from simt.dropin.namespaces import rebind
 from simt.dropin.workers import calling_in_workers
-from simt.errors import CompileError, SimtError
+from simt.errors import SimtError
 from simt.frontend.texts import start_remembering
 
 # What is imported in place of each `numba.cuda` + suffix.
@@ -26,6 +26,7 @@ _STAND_INS = {
     },
     # numba-cuda has its own copies of these parts of numba.
     ".types": "numba.core.types",
+    ".extending": "numba.extending",
     **{suffix: f"numba{suffix}" for suffix in (".core", ".core.config", ".core.errors", ".np", ".np.numpy_support")},
 }
 
@@ -67,26 +68,20 @@ class _Importer:
         sys.modules[module.__name__] = stand_in(module.__name__)
 
     def _numba_spec(self) -> ModuleSpec | None:
-        """The real numba, adapted as soon as it has loaded."""
+        """The real numba, given its `cuda` as soon as it has loaded."""
         others = (finder.find_spec("numba", None) for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, others), None)
         if spec is None or spec.loader is None:
             return spec
         execute = spec.loader.exec_module
 
-        def execute_and_adapt(module: ModuleType) -> None:
+        def execute_and_attach(module: ModuleType) -> None:
             execute(module)
             if self in sys.meta_path:
-                self.adapt(module)
+                importlib.import_module("numba.cuda")  # Which makes it an attribute of numba.
 
-        spec.loader.exec_module = execute_and_adapt  # type: ignore[method-assign]
+        spec.loader.exec_module = execute_and_attach  # type: ignore[method-assign]
         return spec
-
-    def adapt(self, numba: ModuleType) -> None:
-        """Makes `numba.cuda` an attribute, and lets `except TypingError` catch what simt refuses to compile."""
-        importlib.import_module("numba.cuda")
-        self.undo.callback(setattr, CompileError, "__bases__", CompileError.__bases__)
-        CompileError.__bases__ = (SimtError, numba.core.errors.TypingError)
 
 
 _importer = _Importer()
@@ -115,7 +110,7 @@ def _install(namespace: dict[str, Any]) -> None:
     _importer.undo.callback(sys.meta_path.remove, _importer)
     _importer.undo.enter_context(calling_in_workers(install))
     if "numba" in sys.modules:
-        _importer.adapt(sys.modules["numba"])
+        importlib.import_module("numba.cuda")
     served = {real: stand_in(name) for name, real in displaced.items() if name in ("numba.cuda", "numba.cuda.random")}
     _importer.undo.callback(namespace.update, rebind(namespace, served))
 

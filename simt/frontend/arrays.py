@@ -79,7 +79,7 @@ def element(
 ) -> Any:
     """Emits an access at these indices, given by axis."""
     if kind in (ir.Store, ir.Atomic) and array.type.readonly:
-        b.fail(f"{name} is constant memory, which a kernel cannot write. Pass it as an argument instead.")
+        b.fail(f"{name} is read-only. To write to an array, pass a writable one as an argument.")
     axes = (part for axis, index in indices.items() for part in (index, array.shape[axis], array.strides[axis]))
     dtype, computed = times.in_registers(array.type.dtype), not any(index.from_end for index in indices.values())
     fields |= {"array": name, "axes": len(indices), "dtype": dtype, "unit": array.type.unit, "computed": computed}

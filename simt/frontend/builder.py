@@ -64,6 +64,7 @@ class Builder:
         self.constants: dict[ir.Register, Any] = {}
         self.specials: dict[str, ir.Register] = {}
         self.allocations: dict[Hashable, Allocation] = {}
+        self.loop_types: dict[Hashable, Any] = {}  # For each specialisation of a function, as its loops settled them.
         self.widenings: list[Span] = []
         self.keep_alive: list[object] = []  # Objects whose `id` is in a key of `allocations`.
         self._constant_registers: dict[tuple[np.dtype, bytes], ir.Register] = {}

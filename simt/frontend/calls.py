@@ -11,7 +11,7 @@ import numpy as np
 from simt import numerics
 from simt.frontend import extensions, functions, operators
 from simt.frontend.freezing import dtype_named
-from simt.frontend.intrinsics.table import INTRINSICS
+from simt.frontend.intrinsics.table import INTRINSICS, UFUNC_INTO
 from simt.frontend.scope import Scope
 from simt.frontend.symbols import Symbol
 from simt.frontend.values import NONE, Array, Composite, Method, Scalar, Static, Value, describe, is_tuple
@@ -82,7 +82,7 @@ def _call_named(
     if keywords:
         b.fail(f"{name} takes no keyword arguments in a kernel.")
     if isinstance(target, np.ufunc) and any(isinstance(arg, Array) for arg in args):
-        return INTRINSICS["numpy.ufunc"].lower(s, Static(target), *args) or NONE
+        return INTRINSICS[UFUNC_INTO].lower(s, Static(target), *args) or NONE
     return operators.operate(b, _OPERATORS[key], *args) if key in _OPERATORS else b.apply(key, *args, spelling=name)
 
 

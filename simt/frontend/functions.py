@@ -1,7 +1,7 @@
 """Functions written in Python. Each call is inlined, and so typed anew for its own arguments."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cache, partial
 from inspect import Parameter, Signature
@@ -15,7 +15,7 @@ from simt.frontend.freezing import freeze
 from simt.frontend.joins import coerce, join
 from simt.frontend.parsing import Definition, FunctionNode
 from simt.frontend.scope import RESULT, DeadEnd, Scope
-from simt.frontend.values import Array, Conflict, Scalar, Static, Value, describe, indecisive, make_tuple, scalars
+from simt.frontend.values import Array, Conflict, Scalar, Static, Value, describe, indecisive, literals, make_tuple
 from simt.limits import MAX_CALL_DEPTH
 
 _foreign_definitions: WeakKeyDictionary[FunctionType, Definition] = WeakKeyDictionary()
@@ -38,7 +38,7 @@ def call_inner(s: Scope, function: InnerFunction, name: str, args: list[Value], 
     outer = function.outer
     if any(scope.node is function.node for scope in s.stack):
         s.b.fail(f"{name} calls itself, which only a device function can. Move it out, under @cuda.jit(device=True).")
-    inner = Scope(s.b, outer.definition, function.node, s, outer, s.identity)
+    inner = Scope(s.b, outer.definition, function.node, s, outer, (s.identity, s.b.span))
     if inner.nonlocals and s is not outer:
         s.b.fail(f"{name} uses `nonlocal`, so simt lets only the function that defines it call it.")
     inner.variables = {shared: outer.variables[shared] for shared in inner.nonlocals if shared in outer.variables}
@@ -67,11 +67,15 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
         b.fail(f"No signature of {name} takes ({', '.join(describe(value.type) for value in arguments.values())}).")
     if declared:
         arguments = dict(zip(arguments, signatures.converted(b, arguments.values(), declared), strict=True))
-    identity = tuple(
-        (str(value.type), *(part.constant for part in scalars(value) if part.literal)) for value in arguments.values()
+    identity: Hashable = tuple(
+        (value.type, *(part.constant for part in literals(value))) for value in arguments.values()
     )
+    if merged:
+        identity = (identity, s.identity, b.span)
 
     def lower(inner: Scope, arguments: dict[str, Value]) -> Value:
+        # Or else each pass over a loop would repeat all the passes over the loops that it calls.
+        inner.loop_types = b.loop_types.setdefault((definition, identity), {})
         result = _inline(inner, name, arguments)
         if isinstance(result, Array) and not result.type.is_record and not merged:
             if any(path.variables[RESULT] not in arguments.values() for path in inner.returns):

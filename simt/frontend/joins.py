@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from simt.frontend.builder import Builder
@@ -48,14 +49,12 @@ def join(b: Builder, paths: list[Path]) -> Variables:
     if len(paths) == 1 and paths[0].block is b.blocks[-1]:
         b.block = paths[0].block
         return paths[0].variables
-    variables: Variables = {}
+    variables: Variables = reduce(or_, (path.variables for path in paths))
+    changed = [name for path in paths for name, value in variables.items() if path.variables.get(name) is not value]
     differing: Variables = {}
-    for name in dict.fromkeys(name for path in paths for name in path.variables):
+    for name in dict.fromkeys(changed):
         values = [path.variables[name] for path in paths if name in path.variables]
-        if len(values) == len(paths) and all(value is values[0] for value in values):
-            variables[name] = values[0]
-        else:
-            differing[name] = _merged(b, values, everywhere=len(values) == len(paths))
+        differing[name] = _merged(b, values, everywhere=len(values) == len(paths))
     after = Block()
     for path in paths:
         b.block = path.block

@@ -35,6 +35,7 @@ from simt.frontend.values import (
     Value,
     assemble,
     describe,
+    literals,
     same_type,
     scalars,
     unify,
@@ -108,7 +109,7 @@ def call(s: Scope, name: str, arguments: Variables, new_scope: Callable[[], Scop
 
 def _enter(b: Builder, arguments: Variables, returns: Type | None) -> Subroutine:
     parameters = {
-        name: assemble(value.type, (part if _is_literal(part) else b.register(part.type) for part in scalars(value)))
+        name: assemble(value.type, (part if literals(part) else b.register(part.type) for part in scalars(value)))
         for name, value in arguments.items()
     }
     routine = Subroutine(parameters, b.register(INT64), None if returns is None else fresh(b, returns))
@@ -124,12 +125,8 @@ def _jump_in(b: Builder, routine: Subroutine, arguments: Variables, depth: Scala
 
 def _specialised(value: Value) -> str:
     """What numba compiles a function for: an argument's type, or its value if that is a literal."""
-    literals = [str(part.constant) for part in scalars(value) if _is_literal(part)]
-    return describe(value.type) + f" (the constant {', '.join(literals)})" * bool(literals)
-
-
-def _is_literal(value: Scalar) -> bool:
-    return value.literal and value.type.kind in "biu"
+    constants = ", ".join(str(part.constant) for part in literals(value))
+    return describe(value.type) + f" (the constant {constants})" * bool(constants)
 
 
 def _call_again(b: Builder, routine: Subroutine, name: str, arguments: Variables) -> Value:

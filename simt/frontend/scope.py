@@ -74,10 +74,10 @@ class Scope:
         return self.outer.lookup(name) if self.outer else freeze(self.b, self._global(name), name)
 
     def _global(self, name: str) -> Any:
-        function = self.definition.function
+        function: Any = self.definition.function
         try:
             if name in function.__code__.co_freevars:
-                return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents  # type: ignore[index]
+                return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
             return function.__globals__[name] if name in function.__globals__ else function.__builtins__[name]
         except (KeyError, ValueError):
             guess = get_close_matches(name, [*self.variables, *function.__globals__], 1, 0.75)

@@ -164,6 +164,11 @@ def scalars(value: Value) -> Iterator[Scalar]:
             yield from scalars(item)
 
 
+def literals(value: Value) -> tuple[Scalar, ...]:
+    """The parts whose very values numba compiles a function for."""
+    return tuple(part for part in scalars(value) if part.literal and part.type.kind in "biu")
+
+
 def scalar_types(of: Type) -> Iterator[np.dtype]:
     if isinstance(of, np.dtype):
         yield of

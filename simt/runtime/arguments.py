@@ -39,10 +39,13 @@ class Arguments:
             self._add(array)
 
     def _add(self, value: Any) -> Type:
+        readonly = isinstance(value, np.ndarray) and not value.flags.writeable
         if type(value) is np.ndarray and value.flags.c_contiguous:
             copy = value.copy()
             self._copies.append((value, copy))
-            return self._add_array(Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, copy, "C")
+            return self._add_array(
+                Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, copy, "C", readonly
+            )
         if isinstance(value, enum.Enum):
             return CompositeType(type(value), (self._add(value.value),))
         if isinstance(value, np.datetime64 | np.timedelta64):
@@ -60,9 +63,9 @@ class Arguments:
             self._copies.append((np.asarray(value), view.window()))
         flags = view.flags
         layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
-        return self._add_array(view.buffer, view.offset, view, layout)
+        return self._add_array(view.buffer, view.offset, view, layout, readonly)
 
-    def _add_array(self, buffer: Buffer | None, offset: int, view: Any, layout: str) -> ArrayType:
+    def _add_array(self, buffer: Buffer | None, offset: int, view: Any, layout: str, readonly: bool) -> ArrayType:
         dtype, shape, strides = view.dtype, view.shape, view.strides
         if buffer is None or not is_element_type(dtype):
             hint = " Its byte order is not the machine's." if not dtype.isnative else ""
@@ -72,7 +75,7 @@ class Arguments:
         number, unit = self.buffers.index(buffer), gcd(unit_of(dtype), offset, *strides)
         self.arrays.append((number, offset, shape, strides, dtype))
         self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
-        return ArrayType(dtype, len(shape), layout, unit, False, isinstance(view, DeviceRecord))
+        return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
 
     def copy_back(self) -> None:
         for host, device in self._copies:

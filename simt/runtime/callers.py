@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simt.checks.findings import KernelFault
-from simt.errors import SimtError
+from simt.errors import CompileError, SimtError
 from simt.source import Source, Span
 
 _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
@@ -21,6 +21,8 @@ class _AtCallersLine:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, SimtError) and not (error.span or isinstance(error, KernelFault)):
             error.span = _callers_line()
+        if isinstance(error, CompileError) and (numba_errors := sys.modules.get("numba.core.errors")):
+            CompileError.__bases__ = (SimtError, numba_errors.TypingError)  # What programs for numba.cuda catch.
         if error and (isinstance(error, SimtError) or hasattr(error, "__notes__")):
             error.__traceback__, error.__suppress_context__ = None, True
 

@@ -35,6 +35,7 @@ _LEFT_OUT_METHODS = (
     *(f"inspect_{what}" for what in ("asm", "llvm", "lto_ptx", "sass", "sass_cfg", "types")),
     *("get_regs_per_thread", "get_local_mem_per_thread", "get_const_mem_size"),
 )
+_LAST_DEFAULT_STREAM = 2  # CUDA's handles for the default, legacy and per-thread streams are 0, 1 and 2.
 _LOCKSTEP = Lockstep()
 
 
@@ -93,7 +94,7 @@ class Kernel:
     def configure(self, griddim: Any, blockdim: Any, stream: Any = 0, sharedmem: Any = 0) -> "Launch":
         """Launches finish before they return, so the stream makes no difference."""
         with at_callers_line:
-            if isinstance(stream, int) and stream:
+            if isinstance(stream, int) and stream > _LAST_DEFAULT_STREAM:
                 raise LaunchError(
                     f"The third item is the stream. For shared memory, write [blocks, threads, 0, {stream}]."
                 )
@@ -161,6 +162,8 @@ class Kernel:
             if declared is signatures.NO_MATCH:
                 given, wanted = ", ".join(map(_spelled, types)), " or ".join(map(str, self.signatures))
                 raise ArgumentError(f"No matching definition for argument type(s) {given}. The kernel takes {wanted}.")
+            if declared:
+                self._refuse_floats_for_integers(types, declared.parameters)
             debug = bool(self.options.get("debug"))
             self._compiled[types] = Overload(*compile_kernel(self.definition, types, type_of, declared, debug))
         return self._compiled[types]
@@ -174,6 +177,12 @@ class Kernel:
         if count != wanted and not (count > wanted and self.definition.node.args.vararg):
             takes = f"{wanted} argument{'s' * (wanted != 1)} ({', '.join(self.parameters)})"
             raise ArgumentError(f"{self.py_func.__name__} takes {takes}, but the launch gives {count}.")
+
+    def _refuse_floats_for_integers(self, given: Sequence[Type], declared: Sequence[Type]) -> None:
+        """A call between device functions converts them, but a launch does not."""
+        for name, of, wanted in zip(self.parameters, given, declared, strict=False):
+            if getattr(of, "kind", None) == "f" and getattr(wanted, "kind", None) in ("i", "u"):
+                raise ArgumentError(f"The argument {name} is declared as {wanted}, so it cannot be a float.")
 
 
 for _name in _LEFT_OUT_METHODS:

@@ -37,7 +37,7 @@ def test_submodules_and_the_rest_of_numba(python):
         python,
         """
         import pytest, simt.cuda, simt.dropin
-        from simt.errors import CompileError, SimtError
+        from simt.errors import SimtError
         simt.dropin.install()
         from numba.cuda.random import create_xoroshiro128p_states
         from numba.cuda.cudadrv.devicearray import DeviceNDArray
@@ -52,7 +52,8 @@ def test_submodules_and_the_rest_of_numba(python):
         assert isinstance(create_xoroshiro128p_states(1, 1), DeviceNDArray)
         assert sinf == libdevice.sinf and numba.cuda.cg.this_grid.name == "cuda.cg.this_grid"
         assert float32 is numba.float32 and jit is simt.cuda.jit and grid is simt.cuda.grid
-        assert isinstance(CompileError("no"), TypingError) and str(CompileError("no")) == "no"
+        with pytest.raises(TypingError, match="cannot return a value"):
+            jit("void()")(lambda: 1)
         assert numba.njit(lambda x: x + 1)(1) == 2
         with pytest.raises(ImportError, match="numba.cuda.cudaimpl is left out"):
             import numba.cuda.cudaimpl
@@ -85,7 +86,6 @@ def test_installing_after_the_real_one_switches_names_until_uninstalled(python):
         simt.dropin.uninstall()
         import numba.cuda as again
         assert not simt.dropin.installed() and cuda is again is numba.cuda is real.cuda and jit is real.jit
-        assert not issubclass(simt.errors.CompileError, numba.TypingError)
         """,
     )
 

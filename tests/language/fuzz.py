@@ -87,7 +87,7 @@ _STATEMENTS = (
     *("x = {1}\nif t: x = {0}\nreturn x", "x = {1}\nfor j in k: x = {0}, x", "x = {1}\nfor j in k: x = {0}\ny = x"),
 )
 _CALLABLE = sorted(
-    {name for name in INTRINSICS if not name.endswith(tuple("134"))}
+    {name for name in INTRINSICS if "." in name and not name.endswith(tuple("134"))}
     | {"math.floor", "builtins.abs", "builtins.int", "builtins.round", "numpy.sin", "numpy.maximum", "operator.eq"}
 )
 _FAMILIES = (ast.operator, ast.cmpop, ast.unaryop, ast.boolop)

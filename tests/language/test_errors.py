@@ -4,6 +4,7 @@ import traceback
 
 import numpy as np
 import pytest
+from numba.core.errors import TypingError
 
 from simt import SimtError, cuda, limits
 from tests.language import verdicts
@@ -101,6 +102,7 @@ def declared(a):
         (lambda: fill[1, 1](A.astype(object), 1), "array of object"),
         (lambda: fill[1, 1](A.astype(">f4"), 1), "byte order"),
         (lambda: declared[1, 1](np.zeros(1)), "No matching definition"),
+        (lambda: cuda.jit("void(float32[:], int32)")(fill)[1, 1](A, 2.5), "cannot be a float"),
         (lambda: cuda.jit("void(float33)")(fill), "not a signature"),
         (lambda: cuda.jit("void(float32[:])")(fill), "takes 2 arguments"),
         (lambda: cuda.jit("int32(float32[:], int32)")(fill), "void return type"),
@@ -120,6 +122,15 @@ def test_a_fault_has_no_frames_of_simts_and_leaves_the_next_launch_working():
     assert len(traceback.extract_tb(caught.value.__traceback__)) == 1
     fill[1, 4](out := A.copy(), 2)
     assert out.tolist() == [2] * 4
+
+
+def test_a_read_only_array_cannot_be_written():
+    assert "a is read-only" in refusal(lambda: fill[1, 1](np.frombuffer(bytes(8)), 1)).message
+
+
+def test_a_refusal_is_also_numbas_typing_error():
+    with pytest.raises(TypingError):
+        fill[1, 1](A, (1, 2))
 
 
 def test_an_error_in_a_device_function_shows_the_call(names):
@@ -146,7 +157,16 @@ def calls(depth, each=1):
     return f"{functions}def kernel(a):\n    f{depth - 1}(a)\n    a[1] = a[0]"
 
 
-@pytest.mark.parametrize("source", [chain(400), long_sum(400), calls(30)], ids=["elif", "sum", "calls"])
+def calls_in_loops(depth):
+    source = "def kernel(a): a[1] += a[0]\n"
+    for level in range(depth):
+        source += f"f{level} = cuda.jit(kernel)\ndef kernel(a):\n    for _ in range(1): f{level}(a)\n"
+    return source
+
+
+@pytest.mark.parametrize(
+    "source", [chain(400), long_sum(400), calls(30), calls_in_loops(25)], ids=["elif", "sum", "calls", "calls in loops"]
+)
 def test_generated_code_fits_the_limits(source):
     a = np.float32([399, 0, 1])
     kernel_of(source)[1, 1](a)

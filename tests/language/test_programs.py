@@ -481,6 +481,24 @@ def test_a_factory_with_an_operator_and_a_type():
         np.testing.assert_array_equal(a, expected)
 
 
+@pytest.mark.parametrize(
+    ("inline", "arguments", "arrays"), [("never", (1.0, 2.0), 1), ("never", (1, 2), 2), ("always", (1.0, 2.0), 2)]
+)
+def test_each_compiled_copy_of_a_function_has_its_own_shared_array(inline, arguments, arrays):
+    """The counts are those of the declarations in numba-cuda's PTX."""
+
+    @cuda.jit(device=True, inline=inline)
+    def keep(value):
+        cuda.shared.array(1, float32)[0] = value
+
+    @cuda.jit("void()")
+    def kernel():
+        keep(arguments[0])
+        keep(arguments[1])
+
+    assert kernel.get_shared_mem_per_block() == 4 * arrays
+
+
 def test_a_gpu_puzzles_answer():
     def dot_test(cuda):
         def call(out, a, b, size) -> None:
@@ -574,7 +592,7 @@ def test_the_dispatchers_methods():
 
     a = np.zeros(1)
     special = kernel.specialize(a, 1)
-    special[1, 1](a, 2.75)
+    special[1, 1](a, np.int8(2))
     assert (a[0], special.specialized, kernel.specialized) == (2, True, False)
     assert special.get_shared_mem_per_block() == 40
     with pytest.raises(TypeError, match="No matching definition"):

@@ -11,7 +11,7 @@ from simt.frontend import arrays, library
 from simt.frontend.attributes import attribute, transposed
 from simt.frontend.functions import call_library
 from simt.frontend.intrinsics.memory import array_argument, element_type
-from simt.frontend.intrinsics.table import intrinsic
+from simt.frontend.intrinsics.table import UFUNC_INTO, intrinsic
 from simt.frontend.joins import in_unit
 from simt.frontend.scope import Scope
 from simt.frontend.values import INT64, Array, Scalar, Static, Value, describe, tuple_items, unit_of
@@ -91,7 +91,7 @@ def _view(s: Scope, array: Array, dtype: Value, /) -> Value:
     return replace(view, shape=tuple(shape), strides=tuple(strides))
 
 
-@intrinsic("numpy.ufunc")
+@intrinsic(UFUNC_INTO)
 def _ufunc_into(s: Scope, ufunc: Static, *args: Value) -> Value:
     """A ufunc can work on arrays if it is given the one to fill."""
     *inputs, out = args

@@ -22,6 +22,7 @@ class Intrinsic:
 
 
 INTRINSICS: dict[str, Intrinsic] = {}
+UFUNC_INTO = "any ufunc, given the array to fill"
 
 
 def intrinsic(name: str, *fixed: Any) -> Callable[[Lowering], Lowering]:

@@ -34,8 +34,8 @@ class ArgumentError(SimtError, TypeError, ValueError):
     """A kernel cannot take this argument. numba.cuda raises either built-in error, so both catch it."""
 
 
-class LaunchError(SimtError, ValueError):
-    """No GPU would accept this launch, or it is past one of simt's limits."""
+class LaunchError(SimtError, TypeError, ValueError):
+    """No GPU would accept this launch, or it is past one of simt's limits. Again both built-in errors catch it."""
 
 
 class StepLimitError(SimtError):

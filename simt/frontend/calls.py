@@ -49,10 +49,15 @@ def call(s: Scope, function: Value, name: str, args: list[Value], keywords: dict
         return Composite(target, tuple(functions.matched(s, name, fields, args, keywords).values()))
     if isinstance(target, enum.EnumType):
         s.b.fail(f"A kernel cannot look up a member of {name} by its value. Compare with each member's .value.")
-    if isinstance(target, FunctionType) and _package(target) not in ("numpy", "numba", "random", "simt"):
+    key = f"{_package(target)}.{getattr(target, '__name__', '')}"
+    if (
+        isinstance(target, FunctionType)
+        and key not in INTRINSICS
+        and _package(target) not in ("numpy", "random", "simt")
+    ):
         overload = extensions.implementation(s.b, target, name, args, keywords)
         return functions.call_device(s, overload, name, args, keywords)
-    return _call_named(s, f"{_package(target)}.{getattr(target, '__name__', '')}", name, args, keywords, target)
+    return _call_named(s, key, name, args, keywords, target)
 
 
 def _package(target: Any) -> str:

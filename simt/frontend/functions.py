@@ -54,6 +54,8 @@ def call_library(s: Scope, function: Callable[..., Any], *args: Value) -> Value:
 def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: dict[str, Value]) -> Value:
     """The target is decorated with cuda.jit or numba.njit, or implements an overload."""
     b, function = s.b, getattr(target, "py_func", target)
+    if not getattr(target, "_can_compile", True):
+        b.fail(f"numba has compiled {name} for its signature only, so a kernel cannot call it. Use @cuda.jit on it.")
     definition = getattr(target, "definition", None) or _foreign_definitions.setdefault(function, Definition(function))
     defaults = [freeze(b, default, f"A default argument of {name}") for default in function.__defaults__ or ()]
     arguments = bind(s, name, definition.node, defaults, args, keywords)
@@ -62,7 +64,7 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
     if not merged:
         arguments = {parameter: indecisive(value) for parameter, value in arguments.items()}
         _refuse_closures(s, name, arguments)
-    declared = signatures.choose(signatures.declared_by(target), [value.type for value in arguments.values()])
+    declared = signatures.choose(getattr(target, "declared", ()), [value.type for value in arguments.values()])
     if declared is signatures.NO_MATCH:
         b.fail(f"No signature of {name} takes ({', '.join(describe(value.type) for value in arguments.values())}).")
     if declared:

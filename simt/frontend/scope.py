@@ -58,6 +58,9 @@ class Scope:
     def fail(self, node: ast.AST, message: str) -> NoReturn:
         raise CompileError(message, self.span(node))
 
+    def is_parameter(self, name: str) -> bool:
+        return name not in self.locals and name in self.variables
+
     def lookup(self, name: str) -> Value:
         value = self.variables.get(name)
         if isinstance(value, Conflict):

@@ -108,6 +108,9 @@ def tuple_item(b: Builder, items: tuple[Value, ...], name: str, index: Value) ->
         return item if isinstance(item, Scalar) else unliteral(item)
     # Locate checks the index and counts a negative one from the end. The choice then uses it, so a bad one is a fault.
     zero, axis = b.constant(0), (arrays.as_index(b, position), b.constant(len(items)), b.constant(1))
+    if b.debug:
+        outside = b.op("or_", b.op("ge", axis[0], axis[1]), b.op("lt", axis[0], b.constant(-len(items))))
+        b.stop_if(outside, IndexError, "tuple index out of range")
     (position,) = b.emit(
         ir.Locate, (INT64,), zero, zero, *axis, array=name, axes=1, dtype=INT64, unit=8, computed=False
     )

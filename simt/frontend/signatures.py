@@ -89,13 +89,6 @@ def _keeping_arrays(given: Type, wanted: Type) -> Type:
     return given if isinstance(given, ArrayType) else wanted
 
 
-def declared_by(function: Any) -> list[Declared]:
-    """The signatures that a decorated function was given. Those that numba.njit only collects do not count."""
-    if hasattr(function, "declared"):
-        return function.declared
-    return [] if getattr(function, "_can_compile", True) else [parse(each) for each in function.nopython_signatures]
-
-
 def choose(declared: Sequence[Declared], given: Sequence[Type]) -> Declared | None:
     """None if there are no signatures, and NO_MATCH if none takes these arguments."""
     if not declared:

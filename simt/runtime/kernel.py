@@ -73,6 +73,13 @@ class Kernel:
             raise ArgumentError("CUDA kernel must have void return type.")
         return self.compiled(declared.parameters)
 
+    def __reduce__(self) -> Any:
+        """It is pickled as a function is: by name."""
+        function = self.py_func
+        if function.__globals__.get(function.__qualname__) is self:
+            return function.__qualname__
+        return Kernel, (function, self.signatures, self.device, self.options)
+
     def __repr__(self) -> str:
         return f"<kernel {self.py_func.__name__}>"
 

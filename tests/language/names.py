@@ -274,3 +274,20 @@ def ackermann(m, n):
     if n == 0:
         return ackermann(m - 1, 1)
     return ackermann(m - 1, ackermann(m, n - 1))
+
+
+@numba.njit("int64(int64)")
+def jitted_for_the_cpu(x):
+    return x
+
+
+@device
+def last(*xs):
+    if len(xs) == 1:
+        return xs[0]
+    return xs[1]
+
+
+@device
+def sized_like(items):
+    return cuda.local.array(len(items), float32).size

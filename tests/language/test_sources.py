@@ -2,6 +2,7 @@
 
 import functools
 import os
+import pickle
 import runpy
 import subprocess
 import sys
@@ -134,6 +135,20 @@ def test_stacked_decorators_and_lambdas_on_one_line():
         out[0] += add(one())
 
     assert launched(kernel) == [22]
+
+
+def count(out):
+    out[0] += 1
+
+
+@cuda.jit
+def count_twice(out):
+    out[0] += 2
+
+
+def test_pickling():
+    assert pickle.loads(pickle.dumps(count_twice)) is count_twice
+    assert launched(pickle.loads(pickle.dumps(cuda.jit("void(int64[:])")(count)))) == [1]
 
 
 def test_launches_from_several_threads_do_not_disturb_each_other():

@@ -60,6 +60,8 @@ def _len(s: Scope, value: Value, /) -> Value:
         return b.constant(len(value.value))
     if is_iterator(value) or isinstance(value, Scalar | Static) or (isinstance(value, Array) and not value.shape):
         b.fail(f"len cannot take {describe(value.type)}.")
+    if (items := tuple_items(value)) is not None and s.is_parameter(s.first_argument):
+        return b.constant(len(items), literal=True, decisive=True)  # numba works out only this case early.
     length = sequences.sequence(b, value, "the array").length
     if is_form(value, Form.RANGE):
         return b.cast(b.apply("builtins.max", length, b.constant(0)), b.scalar(value.items[0], "A bound").type)

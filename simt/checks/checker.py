@@ -1,11 +1,13 @@
 """All the checks as one observer. It gathers the machine's complaints into findings, one for each bug."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from simt.checks.explain_races import race_findings, same_value_advice
 from simt.checks.explain_trouble import trouble_finding
 from simt.checks.explain_values import (
     float64_advice,
+    offending_axis,
     out_of_bounds_finding,
     skipped_barrier_advice,
     undefined_finding,
@@ -31,6 +33,7 @@ class Checker(RaceCheck):
         self.findings: list[Finding] = []
         self.advice: list[Finding] = []
         self._noted: dict[Hashable, Finding] = {}
+        self._unwritten_reads: dict[Hashable, set[Instruction]] = defaultdict(set)
 
     def _note(self, key: Hashable, count: int, explain: Callable[[], Finding]) -> Finding:
         if key not in self._noted:
@@ -43,7 +46,8 @@ class Checker(RaceCheck):
     def end(self, machine: Machine) -> None:
         super().end(machine)
         if self.races:
-            self.findings += race_findings(machine, self.races.values())
+            self._drop_reads_that_came_too_early()
+            self.findings += race_findings(machine, [*self.races.values()], [*self.same_value_stores.values()])
             self.findings.sort(key=lambda finding: max(site.time or 0 for site in finding.sites))
         if self.same_value_stores:
             raced = {
@@ -55,17 +59,28 @@ class Checker(RaceCheck):
             self.advice += same_value_advice(machine, harmless)
         self.advice += map(float64_advice, machine.executable.program.widenings)
 
+    def _drop_reads_that_came_too_early(self) -> None:
+        """A read that races with the write it wanted finds the cell unwritten. The race is the bug."""
+        racing = {clash.first.instruction for clash in self.races.values()}
+        for key, reads in self._unwritten_reads.items():
+            if reads <= racing:
+                self.findings.remove(self._noted[key])
+
     def out_of_bounds(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
-        # One missing guard usually sends the same threads past the end of several arrays on a line.
-        span = bad.instruction.span
-        self._note(
-            (Kind.OUT_OF_BOUNDS, span.source, span.line), lanes.count, lambda: out_of_bounds_finding(wave, lanes, bad)
-        )
+        # One missing guard sends threads past the same end of all the arrays of one length, and of all on its line.
+        span, (_, index, extent) = bad.instruction.span, offending_axis(bad)
+        keys = [(Kind.OUT_OF_BOUNDS, span.source, span.line), (Kind.OUT_OF_BOUNDS, extent, index < 0)]
+        key = next((key for key in keys if key in self._noted), keys[0])
+        finding = self._note(key, lanes.count, lambda: out_of_bounds_finding(wave, lanes, bad))
+        finding.more_lines.add(span.line)
+        for key in keys:
+            self._noted.setdefault(key, finding)
 
     def undefined_use(self, wave: Wave, lanes: Lanes, instruction: Instruction, use: Use, origin: Origin) -> None:
         key = (Kind.UNINITIALIZED, origin.instruction.span if origin.buffer is None else origin.buffer)
         finding = self._note(key, lanes.count, lambda: undefined_finding(wave, lanes, instruction, use, origin))
         finding.more_lines |= {instruction.span.line, origin.instruction.span.line}
+        self._unwritten_reads[key].add(origin.instruction)
 
     def trouble(self, trouble: Trouble, places: Sequence[Place]) -> None:
         self.findings.append(trouble_finding(trouble, places))

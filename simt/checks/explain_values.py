@@ -18,26 +18,30 @@ _USES = {
 }
 _LEFTOVERS = "It holds whatever was left there, which is often 0 in a test and something else later."
 _UNWRITTEN_FIXES = {
-    Space.SHARED: "Write every cell that will be read (0 for padding), then call cuda.syncthreads(); or guard the read.",
+    Space.SHARED: "Write every cell that is read (0 for padding), then call cuda.syncthreads(); or guard the read.",
     Space.LOCAL: "Write the cell before you read it; cuda.local.array does not start at zero.",
-    Space.GLOBAL: "Fill the array first, for example with cuda.to_device(np.zeros(...)); device_array does not clear it.",
+    Space.GLOBAL: "Fill the array first, as with cuda.to_device(np.zeros(...)); device_array does not clear it.",
 }
 
 
-def out_of_bounds_finding(wave: Wave, lanes: Lanes, bad: BadIndex) -> Finding:
-    instruction, name = bad.instruction, bad.instruction.array
-    axis, index, extent = next(
+def offending_axis(bad: BadIndex) -> tuple[int, int, int | None]:
+    """Its number, the index on it, and its extent if that is known."""
+    return next(
         (axis, index, extent)
         for axis, (index, extent) in enumerate(zip(bad.index, bad.shape, strict=True))
         if index is not None and (extent is None or not -extent <= index < extent)
     )
+
+
+def out_of_bounds_finding(wave: Wave, lanes: Lanes, bad: BadIndex) -> Finding:
+    instruction, name, (axis, index, extent) = bad.instruction, bad.instruction.array, offending_axis(bad)
     where = f"axis {axis} of {name}" if len(bad.index) > 1 else name
     size = "is shorter" if extent is None else f"has {extent:,} element{'s' * (extent != 1)}"
     action = "goes on to use" if isinstance(instruction, Locate) else verb(instruction)
     fix = f"Guard the access, so that it runs only if the index is at least 0 and less than {name}.shape[{axis}]."
     if any(each.size is None and each.name == name for each in wave.machine.executable.program.allocations):
         given = wave.machine.geometry.shared_bytes
-        fix = f"{name} is dynamic shared memory, sized by the launch's fourth number: now {given} bytes. Raise it, or guard the index."
+        fix = f"Raise the launch's fourth number, which gives {name} its {given} bytes; or guard the index."
     return Finding(
         Kind.OUT_OF_BOUNDS,
         f"index {index:,} is outside {where}, which {size}",
@@ -68,7 +72,7 @@ def undefined_finding(wave: Wave, lanes: Lanes, instruction: Instruction, use: U
         what = f"a value shuffled from lane {origin.detail}, which took no part,"
         label = f"lane {origin.detail} has exited, does not exist or is not in the mask"
         why = "A shuffle from a lane that is not taking part gives an undefined value."
-        fix = "Keep all 32 lanes alive, with a neutral value in the spare ones; or use the result only if its lane took part."
+        fix = "Keep the spare lanes alive with a neutral value, or use the result only if its lane took part."
     outcome, action = _USES[use]
     sites = (Site(source.span, label), site(wave, lanes, instruction, action))
     return Finding(Kind.UNINITIALIZED, f"{what} {outcome}", sites, why, fix, array=name, index=index)
@@ -80,7 +84,7 @@ def wrapped_index_advice(wave: Wave, lanes: Lanes, bad: BadIndex) -> Finding:
         AdviceKind.WRAPPED_INDEX,
         f"a computed index of {name} is negative, so it counts from the end",
         (site(wave, lanes, bad.instruction, f"{verb(bad.instruction)} {subscripted(name, bad.index)}"),),
-        "numba wraps a negative index round as Python does, which hides a missing guard; in CUDA C it is out of bounds.",
+        "numba wraps a negative index as Python does, which hides a missing guard; in CUDA C it is out of bounds.",
         "Guard the access, or wrap on purpose with % and the length.",
         array=name,
         index=tuple(i for i in bad.index if i is not None),

@@ -116,7 +116,8 @@ def _site_html(site: Site) -> str:
     span = site.span
     before, after = span.line_text[: span.start].lstrip(), span.line_text[span.end :]
     return (
-        f'<pre style="margin:4px 0 0">{span.line} | {escape(before)}<mark>{escape(span.text)}</mark>{escape(after)}</pre>'
+        f'<pre style="margin:4px 0 0">{span.line} | '
+        f"{escape(before)}<mark>{escape(span.text)}</mark>{escape(after)}</pre>"
         f'<div style="margin-left:2em">{escape(site.caption)} <small>({escape(str(span))})</small></div>'
     )
 

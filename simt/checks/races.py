@@ -38,6 +38,7 @@ class Clash:
     buffer: int
     byte: int
     count: int
+    simultaneous: bool = False  # Some were made by lanes that ran one instruction together.
 
 
 Clashes = dict[tuple[int, Indexed, Indexed], Clash]
@@ -188,3 +189,4 @@ def _record(clashes: Clashes, history: History, table: Table, a: np.ndarray, b: 
         key = (history.number, touches[0].instruction, touches[1].instruction)
         clash = clashes.setdefault(key, Clash(touches[0], touches[1], history.number, byte, 0))
         clash.count += np.unique(table.time[second] << 32 | table.thread[second]).size
+        clash.simultaneous |= bool((table.time[first] == table.time[second]).any())

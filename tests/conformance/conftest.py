@@ -1,0 +1,1 @@
+from tests.checks.verdicts import schedule  # noqa: F401

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from simt.course import measurements
 from simt.gpu.driver import describe_gpu
 from simt.gpu.errors import NoGpuError
 from simt.gpu.recording import RECORDED, Case, Recording, Result, Status, compare, measure
 from simt.gpu.targets import GpuTarget, Target
 
 # Each suite is a function that returns its cases, and has a recording of its own name.
-SUITES = {"kernels": "simt.kernels.cases:cases"}
+SUITES = {"kernels": "simt.kernels.cases:cases", "solutions": "simt.course.agreement:cases"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,10 +42,13 @@ def execute(args: argparse.Namespace) -> int:
         if args.record:
             recording.save(path)
             print(f"Recorded in {path}")
-        for name, result in simulated.items():
-            status = compare(result, recording.results.get(name))
+        for case in cases:
+            status = compare(simulated[case.name], recording.results.get(case.name), case.unordered)
             tally[status] += 1
-            print(f"  {status if status.agrees else status.upper():15}  {name}")
+            print(f"  {status if status.agrees else status.upper():18}  {case.name}")
+    if args.record and args.suite in (None, "solutions"):
+        measurements.record(args.folder)
+        print(f"Recorded the figures that lessons show in {args.folder / measurements.FILE}")
 
     agreeing = sum(count for status, count in tally.items() if status.agrees)
     print(f"{agreeing} of {tally.total()} agree: {', '.join(f'{count} {status}' for status, count in tally.items())}.")

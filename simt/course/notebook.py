@@ -118,6 +118,14 @@ def crosscheck(entry: Entry, namespace: Namespace) -> None:
 
 
 @_on_callers_answer
+def measured(entry: Entry, namespace: Namespace) -> None:
+    """Prints what a GPU does with the kernel as given and with our answer. With no GPU, that is a recording."""
+    from simt.course import measurements
+
+    print(measurements.report(entry))
+
+
+@_on_callers_answer
 def solution(entry: Entry, namespace: Namespace) -> None:
     """Prints our answer, with the reason why it works."""
     print(entry.solution)

@@ -49,6 +49,7 @@ class _Importer:
 
     def __init__(self) -> None:
         self.undo = ExitStack()
+        self.displaced: dict[str, ModuleType] = {}  # The real modules, while simt's have their names.
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         if name == "numba":
@@ -104,7 +105,7 @@ def _install(namespace: dict[str, Any]) -> None:
     if installed():
         return
     start_remembering()
-    displaced = swap_cuda_modules({})
+    displaced = _importer.displaced = swap_cuda_modules({})
     _importer.undo.callback(swap_cuda_modules, displaced)
     sys.meta_path.insert(0, _importer)
     _importer.undo.callback(sys.meta_path.remove, _importer)
@@ -128,6 +129,23 @@ def serving() -> Iterator[None]:
             afterwards.callback(uninstall)
             _install({})
         yield
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """Gives `numba.cuda` back to numba inside a `with` block. numba-cuda imports itself by that name as it works."""
+    if not installed():
+        yield
+        return
+    importlib.import_module("numba")  # It is adapted as it loads.
+    finders = sys.meta_path[:]
+    sys.meta_path.remove(_importer)
+    stand_ins = swap_cuda_modules(_importer.displaced)
+    try:
+        yield
+    finally:
+        _importer.displaced.update(swap_cuda_modules(stand_ins))  # numba-cuda cannot be imported twice.
+        sys.meta_path[:] = finders
 
 
 def swap_cuda_modules(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:

@@ -1,49 +1,20 @@
 """Reaches the real numba.cuda and its GPU, or says exactly why that cannot be done."""
 
-import gc
 import importlib
 import importlib.util
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from importlib.metadata import version
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from simt.dropin.importer import installed, swap_cuda_modules
+from simt.dropin.importer import suspended
 from simt.gpu.errors import GpuError, NoGpuError
 
 INSTALL = 'python -m pip install "numba-cuda[cu13]>=0.30,<0.31" "numpy<2.5"'
-
-# NVIDIA's modules, while simt's stand in their place in sys.modules.
-_real_modules: dict[str, ModuleType] = {}
-
-
-def _displaced_modules() -> dict[str, ModuleType]:
-    """Those that were imported before the drop-in took their names. numba-cuda cannot be imported twice."""
-    modules = {vars(each).get("__name__", ""): each for each in gc.get_objects() if type(each) is ModuleType}
-    return {name: module for name, module in modules.items() if f"{name}.".startswith("numba.cuda.")}
-
-
-@contextmanager
-def _without_dropin() -> Iterator[None]:
-    """Under `simt run`, the name numba.cuda means simt. NVIDIA's package imports itself by it while it works."""
-    if not installed():
-        yield
-        return
-    importlib.import_module("numba")  # The drop-in adapts it as it loads.
-    finders = sys.meta_path[:]
-    sys.meta_path[:] = [finder for finder in finders if finder.__module__ != installed.__module__]
-    stand_ins = swap_cuda_modules(_real_modules or _displaced_modules())
-    try:
-        yield
-    finally:
-        _real_modules.update(swap_cuda_modules(stand_ins))
-        sys.meta_path[:] = finders
 
 
 def _import_cuda() -> Any:
@@ -68,7 +39,7 @@ def _import_cuda() -> Any:
 @contextmanager
 def numba_cuda() -> Iterator[Any]:
     """The real numba.cuda, which compiles without a GPU. Use it, and its objects, only inside the block."""
-    with _without_dropin(), warnings.catch_warnings():
+    with suspended(), warnings.catch_warnings():
         # A lesson's grid is small on purpose.
         warnings.filterwarnings("ignore", message="(?s).*(under-utilization|Host array used in CUDA kernel)")
         yield _import_cuda()

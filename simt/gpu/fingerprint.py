@@ -42,7 +42,7 @@ def describe(value: Any, user: FunctionType | None = None, inside: tuple[Any, ..
         names = used_globals(function) | closure_values(function) | {"defaults": function.__defaults__}
         frozen = {name: describe(each, function, (*inside, value)) for name, each in names.items()}
         options = {name: bool(value.options.get(name)) for name in ("fastmath", "debug")}
-        return _syntax(_definition(value)), frozen, options, [str(each) for each in value.signatures]
+        return syntax(_definition(value)), frozen, options, [str(each) for each in value.signatures]
     if isinstance(value, ModuleType):
         if user is None or value.__name__.partition(".")[0] in ("numpy", "numba", "math", "cmath", "operator"):
             return value.__name__
@@ -68,12 +68,12 @@ def _definition(kernel: Kernel) -> ast.AST:
     return next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
 
 
-def _syntax(node: Any) -> Any:
+def syntax(node: Any) -> Any:
     if isinstance(node, list):
-        return [_syntax(each) for each in node if not _is_docstring(each)]
+        return [syntax(each) for each in node if not _is_docstring(each)]
     if not isinstance(node, ast.AST):
         return node
-    return type(node).__name__, [_syntax(value) for name, value in ast.iter_fields(node) if name not in _IGNORED]
+    return type(node).__name__, [syntax(value) for name, value in ast.iter_fields(node) if name not in _IGNORED]
 
 
 def _is_docstring(node: Any) -> bool:

@@ -28,13 +28,14 @@ RECORDED = Path(__file__).parent / "recorded"
 class Case(NamedTuple):
     """`run` does all its work through the target, and returns arrays that do not depend on the order of threads.
 
-    It launches on the target's own arrays, not on views of them. The results must be identical on both machines.
-    With `rounds`, floats may differ by rounding, and are recorded in full.
+    The results must be identical on both machines. With `rounds`, floats may differ by rounding, and are recorded in
+    full. `unordered` says that the kernels' own results do depend on order, which `run` has set aside, as by sorting.
     """
 
     name: str
     run: Callable[[Target], Sequence[np.ndarray]]
     rounds: bool = False
+    unordered: bool = False
 
     @classmethod
     def of_launch(cls, name: str, launch: Any, *args: Any, rounds: bool = False) -> "Case":
@@ -79,9 +80,14 @@ class _Watched(Target):
 
     def launch(self, kernel: Any, grid: Any, block: Any, *args: Any, shared_bytes: int = 0) -> None:
         numbers = {id(array): number for number, array in enumerate(self.arrays)}
-        passed = [numbers[id(arg)] if id(arg) in numbers else describe(arg) for arg in args]
+        passed = [numbers[id(arg)] if id(arg) in numbers else _described(arg) for arg in args]
         self.requests.append((kernel_digest(kernel), grid, block, shared_bytes, passed))
         self.target.launch(kernel, grid, block, *args, shared_bytes=shared_bytes)
+
+
+def _described(arg: Any) -> Any:
+    """What a view of a device array holds was noted when that was uploaded."""
+    return (arg.shape, arg.strides, arg.dtype.name) if hasattr(arg, "copy_to_host") else describe(arg)
 
 
 def measure(case: Case, target: Target) -> Result:
@@ -97,23 +103,24 @@ def _digest_all(outputs: str | list[np.ndarray]) -> str:
 class Status(StrEnum):
     IDENTICAL = "identical"
     ROUNDING = "within rounding"
+    ORDER = "same but for order"
     DIFFERENT = "different"
     STALE = "stale"
     MISSING = "not recorded"
 
     @property
     def agrees(self) -> bool:
-        return self in (Status.IDENTICAL, Status.ROUNDING)
+        return self in (Status.IDENTICAL, Status.ROUNDING, Status.ORDER)
 
 
-def compare(simulated: Result, measured: Result | None) -> Status:
+def compare(simulated: Result, measured: Result | None, unordered: bool = False) -> Status:
     if measured is None:
         return Status.MISSING
     if simulated.fingerprint != measured.fingerprint:
         return Status.STALE
     ours, theirs = simulated.outputs, measured.outputs
     if _digest_all(ours) == _digest_all(theirs):
-        return Status.IDENTICAL
+        return Status.ORDER if unordered else Status.IDENTICAL
     if isinstance(ours, str) or isinstance(theirs, str):
         return Status.DIFFERENT
     if [(each.dtype, each.shape) for each in ours] != [(each.dtype, each.shape) for each in theirs]:

@@ -15,6 +15,7 @@ from tests.numerics.expressions import arities, define, expression, namespace
 pytest.importorskip("numba_cuda", reason="needs numba-cuda (the gpu extra)")
 
 from numba import cuda, types
+from numba.core.target_extension import target_override
 from numba.cuda import dispatcher, ufuncs
 from numba.cuda.descriptor import cuda_target
 
@@ -28,7 +29,7 @@ SOME_SCALARS = tuple(
 
 @pytest.fixture(scope="module", autouse=True)
 def context():
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, target_override("cuda"):
         # numba-cuda asks for the device when it compiles one of its own helper functions.
         patch.setattr(dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
         cuda_target.typing_context.refresh()

@@ -21,6 +21,7 @@ UNARY_WITH_FLOAT16: dict[str, LaneFunction] = {
     "log2": np.log2,
     "sin": np.sin,
     "sqrt": np.sqrt,
+    "tanh": np.tanh,
     "trunc": np.trunc,
 }
 UNARY: dict[str, LaneFunction] = {
@@ -38,7 +39,6 @@ UNARY: dict[str, LaneFunction] = {
     "log1p": np.log1p,
     "sinh": np.sinh,
     "tan": np.tan,
-    "tanh": np.tanh,
 }
 BINARY: dict[str, LaneFunction] = {
     "copysign": np.copysign,

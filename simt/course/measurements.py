@@ -1,0 +1,135 @@
+"""What a real GPU does with a puzzle's kernel as given and with its solution: measured now, or from a recording."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import simt
+from simt.course import catalog, launches
+from simt.course.answers import Answer, solution_of
+from simt.course.catalog import Entry
+from simt.course.launches import Call, Namespace
+from simt.course.workloads import WORKLOADS
+from simt.errors import SimtError
+from simt.gpu.arguments import Arguments
+from simt.gpu.driver import describe_gpu
+from simt.gpu.errors import NoGpuError
+from simt.gpu.fingerprint import digest, kernel_digest
+from simt.gpu.hardware import Hardware
+from simt.gpu.recording import RECORDED, Recording, Result
+
+FILE = "lessons.json"
+
+
+class Experiment(ABC):
+    """Makes the same launches with the stub and with the solution, and takes one figure from each."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        given = Answer.from_text(entry, entry.stub, f"puzzles/{entry.path.as_posix()} as given")
+        self.versions = given.load(), solution_of(entry).load()
+
+    @abstractmethod
+    def calls(self, namespace: Namespace) -> list[Call]: ...
+
+    @abstractmethod
+    def figure(self, call: Call, hardware: Hardware) -> float: ...
+
+    @abstractmethod
+    def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]: ...
+
+    def fingerprint(self) -> str:
+        return digest([_outline(call) for version in self.versions for call in self.calls(version)])
+
+    def measure(self, hardware: Hardware) -> Result:
+        figures = [np.array([self.figure(call, hardware) for call in self.calls(each)]) for each in self.versions]
+        return Result(self.fingerprint(), figures)
+
+
+def _outline(call: Call) -> Any:
+    geometry = call.launch.geometry
+    arguments = [(np.shape(arg), np.asarray(arg).dtype.name) for arg in call.args]
+    return kernel_digest(call.launch.kernel), geometry.grid, geometry.block, arguments
+
+
+class Timing(Experiment):
+    def calls(self, namespace: Namespace) -> list[Call]:
+        case = WORKLOADS[self.entry.name].case()
+        calls: list[Call] = []
+        launches.run_case(self.entry, namespace, case, case.arguments, calls.append)
+        return calls[-1:]
+
+    def figure(self, call: Call, hardware: Hardware) -> float:
+        args = [arg.copy() if isinstance(arg, np.ndarray) else arg for arg in call.args]
+        return hardware.milliseconds(call.launch, Arguments(call.launch.kernel, args))
+
+    def count(self, namespace: Namespace) -> int:
+        call = launches.calls_of(self.entry, namespace, self.entry.puzzle.cases_for(0)[-1])[-1]
+        return getattr(simt.costs(call.launch, *call.args).total, WORKLOADS[self.entry.name].count)
+
+    def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]:
+        workload = WORKLOADS[self.entry.name]
+        many, few = map(self.count, self.versions)
+        (slow,), (fast,) = figures
+        counted = f"simulator: {workload.count.replace('_', ' ')}, in the largest case"
+        return [
+            ("", "as given", "solution", "ratio"),
+            (counted, f"{many:,}", f"{few:,}", f"{many / few:.2f}" if few else ""),
+            (f"GPU: milliseconds, for {workload.size}", f"{slow:.3f}", f"{fast:.3f}", f"{slow / fast:.2f}"),
+        ]
+
+
+class Missorting(Experiment):
+    """The race in this sort can spoil values but never an index, so it is safe to launch."""
+
+    ROWS = 1000
+    LENGTHS = (2, 4, 8, 16, 32, 64, 128)
+
+    def calls(self, namespace: Namespace) -> list[Call]:
+        name, rng = self.entry.kernel_name, np.random.default_rng(0)
+        return [
+            Call(name, namespace[name][self.ROWS, length // 2], (rng.random((self.ROWS, length), np.float32),))
+            for length in self.LENGTHS
+        ]
+
+    def figure(self, call: Call, hardware: Hardware) -> float:
+        (result,) = hardware.run(call.launch, Arguments(call.launch.kernel, call.args)).values()
+        return int((result != np.sort(call.args[0])).any(axis=1).sum())
+
+    def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]:
+        rows = zip(self.LENGTHS, *figures, strict=True)
+        heading = (f"Missorted, of {self.ROWS:,} random rows", "as given", "solution")
+        return [heading, *((f"of length {length}", f"{given:,}", f"{mended:,}") for length, given, mended in rows)]
+
+
+EXPERIMENTS: dict[str, type[Timing | Missorting]] = {**dict.fromkeys(WORKLOADS, Timing), "lockstep": Missorting}
+
+
+def record(folder: Path) -> None:
+    hardware = Hardware()
+    results = {name: kind(catalog.find(name)).measure(hardware) for name, kind in EXPERIMENTS.items()}
+    Recording(describe_gpu(), results).save(folder / FILE)
+
+
+def report(entry: Entry) -> str:
+    if entry.name not in EXPERIMENTS:
+        raise SimtError(f"{entry.name} has no measurement on a GPU. These have: {', '.join(EXPERIMENTS)}.")
+    experiment = EXPERIMENTS[entry.name](entry)
+    try:
+        recording = Recording(describe_gpu(), {entry.name: experiment.measure(Hardware())})
+        source = f"Measured just now, on the {recording}."
+    except NoGpuError:
+        recording = Recording.load(RECORDED / FILE)
+        source = f"No GPU can be used here. This is a RECORDING of the {recording}."
+    result = recording.results.get(entry.name)
+    if result is None or result.fingerprint != experiment.fingerprint() or isinstance(result.outputs, str):
+        raise SimtError(
+            f"The recording of {entry.name} is STALE: its kernel or its input has changed since. "
+            "With a GPU, run: simt crosscheck --record"
+        )
+    table = experiment.table(result.outputs)
+    width = max(len(row[0]) for row in table)
+    lines = [(label.ljust(width) + "".join(cell.rjust(10) for cell in cells)).rstrip() for label, *cells in table]
+    return "\n".join([*lines, "", source])

@@ -47,7 +47,7 @@ def needs_no_traceback(error: BaseException) -> bool:
     """True for what simt raises on purpose, such as a kernel's failed assert. A crash inside simt keeps its frames."""
     innermost = traceback.extract_tb(error.__traceback__)[-1:]
     deliberate = any(_is_simt(frame.filename) and str(frame.line).startswith("raise ") for frame in innermost)
-    return deliberate or isinstance(error, SimtError)
+    return deliberate or isinstance(error, SimtError) or hasattr(error, "explains_itself")
 
 
 def explain(error: BaseException, stack: traceback.StackSummary | None = None) -> str:

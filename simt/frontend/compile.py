@@ -9,7 +9,7 @@ from simt import limits
 from simt.errors import CompileError
 from simt.frontend import functions, signatures, statements
 from simt.frontend.builder import Builder
-from simt.frontend.intrinsics import builtins, memory, methods, reductions, threads  # noqa: F401 (they fill the table)
+from simt.frontend.intrinsics import everything  # noqa: F401 (it fills the table)
 from simt.frontend.joins import fresh
 from simt.frontend.parsing import Definition, room_to_recurse, span_of
 from simt.frontend.scope import Scope

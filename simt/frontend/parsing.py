@@ -55,7 +55,7 @@ class Definition:
         code, file = self.function.__code__, self._text.lines()
         try:
             node = self._find_lambda(file) if code.co_name == "<lambda>" else self._find_def(file)
-        except (SyntaxError, IndexError, StopIteration, TokenError):
+        except (SyntaxError, LookupError, TokenError):
             raise CompileError(
                 f"simt reads a kernel's source, and cannot find that of {code.co_name} at {code.co_filename}:"
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
@@ -83,7 +83,9 @@ class Definition:
         node = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
         if isinstance(node, ast.AsyncFunctionDef):
             raise CompileError(f"{code.co_name} is defined with `async`, which a kernel cannot be.")
-        return next(each for each in [node] if isinstance(each, ast.FunctionDef) and each.name == code.co_name)
+        if not isinstance(node, ast.FunctionDef) or node.name != code.co_name:
+            raise LookupError
+        return node
 
     def _find_lambda(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__

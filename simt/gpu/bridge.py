@@ -126,7 +126,7 @@ def _is_under(name: str | None, package: str) -> bool:
 def _jit_like(cuda: Any, kernel: Kernel, function: FunctionType) -> Any:
     # numba's cache on disk is keyed by file and line, so it would hand this copy's code to the original.
     options = kernel.options | {"device": kernel.device, "cache": False}
-    return cuda.jit(list(kernel.signatures) or None, **options)(function)
+    return cuda.jit(list(kernel.given_signatures) or None, **options)(function)
 
 
 _bridged: WeakKeyDictionary[Kernel, Any] = WeakKeyDictionary()

@@ -42,7 +42,7 @@ def describe(value: Any, user: FunctionType | None = None, inside: tuple[Any, ..
         names = used_globals(function) | closure_values(function) | {"defaults": function.__defaults__}
         frozen = {name: describe(each, function, (*inside, value)) for name, each in names.items()}
         options = {name: bool(value.options.get(name)) for name in ("fastmath", "debug")}
-        return syntax(_definition(value)), frozen, options, [str(each) for each in value.signatures]
+        return syntax(_definition(value)), frozen, options, [str(each) for each in value.given_signatures]
     if isinstance(value, ModuleType):
         if user is None or value.__name__.partition(".")[0] in ("numpy", "numba", "math", "cmath", "operator"):
             return value.__name__

@@ -14,7 +14,7 @@ _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 class _AtCallersLine:
-    """Wraps whatever users call. An error with a note is a kernel's own exception, or Ctrl-C."""
+    """Wraps whatever users call."""
 
     def __enter__(self) -> None: ...
 
@@ -23,7 +23,9 @@ class _AtCallersLine:
             error.span = _callers_line()
         if isinstance(error, CompileError) and (numba_errors := sys.modules.get("numba.core.errors")):
             CompileError.__bases__ = (SimtError, numba_errors.TypingError)  # What programs for numba.cuda catch.
+        # An error with a note is a kernel's own exception, or Ctrl-C. Anything else is a bug, and keeps its frames.
         if error and (isinstance(error, SimtError) or hasattr(error, "__notes__")):
+            vars(error)["explains_itself"] = True
             error.__traceback__, error.__suppress_context__ = None, True
 
 

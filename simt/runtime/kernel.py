@@ -61,7 +61,7 @@ class Kernel:
             if not isinstance(function, FunctionType):
                 raise ArgumentError(f"cuda.jit decorates a function, not {type(function).__name__}.")
             functools.update_wrapper(self, function)
-            self.py_func, self.signatures, self.device, self.options = function, tuple(listed), device, options
+            self.py_func, self.given_signatures, self.device, self.options = function, tuple(listed), device, options
             self.definition = Definition(function)
             self._compiled: dict[tuple[Type, ...], Overload] = {}
             self.declared = [signatures.parse(signature) for signature in listed]
@@ -78,7 +78,7 @@ class Kernel:
         function = self.py_func
         if function.__globals__.get(function.__qualname__) is self:
             return function.__qualname__
-        return Kernel, (function, self.signatures, self.device, self.options)
+        return Kernel, (function, self.given_signatures, self.device, self.options)
 
     def __repr__(self) -> str:
         return f"<kernel {self.py_func.__name__}>"
@@ -125,7 +125,7 @@ class Kernel:
 
     @property
     def specialized(self) -> bool:
-        return len(self.signatures) == 1
+        return len(self.given_signatures) == 1
 
     def compile(self, sig: Any) -> Overload:
         with at_callers_line:
@@ -140,6 +140,10 @@ class Kernel:
             found[tuple(map(signatures.numba_type, declared.parameters if declared else types))] = overload
         return found
 
+    @property
+    def signatures(self) -> list[tuple[Any, ...]]:
+        return list(self.overloads)
+
     def get_shared_mem_per_block(self, signature: Any = None) -> Any:
         return self._for_each_overload(signature, lambda overload: overload.shared_mem_per_block)
 
@@ -148,7 +152,7 @@ class Kernel:
 
     def _for_each_overload(self, signature: Any, query: Callable[[Overload], int]) -> Any:
         if signature is not None or self.specialized:
-            return query(self.compile(self.signatures[0] if signature is None else signature))
+            return query(self.compile(self.given_signatures[0] if signature is None else signature))
         return {types: query(overload) for types, overload in self.overloads.items()}
 
     def _refuse(self, name: str, *args: Any, **keywords: Any) -> NoReturn:
@@ -167,7 +171,7 @@ class Kernel:
             self._refuse_wrong_count(len(types))
             declared = signatures.choose(self.declared, types)
             if declared is signatures.NO_MATCH:
-                given, wanted = ", ".join(map(_spelled, types)), " or ".join(map(str, self.signatures))
+                given, wanted = ", ".join(map(_spelled, types)), " or ".join(map(str, self.given_signatures))
                 raise ArgumentError(f"No matching definition for argument type(s) {given}. The kernel takes {wanted}.")
             if declared:
                 self._refuse_floats_for_integers(types, declared.parameters)

@@ -11,9 +11,9 @@ import traceback
 import warnings
 from collections import Counter
 
-import simt.frontend.compile  # noqa: F401 (it fills the table of intrinsics)
 from simt import CompileError, cuda
 from simt.errors import LaunchError, StepLimitError
+from simt.frontend.intrinsics import everything  # noqa: F401 (it fills the table)
 from simt.frontend.intrinsics.table import INTRINSICS
 from tests.language import verdicts
 
@@ -99,8 +99,8 @@ class Fuzzer:
         # An f-string cannot hold every kind of node.
         trees = {case: ast.parse(case.source()).body[0] for case in verdicts.cases() if 'f"' not in case.body}
         self.bodies = [tree.body for case, tree in trees.items() if case.type != "refused"]
-        everything = [node for tree in trees.values() for node in ast.walk(tree)]
-        self.expressions = [node for node in everything if _is_read(node)]
+        nodes = [node for tree in trees.values() for node in ast.walk(tree)]
+        self.expressions = [node for node in nodes if _is_read(node)]
 
     def source(self, seed):
         rng = random.Random(seed)

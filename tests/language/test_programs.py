@@ -599,6 +599,6 @@ def test_the_dispatchers_methods():
         special[1, 1](np.zeros(1, np.float32), 1)
     kernel[1, 1](a, 0.5)
     assert kernel.get_max_threads_per_block() == {(numba.float64[::1], numba.float64): 1024}
-    assert kernel.overloads[numba.float64[::1], numba.float64].max_cooperative_grid_blocks((32, 8)) == 132 * 8
+    assert kernel.overloads[kernel.signatures[0]].max_cooperative_grid_blocks((32, 8)) == 132 * 8
     with pytest.raises(NotImplementedError, match="inspect_asm is left out"):
         kernel.inspect_asm()

@@ -1,7 +1,6 @@
 """The methods of arrays and numbers, and the NumPy functions that work on an array without making one."""
 
 from dataclasses import replace
-from functools import reduce
 from math import gcd
 
 import numpy as np
@@ -37,10 +36,8 @@ def _as_array(s: Scope, array: Value, /) -> Value:
 
 @intrinsic("array.item")
 def _item(s: Scope, array: Array, /) -> Value:
-    b = s.b
-    b.stop_if(
-        b.op("ne", arrays.size(b, array.shape), b.constant(1)), ValueError, "item(): the array must have one element"
-    )
+    b, size = s.b, arrays.size(s.b, array.shape)
+    b.stop_if(b.op("ne", size, b.constant(1)), ValueError, "item(): the array must have one element")
     return arrays.get_item(b, array, "the array", arrays.unravel(b, array.shape, b.constant(0)))
 
 
@@ -55,11 +52,7 @@ def _reshape(s: Scope, array: Array, first: Value, /, *others: Value) -> Value:
     if array.type.layout != "C":
         b.fail("Only a C-contiguous array can be reshaped in a kernel.")
     wanted = [b.cast(b.integer(each, "A length"), INT64) for each in tuple_items(first) or (first, *others)]
-    known = reduce(
-        lambda count, each: b.op("mul", count, b.select(b.op("lt", each, zero), b.constant(1), each)),
-        wanted,
-        b.constant(1),
-    )
+    known = arrays.size(b, tuple(b.select(b.op("lt", each, zero), b.constant(1), each) for each in wanted))
     size = arrays.size(b, array.shape)
     rest = b.op("floordiv", size, b.apply("builtins.max", known, b.constant(1)))
     shape = tuple(b.select(b.op("lt", each, zero), rest, each) for each in wanted)

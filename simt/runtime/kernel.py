@@ -237,5 +237,6 @@ class Launch:
             refuse_impossible(self.geometry, kernel.most_threads)
             arguments = Arguments(args, kernel.parameters)
             compiled = kernel.compiled(arguments.types)
+            compiled.refuse_if_too_large(self.geometry)
             arguments.extend(compiled.captured)
             return execute(compiled, self.geometry, arguments, schedule or _LOCKSTEP, observers, step_limit, quiet)

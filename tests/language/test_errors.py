@@ -188,3 +188,8 @@ def test_generated_code_fits_the_limits(source):
 def test_past_a_limit(source, cause):
     kernel = kernel_of(source)
     assert cause in refusal(lambda: kernel[1, 1](A)).message
+
+
+def test_too_much_local_memory_for_a_grid_sync():
+    kernel = kernel_of("def kernel(a):\n    cuda.local.array(10**5, a.dtype)[0] = cuda.cg.this_grid().sync()")
+    assert "40,960,000,000 bytes" in refusal(lambda: kernel[100, 1024](A)).message

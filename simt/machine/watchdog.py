@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simt.ir.analysis import Loop
-from simt.ir.instructions import Register
+from simt.ir.instructions import ActiveMask, Barrier, Collective, Register
 from simt.ir.operation import LaneValues
+from simt.machine.events import Trouble
 from simt.machine.lanes import Lanes, any_of, differ
 from simt.machine.registers import Group
 
@@ -77,7 +78,16 @@ class Watchdog:
                 sighting.registers[register] = lanes.place(group[register], sighting.registers.get(register))
             sighting.version = lanes.place(version, sighting.version)
             return False
-        if any(any_of(differ(lanes.pick(sighting.registers[register]), group[register])) for register in loop.state):
+        changed = np.False_
+        for register in loop.state:
+            changed = changed | differ(lanes.pick(sighting.registers[register]), group[register])
+        if any_of(changed):
+            if not changed.all() and not loop.reads_memory:
+                from_others = (Barrier, Collective, ActiveMask)
+                blocks = wave.machine.executable.program.blocks[loop.first : loop.last + 1]
+                # Lanes that go round on their own may never all repeat at once, and one is enough.
+                if not any(isinstance(each, from_others) for block in blocks for each in block):
+                    wave.machine.stop(Trouble.STATE_REPEATS, wave.places())
             return False
         if loop.reads_memory and any_of(seen_at != version):
             sighting.version = lanes.place(version, sighting.version)

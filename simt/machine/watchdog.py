@@ -82,12 +82,9 @@ class Watchdog:
         for register in loop.state:
             changed = changed | differ(lanes.pick(sighting.registers[register]), group[register])
         if any_of(changed):
-            if not changed.all() and not loop.reads_memory:
-                from_others = (Barrier, Collective, ActiveMask)
-                blocks = wave.machine.executable.program.blocks[loop.first : loop.last + 1]
-                # Lanes that go round on their own may never all repeat at once, and one is enough.
-                if not any(isinstance(each, from_others) for block in blocks for each in block):
-                    wave.machine.stop(Trouble.STATE_REPEATS, wave.places())
+            # Lanes that go round on their own may never all repeat at once, and one is enough.
+            if not changed.all() and self._heeds_nobody(loop):
+                wave.machine.stop(Trouble.STATE_REPEATS, wave.places())
             return False
         if loop.reads_memory and any_of(seen_at != version):
             sighting.version = lanes.place(version, sighting.version)
@@ -100,8 +97,14 @@ class Watchdog:
             if any(part is earlier for earlier in self._waiting):
                 stuck[part.ids] = True
         self.stuck = bool(stuck.all())
-        self.hopeless = self.stuck and not loop.reads_memory and lanes.count == wave.alive
+        self.hopeless = self.stuck and not loop.reads_memory and (lanes.count == wave.alive or self._heeds_nobody(loop))
         return True
+
+    def _heeds_nobody(self, loop: Loop) -> bool:
+        """Whether each lane's own registers decide if it leaves the loop."""
+        blocks = self._wave.machine.executable.program.blocks[loop.first : loop.last + 1]
+        listens = (isinstance(each, Barrier | Collective | ActiveMask) for block in blocks for each in block)
+        return not loop.reads_memory and not any(listens)
 
     def _memory_repeats(self) -> bool:
         self._comparisons += 1

@@ -48,7 +48,7 @@ locks (scratch) = [0 0]
 lots = [0 1 0 0]
 bids = [3 7 5 5]
 
-auction[1, 4](prices, winners, locks, lots, bids)
+auction[4, 1](prices, winners, locks, lots, bids)
 
 prices = [5 7]
 winners = [2 1]

@@ -4,9 +4,9 @@ Each block can sum its own part of an array. Adding those sums to one cell with 
 differently in a different order, so the result would vary from run to run. Better to store them all, and have one
 thread add them in a fixed order.
 
-Which thread? Block 0 must not wait for the others: a GPU need not start them until it has ended. So
-nobody waits. Each block stores its sum and then takes a ticket. Whichever gets the **last** ticket knows that all
-the others have finished, and does the final step.
+Which thread? Block 0 must not wait for the others: a GPU need not start them until it has ended. So nobody waits.
+Each block stores its sum and then takes a ticket. Whichever gets the **last** ticket knows that all the others have
+finished, and does the final step.
 
 The ticket hands data over just as the lock did, and needs the same two fences.
 
@@ -17,9 +17,9 @@ block 1              partials[1] = ..  fence  ticket 2: the last  fence  reads a
 ```
 
 **Your task.**
-Store the sum of `a` in `out[0]`, which does not start as 0. The stub already leaves each block's sum in its thread
-0. `partials` has a cell for each of the `cuda.gridDim.x` blocks, and `done[0]` starts as 0. You may leave anything
-in those two.
+Store the sum of `a` in `out[0]`, which does not start as 0. The stub already gives thread 0 of each block that
+block's sum. `partials` has a cell for each of the `cuda.gridDim.x` blocks, and the ticket counter `done[0]` starts
+as 0. You may leave anything in those two.
 
 In NumPy:
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import Case, Limit, Output, Puzzle, whole
-from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
+from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS
 
 
 def spec(a):
@@ -21,11 +21,13 @@ def case(grid, block, a, label=""):
 
 
 def cases(rng):
-    for grid, block, size in LAUNCHES:
+    # Many warps, so that in a random order of threads some branch is sure to be entered in several groups.
+    for grid, block in ((1, 32), (1, 256), (3, 160)):
+        size = grid * block
         yield case(grid, block, whole(rng, size, dtype=np.int32) * whole(rng, size, 0, 1, np.int32))
-    edges = whole(rng, 96, 1, 99, np.int32)
+    edges = whole(rng, 288, 1, 99, np.int32)
     edges[:63] = 0
-    yield case(1, 96, edges, "warps with no readings, with one in lane 31, and with 32")
+    yield case(1, 288, edges, "warps with no readings, with one in lane 31, and with 32")
 
 
 PUZZLE = Puzzle(

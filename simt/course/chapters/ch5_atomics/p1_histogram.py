@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Output, Puzzle, whole
+from simt.course.authoring import Case, Code, Output, Puzzle, Text, whole
 from simt.course.chapters.ch5_atomics.common import EVEN_SHARES
 
 
@@ -50,7 +50,18 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[EVEN_SHARES],
     hints=[
-        "Walk over `a` with a grid-stride loop. Try `counts[a[i]] += 1` first, and read the report.",
+        "Walk over `a` with a grid-stride loop. Which bin does `a[i]` belong in?",
         "The loop's body is `cuda.atomic.add(counts, a[i], 1)`.",
+    ],
+    experiments=[
+        Text("Here 64 threads each add 1 to a cell, with no atomic. `simt.witness` finds two orders that disagree."),
+        Code("""
+        @cuda.jit
+        def careless_count(total):
+            total[0] += 1
+
+
+        simt.witness(careless_count[2, 32], np.zeros(1, np.int32))
+        """),
     ],
 )

@@ -59,7 +59,7 @@ PUZZLE = Puzzle(
     """,
     stub={"acquire": "", "release": ""},
     spec=spec,
-    example=case(1, 4, 2, np.int32([0, 1, 0, 0]), np.int32([3, 7, 5, 5])),
+    example=case(4, 1, 2, np.int32([0, 1, 0, 0]), np.int32([3, 7, 5, 5])),
     cases=cases,
     judge=all_released,
     limits=[Limit("busiest.global_loads", at_most=12, why="Each thread places only its own bid.")],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text
 from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 from simt.course.chapters.ch7_sorting.common import tied_keys
 
@@ -47,5 +47,9 @@ PUZZLE = Puzzle(
         "Two nested loops. Each step starts with `other = cuda.shfl_xor_sync(ALL_LANES, key, distance)`.",
         "In a forwards run the left lane keeps the smaller key. In a backwards run the right lane does.",
         "Keep the `min` if `(lane & distance == 0) == (lane & run == 0)`, and otherwise the `max`.",
+    ],
+    experiments=[
+        Text("Step through your kernel, and watch `key` form runs that rise and fall."),
+        Code('course.show("warp_sort")'),
     ],
 )

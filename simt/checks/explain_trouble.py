@@ -46,14 +46,25 @@ _LESSONS = {
         Kind.DEADLOCK,
         "the kernel can never finish",
         "The loop has come back to a state that it was in before, and no other thread can change that.",
-        "Check that the loop changes what its condition tests, and that every lock is released and every flag is "
-        "raised on every path, by a block that can run at the same time.",
+        "Make every trip bring what the loop's condition tests closer to ending it.",
     ),
 }
+_NEVER_SIGNALLED = (
+    "Check that every lock is released and every flag is raised on every path, and that the thread that should do it "
+    "is not itself waiting."
+)
+_TOO_MANY_BLOCKS = (
+    "A GPU runs only so many blocks at once, and the rest have not started: if these wait for them, launch fewer "
+    "blocks, or use two launches."
+)
 
 
 def trouble_finding(trouble: Trouble, places: Sequence[Place]) -> Finding:
     kind, summary, why, fix = _LESSONS[trouble]
+    machine = places[0].wave.machine
+    if trouble is Trouble.STATE_REPEATS and machine.executable.analysis.polls:
+        started = machine.blocks_done + sum(wave.whole.height for wave in {place.wave for place in places})
+        fix = _NEVER_SIGNALLED if started == machine.geometry.blocks else f"{_NEVER_SIGNALLED} {_TOO_MANY_BLOCKS}"
     count = sum(place.lanes.count for place in places) if trouble is Trouble.CALLER_NOT_IN_MASK else 1
     lines = {place.instruction.span.line for place in places}
     return Finding(kind, summary, place_sites(places), why, fix, count, more_lines=lines)

@@ -1,5 +1,6 @@
 """Locks, flags and counters, which order threads only with a fence on each side."""
 
+import numpy as np
 import pytest
 from numba import int32
 
@@ -195,7 +196,7 @@ def test_the_producer_is_the_last_of_many_blocks():
             wait(flag, 0, 1)
             out[cuda.blockIdx.x] = data[0]
 
-    assert run(k, (300, 256), zeros(300), zeros(1), zeros(1)).tolist() == [9] * 300
+    assert run(k, (30, 256), zeros(30), zeros(1), zeros(1)).tolist() == [9] * 30
 
 
 @clean
@@ -331,3 +332,50 @@ def test_an_index_is_stored_beside_an_atomic_maximum():
             where[0] = i
 
     run(k, (1, 8), zeros(1), zeros(1), zeros(8))
+
+
+@pytest.mark.xfail(reason="Analysis.guesses does not follow a value through a bitcast", strict=True)
+@clean
+def test_a_float_is_updated_by_swapping_its_bits():
+    def k(total):
+        bits = total.view(np.int32)
+        while True:
+            old = total[0]
+            expected = np.float32(old).view(np.int32)
+            if cuda.atomic.cas(bits, 0, expected, np.float32(old + 1).view(np.int32)) == expected:
+                break
+
+    assert run(k, (2, 4), zeros(1, np.float32)) == 8
+
+
+@clean
+def test_a_bounded_counter_looks_at_its_guess_before_swapping():
+    def k(count):
+        old = count[0]
+        while old < 5:
+            found = cuda.atomic.cas(count, 0, old, old + 1)
+            if found == old:
+                break
+            old = found
+
+    assert run(k, (2, 4), zeros(1)) == 5
+
+
+@clean
+def test_one_lane_signals_for_its_warp():
+    def k(out, data, flag):
+        t = cuda.threadIdx.x
+        if cuda.blockIdx.x:
+            data[t] = t
+            cuda.threadfence()
+            cuda.syncwarp()
+            if t == 0:
+                cuda.atomic.exch(flag, 0, 1)
+        else:
+            while t == 0 and cuda.atomic.add(flag, 0, 0) == 0:
+                pass
+            cuda.syncwarp()
+            cuda.threadfence()
+            out[t] = data[31 - t]
+
+    assert run(k, (2, 32), zeros(32), zeros(32), zeros(1))[0] == 31

@@ -302,3 +302,63 @@ def test_a_missing_barrier_is_a_race_even_when_the_reader_comes_first():
         out[t] = s[63 - t]
 
     run(k, (1, 64), zeros(64))
+
+
+@clean
+def test_a_record_is_copied_with_its_padding():
+    pair = np.dtype([("small", np.int8), ("large", np.int64)], align=True)
+
+    def k(out, scratch):
+        i = cuda.grid(1)
+        scratch[i].small, scratch[i].large = 1, 2
+        out[i] = scratch[i]
+
+    assert run(k, (1, 4), zeros(4, pair), cuda.device_array(4, pair))["large"].tolist() == [2] * 4
+
+
+@clean
+def test_a_short_circuit_never_looks_at_it():
+    def k(out):
+        t, v = cuda.threadIdx.x, half_filled()
+        if t < 16 and v > 3:
+            out[t] = 1
+        out[t] += t >= 16 or v == 2
+
+    assert run(k, (1, 32), zeros(32)).sum() == 12 + 16 + 1
+
+
+@clean
+def test_a_block_sum_reads_only_the_partial_sums_that_exist():
+    def k(out):
+        sums, t = cuda.shared.array(32, int32), cuda.threadIdx.x
+        if cuda.laneid == 0:
+            sums[t // 32] = 1
+        cuda.syncthreads()
+        v = sums[cuda.laneid]
+        for offset in (2, 1):
+            v += cuda.shfl_down_sync(FULL, v, offset)
+        if t == 0:
+            out[0] = v
+
+    assert run(k, (1, 128), zeros(1)) == 4
+
+
+@clean
+def test_a_vote_leaves_out_the_lanes_that_hold_it():
+    def k(out):
+        t, v = cuda.threadIdx.x, half_filled()
+        if t < 16:
+            out[t] = cuda.ballot_sync(0xFFFF, v > 13)
+
+    assert run(k, (1, 32), zeros(16))[0] == 0xC000
+
+
+@clean
+def test_an_undefined_cell_is_overwritten_by_a_defined_value():
+    def k(out):
+        mine = cuda.local.array(2, int32)
+        mine[0] = mine[1]
+        mine[0] = 3
+        out[cuda.grid(1)] = mine[0]
+
+    assert run(k, (2, 2), zeros(4)).tolist() == [3] * 4

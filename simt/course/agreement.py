@@ -38,7 +38,7 @@ def _results(entry: Entry, namespace: Namespace, target: Target) -> list[np.ndar
         geometry = call.launch.geometry
         target.launch(call.launch.kernel, geometry.grid, geometry.block, *call.args, shared_bytes=geometry.shared_bytes)
 
-    results = []
+    results: list[np.ndarray] = []
     for case in entry.puzzle.cases_for(0):
         values = case.fresh_values()
         values |= {name: target.upload(value) for name, value in values.items() if isinstance(value, np.ndarray)}

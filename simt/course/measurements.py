@@ -67,13 +67,13 @@ class Timing(Experiment):
 
     def count(self, namespace: Namespace) -> int:
         call = launches.calls_of(self.entry, namespace, self.entry.puzzle.cases_for(0)[-1])[-1]
-        return getattr(simt.costs(call.launch, *call.args).total, WORKLOADS[self.entry.name].count)
+        return getattr(simt.costs(call.launch, *call.args).total, WORKLOADS[self.entry.name].counted)
 
     def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]:
         workload = WORKLOADS[self.entry.name]
         many, few = map(self.count, self.versions)
         (slow,), (fast,) = figures
-        counted = f"simulator: {workload.count.replace('_', ' ')}, in the largest case"
+        counted = f"simulator: {workload.counted.replace('_', ' ')}, in the largest case"
         return [
             ("", "as given", "solution", "ratio"),
             (counted, f"{many:,}", f"{few:,}", f"{many / few:.2f}" if few else ""),

@@ -13,9 +13,9 @@ BLOCK = 256
 
 
 class Workload(NamedTuple):
-    """`count` is the figure of `simt.costs` that the puzzle is about. The last launch of the case is timed."""
+    """`counted` is the figure of `simt.costs` that the puzzle is about. The last launch of the case is timed."""
 
-    count: str
+    counted: str
     size: str
     case: Callable[[], Case]
 

@@ -11,6 +11,7 @@ from simt.frontend.builder import Builder
 from simt.frontend.freezing import freeze
 from simt.frontend.joins import Path, Variables, join
 from simt.frontend.parsing import Definition, FunctionNode, names_in, span_of
+from simt.frontend.symbols import NEEDING_THE_MODULE, Symbol
 from simt.frontend.values import Array, Conflict, Value, scalars, tuple_items
 from simt.ir.instructions import Bind
 from simt.source import Span
@@ -74,7 +75,12 @@ class Scope:
                 raise error
             self.unset_reads.append(error)
             raise DeadEnd
-        return self.outer.lookup(name) if self.outer else freeze(self.b, self._global(name), name)
+        if self.outer:
+            return self.outer.lookup(name)
+        found = self._global(name)
+        if isinstance(found, Symbol) and found.name.removeprefix("cuda.").split(".")[0] in NEEDING_THE_MODULE:
+            self.b.fail(f"numba.cuda cannot use {name} under a name of its own. Write {found.name} in the kernel.")
+        return freeze(self.b, found, name)
 
     def _global(self, name: str) -> Any:
         function: Any = self.definition.function

@@ -34,6 +34,12 @@ KERNEL_NAMES = (
     *("activemask", "lanemask_lt", "popc", "brev", "clz", "ffs", "fma", "cbrt", "selp"),
     *VECTOR_TYPES,
 )
+# numba.cuda knows these only as attributes of the module: a kernel cannot use one that was imported by its name.
+NEEDING_THE_MODULE = {
+    *("threadIdx", "blockIdx", "blockDim", "gridDim", "laneid", "warpsize", "shared", "local", "const", "atomic"),
+    *("syncwarp", "threadfence", "threadfence_block", "threadfence_system", "nanosleep", "activemask", "lanemask_lt"),
+    *("match_any_sync", "match_all_sync", "popc", "brev", "clz", "ffs", "fma", "cbrt", "selp"),
+}
 
 
 class Symbol:

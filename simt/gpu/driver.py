@@ -27,7 +27,7 @@ def _import_cuda() -> Any:
                 "NUMBA_ENABLE_CUDASIM is set, so numba.cuda would run on the CPU. Run:\n  unset NUMBA_ENABLE_CUDASIM"
             )
         # numba.cuda does not import these by itself. The first is the one that fails under too new a NumPy.
-        for name in ("np.arrayobj", "random", "libdevice"):
+        for name in ("np.arrayobj", "random", "libdevice", "fp16"):
             importlib.import_module(f"numba.cuda.{name}")
     except (ImportError, AttributeError) as error:
         if "numpy" in str(error).lower():

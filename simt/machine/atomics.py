@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.ir.operation import LaneValues
+from simt.ir.program import Space
+
+_SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
+_TINY = np.float32(2.0**-100)  # Adding a larger float32 to any other gives 0 or a normal number.
 
 
 class Update(NamedTuple):
@@ -19,14 +23,23 @@ def _by_ufunc(ufunc: np.ufunc) -> Update:
     return Update(ufunc, lambda first, values: ufunc.accumulate(np.concatenate([first, values]), dtype=first.dtype)[1:])
 
 
-def _keeping_nan(ufunc: np.ufunc) -> Update:
-    """numba's float max and min ignore a NaN operand, but never replace a NaN that the cell holds."""
-    scan = _by_ufunc(ufunc).scan
-    assert scan
-    return Update(
-        lambda old, value: np.where(old != old, old, ufunc(old, value)),
-        lambda first, values: first.repeat(values.size) if first[0] != first[0] else scan(first, values),
-    )
+def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Update:
+    """Of floats. A cell changes only for a value that beats it, so a NaN does not enter and a zero keeps its sign."""
+
+    def scan(first: np.ndarray, values: np.ndarray) -> np.ndarray:
+        if first[0] != first[0] and not replaces_nan:
+            return first.repeat(values.size)
+        turns = np.concatenate([first, values])
+        after = ufunc.accumulate(turns)
+        zeros = after == 0
+        after[zeros] = turns[zeros.argmax()]
+        return after[1:]
+
+    return Update(lambda old, value: np.where(beats(value, old) | ((old != old) & replaces_nan), value, old), scan)
+
+
+def _flushed(x: LaneValues) -> LaneValues:
+    return x * (abs(x) >= _SMALLEST_NORMAL)
 
 
 def _swaps(first: np.ndarray, expected: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -50,28 +63,46 @@ UPDATES = {
     "and_": _by_ufunc(np.bitwise_and),
     "or_": _by_ufunc(np.bitwise_or),
     "xor": _by_ufunc(np.bitwise_xor),
-    "max": _keeping_nan(np.fmax),
-    "min": _keeping_nan(np.fmin),
-    "nanmax": _by_ufunc(np.fmax),
-    "nanmin": _by_ufunc(np.fmin),
+    **dict.fromkeys(("max", "nanmax"), _by_ufunc(np.maximum)),
+    **dict.fromkeys(("min", "nanmin"), _by_ufunc(np.minimum)),
     "exch": Update(lambda old, value: value, lambda first, values: values),
     "inc": Update(lambda old, limit: (old + 1) * (old < limit)),
     "dec": Update(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),
     "cas": Update(lambda old, expected, new: np.where(old == expected, new, old), _swaps),
 }
+_FLOAT_UPDATES = UPDATES | {
+    "max": _extreme(np.fmax, np.greater, replaces_nan=False),
+    "min": _extreme(np.fmin, np.less, replaces_nan=False),
+    "nanmax": _extreme(np.fmax, np.greater, replaces_nan=True),
+    "nanmin": _extreme(np.fmin, np.less, replaces_nan=True),
+}
+_FLUSHING_ADD = Update(lambda old, value: _flushed(_flushed(old) + _flushed(value)))
 
 
-def apply_blindly(name: str, memory: np.ndarray, cells: np.ndarray, operands: list[np.ndarray]) -> bool:
+def choose(name: str, space: Space, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> Update:
+    """A float32 add takes subnormals for zero in global memory, though not in shared memory, and `sub` does not."""
+    if name == "add" and space is Space.GLOBAL and memory.dtype == np.float32 and _nears_zero(memory, cells, *operands):
+        return _FLUSHING_ADD
+    return (_FLOAT_UPDATES if memory.dtype.kind == "f" else UPDATES)[name]
+
+
+def _nears_zero(memory: np.ndarray, cells: LaneValues, values: np.ndarray) -> bool:
+    """Whether a subnormal could take part. Flushing is slow, and hardly ever needed."""
+    if not (abs(values) < _TINY).any():
+        return False
+    return any(((abs(each) < _TINY) & (each != 0)).any() for each in (values, memory[cells]))
+
+
+def apply_blindly(update: Update, memory: np.ndarray, cells: np.ndarray, operands: list[np.ndarray]) -> bool:
     """Applies the updates without finding the old values, if there is a quick way to."""
-    step = UPDATES[name].step
+    step = update.step
     if isinstance(step, np.ufunc):
         step.at(memory, cells, operands[0])
     return isinstance(step, np.ufunc)
 
 
-def apply(name: str, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> np.ndarray:
+def apply(update: Update, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> np.ndarray:
     """Applies the updates, and returns what each lane found in its cell."""
-    update = UPDATES[name]
     if not cells.ndim:
         return _one_cell(update, memory, int(cells), operands)
     order = cells.argsort(kind="stable")

@@ -70,6 +70,7 @@ class Machine:
         self.blocks_done = 0
         self.cut_short = False
         self._step_limit = step_limit
+        self._error: BaseException | None = None
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
         self._number_allocations()
@@ -82,6 +83,8 @@ class Machine:
                 self._run_waves()
         except _Stopped:
             self.cut_short = True
+        if self._error:
+            raise self._error
         for observer in self.observers:
             observer.end(self)
 
@@ -207,8 +210,8 @@ class Machine:
                 observer.trouble(trouble, places)
         raise _Stopped
 
-    def raise_on_host(self, wave: Wave, lanes: Lanes, instruction: Exit) -> NoReturn:
-        """With `debug=True`, numba.cuda raises a kernel's exception at the launch, naming the thread."""
+    def raise_on_host(self, wave: Wave, lanes: Lanes, instruction: Exit) -> None:
+        """With `debug=True`, numba.cuda raises the first exception once the other threads have ended."""
         assert instruction.error
         kind, args = instruction.error
         block, thread = lanes.first
@@ -219,7 +222,7 @@ class Machine:
         where = f"tid={tid} ctaid={ctaid}"
         error = kind(f"{where}: {args[0]}", *args[1:]) if args else kind(where)
         error.add_note(instruction.span.quote())
-        raise error
+        self._error = self._error or error
 
     def places(self) -> list[Place]:
         """Where the lanes of all unfinished waves stand."""

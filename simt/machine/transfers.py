@@ -84,8 +84,9 @@ def _atomic(access: Access, operands: list[LaneValues], undefined: LaneValues) -
     )
     operands = [lanes.flat(operand) for operand in operands]
     before = memory[cells] if wave.watchdog.watching or instruction.observes else None
-    if instruction.results or not atomics.apply_blindly(instruction.name, memory, lanes.flat(cells), operands):
-        found = atomics.apply(instruction.name, memory, lanes.flat(cells) if cells.ndim else cells, operands)
+    update = atomics.choose(instruction.name, access.buffer.space, memory, cells, operands)
+    if instruction.results or not atomics.apply_blindly(update, memory, lanes.flat(cells), operands):
+        found = atomics.apply(update, memory, lanes.flat(cells) if cells.ndim else cells, operands)
         access.values = found.reshape(lanes.shape)
     if before is None or any_of(differ(before, memory[cells])):
         wave.machine.memory_version += 1

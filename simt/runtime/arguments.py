@@ -12,7 +12,7 @@ from simt.frontend.freezing import number_type
 from simt.frontend.times import Time
 from simt.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
 from simt.machine.memory import Buffer
-from simt.runtime.device_array import DeviceRecord, device_view, to_device
+from simt.runtime.device_array import DeviceNDArray, DeviceRecord, device_view, to_device
 
 
 class Arguments:
@@ -59,7 +59,7 @@ class Arguments:
         if view is None:
             if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
                 raise ArgumentError(_refusal(value))
-            view = to_device(value)
+            view = _uploaded(value)
             self._copies.append((np.asarray(value), view.window()))
         flags = view.flags
         layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
@@ -81,6 +81,14 @@ class Arguments:
         for host, device in self._copies:
             if host.flags.writeable:
                 host[...] = device
+
+
+def _uploaded(host: Any) -> Any:
+    """Unlike `to_device`, a launch also takes an array whose axes have merely been reordered."""
+    axes = np.argsort([-stride for stride in host.strides], kind="stable")
+    if host.flags.forc or not host.transpose(axes).flags.c_contiguous:
+        return to_device(host)
+    return DeviceNDArray(host.shape, host.strides, host.dtype, gpu_data=to_device(host.transpose(axes)).gpu_data)
 
 
 def type_of(value: Any) -> Type:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from simt.ir.program import Space
 from simt.machine import atomics
 
 ONE_TURN = {
@@ -41,7 +42,8 @@ def test_lanes_take_turns_in_order(name, cells):
     for cell, *values in zip(targets, *operands, strict=True):
         found.append(wanted[cell])
         wanted[cell] = ONE_TURN[name](wanted[cell], *values)
-    np.testing.assert_array_equal(atomics.apply(name, memory, targets, operands), found)
+    update = atomics.choose(name, Space.GLOBAL, memory, targets, operands)
+    np.testing.assert_array_equal(atomics.apply(update, memory, targets, operands), found)
     np.testing.assert_array_equal(memory, wanted)
-    if atomics.apply_blindly(name, blind, targets, operands):
+    if atomics.apply_blindly(update, blind, targets, operands):
         np.testing.assert_array_equal(blind, wanted)

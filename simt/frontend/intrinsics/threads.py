@@ -146,5 +146,6 @@ def _select(s: Scope, predicate: Value, a: Value, b: Value, /) -> Value:
     """A selection rather than arithmetic, so that an undefined value which is not chosen is dropped."""
     flag, *options = (s.b.scalar(each, "An argument of cuda.selp") for each in (predicate, a, b))
     if numerics.resolve("cuda.selp", (flag.type, *(each.type for each in options))) is None:
-        s.b.fail(f"cuda.selp chooses between two values of one type, not {options[0].type} and {options[1].type}.")
+        given = f"{flag.type}, {options[0].type} and {options[1].type}"
+        s.b.fail(f"cuda.selp takes a bool and two values of one type, not {given}.")
     return s.b.select(s.b.truth(flag), *options)

@@ -29,7 +29,8 @@ change           0   0   0   0   1   5   0  -2
 all 32 lanes call. A lane with a reading returns it less the first reading in its warp. A lane without one returns
 0, and takes no part in any shuffle.
 
-The kernel is given. It ends with another vote, `all_sync`, which is true if the condition holds in every lane.
+The kernel is given. Its warps take 32 cells at a time, and each round ends with another vote, `all_sync`, which is
+true if the condition holds in every lane.
 
 In NumPy:
 
@@ -56,8 +57,7 @@ steady = [0]
 
 The grader also measures:
 
-- Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
-  rest.
+- Global loads: at most 32 in the example. Each cell is read once, as in the given kernel.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
 - Shuffles: at most 19 in the example. Only the lanes with a reading shuffle, once each.
@@ -79,9 +79,9 @@ def change_since_first(value):
 
 @cuda.jit
 def track_changes(out, steady, a):
-    i = cuda.grid(1)
-    change = change_since_first(a[i])
-    out[i] = change
-    is_steady = cuda.all_sync(ALL_LANES, change == 0)
-    if cuda.laneid == 0:
-        steady[i // 32] = is_steady
+    for i in range(cuda.grid(1), a.size, cuda.gridsize(1)):  # a.size is a multiple of 32, so warps stay whole.
+        change = change_since_first(a[i])
+        out[i] = change
+        is_steady = cuda.all_sync(ALL_LANES, change == 0)
+        if cuda.laneid == 0:
+            steady[i // 32] = is_steady

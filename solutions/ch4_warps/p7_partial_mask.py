@@ -21,9 +21,9 @@ def change_since_first(value):
 
 @cuda.jit
 def track_changes(out, steady, a):
-    i = cuda.grid(1)
-    change = change_since_first(a[i])
-    out[i] = change
-    is_steady = cuda.all_sync(ALL_LANES, change == 0)
-    if cuda.laneid == 0:
-        steady[i // 32] = is_steady
+    for i in range(cuda.grid(1), a.size, cuda.gridsize(1)):  # a.size is a multiple of 32, so warps stay whole.
+        change = change_since_first(a[i])
+        out[i] = change
+        is_steady = cuda.all_sync(ALL_LANES, change == 0)
+        if cuda.laneid == 0:
+            steady[i // 32] = is_steady

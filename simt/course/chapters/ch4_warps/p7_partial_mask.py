@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle, whole
-from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS
+from simt.course.authoring import NO_ATOMICS, NO_SHARED_MEMORY, Case, Limit, Output, Puzzle, whole
+from simt.course.chapters.ch4_warps.common import DIGITS
 
 
 def spec(a):
@@ -21,13 +21,12 @@ def case(grid, block, a, label=""):
 
 
 def cases(rng):
-    # Many warps, so that in a random order of threads some branch is sure to be entered in several groups.
-    for grid, block in ((1, 32), (1, 256), (3, 160)):
-        size = grid * block
+    # Many rounds, so that a random order of threads has many chances to split the lanes of the branch.
+    for grid, block, size in ((1, 32, 32), (1, 64, 512), (2, 96, 1120)):
         yield case(grid, block, whole(rng, size, dtype=np.int32) * whole(rng, size, 0, 1, np.int32))
-    edges = whole(rng, 288, 1, 99, np.int32)
+    edges = whole(rng, 96, 1, 99, np.int32)
     edges[:63] = 0
-    yield case(1, 288, edges, "warps with no readings, with one in lane 31, and with 32")
+    yield case(1, 32, edges, "warps with no readings, with one in lane 31, and with 32")
 
 
 PUZZLE = Puzzle(
@@ -60,14 +59,17 @@ PUZZLE = Puzzle(
     all 32 lanes call. A lane with a reading returns it less the first reading in its warp. A lane without one returns
     0, and takes no part in any shuffle.
 
-    The kernel is given. It ends with another vote, `all_sync`, which is true if the condition holds in every lane.
+    The kernel is given. Its warps take 32 cells at a time, and each round ends with another vote, `all_sync`, which is
+    true if the condition holds in every lane.
     """,
     stub={"change_since_first": "return 0  # Your code here."},
     spec=spec,
     example=case(1, 32, DIGITS * (DIGITS > 3)),
     cases=cases,
     limits=[
-        *IN_REGISTERS,
+        Limit("total.global_loads", at_most=lambda a: a.size, why="Each cell is read once, as in the given kernel."),
+        NO_SHARED_MEMORY,
+        NO_ATOMICS,
         Limit(
             "total.shuffles",
             at_most=lambda a: int(np.count_nonzero(a)),

@@ -42,7 +42,8 @@ class Teacher:
 
     def lesson(self, bug: list[Clash]) -> tuple[Clash, Lesson]:
         """The clash that shows the bug best, and the words for it."""
-        for diagnose in (self._broken_hand_off, self._lost_update, self._collision, self._across_blocks):
+        diagnoses = self._overlaid, self._broken_hand_off, self._lost_update, self._collision, self._beside_atomics
+        for diagnose in (*diagnoses, self._across_blocks):
             for clash in bug:
                 if lesson := diagnose(clash):
                     return clash, lesson
@@ -59,6 +60,17 @@ class Teacher:
         """Between two runs of one instruction."""
         return self._in_one_block(clash) and clash.first.instruction in self._flow.after(clash.first.instruction)
 
+    def _overlaid(self, clash: Clash) -> Lesson | None:
+        names = {clash.first.instruction.array, clash.second.instruction.array}
+        dynamic = {each.name for each in self._executable.program.allocations if each.size is None}
+        if len(names) == 1 or not names <= dynamic or not isinstance(clash.first.instruction, Store):
+            return None
+        return Lesson(
+            "All dynamic shared arrays start at the same byte, so these two overlap.",
+            "Slice them so that each has bytes of its own; or, if they are meant to overlap, call cuda.syncthreads() "
+            f"between {_line(clash.first.instruction)} and {_line(clash.second.instruction)}.",
+        )
+
     def _broken_hand_off(self, clash: Clash) -> Lesson | None:
         a, b, flow = clash.first.instruction, clash.second.instruction, self._flow
         if isinstance(a, Atomic) or isinstance(b, Atomic):
@@ -67,7 +79,7 @@ class Teacher:
         if self._in_one_block(clash):  # There an atomic is more often a ticket, and a barrier is what is missing.
             waits = [each for each in waits if self._is_a_wait(each, b)]
         for wait in reversed(waits):
-            for signal in flow.all(Atomic):
+            for signal in sorted(flow.all(Atomic), key=lambda each: each.observes):
                 if signal.args[0] == wait.args[0] and signal in flow.after(a) and flow.place[signal] > flow.place[a]:
                     return self._missing_fence(clash, Gap(a, signal), Gap(wait, b))
         return None
@@ -123,7 +135,7 @@ class Teacher:
             "Give each thread its own cell (check the index), or let only one thread store.",
         )
 
-    def _across_blocks(self, clash: Clash) -> Lesson | None:
+    def _beside_atomics(self, clash: Clash) -> Lesson | None:
         pair = clash.first.instruction, clash.second.instruction
         atomic = next((each for each in pair if isinstance(each, Atomic)), None)
         plain = pair[0] if atomic is pair[1] else pair[1]
@@ -138,11 +150,14 @@ class Teacher:
                 "A plain store is not ordered with other threads' atomics on the same cell.",
                 f"Store with cuda.atomic.exch on {_line(plain)}, after a cuda.threadfence() if it releases a lock.",
             )
-        if self._in_one_block(clash):
-            return None
-        if atomic:
+        if atomic and not self._in_one_block(clash):
             when = "Set the cell before" if isinstance(plain, Store) else "Read the result after"
             return Lesson(_BLOCKS_ARE_FREE, f"{when} the launch, on the host or in another kernel.")
+        return None
+
+    def _across_blocks(self, clash: Clash) -> Lesson | None:
+        if self._in_one_block(clash):
+            return None
         return Lesson(
             _BLOCKS_ARE_FREE,
             "Write to a separate array, or split the work into two launches, or use cuda.cg.this_grid().sync().",
@@ -194,8 +209,17 @@ class Teacher:
                 f"{_line(a).capitalize()} and {_line(b)} are on different branches. Finish the one that must come "
                 f"first, call cuda.syncthreads() {_EVERYONE}, then do the other."
             )
+        if any(self._flow.place[start] >= self._flow.place[end] for start, end in gaps):
+            gaps = [gap for gap in gaps if not self._within_own_update(gap)]
         gaps.sort(key=lambda gap: self._flow.place[gap.start])
         return " ".join(dict.fromkeys(map(self._barrier_in, gaps)))
+
+    def _within_own_update(self, gap: Gap) -> bool:
+        """From reading a cell to writing it back. The cell is the thread's own for that trip of the loop."""
+        start, end = gap
+        forward = isinstance(start, Load) and self._flow.place[start] < self._flow.place[end]
+        later = (store for store in self._flow.all(Store) if self._flow.place[store] >= self._flow.place[end])
+        return forward and start in self._flow.after(end) and any(store.span.text == start.span.text for store in later)
 
     def _barrier_in(self, gap: Gap) -> str:
         start, end = gap

@@ -31,7 +31,7 @@ class Touch(NamedTuple):
 
 @dataclass
 class Clash:
-    """The first of `count` unordered accesses by two instructions to the same cell."""
+    """One of `count` unordered accesses by two instructions to the same cell."""
 
     first: Touch
     second: Touch
@@ -144,8 +144,8 @@ class RaceCheck(Observer):
 
     def _examine(self, history: History, table: Table, clocks: list[Clock]) -> Runs:
         runs, order = Runs(table, self._width, bool(self._handoffs)), self._order(history, table, clocks)
-        _record(self.races, history, table, *runs.races(order))
-        _record(self.same_value_stores, history, table, *runs.same_value_stores(order))
+        _record(self.races, history, table, self._width, *runs.races(order))
+        _record(self.same_value_stores, history, table, self._width, *runs.same_value_stores(order))
         return runs
 
     def _order(self, history: History, table: Table, clocks: list[Clock]) -> Ordered:
@@ -173,14 +173,16 @@ class RaceCheck(Observer):
         return [self._handoffs.orders(*pair) for pair in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def _record(clashes: Clashes, history: History, table: Table, a: np.ndarray, b: np.ndarray) -> None:
+def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.ndarray, b: np.ndarray) -> None:
     if not a.size:
         return
     sites = list(history.sites)
     pairs = table.site[a] * len(sites) + table.site[b]
     for pair in np.unique(pairs):
         first, second = a[pairs == pair], b[pairs == pair]
-        example = np.lexsort((table.thread[second], table.time[second]))[0]
+        # A pair from two blocks is the better example, since no barrier can mend it.
+        same_block = table.thread[first] // width == table.thread[second] // width
+        example = np.lexsort((table.thread[second], table.time[second], same_block))[0]
         touches = [
             Touch(sites[table.site[row]], int(table.thread[row]), int(table.time[row]))
             for row in (first[example], second[example])
@@ -188,5 +190,7 @@ def _record(clashes: Clashes, history: History, table: Table, a: np.ndarray, b: 
         byte = int(table.cell[first[example]]) * history.grain % history.buffer.size
         key = (history.number, touches[0].instruction, touches[1].instruction)
         clash = clashes.setdefault(key, Clash(touches[0], touches[1], history.number, byte, 0))
+        if not same_block[example] and clash.first.thread // width == clash.second.thread // width:
+            clash.first, clash.second, clash.byte = touches[0], touches[1], byte
         clash.count += np.unique(table.time[second] << 32 | table.thread[second]).size
         clash.simultaneous |= bool((table.time[first] == table.time[second]).any())

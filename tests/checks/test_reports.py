@@ -85,6 +85,35 @@ def test_lost_updates_need_an_atomic(config):
     assert "its own cell" in fix_of(maximum, (1, 32), zeros(1))
 
 
+def test_no_barrier_is_suggested_if_the_race_also_crosses_blocks():
+    def k(a):
+        i = cuda.grid(1)
+        a[i] = a[(i + 1) % a.size]
+
+    assert fix_of(k, (2, 32), ramp(64)).startswith("Write to a separate array")
+
+
+@one_schedule
+def test_a_sorting_network_needs_a_barrier_between_rounds_and_not_inside_a_swap():
+    def k(a):
+        for turn in range(8):
+            i = 2 * cuda.threadIdx.x + turn % 2
+            if a[i] < a[i + 1]:
+                a[i], a[i + 1] = a[i + 1], a[i]
+
+    fix = fix_of(k, (1, 4), ramp(9))
+    assert fix.startswith("Call cuda.syncthreads() after line +4, before line +3") and fix.count("syncthreads") == 1
+
+
+def test_dynamic_shared_arrays_that_overlap():
+    def k(out):
+        keys, values = cuda.shared.array(0, np.int64), cuda.shared.array(0, int32)
+        keys[cuda.threadIdx.x] = -1
+        values[cuda.threadIdx.x] = 2
+
+    assert fix_of(k, (1, 8, 0, 96), zeros(1)).startswith("Slice them")
+
+
 def test_accesses_on_two_branches():
     def k(out, a):
         if cuda.threadIdx.x == 0:

@@ -171,6 +171,9 @@ def _select_short_branches(blocks: list[Block], program: Program) -> bool:
             continue
         if sides[0].end.targets != sides[1].end.targets:
             continue
+        copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
+        if copied[0] != copied[1]:  # The other side would have no value to offer.
+            continue
         chosen = [_hoist(side, block) for side in sides]
         selected = {}
         for result in dict.fromkeys([*chosen[0], *chosen[1]]):

@@ -229,6 +229,15 @@ def optional_result(i, a):
     return -1 if found is None else found * 2
 
 
+def loop_that_never_repeats(i, a):
+    x = i
+    if i % 2:
+        while True:
+            x += 5
+            break
+    return x
+
+
 class PlainCuda:
     class local:
         @staticmethod
@@ -242,7 +251,7 @@ class PlainCuda:
     [
         *(gcd, insertion_sort_of_a_copy, binary_search, is_prime, edit_distance, mandelbrot, newton, modular_power),
         *(explicit_stack, state_machine, vectors, best_pair, fourier_term, digits, windows, kahan),
-        *(counter_in_a_closure, optional_result),
+        *(counter_in_a_closure, optional_result, loop_that_never_repeats),
     ],
 )
 def test_each_thread_computes_what_python_does(work, schedule, monkeypatch):

@@ -12,7 +12,7 @@ from simt.machine.registers import Group
 from simt.tracing.steps import Array, Effect
 
 KEPT_WHOLE = 4096  # Of a larger array, only the cells near those that recorded lanes touch are kept.
-_NEIGHBOURHOOD = 32
+_NEIGHBOURHOOD, _MOST_NEIGHBOURHOODS = 32, 2048
 
 
 class Catalogue:
@@ -67,7 +67,7 @@ class Catalogue:
     def _keep_contents(self, array: Array, touched: list[np.ndarray]) -> None:
         kept = np.arange(min(array.size, KEPT_WHOLE))
         if array.size > KEPT_WHOLE:
-            runs = np.unique(np.concatenate([[0], *touched]) // _NEIGHBOURHOOD)
+            runs = np.unique(np.concatenate([[0], *touched]) // _NEIGHBOURHOOD)[:_MOST_NEIGHBOURHOODS]
             kept = (runs[:, None] * _NEIGHBOURHOOD + np.arange(_NEIGHBOURHOOD)).reshape(-1)
             kept = kept[kept < array.size]
         buffer, addresses = self._before[array.buffer], array.addresses(kept) if kept.size else kept

@@ -19,21 +19,10 @@ from simt.viewer.picture import picture
 
 # They share one scope, in this order.
 _SCRIPTS = (
-    *("dom", "words", "columns", "memory", "run", "flow"),
-    *(
-        "overview",
-        "listing",
-        "arrays",
-        "lanes",
-        "stage",
-        "story",
-        "origin",
-        "traffic",
-        "findings",
-        "controls",
-        "viewer",
-    ),
+    *("dom", "words", "columns", "memory", "run", "flow", "overview", "listing", "arrays", "lanes", "stage"),
+    *("story", "origin", "traffic", "findings", "controls", "viewer"),
 )
+_STYLES = ("viewer", "overview", "listing", "stage")
 
 
 @cache
@@ -44,7 +33,7 @@ def _program() -> tuple[str, str]:
     """
     static = files(__package__) / "static"
     code = "\n".join((static / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    style = json.dumps((static / "viewer.css").read_text("utf-8"))
+    style = json.dumps("".join((static / f"{name}.css").read_text("utf-8") for name in _STYLES))
     tag = f"simt-viewer-{zlib.crc32((code + style).encode()):08x}"
     define = f'customElements.define("{tag}", ViewerElement);'
     return (

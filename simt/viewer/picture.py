@@ -9,7 +9,7 @@ from simt.tracing.table import ELSEWHERE, EXITED, RUNS, WAITS, Entry, Row, entri
 from simt.tracing.traces import Trace
 
 _MOST_STEPS = 32
-_CODE_WIDTH, _CODE_LETTERS, _CELL, _ROW = 440, 44, 27, 17
+_CODE_WIDTH, _CODE_LETTERS, _CELL, _ROW = 390, 36, 26, 17
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _STYLE = """text { font: 11px monospace; fill: #1b1f24; white-space: pre } .title { font-size: 14px; font-weight: bold }
 .label { text-anchor: end; fill: #57606a } .value { text-anchor: middle; font-size: 9px } .fault { fill: #b3261e }
@@ -33,8 +33,9 @@ def picture(run: Trace) -> str:
     rows.append(_text(_CODE_WIDTH - 6, "thread", "label") + "".join(_value(lane, str(lane)) for lane in threads))
     rows += map(_step, shown)
     body = "".join(f'<g transform="translate(0 {(number + 1) * _ROW})">{row}</g>' for number, row in enumerate(rows))
+    height = (len(rows) + 1) * _ROW
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{(len(rows) + 1) * _ROW}">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">'
         f'<style>{_STYLE}</style><rect width="100%" height="100%" fill="#fff"/>{body}</svg>'
     )
 
@@ -51,7 +52,7 @@ def _step(entry: Entry) -> str:
     for lane, cell in enumerate(row.cells):
         if cell != EXITED:
             style = {ELSEWHERE: "elsewhere", WAITS: "waits"}.get(cell, "runs")
-            parts.append(f'<rect class="{style}" x="{_CODE_WIDTH + lane * _CELL}" y="-11" width="25" height="14"/>')
+            parts.append(f'<rect class="{style}" x="{_CODE_WIDTH + lane * _CELL}" y="-11" width="24" height="14"/>')
             parts.append("" if cell in (RUNS, ELSEWHERE) else _value(lane, cell if len(cell) <= 5 else "…"))
     return "".join(parts)
 

@@ -33,6 +33,7 @@ def test_a_step_is_a_line_even_if_the_line_branches():
             x = 1 if t == 1 else 2.5
         else:
             x = 0
+            x += 1
         out[t] = x
 
     out = np.zeros(4)
@@ -42,10 +43,11 @@ def test_a_step_is_a_line_even_if_the_line_branches():
         ("if t > 0 and t < 3:", [0, 1, 2, 3]),
         ("x = 1 if t == 1 else 2.5", [1, 2]),
         ("x = 0", [0, 3]),
+        ("x += 1", [0, 3]),
         ("out[t] = x", [0, 1, 2, 3]),
     ]
     assert run.steps[2].assignments[0].values.tolist() == [1, 2.5]
-    assert out.tolist() == [0, 1, 2.5, 0]
+    assert out.tolist() == [1, 1, 2.5, 1]
 
 
 def test_each_lap_of_a_loop_has_its_own_steps_and_lanes():
@@ -170,7 +172,7 @@ def test_the_sites_of_a_race_are_steps_that_touch_its_cell(schedule):
 
 def test_a_race_has_a_replay_and_a_clean_run_has_none():
     runs = scenes.race().replay.runs
-    outputs = [[effect for effect in run.effects if effect.name == "out"][0].values[0] for run in runs]  # noqa: RUF015
+    outputs = [next(effect for effect in run.effects if effect.name == "out").values[0] for run in runs]
     assert outputs[0] != outputs[1]
     assert scenes.warp_reduction().replay is None
 

@@ -132,10 +132,8 @@ def test_a_large_block_shows_one_warp_or_all(show):
     step = steps_on(run, "value = cuda.shfl")[0]
     expected = texts(step.lanes, step.assignments[0].values)
     screen.scrub(step.number)
-    screen.lane(300).click()
-    assert {thread: text for thread, text in screen.lanes().items() if text} == {
-        t: expected[t] for t in range(288, 320)
-    }
+    screen('[data-warp="9"] .strip.active').click()
+    assert screen.lanes() == {thread: expected[thread] for thread in range(288, 320)}
     screen.root.get_by_text("show the values of all 16 warps").click()
     assert screen.lanes() == expected
 
@@ -355,3 +353,17 @@ def test_it_follows_the_theme_of_the_page_around_it(page, ink, is_dark):
     paper = Screen(page).root.evaluate("viewer => getComputedStyle(viewer).backgroundColor")
     lightness = float(paper.removeprefix("oklch(").split()[0])
     assert (lightness < 0.5) == is_dark
+
+
+def test_a_value_from_a_block_that_was_not_recorded_says_so(show):
+    @cuda.jit
+    def kernel(box, out):
+        if cuda.blockIdx.x == 0:
+            box[0] = 5
+        cuda.cg.this_grid().sync()
+        out[cuda.blockIdx.x] = box[0]
+
+    screen = show(simt.trace(kernel[2, 1], np.zeros(1), np.zeros(2), blocks=1))
+    screen.press("Last step")
+    screen.cell("out", 1).click()
+    assert "box[0] = 5 written by a block that was not recorded" in screen(".origin").inner_text()

@@ -30,9 +30,11 @@ class ArrayPanel {
   // The cells that the chosen warp touches in this step, or else in the nearest step that touches any.
   cellsOfInterest() {
     const { run, block, warp, step, selection, marked } = this.view;
-    const own = this.array.accesses.filter((effect) => run.placesInWarp(effect, block, warp).length);
-    const nearest = (own.findLast((effect) => effect.step.number <= step.number) ?? own[0])?.step;
-    const cells = own
+    const { accesses } = this.array;
+    const isOwn = (effect) => run.placesInWarp(effect, block, warp).length > 0;
+    const nearest = (accesses.findLast((effect) => effect.number < step.end && isOwn(effect)) ?? accesses.find(isOwn))
+      ?.step;
+    const cells = accesses
       .filter((effect) => effect.step === nearest)
       .flatMap((effect) => run.placesInWarp(effect, block, warp).map((place) => effect.cells[place]));
     return [...[selection, ...marked].filter((each) => each?.array === this.array).map((each) => each.cell), ...cells];
@@ -43,7 +45,8 @@ class ArrayPanel {
     const rowsUsed = ({ cells }) =>
       new Set(Array.from(cells.slice(0, WARP), (cell) => Math.floor(cell / this.rowLength))).size;
     if (this.rowCount <= FEW_ROWS.flat) return FEW_ROWS.flat;
-    return this.array.accesses.some((effect) => rowsUsed(effect) > 2) ? FEW_ROWS.flat : 2;
+    this.array.isScattered ??= this.array.accesses.some((effect) => rowsUsed(effect) > 2);
+    return this.array.isScattered ? FEW_ROWS.flat : 2;
   }
 
   chooseWindow() {

@@ -1,24 +1,62 @@
 // Builds elements. Children that are strings become text nodes, so nothing a user wrote is ever parsed as markup.
 
-function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
-    else if (value !== undefined && value !== null && value !== false) element.setAttribute(name, value);
+function setAttribute(element, name, value) {
+  if (name.startsWith("on")) element[name] = value;
+  else if (value === undefined || value === null || value === false) element.removeAttribute(name);
+  else element.setAttribute(name, value);
+}
+
+// Children may be nested in arrays, and anything falsy stands for no child.
+function flattened(children, into = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) flattened(child, into);
+    else if (child) into.push(child);
   }
-  return refill(element, children);
+  return into;
 }
 
 function refill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  element.replaceChildren(...flattened(children).map((child) => (child instanceof Shape ? drawn(child) : child)));
   return element;
 }
 
 function html(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
+  const element = document.createElement(tag);
+  for (const name in attributes) setAttribute(element, name, attributes[name]);
+  return refill(element, children);
+}
+
+// The description of an SVG element. Most of a drawing is the same from step to step, and `drawn` keeps that part.
+class Shape {
+  constructor(tag, attributes, children) {
+    this.tag = tag;
+    this.attributes = attributes;
+    this.children = flattened(children);
+  }
 }
 
 function svg(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return new Shape(tag, attributes, children);
+}
+
+// The node for a shape or a string. If `node` was drawn from a similar one, it is brought up to date and returned.
+function drawn(shape, node) {
+  if (!(shape instanceof Shape)) return node?.data === shape ? node : document.createTextNode(shape);
+  if (node?.shape?.tag !== shape.tag) node = document.createElementNS("http://www.w3.org/2000/svg", shape.tag);
+  const before = node.shape?.attributes ?? {};
+  for (const name in { ...before, ...shape.attributes }) {
+    if (before[name] !== shape.attributes[name]) setAttribute(node, name, shape.attributes[name]);
+  }
+  node.shape = shape;
+  let old = node.firstChild;
+  for (const child of shape.children) {
+    const fresh = drawn(child, old);
+    if (!old) node.append(fresh);
+    else if (fresh !== old) old.replaceWith(fresh);
+    old = fresh.nextSibling;
+  }
+  while (old?.parentNode) node.lastChild.remove();
+  return node;
 }
 
 function button(label, onclick, attributes = {}) {
@@ -30,7 +68,9 @@ function classes(...names) {
 }
 
 function range(count, first = 0) {
-  return Array.from({ length: Math.max(0, count) }, (_, index) => first + index);
+  const numbers = [];
+  for (let number = first; number < first + count; number++) numbers.push(number);
+  return numbers;
 }
 
 function clamp(value, low, high) {

@@ -20,6 +20,8 @@ function handOvers(run, block) {
           sent: sent.step,
           to: run.threadOf(lane),
           received: effect.step.number,
+          matters: false,
+          starts: 0,
           effect,
         });
       }
@@ -62,16 +64,20 @@ function sender(run, effect, place) {
 
 // For each step that writes the array, the sets of cells that one thread read and then wrote: a sort's comparators.
 function combinations(run, array, block) {
-  const read = new Map();
+  const read = new Array(run.threads).fill(null); // By each thread, since its last write.
   const rounds = new Map();
   for (const effect of array.accesses) {
     for (const place of run.placesIn(effect, block)) {
-      const cells = entry(read, effect.lanes[place], () => new Set());
-      const wasRead = cells.has(effect.cells[place]);
-      cells.add(effect.cells[place]);
-      if (effect.action === "load") continue;
-      if (wasRead && cells.size > 1) entry(rounds, effect.step.number, () => []).push([...cells].sort((a, b) => a - b));
-      cells.clear();
+      const thread = run.threadOf(effect.lanes[place]);
+      const cell = effect.cells[place];
+      if (effect.action === "load") {
+        (read[thread] ??= new Set()).add(cell);
+        continue;
+      }
+      if (read[thread]?.size > 1 && read[thread].has(cell)) {
+        entry(rounds, effect.step.number, () => []).push([...read[thread]].sort((a, b) => a - b));
+      }
+      read[thread] = null;
     }
   }
   return rounds;

@@ -81,7 +81,7 @@ class LanePanel {
         svg("text", toggle, allWarps ? "show one warp's values" : `show the values of all ${run.warps} warps`),
       svg("text", { class: "axis end", x: MARGIN - 5, y: this.y + TITLE_HEIGHT - 3 }, "lane"),
       range(Math.min(WARP, run.threads)).map(number),
-      this.offers(),
+      svg("g", {}, this.offers()),
       range(run.warps).map((warp) => this.warp(viewer, warp)),
     );
   }
@@ -91,28 +91,47 @@ class LanePanel {
     const size = { ...this.size, height: this.heightOf(warp) };
     const isTall = size.height > THIN_WARP;
     const label = {
-      class: classes("axis end warp", warp === this.view.warp && "chosen"),
+      class: classes("axis end", warp === this.view.warp && "name"),
       x: MARGIN - 5,
       y: this.tops[warp] + size.height / 2 + 3,
     };
-    const first = block * run.threads + warp * WARP;
-    const isLabelled = isTall || (warp % 4 === 3 && warp + 1 !== this.view.warp && warp - 1 !== this.view.warp);
-    return [
-      isLabelled && svg("text", { ...label, onclick: () => viewer.change({ pinnedWarp: warp }) }, `warp ${warp}`),
-      range(Math.min(WARP, run.threads - warp * WARP), first).map((lane) => this.lane(viewer, lane, size, isTall)),
-    ];
+    const lanes = range(Math.min(WARP, run.threads - warp * WARP), block * run.threads + warp * WARP);
+    const isLabelled = isTall || (warp % 4 === 3 && Math.abs(warp - this.view.warp) > 1);
+    return svg(
+      "g",
+      {
+        class: "warp",
+        "data-warp": warp,
+        onclick: ({ target }) => target.closest(".lane") || viewer.change({ pinnedWarp: warp, selection: null }),
+      },
+      svg("text", label, isLabelled && `warp ${warp}`),
+      isTall ? lanes.map((lane) => this.lane(viewer, lane, size)) : this.strips(lanes, warp),
+    );
   }
 
-  lane(viewer, lane, size, isTall) {
+  // In a thin warp, neighbours in the same state are one strip.
+  strips(lanes, warp) {
+    const { run, stands, culprits } = this.view;
+    const look = (lane) => classes(stands[run.threadOf(lane)].state, culprits.includes(lane) && "guilty");
+    const starts = lanes.filter((lane, at) => at === 0 || look(lane) !== look(lane - 1));
+    return starts.map((start, at) => {
+      const threads = range((starts[at + 1] ?? lanes.at(-1) + 1) - start, run.threadOf(start));
+      const size = { width: threads.length * this.size.width, height: THIN_WARP };
+      const title = `warp ${warp}, ${threadsText(threads)}: ${stands[threads[0]].state}. Click to see its values.`;
+      return valueBox({ ...this.corner(start), size, title, attributes: { class: `strip ${look(start)}` } });
+    });
+  }
+
+  lane(viewer, lane, size) {
     const { run, step, stands, selection, culprits } = this.view;
     const { state, at } = stands[run.threadOf(lane)];
-    const held = isTall && state !== "exited" && run.latest(this.shown.effects, lane, step);
+    const held = state !== "exited" && run.latest(this.shown.effects, lane, step);
     const value = (format) => heldText(held, format, size.letters);
     const place = at ? ` at line ${at.line}` : "";
     return valueBox({
       ...this.corner(lane),
       size,
-      text: held ? value(brief) : isTall && state === "exited" && "×",
+      text: held ? value(brief) : state === "exited" && "×",
       title: `thread ${numbered(run.threadOf(lane), run.geometry.block)}: ${state}${place}${held ? `\n${this.shown.label} = ${value(exact)}` : ""}`,
       attributes: {
         class: classes("lane", state, selection?.lane === lane && "selected", culprits.includes(lane) && "guilty"),

@@ -34,7 +34,7 @@ class ArrayView {
 class Memory {
   constructor(run) {
     this.run = run;
-    this.copies = new Map(); // For each buffer and owner, the writes to each granule of it.
+    this.copies = []; // For each buffer and owner, the writes to each granule of it.
     this.granule = new Map(); // For each buffer, the width of its narrowest element.
     for (const { buffer, itemsize } of run.arrays)
       this.granule.set(buffer, Math.min(itemsize, this.granule.get(buffer) ?? itemsize));
@@ -51,12 +51,8 @@ class Memory {
 
   // Each block has its own shared memory, and each thread its own local memory.
   histories(array, cell, lane) {
-    const owner = { shared: this.run.blockOf(lane), local: lane }[array.space] ?? 0;
-    const copy = entry(
-      entry(this.copies, array.buffer, () => new Map()),
-      owner,
-      () => new Map(),
-    );
+    const owner = array.space === "shared" ? this.run.blockOf(lane) : array.space === "local" ? lane : 0;
+    const copy = ((this.copies[array.buffer] ??= [])[owner] ??= new Map());
     const granule = this.granule.get(array.buffer);
     const first = Math.floor(array.address(cell) / granule);
     const histories = [];
@@ -97,7 +93,8 @@ class Memory {
     const content = this.content(load.array, load.cells[place], load.lanes[place], load.number);
     const value = load.values[place];
     if (load.undefined?.[place]) return content;
-    if (content.state === "retyped" || String(content.value) === String(value)) return { ...content, value };
+    if (["retyped", "unrecorded"].includes(content.state) || String(content.value) === String(value))
+      return { ...content, value };
     return { state: "foreign", value };
   }
 }

@@ -5,7 +5,7 @@ const OPEN_DEPTH = 2;
 const NO_WRITER = {
   initial: "as it was when the launch began",
   unwritten: "nothing has written it",
-  unrecorded: "no recorded thread touches it, so its value was not kept",
+  unrecorded: "no recorded thread has written it, and its first value was not kept",
   foreign: "written by a block that was not recorded",
 };
 

@@ -132,11 +132,8 @@ class Overview {
         .flatMap((group) => sampled(group, 2 * WARP).map(line))
         .join("");
     };
-    const leaves = new Map(
-      links
-        .filter((link) => link.matters && link.sent === neededUntil[link.from])
-        .map((link) => [link.from, link.starts]),
-    );
+    const isLast = (link) => link.matters && link.sent === neededUntil[link.from];
+    const leaves = new Map(narrows ? links.filter(isLast).map((link) => [link.from, link.starts]) : []);
     const lifeline = (thread) => `M${MARGIN} ${middle(thread)}H${x(leaves.get(thread) ?? neededUntil[thread])}`;
     const width = clamp((y(threads[0] + 1) - y(threads[0])) / 3.5, 0.35, 1.2);
     return [

@@ -15,6 +15,7 @@ class Run {
     this.arrays = record.arrays.map((array) => new ArrayView(decoded(array)));
     this.effects = [];
     this.variables = new Map();
+    this.threadLists = new Map(); // Most steps share their column of lanes with others.
     this.steps = record.steps.map((each, number) => {
       const step = { ...decoded(each), number, source: data.sources[each.source] };
       step.effects = each.effects.map((effect) => this.addEffect(decoded(effect), step, data.sources));
@@ -71,7 +72,8 @@ class Run {
   }
 
   threadsIn(holder, block) {
-    return this.placesIn(holder, block).map((place) => this.threadOf(holder.lanes[place]));
+    const byBlock = entry(this.threadLists, holder.lanes, () => new Map());
+    return entry(byBlock, block, () => this.placesIn(holder, block).map((place) => this.threadOf(holder.lanes[place])));
   }
 
   involves(holder, block) {

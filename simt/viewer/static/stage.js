@@ -2,8 +2,8 @@
 
 const ARROW_ROOM = 34;
 const SIZES = {
-  usual: { width: 28, height: 20, letters: 4, across: 32 },
-  roomy: { width: 42, height: 24, letters: 6, across: 16 },
+  usual: { width: 28, height: 20, letters: 4, across: 32, page: WIDTH },
+  roomy: { width: 42, height: 24, letters: 5, across: 16, page: 760 },
 };
 
 class Stage {
@@ -25,10 +25,15 @@ class Stage {
     );
     const drawing = svg(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": "The lanes and arrays at this step" },
+      {
+        viewBox: `0 0 ${size.page} ${height}`,
+        style: `max-width: ${size.page * 1.15}px`,
+        role: "img",
+        "aria-label": "The lanes and arrays at this step",
+      },
       definitions(),
-      panels.map((panel) => panel.draw(this.viewer)),
       lanes.draw(this.viewer),
+      panels.map((panel) => panel.draw(this.viewer)),
       svg(
         "g",
         { class: "arrows" },
@@ -37,9 +42,10 @@ class Stage {
         rivalArrows(view, lanes, panels),
       ),
     );
-    refill(this.element, drawing);
-    this.arrows = [...drawing.querySelectorAll(".arrow")];
-    this.isTangled = drawing.querySelectorAll(".arrow:not(.shuffle)").length > WARP;
+    const root = drawn(drawing, this.element.firstChild);
+    if (!root.parentNode) this.element.append(root);
+    this.arrows = [...root.querySelectorAll(".arrow")];
+    this.isTangled = root.querySelectorAll(".arrow:not(.shuffle)").length > WARP;
     this.view = view;
     this.pointOut(null);
   }
@@ -61,7 +67,7 @@ function arrange(panels, top) {
   const start = MARGIN - ROW_LABEL;
   let [x, y, bottom] = [start, top, top];
   for (const panel of panels) {
-    if (x > start && x + panel.width > WIDTH) [x, y] = [start, bottom];
+    if (x > start && x + panel.width > panel.size.page) [x, y] = [start, bottom];
     Object.assign(panel, { x, y });
     x += panel.width;
     bottom = Math.max(bottom, y + panel.height + 8);
@@ -83,7 +89,7 @@ function rivalArrows({ run, block, warp, step, races }, lanes, panels) {
   return rivals.map(({ effect, place }) => {
     const { x, y } = lanes.corner(effect.lanes[place]);
     const words = `thread ${run.threadOf(effect.lanes[place])} ${effect.action === "load" ? "reads" : "writes"} it at step ${effect.step.number}`;
-    const isRight = x > WIDTH / 2;
+    const isRight = x > lanes.size.page / 2;
     const label = {
       class: classes("rival", isRight && "end"),
       x: x + (isRight ? 6 : lanes.size.width),

@@ -251,9 +251,10 @@ class ViewerElement extends HTMLElement {
     if (this.started) return;
     this.started = true;
     const viewer = new Viewer(await unpack(this.dataset.trace));
+    viewer.start(); // If a browser is too old for this, the picture stays.
     this.setAttribute("data-lm-suppress-shortcuts", "true"); // Asks JupyterLab to leave our keys alone.
     this.attachShadow({ mode: "open" }).append(html("style", {}, STYLE), viewer.element);
-    viewer.start();
+    viewer.change({}); // The source can scroll only now that it has a size.
     if (this.autofocus) viewer.element.focus({ preventScroll: true });
   }
 }

@@ -4,8 +4,7 @@ This bitonic sort follows the one in cutorch, the GPU library of Torch, includin
 day. The lanes of a warp then shared one program counter. Since the Volta cards of 2017 each lane has its own, and
 neither the card nor the compiler owes you an order that you did not ask for.
 
-We ran the original on an H100. It missorted between 338 and 753 of 1,000 random rows at each length that we tried
-from 3 to 64, and none at lengths 2, 65 and 128. Here, for once, it is the *small* inputs that fail.
+The original missorts on an H100, as the last cell of this puzzle shows. For once, it is *small* inputs that fail.
 
 | Python | CUDA C |
 |---|---|

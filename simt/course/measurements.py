@@ -8,7 +8,7 @@ import numpy as np
 
 import simt
 from simt.course import catalog, launches
-from simt.course.answers import Answer, solution_of
+from simt.course.answers import Answer
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
 from simt.course.workloads import WORKLOADS
@@ -28,11 +28,13 @@ class Experiment(ABC):
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        given = Answer.from_text(entry, entry.stub, f"puzzles/{entry.path.as_posix()} as given")
-        self.versions = given.load(), solution_of(entry).load()
+        self.versions = entry.stub, entry.solution
+
+    def load(self, source: str) -> Namespace:
+        return Answer.from_text(self.entry, source, f"<{self.entry.name} {digest(source)}>").load()
 
     @abstractmethod
-    def calls(self, namespace: Namespace) -> list[Call]: ...
+    def calls(self, source: str) -> list[Call]: ...
 
     @abstractmethod
     def figure(self, call: Call, hardware: Hardware) -> float: ...
@@ -55,18 +57,18 @@ def _outline(call: Call) -> Any:
 
 
 class Timing(Experiment):
-    def calls(self, namespace: Namespace) -> list[Call]:
+    def calls(self, source: str) -> list[Call]:
         case = WORKLOADS[self.entry.name].case()
         calls: list[Call] = []
-        launches.run_case(self.entry, namespace, case, case.arguments, calls.append)
+        launches.run_case(self.entry, self.load(source), case, case.arguments, calls.append)
         return calls[-1:]
 
     def figure(self, call: Call, hardware: Hardware) -> float:
         args = [arg.copy() if isinstance(arg, np.ndarray) else arg for arg in call.args]
         return hardware.milliseconds(call.launch, Arguments(call.launch.kernel, args))
 
-    def count(self, namespace: Namespace) -> int:
-        call = launches.calls_of(self.entry, namespace, self.entry.puzzle.cases_for(0)[-1])[-1]
+    def count(self, source: str) -> int:
+        call = launches.calls_of(self.entry, self.load(source), self.entry.puzzle.cases_for(0)[-1])[-1]
         return getattr(simt.costs(call.launch, *call.args).total, WORKLOADS[self.entry.name].counted)
 
     def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]:
@@ -82,26 +84,34 @@ class Timing(Experiment):
 
 
 class Missorting(Experiment):
-    """The race in this sort can spoil values but never an index, so it is safe to launch."""
+    """The race in this sort can spoil values but never an index, so it is safe to launch.
+
+    Each length is tried twice: read from the array, and compiled in, as in cutorch.
+    """
 
     ROWS = 1000
     LENGTHS = (2, 4, 8, 16, 32, 64, 128)
 
-    def calls(self, namespace: Namespace) -> list[Call]:
-        name, rng = self.entry.kernel_name, np.random.default_rng(0)
-        return [
-            Call(name, namespace[name][self.ROWS, length // 2], (rng.random((self.ROWS, length), np.float32),))
-            for length in self.LENGTHS
-        ]
+    def calls(self, source: str) -> list[Call]:
+        name, rng, calls = self.entry.kernel_name, np.random.default_rng(0), []
+        any_length = self.load(source)[name]
+        for length in self.LENGTHS:
+            one_length = self.load(source.replace("a.shape[1]", str(length)))[name]
+            rows = rng.random((self.ROWS, length), np.float32)
+            calls += [Call(name, kernel[self.ROWS, length // 2], (rows,)) for kernel in (any_length, one_length)]
+        return calls
 
     def figure(self, call: Call, hardware: Hardware) -> float:
         (result,) = hardware.run(call.launch, Arguments(call.launch.kernel, call.args)).values()
         return int((result != np.sort(call.args[0])).any(axis=1).sum())
 
     def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]:
-        rows = zip(self.LENGTHS, *figures, strict=True)
-        heading = (f"Missorted, of {self.ROWS:,} random rows", "as given", "solution")
-        return [heading, *((f"of length {length}", f"{given:,}", f"{mended:,}") for length, given, mended in rows)]
+        by_length = np.hstack([counts.reshape(-1, 2) for counts in figures])
+        return [
+            (f"Missorted, of {self.ROWS:,} random rows", "as given", "as given", "solution", "solution"),
+            ("with the length", "variable", "constant", "variable", "constant"),
+            *((f"  {length}", *map(str, counts)) for length, counts in zip(self.LENGTHS, by_length, strict=True)),
+        ]
 
 
 EXPERIMENTS: dict[str, type[Timing | Missorting]] = {**dict.fromkeys(WORKLOADS, Timing), "lockstep": Missorting}

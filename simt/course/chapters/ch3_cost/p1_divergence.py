@@ -75,5 +75,10 @@ PUZZLE = Puzzle(
     experiments=[
         Text("Watch *active lanes* in the two loops: 16 when every warp is split, and nearly 32 when none is."),
         Code('course.costs("divergence")'),
+        Text("""
+        Does it pay on a real card? `course.measured` sets the simulator's count beside a GPU's time, for the kernel as
+        given and for our solution, on an input large enough to time. With no GPU here, it shows a recording.
+        """),
+        Code('course.measured("divergence")'),
     ],
 )

@@ -70,6 +70,8 @@ PUZZLE = Puzzle(
     experiments=[
         Text("Look at *sectors/request*. For a full warp of float32 cells, 4 is the best and 32 the worst."),
         Code('course.costs("coalescing")'),
+        Text("On an H100, no other change in this chapter gains as much."),
+        Code('course.measured("coalescing")'),
         Text("How far apart must the lanes be to reach the worst? And does their order matter?"),
         Code("""
         @cuda.jit

@@ -74,5 +74,7 @@ PUZZLE = Puzzle(
         store = np.zeros(1024 * FIELDS, np.float32)
         print(simt.costs(predict[16, 64], np.zeros(1024, np.float32), store, np.float32(1)))
         """),
+        Text("An H100 gains much less in `predict` than the count suggests: sectors are not all that it waits for."),
+        Code('course.measured("structs")'),
     ],
 )

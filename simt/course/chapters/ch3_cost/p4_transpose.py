@@ -79,5 +79,7 @@ PUZZLE = Puzzle(
         conflicts* will probably appear. That is the next puzzle.
         """),
         Code('course.costs("transpose")'),
+        Text("The tile and its barrier are not free, so expect the time to fall by less than the sectors do."),
+        Code('course.measured("transpose")'),
     ],
 )

@@ -66,6 +66,11 @@ PUZZLE = Puzzle(
     experiments=[
         Text("Two lines use the tile. Only one of them has conflicts: why?"),
         Code('course.costs("bank_conflicts")'),
+        Text("""
+        An H100 shows almost no difference here. This kernel reads each cell of the tile just once, after fetching it
+        from global memory, which is far slower. Conflicts matter more where a tile is read many times.
+        """),
+        Code('course.measured("bank_conflicts")'),
         Text("Is any padding as good as any other? One warp goes down a column here, in tiles of several widths."),
         Code("""
         @cuda.jit

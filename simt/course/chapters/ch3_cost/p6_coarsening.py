@@ -74,5 +74,7 @@ PUZZLE = Puzzle(
     experiments=[
         Text("Watch *loads/thread* on the line that reads `shops`. This case has 24 shops."),
         Code('course.costs("coarsening")'),
+        Text("And on a real card:"),
+        Code('course.measured("coarsening")'),
     ],
 )

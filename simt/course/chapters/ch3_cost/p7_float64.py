@@ -72,5 +72,7 @@ PUZZLE = Puzzle(
         for place, tally in sorted(costs.lines.items()):
             print(f"{tally.float64_operations:>6}  {costs.source[place].strip()}")
         """),
+        Text("An H100 is built for float64, and loses little here. A card made for games has more to lose."),
+        Code('course.measured("float64")'),
     ],
 )

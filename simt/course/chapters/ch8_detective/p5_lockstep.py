@@ -28,8 +28,7 @@ PUZZLE = Puzzle(
     day. The lanes of a warp then shared one program counter. Since the Volta cards of 2017 each lane has its own, and
     neither the card nor the compiler owes you an order that you did not ask for.
 
-    We ran the original on an H100. It missorted between 338 and 753 of 1,000 random rows at each length that we tried
-    from 3 to 64, and none at lengths 2, 65 and 128. Here, for once, it is the *small* inputs that fail.
+    The original missorts on an H100, as the last cell of this puzzle shows. For once, it is *small* inputs that fail.
     """,
     cuda_c={"cuda.syncwarp(mask)": "__syncwarp(mask)"},
     task="""
@@ -72,5 +71,12 @@ PUZZLE = Puzzle(
         """),
         Text("If it found one, step through that run, and watch a lane get ahead of its partners."),
         Code("found.trace(1) if found else None"),
+        Text("""
+        Here is what a real card does with the kernel as given and with our solution. Each is run as it stands, with
+        the length in a *variable*, and with the length as a *constant*, which is how cutorch compiles it. On an H100
+        the first gets away with the bug. The second lets the compiler unroll the loops, and does not. So a test that
+        passes on a GPU says little about a race.
+        """),
+        Code('course.measured("lockstep")'),
     ],
 )

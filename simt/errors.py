@@ -22,13 +22,6 @@ class SimtError(Exception):
 class CompileError(SimtError):
     """The kernel's source is outside the kernel language, or its types do not fit."""
 
-    def __init__(self, message: str, span: Span | None = None) -> None:
-        super().__init__(message, span)
-        self.callers: list[Span] = []  # If the error is in a device function, the call that led there.
-
-    def __str__(self) -> str:
-        return "\n".join([super().__str__(), *(caller.quote("called here") for caller in self.callers)])
-
 
 class ArgumentError(SimtError, TypeError, ValueError):
     """A kernel cannot take this argument. numba.cuda raises either built-in error, so both catch it."""

@@ -1,7 +1,10 @@
 """Places in a user's source, and how they are quoted in a message."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
+
+_MOST_CALLS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,12 @@ class Span(NamedTuple):
     line: int
     start: int
     end: int
+    caller: "Span | None" = None  # In a device function, the call that led here.
+
+    @property
+    def place(self) -> "Span":
+        """The same stretch, however it was reached."""
+        return self._replace(caller=None)
 
     @property
     def line_text(self) -> str:
@@ -33,6 +42,22 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         return f"{self.source.filename}:{self.line}"
 
+    @property
+    def callers(self) -> list["Span"]:
+        """From the innermost call outwards."""
+        return [self.caller, *self.caller.callers] if self.caller else []
+
+    @property
+    def calls(self) -> str:
+        """Such as ", called from line 12, from kernel.py:30", or nothing."""
+        places = [
+            f"line {call.line}" if call.source.filename == inner.source.filename else str(call)
+            for inner, call in pairwise([self, *self.callers])
+        ]
+        if len(places) > _MOST_CALLS:
+            places[_MOST_CALLS - 2 : -1] = ["..."]
+        return f", called from {', from '.join(places)}" if places else ""
+
     def quote(self, label: str = "") -> str:
         """The place, then the line with carets under the span."""
         line = self.line_text
@@ -41,7 +66,7 @@ class Span(NamedTuple):
         carets = "^" * max(1, len(self.text))
         gutter = " " * len(str(self.line))
         return (
-            f"  {self}, in {self.source.function}\n"
+            f"  {self}, in {self.source.function}{self.calls}\n"
             f"    {self.line} | {line[indent:].expandtabs(4).rstrip()}\n"
             f"    {gutter} | {' ' * before}{carets} {label}".rstrip()
         )

@@ -77,7 +77,7 @@ class Checker(RaceCheck):
             self._noted.setdefault(key, finding)
 
     def undefined_use(self, wave: Wave, lanes: Lanes, instruction: Instruction, use: Use, origin: Origin) -> None:
-        key = (Kind.UNINITIALIZED, origin.instruction.span if origin.buffer is None else origin.buffer)
+        key = (Kind.UNINITIALIZED, origin.instruction.span.place if origin.buffer is None else origin.buffer)
         finding = self._note(key, lanes.count, lambda: undefined_finding(wave, lanes, instruction, use, origin))
         finding.more_lines |= {instruction.span.line, origin.instruction.span.line}
         self._unwritten_reads[key].add(origin.instruction)
@@ -86,10 +86,12 @@ class Checker(RaceCheck):
         self.findings.append(trouble_finding(trouble, places))
 
     def wrapped_index(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
-        self._note(("wraps", bad.instruction.span), lanes.count, lambda: wrapped_index_advice(wave, lanes, bad))
+        self._note(("wraps", bad.instruction.span.place), lanes.count, lambda: wrapped_index_advice(wave, lanes, bad))
 
     def zero_divisor(self, wave: Wave, lanes: Lanes, instruction: Instruction) -> None:
-        self._note(("divides", instruction.span), lanes.count, lambda: zero_divisor_advice(wave, lanes, instruction))
+        self._note(
+            ("divides", instruction.span.place), lanes.count, lambda: zero_divisor_advice(wave, lanes, instruction)
+        )
 
     def barrier(self, wave: Wave, lanes: Lanes, instruction: Barrier, result: LaneValues | None) -> None:
         super().barrier(wave, lanes, instruction, result)

@@ -118,7 +118,7 @@ def _site_html(site: Site) -> str:
     return (
         f'<pre style="margin:4px 0 0">{span.line} | '
         f"{escape(before)}<mark>{escape(span.text)}</mark>{escape(after)}</pre>"
-        f'<div style="margin-left:2em">{escape(site.caption)} <small>({escape(str(span))})</small></div>'
+        f'<div style="margin-left:2em">{escape(site.caption)} <small>({escape(str(span) + span.calls)})</small></div>'
     )
 
 
@@ -126,7 +126,8 @@ def _site_json(site: Site) -> dict[str, Any]:
     span, thread = site.span, site.thread
     place = {"file": span.source.filename, "line": span.line, "start": span.start, "end": span.end}
     who = thread and {"block": thread.block, "thread": thread.thread, "warp": thread.warp, "lane": thread.lane}
-    return {**place, "source": span.line_text, "label": site.label, **(who or {})}
+    calls = [{"file": call.source.filename, "line": call.line} for call in span.callers]
+    return {**place, "source": span.line_text, "called_from": calls, "label": site.label, **(who or {})}
 
 
 class KernelFault(SimtError):

@@ -138,12 +138,7 @@ def _inline(inner: Scope, name: str, arguments: dict[str, Value]) -> Value:
         b.fail(f"Calls are nested more than {MAX_CALL_DEPTH} deep here, which is simt's limit.")
     for parameter, value in arguments.items():
         inner.bind(parameter, value)
-    try:
-        run_function(inner)
-    except CompileError as error:
-        if error.span and error.span.source is not inner.call_span.source and not error.callers:
-            error.callers.append(inner.call_span)
-        raise
+    run_function(inner)
     b.span = inner.call_span
     after = dict(join(b, inner.returns))
     if RESULT not in after:  # Every path through the function raises.

@@ -101,13 +101,13 @@ class Definition:
         return sorted((each for each in lambdas if each.lineno == code.co_firstlineno), key=instructions_inside)[-1]
 
 
-def span_of(node: Any, source: Source) -> Span:
+def span_of(node: Any, source: Source, caller: Span | None = None) -> Span:
     """The node, or its first line. The syntax tree counts columns in UTF-8 bytes."""
     text = source.lines[node.lineno - source.first_line]
     start, end = node.col_offset, node.end_col_offset if node.end_lineno == node.lineno else None
     if not text.isascii():
         start, end = (None if column is None else len(text.encode()[:column].decode()) for column in (start, end))
-    return Span(source, node.lineno, start, len(text.rstrip()) if end is None else end)
+    return Span(source, node.lineno, start, len(text.rstrip()) if end is None else end, caller)
 
 
 class Names(NamedTuple):

@@ -54,7 +54,7 @@ class Scope:
         self.unset_reads: list[CompileError] = []
 
     def span(self, node: ast.AST) -> Span:
-        return self.call_span if self.hidden else span_of(node, self.definition.source)
+        return self.call_span if self.hidden else span_of(node, self.definition.source, self.caller and self.call_span)
 
     def fail(self, node: ast.AST, message: str) -> NoReturn:
         raise CompileError(message, self.span(node))

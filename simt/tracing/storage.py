@@ -8,6 +8,7 @@ import json
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import asdict, fields
+from functools import reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,7 @@ class Writer:
         return self._sources.setdefault(source, len(self._sources))
 
     def _span(self, span: Span) -> list[int]:
-        return [self._source_number(span.source), *span[1:]]
+        return [self._source_number(span.source), *span[1:4]]
 
     def _launch(self, run: Trace, replay: Replay | None = None) -> Json:
         findings = zip([*run.findings, *run.advice], run.site_steps, strict=True)
@@ -106,6 +107,7 @@ class Writer:
         sites = [
             {
                 "span": self._span(site.span),
+                "callers": [self._span(call) for call in site.span.callers],
                 "label": site.label,
                 "caption": site.caption,
                 "lane": site.thread and site.thread.block * threads + site.thread.thread,
@@ -178,7 +180,9 @@ class _Reader:
     def _finding(self, record: Json, geometry: Geometry) -> Finding:
         def site(each: Json) -> Site:
             thread = None if each["lane"] is None else thread_numbered(geometry, each["lane"])
-            return Site(self._span(each["span"]), each["label"], thread, each["time"], each["many"])
+            chain = [self._span(span) for span in (each["span"], *each["callers"])]
+            span = reduce(lambda caller, inner: inner._replace(caller=caller), reversed(chain))
+            return Site(span, each["label"], thread, each["time"], each["many"])
 
         words = {name: record[name] for name in ("summary", "why", "fix", "count", "array")}
         index = None if record["index"] is None else tuple(record["index"])

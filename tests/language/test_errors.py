@@ -1,11 +1,13 @@
 """Bad input gets a short message that names the cause and points at it, with none of simt's frames."""
 
+import re
 import traceback
 
 import numpy as np
 import pytest
 from numba.core.errors import TypingError
 
+import simt
 from simt import SimtError, cuda, limits
 from tests.language import verdicts
 
@@ -136,7 +138,7 @@ def test_a_refusal_is_also_numbas_typing_error():
 def test_an_error_in_a_device_function_shows_the_call(names):
     kernel = kernel_of("def kernel(a):\n    a[0] = flagged(a[0])", names)
     text = str(refusal(lambda: kernel[1, 1](A)))
-    assert text.index("return x[0]") < text.index("flagged(a[0])") < text.index("called here")
+    assert "return x[0]" in text and re.search(r"in flagged, called from .*:2\n", text)
 
 
 # ---- limits
@@ -193,3 +195,23 @@ def test_past_a_limit(source, cause):
 def test_too_much_local_memory_for_a_grid_sync():
     kernel = kernel_of("def kernel(a):\n    cuda.local.array(10**5, a.dtype)[0] = cuda.cg.this_grid().sync()")
     assert "40,960,000,000 bytes" in refusal(lambda: kernel[100, 1024](A)).message
+
+
+def test_a_fault_in_a_device_function_names_every_call_that_led_there():
+    @cuda.jit(device=True)
+    def inner(a):
+        return a[99]
+
+    @cuda.jit(device=True)
+    def outer(a):
+        return inner(a)
+
+    @cuda.jit
+    def kernel(a):
+        a[0] = outer(a)
+
+    with pytest.raises(simt.KernelFault) as caught:
+        kernel[1, 1](A.copy())
+    lines = [function.py_func.__code__.co_firstlineno + 2 for function in (outer, kernel)]
+    assert f"in inner, called from line {lines[0]}, from line {lines[1]}\n" in str(caught.value)
+    assert [call["line"] for call in caught.value.findings[0].to_json()["sites"][0]["called_from"]] == lines

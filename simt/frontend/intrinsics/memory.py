@@ -57,8 +57,8 @@ def _declare(space: Space, s: Scope, shape: Value, dtype: Value, alignment: Valu
         b.fail(f"A {space} array of shape {extents} is far larger than a GPU allows.")
     # All calls of one compiled function share its shared arrays, but each has its own local ones.
     if space is Space.SHARED:
-        return arrays.allocate(b, (b.span, extents, element, s.identity), space, element, extents)
-    key = (b.span, extents, element, *(scope.call_span for scope in s.stack))
+        return arrays.allocate(b, (b.span.place, extents, element, s.identity), space, element, extents)
+    key = (b.span, extents, element)
     depths = [scope.subroutine.depth for scope in s.stack if scope.subroutine]
     array = arrays.allocate(b, (key, len(depths)), space, element, (*[MAX_RECURSION] * len(depths), *extents))
     return arrays.get_item(b, array, "a local array", make_tuple(*depths)) if depths else array

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from simt.errors import CompileError, SimtError
     from simt.gpu.crosscheck import crosscheck
     from simt.machine.schedules import Lockstep, Random, WarpByWarp
-    from simt.runtime.experiments import costs, witness
-    from simt.tracing import trace
+    from simt.runtime.experiments import costs
+    from simt.tracing import trace, witness
 
 # Each name is imported on first use, so that a program pays only for what it needs.
 _HOMES = {
@@ -20,8 +20,8 @@ _HOMES = {
     "simt.errors": ("CompileError", "SimtError"),
     "simt.gpu.crosscheck": ("crosscheck",),
     "simt.machine.schedules": ("Lockstep", "Random", "WarpByWarp"),
-    "simt.runtime.experiments": ("costs", "witness"),
-    "simt.tracing": ("trace",),
+    "simt.runtime.experiments": ("costs",),
+    "simt.tracing": ("trace", "witness"),
 }
 __all__ = [
     "CompileError",

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from simt.dropin.launches import Launcher
 from simt.dropin.script import run_script
 from simt.errors import SimtError
-from simt.machine.schedules import Random, WarpByWarp
+from simt.machine.schedules import Random, Schedule, WarpByWarp
 from simt.runtime import hooks
 
 
@@ -23,16 +23,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("command", nargs=argparse.PARSER, metavar="SCRIPT", help="the script, then its own arguments")
 
 
-def execute(args: argparse.Namespace) -> int:
+def chosen_schedule(args: argparse.Namespace) -> Schedule | None:
     if args.seed is not None and (args.schedule == "warp" or args.seed < 0):
         raise SimtError("--seed takes a number from 0 up, and goes only with --schedule random.")
-    schedules = {"warp": WarpByWarp(), "random": Random(args.seed or 0)}
-    schedule = schedules.get(args.schedule if args.seed is None else "random")
+    if args.schedule == "random" or args.seed is not None:
+        return Random(args.seed or 0)
+    return WarpByWarp() if args.schedule else None
+
+
+def execute(args: argparse.Namespace) -> int:
     script, *words = args.command[1:] if args.command[0] == "--" else args.command
     # The script's threads and exit handlers may still launch kernels after its last line.
     until_exit = ExitStack()
     atexit.register(until_exit.close)
-    until_exit.enter_context(hooks.intercept(Launcher(_print_advice, schedule)))
+    until_exit.enter_context(hooks.intercept(Launcher(_print_advice, chosen_schedule(args))))
     return run_script(script, words, as_module=args.as_module, json_faults=args.json)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from simt.cli import run as run_command
 from simt.dropin.script import run_script
 from simt.errors import SimtError
-from simt.machine.schedules import Random, Schedule, WarpByWarp
+from simt.machine.schedules import Schedule
 from simt.runtime import hooks
 from simt.runtime.experiments import copied
 from simt.runtime.kernel import Launch
@@ -59,7 +59,7 @@ def execute(args: argparse.Namespace) -> int:
     destination = None if output is None else check_destination(output).absolute()  # The script may change folder.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
-    session = Session(args, _schedule(args), prints=destination is None)
+    session = Session(args, run_command.chosen_schedule(args), prints=destination is None)
     with hooks.intercept(session):
         status = run_script(script, words, as_module=args.as_module, json_faults=args.json)
     if not session.runs:
@@ -77,14 +77,6 @@ def execute(args: argparse.Namespace) -> int:
         save(session.runs, destination, session.notes)
         print(f"Wrote {output}: {', '.join(run.title for run in session.runs)}", file=sys.stderr)
     return status or int(bool(faults))
-
-
-def _schedule(args: argparse.Namespace) -> Schedule | None:
-    if args.seed is not None and (args.schedule == "warp" or args.seed < 0):
-        raise SimtError("--seed takes a number from 0 up, and goes only with --schedule random.")
-    if args.schedule == "random" or args.seed is not None:
-        return Random(args.seed or 0)
-    return WarpByWarp() if args.schedule else None
 
 
 def _take_output(words: list[str]) -> tuple[str | None, list[str]]:

@@ -107,7 +107,7 @@ class Scope:
             for number, item in enumerate(items):
                 self._announce(f"{name}[{number}]", item)
         elif len(parts := list(islice(scalars(value), 2))) == 1:
-            self.b.emit(Bind, (), *parts, variable=name)
+            self.b.emit(Bind, (), *parts, variable=name, function=self.definition.source.function)
 
     def leave(self) -> list[Path]:
         """Takes the current path away, to be joined to others later. The list is empty if no path leads here."""

@@ -50,6 +50,7 @@ class Bind(Instruction):
     """Tells observers that the user's variable now has the value in `args`. It does nothing else."""
 
     variable: str
+    function: str  # The variable's own. A parameter is bound at the call, which is in another.
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

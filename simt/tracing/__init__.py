@@ -4,5 +4,6 @@ from simt.tracing.run import trace
 from simt.tracing.steps import Action, Effect, Step
 from simt.tracing.storage import load
 from simt.tracing.traces import Trace
+from simt.tracing.witnesses import witness
 
-__all__ = ["Action", "Effect", "Step", "Trace", "load", "trace"]
+__all__ = ["Action", "Effect", "Step", "Trace", "load", "trace", "witness"]

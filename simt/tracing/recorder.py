@@ -1,6 +1,5 @@
 """The observer that gathers the machine's instructions into steps, for the lanes of chosen blocks."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -134,7 +133,7 @@ class Recorder(Observer):
             values=who.pick(group[register]),
             undefined=who.undefined(group, register),
             inputs=self.provenance.read(register, who.slots),
-            function=_owner(bind),
+            function=bind.function,
             is_copy=self._made_at.get(register) != bind.span[:2],
         )
         self.provenance.write(register, who.slots, effect)
@@ -228,9 +227,3 @@ class Recorder(Observer):
         lane = clock.thread.block * threads + clock.thread.thread
         earlier = [step for step in reversed(on_line) if self._start_times[step.number] < clock.time]
         return next((step.number for step in earlier if lane in step.lanes), None)
-
-
-def _owner(bind: ir.Bind) -> str:
-    """The function whose variable this is. Parameters are assigned at the call, whose text begins with the callee."""
-    call = re.match(r"(?:\w+\.)*(\w+)\s*\(", bind.span.text)
-    return call[1] if call else bind.span.source.function

@@ -10,10 +10,11 @@ from simt.checks.findings import Kind
 from simt.errors import ArgumentError
 from simt.machine.geometry import Geometry
 from simt.machine.schedules import Lockstep, Schedule
-from simt.runtime.experiments import copied, require_launch, witness
+from simt.runtime.experiments import copied, require_launch
 from simt.runtime.kernel import Launch
 from simt.tracing.recorder import Recorder
 from simt.tracing.traces import Replay, Trace
+from simt.tracing.witnesses import witness
 
 MAX_STEPS = 5000
 MAX_LANES = 16384  # In all the blocks that one trace records.

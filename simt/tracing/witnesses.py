@@ -1,0 +1,87 @@
+"""`simt.witness`: looks for two schedules under which a race changes the result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simt.checks.findings import Finding, Kind
+from simt.checks.naming import subscripted
+from simt.errors import ArgumentError
+from simt.machine.lanes import differ
+from simt.machine.schedules import Lockstep, Random, Schedule, WarpByWarp
+from simt.runtime.device_array import device_view
+from simt.runtime.experiments import copied, require_launch
+from simt.runtime.kernel import Launch
+from simt.tracing.traces import Trace
+
+
+@dataclass
+class Witness:
+    """Two schedules that give different outputs, if any were found. It is true only then."""
+
+    launch: Launch
+    inputs: tuple[Any, ...]
+    findings: list[Finding]
+    tried: int
+    schedules: tuple[Schedule, ...] = ()
+    outputs: tuple[tuple[Any, ...], ...] = ()  # The arguments after each schedule, on the host.
+    difference: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.schedules)
+
+    def __str__(self) -> str:
+        if self:
+            return f"The result depends on the schedule: {self.difference}."
+        if any(finding.kind is Kind.RACE for finding in self.findings):
+            return (
+                f"No witness: {self.tried} schedules all gave the same result on these inputs. "
+                "The race stands, since other inputs or another order may still go wrong."
+            )
+        return f"No race was found, and {self.tried} schedules all gave the same result."
+
+    __repr__ = __str__
+
+    def trace(self, which: int, **options: Any) -> Trace:
+        """The run under the first (0) or the second (1) of the two schedules."""
+        from simt.tracing.run import trace  # A trace of a race looks for its witness in turn.
+
+        if not self:
+            raise ArgumentError(str(self))
+        return trace(self.launch, *copied(self.inputs), schedule=self.schedules[which], **options)
+
+
+def witness(launch: Launch, *args: Any, tries: int = 40) -> Witness:
+    """Looks for two schedules that give different outputs. The arguments are left as they are."""
+    result = Witness(require_launch(launch, "witness"), copied(args), [], 0)
+    schedules: list[Schedule] = [Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), *map(Random, range(tries))]
+    first: tuple[Any, ...] = ()
+    for schedule in schedules[: max(2, tries)]:
+        arguments = copied(args)
+        outcome = launch.run(arguments, schedule, quiet=True)
+        outputs = tuple(map(_on_host, arguments))
+        result.tried += 1
+        if result.tried == 1:
+            first, result.findings = outputs, outcome.findings
+        elif found := next(_differences(launch.kernel.parameters, first, outputs), None):
+            cell, one, other = found
+            result.schedules, result.outputs = (schedules[0], schedule), (first, outputs)
+            result.difference = f"{cell} is {one} with {schedules[0]}, but {other} with {schedule}"
+            break
+    return result
+
+
+def _on_host(value: Any) -> Any:
+    view = device_view(value)
+    return tuple(map(_on_host, value)) if isinstance(value, tuple) else value if view is None else view.window().copy()
+
+
+def _differences(names: Sequence[str], one: Sequence[Any], other: Sequence[Any]) -> Iterator[tuple[str, Any, Any]]:
+    for name, a, b in zip(names, one, other, strict=False):
+        if isinstance(a, tuple):
+            yield from _differences([f"{name}[{number}]" for number in range(len(a))], a, b)
+        elif isinstance(a, np.ndarray):
+            for index in np.argwhere(differ(a, b))[:1].tolist():
+                yield subscripted(name, index), a[tuple(index)], b[tuple(index)]

@@ -48,14 +48,19 @@ class Checker(RaceCheck):
         if self.races:
             self._drop_reads_that_came_too_early()
             self.findings += race_findings(machine, [*self.races.values()], [*self.same_value_stores.values()])
-            self.findings.sort(key=lambda finding: max(site.time or 0 for site in finding.sites))
+            self.findings.sort(key=_place_in_report)
         if self.same_value_stores:
             raced = {
                 (clash.buffer, touch.instruction)
                 for clash in self.races.values()
                 for touch in (clash.first, clash.second)
             }
-            harmless = [c for c in self.same_value_stores.values() if (c.buffer, c.second.instruction) not in raced]
+            faulty = {site.span for finding in self.findings for site in finding.sites}
+            harmless = [
+                clash
+                for clash in self.same_value_stores.values()
+                if (clash.buffer, clash.second.instruction) not in raced and clash.second.instruction.span not in faulty
+            ]
             self.advice += same_value_advice(machine, harmless)
         self.advice += map(float64_advice, machine.executable.program.widenings)
 
@@ -101,3 +106,8 @@ class Checker(RaceCheck):
             if short.any():
                 waiting = lanes.where(short[lanes.block])[0]
                 self._note("skips", int(short.sum()), lambda: skipped_barrier_advice(wave, waiting, instruction))
+
+
+def _place_in_report(finding: Finding) -> tuple[bool, int]:
+    """In order of time, except that a barrier which went wrong comes before the races that it causes."""
+    return finding.kind is not Kind.BARRIER, max(site.time or 0 for site in finding.sites)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from simt.checks.flow import Flow
 from simt.checks.races import Clash
-from simt.ir.analysis import Loop, inputs_by_register, reaching
+from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import Atomic, Collective, Fence, Indexed, Instruction, Load, Store
+from simt.ir.loops import Loop
 from simt.limits import WARP_SIZE
 from simt.machine.machine import Machine
 

@@ -1,6 +1,7 @@
 """The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from simt.checks.ordering import Clock, ordered
 from simt.ir.instructions import Atomic, Barrier, Fence, Indexed, Load, Store
 from simt.ir.operation import LaneValues
 from simt.ir.program import Space
+from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.access import Access
 from simt.machine.events import Observer
 from simt.machine.lanes import Lanes
@@ -96,6 +98,8 @@ class RaceCheck(Observer):
         if self._handoffs and kind == ATOMIC:
             self._handoffs.atomic(access)
             clock = replace(clock)  # Logged even if it repeats, as another thread may have seen only the first.
+        elif history and kind == READ and not self._handoffs:
+            access = _thinned(access)
         if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
             self._cut_down(history)
 
@@ -107,7 +111,8 @@ class RaceCheck(Observer):
         if self._handoffs:
             self._handoffs.barrier(wave, lanes)
         if everyone:  # Nothing before the barrier can race with anything after it.
-            for history in self._histories.values() if instruction.whole_grid else self._shared[wave]:
+            whole_grid = instruction.whole_grid or wave.machine.geometry.blocks == 1
+            for history in self._histories.values() if whole_grid else self._shared[wave]:
                 self._close(history)
 
     def warp_sync(self, wave: Wave, lanes: Lanes, mask: LaneValues) -> None:
@@ -173,12 +178,25 @@ class RaceCheck(Observer):
         return [self._handoffs.orders(*pair) for pair in zip(*(column.tolist() for column in columns), strict=True)]
 
 
+def _thinned(access: Access) -> Access:
+    """If thousands of lanes read one global cell, its first and last reader stand for all.
+
+    They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
+    """
+    lanes = access.lanes
+    if access.position.ndim or lanes.count <= MAX_BLOCK_THREADS or access.buffer.space is not Space.GLOBAL:
+        return access
+    ends = copy(access)
+    ends.lanes = Lanes(lanes.height, lanes.width, lanes.ids[[0, -1]])
+    return ends
+
+
 def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.ndarray, b: np.ndarray) -> None:
     if not a.size:
         return
     sites = list(history.sites)
     pairs = table.site[a] * len(sites) + table.site[b]
-    for pair in np.unique(pairs):
+    for pair in np.bincount(pairs).nonzero()[0]:
         first, second = a[pairs == pair], b[pairs == pair]
         # A pair from two blocks is the better example, since no barrier can mend it.
         same_block = table.thread[first] // width == table.thread[second] // width
@@ -192,5 +210,6 @@ def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.
         clash = clashes.setdefault(key, Clash(touches[0], touches[1], history.number, byte, 0))
         if not same_block[example] and clash.first.thread // width == clash.second.thread // width:
             clash.first, clash.second, clash.byte = touches[0], touches[1], byte
-        clash.count += np.unique(table.time[second] << 32 | table.thread[second]).size
+        accesses = np.sort(table.time[second] << 32 | table.thread[second])
+        clash.count += 1 + int(np.count_nonzero(accesses[1:] != accesses[:-1]))
         clash.simultaneous |= bool((table.time[first] == table.time[second]).any())

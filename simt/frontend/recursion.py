@@ -41,7 +41,7 @@ from simt.frontend.values import (
     unify,
 )
 from simt.ir import instructions as ir
-from simt.ir.analysis import live_registers
+from simt.ir.dataflow import live_registers
 from simt.ir.program import Block, Space
 from simt.limits import MAX_RECURSION
 from simt.source import Span

@@ -54,7 +54,11 @@ class Scope:
         self.unset_reads: list[CompileError] = []
 
     def span(self, node: ast.AST) -> Span:
-        return self.call_span if self.hidden else span_of(node, self.definition.source, self.caller and self.call_span)
+        return (
+            self.call_span
+            if self.hidden
+            else span_of(node, self.definition.source, self.call_span if self.caller else None)
+        )
 
     def fail(self, node: ast.AST, message: str) -> NoReturn:
         raise CompileError(message, self.span(node))

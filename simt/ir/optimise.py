@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from simt.ir.analysis import inputs_by_register, reaching
+from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import (
     Atomic,
     Bind,

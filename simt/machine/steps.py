@@ -8,7 +8,8 @@ from types import BuiltinFunctionType
 import numpy as np
 
 from simt.ir import instructions as ir
-from simt.ir.analysis import Analysis, Loop
+from simt.ir.analysis import Analysis
+from simt.ir.loops import Loop
 from simt.ir.operation import LaneValues
 from simt.ir.program import Program
 from simt.machine.addressing import Addressing

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simt.ir.analysis import Loop
-from simt.ir.instructions import ActiveMask, Barrier, Collective, Register
+from simt.ir.instructions import Register
+from simt.ir.loops import Loop
 from simt.ir.operation import LaneValues
 from simt.machine.events import Trouble
 from simt.machine.lanes import Lanes, any_of, differ
@@ -81,10 +81,10 @@ class Watchdog:
         changed = np.False_
         for register in loop.state:
             changed = changed | differ(lanes.pick(sighting.registers[register]), group[register])
+        # Lanes that go round on their own may never all repeat at once, and one is enough.
+        if loop.self_contained and not changed.all():
+            wave.machine.stop(Trouble.STATE_REPEATS, wave.places())
         if any_of(changed):
-            # Lanes that go round on their own may never all repeat at once, and one is enough.
-            if not changed.all() and self._heeds_nobody(loop):
-                wave.machine.stop(Trouble.STATE_REPEATS, wave.places())
             return False
         if loop.reads_memory and any_of(seen_at != version):
             sighting.version = lanes.place(version, sighting.version)
@@ -97,14 +97,8 @@ class Watchdog:
             if any(part is earlier for earlier in self._waiting):
                 stuck[part.ids] = True
         self.stuck = bool(stuck.all())
-        self.hopeless = self.stuck and not loop.reads_memory and (lanes.count == wave.alive or self._heeds_nobody(loop))
+        self.hopeless = self.stuck and not loop.reads_memory and lanes.count == wave.alive
         return True
-
-    def _heeds_nobody(self, loop: Loop) -> bool:
-        """Whether each lane's own registers decide if it leaves the loop."""
-        blocks = self._wave.machine.executable.program.blocks[loop.first : loop.last + 1]
-        listens = (isinstance(each, Barrier | Collective | ActiveMask) for block in blocks for each in block)
-        return not loop.reads_memory and not any(listens)
 
     def _memory_repeats(self) -> bool:
         self._comparisons += 1

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simt.ir import instructions as ir
-from simt.ir.analysis import Loop
+from simt.ir.loops import Loop
 from simt.machine import taint
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
@@ -135,6 +135,7 @@ class Wave:
             self._polls += 1
         if loop.counted:
             return self._polls % _PATIENCE == 0
+        self._running = loop.first, group.lanes
         return self.watchdog.lap(group, loop) or loop.polls
 
     def _synchronise(self, group: Group, pc: int, block: Decoded) -> bool:

@@ -133,7 +133,8 @@ class _Reader:
         return {name: self._columns[record[name]] for name in names if name in record}
 
     def _span(self, span: list[int]) -> Span:
-        return Span(self._sources[span[0]], *span[1:])
+        source, line, start, end = span
+        return Span(self._sources[source], line, start, end)
 
     def launch(self, record: Json) -> Trace:
         shape, replay = record["geometry"], record["replay"]

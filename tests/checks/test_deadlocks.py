@@ -30,6 +30,39 @@ def test_the_index_is_never_advanced(out, flags):
 
 
 @never_ends
+def test_a_spin_that_backs_off_by_its_count(out, flags):
+    tries = 0
+    while cuda.atomic.add(flags, 0, 0) == 0:
+        tries += 1
+        if tries % 8 == 0:
+            cuda.threadfence()
+
+
+@never_ends
+def test_a_lock_is_passed_round_for_ever(out, flags):
+    while cuda.threadIdx.x < 3:
+        while cuda.atomic.cas(flags, 0, 0, 1) != 0:
+            pass
+        cuda.atomic.exch(flags, 0, 0)
+
+
+@clean
+def test_a_count_ends_the_loop_only_through_a_flag_and_an_inner_loop():
+    def k(out):
+        count, done = 0, False
+        while not done:
+            count += 1
+            for _ in range(2):
+                if count < 700:
+                    break
+            else:
+                done = True
+        out[cuda.grid(1)] = count
+
+    run(k, (1, 2), zeros(2))
+
+
+@never_ends
 def test_it_keeps_storing(out, flags):
     i = cuda.grid(1)
     while i < out.size:

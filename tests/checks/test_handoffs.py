@@ -334,7 +334,6 @@ def test_an_index_is_stored_beside_an_atomic_maximum():
     run(k, (1, 8), zeros(1), zeros(1), zeros(8))
 
 
-@pytest.mark.xfail(reason="Analysis.guesses does not follow a value through a bitcast", strict=True)
 @clean
 def test_a_float_is_updated_by_swapping_its_bits():
     def k(total):

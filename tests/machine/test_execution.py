@@ -134,3 +134,18 @@ def test_accesses_that_would_clash_do_not_race_from_different_blocks():
     chosen[9, 4] = True
     with pytest.raises(simt.KernelFault, match="block 9"):
         swap_some[40, 128](out, chosen.ravel(), 1)
+
+
+@cuda.jit
+def everyone_reads(out, cell, writer):
+    if cuda.grid(1) == writer:
+        cell[0] = 1
+    cuda.syncthreads()
+    out[cuda.grid(1)] = cell[0]
+
+
+@pytest.mark.parametrize("writer", [0, 2000, 4095])
+def test_a_cell_that_thousands_read_races_with_a_write_from_any_block(writer):
+    everyone_reads[1, 1024](np.zeros(1024), np.zeros(1), writer)
+    with pytest.raises(simt.KernelFault, match="race"):
+        everyone_reads[16, 256](np.zeros(4096), np.zeros(1), writer)

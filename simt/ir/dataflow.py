@@ -1,0 +1,55 @@
+"""Which registers are live where, and what each is computed from."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from simt.ir.instructions import Instruction, Move, Register
+from simt.ir.program import Block
+
+
+def live_registers(blocks: list[Block]) -> list[frozenset[Register]]:
+    """For each block, the registers that may be read, from its start on, before they are written."""
+    reads: list[set[Register]] = []
+    writes: list[set[Register]] = []
+    for block in blocks:
+        read: set[Register] = set()
+        written: set[Register] = set()
+        for instruction in block:
+            read.update(arg for arg in instruction.args if arg not in written)
+            written.update(instruction.results)
+        reads.append(read)
+        writes.append(written)
+    changed = True
+    while changed:
+        changed = False
+        for number in reversed(range(len(blocks))):
+            before = len(reads[number])
+            for target in blocks[number].end.targets:
+                reads[number] |= reads[target] - writes[number]
+            changed |= len(reads[number]) != before
+    return [frozenset(read) for read in reads]
+
+
+def inputs_by_register(instructions: Iterable[Instruction]) -> dict[Register, list[Register]]:
+    """What each register is computed from."""
+    inputs: dict[Register, list[Register]] = defaultdict(list)
+    for instruction in instructions:
+        if isinstance(instruction, Move):
+            for result, arg in zip(instruction.results, instruction.args, strict=True):
+                inputs[result].append(arg)
+        else:
+            for result in instruction.results:
+                inputs[result] += instruction.args
+    return inputs
+
+
+def reaching(inputs: dict[Register, list[Register]], wanted: Iterable[Register]) -> set[Register]:
+    """The wanted registers and all that they depend on."""
+    found = set(wanted)
+    pending = list(found)
+    while pending:
+        for register in inputs.get(pending.pop(), ()):
+            if register not in found:
+                found.add(register)
+                pending.append(register)
+    return found

@@ -1,0 +1,96 @@
+"""A program's loops, and what decides whether each one ever ends."""
+
+from dataclasses import dataclass
+
+from simt.ir.dataflow import inputs_by_register, reaching
+from simt.ir.instructions import (
+    ActiveMask,
+    Atomic,
+    Barrier,
+    Branch,
+    Collective,
+    Exit,
+    Instruction,
+    Load,
+    Register,
+    Store,
+)
+from simt.ir.program import Block
+
+
+@dataclass(frozen=True)
+class Loop:
+    """The blocks `first` to `last`. `state` holds the registers that decide whether it ever ends."""
+
+    first: int
+    last: int
+    counted: bool
+    state: tuple[Register, ...]
+    reads_memory: bool  # Memory decides too.
+    polls: bool  # It may be waiting for another thread's atomic.
+    self_contained: bool  # Each lane's own registers decide, and nothing else.
+
+
+def find_loops(blocks: list[Block], live: list[frozenset[Register]]) -> dict[int, Loop]:
+    """By their first blocks."""
+    lasts = {target: number for number, block in enumerate(blocks) for target in block.end.targets if target <= number}
+    return {first: _describe(blocks, first, last, live[first]) for first, last in lasts.items()}
+
+
+def _describe(blocks: list[Block], first: int, last: int, live: frozenset[Register]) -> Loop:
+    inside = [instruction for block in blocks[first : last + 1] for instruction in block]
+    inputs = inputs_by_register(inside)
+    stored = [arg for each in inside if isinstance(each, Store | Atomic) for arg in each.args]
+    branches = {
+        blocks[number].end.args[0]: _controlled_by(blocks, number, last)
+        for number in range(first, last + 1)
+        if isinstance(blocks[number].end, Branch)
+    }
+    # A branch decides if it guards a way out, a meeting with other lanes, or a change to anything that decides.
+    deciding: set[Register] = set()
+    reads: list[Instruction] = []
+    wanted = [each.args[0] for each in inside if isinstance(each, Collective)]
+    while True:
+        wanted += [
+            condition
+            for condition, guarded in branches.items()
+            if guarded is None or any(_matters(each, deciding, bool(reads)) for each in guarded)
+        ]
+        found = reaching(inputs, wanted + stored * bool(reads))
+        if found == deciding:
+            break
+        deciding = found
+        reads = [each for each in inside if isinstance(each, Load | Atomic) and deciding.intersection(each.results)]
+    return Loop(
+        first,
+        last,
+        counted=getattr(blocks[last].end, "counted", False),
+        state=tuple(sorted(deciding & live & inputs.keys())),
+        reads_memory=bool(reads),
+        polls=any(isinstance(each, Atomic) for each in reads),
+        self_contained=not reads and not any(isinstance(each, Barrier | Collective | ActiveMask) for each in inside),
+    )
+
+
+def _matters(instruction: Instruction, deciding: set[Register], memory_decides: bool) -> bool:
+    return (
+        isinstance(instruction, Exit | Barrier | Collective | ActiveMask)
+        or (memory_decides and isinstance(instruction, Store | Atomic))
+        or not deciding.isdisjoint(instruction.results)
+    )
+
+
+def _controlled_by(blocks: list[Block], branch: int, last: int) -> list[Instruction] | None:
+    """What lies between a branch and the block where its sides meet. None if one side leaves the loop."""
+    controlled: set[int] = set()
+    ahead = set(blocks[branch].end.targets)
+    while len(ahead) > 1:
+        if max(ahead) > last:
+            return None
+        number = min(ahead)
+        # The end of an inner loop leads back to all of it, and so to all of its ways out.
+        stretch = range(min([number, *blocks[number].end.targets]), number + 1)
+        controlled.update(stretch)
+        ahead |= {target for each in stretch for target in blocks[each].end.targets}
+        ahead = {target for target in ahead if target > number}
+    return None if max(ahead, default=0) > last else [each for number in controlled for each in blocks[number]]

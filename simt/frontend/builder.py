@@ -177,7 +177,8 @@ class Builder:
         operations = numerics.resolve(name, tuple(arg.type for arg in args), literals)
         if operations is None:
             self.fail(f"{spelling} cannot take {' and '.join(str(arg.type) for arg in args) or 'no arguments'}.")
-        if self.debug and name in _DIVISIONS and args[1].type.kind != "b":
+        # A complex division checks its divisor even without `debug=True`.
+        if name in _DIVISIONS and (self.debug or operations[0].result.kind == "c") and args[1].type.kind != "b":
             self.stop_if(self.op("eq", args[1], self.constant(0)), ZeroDivisionError, "division by zero")
         widens = operations[0].result == FLOAT64 and any(arg.type == FLOAT32 for arg in args)
         if widens and any(arg.began_as_literal for arg in args):

@@ -44,7 +44,7 @@ class Arguments:
             copy = value.copy()
             self._copies.append((value, copy))
             return self._add_array(
-                Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, copy, "C", readonly
+                Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, value, "C", readonly
             )
         if isinstance(value, enum.Enum):
             return CompositeType(type(value), (self._add(value.value),))

@@ -20,7 +20,6 @@ def result_of(function, dtype, *operands):
     return out[0]
 
 
-@pytest.mark.xfail(strict=True, reason="simt types it as a float32")
 def test_tanh_of_a_float16_is_a_float16():
     assert result_of(lambda x: math.tanh(x), np.float32, np.float16(1)) == 0.76171875
 

@@ -1,20 +1,16 @@
 """crosscheck and target="gpu" on a real GPU. Skipped without one."""
 
-import nbformat
 import numpy as np
 import pytest
-from nbformat.v4 import new_code_cell
 
 import simt
 from simt import cuda
 from simt.cli import main
-from simt.course import build
 from simt.cuda import random
 from simt.gpu.bridge import to_numba
 from simt.gpu.driver import card_name, on_gpu, require_gpu
 from simt.gpu.errors import NoGpuError
 from simt.kernels import max_with_index
-from tests.course.test_notebooks import answer_cells, execute, printed
 from tests.gpu import examples
 from tests.gpu.examples import floats
 from tests.kernels.originals import cutorch_sort
@@ -103,11 +99,15 @@ def test_under_the_dropin():
 
 @pytest.mark.parametrize("chapter", ["ch1_threads", "ch3_cost"])
 def test_a_notebook_grades_on_both_machines(chapter, tmp_path):
+    nbformat = pytest.importorskip("nbformat")
+    from simt.course import build
+    from tests.course.test_notebooks import answer_cells, execute, printed
+
     notebook = build.notebook(chapter, solved=True)
     answers = answer_cells(notebook)
     for name, cell in answers.items():
         cell.source = cell.source.replace(f'course.check("{name}")', f'course.check("{name}", gpu=True)')
-    notebook.cells.append(new_code_cell('course.measured("lockstep")'))
+    notebook.cells.append(nbformat.v4.new_code_cell('course.measured("lockstep")'))
     execute(notebook, tmp_path)
     for cell in answers.values():
         assert f"on the simulator and on {card_name()}" in printed(cell)

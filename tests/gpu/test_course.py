@@ -1,0 +1,77 @@
+"""The course against its recordings: the solutions' results, and the figures that lessons show."""
+
+from dataclasses import replace
+
+import pytest
+
+from simt.course import agreement, catalog, measurements
+from simt.course.answers import Answer
+from simt.errors import SimtError
+from simt.gpu.errors import NoGpuError
+from simt.gpu.recording import RECORDED, Recording, Result, compare, measure
+from simt.gpu.targets import Target
+from simt.machine.schedules import Random
+
+
+class Shuffled(Target):
+    def launch(self, kernel, grid, block, *args, shared_bytes=0):
+        kernel[grid, block, 0, shared_bytes].run(args, Random(1))
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    def refuse():
+        raise NoGpuError("There is none.")
+
+    monkeypatch.setattr(measurements, "describe_gpu", refuse)
+
+
+def case_of(name, old="", new=""):
+    entry = catalog.find(name)
+    assert old in entry.solution
+    return agreement.case_of(entry, Answer.from_text(entry, entry.solution.replace(old, new), f"{name} edited").load())
+
+
+def recorded(case):
+    return Recording.load(RECORDED / "solutions.json").results[case.name]
+
+
+def test_every_solution_is_a_case():
+    assert [case.name.split()[1] for case in agreement.cases()] == [entry.name for entry in catalog.entries()]
+
+
+def test_tickets_agree_in_another_order():
+    case = case_of("tickets")
+    assert compare(measure(case, Shuffled()), recorded(case), case.unordered) == "same but for order"
+
+
+def test_an_edited_solution_is_stale_and_its_other_values_are_not_put_down_to_order():
+    case = case_of("tickets", "= a[i]", "= a[i] + 1")
+    result, original = measure(case, Target()), recorded(case)
+    assert compare(result, original, case.unordered) == "stale"
+    assert compare(Result(original.fingerprint, result.outputs), original, case.unordered) == "different"
+
+
+def test_every_puzzle_on_cost_is_timed():
+    assert {entry.name for entry in catalog.select("ch3")} <= set(measurements.EXPERIMENTS)
+
+
+@pytest.mark.parametrize("name", measurements.EXPERIMENTS)
+def test_a_lesson_shows_the_recorded_figures_and_their_origin(name, no_gpu):
+    recording = Recording.load(RECORDED / measurements.FILE)
+    report, largest = measurements.report(catalog.find(name)), recording.results[name].outputs[0].max()
+    assert f"RECORDING of the {recording}" in report
+    assert (f"{largest:.3f}" if largest.dtype.kind == "f" else str(largest)) in report
+
+
+@pytest.mark.parametrize("name", ["coalescing", "lockstep"])
+def test_figures_of_an_older_kernel_are_not_shown(name, no_gpu):
+    edited = replace(catalog.find(name))
+    vars(edited)["solution"] = edited.solution.replace("cuda.grid(1)", "cuda.grid(1) + 0").replace("*= 2", "<<= 1")
+    with pytest.raises(SimtError, match="STALE"):
+        measurements.report(edited)
+
+
+def test_a_puzzle_with_no_measurement_names_those_that_have_one():
+    with pytest.raises(SimtError, match="These have: divergence"):
+        measurements.report(catalog.find("map"))

@@ -18,8 +18,8 @@ out            3   5  -2   0
 ```
 
 **Your task.**
-Store in `out[i]` the step from `a[i]` to `a[i + 1]`. `out` is one cell shorter than `a`, and there may be more
-threads than either has cells.
+Store in `out[i]` the step from `a[i]` to `a[i + 1]`. `out` is one cell shorter than `a`, and has a thread for
+each of its cells. There may be more threads than either array has cells.
 
 In NumPy:
 

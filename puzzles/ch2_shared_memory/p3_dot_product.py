@@ -42,8 +42,8 @@ out = [25]
 The grader also measures:
 
 - Global loads by the busiest thread: at most 2. Each thread fetches its own cells of `a` and `b`.
-- Shared loads by the busiest thread: at most 16 in the example. Work in rounds, not cell by cell: a block of 2**k
-  threads may make 4k + 4 such loads a thread.
+- Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: a block of 2**k
+  threads may make 4k + 4 loads each, or 24 if more.
 - Atomics: at most 0. Solve this one without atomics.
 
 Grade it: simt check dot_product

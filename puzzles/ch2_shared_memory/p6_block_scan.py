@@ -41,8 +41,8 @@ The grader also measures:
 - Global loads by the busiest thread: at most 1. Each thread fetches one cell, and finds the others in shared
   memory.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
-- Shared loads by the busiest thread: at most 16 in the example. Work in rounds, not cell by cell: a block of 2**k
-  threads may make 4k + 4 such loads a thread.
+- Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: a block of 2**k
+  threads may make 4k + 4 loads each, or 24 if more.
 - Atomics: at most 0. Solve this one without atomics.
 
 Grade it: simt check block_scan

@@ -8,7 +8,7 @@ two sides. With `x` a float32:
 |---|---|---|
 | `x * 0.5` | float64 | A Python float is a float64, also when it is passed as an argument |
 | `x * 2`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
-| `total = 0.0`, then `total += x` | float64 | The sum takes the type of the wider side |
+| `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
 | `x * np.float32(0.5)` | float32 | Both sides are |
 
 Storing the result in a float32 array hides the evidence, but the work has been done. NumPy would keep `x * 0.5` in

@@ -24,6 +24,8 @@ Write the two kernels that sort `keys` in place. Its length and the tile's are p
 - `step_across_tiles` takes the one step at `distance`, of the merge into runs of `run`.
 - `finish_in_tiles` takes the steps at `distance`, half of it, and so on down to 1, of the same merge.
 
+`order_keys` needs `True` or `False` for `backwards`: a number such as `i & run` will not do.
+
 In NumPy:
 
 ```python

@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from simt.course.cases import Case, InPlace, Output, Scratch, reals, whole
+from simt.course.cases import Case, InPlace, Output, Scratch, halves, reals, whole
 from simt.course.catalog import Entry
 from simt.course.limits import NO_ATOMICS, NO_SHARED_MEMORY, ONE_STORE_EACH, SHARED_WORK, Limit
 from simt.course.puzzle import Chapter, Code, Puzzle, Text
@@ -25,6 +25,7 @@ __all__ = [
     "Scratch",
     "Text",
     "constant",
+    "halves",
     "reals",
     "whole",
 ]

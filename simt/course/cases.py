@@ -121,6 +121,11 @@ def whole(
     return rng.integers(low, high, shape, endpoint=True).astype(dtype)
 
 
+def halves(rng: np.random.Generator, shape: Shape, low: int = -99, high: int = 99) -> np.ndarray:
+    """Multiples of 0.5. Their sums are exact too, but they do not survive a tile of integers."""
+    return whole(rng, shape, 2 * low, 2 * high) / np.float32(2)
+
+
 def reals(
     rng: np.random.Generator, shape: Shape, low: float = -1.0, high: float = 1.0, dtype: DTypeLike = np.float32
 ) -> np.ndarray:

@@ -16,7 +16,8 @@ CHAPTER = Chapter(
     smallest case that went wrong, and can step through that run. Hints are folded under each cell.
 
     Inside a kernel you have numbers, arithmetic, `if`, `for`, `while`, and indexing such as `a[i]`, `a.size` and
-    `a.shape[0]`. There are no lists, and no whole-array operations such as `a + 10`.
+    `a.shape[0]`. There are no lists, and no whole-array operations such as `a + 10`. To see what each thread
+    holds, put `print(i, a[i])` in the kernel.
     """,
     closing=[
         Text("""

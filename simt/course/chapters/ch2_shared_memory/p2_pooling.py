@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, halves
 from simt.course.chapters.ch2_shared_memory.rules import ONE_LOAD_EACH
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -14,9 +14,9 @@ def spec(a, window):
 
 def cases(rng):
     for rows, columns, block, window in ((17, 1, 32, 2), (4, 5, 32, 9), (2, 33, 64, 1), (3, 100, 128, 5)):
-        a = whole(rng, (rows, columns))
+        a = halves(rng, (rows, columns))
         yield Case(grid=rows, block=block, out=Output(a.shape), a=a, window=window)
-    a = whole(rng, (2, MAX_THREADS), -9, -1)
+    a = halves(rng, (2, MAX_THREADS), -9, -1)
     yield Case(grid=2, block=MAX_THREADS, label="all negative", out=Output(a.shape), a=a, window=4)
 
 

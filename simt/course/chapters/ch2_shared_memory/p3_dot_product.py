@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, constant, whole
+from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, constant, halves
 from simt.course.chapters.ch2_shared_memory.rules import FEW_ROUNDS
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -15,7 +15,7 @@ def spec(a, b, block):
 def cases(rng):
     for size, block in ((15, 32), (65, 32), (128, 64), (int(rng.integers(600, 760)), MAX_THREADS)):
         grid = (size + block - 1) // block
-        yield Case(grid=grid, block=block, out=Output(grid), a=whole(rng, size, -9, 9), b=whole(rng, size, -9, 9))
+        yield Case(grid=grid, block=block, out=Output(grid), a=halves(rng, size, -9, 9), b=halves(rng, size, -9, 9))
 
 
 PUZZLE = Puzzle(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, Output, Puzzle, Text, constant, halves
 from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -17,7 +17,7 @@ def spec(a, taps):
 def cases(rng):
     shapes = ((5, 32, MAX_TAPS), (33, 32, 1), (66, 32, 5), (128, 64, 4), (int(rng.integers(700, 760)), MAX_THREADS, 8))
     for size, block, count in shapes:
-        a, taps = whole(rng, size), whole(rng, count, 1, 9)
+        a, taps = halves(rng, size), halves(rng, count, 1, 9)
         yield Case(grid=(size + block - 1) // block, block=block, out=Output(size), a=a, taps=taps)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, halves
 from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK
 
 TILE = constant(__file__, "TILE")
@@ -22,7 +22,7 @@ def case(a):
 
 def cases(rng):
     for shape in ((1, 17), (8, 8), (17, 9), (16, 24), rng.integers((17, 33), (24, 40))):
-        yield case(whole(rng, shape, 1, 99))
+        yield case(halves(rng, shape, 1, 99))
 
 
 PUZZLE = Puzzle(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, halves
 
 TILE = constant(__file__, "TILE")
 
@@ -19,7 +19,7 @@ def case(a, b):
 
 def cases(rng):
     for rows, inner, columns in ((9, 1, 2), (1, 17, 1), (8, 16, 8), (17, 9, 10), (12, rng.integers(25, 32), 20)):
-        yield case(whole(rng, (rows, inner), -9, 9), whole(rng, (inner, columns), -9, 9))
+        yield case(halves(rng, (rows, inner), -9, 9), halves(rng, (inner, columns), -9, 9))
 
 
 PUZZLE = Puzzle(

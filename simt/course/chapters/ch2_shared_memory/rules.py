@@ -7,8 +7,8 @@ ONE_LOAD_EACH = Limit(
 )
 FEW_ROUNDS = Limit(
     "busiest.shared_loads",
-    at_most=lambda block: 4 * (block - 1).bit_length() + 4,
-    why="Work in rounds, not cell by cell: a block of 2**k threads may make 4k + 4 such loads a thread.",
+    at_most=lambda block: max(24, 4 * (block - 1).bit_length() + 4),
+    why="Work in rounds, not cell by cell: a block of 2**k threads may make 4k + 4 loads each, or 24 if more.",
 )
 FETCH_ONCE_A_BLOCK = (
     Limit(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, halves
 
 TILE = constant(__file__, "TILE")
 
@@ -19,7 +19,7 @@ def case(a):
 
 def cases(rng):
     for shape in ((1, 33), (33, 2), (32, 32), (rng.integers(40, 64), rng.integers(70, 90)), (64, 96)):
-        yield case(whole(rng, shape))
+        yield case(halves(rng, shape))
 
 
 PUZZLE = Puzzle(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, constant, halves
 
 PER_THREAD = constant(__file__, "PER_THREAD")
 
@@ -14,7 +14,7 @@ def spec(homes, shops):
 def cases(rng):
     for size, count, block in ((33, 1, 32), (128, 7, 32), (257, 16, 64), (int(rng.integers(900, 1020)), 24, 128)):
         grid = (size + PER_THREAD * block - 1) // (PER_THREAD * block)
-        yield Case(grid=grid, block=block, out=Output(size), homes=whole(rng, size), shops=whole(rng, count))
+        yield Case(grid=grid, block=block, out=Output(size), homes=halves(rng, size), shops=halves(rng, count))
 
 
 PUZZLE = Puzzle(

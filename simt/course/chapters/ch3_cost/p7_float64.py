@@ -26,7 +26,7 @@ PUZZLE = Puzzle(
     |---|---|---|
     | `x * 0.5` | float64 | A Python float is a float64, also when it is passed as an argument |
     | `x * 2`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
-    | `total = 0.0`, then `total += x` | float64 | The sum takes the type of the wider side |
+    | `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
     | `x * np.float32(0.5)` | float32 | Both sides are |
 
     Storing the result in a float32 array hides the evidence, but the work has been done. NumPy would keep `x * 0.5` in
@@ -66,12 +66,8 @@ PUZZLE = Puzzle(
         "The four are `0.0`, `0.5`, `mass` and `steps`.",
     ],
     experiments=[
-        Text("The count of float64 operations on each line, for 64 particles and 10 steps:"),
-        Code("""
-        costs = simt.costs(mean_energy[1, 64], np.zeros(64, np.float32), np.ones((10, 64), np.float32), 2.0)
-        for place, tally in sorted(costs.lines.items()):
-            print(f"{tally.float64_operations:>6}  {costs.source[place].strip()}")
-        """),
+        Text("Look at the *float64* column. It goes once there is nothing to count."),
+        Code('course.costs("float64")'),
         Text("An H100 is built for float64, and loses little here. A card made for games has more to lose."),
         Code('course.measured("float64")'),
     ],

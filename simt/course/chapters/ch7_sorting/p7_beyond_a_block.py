@@ -52,6 +52,8 @@ PUZZLE = Puzzle(
 
     - `step_across_tiles` takes the one step at `distance`, of the merge into runs of `run`.
     - `finish_in_tiles` takes the steps at `distance`, half of it, and so on down to 1, of the same merge.
+
+    `order_keys` needs `True` or `False` for `backwards`: a number such as `i & run` will not do.
     """,
     stub={
         "step_across_tiles": "",

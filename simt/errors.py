@@ -31,5 +31,9 @@ class LaunchError(SimtError, TypeError, ValueError):
     """No GPU would accept this launch, or it is past one of simt's limits. Again both built-in errors catch it."""
 
 
+class UnsupportedError(SimtError, NotImplementedError):
+    """An operation that numba.cuda refuses, or a part of it that simt leaves out."""
+
+
 class StepLimitError(SimtError):
     """The launch ran for more steps than its caller allowed."""

@@ -14,6 +14,7 @@ BLOCKS_PER_MULTIPROCESSOR = 32
 SHARED_BYTES_PER_MULTIPROCESSOR = 228 * 1024
 
 MAX_THREADS = 2**31
+MAX_ALLOCATION_BYTES = 2**34
 MAX_GRID_LOCAL_BYTES = 2**31  # Over all threads, when a grid sync makes them run at once.
 MAX_NESTING = 500  # Of statements and expressions in one function. Each `elif`, and each term of a sum, is a level.
 MAX_CALL_DEPTH = 32

@@ -8,17 +8,10 @@ import numpy as np
 
 from simt.errors import ArgumentError
 from simt.machine.memory import Buffer
-from simt.runtime.device_array import (
-    DeviceNDArray,
-    DevicePointer,
-    DeviceRecord,
-    ManagedNDArray,
-    MappedNDArray,
-    device_view,
-    from_cuda_array_interface,
-    to_device,
-)
+from simt.runtime.device_array import DeviceNDArray, DeviceRecord, device_view, from_cuda_array_interface, to_device
 from simt.runtime.layout import Shape, as_shape, dense_strides
+from simt.runtime.mapped import ManagedNDArray, MappedNDArray
+from simt.runtime.pointers import DevicePointer
 
 
 def device_array(

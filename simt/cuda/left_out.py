@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from simt.runtime.device_array import UnsupportedError
+from simt.errors import UnsupportedError
 
 _NAMES_BY_REASON = {
     "simt interprets kernels and makes no PTX": (

@@ -9,29 +9,14 @@ import ctypes
 import operator
 from collections.abc import Iterator, Sequence
 from math import prod
-from typing import Any, NamedTuple, Self
-from weakref import WeakValueDictionary
+from typing import Any, Self
 
 import numpy as np
 
-from simt.errors import ArgumentError, SimtError
-from simt.machine.memory import Buffer
-from simt.numerics import cast
+from simt.errors import ArgumentError, UnsupportedError
+from simt.runtime.copies import converted, dense_core, require_compatible
 from simt.runtime.layout import Shape, as_shape, contiguity, dense_strides, extent, reshaped, select, without_repeats
-
-MAX_ALLOCATION_BYTES = 16 << 30
-
-# The allocations whose address has been handed out, so that it can be turned back into the same Buffer.
-_exported: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
-
-
-class UnsupportedError(SimtError, NotImplementedError):
-    """An operation that numba.cuda refuses, or a part of it that simt leaves out."""
-
-
-class DevicePointer(NamedTuple):
-    buffer: Buffer
-    offset: int = 0
+from simt.runtime.pointers import DevicePointer, allocate, export, exported_at
 
 
 class DeviceNDArrayBase:
@@ -72,8 +57,8 @@ class DeviceNDArrayBase:
 
     @property
     def device_ctypes_pointer(self) -> ctypes.c_void_p:
-        _exported[self.buffer.bytes.ctypes.data] = self.buffer
-        return ctypes.c_void_p(self.buffer.bytes.ctypes.data + self.offset if self.size else 0)
+        address = export(self.gpu_data)
+        return ctypes.c_void_p(address if self.size else 0)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -104,7 +89,7 @@ class DeviceNDArrayBase:
             return np.ndarray(self.shape, self.dtype, block, 0, self.strides if self.size else None)
         if not isinstance(ary, np.ndarray | np.void):
             raise ArgumentError(f"copy_to_host fills a NumPy array, not a {type(ary).__name__}.")
-        _require_compatible(self.window(), np.asarray(ary))
+        require_compatible(self.window(), np.asarray(ary))
         np.asarray(ary)[...] = self.window().reshape(ary.shape)
         return ary
 
@@ -114,10 +99,10 @@ class DeviceNDArrayBase:
         values = np.asarray(ary) if source is None else source.window()
         if values.size == 0:
             return
-        target, values = _dense_core(self.window()), without_repeats(values)
+        target, values = dense_core(self.window()), without_repeats(values)
         if source is None:
             values = np.asarray(values, order="C" if target.flags.c_contiguous else "F")
-        _require_compatible(target, _dense_core(values))
+        require_compatible(target, dense_core(values))
         block = self._bytes()
         if source is None:
             target[...] = values.reshape(target.shape)
@@ -155,7 +140,7 @@ class DeviceNDArrayBase:
                 raise ArgumentError(
                     f"Can't copy sequence with size {given} to array axis {self.ndim - axis} with dimension {room}"
                 )
-        self.window()[...] = _converted(values, self.dtype)
+        self.window()[...] = converted(values, self.dtype)
         self._mark_undefined(source)
 
     def _mark_undefined(self, source: "DeviceNDArrayBase | None") -> None:
@@ -277,43 +262,6 @@ class DeviceNDArray(DeviceNDArrayBase):
             yield self.getitem(slice(start, start + section), stream)
 
 
-class MappedNDArray(np.ndarray):
-    """A NumPy array that kernels use in place. The host's writes are not seen, so all of it counts as defined."""
-
-    allocation: Buffer | None
-    stream: Any = 0
-
-    def __array_finalize__(self, parent: Any) -> None:
-        self.allocation = getattr(parent, "allocation", None)
-
-    def on_device(self) -> DeviceNDArray | None:
-        """None for a copy or a result of arithmetic: NumPy gives those this class too, but in ordinary memory."""
-        pointer = _pointer_into(self.allocation, self.ctypes.data) if self.allocation else None
-        return DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, pointer) if pointer else None
-
-    @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
-        if (view := self.on_device()) is None:
-            raise AttributeError("__cuda_array_interface__")
-        return view.__cuda_array_interface__
-
-    def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
-        return to_device(self).copy_to_host(ary)
-
-    def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
-        to_device(self).copy_to_device(ary)
-
-
-class ManagedNDArray(MappedNDArray):
-    """Managed memory differs from mapped memory only in speed."""
-
-
-def allocate(size: int) -> Buffer:
-    if size > MAX_ALLOCATION_BYTES:
-        raise ArgumentError(f"An array of {size:,} bytes is past simt's limit of {MAX_ALLOCATION_BYTES:,}.")
-    return Buffer.allocate(size)
-
-
 def device_view(obj: Any) -> DeviceNDArray | DeviceRecord | None:
     """The device memory that `obj` stands for, or None if it is an ordinary host value."""
     if isinstance(obj, DeviceNDArray | DeviceRecord):
@@ -330,7 +278,7 @@ def from_cuda_array_interface(desc: dict[str, Any], owner: Any = None, sync: boo
         raise UnsupportedError("Masked arrays are not supported")
     shape, dtype = as_shape(desc["shape"]), np.dtype(desc["typestr"])
     strides = desc.get("strides") or dense_strides(shape, dtype.itemsize)
-    pointer = next(filter(None, (_pointer_into(buffer, desc["data"][0]) for buffer in _exported.values())), None)
+    pointer = exported_at(desc["data"][0])
     if pointer is None and 0 not in shape:
         raise UnsupportedError("simt cannot reach an array that another library keeps on a GPU. Pass a NumPy copy.")
     return DeviceNDArray(shape, strides, dtype, gpu_data=pointer)
@@ -342,48 +290,11 @@ def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> A
         if (view := device_view(obj)) is not None:
             return view
         host = np.asarray(obj)
-        _dense_core(host)
-        is_record = isinstance(obj, np.void)
-        to = (
-            DeviceRecord(host.dtype, stream)
-            if is_record
-            else DeviceNDArray(host.shape, host.strides, host.dtype, stream)
-        )
+        dense_core(host)
+        if isinstance(obj, np.void):
+            to = DeviceRecord(host.dtype, stream)
+        else:
+            to = DeviceNDArray(host.shape, host.strides, host.dtype, stream)
     if copy:
         to.copy_to_device(obj, stream)
     return to
-
-
-def _pointer_into(buffer: Buffer, address: int) -> DevicePointer | None:
-    offset = address - buffer.bytes.ctypes.data
-    return DevicePointer(buffer, offset) if 0 <= offset < buffer.size else None
-
-
-def _dense_core(array: np.ndarray) -> np.ndarray:
-    """The array without its broadcast axes, which must be one unbroken stretch of memory."""
-    core = without_repeats(array)
-    if not core.flags.forc:
-        raise ArgumentError(
-            "Array contains non-contiguous buffer, so it cannot be copied in one piece. Use np.ascontiguousarray()."
-        )
-    return core
-
-
-def _require_compatible(device: np.ndarray, other: np.ndarray) -> None:
-    """A copy moves bytes, so both ends need one layout, apart from axes of length 1."""
-    if device.dtype != other.dtype:
-        raise ArgumentError(f"incompatible dtype: {device.dtype} vs. {other.dtype}")
-    if device.squeeze().shape != other.squeeze().shape:
-        raise ArgumentError(f"incompatible shape: {device.shape} vs. {other.shape}")
-    if device.size and device.squeeze().strides != other.squeeze().strides:
-        raise ArgumentError(f"incompatible strides: {device.strides} vs. {other.strides}")
-
-
-def _converted(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """numba.cuda assigns with a kernel, so values are converted as a kernel's store converts them."""
-    if values.dtype == dtype:
-        return values
-    if (conversion := cast(values.dtype, dtype)) is None:
-        raise ArgumentError(f"Cannot store {values.dtype} in a device array of {dtype}.")
-    with np.errstate(all="ignore"):
-        return np.asarray(conversion.function(values))

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from simt import limits
 from simt.checks.findings import KernelFault
-from simt.errors import ArgumentError, CompileError, LaunchError
+from simt.errors import ArgumentError, CompileError, LaunchError, UnsupportedError
 from simt.frontend import signatures
 from simt.frontend.compile import compile_kernel
 from simt.frontend.parsing import Definition
@@ -21,7 +21,6 @@ from simt.runtime import hooks
 from simt.runtime.arguments import Arguments, type_of
 from simt.runtime.callers import at_callers_line
 from simt.runtime.configuration import geometry_of, refuse_impossible
-from simt.runtime.device_array import UnsupportedError
 from simt.runtime.launch import Outcome, execute
 from simt.runtime.overloads import Overload
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simt.errors import ArgumentError, SimtError
+from simt.ir.program import c_strides
 
 Shape = tuple[int, ...]
 
@@ -32,7 +33,7 @@ def _integers(shape: Any) -> Shape:
 def dense_strides(shape: Shape, width: int, order: str = "C") -> Shape:
     if order not in ("C", "F"):
         raise ArgumentError(f"The order must be 'C' or 'F', not {order!r}.")
-    return tuple(width * prod(shape[axis + 1 :] if order == "C" else shape[:axis]) for axis in range(len(shape)))
+    return c_strides(shape, width) if order == "C" else c_strides(shape[::-1], width)[::-1]
 
 
 def extent(shape: Shape, strides: Shape, width: int) -> tuple[int, int]:

@@ -106,11 +106,12 @@ class Handoffs:
 
     def _note_seen(self, wave: Wave, ids: np.ndarray) -> None:
         state = self._lanes[wave]
-        ids = ids[state.seen_cell[ids] >= 0]
-        threads = wave.first_block * self._width + ids
-        for thread, cell, time in np.stack([threads, state.seen_cell[ids], state.seen_time[ids]], 1).tolist():
-            self._seen.learn(thread, time, {cell: _position(time, thread)})
-        state.seen_cell[ids] = -1
+        ids, first = ids[state.seen_cell[ids] >= 0], wave.first_block * self._width
+        if ids.size:
+            columns = ids.tolist(), state.seen_cell[ids].tolist(), state.seen_time[ids].tolist()
+            for lane, cell, time in zip(*columns, strict=True):
+                self._seen.learn(first + lane, time, {cell: _position(time, first + lane)})
+            state.seen_cell[ids] = -1
 
     def fence(self, wave: Wave, lanes: Lanes, device_wide: bool, clock: Clock) -> None:
         state, time = self._lanes[wave], wave.machine.time

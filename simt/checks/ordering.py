@@ -39,6 +39,10 @@ class Clock:
     row: LaneValues = _START
     rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)
 
+    def renewed(self) -> "Clock":
+        """The same knowledge at a later moment, which the log must not take for a repeat."""
+        return Clock(self.whole, self.first_block, self.grid, self.block, self.warp, self.row, self.rows)
+
     def after_barrier(self, lanes: Lanes, everyone: bool, whole_grid: bool, time: int) -> "Clock":
         now = np.int64(time)
         if everyone or lanes.height == 1:
@@ -90,7 +94,7 @@ class Clock:
         """What each of the lanes knows of its own block."""
         columns = lanes.thread, *(lanes.pick(each) for each in (self.block, self.warp, self.row))
         rows = self.rows.tolist()
-        for thread, block, warp, row in zip(*(lanes.flat(column).tolist() for column in columns), strict=True):
+        for thread, block, warp, row in zip(*map(lanes.each, columns), strict=True):
             reach = dict(enumerate(rows[row], thread - thread % WARP_SIZE)) if self.rows is not _NO_ROWS else {}
             reach[thread], reach[_FIRST_WARP - thread // WARP_SIZE], reach[_BLOCK] = now, warp, block
             yield reach

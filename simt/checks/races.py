@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +97,7 @@ class RaceCheck(Observer):
         history, clock = self._histories.get(access.buffer), self._clocks[access.wave]
         if self._handoffs and kind == ATOMIC:
             self._handoffs.atomic(access)
-            clock = replace(clock)  # Logged even if it repeats, as another thread may have seen only the first.
+            clock = clock.renewed()  # Logged even if it repeats, as another thread may have seen only the first.
         elif history and kind == READ and not self._handoffs:
             access = _thinned(access)
         if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
@@ -122,8 +122,7 @@ class RaceCheck(Observer):
 
     def fence(self, wave: Wave, lanes: Lanes, instruction: Fence) -> None:
         assert self._handoffs
-        # A new clock tells the log that what follows does not merely repeat what came before.
-        clock = self._clocks[wave] = replace(self._clocks[wave])
+        clock = self._clocks[wave] = self._clocks[wave].renewed()
         self._handoffs.fence(wave, lanes, instruction.device_wide, clock)
 
     def _close(self, history: History) -> None:

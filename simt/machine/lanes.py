@@ -14,6 +14,7 @@ Lanes that are some rows by some columns form a Rectangle, and keep these shapes
 import weakref
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -63,6 +64,10 @@ class Lanes:
         spread = np.empty(self.shape, values.dtype)
         spread[...] = values
         return spread.reshape(-1)
+
+    def each(self, values: LaneValues) -> list[Any]:
+        """Like `flat`, as Python's own numbers."""
+        return self.flat(values).tolist() if values.ndim else [values.item()] * self.count
 
     def per_block(self) -> np.ndarray:
         """How many of these lanes each block of the wave has."""

@@ -136,7 +136,7 @@ def _bind(instruction: ir.Bind, constants: Constants) -> Step:
 @decode.register
 def _print(instruction: ir.Print, constants: Constants) -> Step:
     def step(group: Group) -> None:
-        columns = [group.lanes.flat(group[arg]).tolist() for arg in instruction.args]
+        columns = [group.lanes.each(group[arg]) for arg in instruction.args]
         rows = zip(*columns, strict=True) if columns else [()] * group.lanes.count
         text = "".join(instruction.template % row for row in rows)
         for observer in group.wave.machine.observers:

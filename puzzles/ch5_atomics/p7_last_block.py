@@ -43,8 +43,7 @@ out = [780]
 
 The grader also measures:
 
-- Global atomics: at least 2 and at most 2 in the example. Each block takes one ticket, and none waits for the
-  counter to change.
+- Global atomics: exactly 2 in the example. Each block takes one ticket, and none waits for the counter to change.
 - Global loads by the busiest thread: at most 8 in the example. The last block reads the blocks' sums, not all of
   `a`.
 

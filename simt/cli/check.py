@@ -1,6 +1,7 @@
 """`simt check [NAME ...] [PATH]`: grades the learner's copy, a handed-in notebook or folder, or our solutions."""
 
 import argparse
+import copy
 import json
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the reports as JSON")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the reports as JUnit XML")
     add_grading_options(parser)
+    # Options may stand between the targets. argparse allows that only through a call that a subcommand never gets.
+    vars(parser)["parse_known_args"] = copy.copy(parser).parse_known_intermixed_args
 
 
 def add_grading_options(parser: argparse.ArgumentParser) -> None:

@@ -48,9 +48,8 @@ class Examiner:
 
     def grade(self, answer: Answer) -> Report:
         if not (answer.started or self.anyway):
-            advice = (
-                "Write the kernel and save it." if answer.entry.starts_blank else "Add --anyway to grade it as given."
-            )
+            offer = f"To grade the kernel as given: simt check {answer.entry.name} --anyway"
+            advice = "Write the kernel and save it." if answer.entry.starts_blank else offer
             return Report(answer.entry, Status.NOT_STARTED, advice, origin=answer.origin)
         if self._child is None:
             self._start()
@@ -69,8 +68,9 @@ class Examiner:
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._child = context.Process(target=_serve, args=(far_end,), daemon=True)
-        self._child.start()
+        child = context.Process(target=_serve, args=(far_end,), daemon=True)
+        child.start()
+        self._child = child  # Only a child that has started can be stopped.
         far_end.close()
         self._pipe.recv()  # Starting up does not count against an answer's time.
 

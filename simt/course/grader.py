@@ -3,7 +3,9 @@
 import secrets
 import time
 
+from simt.course import catalog, launches, stubs
 from simt.course.answers import Answer
+from simt.course.cases import parameters
 from simt.course.catalog import Entry
 from simt.course.launches import Namespace
 from simt.course.report import Report, Status
@@ -13,6 +15,8 @@ from simt.limits import WARP_SIZE
 from simt.machine.schedules import Random
 
 OTHER_ORDER = "Right when the threads run in step, but not when some overtake others, as a GPU allows."
+# Advice on speed waits for the puzzle that explains it. Before that, it reads as the reason for a failure.
+TAUGHT_IN = {"float64-literal": "float64"}
 
 
 def grade_answer(answer: Answer, seed: int | None = None, gpu: bool = False) -> Report:
@@ -23,13 +27,31 @@ def grade_answer(answer: Answer, seed: int | None = None, gpu: bool = False) -> 
         return Report(answer.entry, Status.FAILED, str(error), origin=answer.origin)
     report = grade(answer.entry, namespace, seed, gpu)
     report.origin = answer.origin
+    if not report.passed:
+        report.message += _note_on_given_code(answer)
     return report
+
+
+def _note_on_given_code(answer: Answer) -> str:
+    """A copy made before an upgrade may hold given code that no longer fits the puzzle's cases."""
+    entry = answer.entry
+    names = [f"`{name}`" for name in stubs.altered(answer.pieces[-1].text, entry.stub) if name not in entry.puzzle.stub]
+    if not names:
+        return ""
+    return (
+        f"\n\nThis differs from the code that the puzzle gives: {', '.join(names)}. If you did not change it, your copy"
+        "\nis from another version. Move the file out of the copy, and run `simt init` to get the new one."
+    )
 
 
 def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool = False) -> Report:
     """With `gpu`, an answer that passes on the simulator must then pass on a GPU."""
     if seed is not None and seed < 0:
         raise SimtError(f"A seed is a whole number from 0 up, not {seed}.")
+    try:
+        kernel = launches.kernel_named(namespace, entry.kernel_name)
+    except SimtError as error:
+        return Report(entry, Status.FAILED, str(error))
     started = time.perf_counter()
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     report = Report(entry, Status.PASSED, seed=seed)
@@ -39,15 +61,30 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     if failure:
         trial, problem = failure
         report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}{trial.printed()}"
+        report.message += _note_on_parameters(entry, parameters(kernel.py_func))
         report.failed_case, report.failed_launch = cases.index(trial.case), trial.blamed_launch
         report.schedule = trial.schedule
     else:
         report.message = f"Right in all {len(cases)} cases, on the simulator{f' and on {_card()}' if gpu else ''}."
         report.message += trials[cases.index(entry.puzzle.example)].printed()
     advice = {place: text for trial in reversed(trials) for place, text in trial.advice.items()}
-    report.advice = tuple(advice.values())
+    report.advice = tuple(text for (kind, *_), text in advice.items() if _is_taught(kind, entry))
     report.seconds = time.perf_counter() - started
     return report
+
+
+def _note_on_parameters(entry: Entry, written: list[str]) -> str:
+    passed = list(entry.puzzle.example.arguments)
+    if entry.puzzle.driver or written == passed or sorted(written) != sorted(passed):
+        return ""
+    return f"\n\nYour kernel takes ({', '.join(written)}), but the grader passes ({', '.join(passed)}), in that order."
+
+
+def _is_taught(kind: str, entry: Entry) -> bool:
+    def place(each: Entry) -> list[int]:
+        return [int(part) for part in each.number.split(".")]
+
+    return kind not in TAUGHT_IN or place(entry) >= place(catalog.find(TAUGHT_IN[kind]))
 
 
 def _first_failure(trials: list[Trial], seed: int, gpu: bool) -> tuple[Trial, str] | None:

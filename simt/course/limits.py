@@ -46,15 +46,30 @@ class Limit:
 
     def allowed(self, facts: Mapping[str, Any]) -> str:
         """The bounds for one case, in words; empty if the limit leaves that case alone."""
-        bounds = zip(("at least", "at most"), self.bounds(facts), strict=True)
+        least, most = self.bounds(facts)
+        if least is not None and least == most:
+            return f"exactly {_number(least)}"
+        bounds = (("at least", least), ("at most", most))
         return " and ".join(f"{words} {_number(bound)}" for words, bound in bounds if bound is not None)
 
     def breach(self, costs: Any, facts: Mapping[str, Any]) -> str | None:
         least, most = self.bounds(facts)
         value = self.measured(costs)
-        if (least is None or value >= least) and (most is None or value <= most):
+        if least is not None and value < least:
+            bound = f"needs at least {_number(least)}."
+        elif most is not None and value > most:
+            bound = f"allows at most {_number(most)}.{self._costliest_line(costs)}"
+        else:
             return None
-        return f"{self.name}: {_number(value)}, but this case allows {self.allowed(facts)}.\n  {self.why}"
+        return f"{self.name}: {_number(value)}, but this case {bound}\n  {self.why}"
+
+    def _costliest_line(self, costs: Any) -> str:
+        """Only a total is counted line by line."""
+        if self.measure or not self.figure.startswith("total."):
+            return ""
+        count = attrgetter(self.figure.removeprefix("total."))
+        place = max(costs.lines, key=lambda place: count(costs.lines[place]))
+        return f"\n  Line {place[1]} has {_number(count(costs.lines[place]))}: {costs.source[place].strip()}"
 
 
 def _number(value: float) -> str:

@@ -62,7 +62,17 @@ def _difference(
     if not wrong.any():
         return None
     cells = _list_cells(name, result, expected, wrong, writer)
-    return f"{subject} and the spec differ in {wrong.sum():,} of {wrong.size:,} cells:\n{cells}"
+    text = f"{subject} and the spec differ in {wrong.sum():,} of {wrong.size:,} cells:\n{cells}"
+    garbage = np.argwhere(wrong & is_poison(np.ma.getdata(result)))
+    if writer and any(writer(name, tuple(map(int, index))) for index in garbage[:CELLS_LISTED]):
+        return (
+            f"{text}\n`{name}` starts as garbage, not as zeros. Store a value in a cell before you read or add to it."
+        )
+    if writer and len(garbage) == wrong.size:
+        return (
+            f"{text}\nNothing was stored. Assign to a cell, as in `{name}[i] = ...`; `{name} = ...` only moves a name."
+        )
+    return text
 
 
 def _list_cells(

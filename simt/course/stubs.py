@@ -81,6 +81,16 @@ def is_untouched(answer: str, stub: str) -> bool:
     )
 
 
+def altered(answer: str, stub: str) -> list[str]:
+    """The stub's functions and constants that `answer` defines in another way."""
+    written = definitions(answer)
+    return [
+        name
+        for name, node in definitions(stub).items()
+        if name in written and _meaning(written[name]) != _meaning(node)
+    ]
+
+
 def _meaning(node: ast.FunctionDef | ast.Assign) -> str:
     if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
         node.body = node.body[1:]

@@ -29,7 +29,7 @@ To start a file afresh, move or delete it and run `simt init .` here. That never
 """
 
 TESTS = '''\
-"""`pytest` grades the answers in this folder, and `pytest -k guard` grades one."""
+"""`pytest` grades the answers in this folder, and `pytest -k zip` grades one."""
 
 from simt.course.testing import puzzle_test
 

@@ -19,7 +19,6 @@ def simt_command(capsys):
 
     def run(*words):
         status = cli.main([str(word) for word in words])
-        vars(cli).pop("list", None)  # Importing simt.cli.list hides the built-in from the next call of main.
         printed = capsys.readouterr()
         return status, printed.out + printed.err
 

@@ -100,6 +100,12 @@ def test_check_exits_0_only_on_a_pass_and_its_seed_replays(copy, simt_command, m
     assert simt_command("check", "zip", "--seed", printed.split()[-1]) == (1, printed)
 
 
+def test_options_may_stand_between_a_name_and_a_path(copy, simt_command):
+    solve("guard")
+    status, printed = simt_command("check", "guard", "--seed", 1, copy)
+    assert status == 0 and "seed 1)" in printed
+
+
 def test_comments_do_not_start_a_puzzle(copy, simt_command):
     file_of("map").write_text(file_of("map").read_text().replace("# Your code here.", "\n    # hmm"))
     assert statuses(simt_command, "check", "map") == {"map": "not started"}

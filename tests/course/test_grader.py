@@ -94,6 +94,50 @@ def test_a_limit_goes_by_what_ran_and_gives_its_reason():
     assert report_on("s = cuda.shared.array(4, np.float32)\nout[i] = a[i]", limits=[NO_SHARED_MEMORY]).passed
 
 
+@pytest.mark.parametrize(
+    ("bounds", "says"),
+    [
+        ({"at_least": 9}, "global loads: 8, but this case needs at least 9.\n  Why."),
+        ({"at_least": 1, "at_most": 4}, "allows at most 4.\n  Line 7 has 8: out[i] = min(a[i], a[3])\n  Why."),
+    ],
+)
+def test_a_breach_names_the_bound_that_it_broke_and_the_line_to_blame(bounds, says):
+    limit = Limit("total.global_loads", why="Why.", **bounds)
+    assert says in report_on("out[i] = 0\nout[i] = min(a[i], a[3])", limits=[limit]).message
+
+
+def test_adding_to_an_output_is_told_apart_from_never_storing():
+    assert "starts as garbage" in report_on("out[i] += a[i]").message
+    assert "Nothing was stored" in report_on("out = a[i]").message
+    partly = report_on("if i:\n    out[i] = a[i]").message
+    assert "no thread wrote it" in partly and "Nothing was stored" not in partly and "garbage" not in partly
+
+
+def edited(name, old, new):
+    entry = find(name)
+    assert old in entry.solution
+    return grade_answer(Answer.from_text(entry, entry.solution.replace(old, new), "answer.py"), seed=0)
+
+
+def test_advice_on_float64_waits_for_its_lesson():
+    assert not edited("zip", "scale * x[i]", "1.0 * x[i] * 0.3").advice
+    assert "float64-literal" in str(edited("float64", "np.float32(0.5)", "0.5"))
+
+
+def test_parameters_in_another_order_are_pointed_out():
+    assert "takes (a, out), but the grader passes (out, a)" in edited("map", "(out, a)", "(a, out)").message
+
+
+def test_a_missing_kernel_is_not_blamed_on_a_case():
+    report = edited("map", "def square", "def squares")
+    assert report.message.startswith("There is no kernel called `square`") and report.seed is None
+
+
+def test_a_failure_says_when_the_given_code_is_not_as_given():
+    assert "the puzzle gives: `PRIME`" in edited("compare_and_swap", "PRIME = 1009", "PRIME = 1013").message
+    assert "the puzzle gives" not in edited("compare_and_swap", "* factor", "+ factor").message
+
+
 def test_advice_is_shown_and_fails_only_where_it_is_forbidden():
     report = report_on("out[i] = a[i - 4]")
     assert report.passed and "wrapped-index" in str(report)

@@ -51,3 +51,12 @@ def test_a_failure_opens_the_viewer_and_can_be_replayed(tmp_path):
     assert 'course.check("guard", seed=7)' in printed(cell)
     assert any("text/html" in output.get("data", {}) for output in cell.outputs)
     assert "Did you mean guard?" in printed(misspelt)
+
+
+def test_a_fault_is_placed_in_a_cell_and_not_in_a_temporary_file(tmp_path):
+    notebook = build.notebook("ch1_threads", solved=True)
+    cell = answer_cells(notebook)["guard"]
+    cell.source = cell.source.replace("i < out.size", "True")
+    notebook.cells = [cell]
+    execute(notebook, tmp_path)
+    assert "Cell In[1]:" in printed(cell) and "ipykernel" not in printed(cell)

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import re
 from collections import Counter
 
 import pytest
@@ -79,6 +80,14 @@ def test_no_barrier_fence_or_guard_can_be_deleted(entry):
     excused = {ast.unparse(ast.parse(each.comparison)) for each in listed(entry, NotAGuard)}
     assert all(isinstance(ast.parse(text, mode="eval").body, ast.Compare) for text in excused), "Not a comparison."
     assert set(survivors) == excused, f"These can be deleted (with their lines): {survivors}"
+
+
+@every_puzzle
+def test_an_array_that_the_learner_declares_cannot_be_of_integers(entry):
+    for declaration in re.finditer(r"^.*\.array\(.*np\.float32\)$", entry.solution, re.MULTILINE):
+        if ".array(" not in entry.stub:
+            source = entry.solution.replace(declaration[0], declaration[0].replace("float32", "int32"))
+            assert not report_on(entry, source).passed, declaration[0]
 
 
 @every_puzzle

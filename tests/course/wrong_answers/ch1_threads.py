@@ -25,6 +25,21 @@ ANSWERS = [
     Right("map", "in two steps", {"a[i] * a[i]": "a[i]\n    out[i] *= a[i]"}),
     Right("map", "a power", {"a[i] * a[i]": "a[i] ** 2"}),
     Right("map", "from the far end", {"cuda.threadIdx.x": "a.size - 1 - cuda.threadIdx.x"}),
+    Wrong(
+        "map",
+        "assigns to the name",
+        body="""
+        i = cuda.threadIdx.x
+        out = a[i] * a[i]
+        """,
+        says="Nothing was stored",
+    ),
+    Wrong(
+        "map",
+        "the example's results",
+        body="out[cuda.threadIdx.x] = (9, 0, 4, 25)[cuda.threadIdx.x % 4]",
+        says="differ",
+    ),
     Wrong("zip", "overwrites y", {"+=": "="}, says="differ"),
     Wrong("zip", "the example's scale", {"scale * x": "2 * x"}, says="differ"),
     Wrong("zip", "scales x in place", {"y[i] += scale * x[i]": "x[i] *= scale\n    y[i] += x[i]"}, says="input `x`"),

@@ -50,6 +50,22 @@ ANSWERS = [
     Right("pooling", "counts back", {"range(max(0, t - window + 1), t)": "range(t, max(-1, t - window), -1)"}),
     Right("pooling", "clamps the index", {"max(0, t - window + 1)": "t - window + 1", "tile[c]": "tile[max(c, 0)]"}),
     Right("pooling", "starts at minus infinity", {"best = tile[t]": "best = -np.inf", ", t):": ", t + 1):"}),
+    Right(
+        "pooling",
+        "spare threads return, and a loop over a slice",
+        body="""
+        s = cuda.shared.array(MAX_THREADS, np.float32)
+        t, r = cuda.threadIdx.x, cuda.blockIdx.x
+        if t >= a.shape[1]:
+            return
+        s[t] = a[r, t]
+        cuda.syncthreads()
+        best = -np.inf
+        for v in s[max(0, t - window + 1) : t + 1]:
+            best = max(best, v)
+        out[r, t] = best
+        """,
+    ),
     Wrong(
         "dot_product",
         "no zeros past the end",
@@ -225,6 +241,23 @@ ANSWERS = [
             if (t + 1) % (2 * distance) == distance and t > distance:
                 tile[t] += tile[t - distance]
         out[row, t] = tile[t]
+        """,
+    ),
+    Right(
+        "block_scan",
+        "eight rounds in place, however short the row",
+        body="""
+        s = cuda.shared.array(MAX_THREADS, np.float32)
+        t = cuda.threadIdx.x
+        s[t] = a[cuda.blockIdx.x, t]
+        for k in range(8):
+            cuda.syncthreads()
+            v = s[t]
+            if t >= 2**k:
+                v += s[t - 2**k]
+            cuda.syncthreads()
+            s[t] = v
+        out[cuda.blockIdx.x, t] = s[t]
         """,
     ),
     Wrong(

@@ -74,6 +74,15 @@ ANSWERS = [
         "a grid-stride loop",
         {"if i < out.size:": "for i in range(cuda.grid(1), a.size, cuda.gridsize(1)):"},
     ),
+    Right(
+        "coalescing",
+        "through .flat",
+        body="""
+        i = cuda.grid(1)
+        if i < out.size:
+            out.flat[i] = a.flat[i] + b.flat[i]
+        """,
+    ),
     Wrong("structs", "fields overlap", {SLOT: "field * FIELDS + particle"}, says="out-of-bounds"),
     Wrong("structs", "no room between fields", {SLOT: "field + particle"}, says="race"),
     Wrong("structs", "only reorders the fields", {SLOT: "particle * FIELDS + field * 3 % FIELDS"}, says="sectors"),

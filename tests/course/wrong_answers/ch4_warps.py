@@ -66,6 +66,32 @@ ANSWERS = [
     Right("warp_sum", "up to lane 31", {"shfl_down": "shfl_up", "laneid == 0": "laneid == 31"}),
     Right("warp_sum", "near before far", {HALVING: "for distance in (1, 2, 4, 8, 16):"}),
     Right("warp_sum", "then a broadcast", {FOLD: f"{FOLD}\n    total = cuda.shfl_sync(ALL_LANES, total, 0)"}),
+    Right(
+        "warp_sum",
+        "a butterfly with a mask of -1",
+        body="""
+        v = a[cuda.grid(1)]
+        for k in range(5):
+            v += cuda.shfl_xor_sync(-1, v, 1 << k)
+        if cuda.laneid == 31:
+            out[cuda.grid(1) // 32] = v
+        """,
+    ),
+    Wrong(
+        "warp_sum",
+        "through shared memory",
+        body="""
+        s = cuda.shared.array(1024, "float32")
+        s[cuda.threadIdx.x] = a[cuda.grid(1)]
+        cuda.syncthreads()
+        if cuda.laneid == 0:
+            v = 0
+            for k in range(32):
+                v += s[cuda.threadIdx.x + k]
+            out[cuda.grid(1) // 32] = v
+        """,
+        says="shared stores",
+    ),
     Wrong("butterfly", "the whole warp", {"distance < width": "distance < 32"}, says="differ"),
     Wrong("butterfly", "offers its own value", {"peak, distance))": "value, distance))"}, says="differ"),
     Wrong(
@@ -75,6 +101,19 @@ ANSWERS = [
         says="shuffles",
     ),
     Right("butterfly", "far before near", {"value, 1": "value, width // 2", "< width": "> 0", "*= 2": "//= 2"}),
+    Wrong(
+        "butterfly",
+        "five rounds some ignored",
+        body="""
+        v = top = a[cuda.grid(1)]
+        for d in (1, 2, 4, 8, 16):
+            other = cuda.shfl_xor_sync(ALL_LANES, top, d)
+            if d < width:
+                top = max(top, other)
+        out[cuda.grid(1)] = v - top
+        """,
+        says="shuffles",
+    ),
     Wrong("warp_scan", "off by one", {"lane >= distance": "lane > distance"}, says="differ"),
     Wrong("warp_scan", "by the index in the grid", {"lane >= distance": "i >= distance"}, says="differ"),
     Wrong(

@@ -49,6 +49,22 @@ ANSWERS = [
         "skips empty bins",
         {"cuda.atomic.add(counts": "if private[k]:\n            cuda.atomic.add(counts"},
     ),
+    Right(
+        "privatise",
+        "thread zero clears and adds",
+        body="""
+        s = cuda.shared.array(MAX_BINS, np.int32)
+        if cuda.threadIdx.x == 0:
+            s[:] = 0
+        cuda.syncthreads()
+        for i in range(cuda.grid(1), a.size, cuda.gridsize(1)):
+            cuda.atomic.add(s, a[i], 1)
+        cuda.syncthreads()
+        if cuda.threadIdx.x == 0:
+            for k in range(counts.size):
+                cuda.atomic.add(counts, k, s[k])
+        """,
+    ),
     Wrong("tickets", "reads the counter back", {TICKET: f"{TICKET}\n        place = count[0] - 1"}, says="race"),
     Wrong("tickets", "expects the new value", {TICKET: f"{TICKET} - 1"}, says="differ"),
     Wrong("tickets", "keeps zeros", {"a[i] > 0": "a[i] >= 0"}, says="differ"),
@@ -126,6 +142,33 @@ ANSWERS = [
         {SPIN: "while cuda.atomic.exch(locks, k, 1):", UNLOCK: "cuda.atomic.cas(locks, k, 1, 0)"},
     ),
     Right("lock", "backs off", {"pass": "cuda.nanosleep(20)", UNLOCK: "cuda.atomic.sub(locks, k, 1)"}),
+    Right(
+        "lock",
+        "releases by subtracting",
+        body={
+            "acquire": """
+            while cuda.atomic.exch(locks, k, 1):
+                continue
+            cuda.threadfence()
+            """,
+            "release": """
+            cuda.threadfence()
+            cuda.atomic.sub(locks, k, 1)
+            """,
+        },
+    ),
+    Wrong(
+        "lock",
+        "no fences",
+        body={
+            "acquire": """
+            while cuda.atomic.cas(locks, k, 0, 1):
+                pass
+            """,
+            "release": "cuda.atomic.exch(locks, k, 0)",
+        },
+        says="race",
+    ),
     Wrong("last_block", "the highest block is last", {LAST: "if cuda.blockIdx.x == cuda.gridDim.x - 1:"}, says="race"),
     Wrong("last_block", "tickets from 1", {LAST: "if ticket == cuda.gridDim.x:"}, says="no thread wrote"),
     Wrong(
@@ -160,6 +203,21 @@ ANSWERS = [
                 total += cuda.shfl_down_sync(ALL_LANES, total, distance)
             if cuda.laneid == 0:
                 out[0] = total
+        """,
+    ),
+    Right(
+        "last_block",
+        "counts down",
+        body="""
+        total = block_sum(a[cuda.grid(1)] if cuda.grid(1) < a.size else np.float32(0))
+        if cuda.threadIdx.x == 0:
+            partials[cuda.blockIdx.x] = total
+            cuda.threadfence()
+            if cuda.atomic.sub(done, 0, 1) == 1 - cuda.gridDim.x:
+                cuda.threadfence()
+                out[0] = 0
+                for b in range(cuda.gridDim.x):
+                    out[0] += partials[b]
         """,
     ),
     Wrong(

@@ -148,6 +148,25 @@ ANSWERS = [
                 values[row], indices[row] = best
         """,
     ),
+    Wrong(
+        "block_argmax",
+        "one barrier",
+        body="""
+        V = cuda.shared.array(MAX_WARPS, np.float32)
+        I = cuda.shared.array(MAX_WARPS, np.int32)
+        t = cuda.threadIdx.x
+        for row in range(cuda.blockIdx.x, len(a), cuda.gridDim.x):
+            best = best_of_warp(best_of_share(a[row], t, cuda.blockDim.x))
+            if t % 32 == 0:
+                V[t // 32], I[t // 32] = best
+            cuda.syncthreads()
+            if t == 0:
+                for w in range(cuda.blockDim.x // 32):
+                    best = better(best, (V[w], I[w]))
+                values[row], indices[row] = best
+        """,
+        says="race",
+    ),
     Wrong("any_axis", "adjacent cells", {"start + length * inner : inner]": "start + length]"}, says="differ"),
     Wrong("any_axis", "forgets the slab's size", {START: "start = slab * inner + offset"}, says="differ"),
     Wrong(
@@ -173,6 +192,28 @@ ANSWERS = [
             values[row], indices[row] = best
         """,
     ),
+    Right(
+        "any_axis",
+        "keeps only the index",
+        body="""
+        for row in range(cuda.grid(1), values.size, cuda.gridsize(1)):
+            slab, k = divmod(row, inner)
+            start, at = slab * length * inner + k, 0
+            for j in range(length):
+                if a[start + j * inner] > a[start + at * inner]:
+                    at = j
+            values[row], indices[row] = a[start + at * inner], at
+        """,
+    ),
+    Right(
+        "any_axis",
+        "reshaped",
+        body="""
+        cube = a.reshape(values.size // inner, length, inner)
+        for row in range(cuda.grid(1), values.size, cuda.gridsize(1)):
+            values[row], indices[row] = best_of_share(cube[row // inner, :, row % inner], 0, 1)
+        """,
+    ),
     Wrong(
         "nan_wins",
         "any NaN takes over",
@@ -195,6 +236,16 @@ ANSWERS = [
         if ours[0] != ours[0] or ours[0] == theirs[0]:
             return ours if ours[1] < theirs[1] else theirs
         return ours if ours[0] > theirs[0] else theirs
+        """,
+    ),
+    Right(
+        "nan_wins",
+        "ranked tuples",
+        body="""
+        x, y = ours[0], theirs[0]
+        if (int(y != y), 0.0 if y != y else y, -theirs[1]) > (int(x != x), 0.0 if x != x else x, -ours[1]):
+            return theirs
+        return ours
         """,
     ),
     Wrong("softmax", "subtracts nothing", {"peak = warp_max(peak)": "peak = np.float32(0)"}, says="differ"),

@@ -103,6 +103,17 @@ ANSWERS = [
         out[i] = key
         """,
     ),
+    Right(
+        "warp_sort",
+        "a table of partners",
+        body="""
+        key, lane = a[cuda.grid(1)], cuda.laneid
+        for m in (1, 3, 1, 7, 2, 1, 15, 4, 2, 1, 31, 8, 4, 2, 1):
+            other = cuda.shfl_xor_sync(ALL_LANES, key, m)
+            key = min(key, other) if lane < lane ^ m else max(key, other)
+        out[cuda.grid(1)] = key
+        """,
+    ),
     Wrong("block_sort", "no tie-break", {"(b < a)": "(b[0] < a[0])"}, says="`order` and the spec differ"),
     Wrong("block_sort", "direction from the pair", {"left & run": "cuda.threadIdx.x & run"}, says="differ"),
     Wrong("block_sort", "skips the last merge", {"run <= 2": "run < 2"}, says="differ"),
@@ -175,4 +186,47 @@ ANSWERS = [
         says="global loads",
     ),
     Right("beyond_a_block", "direction from the pair", {"(start + left) & run": "cuda.grid(1) & (run // 2)"}),
+    Right(
+        "beyond_a_block",
+        "adjacent cells",
+        body={
+            "step_across_tiles": """
+            i = left_of(cuda.grid(1), distance)
+            order_keys(keys, i, i + distance, i // run % 2 == 1)
+            """,
+            "finish_in_tiles": """
+            s = cuda.shared.array(MAX_TILE, np.float32)
+            t, g = cuda.threadIdx.x, cuda.grid(1)
+            s[2 * t], s[2 * t + 1] = keys[2 * g], keys[2 * g + 1]
+            while distance:
+                cuda.syncthreads()
+                i = left_of(t, distance)
+                order_keys(s, i, i + distance, bool(left_of(g, distance) & run))
+                distance //= 2
+            keys[2 * g], keys[2 * g + 1] = s[2 * t], s[2 * t + 1]
+            """,
+        },
+    ),
+    Wrong(
+        "beyond_a_block",
+        "backwards as a number",
+        body={
+            "step_across_tiles": """
+            i = left_of(cuda.grid(1), distance)
+            order_keys(keys, i, i + distance, i & run)
+            """,
+            "finish_in_tiles": """
+            s = cuda.shared.array(MAX_TILE, np.float32)
+            t, g = cuda.threadIdx.x, cuda.grid(1)
+            s[2 * t], s[2 * t + 1] = keys[2 * g], keys[2 * g + 1]
+            while distance:
+                cuda.syncthreads()
+                i = left_of(t, distance)
+                order_keys(s, i, i + distance, left_of(g, distance) & run)
+                distance //= 2
+            keys[2 * g], keys[2 * g + 1] = s[2 * t], s[2 * t + 1]
+            """,
+        },
+        says="differ",
+    ),
 ]

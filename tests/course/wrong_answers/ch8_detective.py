@@ -23,6 +23,7 @@ ANSWERS = [
     Wrong("reused_tile", "a fence", {FREE: "        cuda.threadfence_block()\n"}, says="race"),
     Wrong("reused_tile", "a barrier after the loop", {FREE: "    cuda.syncthreads()\n"}, says="race"),
     Wrong("reused_tile", "gives up the tile", {FREE: "", "tile[k]": "rivals[start + k]"}, says="global loads"),
+    Wrong("reused_tile", "only a device-wide fence", {FREE: "        cuda.threadfence()\n"}, says="race"),
     Right("reused_tile", "waits before refilling", {FREE: "", "        if start + t": FREE + "        if start + t"}),
     Right(
         "reused_tile",

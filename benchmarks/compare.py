@@ -30,18 +30,15 @@ def main() -> None:
     for size in args.size or PEERS:
         runner, title = PEERS[size]
         ours, theirs, floor = (measure(each, size, args.names, args.seed) for each in ("simt", runner, "floor"))
-        print(
-            f"| {size.capitalize()} | simt, ms | {title}, ms | Times as fast | Plain loop, ms |\n|---|--:|--:|--:|--:|"
-        )
+        print(f"| {size.capitalize()} | simt, ms | {title}, ms | Times as fast | Plain loop, ms |")
+        print("|---|--:|--:|--:|--:|")
         for name, seconds in ours.items():
-            peer = (
-                f"{theirs[name] * 1e3:,.0f} | {theirs[name] / seconds:,.4g}" if name in theirs else "cannot run it | "
-            )
+            peer = "cannot run it | "
+            if name in theirs:
+                peer = f"{theirs[name] * 1e3:,.0f} | {theirs[name] / seconds:,.4g}"
             print(f"| {name} | {seconds * 1e3:,.4g} | {peer} | {floor[name] * 1e3:.2g} |")
-        print(
-            f"| geometric mean | | | {geometric_mean(theirs[name] / ours[name] for name in theirs):,.0f} | |\n",
-            flush=True,
-        )
+        mean = geometric_mean(theirs[name] / ours[name] for name in theirs)
+        print(f"| geometric mean | | | {mean:,.0f} | |\n", flush=True)
 
 
 if __name__ == "__main__":

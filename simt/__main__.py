@@ -1,3 +1,5 @@
+"""`python -m simt` is the `simt` command."""
+
 import sys
 
 from simt.cli import main

@@ -26,14 +26,14 @@ from simt.runtime.overloads import Overload
 
 # Those that tune the code for a GPU are accepted, and passed on when the kernel runs on one.
 _OPTIONS = {
-    *("debug", "launch_bounds", "link", "extensions", "inline", "forceinline", "opt", "lineinfo", "cache", "lto"),
-    *("fastmath", "max_registers", "shared_memory_carveout", "boundscheck"),
-}
+    "debug", "launch_bounds", "link", "extensions", "inline", "forceinline", "opt", "lineinfo", "cache", "lto",
+    "fastmath", "max_registers", "shared_memory_carveout", "boundscheck",
+}  # fmt: skip
 _LEFT_OUT_OPTIONS = ("link", "extensions", "boundscheck")
 _LEFT_OUT_METHODS = (
-    *(f"inspect_{what}" for what in ("asm", "llvm", "lto_ptx", "sass", "sass_cfg", "types")),
-    *("get_regs_per_thread", "get_local_mem_per_thread", "get_const_mem_size"),
-)
+    "inspect_asm", "inspect_llvm", "inspect_lto_ptx", "inspect_sass", "inspect_sass_cfg", "inspect_types",
+    "get_regs_per_thread", "get_local_mem_per_thread", "get_const_mem_size",
+)  # fmt: skip
 _LAST_DEFAULT_STREAM = 2  # CUDA's handles for the default, legacy and per-thread streams are 0, 1 and 2.
 _LOCKSTEP = Lockstep()
 
@@ -47,8 +47,8 @@ def jit(func_or_sig: Any = None, device: bool = False, **options: Any) -> Any:
             raise CompileError(f"simt does not support cuda.jit's {used[0]} option.")
         if isinstance(func_or_sig, FunctionType) or hasattr(func_or_sig, "py_func"):
             return Kernel(func_or_sig, (), device, options)
-    listed = func_or_sig if isinstance(func_or_sig, list) else [] if func_or_sig is None else [func_or_sig]
-    return functools.partial(Kernel, listed=listed, device=device, options=options)
+    listed = func_or_sig if isinstance(func_or_sig, list) else [func_or_sig]
+    return functools.partial(Kernel, listed=[] if func_or_sig is None else listed, device=device, options=options)
 
 
 class Kernel:

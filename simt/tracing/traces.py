@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from simt.checks.costs import Costs
 from simt.checks.findings import Finding
-from simt.machine.geometry import Geometry, coordinates
+from simt.machine.geometry import Dim3, Geometry, coordinates
 from simt.source import Source
 from simt.tracing.steps import Array, Effect, Step
 
@@ -50,8 +50,7 @@ class Trace:
     @property
     def title(self) -> str:
         """The launch as it is written, such as "add[4, (8, 8)]"."""
-        sizes = (dims[: len(coordinates(0, dims))] for dims in (self.geometry.grid, self.geometry.block))
-        return f"{self.kernel.function}[{', '.join(str(dims if dims[1:] else dims[0]) for dims in sizes)}]"
+        return f"{self.kernel.function}[{_as_written(self.geometry.grid)}, {_as_written(self.geometry.block)}]"
 
     @property
     def left_out(self) -> list[str]:
@@ -95,6 +94,11 @@ class Trace:
     def __repr__(self) -> str:
         faults = "".join(f", {finding.kind}" for finding in self.findings)
         return f"<trace of {self.title}: {len(self.steps):,} steps{faults}>"
+
+
+def _as_written(sizes: Dim3) -> str:
+    used = sizes[: len(coordinates(0, sizes))]
+    return str(used if len(used) > 1 else used[0])
 
 
 def ranges(numbers: list[int], most: int = 6) -> str:

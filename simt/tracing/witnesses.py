@@ -74,8 +74,10 @@ def witness(launch: Launch, *args: Any, tries: int = 40) -> Witness:
 
 
 def _on_host(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_on_host, value))
     view = device_view(value)
-    return tuple(map(_on_host, value)) if isinstance(value, tuple) else value if view is None else view.window().copy()
+    return value if view is None else view.window().copy()
 
 
 def _differences(names: Sequence[str], one: Sequence[Any], other: Sequence[Any]) -> Iterator[tuple[str, Any, Any]]:

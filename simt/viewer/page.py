@@ -19,9 +19,9 @@ from simt.viewer.picture import picture
 
 # They share one scope, in this order.
 _SCRIPTS = (
-    *("dom", "words", "columns", "memory", "run", "flow", "overview", "listing", "arrays", "lanes", "stage"),
-    *("story", "origin", "traffic", "findings", "controls", "viewer"),
-)
+    "dom", "words", "columns", "memory", "run", "flow", "overview", "listing", "arrays", "lanes", "stage",
+    "story", "origin", "traffic", "findings", "controls", "viewer",
+)  # fmt: skip
 _STYLES = ("viewer", "overview", "listing", "stage")
 
 
@@ -36,10 +36,8 @@ def _program() -> tuple[str, str]:
     style = json.dumps("".join((static / f"{name}.css").read_text("utf-8") for name in _STYLES))
     tag = f"simt-viewer-{zlib.crc32((code + style).encode()):08x}"
     define = f'customElements.define("{tag}", ViewerElement);'
-    return (
-        tag,
-        f'if (!customElements.get("{tag}")) (() => {{\n"use strict";\nconst STYLE = {style};\n{code}\n{define}\n}})();',
-    )
+    body = "\n".join(['"use strict";', f"const STYLE = {style};", code, define])
+    return tag, f'if (!customElements.get("{tag}")) (() => {{\n{body}\n}})();'
 
 
 def fragment(runs: Sequence[Trace], notes: Sequence[str] = ()) -> str:

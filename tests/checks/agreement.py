@@ -4,7 +4,6 @@ python -m tests.checks.agreement [COUNT [FIRST_SEED]]
 """
 
 import argparse
-import linecache
 from collections import Counter
 from contextlib import ExitStack
 from unittest.mock import patch
@@ -18,13 +17,12 @@ from simt.machine import machine
 from simt.machine.schedules import Lockstep, Random, WarpByWarp
 from tests.checks.generator import Generator
 from tests.checks.oracle import Oracle
+from tests.loading import execute
 
 
 def kernel_of(source):
-    filename, scope = "generated.py", {"cuda": cuda, "int32": np.int32, "int64": np.int64}
-    linecache.cache[filename] = len(source), None, source.splitlines(keepends=True), filename
-    exec(compile(source, filename, "exec"), scope)
-    return cuda.jit(scope["kernel"])
+    names = execute(source, "generated.py", {"cuda": cuda, "int32": np.int32, "int64": np.int64})
+    return cuda.jit(names["kernel"])
 
 
 def small_limits(seed, width):

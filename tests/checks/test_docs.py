@@ -1,18 +1,13 @@
 """Each example in docs/checks.md prints exactly the text shown under it, or nothing if none is."""
 
-import linecache
 import re
 from pathlib import Path
 
 from tests.checks.verdicts import one_schedule
+from tests.loading import execute
 
 PAGE = Path(__file__).parents[2] / "docs" / "checks.md"
 EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```\n)?", re.DOTALL)
-
-
-def run_example(source, scope):
-    linecache.cache["example.py"] = len(source), None, source.splitlines(keepends=True), "example.py"
-    exec(compile(source, "example.py", "exec"), scope)
 
 
 @one_schedule
@@ -20,5 +15,5 @@ def test_the_reports_shown_are_real(capsys):
     examples, scope = EXAMPLE.findall(PAGE.read_text(encoding="utf-8")), {}
     assert len(examples) > 12
     for source, shown in examples:
-        run_example(source, scope)
+        execute(source, "example.py", scope)
         assert capsys.readouterr().out == shown

@@ -1,1 +1,3 @@
+"""Every test here runs under each schedule."""
+
 from tests.checks.verdicts import schedule  # noqa: F401

@@ -1,3 +1,5 @@
+"""The drop-in changes a whole process, so its tests start their own."""
+
 import subprocess
 import sys
 from textwrap import dedent

@@ -1,3 +1,5 @@
+"""`pytest --simt`."""
+
 import re
 
 PYTEST = ("-m", "pytest", "-p", "no:cacheprovider", "-v")

@@ -1,3 +1,5 @@
+"""`simt run`."""
+
 import json
 
 import pytest

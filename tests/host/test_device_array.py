@@ -1,3 +1,5 @@
+"""Device arrays and records, as host code uses them."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings

@@ -1,3 +1,5 @@
+"""Streams, events and device queries."""
+
 import asyncio
 import subprocess
 import sys

@@ -1,3 +1,5 @@
+"""A short run of the front end's fuzzer."""
+
 from collections import Counter
 
 from tests.language.fuzz import Fuzzer

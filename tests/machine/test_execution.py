@@ -1,6 +1,5 @@
 """Random divergent programs give, under every schedule and wave size, what Python gives one thread at a time."""
 
-import importlib.util
 import random
 from types import SimpleNamespace
 
@@ -11,6 +10,7 @@ import simt
 from simt import cuda
 from simt.checks.costs import CostCounter
 from simt.machine import machine
+from tests.loading import execute
 
 NAMES = ["x", "y", "z"]
 
@@ -46,7 +46,7 @@ def statements(rng, depth, in_loop):
     return lines
 
 
-def generated(seed, folder):
+def generated(seed):
     start = ["t, b = cuda.threadIdx.x, cuda.blockIdx.x", "i = b * cuda.blockDim.x + t", "x, y, z = t, b, 1"]
     rng = random.Random(seed)
     lines = [
@@ -55,31 +55,26 @@ def generated(seed, folder):
         *statements(rng, 3, False),
         "out[i, 0], out[i, 1], out[i, 2] = x, y, z",
     ]
-    path = folder / f"program{seed}.py"
-    path.write_text("def kernel(out, a):\n" + "".join(f"    {line}\n" for line in lines))
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return execute("def kernel(out, a):\n" + "".join(f"    {line}\n" for line in lines), f"program{seed}.py", {})
 
 
-def one_thread_at_a_time(module, blocks, threads, a):
+def one_thread_at_a_time(names, blocks, threads, a):
     out = np.zeros((blocks * threads, 4), np.int64)
     for block, thread in np.ndindex(blocks, threads):
         numbers = {"threadIdx": thread, "blockIdx": block, "blockDim": threads}
-        module.cuda = SimpleNamespace(**{name: SimpleNamespace(x=number) for name, number in numbers.items()})
-        module.kernel(out, a)
+        names["cuda"] = SimpleNamespace(**{name: SimpleNamespace(x=number) for name, number in numbers.items()})
+        names["kernel"](out, a)
     return out
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_divergent_programs_match_python(seed, tmp_path, monkeypatch):
+def test_divergent_programs_match_python(seed, monkeypatch):
     blocks, threads = [(1, 45), (7, 1), (3, 40), (36, 64), (130, 64)][seed % 5]
     monkeypatch.setattr(machine, "WAVE_LANES", [65536, 4096, 80][seed % 3] if blocks < 100 else 4096)
-    module, a = generated(seed, tmp_path), np.random.default_rng(seed).integers(0, 50, blocks * threads)
-    wanted = one_thread_at_a_time(module, blocks, threads, a)
-    module.cuda = cuda
-    launch = cuda.jit(module.kernel)[blocks, threads]
+    names, a = generated(seed), np.random.default_rng(seed).integers(0, 50, blocks * threads)
+    wanted = one_thread_at_a_time(names, blocks, threads, a)
+    names["cuda"] = cuda
+    launch = cuda.jit(names["kernel"])[blocks, threads]
     ways = [{}, {"observers": [CostCounter()]}]
     ways += [{"schedule": each} for each in (simt.WarpByWarp(reverse=True), simt.Random(seed)) if blocks < 10]
     for way in ways:

@@ -1,3 +1,5 @@
+"""numba's own kernel tests pass, or fail for their stated reasons."""
+
 import subprocess
 import sys
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Traces as JSON and as text."""
+
 import json
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""What `simt.trace` records."""
+
 import numpy as np
 import pytest
 

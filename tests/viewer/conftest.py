@@ -1,3 +1,5 @@
+"""A browser, and pages opened in it."""
+
 import pytest
 
 from tests.viewer.chromium import PROGRAM, Screen, chromium

@@ -1,3 +1,5 @@
+"""The still picture that shows where scripts do not run."""
+
 from xml.etree import ElementTree
 
 import numpy as np

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -32,6 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.configure(command)
             command.set_defaults(execute=module.execute)
     args = parser.parse_args(words)
+    # On Windows, a pipe or a file takes only the local code page. `simt run` leaves stdout as Python gives it.
+    if isinstance(sys.stdout, io.TextIOWrapper) and words[0] != "run":
+        sys.stdout.reconfigure(errors="replace")
     try:
         return int(args.execute(args))
     except SimtError as error:

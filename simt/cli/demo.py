@@ -22,7 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     passed = [show_reduction(np.array(DIGITS, np.float32)), show_sort(np.array(KEYS, np.float32))]
     print(_styled("Next", _BOLD))
     print("  simt lab                          learn to write kernels, by puzzles")

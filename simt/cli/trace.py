@@ -57,7 +57,6 @@ def execute(args: argparse.Namespace) -> int:
     output, words = _take_output(words)
     output = output or args.output
     destination = None if output is None else check_destination(output).absolute()  # The script may change folder.
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
     session = Session(args, run_command.chosen_schedule(args), prints=destination is None)
     with hooks.intercept(session):

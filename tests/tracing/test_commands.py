@@ -1,6 +1,7 @@
 """`simt trace` and `simt demo`."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -88,6 +89,12 @@ def test_the_demo_passes_and_fits_a_terminal(capsys):
     lines = capsys.readouterr().out.splitlines()
     assert max(map(len, lines)) <= 80
     assert sum(line.startswith("  PASS") for line in lines) == 2
+
+
+def test_output_survives_a_pipe_with_a_windows_code_page():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-m", "simt", "demo"], env=environment)
+    assert printed.count(b"PASS") == 2
 
 
 def test_the_demo_shows_what_the_kernels_did_with_any_input(capsys):

@@ -94,24 +94,27 @@ class Machine:
         capacity = self.geometry.resident_blocks(self._bytes_per_block(Space.SHARED)) if blocks > 1 else 1
         height = self._wave_height(capacity)
         unstarted = iter(self.schedule.order(range(0, blocks, height)))
+        unfinished_blocks: dict[Wave, int] = {}  # Of the waves that were set aside.
         stuck_in_a_row = 0
         while self.blocks_done < blocks:
-            room = not resident or sum(np.count_nonzero(wave.alive_per_block()) for wave in resident) < capacity
-            first = next(unstarted, None) if room else None
+            first = next(unstarted, None) if sum(unfinished_blocks.values()) < capacity else None
             if first is not None:
                 resident.appendleft(self._start_wave(first, min(height, blocks - first)))
                 stuck_in_a_row = 0
             elif stuck_in_a_row >= len(resident):
                 self.stop(Trouble.STATE_REPEATS, self.places())
             wave, version = resident[0], self.memory_version
-            if wave.watchdog.stuck:
+            # A wave that starts while others wait will probably wait too, and a GPU holds a thousand of them.
+            if wave.watchdog.stuck or (first is not None and unfinished_blocks):
                 wave.watchdog.watch()
             wave.run()
             if not wave.alive:
+                unfinished_blocks.pop(wave, None)
                 self._end_wave(resident.popleft())
             elif wave.watchdog.hopeless:
                 self.stop(Trouble.STATE_REPEATS, wave.places())
             else:
+                unfinished_blocks[wave] = int(np.count_nonzero(wave.alive_per_block()))
                 resident.rotate(-1)
             idle = wave.alive and wave.watchdog.stuck and (version == self.memory_version or wave.watchdog.churning)
             stuck_in_a_row = stuck_in_a_row + 1 if idle else 0

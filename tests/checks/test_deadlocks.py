@@ -320,3 +320,13 @@ def test_a_slow_loop_releases_a_waiter_as_a_side_effect():
                 cuda.atomic.exch(flag, 0, 1)
 
     run(k, (1, 2), zeros(2), zeros(1))
+
+
+@one_schedule
+def test_a_grid_that_fills_the_gpu_with_spinning_blocks_takes_few_steps_to_report():
+    def k(flag):
+        while cuda.atomic.add(flag, 0, 0) == 0:
+            pass
+
+    findings = cuda.jit(k)[4096, 1024].run((zeros(1),), step_limit=10_000).findings
+    assert [finding.kind for finding in findings] == ["deadlock"]

@@ -98,16 +98,21 @@ def _atomic(access: Access, operands: list[LaneValues], undefined: LaneValues) -
             tainting, key = lanes.where(left != 0)
             part = Access(wave, instruction, access.buffer, tainting, lanes.flat(access.position)[key])
             _leave_taint(part, lanes.flat(left)[key])
-        if found_taint is not DEFINED and instruction.name == "exch":
-            found_taint = _only_first_turn(lanes.flat(cells), lanes.flat(found_taint)).reshape(lanes.shape)
+        if instruction.results:
+            columns = map(lanes.flat, (cells, found_taint, undefined))
+            return taint.tidied(_found_in_turn(*columns, replaces=instruction.name == "exch").reshape(lanes.shape))
     return found_taint
 
 
-def _only_first_turn(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    first = np.unique(cells, return_index=True)[1]
-    kept = np.zeros_like(codes)
-    kept[first] = codes[first]
-    return kept
+def _found_in_turn(cells: np.ndarray, before: np.ndarray, given: np.ndarray, *, replaces: bool) -> np.ndarray:
+    """The taint that each lane finds: that of the latest earlier turn to change the cell's, or else the cell's own."""
+    order = cells.argsort(kind="stable")
+    cells, given = cells[order], given[order]
+    changes = np.where((given != 0) | replaces, np.arange(cells.size), -1)
+    latest = np.maximum.accumulate(np.append(-1, changes[:-1]))
+    found = np.empty_like(before)
+    found[order] = np.where((latest >= 0) & (cells[latest] == cells), given[latest], before[order])
+    return found
 
 
 def _leave_taint(access: Access, undefined: LaneValues) -> None:

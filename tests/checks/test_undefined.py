@@ -273,6 +273,31 @@ def test_an_atomic_adds_to_a_device_array():
     run(k, (2, 8), cuda.device_array(1, np.int32))
 
 
+@one_schedule
+@pytest.mark.parametrize(
+    ("name", "reader", "kinds"),
+    [
+        *[(name, reader, []) for name in ("add", "exch") for reader in (0, 2, 3, 5)],
+        *[("add", 4, ["uninitialized"]), ("add", 6, ["uninitialized"])],
+        *[("exch", 4, ["uninitialized"]), ("exch", 6, [])],
+    ],
+)
+def test_an_atomic_hands_an_undefined_operand_to_later_turns_at_its_cell(name, reader, kinds):
+    adds = name == "add"
+
+    def k(out):
+        s, t = cuda.shared.array(3, int32), cuda.threadIdx.x
+        if t < 2:
+            s[t] = 0
+        cuda.syncthreads()
+        given = s[2] if t == 2 else int32(1)
+        old = cuda.atomic.add(s, t % 2, given) if adds else cuda.atomic.exch(s, t % 2, given)
+        if t == reader:
+            out[0] = old
+
+    assert [finding.kind for finding in findings_of(run, k, (1, 8), zeros(1))] == kinds
+
+
 @clean
 def test_an_exchange_defines_a_cell():
     def k(out, scratch):

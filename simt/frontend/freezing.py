@@ -42,11 +42,9 @@ def number_type(value: Any) -> np.dtype | None:
 
 def dtype_named(value: Any) -> np.dtype | None:
     """The element type that a NumPy or numba type stands for."""
-    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
-        try:
-            dtype = np.dtype(value)
-        except TypeError:
-            return None
+    concrete = tuple(np.sctypeDict.values())  # Not np.integer and its kin, which older NumPy turns into a dtype.
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, concrete)):
+        dtype = np.dtype(value)
         return dtype if is_element_type(dtype) and dtype.itemsize else None
     if type(value).__module__.startswith("numba."):
         if type(value).__name__ in ("Integer", "Float", "Complex", "Boolean", "NPDatetime", "NPTimedelta"):

@@ -1,10 +1,17 @@
 """Places in a user's source, and how they are quoted in a message."""
 
+import sys
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 _MOST_CALLS = 4
+
+
+def shown_name(filename: str) -> str:
+    """A notebook cell's code has the name of a temporary file. This calls it "Cell In[3]", as a traceback does."""
+    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    return " ".join((shell and shell.compile.format_code_name(filename)) or [filename])
 
 
 @dataclass(frozen=True, eq=False)

@@ -118,5 +118,5 @@ def float64_advice(span: Span) -> Finding:
         "a Python number turns float32 arithmetic into float64",
         (Site(span, "this is float64"),),
         "Python's numbers are 64 bits wide, and most GPUs run float64 many times slower than float32.",
-        "Wrap the number, as in np.float32(0.5).",
+        "Wrap the number, here or where the variable starts: np.float32(0.5), total = np.float32(0).",
     )

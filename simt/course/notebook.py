@@ -65,15 +65,6 @@ def _shell() -> Any:
     return ipython and ipython.get_ipython()
 
 
-def _with_cell_names(text: str) -> str:
-    """A cell's code has the name of a temporary file. This calls it "Cell In[3]", as a traceback does."""
-    if shell := _shell():
-        for file in [file for file in linecache.cache if file in text]:
-            if words := shell.compile.format_code_name(file):
-                text = text.replace(file, " ".join(words))
-    return text
-
-
 def _display(value: Any) -> None:
     if _shell():
         sys.modules["IPython"].display.display(value)
@@ -94,7 +85,7 @@ def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
         print(f"{entry.number} {entry.name}: not started\n  {advice}")
         return
     report = grader.grade(entry, namespace, seed, gpu)
-    print(_with_cell_names(str(report)))
+    print(report)
     if report.failed_case is not None and report.seed is not None:
         print(f'\n  The same inputs again: course.check("{entry.name}", seed={report.seed})')
         if report.failed_launch is not None:

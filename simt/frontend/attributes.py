@@ -14,7 +14,7 @@ from simt.frontend.builder import Builder
 from simt.frontend.freezing import freeze
 from simt.frontend.intrinsics.table import INTRINSICS
 from simt.frontend.joins import in_unit
-from simt.frontend.symbols import GRID_GROUP, VECTOR_TYPES, Symbol
+from simt.frontend.symbols import COORDINATES, GRID_GROUP, VECTOR_TYPES, Symbol
 from simt.frontend.values import (
     Array,
     Composite,
@@ -30,7 +30,6 @@ from simt.frontend.values import (
     unliteral,
 )
 
-COORDINATES = ("cuda.threadIdx", "cuda.blockIdx", "cuda.blockDim", "cuda.gridDim")
 _HINTS = {
     **{name: f" Use the built-in {name}() or a loop." for name in ("min", "max")},
     **dict.fromkeys(("copy", "flatten", "ravel", "astype", "cumsum"), " A thread cannot make a new array."),

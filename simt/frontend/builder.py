@@ -7,6 +7,7 @@ import numpy as np
 
 from simt import numerics
 from simt.errors import CompileError
+from simt.frontend.symbols import COORDINATES
 from simt.frontend.values import (
     BOOL,
     FLOAT32,
@@ -152,7 +153,8 @@ class Builder:
             return value
         value = value.items[0] if is_int_enum(value) else present(value)
         if not isinstance(value, Scalar):
-            self.fail(f"{role} must be a number, not {describe(value.type)}.")
+            hint = " Add .x, .y or .z." if describe(value.type) in COORDINATES else ""
+            self.fail(f"{role} must be a number, not {describe(value.type)}.{hint}")
         return value
 
     def _refuse_enum(self, value: Value) -> None:

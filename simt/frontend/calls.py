@@ -94,6 +94,8 @@ def _call_named(
 def _hint(key: str, target: Any) -> str:
     if isinstance(reason := getattr(target, "reason", None), str):  # One of cuda.left_out.
         return f"It is left out: {reason}."
+    if isinstance(target, np.ufunc) and numerics.known(f"math.{target.__name__}"):
+        return f"Use math.{target.__name__}, on one number at a time."
     if hint := _HINTS.get(key) or _HINTS.get(key.rpartition(".")[0]):
         return hint
     guess = get_close_matches(key, [*INTRINSICS, *numerics.names()], 1, 0.85) if key.startswith("cuda.") else []

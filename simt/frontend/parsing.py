@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from simt.errors import CompileError
 from simt.frontend.texts import Text
 from simt.limits import MAX_NESTING
-from simt.source import Source, Span
+from simt.source import Source, Span, shown_name
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 
@@ -61,7 +61,7 @@ class Definition:
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
             ) from None
         lines = tuple(line.rstrip("\r\n") for line in file[node.lineno - 1 : node.end_lineno])
-        source = Source(code.co_filename, code.co_name, node.lineno, lines)
+        source = Source(shown_name(code.co_filename), code.co_name, node.lineno, lines)
         _refuse_deep_nesting(node, source)
         with room_to_recurse():
             return _ConstantFolder().visit(node), source

@@ -11,7 +11,7 @@ from simt.frontend.builder import Builder
 from simt.frontend.freezing import freeze
 from simt.frontend.joins import Path, Variables, join
 from simt.frontend.parsing import Definition, FunctionNode, names_in, span_of
-from simt.frontend.symbols import NEEDING_THE_MODULE, Symbol
+from simt.frontend.symbols import KERNEL_NAMES, NEEDING_THE_MODULE, Symbol
 from simt.frontend.values import Array, Conflict, Value, scalars, tuple_items
 from simt.ir.instructions import Bind
 from simt.source import Span
@@ -93,7 +93,8 @@ class Scope:
                 return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
             return function.__globals__[name] if name in function.__globals__ else function.__builtins__[name]
         except (KeyError, ValueError):
-            guess = get_close_matches(name, [*self.variables, *function.__globals__], 1, 0.75)
+            guess = [f"cuda.{name}"] if name in KERNEL_NAMES else []
+            guess += get_close_matches(name, [*self.variables, *function.__globals__], 1, 0.75)
             self.b.fail(f"The name {name} is not defined." + (f" Did you mean {guess[0]}?" if guess else ""))
 
     def bind(self, name: str, value: Value) -> None:

@@ -24,6 +24,7 @@ VECTOR_TYPES = {f"{element}x{count}": (element, count) for element in _VECTOR_EL
     f"{alias}{count}": (element, count) for alias, element in _VECTOR_ALIASES.items() for count in range(1, 5)
 }
 
+COORDINATES = ("cuda.threadIdx", "cuda.blockIdx", "cuda.blockDim", "cuda.gridDim")
 KERNEL_NAMES = (
     *("threadIdx", "blockIdx", "blockDim", "gridDim", "laneid", "warpsize", "grid", "gridsize"),
     *("shared", "local", "const", "atomic", "cg", "fp16", "libdevice"),

@@ -8,7 +8,7 @@ from typing import Any
 
 from simt.checks.findings import KernelFault
 from simt.errors import CompileError, SimtError
-from simt.source import Source, Span
+from simt.source import Source, Span, shown_name
 
 _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 
@@ -39,5 +39,5 @@ def _callers_line() -> Span | None:
     text = linecache.getline(frame.f_code.co_filename, frame.f_lineno).rstrip() if frame else ""
     if not text:
         return None
-    source = Source(frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno, (text,))
+    source = Source(shown_name(frame.f_code.co_filename), frame.f_code.co_name, frame.f_lineno, (text,))
     return Span(source, frame.f_lineno, len(text) - len(text.lstrip()), len(text))

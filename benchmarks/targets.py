@@ -9,6 +9,7 @@ import tempfile
 import time
 import timeit
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -68,12 +69,12 @@ def edit_to_result(folder: Path) -> float:
     return min(times)
 
 
-def growth(kernel: cuda.dispatcher.CUDADispatcher, dtype: type, outputs: Callable[[int], int]) -> float:
+def growth(kernel: cuda.dispatcher.CUDADispatcher, outputs_per_block: int) -> float:
     """The worst ratio of times for ten times the threads, from 25,600 to 25.6 million."""
     times = []
     for blocks in (100, 1000, 10_000, 100_000):
-        a, out = np.ones(blocks * 256, dtype), np.zeros(outputs(blocks), dtype)
-        times.append(best(lambda: kernel[blocks, 256](out, a), 3))  # noqa: B023
+        a, out = np.ones(blocks * 256, np.float32), np.zeros(blocks * outputs_per_block, np.float32)
+        times.append(best(partial(kernel[blocks, 256], out, a), 3))
     return max(later / earlier for earlier, later in itertools.pairwise(times))
 
 
@@ -97,12 +98,8 @@ def measurements(folder: Path) -> Iterator[tuple[str, str, str]]:
     rows = np.random.default_rng(0).random((1024, 1024), np.float32)
     yield "`max_with_index`, 1,024 rows of 1,024", f"{best(lambda: max_with_index(rows), 3):.2f} s", "2 s"
     yield "`sort_with_index`, 1,024 rows of 1,024", f"{best(lambda: sort_with_index(rows), 3):.2f} s", "5 s"
-    yield "Ten times the threads: add", f"{growth(kernels.add, np.float32, lambda blocks: blocks * 256):.1f}x", "12x"
-    yield (
-        "Ten times the threads: tree_sum",
-        f"{growth(kernels.tree_sum, np.float32, lambda blocks: blocks):.1f}x",
-        "12x",
-    )
+    for kernel, outputs_per_block in ((kernels.add, 256), (kernels.tree_sum, 1)):
+        yield f"Ten times the threads: {kernel.__name__}", f"{growth(kernel, outputs_per_block):.1f}x", "12x"
 
 
 def main() -> None:

@@ -59,9 +59,7 @@ class Effect:
     name: str
     span: Span
     lanes: np.ndarray
-    values: np.ndarray | None = (
-        None  # Assigned, loaded, stored or received; offered, if the lanes wait at a collective.
-    )
+    values: np.ndarray | None = None  # Assigned, loaded, stored or received; or offered, while lanes wait.
     undefined: np.ndarray | None = None  # Where the value means nothing. None if it is defined in every lane.
     inputs: np.ndarray | None = None  # What the value was made from, as places in `Trace.input_sets`.
     function: str | None = None  # The one that owns the variable.

@@ -81,6 +81,5 @@ def short(value: np.generic) -> str:
         return "T" if number else "F"
     if isinstance(number, int | float) and abs(number) < 1e6 and number == int(number):
         return str(int(number))
-    return (
-        f"{number:.{3 if 1 <= abs(number) < 1e3 else 2}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
-    )
+    digits = 3 if 1 <= abs(number) < 1e3 else 2
+    return f"{number:.{digits}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")

@@ -35,7 +35,7 @@ def steps_text(run: Trace, threads: range | None = None, block: int | None = Non
     notes = run.left_out
     if len(shown) < size or len(run.blocks) > 1:
         notes.insert(0, f"Showing threads {ranges(list(shown))} of {size} in block {block}.")
-    lines = [f"{run.title}: {len(run.steps):,} steps, {run.schedule}"]
+    lines = [f"{run.title}: {run.length}, {run.schedule}"]
     lines += [*(textwrap.fill(note, width) for note in notes), LEGEND, "", line(heading)]
     for entry in table:
         lines += [_caption(run, entry, block, shown), *map(line, entry.rows or [Row("", entry.states)])]

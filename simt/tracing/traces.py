@@ -53,6 +53,10 @@ class Trace:
         return f"{self.kernel.function}[{_as_written(self.geometry.grid)}, {_as_written(self.geometry.block)}]"
 
     @property
+    def length(self) -> str:
+        return "1 step" if len(self.steps) == 1 else f"{len(self.steps):,} steps"
+
+    @property
     def left_out(self) -> list[str]:
         """A sentence for each thing that was not recorded."""
         notes, total = [], self.geometry.blocks
@@ -93,7 +97,7 @@ class Trace:
 
     def __repr__(self) -> str:
         faults = "".join(f", {finding.kind}" for finding in self.findings)
-        return f"<trace of {self.title}: {len(self.steps):,} steps{faults}>"
+        return f"<trace of {self.title}: {self.length}{faults}>"
 
 
 def _as_written(sizes: Dim3) -> str:

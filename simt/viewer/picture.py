@@ -24,7 +24,7 @@ def picture(run: Trace) -> str:
     shown = telling[:_MOST_STEPS]
     width = max(760, _CODE_WIDTH + len(threads) * _CELL + 10)
 
-    about = f"A still picture of {len(shown)} of {len(run.steps):,} steps, in threads 0-{threads[-1]} of block "
+    about = f"A still picture of {len(shown)} of {run.length}, in threads 0-{threads[-1]} of block "
     about += f"{run.blocks[0]}. To step through them all, run this cell or trust the notebook."
     notes = [("", note) for note in (about, *run.left_out)]
     notes += [("fault", f"{finding.kind}: {finding.summary}") for finding in run.findings]

@@ -8,6 +8,7 @@ import numpy as np
 
 from simt.frontend import times
 from simt.frontend.builder import Builder
+from simt.frontend.freezing import dtype_named
 from simt.frontend.values import (
     BOOL,
     INT64,
@@ -97,13 +98,24 @@ def _on_objects(b: Builder, name: str, left: Value, right: Value) -> Value | Non
         ]
         return _compare_tuples(b, "eq" if _EQUALITIES[name] else "ne", *parts)
     if isinstance(left, Static) and isinstance(right, Static):
-        return b.constant((left == right) == _EQUALITIES[name], BOOL, decisive=True)
+        return b.constant(_same_object(b, name, left, right) == _EQUALITIES[name], BOOL, decisive=True)
     if isinstance(left, Composite) and isinstance(right, Composite) and isinstance(left.kind, enum.EnumType):
         if left.kind is right.kind:
             return operate(b, "eq" if _EQUALITIES[name] else "ne", left.items[0], right.items[0])
         if name.startswith("is"):
             return b.constant(not _EQUALITIES[name], BOOL)
     return None
+
+
+def _same_object(b: Builder, name: str, left: Static, right: Static) -> bool:
+    """To `is`, np.float32 and numba.float32 are one class. `==` compares such a class only with its own sort."""
+    mine, theirs = (None if isinstance(each.value, np.dtype) else dtype_named(each.value) for each in (left, right))
+    if mine is None and theirs is None:
+        return left == right
+    both = mine is not None and theirs is not None
+    if name in ("eq", "ne") and not (both and isinstance(left.value, type) == isinstance(right.value, type)):
+        b.fail(f"numba.cuda cannot compare these with {SPELLINGS[name]}. Write, say, a.dtype == np.dtype(np.float32).")
+    return both and mine == theirs
 
 
 def _compare_tuples(b: Builder, name: str, left: tuple[Value, ...], right: tuple[Value, ...]) -> Scalar:

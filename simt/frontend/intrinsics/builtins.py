@@ -32,6 +32,16 @@ def _bool(s: Scope, value: Value, /) -> Value:
     return unliteral(operators.truth(s.b, value))
 
 
+@intrinsic("builtins.float")
+def _float(s: Scope, value: Value, /) -> Value:
+    if not (isinstance(value, Static) and isinstance(value.value, str)):
+        return s.b.apply("builtins.float", value, spelling="float")
+    try:
+        return s.b.constant(float(value.value), np.dtype(np.float64))
+    except ValueError:
+        s.b.fail(f"float cannot read a number in {value.value!r}.")
+
+
 @intrinsic("operator.getitem")
 def _get_item(s: Scope, container: Value, index: Value, /) -> Value:
     return subscripts.get_item(s, container, s.first_argument, index)

@@ -1,6 +1,7 @@
 """The tests in numba's wheel that do not pass on simt, by reason."""
 
 import re
+import sys
 from dataclasses import dataclass
 
 
@@ -63,3 +64,7 @@ EXCEPTIONS = {
         "enums.*.test_vectorize",
     ),
 }
+if sys.version_info >= (3, 14):
+    # Python's complex division now recovers zeros from NaNs. numba-cuda's does not, and it expects this failure too.
+    _NEWER_DIVISION = Reason("wants Python 3.14's complex division", r"comparing \(nan\+nanj\)", excluded=False)
+    EXCEPTIONS[_NEWER_DIVISION] = ("complex.*.test_log_base",)

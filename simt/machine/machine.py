@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -68,7 +69,6 @@ class Machine:
         self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
         self.memory_version = 0
         self.blocks_done = 0
-        self.cut_short = False
         self._step_limit = step_limit
         self._error: BaseException | None = None
         self._give_up_at: int | None = None
@@ -78,11 +78,8 @@ class Machine:
     def run(self) -> None:
         for observer in self.observers:
             observer.begin(self)
-        try:
-            with np.errstate(all="ignore"):
-                self._run_waves()
-        except _Stopped:
-            self.cut_short = True
+        with suppress(_Stopped), np.errstate(all="ignore"):
+            self._run_waves()
         if self._error:
             raise self._error
         for observer in self.observers:

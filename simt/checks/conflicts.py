@@ -36,8 +36,12 @@ class Table:
         return Table(*(getattr(self, column.name)[rows] for column in fields(self)))
 
     @staticmethod
+    def joined(tables: list["Table"]) -> "Table":
+        return Table(*(np.concatenate([getattr(each, column.name) for each in tables]) for column in fields(Table)))
+
+    @staticmethod
     def sorted_from(tables: list["Table"]) -> "Table":
-        table = Table(*(np.concatenate([getattr(each, column.name) for each in tables]) for column in fields(Table)))
+        table = Table.joined(tables)
         age = table.time - table.time.min()
         return table[(table.cell * (age.max() + 1) + age).argsort(kind="stable")]
 

@@ -21,6 +21,9 @@ from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
 _ENTRY_COST = 64  # What logging one instruction weighs, in lanes.
+_ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
+_BATCH_ROWS = 1 << 19
+_MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
 
 class _Piece(NamedTuple):
@@ -44,10 +47,11 @@ class History:
         self._one_block: list[tuple[Series, Stack]] = []
         self._kinds: set[int] = set()
         self._kept: Table | None = None
-        self._room = max(SMALLEST_LIMIT, self.buffer.bytes.size)
+        self._room = max(SMALLEST_LIMIT, _ACCESSES_PER_BYTE * self.buffer.bytes.size)
 
-    def keep_only(self, table: Table) -> None:
+    def keep_only(self, batches: list[Table]) -> None:
         self.forget()
+        table = Table.joined(batches)
         self._kept, self._kinds = table, set(np.unique(table.kind).tolist())
         self._kept.clock[:] = -1
         self._room = max(self._room, 2 * len(table))
@@ -98,19 +102,33 @@ class History:
             self._one_block.append((series, found))
         return True
 
-    def table(self, everything: bool = False, one_block: bool = False) -> tuple[Table | None, list[Clock]]:
-        """The accesses to contested cells, or to all. With `one_block`, that block's, taking values to differ."""
+    def tables(self, everything: bool = False, one_block: bool = False) -> Iterator[tuple[Table, list[Clock]]]:
+        """The accesses to contested cells, or to all. With `one_block`, that block's, taking values to differ.
+
+        Examining a table takes far more memory than its log did, so a long log comes in batches of whole cells.
+        """
         self._settle_grain()
-        pieces = list(self._pieces(one_block))
-        size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows)
-        contested = None if everything else self._contested(pieces, size + 1)
-        if contested is None and not everything:
-            return None, []
-        clocks: dict[Clock, int] = {}
-        tables = [self._rows(piece, contested, clocks, one_block) for piece in pieces]
-        if self._kept is not None:
-            tables.append(self._kept if contested is None else self._kept[contested[self._kept.cell]])
-        return Table.sorted_from(tables), list(clocks)
+        pieces, kept = list(self._pieces(one_block)), self._kept
+        size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
+        wanted = np.True_ if everything else self._contested(pieces, size)
+        if wanted is None:
+            return
+        accesses = sum(piece.cells.size for piece in pieces) + len(kept or ())
+        batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)
+        batch_of_cell = batches.repeat(-(-size // batches.size))[:size] * wanted  # 0 for none.
+        labels = [batch_of_cell.take(piece.cells).reshape(-1) for piece in pieces]
+        kept_labels = batch_of_cell[:0] if kept is None else batch_of_cell.take(kept.cell)
+        for batch in batches:
+            clocks: dict[Clock, int] = {}
+            parts = [
+                self._rows(piece, chosen, clocks, one_block)
+                for piece, label in zip(pieces, labels, strict=True)
+                if (chosen := (label == batch).nonzero()[0]).size
+            ]
+            if kept is not None and (chosen := (kept_labels == batch).nonzero()[0]).size:
+                parts.append(kept[chosen])
+            if parts:
+                yield Table.sorted_from(parts), list(clocks)
 
     def _settle_grain(self) -> None:
         grain = self.grain
@@ -160,14 +178,13 @@ class History:
                 contested[cells[others]] = True
         return contested
 
-    def _rows(self, piece: _Piece, contested: np.ndarray | None, clocks: dict[Clock, int], one_block: bool) -> Table:
+    def _rows(self, piece: _Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
         series, cells = piece.series, piece.cells.reshape(-1)
-        chosen = np.arange(cells.size) if contested is None else contested[cells].nonzero()[0]
         turn, threads = np.cumsum(piece.stack.counts).searchsorted(chosen, "right"), piece.stack.threads.reshape(-1)
         kind, value = np.full(chosen.size, series.kind, np.int8), np.zeros(chosen.size, np.uint64)
         if series.kind == STORE and one_block:
             kind[:] = MIXED_STORES
-        elif series.kind == STORE and chosen.size:
+        elif series.kind == STORE:
             stored, mixed = series.stored()
             value[:] = stored[chosen].view(f"u{self.grain}").reshape(chosen.size, -1)[:, piece.part]
             kind[mixed[chosen]] = MIXED_STORES

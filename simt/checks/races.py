@@ -127,24 +127,20 @@ class RaceCheck(Observer):
 
     def _close(self, history: History) -> None:
         if history.may_conflict and not (history.same_in_all_blocks and self._first_block_is_clean(history)):
-            table, clocks = history.table()
-            if table is not None:
+            for table, clocks in history.tables():
                 self._examine(history, table, clocks)
         history.forget()
 
     def _first_block_is_clean(self, history: History) -> bool:
-        table, clocks = history.table(one_block=True)
-        if table is None:
-            return True
-        return (
-            not self._handoffs
-            and not Runs(table, self._width, False).races(self._order(history, table, clocks))[0].size
+        return not any(
+            self._handoffs or Runs(table, self._width, False).races(self._order(history, table, clocks))[0].size
+            for table, clocks in history.tables(one_block=True)
         )
 
     def _cut_down(self, history: History) -> None:
-        table, clocks = history.table(everything=True)
-        assert table is not None
-        history.keep_only(table[self._examine(history, table, clocks).still_relevant()])
+        batches = history.tables(everything=True)
+        relevant = [table[self._examine(history, table, clocks).still_relevant()] for table, clocks in batches]
+        history.keep_only(relevant)
 
     def _examine(self, history: History, table: Table, clocks: list[Clock]) -> Runs:
         runs, order = Runs(table, self._width, bool(self._handoffs)), self._order(history, table, clocks)

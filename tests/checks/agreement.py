@@ -26,13 +26,16 @@ def kernel_of(source):
 
 
 def small_limits(seed, width):
-    """Half of the programs get waves of one or two blocks, and a third a log that is cut down all the time."""
+    """Half of the programs get waves of one or two blocks, a third a log that is cut down all the time, and a
+    fifth a log that is examined in batches."""
     stack = ExitStack()
     if seed % 2:
         lanes = width * (1 + seed // 2 % 2)
         stack.enter_context(patch.multiple(machine, WAVE_LANES=lanes, _POLLING_WAVE_LANES=lanes))
     if seed % 3 == 0:
         stack.enter_context(patch.object(history, "_ENTRY_COST", history.SMALLEST_LIMIT // (1 + seed // 3 % 3)))
+    if seed % 5 == 0:
+        stack.enter_context(patch.multiple(history, _BATCH_ROWS=1, _MOST_BATCHES=100))
     return stack
 
 

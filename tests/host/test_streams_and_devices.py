@@ -41,6 +41,13 @@ def test_streams_call_back_and_can_be_awaited():
     assert int(cuda.default_stream()) == 0 != int(stream) != int(cuda.stream())
 
 
+def test_no_deallocation_is_ever_pending():
+    cuda.device_array(4)
+    pending = cuda.current_context().deallocations
+    assert len(pending) == 0
+    pending.clear()
+
+
 def test_there_is_one_device_and_it_says_that_it_is_simt(capsys):
     with cuda.gpus[0]:
         device = cuda.select_device(0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from simt import limits
 from simt.cuda import streams
@@ -92,6 +92,7 @@ class Context:
     get_default_stream = staticmethod(streams.default_stream)
     defer_cleanup = staticmethod(defer_cleanup)
     reset = staticmethod(device.reset)
+    deallocations: ClassVar[list[object]] = []  # Programs clear it to free memory at once. Nothing ever waits here.
 
     def get_memory_info(self) -> MemoryInfo:
         """Allocations are not counted: all memory is reported as free."""

@@ -9,7 +9,7 @@ from simt import cli
 
 @pytest.fixture
 def seeds():
-    """CI sets SIMT_COURSE_SEEDS=20."""
+    """SIMT_COURSE_SEEDS=20 gives a more thorough run."""
     return range(int(os.environ.get("SIMT_COURSE_SEEDS", "2")))
 
 

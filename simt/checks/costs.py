@@ -21,7 +21,7 @@ from simt.machine.warps import Warps
 from simt.machine.wave import Wave
 
 Line = tuple[str, int]  # A file and a line in it.
-_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Jump, ir.Exit)
+_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Discard, ir.Jump, ir.Exit)
 _WIDE = (np.dtype(np.float64), np.dtype(np.complex128))
 
 

@@ -111,7 +111,8 @@ def _same_object(b: Builder, name: str, left: Static, right: Static) -> bool:
     """To `is`, np.float32 and numba.float32 are one class. `==` compares such a class only with its own sort."""
     mine, theirs = (None if isinstance(each.value, np.dtype) else dtype_named(each.value) for each in (left, right))
     if mine is None and theirs is None:
-        return left == right
+        by_name = name in ("eq", "ne") and any(isinstance(each.value, np.dtype) for each in (left, right))
+        return bool(left.value == right.value) if by_name else left == right  # NumPy lets a dtype equal its name.
     both = mine is not None and theirs is not None
     if name in ("eq", "ne") and not (both and isinstance(left.value, type) == isinstance(right.value, type)):
         b.fail(f"numba.cuda cannot compare these with {SPELLINGS[name]}. Write, say, a.dtype == np.dtype(np.float32).")

@@ -40,8 +40,13 @@ class Rebinder:
 
     def kernel(self, kernel: Any) -> Any:
         if kernel not in self.copies:
-            self.copies[kernel] = kernel  # Ends a recursion, which the compiler then refuses.
-            self.copies[kernel] = self.jit(kernel, self.function(kernel.py_func))
+            self.copies[kernel] = kernel  # A function that calls itself is pointed at its twin once that exists.
+            function = self.function(kernel.py_func)
+            twin = self.copies[kernel] = self.jit(kernel, function)
+            function.__globals__.update({name: twin for name, used in used_globals(function).items() if used is kernel})
+            for cell in function.__closure__ or ():
+                if cell.cell_contents is kernel:
+                    cell.cell_contents = twin
         return self.copies[kernel]
 
     def function(self, function: FunctionType) -> FunctionType:

@@ -111,6 +111,11 @@ class Atomic(Indexed):
     observes: bool = True
 
 
+@dataclass(eq=False, slots=True)
+class Discard(Instruction):
+    """Makes the lanes' local array, in the buffer `args[0]`, undefined again."""
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Fence(Instruction):
     device_wide: bool

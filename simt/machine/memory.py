@@ -98,6 +98,14 @@ class Buffer:
         start = offset // self.grain if 0 not in shape else 0
         return np.ndarray((*shape, width // self.grain), np.bool_, self.undefined, start, (*steps, 1))
 
+    def discard(self, rows: np.ndarray) -> None:
+        """Makes these rows as if nothing had written them."""
+        if self.undefined is None:
+            self.undefined = np.zeros(self.bytes.size // self.grain, np.bool_)
+        self.undefined.reshape(self.rows, -1)[rows] = True
+        if self.origins is not None:
+            self.origins.reshape(self.rows, -1)[rows] = 0
+
     def drop_flags_if_defined(self) -> None:
         self.stores_since_recount = 0
         if self.undefined is not None and not self.undefined.any():

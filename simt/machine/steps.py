@@ -156,6 +156,11 @@ def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, constants: Constants)
 
 
 @decode.register
+def _discard(instruction: ir.Discard, constants: Constants) -> Step:
+    return lambda group: group.wave.buffers[group[instruction.args[0]]].discard(group.lanes.ids)
+
+
+@decode.register
 def _fence(instruction: ir.Fence, constants: Constants) -> Step:
     def step(group: Group) -> None:
         group.wave.machine.time += 1

@@ -52,6 +52,13 @@ class DeviceNDArrayBase:
         return DevicePointer(self.buffer, self.offset)
 
     @property
+    def _numba_type_(self) -> Any:
+        """What numba.typeof asks for."""
+        from numba import typeof
+
+        return typeof(self.window()[()] if isinstance(self, DeviceRecord) else self.window())
+
+    @property
     def flags(self) -> dict[str, bool]:
         return contiguity(self.shape, self.strides, self.dtype.itemsize)
 

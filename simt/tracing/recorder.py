@@ -66,7 +66,7 @@ class Recorder(Observer):
             return instruction.operation.name != "cast"
         if isinstance(instruction, ir.Exit):
             return instruction.span != self._kernel_span
-        return not isinstance(instruction, ir.Move | ir.Jump | ir.Unset)
+        return not isinstance(instruction, ir.Move | ir.Jump | ir.Unset | ir.Discard)
 
     def _enter_step(self, who: Recorded, instruction: ir.Instruction) -> None:
         """A step lasts while its lanes, or some of them, go on along its line without coming round again."""

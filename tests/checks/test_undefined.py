@@ -387,3 +387,19 @@ def test_an_undefined_cell_is_overwritten_by_a_defined_value():
         out[cuda.grid(1)] = mine[0]
 
     assert run(k, (2, 2), zeros(4)).tolist() == [3] * 4
+
+
+@has("uninitialized")
+def test_a_device_functions_local_array_does_not_outlive_its_call():
+    @cuda.jit(device=True)
+    def remember(first):
+        memo = cuda.local.array(1, int32)
+        if first:
+            memo[0] = 1
+        return memo[0]
+
+    def k(out):
+        for turn in range(2):
+            out[cuda.grid(1)] = remember(turn == 0)
+
+    run(k, (2, 4), zeros(8))

@@ -167,3 +167,21 @@ def test_without_a_gpu_the_cause_and_the_mend_are_named(setup, environment, caus
         pytest.skip("numba-cuda is not installed")
     result = run_python(setup + ASK_FOR_A_GPU, tmp_path, **environment)
     assert (result.stdout.count(cause), result.stdout.count(mend)) == (2, 2), result.stdout + result.stderr
+
+
+@cuda.jit(device=True)
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+@needs_numba_cuda
+def test_a_function_that_calls_itself_crosses_as_a_global_or_in_a_closure():
+    @cuda.jit(device=True)
+    def triangle(n):
+        return n if n < 1 else n + triangle(n - 1)
+
+    @cuda.jit
+    def kernel(a):
+        a[0] = fibonacci(a[0]) + triangle(a[0])
+
+    assert ".entry" in compile_to_ptx(kernel, np.array([5]))

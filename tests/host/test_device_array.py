@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from numba import typeof
 
 from simt import cuda
 from simt.errors import SimtError
@@ -183,3 +184,9 @@ def test_like_keeps_the_order_of_axes():
     host = np.zeros((2, 3, 8), np.float32).transpose(1, 2, 0)[:, ::2]
     for like in (cuda.device_array_like, cuda.pinned_array_like, cuda.mapped_array_like):
         assert like(host).strides == np.empty_like(host).strides
+
+
+def test_numba_types_a_device_array_like_its_host_twin():
+    host = np.zeros((3, 4), np.float32, order="F")
+    assert typeof(cuda.to_device(host)) == typeof(host)
+    assert typeof(cuda.to_device(host)[::2]) == typeof(host[::2])

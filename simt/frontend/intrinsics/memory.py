@@ -61,7 +61,11 @@ def _declare(space: Space, s: Scope, shape: Value, dtype: Value, alignment: Valu
     key = (b.span, extents, element)
     depths = [scope.subroutine.depth for scope in s.stack if scope.subroutine]
     array = arrays.allocate(b, (key, len(depths)), space, element, (*[MAX_RECURSION] * len(depths), *extents))
-    return arrays.get_item(b, array, "a local array", make_tuple(*depths)) if depths else array
+    if depths:
+        return arrays.get_item(b, array, "a local array", make_tuple(*depths))
+    if any(scope.loops for scope in s.stack[:-1]):  # The array lasts only for one call, and a loop makes several.
+        b.emit(ir.Discard, (), array.buffer)
+    return array
 
 
 def _literal(s: Scope, value: Value, role: str) -> int:

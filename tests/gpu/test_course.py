@@ -75,3 +75,10 @@ def test_figures_of_an_older_kernel_are_not_shown(name, no_gpu):
 def test_a_puzzle_with_no_measurement_names_those_that_have_one():
     with pytest.raises(SimtError, match="These have: divergence"):
         measurements.report(catalog.find("map"))
+
+
+def test_the_recording_bears_out_the_lesson_on_the_sort():
+    given, mended = Recording.load(RECORDED / measurements.FILE).results["lockstep"].outputs
+    variable, constant = given.reshape(-1, 2).T
+    assert constant[1:-1].all() and not constant[-1]
+    assert not variable.any() and not mended.any()

@@ -1,6 +1,6 @@
 """simt beside Oclgrind, numba's simulator and a plain loop, as Markdown tables: `python -m benchmarks.compare`.
 
-It needs the `oclgrind` program and the pyopencl package, and takes about ten minutes, nearly all of it the peers'.
+It needs the `oclgrind` program and the pyopencl package, and takes about seven minutes, nearly all of it the peers'.
 """
 
 import argparse
@@ -21,6 +21,11 @@ def measure(runner: str, size: str, names: list[str], seed: int) -> dict[str, fl
     return json.loads(subprocess.check_output(OCLGRIND * (runner == "oclgrind") + command, env=environment))
 
 
+def shown(number: float) -> str:
+    """To three digits, or two below 10."""
+    return f"{float(f'{number:.{2 + (number >= 10)}g}'):,g}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="workloads to run; all by default")
@@ -30,15 +35,15 @@ def main() -> None:
     for size in args.size or PEERS:
         runner, title = PEERS[size]
         ours, theirs, floor = (measure(each, size, args.names, args.seed) for each in ("simt", runner, "floor"))
+        ratios = {name: theirs[name] / ours[name] for name in theirs}
         print(f"| {size.capitalize()} | simt, ms | {title}, ms | Times as fast | Plain loop, ms |")
         print("|---|--:|--:|--:|--:|")
         for name, seconds in ours.items():
-            peer = "cannot run it | "
-            if name in theirs:
-                peer = f"{theirs[name] * 1e3:,.0f} | {theirs[name] / seconds:,.4g}"
-            print(f"| {name} | {seconds * 1e3:,.4g} | {peer} | {floor[name] * 1e3:.2g} |")
-        mean = geometric_mean(theirs[name] / ours[name] for name in theirs)
-        print(f"| geometric mean | | | {mean:,.0f} | |\n", flush=True)
+            peer = f"{shown(theirs[name] * 1e3)} | {shown(ratios[name])}" if name in theirs else "cannot run it | "
+            print(f"| {name} | {shown(seconds * 1e3)} | {peer} | {shown(floor[name] * 1e3)} |")
+        for label, count in (("the first six", 6), ("all", None)):
+            print(f"| **Geometric mean, {label}** | | | **{shown(geometric_mean([*ratios.values()][:count]))}** | |")
+        print(flush=True)
 
 
 if __name__ == "__main__":

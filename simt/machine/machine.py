@@ -29,6 +29,10 @@ _LARGE_LAUNCH = 8192  # Threads, from which on it pays to look for patterns in t
 _CHECKPOINT_STEPS = 256
 _STEPS_AFTER_A_FAULT = 4096  # Enough to count the fault and to find others, without following it for long.
 
+# glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
+# block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
+np.empty(31 << 20, np.uint8)
+
 
 class _Stopped(Exception):
     pass

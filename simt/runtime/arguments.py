@@ -1,7 +1,7 @@
 """A launch's arguments as the machine takes them: types to compile for, scalars, and buffers."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import gcd
 from typing import Any
 
@@ -23,7 +23,8 @@ class Arguments:
         self.buffers: list[Buffer] = []
         # For each array, its buffer's number and then its offset, shape and strides in bytes, and its dtype.
         self.arrays: list[tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]] = []
-        self._copies: list[tuple[np.ndarray, Any]] = []
+        self._borrowed: dict[int, np.ndarray] = {}  # Host arrays that are still their own buffers, by number.
+        self._copies: dict[int, tuple[np.ndarray, Any]] = {}
         types = []
         for number, arg in enumerate(args):
             try:
@@ -41,11 +42,9 @@ class Arguments:
     def _add(self, value: Any) -> Type:
         readonly = isinstance(value, np.ndarray) and not value.flags.writeable
         if type(value) is np.ndarray and value.flags.c_contiguous:
-            copy = value.copy()
-            self._copies.append((value, copy))
-            return self._add_array(
-                Buffer.holding(copy) if is_element_type(copy.dtype) else None, 0, value, "C", readonly
-            )
+            self._borrowed[len(self.buffers)] = value
+            buffer = Buffer.holding(value) if is_element_type(value.dtype) else None
+            return self._add_array(buffer, 0, value, "C", readonly)
         if isinstance(value, enum.Enum):
             return CompositeType(type(value), (self._add(value.value),))
         if isinstance(value, np.datetime64 | np.timedelta64):
@@ -60,7 +59,7 @@ class Arguments:
             if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
                 raise ArgumentError(_refusal(value))
             view = _uploaded(value)
-            self._copies.append((np.asarray(value), view.window()))
+            self._copies[len(self.buffers)] = np.asarray(value), view.window()
         flags = view.flags
         layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
         return self._add_array(view.buffer, view.offset, view, layout, readonly)
@@ -77,8 +76,18 @@ class Arguments:
         self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
         return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
 
+    def upload(self, written: Collection[int]) -> None:
+        """Copies the host arrays whose buffers the kernel may write, or that overlap one. The rest are read in place."""
+        changing = [
+            self._copies[number][0] if number in self._copies else self.buffers[number].bytes for number in written
+        ]
+        for number, host in self._borrowed.items():
+            if number in written or any(np.may_share_memory(host, other) for other in changing):
+                self._copies[number] = host, (copy := host.copy())
+                self.buffers[number] = Buffer.holding(copy)
+
     def copy_back(self) -> None:
-        for host, device in self._copies:
+        for _, (host, device) in sorted(self._copies.items()):
             if host.flags.writeable:
                 host[...] = device
 

@@ -10,6 +10,7 @@ from simt.checks.checker import Checker
 from simt.checks.explain_trouble import place_sites
 from simt.checks.findings import Finding
 from simt.ir import optimise
+from simt.ir.instructions import Load
 from simt.ir.program import Program, Space
 from simt.machine.events import Observer
 from simt.machine.geometry import Geometry
@@ -105,6 +106,8 @@ def execute(
     arrays = [NamedArray(name, Space.GLOBAL, *array) for name, array in zip(names, arguments.arrays, strict=True)]
     everyone = [checker, *observers] if quiet else [checker, console, *observers]
     executable = compiled.executable(schedule, observers)
+    uses, arrays_by_register = executable.analysis.uses, zip(compiled.program.array_parameters, arrays, strict=True)
+    arguments.upload({array.buffer for register, array in arrays_by_register if uses[register] - {Load}})
     machine = Machine(
         executable, geometry, arguments.scalars, arguments.buffers, arrays, schedule, everyone, step_limit
     )

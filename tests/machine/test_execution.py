@@ -144,3 +144,14 @@ def test_a_cell_that_thousands_read_races_with_a_write_from_any_block(writer):
     everyone_reads[1, 1024](np.zeros(1024), np.zeros(1), writer)
     with pytest.raises(simt.KernelFault, match="race"):
         everyone_reads[16, 256](np.zeros(4096), np.zeros(1), writer)
+
+
+@cuda.jit
+def add_one(out, a):
+    out[cuda.grid(1)] = a[a.size - 1 - cuda.grid(1)] + 1
+
+
+def test_overlapping_host_arrays_are_separate_copies_that_come_back_in_order():
+    host = np.arange(6)
+    add_one[1, 4](host[:4], host[2:])
+    assert host.tolist() == [6, 5, 2, 3, 4, 5]

@@ -77,7 +77,7 @@ class Arguments:
         return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
 
     def upload(self, written: Collection[int]) -> None:
-        """Copies the host arrays whose buffers the kernel may write, or that overlap one. The rest are read in place."""
+        """Copies the host arrays whose buffers the kernel may write, or that overlap one. Others are only read."""
         changing = [
             self._copies[number][0] if number in self._copies else self.buffers[number].bytes for number in written
         ]

@@ -1,6 +1,7 @@
 """Traces as JSON and as text."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +22,14 @@ def test_a_saved_trace_loads_as_it_was(scene, tmp_path):
     for ours, theirs in zip(run.effects, loaded.effects, strict=True):
         assert np.array_equal(ours.lanes, theirs.lanes) and np.array_equal(ours.values, theirs.values)
     assert loaded._repr_mimebundle_() == run._repr_mimebundle_()
+
+
+def test_a_trace_saved_in_the_first_format_still_opens_whole():
+    run = load(Path(__file__).with_name("saved") / "version1.json")
+    assert [step.line for step in run.steps] == [10, 11, 12]
+    assert run.steps[-1].accesses[-1].values.tolist() == list(range(31, -1, -1))
+    assert [(finding.kind, finding.lines) for finding in run.findings] == [("race", [11, 12])]
+    assert run.costs.total.shared_loads == 32 and len(run.replay.runs) == 2
 
 
 def test_other_files_and_versions_are_refused(tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.frontend import attributes, calls, loops, operators, patterns, sequences, subscripts
+from simt.frontend import attributes, calls, first_tests, loops, operators, patterns, sequences, subscripts
 from simt.frontend.expressions import condition, evaluate, fork, inner_function, iterable, spelling
 from simt.frontend.joins import Path
 from simt.frontend.parsing import OPERATORS
@@ -132,7 +132,14 @@ def _while(s: Scope, node: ast.While) -> None:
     def trip(finished: list[Path]) -> list[Path]:
         return fork(s, node.test, lambda: run(s, node.body), lambda: finished.extend(s.leave()))
 
-    _after_loop(s, node, *loops.repeat(s, node, trip))
+    before, mark, returns, unset_reads = s.variables, s.b.mark(), len(s.returns), len(s.unset_reads)
+    exits = loops.repeat(s, node, trip)
+    if not first_tests.matters(node, before, s.loop_types[node]):
+        return _after_loop(s, node, *exits)
+    s.b.roll_back(mark)
+    del s.returns[returns:], s.unset_reads[unset_reads:]
+    s.variables = before
+    run(s, first_tests.spelled_out(node))
 
 
 def _for(s: Scope, node: ast.For) -> None:

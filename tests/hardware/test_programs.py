@@ -6,6 +6,7 @@ import pytest
 from simt import KernelFault
 from simt.dropin import serving
 from simt.errors import SimtError
+from simt.frontend.first_tests import python_repeats_tests
 from simt.gpu.recording import Recording
 from simt.gpu.rounding import Tolerance, identical
 from tests.hardware.record import RECORDING, fingerprint, outputs, programs
@@ -14,7 +15,6 @@ RECORDED = Recording.load(RECORDING).results
 # docs/gpu.md lists each of these.
 KNOWN_DIFFERENCES = {
     "a_float_beyond_a_byte": "the card keeps 16 bits in a uint8",
-    "a_while_loop_has_a_first_test_of_its_own": "Python compiles the test twice, and numba types each copy",
     "ways_to_write_a_launch(([2, 1], [3]))": "numba-cuda takes no lists",
     "ways_to_write_a_launch((np.int32(2), np.int64(3)))": "numba-cuda takes no NumPy integers",
     "the_greatest_of_no_cells": "the thread stops on the card, and simt reports a fault",
@@ -22,6 +22,8 @@ KNOWN_DIFFERENCES = {
     "dividing_an_integer_in_place": "numba-cuda cannot compile it",
     "unrolling_a_mixed_tuple": "numba-cuda cannot compile it",
 }
+if not python_repeats_tests():
+    KNOWN_DIFFERENCES["a_while_loop_has_a_first_test_of_its_own"] = "recorded under a Python that compiles it twice"
 
 
 @pytest.fixture(scope="module")

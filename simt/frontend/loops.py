@@ -26,7 +26,7 @@ def repeat(
     names = [*assigned_names([header, *node.body]), *sorted(s.shared), *filter(None, [counter])]
     types: dict[str, Type] = s.loop_types.setdefault(node, {})
     _widen(types, names, before)
-    mark, returns, unset_reads = b.mark(), len(s.returns), len(s.unset_reads)
+    undo = s.checkpoint()
     for _ in range(_MOST_PASSES):
         carried = {name: fresh(b, of, [before[name]] if name in before else None) for name, of in types.items()}
         assign(b, carried, before)
@@ -43,8 +43,7 @@ def repeat(
         s.join(again)
         if not _widen(types, names, s.variables):
             break
-        b.roll_back(mark)
-        del s.returns[returns:], s.unset_reads[unset_reads:]
+        undo()
     else:
         b.fail("A variable gets a new type on every trip through this loop.")
     _refuse_unset_reads(s)

@@ -114,6 +114,17 @@ class Scope:
         elif len(parts := list(islice(scalars(value), 2))) == 1:
             self.b.emit(Bind, (), *parts, variable=name, function=self.definition.source.function)
 
+    def checkpoint(self) -> Callable[[], None]:
+        """Returns a function that undoes whatever is lowered from here on, as often as it is called."""
+        mark, variables, returns, unset_reads = self.b.mark(), self.variables, len(self.returns), len(self.unset_reads)
+
+        def undo() -> None:
+            self.b.roll_back(mark)
+            self.variables = variables
+            del self.returns[returns:], self.unset_reads[unset_reads:]
+
+        return undo
+
     def leave(self) -> list[Path]:
         """Takes the current path away, to be joined to others later. The list is empty if no path leads here."""
         block, self.b.block = self.b.block, None

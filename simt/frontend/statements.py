@@ -132,13 +132,11 @@ def _while(s: Scope, node: ast.While) -> None:
     def trip(finished: list[Path]) -> list[Path]:
         return fork(s, node.test, lambda: run(s, node.body), lambda: finished.extend(s.leave()))
 
-    before, mark, returns, unset_reads = s.variables, s.b.mark(), len(s.returns), len(s.unset_reads)
+    before, undo = s.variables, s.checkpoint()
     exits = loops.repeat(s, node, trip)
     if not first_tests.matters(node, before, s.loop_types[node]):
         return _after_loop(s, node, *exits)
-    s.b.roll_back(mark)
-    del s.returns[returns:], s.unset_reads[unset_reads:]
-    s.variables = before
+    undo()
     run(s, first_tests.spelled_out(node))
 
 

@@ -83,14 +83,12 @@ class Access:
     def set_taint(self, taint: LaneValues) -> None:
         buffer = self.buffer
         if taint is not DEFINED:
-            if buffer.undefined is None:
-                buffer.undefined = np.zeros(buffer.bytes.size // buffer.grain, np.bool_)
             if buffer.origins is None:
-                buffer.origins = np.zeros(buffer.undefined.size, np.int64)
+                buffer.origins = np.zeros(buffer.flags().size, np.int64)
         elif buffer.undefined is None:
             return
         for position in self._flag_positions():
-            self._put(buffer.undefined, position, buffer.grain, taint != 0)
+            self._put(buffer.flags(), position, buffer.grain, taint != 0)
             if buffer.origins is not None:
                 self._put(buffer.origins, position, buffer.grain, taint)
             buffer.stores_since_recount += self.lanes.count

@@ -75,6 +75,12 @@ class Buffer:
             view = self._views[dtype, unit] = np.ndarray((count,), dtype, self.bytes, 0, (unit,))
         return view
 
+    def flags(self) -> np.ndarray:
+        """The `undefined` flags, made anew if they were dropped, for a caller that is about to set some."""
+        if self.undefined is None:
+            self.undefined = np.zeros(self.bytes.size // self.grain, np.bool_)
+        return self.undefined
+
     def refine(self, unit: int) -> None:
         """Makes the flags fine enough to tell apart any two positions `unit` bytes from each other."""
         grain = gcd(self.grain, unit)
@@ -91,18 +97,14 @@ class Buffer:
 
     def undefined_window(self, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], width: int) -> Any:
         """Writable flags for the same view, with one more axis over each element's bytes. Copies keep them true."""
-        if self.undefined is None:
-            self.undefined = np.zeros(self.bytes.size // self.grain, np.bool_)
         self.refine(gcd(offset, width, *strides))
         steps = tuple(stride // self.grain for stride in strides)
         start = offset // self.grain if 0 not in shape else 0
-        return np.ndarray((*shape, width // self.grain), np.bool_, self.undefined, start, (*steps, 1))
+        return np.ndarray((*shape, width // self.grain), np.bool_, self.flags(), start, (*steps, 1))
 
     def discard(self, rows: np.ndarray) -> None:
         """Makes these rows as if nothing had written them."""
-        if self.undefined is None:
-            self.undefined = np.zeros(self.bytes.size // self.grain, np.bool_)
-        self.undefined.reshape(self.rows, -1)[rows] = True
+        self.flags().reshape(self.rows, -1)[rows] = True
         if self.origins is not None:
             self.origins.reshape(self.rows, -1)[rows] = 0
 

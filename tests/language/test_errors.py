@@ -218,3 +218,9 @@ def test_a_fault_in_a_device_function_names_every_call_that_led_there():
     lines = [function.py_func.__code__.co_firstlineno + 2 for function in (outer, kernel)]
     assert f"in inner, called from line {lines[0]}, from line {lines[1]}\n" in str(caught.value)
     assert [call["line"] for call in caught.value.findings[0].to_json()["sites"][0]["called_from"]] == lines
+
+
+def test_a_global_dtype_equals_its_name():
+    kernel = kernel_of("def kernel(a):\n    a[0], a[1] = DT == 'float32', DT == 'int32'", {"DT": A.dtype})
+    kernel[1, 1](out := A.copy())
+    assert out.tolist() == [1, 0, 0, 0]

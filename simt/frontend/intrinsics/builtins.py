@@ -4,12 +4,12 @@ import numpy as np
 
 from simt.errors import CompileError
 from simt.frontend import operators, subscripts
-from simt.frontend.attributes import COORDINATES, attribute
+from simt.frontend.attributes import attribute
 from simt.frontend.freezing import dtype_named
 from simt.frontend.intrinsics.memory import element_type
 from simt.frontend.intrinsics.table import intrinsic
 from simt.frontend.scope import Scope
-from simt.frontend.symbols import Symbol
+from simt.frontend.symbols import COORDINATES, Symbol
 from simt.frontend.values import (
     BOOL,
     Scalar,

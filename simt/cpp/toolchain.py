@@ -1,0 +1,118 @@
+"""Compiles CUDA C++ with the clang inside the `ziglang` wheel."""
+
+import functools
+import importlib.util
+import json
+import os
+import re
+import shlex
+import subprocess
+import time
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from simt.cpp import cache, system
+from simt.errors import CompileError, SimtError
+
+INCLUDE = Path(__file__).with_name("include")
+
+_CUDA = (
+    *("-x", "cuda", "--cuda-gpu-arch=sm_90", "-nocudainc", "-nocudalib", "--cuda-path=none", "-std=c++17"),
+    *("-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0"),
+    *("-include", str(INCLUDE / "cuda_runtime.h")),
+)
+# nvcc and g++ only warn of these.
+_LENIENT = ("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs")
+# An optimiser would hide races and fold unset values away. Products are fused later, in our own IR, as nvcc would.
+_DEVICE = (
+    *("--cuda-device-only", "--cuda-feature=+ptx80", "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off"),
+    *("-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-Xclang", "-debug-info-kind=standalone"),
+)
+
+
+def device_ir(path: str | os.PathLike[str], options: Sequence[str] = ()) -> str:
+    """The device side of a .cu file as LLVM IR: unoptimised, with debug information. `options` are clang's."""
+    return compile_file(Path(path), [*_CUDA, *options, *_DEVICE], ".ll").read_text("utf-8")
+
+
+def save_text(text: str, name: str = "kernels.cu") -> Path:
+    """A file that holds `text`, to compile. Errors call it `name`, and it includes from the current folder."""
+    content = text.encode()
+    path = cache.folder() / f"text-{cache.digest(content)}" / name
+    return path if path.exists() else cache.store(path, content)
+
+
+@functools.cache
+def zig() -> Path:
+    package = importlib.util.find_spec("ziglang")
+    if package is None or package.origin is None:
+        raise SimtError('CUDA C++ needs a compiler. In the folder that simt came from, run: pip install ".[cpp]"')
+    return Path(package.origin).with_name("zig")
+
+
+def is_library(path: str | os.PathLike[str]) -> bool:
+    """Whether a file is one of our headers or the compiler's, and so not the user's."""
+    return any(Path(path).is_relative_to(root) for root in (INCLUDE.parent, zig().parent))
+
+
+def run_zig(*words: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [zig(), *words], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
+    )
+
+
+@functools.cache
+def identity() -> str:
+    """Changes when the compiler does."""
+    return cache.digest(zig(), zig().with_name("__init__.py").stat().st_mtime_ns, system.TARGET)
+
+
+@functools.cache
+def _system_flags() -> list[str]:
+    """`zig c++` refuses CUDA, and `zig clang` knows no include paths: borrow the first's for the second."""
+    saved = cache.folder() / f"{identity()}.flags"
+    if not saved.exists():
+        plan = run_zig("c++", "-target", system.TARGET, "-###", "-c", save_text("", "empty.cpp")).stderr
+        words = shlex.split(next(line for line in plan.splitlines() if "-cc1" in line))
+        flags = ["-nostdinc", f"--target={words[words.index('-triple') + 1]}"]
+        for flag, value in pairwise(words):
+            if flag in ("-isystem", "-D"):
+                flags += [flag, os.path.abspath(value) if flag == "-isystem" else value]
+        cache.store(saved, json.dumps(flags).encode())
+    return ["-isystem", str(INCLUDE), *json.loads(saved.read_bytes())]
+
+
+def compile_file(source: Path, flags: Sequence[str], suffix: str) -> Path:
+    """clang's output for `source`, made again only if the flags, the file or one that it includes has changed."""
+    if not source.is_file() or not os.access(source, os.R_OK):
+        raise SimtError(f"can't open file {str(source)!r}: it does not exist or cannot be read")
+    is_text = source.is_relative_to(cache.folder())
+    command = ["clang", *_system_flags(), *_LENIENT, *flags, *(["-iquote", "."] if is_text else []), str(source)]
+    recipe = cache.digest(identity(), os.getcwd(), command, source.read_bytes())
+    inputs_file = cache.folder() / f"{recipe}.inputs"
+
+    def product(inputs: list[str]) -> Path:
+        contents = [path.read_bytes() if path.is_file() else None for path in map(Path, inputs)]
+        return cache.folder() / f"{cache.digest(recipe, *contents)}{suffix}"
+
+    if inputs_file.exists() and (known := product(json.loads(inputs_file.read_bytes()))).exists():
+        return known
+    with cache.workshop() as scratch:
+        started = time.time()
+        done = run_zig(*command, "-MD", "-MT", "output", "-MF", scratch / "inputs", "-o", scratch / "output")
+        if done.returncode:
+            raise CompileError(done.stderr.replace(f"{source.parent}{os.sep}" if is_text else "\0", "").rstrip())
+        inputs = _read_inputs(scratch / "inputs")
+        # A file that was saved meanwhile may not be what clang read, so that output gets a name nobody asks for.
+        if any(started < os.path.getmtime(path) <= time.time() for path in inputs):
+            return (scratch / "output").replace(cache.folder() / f"{cache.digest(recipe, scratch)}{suffix}")
+        cache.store(inputs_file, json.dumps(inputs).encode())
+        return (scratch / "output").replace(product(inputs))
+
+
+def _read_inputs(makefile: Path) -> list[str]:
+    """The files that clang read, but for its own."""
+    words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(makefile.read_bytes()))[1:]
+    paths = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words if word != "\\"]
+    return [path for path in paths if not Path(path).is_relative_to(zig().parent)]

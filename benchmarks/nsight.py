@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import simt
-from simt import cuda
+from simt import cuda, files
 from simt.gpu.driver import describe_gpu
 from simt.gpu.fingerprint import describe, digest
 from simt.gpu.targets import GpuTarget
@@ -165,7 +165,7 @@ def record() -> None:
         name: {"fingerprint": pattern.fingerprint(), "counts": count}
         for (name, pattern), count in zip(EVERYTHING.items(), counts, strict=True)
     }
-    RECORDED.write_text(json.dumps({"format": FORMAT, "origin": origin, "patterns": patterns}, indent=1) + "\n")
+    files.write(RECORDED, json.dumps({"format": FORMAT, "origin": origin, "patterns": patterns}, indent=1) + "\n")
 
 
 def measured(name: str) -> dict[str, int]:

@@ -13,7 +13,7 @@ PACKAGE = Path(simt.__file__).parent
 # A part may import from its own layer's line and from the lines above it.
 LAYERS = [
     {"source", "limits"},
-    {"errors"},
+    {"errors", "files"},
     {"ir"},
     {"numerics", "machine"},
     {"frontend", "checks"},

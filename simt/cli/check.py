@@ -9,7 +9,7 @@ from simt.course import catalog, sources, workspace
 from simt.course.answers import Answer, solution_of
 from simt.course.catalog import Entry
 from simt.course.examiner import TIME_LIMIT, Examiner
-from simt.course.report import Report, Status, junit_xml, summary
+from simt.course.report import JUNIT, Report, Status, junit_xml, summary
 from simt.errors import SimtError
 
 
@@ -48,6 +48,8 @@ def examiner_for(args: argparse.Namespace, anyway: bool = False) -> Examiner:
 
 
 def execute(args: argparse.Namespace) -> int:
+    if args.junit:
+        JUNIT.check(args.junit)
     entries, answers = _what_to_grade(args.targets, args.solutions)
     reports = []
     with examiner_for(args, args.anyway) as examiner:
@@ -60,10 +62,7 @@ def execute(args: argparse.Namespace) -> int:
     elif len(reports) > 1:
         print(f"\n{summary(reports)}")
     if args.junit:
-        try:
-            args.junit.write_bytes(junit_xml(reports))
-        except OSError as error:
-            raise SimtError(f"Cannot write {args.junit}: {error.strerror}.") from error
+        JUNIT.write(args.junit, junit_xml(reports))
     return 0 if all(report.passed for report in reports) else 1
 
 

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from simt.course import measurements
 from simt.gpu.driver import describe_gpu
 from simt.gpu.errors import NoGpuError
-from simt.gpu.recording import RECORDED, Case, Recording, Result, Status, compare, measure
+from simt.gpu.recording import RECORDED, Case, Recording, Result, Status, check_destination, compare, measure
 from simt.gpu.targets import GpuTarget, Target
 
 # Each suite is a function that returns its cases, and has a recording of its own name.
@@ -29,7 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     gpu = None if args.replay else _find_gpu(required=args.gpu or args.record)
     tally: Counter[Status] = Counter()
-    for suite in [args.suite] if args.suite else SUITES:
+    suites = [args.suite] if args.suite else [*SUITES]
+    for suite in suites if args.record else ():
+        check_destination(args.folder / f"{suite}.json")
+    for suite in suites:
         cases, path = pkgutil.resolve_name(SUITES[suite])(), args.folder / f"{suite}.json"
         # The simulator goes first, so that a kernel with a fault never reaches the GPU.
         simulated = _measure_all(cases, Target(), "simulator")
@@ -46,7 +49,7 @@ def execute(args: argparse.Namespace) -> int:
             status = compare(simulated[case.name], recording.results.get(case.name), case.unordered)
             tally[status] += 1
             print(f"  {status if status.agrees else status.upper():18}  {case.name}")
-    if args.record and args.suite in (None, "solutions"):
+    if args.record and "solutions" in suites:
         measurements.record(args.folder)
         print(f"Recorded the figures that lessons show in {args.folder / measurements.FILE}")
 

@@ -8,6 +8,7 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from simt import files
 from simt.course import catalog, lessons, stubs
 from simt.course.catalog import Entry
 from simt.course.puzzle import Code, Text
@@ -64,8 +65,8 @@ def _extra_cell(cell: Text | Code) -> Any:
 
 def chapter_files(folder: str) -> dict[Path, str]:
     """Every generated file of a chapter, by its path from the top of the repository."""
-    files = {"puzzles" / entry.path: stub_file(entry) for entry in catalog.select(folder)}
-    return {**files, Path("notebooks", f"{folder}.ipynb"): nbformat.writes(notebook(folder)) + "\n"}
+    stub_files = {"puzzles" / entry.path: stub_file(entry) for entry in catalog.select(folder)}
+    return {**stub_files, Path("notebooks", f"{folder}.ipynb"): nbformat.writes(notebook(folder)) + "\n"}
 
 
 def main() -> None:
@@ -73,13 +74,12 @@ def main() -> None:
     parser.add_argument("chapter", nargs="?", help="such as ch3; the default is every chapter")
     chapter = parser.parse_args().chapter
     for folder in [catalog.select(chapter)[0].folder] if chapter else catalog.folders():
-        files = {catalog.MATERIAL / path: text for path, text in chapter_files(folder).items()}
-        for renamed in set(catalog.MATERIAL.glob(f"puzzles/{folder}/p[0-9]*.py")) - set(files):
+        texts = {catalog.MATERIAL / path: text for path, text in chapter_files(folder).items()}
+        for renamed in set(catalog.MATERIAL.glob(f"puzzles/{folder}/p[0-9]*.py")) - set(texts):
             renamed.unlink()
-        for path, text in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8", newline="\n")
-        print(f"{folder}: wrote {len(files) - 1} stubs and a notebook")
+        for path, text in texts.items():
+            files.write(path, text)
+        print(f"{folder}: wrote {len(texts) - 1} stubs and a notebook")
 
 
 if __name__ == "__main__":

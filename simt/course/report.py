@@ -9,7 +9,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from simt.course.catalog import Entry, number_of
+from simt.files import Output
 
+JUNIT = Output("a JUnit report", rb"(<\?xml[^>]*>)?\s*<testsuite")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -71,9 +73,9 @@ def summary(reports: Sequence[Report]) -> str:
 
 def junit_xml(reports: Sequence[Report]) -> bytes:
     """A puzzle that is not started counts as a failure, so that an empty hand-in cannot look like a good one."""
-    failures = sum(not report.passed for report in reports)
+    counts = {"tests": len(reports), "failures": sum(not report.passed for report in reports), "errors": 0}
     root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", name="simt", tests=str(len(reports)), failures=str(failures))
+    suite = ElementTree.SubElement(root, "testsuite", {"name": "simt"} | {key: str(counts[key]) for key in counts})
     for report in reports:
         entry = report.entry
         case = ElementTree.SubElement(

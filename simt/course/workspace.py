@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from simt import files
 from simt.course import catalog, sources
 from simt.errors import SimtError
 
@@ -61,24 +62,8 @@ def create(folder: Path) -> tuple[list[Path], list[Path]]:
         _check_format(folder)
     contents = {Path(name): text.encode() for name, text in _own_files().items()}
     contents |= {path: (catalog.MATERIAL / path).read_bytes() for path in _material(folder)}
-    added: list[Path] = []
-    kept: list[Path] = []
-    for path, content in contents.items():
-        try:
-            (added if _write_new(folder / path, content) else kept).append(path)
-        except OSError as error:
-            raise SimtError(f"Cannot make {folder / path}: {error.strerror}.") from error
-    return added, kept
-
-
-def _write_new(path: Path, content: bytes) -> bool:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        return False
-    return True
+    added = [path for path, content in contents.items() if files.write_new(folder / path, content)]
+    return added, [path for path in contents if path not in added]
 
 
 def _check_format(folder: Path) -> None:

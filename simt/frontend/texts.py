@@ -6,6 +6,7 @@ have been edited since, so earlier texts are remembered, and one is trusted only
 
 import io
 import linecache
+import re
 import sys
 import time
 import warnings
@@ -50,11 +51,18 @@ class Text:
             return self._lines
         command = sys.orig_argv[-len(sys.argv) :][:1] if sys.argv[:1] == ["-c"] else []
         earlier = [text for filename, text in list(_remembered) if filename == code.co_filename]
-        for each in [self._lines, *reversed(earlier), *command]:
+        for each in [self._lines, *reversed(earlier), *command, *_bodies_of_cell_magics()]:
             text = decode_source(each) if isinstance(each, bytes) else "".join(each)
             if code.co_name.strip("<>") in text and _fingerprint(code) in _functions_in(text):
                 return io.StringIO(text, newline=None).readlines()
         return []
+
+
+def _bodies_of_cell_magics() -> list[str]:
+    """IPython keeps no source for the code below `%%time` and its kin, but its history has the whole cell."""
+    shell: Any = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    cells = reversed(shell.history_manager.input_hist_raw) if shell else ()
+    return [shell.transform_cell(cell[head.end() :]) for cell in cells if (head := re.match(r"(\s*%%.*\n)+", cell))]
 
 
 def _fingerprint(code: CodeType) -> tuple[Any, ...]:

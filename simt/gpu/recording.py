@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simt import files
 from simt.gpu.errors import RecordingError
 from simt.gpu.fingerprint import array_digest, describe, digest, kernel_digest
 from simt.gpu.rounding import Tolerance
@@ -130,6 +131,12 @@ def compare(simulated: Result, measured: Result | None, unordered: bool = False)
     return Status.ROUNDING if close else Status.DIFFERENT
 
 
+def check_destination(path: Path) -> None:
+    """A folder that is missing is no obstacle: saving makes it."""
+    if path.exists():
+        files.Output("a recording of a GPU", rb'\{\s*"format": \d+,\s*"origin": ').check(path)
+
+
 @dataclass
 class Recording:
     """`origin` names the card, the versions and the date."""
@@ -145,11 +152,8 @@ class Recording:
         """Writes a line for each case, so that recording again gives a readable diff."""
         lines = (f"{json.dumps(name)}: {json.dumps(_encoded(result))}" for name, result in self.results.items())
         head = f'"format": {FORMAT}, "origin": {json.dumps(self.origin)}'
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("{" + head + ', "cases": {\n' + ",\n".join(lines) + "\n}}\n", "utf-8")
-        except OSError as error:
-            raise RecordingError(f"Cannot write the recording {path}: {error.strerror}.") from error
+        check_destination(path)
+        files.write(path, "{" + head + ', "cases": {\n' + ",\n".join(lines) + "\n}}\n")
 
     @classmethod
     def load(cls, path: Path) -> "Recording":

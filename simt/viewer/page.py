@@ -12,6 +12,7 @@ from os import PathLike
 from pathlib import Path
 
 from simt.errors import SimtError
+from simt.files import Output, write
 from simt.tracing.storage import Writer
 from simt.tracing.traces import Trace
 from simt.viewer.document import ViewerWriter
@@ -23,6 +24,8 @@ _SCRIPTS = (
     "story", "origin", "traffic", "findings", "controls", "viewer",
 )  # fmt: skip
 _STYLES = ("viewer", "overview", "listing", "stage")
+_PAGE = Output("a page that simt saved", rb"<!doctype html>.* - simt</title>")
+_DATA = Output("a trace that simt saved", rb'\{\s*"format": "simt-trace"')
 
 
 @cache
@@ -66,19 +69,14 @@ def page(runs: Sequence[Trace], notes: Sequence[str] = ()) -> str:
 
 
 def check_destination(path: str | PathLike[str]) -> Path:
-    path = Path(path).expanduser()
-    if path.suffix.lower() not in (".html", ".htm", ".json"):
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".html", ".htm", ".json"):
         raise SimtError(f"A trace is saved as .html or .json, and {path} is neither.")
-    if not path.parent.is_dir():
-        raise SimtError(f"Cannot write {path}: there is no folder {path.parent}.")
-    return path
+    return (_DATA if suffix == ".json" else _PAGE).check(path)
 
 
 def save(runs: Sequence[Trace], path: str | PathLike[str], notes: Sequence[str] = ()) -> None:
     path = check_destination(path)
     is_json = path.suffix.lower() == ".json"
     text = json.dumps(Writer().document(runs) | {"notes": notes}) if is_json else page(runs, notes)
-    try:
-        path.write_text(text, "utf-8")
-    except OSError as error:
-        raise SimtError(f"Cannot write {path}: {error.strerror}.") from None
+    write(path, text)

@@ -71,7 +71,7 @@ def test_mistakes_on_the_command_line_are_explained(copy, simt_command, monkeypa
         (["check", "lost.ipynb"], "no file or folder"),
         (["check", tmp_path / "empty"], "holds no answers"),
         (["check", "map", "--seed", -1], "from 0 up"),
-        (["init", "README.md"], "Cannot make"),
+        (["init", "README.md"], "Cannot write"),
     ]:
         status, printed = simt_command(*words)
         assert status == 1 and says in printed

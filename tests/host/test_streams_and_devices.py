@@ -3,7 +3,9 @@
 import asyncio
 import subprocess
 import sys
+import weakref
 
+import numpy as np
 import pytest
 
 from simt import cuda
@@ -41,11 +43,11 @@ def test_streams_call_back_and_can_be_awaited():
     assert int(cuda.default_stream()) == 0 != int(stream) != int(cuda.stream())
 
 
-def test_no_deallocation_is_ever_pending():
-    cuda.device_array(4)
-    pending = cuda.current_context().deallocations
-    assert len(pending) == 0
-    pending.clear()
+def test_clearing_deallocations_leaves_dropped_arrays_freed_and_live_ones_whole():
+    kept, dropped = cuda.to_device(np.arange(4)), weakref.ref(cuda.device_array(4))
+    cuda.current_context().deallocations.clear()
+    assert dropped() is None
+    assert kept.copy_to_host().tolist() == [0, 1, 2, 3]
 
 
 def test_there_is_one_device_and_it_says_that_it_is_simt(capsys):

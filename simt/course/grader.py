@@ -12,9 +12,10 @@ from simt.course.report import Report, Status
 from simt.course.trial import Trial
 from simt.errors import SimtError
 from simt.limits import WARP_SIZE
-from simt.machine.schedules import Random
+from simt.machine.schedules import Random, Staggered, WarpByWarp
 
 OTHER_ORDER = "Right when the threads run in step, but not when some overtake others, as a GPU allows."
+RANDOM_ORDERS = 3
 # Advice on speed waits for the puzzle that explains it. Before that, it reads as the reason for a failure.
 TAUGHT_IN = {"float64-literal": "float64"}
 
@@ -57,7 +58,7 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     report = Report(entry, Status.PASSED, seed=seed)
     cases = entry.puzzle.cases_for(seed)
     trials = [Trial(entry, namespace, case) for case in cases]
-    failure = _first_failure(trials, seed, gpu)
+    failure = _first_failure(trials, gpu)
     if failure:
         trial, problem = failure
         report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}{trial.printed()}"
@@ -87,15 +88,14 @@ def _is_taught(kind: str, entry: Entry) -> bool:
     return kind not in TAUGHT_IN or place(entry) >= place(catalog.find(TAUGHT_IN[kind]))
 
 
-def _first_failure(trials: list[Trial], seed: int, gpu: bool) -> tuple[Trial, str] | None:
+def _first_failure(trials: list[Trial], gpu: bool) -> tuple[Trial, str] | None:
     """A wrong result in any case comes before a cost: there is no use in tuning a kernel that is wrong."""
     for trial in trials:
         if problem := trial.on_simulator():
             return trial, problem
-    for trial in _worth_reordering(trials):
-        reordered = Trial(trial.entry, trial.namespace, trial.case, Random(seed))
-        if problem := reordered.on_simulator():
-            return reordered, f"{OTHER_ORDER}\n{problem}"
+    for trial in _in_other_orders(trials):
+        if problem := trial.on_simulator():
+            return trial, f"{OTHER_ORDER}\nThe order: {trial.schedule}.\n{problem}"
     for trial in trials:
         if trial.breaches:
             trial.blamed_launch = min(trial.breaches)
@@ -107,12 +107,18 @@ def _first_failure(trials: list[Trial], seed: int, gpu: bool) -> tuple[Trial, st
     return None
 
 
-def _worth_reordering(trials: list[Trial]) -> list[Trial]:
-    """The smallest case, and the smallest with several warps and with several blocks: random orders are slow."""
+def _in_other_orders(trials: list[Trial]) -> list[Trial]:
+    """No order depends on the seed. The random ones are fixed, and get only the example, which is fixed too."""
     sensitive = [trial for trial in trials if trial.survey.sees_order]
+    # A warp at a time is slow, so it gets only the smallest cases that it can reverse.
     several_warps = [trial for trial in sensitive if trial.survey.threads > WARP_SIZE]
     several_blocks = [trial for trial in sensitive if trial.survey.blocks > 1]
-    return list(dict.fromkeys(sensitive[:1] + several_warps[:1] + several_blocks[:1]))
+    example = [trial for trial in sensitive if trial.case is trial.puzzle.example]
+    return [
+        *(trial.reordered(Staggered()) for trial in sensitive),
+        *(trial.reordered(WarpByWarp(reverse=True)) for trial in dict.fromkeys(several_warps[:1] + several_blocks[:2])),
+        *(trial.reordered(Random(number)) for trial in example for number in range(RANDOM_ORDERS)),
+    ]
 
 
 def _card() -> str:

@@ -21,7 +21,7 @@ from simt.machine.schedules import Schedule
 
 FINDINGS_SHOWN = 3
 PRINTED_LINES_SHOWN = 64
-# In a random order few lanes run together, so the same work takes many more steps.
+# In another order few lanes run together, so the same work takes many more steps.
 STEPS_FOR_OTHER_ORDERS = 20
 
 
@@ -65,6 +65,9 @@ class Trial:
         self.breaches: dict[int, list[str]] = {}
         self.advice: dict[tuple[Any, ...], str] = {}
         self._writers: Writers | None = None
+
+    def reordered(self, schedule: Schedule) -> "Trial":
+        return Trial(self.entry, self.namespace, self.case, schedule)
 
     def describe(self) -> str:
         arguments = [

@@ -71,6 +71,31 @@ class _WarpQueue(Queue):
         return pc, union(parts, self._whole)
 
 
+class _StaggeredQueue(Queue):
+    def __init__(self, whole: Lanes) -> None:
+        super().__init__(whole)
+        self._teams = {remainder: Queue(whole) for remainder in (2, 1, 0)}
+
+    def __bool__(self) -> bool:
+        return any(self._teams.values())
+
+    def __iter__(self) -> Iterator[tuple[int, Lanes]]:
+        return (entry for team in self._teams.values() for entry in team)
+
+    def add(self, pc: int, lanes: Lanes) -> None:
+        lanes = lanes.listed()
+        remainders = lanes.thread % WARP_SIZE % len(self._teams)
+        for remainder in np.unique(remainders).tolist():
+            self._teams[remainder].add(pc, lanes.where(remainders == remainder)[0])
+        self.horizon = AT_ONCE
+
+    def pop(self) -> tuple[int, Lanes]:
+        team = next(filter(None, self._teams.values()))
+        pc, lanes = team.pop()
+        self.horizon = team.horizon
+        return pc, lanes
+
+
 class _RandomQueue(Queue):
     def __init__(self, whole: Lanes, seed: str) -> None:
         super().__init__(whole)
@@ -134,6 +159,23 @@ class WarpByWarp:
 
 
 @dataclass(frozen=True)
+class Staggered:
+    """Lanes 2, 5, 8... of every warp run until they have to wait; then lanes 1, 4, 7...; then lanes 0, 3, 6...
+
+    No power of two is a multiple of 3, so partners in a tree or a butterfly are never active together.
+    """
+
+    def queue(self, whole: Lanes, first_block: int) -> Queue:
+        return _StaggeredQueue(whole)
+
+    def order(self, waves: Sequence[int]) -> Sequence[int]:
+        return waves[::-1]
+
+    def __str__(self) -> str:
+        return "every third lane at a time"
+
+
+@dataclass(frozen=True)
 class Random:
     """Blocks, warps and single lanes overtake each other, between any two memory accesses."""
 
@@ -149,4 +191,4 @@ class Random:
         return f"random order, seed {self.seed}"
 
 
-Schedule = Lockstep | WarpByWarp | Random
+Schedule = Lockstep | WarpByWarp | Staggered | Random

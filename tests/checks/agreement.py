@@ -14,7 +14,7 @@ from tqdm import tqdm
 from simt import cuda
 from simt.checks import history
 from simt.machine import machine
-from simt.machine.schedules import Lockstep, Random, WarpByWarp
+from simt.machine.schedules import Lockstep, Random, Staggered, WarpByWarp
 from tests.checks.generator import Generator
 from tests.checks.oracle import Oracle
 from tests.loading import execute
@@ -43,7 +43,7 @@ def compare(seed):
     """For each schedule, whether the program has a race. Raises AssertionError where the two checks differ."""
     program = Generator(seed)
     launch, verdicts = kernel_of(program.source)[program.blocks, program.width, 0, 1024], []
-    for schedule in (Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), Random(seed)):
+    for schedule in (Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), Staggered(), Random(seed)):
         g, other, flags, out = (cuda.to_device(np.zeros(300, np.int32)) for _ in range(4))
         oracle = Oracle()
         with small_limits(seed, program.width):

@@ -2,11 +2,7 @@
 #pragma once
 #include <stddef.h>
 
-#include "simt/dim3.h"
-#include "simt/qualifiers.h"
-#if __has_include("vector_types.h")
-#include "vector_types.h"
-#endif
+#include <simt/device.h>
 
 typedef struct CUstream_st *cudaStream_t;
 
@@ -14,8 +10,4 @@ typedef struct CUstream_st *cudaStream_t;
 // clang turns kernel<<<...>>>(...) into calls of these.
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t bytes = 0, cudaStream_t stream = 0);
 extern "C" int cudaConfigureCall(dim3 grid, dim3 block, size_t bytes = 0, cudaStream_t stream = 0);
-
-#if __has_include("simt/device.h")
-#include "simt/device.h"
-#endif
 #endif

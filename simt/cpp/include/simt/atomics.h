@@ -6,7 +6,6 @@
   __device__ type name##_system(type *address, __VA_ARGS__) __SIMT_CALLS(__simt_atomic_##operation##_##code);          \
   __device__ type name##_block(type *address, __VA_ARGS__) __SIMT_CALLS(__simt_block_atomic_##operation##_##code);
 #define __SIMT_ATOMIC(name, operation, type, code) __SIMT_SCOPED(name, operation, type, code, type value)
-#define __SIMT_SWAP(type, code) __SIMT_SCOPED(atomicCAS, cas, type, code, type expected, type value)
 #define __SIMT_ORDERED_ATOMICS(type, code)                                                                             \
   __SIMT_ATOMIC(atomicMin, min, type, code) __SIMT_ATOMIC(atomicMax, max, type, code)                                  \
   __SIMT_ATOMIC(atomicAnd, and, type, code) __SIMT_ATOMIC(atomicOr, or, type, code)                                    \
@@ -14,7 +13,8 @@
 #define __SIMT_SUMMING_ATOMICS(type, code)                                                                             \
   __SIMT_ATOMIC(atomicAdd, add, type, code) __SIMT_ATOMIC(atomicExch, exch, type, code)
 #define __SIMT_INTEGER_ATOMICS(type, code)                                                                             \
-  __SIMT_ORDERED_ATOMICS(type, code) __SIMT_SUMMING_ATOMICS(type, code) __SIMT_SWAP(type, code)
+  __SIMT_ORDERED_ATOMICS(type, code) __SIMT_SUMMING_ATOMICS(type, code)                                                \
+  __SIMT_SCOPED(atomicCAS, cas, type, code, type expected, type value)
 
 // Exactly the overloads that nvcc has, so that a kernel which compiles here compiles there.
 __SIMT_INTEGER_ATOMICS(int, i32)
@@ -27,7 +27,8 @@ __SIMT_ATOMIC(atomicSub, sub, int, i32)
 __SIMT_ATOMIC(atomicSub, sub, unsigned, u32)
 __SIMT_ATOMIC(atomicInc, inc, unsigned, u32)
 __SIMT_ATOMIC(atomicDec, dec, unsigned, u32)
-__SIMT_SWAP(unsigned short, u16)
+__device__ unsigned short atomicCAS(unsigned short *address, unsigned short expected, unsigned short value)
+    __SIMT_CALLS(__simt_atomic_cas_u16);
 
 // A vector is added to element by element.
 #define __SIMT_VECTOR_ADDS(add)                                                                                        \

@@ -13,6 +13,7 @@
 #include <simt/math.h>
 #include <simt/memory.h>
 #include <simt/numbers.h>
+#include <simt/packed.h>
 #include <simt/threads.h>
 #include <simt/warps.h>
 

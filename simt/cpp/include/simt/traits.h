@@ -1,5 +1,6 @@
 // The few type traits that these headers need. <type_traits> would take longer to compile than they all do.
 #pragma once
+#include <stddef.h>
 
 namespace __simt {
 template <bool, class _T = void> struct enable {};

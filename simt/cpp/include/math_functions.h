@@ -1,0 +1,3 @@
+// Old programs include this for what every .cu file has anyway.
+#pragma once
+#include <simt/device.h>

@@ -19,7 +19,7 @@ from simt.runtime.launch import Outcome
 from simt.tracing import Trace, trace
 from simt.tracing.run import MAX_STEPS
 from simt.tracing.text import steps_text
-from simt.viewer import check_destination, save
+from simt.tracing.viewers import Viewer, check_destination
 
 _LAUNCHES = 8
 
@@ -73,7 +73,7 @@ def execute(args: argparse.Namespace) -> int:
     for note in session.notes:
         print(note, file=sys.stderr)
     if destination:
-        save(session.runs, destination, session.notes)
+        Viewer(session.runs, notes=session.notes).save(destination)
         print(f"Wrote {output}: {', '.join(run.title for run in session.runs)}", file=sys.stderr)
     return status or int(bool(faults))
 

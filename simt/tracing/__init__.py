@@ -4,6 +4,7 @@ from simt.tracing.run import trace
 from simt.tracing.steps import Action, Effect, Step
 from simt.tracing.storage import load
 from simt.tracing.traces import Trace
+from simt.tracing.viewers import Mismatch, Topic, Viewer
 from simt.tracing.witnesses import witness
 
-__all__ = ["Action", "Effect", "Step", "Trace", "load", "trace", "witness"]
+__all__ = ["Action", "Effect", "Mismatch", "Step", "Topic", "Trace", "Viewer", "load", "trace", "witness"]

@@ -39,7 +39,7 @@ class Writer:
         self._sources: dict[Source, int] = {}
 
     def document(self, runs: Sequence[Trace]) -> Json:
-        launches = [self._launch(run, run.replay) for run in runs]
+        launches = [self.launch(run, run.replay) for run in runs]
         columns = [
             {"dtype": dtype, "stored": stored, "length": length, "data": b64encode(data).decode()}
             for dtype, stored, length, data in self._columns
@@ -68,7 +68,7 @@ class Writer:
     def _span(self, span: Span) -> list[int]:
         return [self._source_number(span.source), *span[1:4]]
 
-    def _launch(self, run: Trace, replay: Replay | None = None) -> Json:
+    def launch(self, run: Trace, replay: Replay | None = None) -> Json:
         findings = zip([*run.findings, *run.advice], run.site_steps, strict=True)
         return {
             "title": run.title,
@@ -78,15 +78,15 @@ class Writer:
             "blocks": run.blocks,
             "complete": run.complete,
             "left_out": run.left_out,
-            "arrays": [self._array(array) for array in run.arrays],
+            "arrays": [self.array(array) for array in run.arrays],
             "steps": [self._step(step, run) for step in run.steps],
             "input_sets": run.input_sets,
             "findings": [self._finding(finding, steps, run.geometry.threads) for finding, steps in findings],
             "costs": run.costs.to_json() | {"source": [[*line, text] for line, text in run.costs.source.items()]},
-            "replay": replay and {"verdict": replay.verdict, "runs": [self._launch(each) for each in replay.runs]},
+            "replay": replay and {"verdict": replay.verdict, "runs": [self.launch(each) for each in replay.runs]},
         }
 
-    def _array(self, array: Array) -> Json:
+    def array(self, array: Array) -> Json:
         layout = {name: getattr(array, name) for name in ("name", "space", "buffer", "offset", "shape", "strides")}
         element = {"dtype": array.dtype.name, "itemsize": array.dtype.itemsize}
         return layout | element | self._columns_of(array, _ARRAY_COLUMNS)

@@ -83,14 +83,14 @@ class Trace:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a self-contained page (.html), or data that `simt.tracing.load` reads back (.json)."""
-        from simt.viewer import save
+        from simt.tracing.viewers import Viewer
 
-        save([self], path)
+        Viewer([self]).save(path)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        from simt.viewer import fragment
+        from simt.tracing.viewers import Viewer
 
-        return {"text/html": fragment([self]), "text/plain": repr(self)}
+        return Viewer([self])._repr_mimebundle_()
 
     def __str__(self) -> str:
         return self.text()

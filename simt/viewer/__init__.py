@@ -1,5 +1,5 @@
-"""The lane viewer. Python packs a trace into a page; the scripts in `static/` draw it."""
+"""The lane viewer's page. It is given a JSON document, which the scripts in `static/` draw."""
 
-from simt.viewer.page import check_destination, fragment, page, save
+from simt.viewer.page import Content
 
-__all__ = ["check_destination", "fragment", "page", "save"]
+__all__ = ["Content"]

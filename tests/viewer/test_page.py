@@ -5,8 +5,7 @@ import pytest
 
 import simt
 from simt import cuda
-from simt.tracing import Action
-from simt.viewer import fragment, save
+from simt.tracing import Action, Viewer
 from tests.viewer import scenes
 from tests.viewer.chromium import Screen
 
@@ -318,12 +317,16 @@ def test_a_kernel_with_no_steps(show):
 
 
 def test_a_page_with_several_launches_opens_at_the_faulty_one(page, tmp_path):
-    save([scenes.warp_reduction(), scenes.race()], tmp_path / "two.html")
+    Viewer([scenes.warp_reduction(), scenes.race()]).save(tmp_path / "two.html")
     page.goto((tmp_path / "two.html").as_uri())
     screen = Screen(page)
     assert screen(".finding").count() == 1
     screen.choose("Launch", 0)
     assert (screen(".finding").count(), len(screen.lanes())) == (0, 32)
+
+
+def fragment(runs):
+    return Viewer(runs).content().fragment()
 
 
 def in_frame(page, html, sandbox):

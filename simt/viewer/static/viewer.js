@@ -44,8 +44,7 @@ class Viewer {
   }
 
   start() {
-    const { launches } = this.data;
-    this.open(launches.find((launch) => launch.findings.some((finding) => finding.is_fault)) ?? launches[0], null);
+    this.open(this.data.launches[this.data.opening], null);
   }
 
   // Shows a launch, or a run of its witness. A faulty one opens at its fault, unless it is to be watched from the start.

@@ -6,7 +6,7 @@ import numpy as np
 
 import simt
 from simt import cuda
-from simt.viewer.picture import picture
+from simt.tracing.picture import picture
 from tests.viewer import scenes
 
 

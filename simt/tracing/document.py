@@ -1,18 +1,22 @@
 """What the page needs beyond a saved trace: highlighted source, and what each warp's access costs."""
 
 import textwrap
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
+from simt.checks.findings import Finding
 from simt.checks.traffic import Requests
 from simt.ir.program import Space
 from simt.limits import WARP_SIZE
 from simt.source import Source
-from simt.tracing.steps import Action, Effect
+from simt.tracing.steps import Action, Array, Effect
 from simt.tracing.storage import Json, Writer
-from simt.tracing.traces import Trace
+from simt.tracing.traces import Replay, Trace
 
 _STYLES = {
     Comment: "comment",
@@ -25,17 +29,34 @@ _STYLES = {
     Name.Decorator: "name",
 }
 
+PoisonTest = Callable[[np.ndarray], np.ndarray]
+
 
 class ViewerWriter(Writer):
-    def __init__(self) -> None:
+    def __init__(self, is_poison: PoisonTest | None, shows_advice: Callable[[Finding], bool]) -> None:
         super().__init__()
+        self._is_poison, self._shows_advice = is_poison, shows_advice
         self._prices: dict[tuple[object, ...], int] = {}  # Loops and warps repeat the same few patterns.
 
     def source(self, source: Source) -> Json:
         return super().source(source) | {"tokens": _highlighted(source)}
 
+    def undefined(self, values: np.ndarray | None, known: np.ndarray | None) -> np.ndarray | None:
+        """Where the values are `known` to be undefined, or are poison."""
+        if values is None or self._is_poison is None or not (poisoned := self._is_poison(values)).any():
+            return known
+        return poisoned if known is None else poisoned | known
+
+    def launch(self, run: Trace, replay: Replay | None = None) -> Json:
+        record = super().launch(run, replay)
+        shown = [True] * len(run.findings) + list(map(self._shows_advice, run.advice))
+        return record | {"findings": list(compress(record["findings"], shown))}
+
+    def array(self, array: Array) -> Json:
+        return super().array(replace(array, undefined=self.undefined(array.initial, array.undefined)))
+
     def effect(self, effect: Effect, run: Trace) -> Json:
-        record = super().effect(effect, run)
+        record = super().effect(replace(effect, undefined=self.undefined(effect.values, effect.undefined)), run)
         if effect.array is not None and effect.array.space in (Space.GLOBAL, Space.SHARED):
             record["price"] = self.column(self._price_by_lane(effect, run.geometry.threads))
         return record

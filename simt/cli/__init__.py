@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -24,7 +25,14 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = [*(sys.argv[1:] if argv is None else argv)]  # In this package, `list` is the command's module.
+    try:
+        return _execute([*(sys.argv[1:] if argv is None else argv)])  # In this package, `list` is a command's module.
+    except KeyboardInterrupt:
+        print("\nsimt: stopped.", file=sys.stderr)
+        return 128 + signal.SIGINT
+
+
+def _execute(words: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="simt", description="GPU kernels, lane by lane, on a CPU.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():

@@ -8,8 +8,9 @@ from pathlib import Path
 from simt.course import catalog, sources, workspace
 from simt.course.answers import Answer, solution_of
 from simt.course.catalog import Entry
-from simt.course.examiner import TIME_LIMIT, Examiner
+from simt.course.examiner import Examiner
 from simt.course.report import JUNIT, Report, Status, junit_xml, summary
+from simt.course.sittings import TIME_LIMIT, Options
 from simt.errors import SimtError
 
 
@@ -44,7 +45,7 @@ def examiner_for(args: argparse.Namespace, anyway: bool = False) -> Examiner:
         from simt.gpu.driver import require_gpu
 
         require_gpu()
-    return Examiner(args.seed, args.gpu, anyway, args.time_limit)
+    return Examiner(Options(args.seed, args.gpu, anyway, args.time_limit))
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -53,10 +54,10 @@ def execute(args: argparse.Namespace) -> int:
     entries, answers = _what_to_grade(args.targets, args.solutions)
     reports = []
     with examiner_for(args, args.anyway) as examiner:
-        for entry in entries:
-            reports.append(examiner.grade_best(entry, answers))
+        for report in examiner.grade(entries, [answer for answer in answers if answer.entry in entries]):
+            reports.append(report)
             if not args.json:
-                show(reports[-1], alone=len(entries) == 1)
+                show(report, alone=len(entries) == 1)
     if args.json:
         print(json.dumps([report.to_json() for report in reports], indent=2))
     elif len(reports) > 1:

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def prepare(folder: Path | None) -> Path:
-    folder = folder or workspace.nearby() or Path(workspace.DEFAULT_FOLDER)
+    folder = workspace.place_for(folder) if folder else workspace.nearby() or Path(workspace.DEFAULT_FOLDER)
     added, kept = workspace.create(folder)
     unchanged = f", and left the {len(kept)} already there as they were" if kept else ""
     print(f"The course is in {folder}: added {len(added)} file{'s' * (len(added) != 1)}{unchanged}.")

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from tqdm import tqdm
 
-from simt.course import catalog, progress, workspace
+from simt.course import catalog, verdicts, workspace
 from simt.course.report import Report, Status, summary
 
 
@@ -16,8 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     folder = workspace.nearby()
-    entries = tqdm(catalog.entries(), "Grading", leave=False, delay=1, disable=None)
-    reports = progress.reports(folder, entries) if folder else [Report(entry, Status.NOT_STARTED) for entry in entries]
+    entries = catalog.entries()
+    graded = verdicts.reports(folder) if folder else (Report(entry, Status.NOT_STARTED) for entry in entries)
+    reports = [*tqdm(graded, "Grading", len(entries), leave=False, delay=1, disable=None)]
     if args.json:
         print(json.dumps([report.to_json() for report in reports], indent=2))
         return 0

@@ -8,6 +8,7 @@ from pathlib import Path
 from simt.cli import check
 from simt.course import catalog, sources, workspace
 from simt.course.answers import Answer
+from simt.course.report import Status
 
 SECONDS_BETWEEN_LOOKS = 0.25
 
@@ -33,8 +34,8 @@ class Watcher:
         return changed
 
 
-def _code(answer: Answer) -> tuple[str, ...]:
-    return (answer.entry.name, *(piece.text for piece in answer.pieces))
+def _code(answer: Answer) -> tuple[str, str]:
+    return answer.entry.name, answer.text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,8 +51,10 @@ def execute(args: argparse.Namespace) -> int:
         print(f"Watching {watcher.folder}. Save a puzzle to have it graded; Ctrl-C stops.", flush=True)
         while True:
             time.sleep(SECONDS_BETWEEN_LOOKS)
-            for answer in watcher.changed_answers():
-                if answer.entry in entries:
+            answers = [answer for answer in watcher.changed_answers() if answer.entry in entries]
+            changed = dict.fromkeys(answer.entry for answer in answers)
+            for report in examiner.grade(changed, answers):
+                if len(changed) == 1 or report.status is not Status.NOT_STARTED:
                     print(f"\n{time.strftime('%X')}")
-                    check.show(examiner.grade(answer))
+                    check.show(report)
     return 0

@@ -98,12 +98,24 @@ def chapter(folder: str) -> Chapter:
     return importlib.import_module(f"simt.course.chapters.{folder}").CHAPTER
 
 
-def find(name: str) -> Entry:
+def lookup(name: str) -> Entry | None:
     """The puzzle that a user means by its name, its number or its file."""
-    wanted = plain(Path(name).name).removesuffix(".py")
-    for entry in entries():
-        if wanted in (entry.name, entry.number, entry.stem):
-            return entry
+    return _by_spelling().get(_spelling(name))
+
+
+def _spelling(name: str) -> str:
+    return plain(Path(name).name).removesuffix(".py")
+
+
+@cache
+def _by_spelling() -> dict[str, Entry]:
+    return {spelling: entry for entry in entries() for spelling in (entry.name, entry.number, entry.stem)}
+
+
+def find(name: str) -> Entry:
+    if entry := lookup(name):
+        return entry
+    wanted = _spelling(name)
     names = [entry.name for entry in entries()]
     close = difflib.get_close_matches(wanted, names) or [known for known in names if wanted in known][:3]
     suggestion = f"Did you mean {' or '.join(close)}?" if close else "`simt list` names them all."

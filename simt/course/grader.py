@@ -3,8 +3,8 @@
 import secrets
 import time
 
-from simt.course import catalog, launches, stubs
-from simt.course.answers import Answer
+from simt.course import catalog, launches
+from simt.course.answers import Answer, note_on_given_code
 from simt.course.cases import parameters
 from simt.course.catalog import Entry
 from simt.course.launches import Namespace
@@ -29,20 +29,8 @@ def grade_answer(answer: Answer, seed: int | None = None, gpu: bool = False) -> 
     report = grade(answer.entry, namespace, seed, gpu)
     report.origin = answer.origin
     if not report.passed:
-        report.message += _note_on_given_code(answer)
+        report.message += note_on_given_code(answer.entry, answer.text)
     return report
-
-
-def _note_on_given_code(answer: Answer) -> str:
-    """A copy made before an upgrade may hold given code that no longer fits the puzzle's cases."""
-    entry = answer.entry
-    names = [f"`{name}`" for name in stubs.altered(answer.pieces[-1].text, entry.stub) if name not in entry.puzzle.stub]
-    if not names:
-        return ""
-    return (
-        f"\n\nThis differs from the code that the puzzle gives: {', '.join(names)}. If you did not change it, your copy"
-        "\nis from another version. Move the file out of the copy, and run `simt init` to get the new one."
-    )
 
 
 def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool = False) -> Report:

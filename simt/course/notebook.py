@@ -4,8 +4,8 @@ None of them raises for a mistake in an answer, so "Run All" always reaches the 
 """
 
 import functools
-import linecache
 import sys
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +13,9 @@ import simt
 from simt.course import answers, catalog, grader, launches, lessons, stubs
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
+from simt.course.report import Report, Status
 from simt.errors import SimtError
+from simt.runtime.kernel import Kernel
 
 COSTS_SHOWN = (
     "warp_instructions",
@@ -31,26 +33,51 @@ COSTS_SHOWN = (
 )
 
 
+# While a saved notebook is being graded, this takes the place of `check`, and the other calls do nothing.
+examiner: Callable[[Entry, Namespace, bool], None] | None = None
+
+
 def _on_callers_answer(function: Callable[..., None]) -> Callable[..., None]:
     """Lets `function(entry, namespace, ...)` be called with a puzzle's name."""
 
     @functools.wraps(function, assigned=("__name__", "__qualname__", "__doc__"))
     def with_name(name: str, **options: Any) -> None:
         namespace = sys._getframe(1).f_globals
-        if namespace.get("__name__") != answers.MODULE_NAME:
-            try:
-                function(catalog.find(name), namespace, **options)
-            except SimtError as error:
-                print(error)
+        if namespace.get("__name__") == answers.MODULE_NAME or (examiner and function.__name__ != "check"):
+            return
+        try:
+            function(catalog.find(name), namespace, **options)
+        except SimtError as error:
+            print(error)
 
     del with_name.__wrapped__  # Or Jupyter's help would show the inner signature.
     return with_name
 
 
 def _untouched(entry: Entry, namespace: Namespace) -> bool:
-    """Whether the cell that last defined the puzzle's kernel was still the stub."""
-    kernel = launches.kernel_named(namespace, entry.kernel_name)
-    return stubs.is_untouched("".join(linecache.getlines(kernel.py_func.__code__.co_filename)), entry.stub)
+    """Whether all that the puzzle's stub defines is still as given, in whichever cells it was last defined."""
+    given = answers.Answer.from_text(entry, entry.stub, f"puzzles/{entry.path.as_posix()}").load()
+    return all(name in namespace and _is_same(namespace[name], given[name]) for name in stubs.definitions(entry.stub))
+
+
+def _is_same(theirs: Any, given: Any) -> bool:
+    if not isinstance(given, Kernel):
+        return repr(theirs) == repr(given)
+    try:
+        return isinstance(theirs, Kernel) and stubs.is_untouched(_text(theirs), _text(given))
+    except SimtError:  # Its source is lost, which the grader will say.
+        return False
+
+
+def _text(kernel: Kernel) -> str:
+    return textwrap.dedent("\n".join(kernel.definition.source.lines))
+
+
+def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, anyway: bool) -> Report:
+    if anyway or not _untouched(entry, namespace):
+        return grader.grade(entry, namespace, seed, gpu)
+    offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
+    return Report(entry, Status.NOT_STARTED, "Write the kernel and run its cell." if entry.starts_blank else offer)
 
 
 def _calls(entry: Entry, namespace: Namespace, largest: bool) -> list[Call]:
@@ -79,12 +106,10 @@ def _view(call: Call, schedule: Any = None) -> None:
 @_on_callers_answer
 def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool = False, anyway: bool = False) -> None:
     """Grades a puzzle. `seed=N` replays a run, `gpu=True` adds a real GPU, `anyway=True` grades an untouched stub."""
-    if not anyway and _untouched(entry, namespace):
-        offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
-        advice = "Write the kernel and run this cell again." if entry.starts_blank else offer
-        print(f"{entry.number} {entry.name}: not started\n  {advice}")
+    if examiner:
+        examiner(entry, namespace, anyway)
         return
-    report = grader.grade(entry, namespace, seed, gpu)
+    report = verdict(entry, namespace, seed, gpu, anyway)
     print(report)
     if report.failed_case is not None and report.seed is not None:
         print(f'\n  The same inputs again: course.check("{entry.name}", seed={report.seed})')

@@ -72,23 +72,24 @@ def make_stub(solution: str, first_texts: Mapping[str, str]) -> str:
 
 def is_untouched(answer: str, stub: str) -> bool:
     """Whether `answer` defines all that the stub does, in the same way. Comments and layout do not count."""
-    try:
-        written = definitions(answer)
-    except (SyntaxError, ValueError):
-        return False
-    return all(
-        name in written and _meaning(written[name]) == _meaning(node) for name, node in definitions(stub).items()
-    )
+    return definitions(stub).keys() <= _written(answer).keys() and not altered(answer, stub)
 
 
 def altered(answer: str, stub: str) -> list[str]:
     """The stub's functions and constants that `answer` defines in another way."""
-    written = definitions(answer)
+    written = _written(answer)
     return [
         name
         for name, node in definitions(stub).items()
         if name in written and _meaning(written[name]) != _meaning(node)
     ]
+
+
+def _written(answer: str) -> dict[str, ast.FunctionDef | ast.Assign]:
+    try:
+        return definitions(answer)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return {}
 
 
 def _meaning(node: ast.FunctionDef | ast.Assign) -> str:

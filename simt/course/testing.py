@@ -1,24 +1,33 @@
 """The test that a learner's copy of the course hands to pytest."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from simt.course import catalog, sources
 from simt.course.catalog import Entry
 from simt.course.examiner import Examiner
+from simt.course.report import Report
 
 
 def puzzle_test(test_file: str) -> Callable[..., None]:
     """A test for each puzzle, of the answers in the folder that holds `test_file`."""
-    answers = cache(partial(sources.answers_under, Path(test_file).parent))
-    examiner = Examiner()  # Its child is a daemon, which ends with pytest.
+
+    @cache
+    def reports(session: pytest.Session) -> dict[Entry, Report]:
+        """Of all the puzzles that pytest has selected, so that a notebook is run only once."""
+        tests = [item for item in session.items if isinstance(item, pytest.Function) and item.function is test_puzzle]
+        entries: list[Any] = [test.callspec.params["entry"] for test in tests]
+        answers = [answer for answer in sources.answers_under(Path(test_file).parent) if answer.entry in entries]
+        with Examiner() as examiner:
+            return {report.entry: report for report in examiner.grade(entries, answers)}
 
     @pytest.mark.parametrize("entry", catalog.entries(), ids=lambda entry: f"{entry.folder}-{entry.name}")
-    def test_puzzle(entry: Entry) -> None:
-        report = examiner.grade_best(entry, answers())
+    def test_puzzle(entry: Entry, request: pytest.FixtureRequest) -> None:
+        report = reports(request.session)[entry]
         if not report.passed:
             pytest.fail(str(report), pytrace=False)
 

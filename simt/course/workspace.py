@@ -76,14 +76,32 @@ def _check_format(folder: Path) -> None:
         raise SimtError(f"{folder} is in format {version}, and this simt reads format {FORMAT}. Upgrade simt.")
 
 
+def _owner(folder: Path) -> Path | None:
+    """The outermost copy that looks for answers in this folder."""
+    inner = [each for each in (folder, *folder.parents) if each.name in sources.ANSWER_FOLDERS]
+    return next((each.parent for each in reversed(inner) if (each.parent / MARKER).exists()), None)
+
+
+def enclosing(folder: Path) -> Path | None:
+    """The copy that a folder is in."""
+    return _owner(folder) or next((each for each in (folder, *folder.parents) if (each / MARKER).exists()), None)
+
+
+def place_for(folder: Path) -> Path:
+    """Where to make a copy that is asked for in `folder`: a new one must not hide the answers of one that exists."""
+    if owner := _owner(folder.resolve()):
+        return owner
+    holds_one = (folder / DEFAULT_FOLDER / MARKER).exists() and not (folder / MARKER).exists()
+    return folder / DEFAULT_FOLDER if holds_one else folder
+
+
 def nearby() -> Path | None:
     """The copy that the current folder is in, or the one that `simt lab` made here."""
-    here = Path.cwd()
-    for folder in (here, *here.parents, here / DEFAULT_FOLDER):
-        if (folder / MARKER).exists():
-            _check_format(folder)
-            return folder
-    return None
+    folder = enclosing(Path.cwd()) or Path.cwd() / DEFAULT_FOLDER
+    if not (folder / MARKER).exists():
+        return None
+    _check_format(folder)
+    return folder
 
 
 def current() -> Path:

@@ -5,8 +5,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from simt.course import build, catalog, sources
-from simt.course.grader import grade_answer
+from simt.course import build, catalog
 
 
 def execute(notebook, folder):
@@ -34,10 +33,10 @@ def test_notebook_runs(folder, verdict, tmp_path):
 
 
 @pytest.mark.parametrize("folder", catalog.folders())
-def test_a_saved_notebook_gets_the_same_verdicts_without_jupyter(folder, tmp_path):
+def test_a_saved_notebook_gets_the_same_verdicts_without_jupyter(folder, tmp_path, simt_command):
     nbformat.write(build.notebook(folder, solved=True), tmp_path / "handed-in.ipynb")
-    verdicts = {answer.entry: grade_answer(answer, seed=0).passed for answer in sources.answers_under(tmp_path)}
-    assert verdicts == dict.fromkeys(catalog.select(folder), True)
+    status, printed = simt_command("check", tmp_path)
+    assert status == 0 and f"\n{len(catalog.select(folder))} passed" in printed
 
 
 def test_a_failure_opens_the_viewer_and_can_be_replayed(tmp_path):

@@ -1,0 +1,64 @@
+"""Grades a learner's copy, remembering what has not failed, so that listing it again does not run it all again."""
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from simt import files
+from simt.course import catalog, sources, workspace
+from simt.course.answers import Answer
+from simt.course.catalog import Entry
+from simt.course.examiner import Examiner
+from simt.course.report import Report, Status
+from simt.errors import SimtError
+
+FILE = ".simt-passes.json"
+REMEMBERED = {Status.PASSED: "passes", Status.NOT_STARTED: "not started"}
+
+
+def reports(folder: Path) -> Iterator[Report]:
+    """One for each puzzle of the course, in order."""
+    answers, known = sources.answers_under(folder), _read(folder / FILE)
+    keys = {entry: _key(entry, answers) for entry in catalog.entries()}
+    unknown = [entry for entry, key in keys.items() if key not in known]
+    found = {}
+    with Examiner() as examiner:
+        graded = examiner.grade(unknown, [answer for answer in answers if answer.entry in unknown])
+        for entry, key in keys.items():
+            found[key] = next(graded) if entry in unknown else Report(entry, known[key][0], origin=known[key][1])
+            yield found[key]
+    if unknown:
+        with contextlib.suppress(SimtError):  # In a folder that is read-only, listing is just slower.
+            _write(folder / FILE, found)
+
+
+def _read(file: Path) -> dict[str, tuple[Status, str]]:
+    try:
+        saved = json.loads(file.read_bytes())
+        origins = {status: saved.get(name, {}) for status, name in REMEMBERED.items()}
+        known = {key: (status, origin) for status in origins for key, origin in origins[status].items()}
+        return known if saved["format"] == workspace.FORMAT else {}
+    except (OSError, ValueError, KeyError, AttributeError):
+        return {}
+
+
+def _write(file: Path, found: dict[str, Report]) -> None:
+    origins = {
+        name: {key: report.origin for key, report in found.items() if report.status is status}
+        for status, name in REMEMBERED.items()
+    }
+    files.write(file, json.dumps({"format": workspace.FORMAT, **origins}))
+
+
+def _key(entry: Entry, answers: list[Answer]) -> str:
+    """Changes with the puzzle's answers, with the files that they could import, and with the version of simt."""
+    own = [answer for answer in answers if answer.entry == entry]
+    beside = [file for answer in own if answer.folder for file in sorted(answer.folder.glob("*.py"))]
+    importable = [
+        (file.name, file.stat().st_mtime_ns) for file in beside if file.is_file() and not sources.puzzle_of(file)
+    ]
+    state = (version("simt"), entry.name, [(each.origin, each.notebook or each.text) for each in own], importable)
+    return hashlib.sha256(repr(state).encode()).hexdigest()

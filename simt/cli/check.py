@@ -5,7 +5,7 @@ import copy
 import json
 from pathlib import Path
 
-from simt.course import catalog, sources, workspace
+from simt.course import catalog, sources, standing, workspace
 from simt.course.answers import Answer, solution_of
 from simt.course.catalog import Entry
 from simt.course.examiner import Examiner
@@ -58,10 +58,12 @@ def execute(args: argparse.Namespace) -> int:
             reports.append(report)
             if not args.json:
                 show(report, alone=len(entries) == 1)
+    if not (args.solutions or any(map(_is_path, args.targets))):
+        standing.record(workspace.current(), reports)
     if args.json:
         print(json.dumps([report.to_json() for report in reports], indent=2))
     elif len(reports) > 1:
-        print(f"\n{summary(reports)}")
+        print(f"\n{summary(report.status for report in reports)}")
     if args.junit:
         JUNIT.write(args.junit, junit_xml(reports))
     return 0 if all(report.passed for report in reports) else 1

@@ -1,11 +1,28 @@
-"""`simt lab [FOLDER]`: opens JupyterLab on the learner's copy, making it first if needed."""
+"""`simt lab [FOLDER]`: opens JupyterLab on the learner's copy, making it first if needed, where they left off."""
 
 import argparse
 import contextlib
+import os
 from pathlib import Path
 
+from tornado.web import RedirectHandler
+
 from simt.cli import init
-from simt.course import catalog
+from simt.cli.list import graded
+from simt.course import catalog, start, workspace
+
+# Defaults for JupyterLab, under any settings of the user's: reports name lines, and a hint should not turn into source.
+SETTINGS = catalog.PACKAGE / "jupyter"
+SECONDS_FOR_AN_ANSWER = 10  # The learner is waiting, and what is at stake is only a mark on the start page.
+
+# Jupyter's server loads this list. It appends its token to the first address, which therefore can have no `#` part.
+default_handlers = [
+    (
+        r"/puzzle/(\w+)/(\w+)",
+        RedirectHandler,
+        {"url": "../../lab/tree/notebooks/{0}.ipynb#cell-id={1}-0", "permanent": False},
+    )
+]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def jupyter_options(args: argparse.Namespace, folder: Path) -> list[str]:
-    first = f"notebooks/{catalog.folders()[0]}.ipynb"
-    options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{first}"]
+    entry = start.left_off_at(folder)
+    first = f"/puzzle/{entry.folder}/{entry.name}" if entry else f"/lab/tree/{workspace.START_PAGE.as_posix()}"
+    options = [
+        f"--ServerApp.root_dir={folder}",
+        f"--LabApp.default_url={first}",
+        f"--ServerApp.extra_services={__name__}",
+    ]
     options += [f"--{name}={value}" for name in ("port", "ip") if (value := getattr(args, name)) is not None]
     return options + [f"--{name.replace('_', '-')}" for name in ("no_browser", "allow_root") if getattr(args, name)]
 
@@ -27,6 +49,10 @@ def execute(args: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
     folder = init.prepare(args.folder).resolve()
+    graded(folder, SECONDS_FOR_AN_ANSWER)
+    start.refresh(folder)
+    searched = [os.environ.get("JUPYTER_CONFIG_PATH"), str(SETTINGS)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, searched))
     with contextlib.chdir(folder):
         LabApp.launch_instance(jupyter_options(args, folder))
     return 0

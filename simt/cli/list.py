@@ -2,36 +2,38 @@
 
 import argparse
 import json
-from itertools import groupby
+from pathlib import Path
 
 from tqdm import tqdm
 
-from simt.course import catalog, verdicts, workspace
-from simt.course.report import Report, Status, summary
+from simt.course import catalog, standing, verdicts, workspace
+from simt.course.report import Report, Status
+from simt.course.sittings import TIME_LIMIT, Options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print a list of objects, one for each puzzle")
 
 
+def graded(folder: Path, time_limit: float = TIME_LIMIT) -> list[Report]:
+    """Every puzzle as it is saved. That then is the progress that notebooks show."""
+    each = verdicts.reports(folder, Options(time_limit=time_limit))
+    reports = list(tqdm(each, "Grading", len(catalog.entries()), leave=False, delay=1, disable=None))
+    standing.record(folder, reports)
+    return reports
+
+
 def execute(args: argparse.Namespace) -> int:
     folder = workspace.nearby()
-    entries = catalog.entries()
-    graded = verdicts.reports(folder) if folder else (Report(entry, Status.NOT_STARTED) for entry in entries)
-    reports = [*tqdm(graded, "Grading", len(entries), leave=False, delay=1, disable=None)]
+    reports = graded(folder) if folder else [Report(entry, Status.NOT_STARTED) for entry in catalog.entries()]
     if args.json:
         print(json.dumps([report.to_json() for report in reports], indent=2))
         return 0
 
-    name_width = max(len(report.entry.name) for report in reports)
-    for chapter, in_chapter in groupby(reports, lambda report: report.entry.folder):
-        print(f"{catalog.number_of(chapter)}. {catalog.chapter(chapter).title}")
-        for report in in_chapter:
-            entry = report.entry
-            print(f"  {entry.number:<5}{entry.name:<{name_width}}  {report.status:<13}{entry.puzzle.title}")
-    print(f"\n{summary(reports)}")
+    table = standing.Standing({report.entry.name: report.status for report in reports})
+    print(table)
     if folder is None:
         print("There is no copy of the course here. `simt lab` or `simt init FOLDER` makes one.")
-    elif following := next((report.entry for report in reports if not report.passed), None):
+    elif following := table.next:
         print(f"Next: {following.name}, in puzzles/{following.path.as_posix()} or notebooks/{following.folder}.ipynb")
     return 0

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from simt.cli import check
-from simt.course import catalog, sources, workspace
+from simt.course import catalog, sources, standing, workspace
 from simt.course.answers import Answer
 from simt.course.report import Status
 
@@ -54,6 +54,7 @@ def execute(args: argparse.Namespace) -> int:
             answers = [answer for answer in watcher.changed_answers() if answer.entry in entries]
             changed = dict.fromkeys(answer.entry for answer in answers)
             for report in examiner.grade(changed, answers):
+                standing.record(watcher.folder, [report], keep_passes=True)
                 if len(changed) == 1 or report.status is not Status.NOT_STARTED:
                     print(f"\n{time.strftime('%X')}")
                     check.show(report)

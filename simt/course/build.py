@@ -9,11 +9,13 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from simt import files
-from simt.course import catalog, lessons, stubs
+from simt.course import catalog, lessons, start, stubs
 from simt.course.catalog import Entry
 from simt.course.puzzle import Code, Text
+from simt.course.workspace import START_PAGE
 
 SETUP = "import numpy as np\n\nimport simt\nfrom simt import course, cuda"
+TO_START = f"[Start page]({START_PAGE.name})"
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -28,12 +30,33 @@ def stub_file(entry: Entry) -> str:
 def notebook(folder: str, solved: bool = False) -> Any:
     """A chapter's notebook, with the stubs or with the solutions in its answer cells."""
     chapter = catalog.chapter(folder)
-    title = f"# {catalog.number_of(folder)}. {chapter.title}\n\n{lessons.tidy(chapter.intro)}"
+    before, after = _neighbours(folder)
+    links = " · ".join(filter(None, [TO_START, before and f"Before: {before}", after and f"Next: {after}"]))
+    title = f"# {catalog.heading_of(folder)}\n\n{links}\n\n{lessons.tidy(chapter.intro)}"
     cells = _identified("start", [new_markdown_cell(title), new_code_cell(SETUP)])
-    for entry in catalog.select(folder):
-        cells += _identified(entry.name, _puzzle_cells(entry, solved))
-    cells += _identified("end", [_extra_cell(cell) for cell in chapter.closing])
+    entries = catalog.select(folder)
+    shows = any("course.show(" in cell.source for entry in entries for cell in entry.puzzle.experiments)
+    for entry in entries:
+        offer = _offer_to_show(entry) if entry is entries[0] and not shows else []
+        cells += _identified(entry.name, [*_puzzle_cells(entry, solved), *map(_extra_cell, offer)])
+    onwards = f"**Next: {after}** · {TO_START}" if after else f"That was the last chapter. {TO_START}"
+    return _notebook(cells + _identified("end", list(map(_extra_cell, [*chapter.closing, Text(onwards)]))))
+
+
+def _notebook(cells: list[Any]) -> Any:
     return new_notebook(cells=cells, metadata={"kernelspec": KERNELSPEC, "language_info": {"name": "python"}})
+
+
+def _neighbours(folder: str) -> tuple[str, str]:
+    """Links to the chapters on either side, or "" where there is none."""
+    links = ["", *(f"[{catalog.heading_of(each)}]({each}.ipynb)" for each in catalog.folders()), ""]
+    place = catalog.folders().index(folder) + 1
+    return links[place - 1], links[place + 1]
+
+
+def _offer_to_show(entry: Entry) -> list[Text | Code]:
+    text = "Step through your kernel on the example. This works for every puzzle: put in its name."
+    return [Text(text), Code(f'course.show("{entry.name}")')]
 
 
 def _identified(prefix: str, cells: list[Any]) -> list[Any]:
@@ -52,11 +75,15 @@ def _puzzle_cells(entry: Entry, solved: bool) -> list[Any]:
     code = stubs.without_docstring(entry.solution) if solved else entry.stub
     code = code.replace("from simt import cuda\n", "from simt import course, cuda\n")  # The cell then runs by itself.
     answer = new_code_cell(f'{code}\n\ncourse.check("{entry.name}")', metadata={"simt": {"puzzle": entry.name}})
-    hints = "\n\n".join(
-        f"<details><summary>Hint {number}</summary>\n\n{lessons.tidy(hint)}\n\n</details>"
+    # A double click shows a Markdown cell's source. So each hint has its own, which JupyterLab is told to keep shut.
+    hints = [
+        new_markdown_cell(
+            f"<details><summary>Hint {number}</summary>\n\n{lessons.tidy(hint)}\n\n</details>",
+            metadata={"editable": False},
+        )
         for number, hint in enumerate(puzzle.hints, 1)
-    )
-    return [lesson, answer, new_markdown_cell(hints), *map(_extra_cell, puzzle.experiments)]
+    ]
+    return [lesson, answer, *hints, *map(_extra_cell, puzzle.experiments)]
 
 
 def _extra_cell(cell: Text | Code) -> Any:
@@ -67,6 +94,10 @@ def chapter_files(folder: str) -> dict[Path, str]:
     """Every generated file of a chapter, by its path from the top of the repository."""
     stub_files = {"puzzles" / entry.path: stub_file(entry) for entry in catalog.select(folder)}
     return {**stub_files, Path("notebooks", f"{folder}.ipynb"): nbformat.writes(notebook(folder)) + "\n"}
+
+
+def start_page() -> str:
+    return nbformat.writes(_notebook(_identified("start", start.cells()))) + "\n"
 
 
 def main() -> None:
@@ -80,6 +111,7 @@ def main() -> None:
         for path, text in texts.items():
             files.write(path, text)
         print(f"{folder}: wrote {len(texts) - 1} stubs and a notebook")
+    files.write(catalog.MATERIAL / START_PAGE, start_page())
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ class Entry:
     @property
     def starts_blank(self) -> bool:
         """False if the stub is a whole kernel, slow or faulty."""
-        return stubs.BLANK_BODY in self.stub
+        return stubs.TO_FILL_IN in self.stub
 
     @cached_property
     def kernel_name(self) -> str:
@@ -96,6 +96,10 @@ def folders() -> list[str]:
 
 def chapter(folder: str) -> Chapter:
     return importlib.import_module(f"simt.course.chapters.{folder}").CHAPTER
+
+
+def heading_of(folder: str) -> str:
+    return f"{number_of(folder)}. {chapter(folder).title}"
 
 
 def lookup(name: str) -> Entry | None:

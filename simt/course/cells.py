@@ -9,6 +9,7 @@ from pathlib import Path
 from simt.course import catalog
 from simt.course.catalog import Entry
 
+UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _CHECK_BY_NAME = re.compile(r"""\bcheck\(\s*(?:name\s*=\s*)?["']([^"'\n]+)["']""")
 _CHECK_BY_OTHER_MEANS = re.compile(r"""\bcheck\b(?!\(\s*["'])""")  # In a loop over names, or under another name.
@@ -71,7 +72,7 @@ class SavedNotebook:
 
 
 def read_cells(file: Path) -> tuple[Cell, ...]:
-    """Raises whatever a damaged file leads to."""
+    """For a damaged file, raises one of UNREADABLE."""
     cells: list[Cell] = []
     for saved in json.loads(file.read_bytes())["cells"]:
         if saved["cell_type"] == "code":

@@ -7,10 +7,11 @@ import functools
 import sys
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import simt
-from simt.course import answers, catalog, grader, launches, lessons, stubs
+from simt.course import answers, catalog, grader, launches, lessons, standing, stubs, workspace
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
 from simt.course.report import Report, Status
@@ -111,6 +112,8 @@ def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
         return
     report = verdict(entry, namespace, seed, gpu, anyway)
     print(report)
+    if copy := workspace.enclosing(Path.cwd()):
+        standing.record(copy, [report], keep_passes=True)
     if report.failed_case is not None and report.seed is not None:
         print(f'\n  The same inputs again: course.check("{entry.name}", seed={report.seed})')
         if report.failed_launch is not None:
@@ -159,3 +162,11 @@ def measured(entry: Entry, namespace: Namespace) -> None:
 def solution(entry: Entry, namespace: Namespace) -> None:
     """Prints our answer, with the reason why it works."""
     print(entry.solution)
+
+
+def progress() -> None:
+    """Shows the chapters, the puzzles that you have passed, and the next one."""
+    if copy := workspace.enclosing(Path.cwd()):
+        _display(standing.Standing.of(copy, Path.cwd()))
+    else:
+        print("Progress is kept in your copy of the course, and this folder is not in one. `simt lab` makes one.")

@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -66,8 +67,8 @@ class Report:
         }
 
 
-def summary(reports: Sequence[Report]) -> str:
-    counts = {status: sum(report.status is status for report in reports) for status in Status}
+def summary(statuses: Iterable[Status]) -> str:
+    counts = dict.fromkeys(Status, 0) | Counter(statuses)
     return ", ".join(f"{count} {status}" for status, count in counts.items() if count or status is Status.PASSED)
 
 

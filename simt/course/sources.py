@@ -9,7 +9,7 @@ from pathlib import Path
 from simt.course import catalog
 from simt.course.answers import Answer
 from simt.course.catalog import Entry
-from simt.course.cells import SavedNotebook, read_cells
+from simt.course.cells import UNREADABLE, SavedNotebook, read_cells
 
 SUFFIXES = (".py", ".ipynb")
 ANSWER_FOLDERS = {"puzzles", "notebooks"}
@@ -58,7 +58,7 @@ def _file_answers(file: Path, origin: str) -> Iterator[Answer]:
 def _notebook_answers(file: Path, origin: str) -> Iterator[Answer]:
     try:
         notebook = SavedNotebook(origin, read_cells(file))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except UNREADABLE as error:
         problem = f"{origin} is not a notebook that can be read ({type(error).__name__}: {error})."
         chapter = [entry for entry in catalog.entries() if entry.folder in catalog.plain(file.stem)]
         yield from (Answer(entry, origin, unreadable=problem) for entry in chapter)

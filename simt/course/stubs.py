@@ -5,7 +5,8 @@ import re
 import textwrap
 from collections.abc import Mapping
 
-BLANK_BODY = "pass  # Your code here."
+TO_FILL_IN = "# Your code here."
+BLANK_BODY = f"pass  {TO_FILL_IN}"
 
 
 def definitions(source: str) -> dict[str, ast.FunctionDef | ast.Assign]:

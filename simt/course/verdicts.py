@@ -13,19 +13,20 @@ from simt.course.answers import Answer
 from simt.course.catalog import Entry
 from simt.course.examiner import Examiner
 from simt.course.report import Report, Status
+from simt.course.sittings import Options
 from simt.errors import SimtError
 
 FILE = ".simt-passes.json"
 REMEMBERED = {Status.PASSED: "passes", Status.NOT_STARTED: "not started"}
 
 
-def reports(folder: Path) -> Iterator[Report]:
+def reports(folder: Path, options: Options) -> Iterator[Report]:
     """One for each puzzle of the course, in order."""
     answers, known = sources.answers_under(folder), _read(folder / FILE)
     keys = {entry: _key(entry, answers) for entry in catalog.entries()}
     unknown = [entry for entry, key in keys.items() if key not in known]
     found = {}
-    with Examiner() as examiner:
+    with Examiner(options) as examiner:
         graded = examiner.grade(unknown, [answer for answer in answers if answer.entry in unknown])
         for entry, key in keys.items():
             found[key] = next(graded) if entry in unknown else Report(entry, known[key][0], origin=known[key][1])

@@ -11,6 +11,7 @@ from simt.errors import SimtError
 FORMAT = 1
 MARKER = "simt-course.json"
 DEFAULT_FOLDER = "simt-course"
+START_PAGE = Path("notebooks", "start.ipynb")
 
 README = """\
 # Your copy of the simt course
@@ -19,7 +20,7 @@ Work in `notebooks/` or in `puzzles/`. They hold the same puzzles, and an answer
 
 | Command | What it does |
 |---|---|
-| `simt lab` | Opens the notebooks in JupyterLab |
+| `simt lab` | Opens the notebooks in JupyterLab, where you left off |
 | `simt list` | Shows your progress |
 | `simt check map` | Grades a puzzle; with no name, all of them |
 | `simt watch` | Grades each file when you save it |
@@ -54,6 +55,7 @@ def _material(folder: Path) -> Iterator[Path]:
         if present.get(entry) in (None, folder / "puzzles" / entry.path):
             yield "puzzles" / entry.path
     yield from (Path("notebooks", f"{chapter}.ipynb") for chapter in catalog.folders())
+    yield START_PAGE
 
 
 def create(folder: Path) -> tuple[list[Path], list[Path]]:

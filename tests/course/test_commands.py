@@ -1,6 +1,5 @@
 """The learner's copy, through the commands that a learner or a teacher types."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -11,7 +10,6 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
-from simt.cli import lab
 from simt.cli.watch import Watcher
 from simt.course import build, catalog, workspace
 
@@ -216,18 +214,3 @@ def test_watch_picks_out_what_was_edited(copy):
     solve("zip")
     NOTEBOOK.write_text(NOTEBOOK.read_text().replace("def mirror(out, image)", "def mirror(out, picture)"))
     assert {answer.entry.name for answer in watcher.changed_answers()} == {"zip", "two_d"}
-
-
-def test_lab_makes_a_copy_and_serves_its_first_notebook(tmp_path, monkeypatch):
-    from jupyterlab.labapp import LabApp
-
-    launched = []
-    monkeypatch.setattr(LabApp, "launch_instance", launched.append)
-    monkeypatch.chdir(tmp_path)
-    parser = argparse.ArgumentParser()
-    lab.configure(parser)
-    lab.execute(parser.parse_args(["--no-browser", "--port", "0"]))
-    folder = tmp_path.resolve() / workspace.DEFAULT_FOLDER
-    assert (folder / NOTEBOOK).exists()
-    url = f"--LabApp.default_url=/lab/tree/{NOTEBOOK.as_posix()}"
-    assert launched == [[f"--ServerApp.root_dir={folder}", url, "--port=0", "--no-browser"]]

@@ -1,0 +1,57 @@
+"""The start page, a notebook that shows a learner's progress before it is run; and where they left off."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+
+from simt import files
+from simt.course import catalog, stubs
+from simt.course.catalog import Entry
+from simt.course.cells import UNREADABLE, read_cells
+from simt.course.standing import Standing
+from simt.course.workspace import START_PAGE
+from simt.errors import SimtError
+
+WELCOME = """\
+# GPU programming, by puzzles
+
+You write real GPU code, and a simulator runs it, so you need no GPU. Each chapter is a notebook: read a lesson, fill in
+the code below it, and press Shift+Enter to have it graded. Save with Ctrl+S."""
+SHOW_PROGRESS = "from simt import course\n\ncourse.progress()  # Click here and press Shift+Enter to update the table."
+
+
+def cells() -> list[Any]:
+    return [new_markdown_cell(WELCOME), new_code_cell(SHOW_PROGRESS, outputs=[_output(Standing({}))])]
+
+
+def _output(standing: Standing) -> Any:
+    return new_output("display_data", {"text/markdown": standing._repr_markdown_()})
+
+
+def refresh(copy: Path) -> None:
+    """Brings the saved table up to date. All else on the page is the learner's, as is a page that cannot be read."""
+    path = copy / START_PAGE
+    with contextlib.suppress(*UNREADABLE, nbformat.ValidationError, SimtError):
+        page, outputs = (
+            nbformat.reads(path.read_bytes(), nbformat.NO_CONVERT),
+            [_output(Standing.of(copy, path.parent))],
+        )
+        for cell in page.cells:
+            if cell.cell_type == "code" and cell.source == SHOW_PROGRESS and cell.outputs != outputs:
+                cell.outputs = outputs
+                files.write(path, nbformat.writes(page) + "\n")
+
+
+def left_off_at(copy: Path) -> Entry | None:
+    """In the chapter saved last, the puzzle that was edited and run last. Chapters with no such puzzle do not count."""
+    found = []
+    for folder in catalog.folders():
+        path = copy / "notebooks" / f"{folder}.ipynb"
+        with contextlib.suppress(*UNREADABLE):
+            for cell in read_cells(path):
+                if cell.made_for and not stubs.is_untouched(cell.source, cell.made_for.stub):
+                    found.append(((path.stat().st_mtime_ns, cell.run_number or 0, cell.position), cell.made_for))
+    return max(found, key=lambda each: each[0])[1] if found else None

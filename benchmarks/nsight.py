@@ -17,9 +17,10 @@ import numpy as np
 
 import simt
 from simt import cuda, files
-from simt.gpu.driver import describe_gpu
-from simt.gpu.fingerprint import describe, digest
 from simt.gpu.targets import GpuTarget
+from simt.python.bridge.driver import describe_gpu
+from simt.python.bridge.fingerprint import describe
+from simt.runtime.digests import digest
 
 RECORDED = Path(__file__).with_suffix(".json")
 FORMAT = 1

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simt import cuda
-    from simt.checks.findings import Finding, KernelFault
     from simt.dropin import install
     from simt.errors import CompileError, SimtError
     from simt.gpu.crosscheck import crosscheck
     from simt.machine.schedules import Lockstep, Random, WarpByWarp
+    from simt.reports.findings import Finding, KernelFault
     from simt.runtime.experiments import costs
     from simt.tracing import trace, witness
 
 # Each name is imported on first use, so that a program pays only for what it needs.
 _HOMES = {
-    "simt.checks.findings": ("Finding", "KernelFault"),
+    "simt.reports.findings": ("Finding", "KernelFault"),
     "simt.dropin": ("install",),
     "simt.errors": ("CompileError", "SimtError"),
     "simt.gpu.crosscheck": ("crosscheck",),

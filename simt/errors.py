@@ -37,3 +37,15 @@ class UnsupportedError(SimtError, NotImplementedError):
 
 class StepLimitError(SimtError):
     """The launch ran for more steps than its caller allowed."""
+
+
+class NoGpuError(SimtError):
+    """A GPU was asked for and cannot be had. The message says why, and what mends it."""
+
+
+class GpuError(SimtError):
+    """The compiler or the driver refused a kernel, or the kernel failed on the GPU."""
+
+
+class RecordingError(SimtError):
+    """A file of recorded GPU results cannot be read."""

@@ -1,6 +1,5 @@
-"""Imports point one way, and starting simt loads nothing heavy."""
+"""The machine is small, and starting simt loads nothing heavy. import-linter holds the layers."""
 
-import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -10,49 +9,12 @@ import pytest
 import simt
 
 PACKAGE = Path(simt.__file__).parent
-# A part may import from its own layer's line and from the lines above it.
-LAYERS = [
-    {"source", "limits"},
-    {"errors", "files"},
-    {"ir"},
-    {"numerics", "machine"},
-    {"frontend", "checks"},
-    {"runtime"},
-    {"cuda", "tracing", "viewer"},
-    {"dropin"},
-    {"gpu", "kernels"},
-    {"course"},
-    {"cli", "__main__"},
-]
-LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
-NEVER = {
-    "machine": {"numerics"},
-    "frontend": {"machine", "checks"},
-    "checks": {"frontend"},
-    "viewer": {"frontend", "machine"},
-}
-MODULES = sorted(
-    path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"
-)
+MOST_MACHINE_LINES = 3200
 
 
-def imported_parts(module):
-    for node in ast.walk(ast.parse((PACKAGE / module).read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("simt."))
-
-
-def test_imports_point_one_way():
-    wrong = []
-    for module in MODULES:
-        part = module.split("/")[0].removesuffix(".py")
-        for other in set(imported_parts(module)) & LEVELS.keys():
-            if LEVELS[other] > LEVELS[part] or other in NEVER.get(part, ()):
-                wrong.append(f"{module} imports {other}")
-    assert wrong == []
+def test_the_machine_can_be_read_in_an_evening():
+    lines = sum(len(path.read_bytes().splitlines()) for path in (PACKAGE / "machine").rglob("*.py"))
+    assert lines < MOST_MACHINE_LINES
 
 
 @pytest.mark.parametrize("statement", ["import simt", "from simt import cuda; cuda.jit", "import simt.kernels"])

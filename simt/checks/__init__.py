@@ -1,1 +1,1 @@
-"""Observers of the machine: the checks, which turn its events into findings, and the cost counter."""
+"""Observers of the machine. The checks gather evidence, which `simt.reports` puts into words."""

@@ -1,113 +1,112 @@
-"""All the checks as one observer. It gathers the machine's complaints into findings, one for each bug."""
+"""All the checks of one launch. The machine's complaints are gathered so that there is one for each bug."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any
 
-from simt.checks.explain_races import race_findings, same_value_advice
-from simt.checks.explain_trouble import trouble_finding
-from simt.checks.explain_values import (
-    float64_advice,
-    offending_axis,
-    out_of_bounds_finding,
-    skipped_barrier_advice,
-    undefined_finding,
-    wrapped_index_advice,
-    zero_divisor_advice,
-)
-from simt.checks.findings import Finding, Kind
-from simt.checks.races import RaceCheck
-from simt.ir.instructions import Barrier, Instruction
-from simt.ir.operation import LaneValues
-from simt.machine.events import BadIndex, Place, Trouble, Use
-from simt.machine.lanes import Lanes
-from simt.machine.machine import Machine
-from simt.machine.taint import Origin
-from simt.machine.wave import Wave
+from simt.checks.races.check import RaceCheck
+from simt.ir.instructions import Compute, Exit, Instruction
+from simt.machine.events import BadAddress, BadIndex, BarrierPassed, Event, Observer, Setup, Stall, UndefinedUse
 
 
-class Checker(RaceCheck):
-    """`findings` and `advice` are complete once the launch has ended."""
+class Topic(Enum):
+    BAD_INDEX = auto()
+    OUTSIDE_ALLOCATION = auto()
+    MISALIGNED = auto()
+    UNDEFINED = auto()
+    STALL = auto()
+    WRAPPED_INDEX = auto()
+    ZERO_DIVISOR = auto()
+    SKIPPED_BARRIER = auto()
+
+
+@dataclass(eq=False)
+class Complaint:
+    """The first event of its kind, how often the like happened, and on which lines."""
+
+    topic: Topic
+    event: Any
+    count: int = 0
+    lines: set[int] = field(default_factory=set)
+    origins: set[Instruction] = field(default_factory=set)  # Of undefined values.
+
+
+class Checker(Observer):
+    """`complaints` and `race_check` are complete once the launch has ended."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.findings: list[Finding] = []
-        self.advice: list[Finding] = []
-        self._noted: dict[Hashable, Finding] = {}
-        self._unwritten_reads: dict[Hashable, set[Instruction]] = defaultdict(set)
+        self.race_check = RaceCheck()
+        self.complaints: list[Complaint] = []
+        self.failure: Event[Exit] | None = None
+        self._noted: dict[tuple[Topic, Hashable], Complaint] = {}
 
-    def _note(self, key: Hashable, count: int, explain: Callable[[], Finding]) -> Finding:
-        if key not in self._noted:
-            finding = self._noted[key] = explain()
-            finding.count = 0
-            (self.findings if isinstance(finding.kind, Kind) else self.advice).append(finding)
-        self._noted[key].count += count
-        return self._noted[key]
+    @property
+    def observers(self) -> list[Observer]:
+        return [self.race_check, self]
 
-    def end(self, machine: Machine) -> None:
-        super().end(machine)
-        if self.races:
-            self._drop_reads_that_came_too_early()
-            self.findings += race_findings(machine, [*self.races.values()], [*self.same_value_stores.values()])
-            self.findings.sort(key=_place_in_report)
-        if self.same_value_stores:
-            raced = {
-                (clash.buffer, touch.instruction)
-                for clash in self.races.values()
-                for touch in (clash.first, clash.second)
-            }
-            faulty = {site.span for finding in self.findings for site in finding.sites}
-            harmless = [
-                clash
-                for clash in self.same_value_stores.values()
-                if (clash.buffer, clash.second.instruction) not in raced and clash.second.instruction.span not in faulty
-            ]
-            self.advice += same_value_advice(machine, harmless)
-        self.advice += map(float64_advice, machine.executable.program.widenings)
+    def begin(self, setup: Setup) -> None:
+        self.setup = setup
 
-    def _drop_reads_that_came_too_early(self) -> None:
-        """A read that races with the write it wanted finds the cell unwritten. The race is the bug."""
-        racing = {clash.first.instruction for clash in self.races.values()}
-        for key, reads in self._unwritten_reads.items():
-            if reads <= racing:
-                self.findings.remove(self._noted[key])
-
-    def out_of_bounds(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
-        # One missing guard sends threads past the same end of all the arrays of one length, and of all on its line.
-        span, (_, index, extent) = bad.instruction.span, offending_axis(bad)
-        keys = [(Kind.OUT_OF_BOUNDS, span.source, span.line), (Kind.OUT_OF_BOUNDS, extent, index < 0)]
-        key = next((key for key in keys if key in self._noted), keys[0])
-        finding = self._note(key, lanes.count, lambda: out_of_bounds_finding(wave, lanes, bad))
-        finding.more_lines.add(span.line)
+    def _note(self, topic: Topic, event: Any, count: int, *keys: Hashable) -> Complaint:
+        """Events are one bug if they share any key."""
+        complaint = next((self._noted[topic, key] for key in keys if (topic, key) in self._noted), None)
+        if complaint is None:
+            self.complaints.append(complaint := Complaint(topic, event))
         for key in keys:
-            self._noted.setdefault(key, finding)
+            self._noted.setdefault((topic, key), complaint)
+        complaint.count += count
+        return complaint
 
-    def undefined_use(self, wave: Wave, lanes: Lanes, instruction: Instruction, use: Use, origin: Origin) -> None:
-        key = (Kind.UNINITIALIZED, origin.instruction.span.place if origin.buffer is None else origin.buffer)
-        finding = self._note(key, lanes.count, lambda: undefined_finding(wave, lanes, instruction, use, origin))
-        finding.more_lines |= {instruction.span.line, origin.instruction.span.line}
-        self._unwritten_reads[key].add(origin.instruction)
+    def _past_an_end(self, topic: Topic, event: Event[Any], extent: int | None, below: bool) -> None:
+        """One missing guard sends threads past the same end of all the arrays of one length, and of all on its line."""
+        span = event.instruction.span
+        self._note(topic, event, event.lanes.count, (span.source, span.line), (extent, below)).lines.add(span.line)
 
-    def trouble(self, trouble: Trouble, places: Sequence[Place]) -> None:
-        self.findings.append(trouble_finding(trouble, places))
+    def out_of_bounds(self, event: BadIndex) -> None:
+        _, index, extent = offending_axis(event)
+        self._past_an_end(Topic.BAD_INDEX, event, extent, index < 0)
 
-    def wrapped_index(self, wave: Wave, lanes: Lanes, bad: BadIndex) -> None:
-        self._note(("wraps", bad.instruction.span.place), lanes.count, lambda: wrapped_index_advice(wave, lanes, bad))
+    def outside_allocation(self, event: BadAddress) -> None:
+        elements = event.buffer.extent // event.instruction.dtype.itemsize
+        self._past_an_end(Topic.OUTSIDE_ALLOCATION, event, elements or -abs(event.number), event.byte < 0)
 
-    def zero_divisor(self, wave: Wave, lanes: Lanes, instruction: Instruction) -> None:
-        self._note(
-            ("divides", instruction.span.place), lanes.count, lambda: zero_divisor_advice(wave, lanes, instruction)
+    def misaligned(self, event: BadAddress) -> None:
+        self._note(Topic.MISALIGNED, event, event.lanes.count, event.instruction.span.place)
+
+    def undefined_use(self, event: UndefinedUse) -> None:
+        source, buffer = event.origin.instruction, event.origin.buffer
+        complaint = self._note(
+            Topic.UNDEFINED, event, event.lanes.count, source.span.place if buffer is None else buffer
         )
+        complaint.lines |= {event.instruction.span.line, source.span.line}
+        complaint.origins.add(source)
 
-    def barrier(self, wave: Wave, lanes: Lanes, instruction: Barrier, result: LaneValues | None) -> None:
-        super().barrier(wave, lanes, instruction, result)
-        if wave.alive < wave.whole.count:
-            arrived = lanes.per_block()
+    def stall(self, stall: Stall) -> None:
+        self._note(Topic.STALL, stall, 0)
+
+    def failed(self, event: Event[Exit]) -> None:
+        self.failure = self.failure or event
+
+    def wrapped_index(self, event: BadIndex) -> None:
+        self._note(Topic.WRAPPED_INDEX, event, event.lanes.count, event.instruction.span.place)
+
+    def zero_divisor(self, event: Event[Compute]) -> None:
+        self._note(Topic.ZERO_DIVISOR, event, event.lanes.count, event.instruction.span.place)
+
+    def barrier(self, event: BarrierPassed) -> None:
+        if event.alive < event.batch.lanes.count:
+            lanes, arrived = event.lanes, event.lanes.per_block()
             short = (arrived > 0) & (arrived < lanes.width)
             if short.any():
-                waiting = lanes.where(short[lanes.block])[0]
-                self._note("skips", int(short.sum()), lambda: skipped_barrier_advice(wave, waiting, instruction))
+                waiting = replace(event, lanes=lanes.where(short[lanes.block])[0])
+                self._note(Topic.SKIPPED_BARRIER, waiting, int(short.sum()), None)
 
 
-def _place_in_report(finding: Finding) -> tuple[bool, int]:
-    """In order of time, except that a barrier which went wrong comes before the races that it causes."""
-    return finding.kind is not Kind.BARRIER, max(site.time or 0 for site in finding.sites)
+def offending_axis(bad: BadIndex) -> tuple[int, int, int | None]:
+    """Its number, the index on it, and its extent if that is known."""
+    return next(
+        (axis, index, extent)
+        for axis, (index, extent) in enumerate(zip(bad.index, bad.shape, strict=True))
+        if index is not None and (extent is None or not -extent * bad.instruction.wraps <= index < extent)
+    )

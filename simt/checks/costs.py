@@ -1,7 +1,6 @@
 """Counts what a launch would cost a GPU, for each source line. Warps run in lockstep here, as they mostly do there."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from html import escape
 from typing import Any
@@ -10,19 +9,20 @@ import numpy as np
 
 from simt.checks import traffic
 from simt.ir import instructions as ir
-from simt.ir.operation import LaneValues
+from simt.ir.instructions import WarpCall
+from simt.ir.opcodes import Op
 from simt.ir.program import Space
-from simt.machine.access import Access
-from simt.machine.events import Observer
-from simt.machine.lanes import Lanes
-from simt.machine.machine import Machine
-from simt.machine.registers import Group
+from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup, Step
 from simt.machine.warps import Warps
-from simt.machine.wave import Wave
 
 Line = tuple[str, int]  # A file and a line in it.
 _FREE = (ir.Move, ir.Bind, ir.Unset, ir.Discard, ir.Jump, ir.Exit)
 _WIDE = (np.dtype(np.float64), np.dtype(np.complex128))
+_COLLECTIVES = {
+    **dict.fromkeys((WarpCall.SHUFFLE, WarpCall.SHUFFLE_UP, WarpCall.SHUFFLE_DOWN, WarpCall.SHUFFLE_XOR), "shuffles"),
+    **dict.fromkeys((WarpCall.MATCH_ANY, WarpCall.MATCH_ALL), "matches"),
+    WarpCall.SYNC: "syncwarps",
+}
 
 
 @dataclass
@@ -117,23 +117,23 @@ class CostCounter(Observer):
 
     def __init__(self) -> None:
         self.costs = Costs()
-        self._per_thread: dict[Wave, dict[str, np.ndarray]] = {}
+        self._per_thread: dict[Batch, dict[str, np.ndarray]] = {}
 
-    def begin(self, machine: Machine) -> None:
-        self.costs.threads += machine.geometry.blocks * machine.geometry.threads
+    def begin(self, setup: Setup) -> None:
+        self.costs.threads += setup.geometry.blocks * setup.geometry.threads
 
-    def begin_wave(self, wave: Wave) -> None:
-        count = wave.whole.count
-        self._per_thread[wave] = defaultdict(lambda: np.zeros(count, np.int64))
+    def begin_batch(self, batch: Batch) -> None:
+        count = batch.lanes.count
+        self._per_thread[batch] = defaultdict(lambda: np.zeros(count, np.int64))
 
-    def end_wave(self, wave: Wave) -> None:
+    def end_batch(self, batch: Batch) -> None:
         busiest = self.costs.busiest
-        for name, counts in self._per_thread.pop(wave).items():
+        for name, counts in self._per_thread.pop(batch).items():
             setattr(busiest, name, max(getattr(busiest, name), int(counts.max())))
 
-    def end(self, machine: Machine) -> None:
-        for wave in list(self._per_thread):
-            self.end_wave(wave)
+    def end(self) -> None:
+        for batch in list(self._per_thread):
+            self.end_batch(batch)
 
     def _tally(self, instruction: ir.Instruction) -> Tally:
         span = instruction.span
@@ -142,23 +142,25 @@ class CostCounter(Observer):
             self.costs.source[key] = span.line_text
         return self.costs.lines[key]
 
-    def _count_lanes(self, name: str, wave: Wave, lanes: Lanes, instruction: ir.Instruction) -> None:
-        self._tally(instruction).add(name, lanes.count)
-        self._per_thread[wave][name][slice(None) if lanes.count == wave.whole.count else lanes.ids] += 1
+    def _count_lanes(self, name: str, event: Event[ir.Instruction]) -> None:
+        batch, lanes = event.batch, event.lanes
+        self._tally(event.instruction).add(name, lanes.count)
+        self._per_thread[batch][name][slice(None) if lanes.count == batch.lanes.count else lanes.ids] += 1
 
-    def step(self, group: Group, instruction: ir.Instruction) -> None:
+    def step(self, step: Step) -> None:
+        instruction = step.instruction
         operation = instruction.operation if isinstance(instruction, ir.Compute) else None
-        if isinstance(instruction, _FREE) or (operation and operation.name == "cast"):
+        if isinstance(instruction, _FREE) or (operation and operation.op is Op.CONVERT):
             return
-        wave, lanes, tally = group.wave, group.lanes, self._tally(instruction)
+        lanes, tally = step.lanes, self._tally(instruction)
         warps = Warps.of(lanes)
         tally.warp_instructions += warps.count * (lanes.count // warps.lane.size)
-        self._count_lanes("lane_instructions", wave, lanes, instruction)
+        self._count_lanes("lane_instructions", step)
         if operation and operation.params[0] in _WIDE:
-            self._count_lanes("float64_operations", wave, lanes, instruction)
+            self._count_lanes("float64_operations", step)
         elif isinstance(instruction, ir.Fence):
-            self._count_lanes("fences", wave, lanes, instruction)
-        elif isinstance(instruction, ir.Branch) and (condition := group[instruction.args[0]]).ndim:
+            self._count_lanes("fences", step)
+        elif isinstance(instruction, ir.Branch) and (condition := step.values[instruction.args[0]]).ndim:
             ayes = warps.ballot(condition)
             is_leader = warps.present & (warps.bit - 1) == 0
             tally.divergent_branches += int(
@@ -170,7 +172,7 @@ class CostCounter(Observer):
         if space not in (Space.GLOBAL, Space.SHARED):
             return
         kind = {ir.Load: "loads", ir.Store: "stores", ir.Atomic: "atomics"}[type(instruction)]
-        self._count_lanes(f"{space}_{kind}", access.wave, access.lanes, instruction)
+        self._count_lanes(f"{space}_{kind}", access)
         tally, requests = self._tally(instruction), traffic.Requests.of(access)
         if kind == "atomics":
             tally.atomic_collisions += requests.collisions()
@@ -181,18 +183,8 @@ class CostCounter(Observer):
             tally.shared_requests += requests.count
             tally.bank_conflicts += requests.bank_conflicts()
 
-    def barrier(self, wave: Wave, lanes: Lanes, instruction: ir.Barrier, result: LaneValues | None) -> None:
-        self._tally(instruction).barriers += int(np.count_nonzero(lanes.per_block()))
+    def barrier(self, event: BarrierPassed) -> None:
+        self._tally(event.instruction).barriers += int(np.count_nonzero(event.lanes.per_block()))
 
-    def collective(
-        self,
-        wave: Wave,
-        lanes: Lanes,
-        instruction: ir.Collective,
-        results: Sequence[LaneValues],
-        source: LaneValues | None,
-    ) -> None:
-        name = {"shfl": "shuffles", "match": "matches", "syncwarp": "syncwarps"}.get(
-            instruction.name.split("_")[0], "votes"
-        )
-        self._count_lanes(name, wave, lanes, instruction)
+    def collective(self, event: Exchanged) -> None:
+        self._count_lanes(_COLLECTIVES.get(event.instruction.call, "votes"), event)

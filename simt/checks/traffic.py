@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simt.limits import WARP_SIZE
-from simt.machine.access import Access
+from simt.machine.events import Access
 
 SECTOR_BYTES = 32
 BANKS, BANK_BYTES = 32, 4
@@ -21,7 +21,7 @@ class Requests:
 
     @staticmethod
     def of(access: Access) -> "Requests":
-        lanes, bytes_ = access.lanes, access.position * access.instruction.unit
+        lanes, bytes_ = access.lanes, access.position * access.unit
         if len(lanes.shape) == 2 and bytes_.ndim < 2:
             repeats, slots = lanes.shape[0], lanes.thread
         else:
@@ -29,7 +29,7 @@ class Requests:
             repeats, slots, bytes_ = 1, lanes.flat(lanes.block * padded + lanes.thread), lanes.flat(bytes_)
         warp, lane = np.divmod(slots, WARP_SIZE)
         row = np.concatenate([[0], (warp[1:] != warp[:-1]).cumsum()])
-        addresses = np.full((row[-1] + 1, WARP_SIZE), -1)
+        addresses = np.full((row[-1] + 1, WARP_SIZE), -1, np.int64)
         addresses[row, lane] = bytes_
         return Requests(addresses, access.instruction.dtype.itemsize, repeats)
 
@@ -60,7 +60,9 @@ class Requests:
             if rows.size:
                 wanted, banks = _distinct(rows.reshape(-1, lanes)), BANKS // parts
                 slots = (np.arange(len(wanted))[:, None] * banks + wanted % banks)[wanted >= 0]
-                passes = np.bincount(slots, minlength=len(wanted) * banks).reshape(-1, banks).max(axis=1)
+                passes = (
+                    np.bincount(slots.astype(np.intp), minlength=len(wanted) * banks).reshape(-1, banks).max(axis=1)
+                )
                 extra += int(np.maximum(passes - 1, 0).sum())
         return extra * self.repeats
 

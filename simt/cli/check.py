@@ -42,7 +42,7 @@ def examiner_for(args: argparse.Namespace, anyway: bool = False) -> Examiner:
     if not 0 < args.time_limit <= 86_400:
         raise SimtError(f"The time limit must be above 0 seconds and at most a day, not {args.time_limit:g}.")
     if args.gpu:
-        from simt.gpu.driver import require_gpu
+        from simt.python.bridge.driver import require_gpu
 
         require_gpu()
     return Examiner(Options(args.seed, args.gpu, anyway, args.time_limit))

@@ -8,10 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from simt.course import measurements
-from simt.gpu.driver import describe_gpu
-from simt.gpu.errors import NoGpuError
+from simt.errors import NoGpuError
 from simt.gpu.recording import RECORDED, Case, Recording, Result, Status, check_destination, compare, measure
 from simt.gpu.targets import GpuTarget, Target
+from simt.python.bridge.driver import describe_gpu
 
 # Each suite is a function that returns its cases, and has a recording of its own name.
 SUITES = {"kernels": "simt.kernels.cases:cases", "solutions": "simt.course.agreement:cases"}

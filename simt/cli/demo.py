@@ -89,7 +89,7 @@ def show_sort(a: np.ndarray) -> bool:
 def _comparisons(run: Trace, size: int) -> Iterator[tuple[Effect, Effect, np.ndarray, np.ndarray]]:
     """For each stage of the network: its two stores, and the shared keys before and after them."""
     accesses = [effect for effect in run.effects if effect.name == "keys" and effect.array is not None]
-    in_network = [effect for effect in accesses if effect.span.source is sort.order_pair.definition.source]
+    in_network = [effect for effect in accesses if effect.span.source is sort.order_pair.source]
     for start in range(0, len(in_network), 4):
         stage, (before, after) = in_network[start : start + 4], np.zeros((2, size))
         for access in stage:

@@ -12,10 +12,10 @@ from simt.cli import run as run_command
 from simt.dropin.script import run_script
 from simt.errors import SimtError
 from simt.machine.schedules import Schedule
+from simt.reports.findings import Outcome
 from simt.runtime import hooks
-from simt.runtime.experiments import copied
 from simt.runtime.kernel import Launch
-from simt.runtime.launch import Outcome
+from simt.runtime.snapshots import copied
 from simt.tracing import Trace, trace
 from simt.tracing.run import MAX_STEPS
 from simt.tracing.text import steps_text
@@ -100,7 +100,7 @@ class Session:
         self._launches = 0
 
     def __call__(self, launch: Launch, args: Sequence[Any]) -> Outcome:
-        options, name = self._options, launch.kernel.py_func.__name__
+        options, name = self._options, launch.kernel.name
         self.names[name] = None
         self._launches += 1
         if options.kernel in (None, name) and len(self.runs) < options.launches:

@@ -5,7 +5,6 @@ import time
 
 from simt.course import catalog, launches
 from simt.course.answers import Answer, note_on_given_code
-from simt.course.cases import parameters
 from simt.course.catalog import Entry
 from simt.course.launches import Namespace
 from simt.course.report import Report, Status
@@ -50,7 +49,7 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     if failure:
         trial, problem = failure
         report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}{trial.printed()}"
-        report.message += _note_on_parameters(entry, parameters(kernel.py_func))
+        report.message += _note_on_parameters(entry, list(kernel.parameters))
         report.failed_case, report.failed_launch = cases.index(trial.case), trial.blamed_launch
         report.schedule = trial.schedule
     else:
@@ -110,6 +109,6 @@ def _in_other_orders(trials: list[Trial]) -> list[Trial]:
 
 
 def _card() -> str:
-    from simt.gpu.driver import card_name
+    from simt.python.bridge.driver import card_name
 
     return card_name()

@@ -5,13 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from simt.course.answers import solution_of
 from simt.course.cases import Case
 from simt.course.catalog import Entry
 from simt.errors import SimtError
 from simt.runtime.kernel import Kernel, Launch
+from simt.runtime.snapshots import copied
 
 # The globals of an answer: its kernels and whatever they use.
 Namespace = Mapping[str, Any]
@@ -26,9 +25,7 @@ class Call:
     args: tuple[Any, ...]
 
     def copy(self) -> "Call":
-        """The same call on arrays of its own. An array that is passed twice stays one array."""
-        copies = {id(arg): arg.copy("A") for arg in self.args if isinstance(arg, np.ndarray)}
-        return Call(self.name, self.launch, tuple(copies.get(id(arg), arg) for arg in self.args))
+        return Call(self.name, self.launch, copied(self.args))
 
 
 # Runs a call, leaving the results in its arrays.
@@ -100,8 +97,7 @@ def solution_calls(entry: Entry, seed: int = 0) -> Iterator[tuple[str, Call]]:
 
 def on_gpu(call: Call) -> None:
     """The machine that is a real GPU. Use it only for a call in which the simulator found no fault."""
-    from simt.gpu import bridge, driver
+    from simt.python.bridge import driver
 
-    geometry = call.launch.geometry
     with driver.on_gpu():
-        bridge.to_numba(call.launch.kernel)[geometry.grid, geometry.block, 0, geometry.shared_bytes](*call.args)
+        call.launch.kernel.on_gpu(call.launch.geometry)(*call.args)

@@ -12,13 +12,12 @@ from simt.course.answers import Answer
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
 from simt.course.workloads import WORKLOADS
-from simt.errors import SimtError
+from simt.errors import NoGpuError, SimtError
 from simt.gpu.arguments import Arguments
-from simt.gpu.driver import describe_gpu
-from simt.gpu.errors import NoGpuError
-from simt.gpu.fingerprint import digest, kernel_digest
 from simt.gpu.hardware import Hardware
 from simt.gpu.recording import RECORDED, Recording, Result
+from simt.python.bridge.driver import describe_gpu
+from simt.runtime.digests import digest
 
 FILE = "lessons.json"
 
@@ -53,7 +52,7 @@ class Experiment(ABC):
 def _outline(call: Call) -> Any:
     geometry = call.launch.geometry
     arguments = [(np.shape(arg), np.asarray(arg).dtype.name) for arg in call.args]
-    return kernel_digest(call.launch.kernel), geometry.grid, geometry.block, arguments
+    return call.launch.kernel.fingerprint(), geometry.grid, geometry.block, arguments
 
 
 class Timing(Experiment):
@@ -64,8 +63,7 @@ class Timing(Experiment):
         return calls[-1:]
 
     def figure(self, call: Call, hardware: Hardware) -> float:
-        args = [arg.copy() if isinstance(arg, np.ndarray) else arg for arg in call.args]
-        return hardware.milliseconds(call.launch, Arguments(call.launch.kernel, args))
+        return hardware.milliseconds(call.launch, Arguments(call.launch.kernel, call.args))
 
     def count(self, source: str) -> int:
         call = launches.calls_of(self.entry, self.load(source), self.entry.puzzle.cases_for(0)[-1])[-1]

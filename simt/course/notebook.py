@@ -71,7 +71,7 @@ def _is_same(theirs: Any, given: Any) -> bool:
 
 
 def _text(kernel: Kernel) -> str:
-    return textwrap.dedent("\n".join(kernel.definition.source.lines))
+    return textwrap.dedent("\n".join(kernel.source.lines))
 
 
 def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, anyway: bool) -> Report:

@@ -1,22 +1,20 @@
 """Runs one answer on one case, and says what is wrong with it."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simt.checks.costs import CostCounter
+from simt.checks.writers import LastWriter, Write
 from simt.course import launches, lessons, results
 from simt.course.answers import explain
 from simt.course.cases import Case, launch_facts
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
-from simt.course.writers import Writers
 from simt.errors import ArgumentError, LaunchError, SimtError, StepLimitError
-from simt.ir.instructions import ActiveMask, Atomic
-from simt.machine.events import Observer
-from simt.machine.machine import Machine
+from simt.ir.instructions import ActiveMask, Atomic, Update
+from simt.machine.events import Observer, Setup
 from simt.machine.schedules import Schedule
 
 FINDINGS_SHOWN = 3
@@ -43,12 +41,12 @@ class Survey(Observer):
     def printed(self, text: str) -> None:
         self.lines += text.splitlines()[: PRINTED_LINES_SHOWN + 1 - len(self.lines)]
 
-    def begin(self, machine: Machine) -> None:
-        self.blocks = max(self.blocks, machine.geometry.blocks)
-        self.threads = max(self.threads, machine.geometry.threads)
+    def begin(self, setup: Setup) -> None:
+        self.blocks = max(self.blocks, setup.geometry.blocks)
+        self.threads = max(self.threads, setup.geometry.threads)
         self.sees_order |= any(
-            isinstance(each, ActiveMask) or (isinstance(each, Atomic) and (each.observes or each.name == "exch"))
-            for each in machine.executable.program.instructions()
+            isinstance(each, ActiveMask) or (isinstance(each, Atomic) and (each.observes or each.update is Update.EXCH))
+            for each in setup.program.instructions()
         )
 
 
@@ -64,7 +62,6 @@ class Trial:
         self.blamed_launch: int | None = None  # The one worth watching. None if it cannot be run to its end.
         self.breaches: dict[int, list[str]] = {}
         self.advice: dict[tuple[Any, ...], str] = {}
-        self._writers: Writers | None = None
 
     def reordered(self, schedule: Schedule) -> "Trial":
         return Trial(self.entry, self.namespace, self.case, schedule)
@@ -96,7 +93,7 @@ class Trial:
         return results.complaint(self.puzzle, self.case, values, self._writer)
 
     def on_gpu(self) -> str | None:
-        from simt.gpu.errors import GpuError
+        from simt.errors import GpuError
 
         values = self.case.fresh_values()
         try:
@@ -139,11 +136,22 @@ class Trial:
 
     def _writer(self, name: str, index: results.Index) -> str | None:
         """Only a failure needs to know, so the case is run again to find out."""
-        if self._writers is None:
-            values = self.case.fresh_values()
-            self._writers = Writers(values)
-            self._run(values, partial(self._writers.run, schedule=self.schedule))
-        return self._writers.describe(name, index)
+        values = self.case.fresh_values()
+        writes: list[Write] = []
+        address = values[name].ctypes.data + int(np.dot(index, values[name].strides))
+
+        def watched(call: Call) -> None:
+            # The cell is known by its address, since a driver may pass on views.
+            arrays = [arg for arg in call.args if isinstance(arg, np.ndarray)]
+            writers = [LastWriter(number, address - array.ctypes.data) for number, array in enumerate(arrays)]
+            call.launch.run(call.args, self.schedule, writers, quiet=True)
+            writes.extend(writer.write for writer in writers if writer.write)
+
+        self._run(values, watched)
+        if not writes:
+            return None
+        thread, span = writes[-1]
+        return f"{thread} at line {span.line} of {span.source.function}"
 
 
 def _as_written(shape: tuple[int, ...]) -> Any:

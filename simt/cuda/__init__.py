@@ -6,22 +6,6 @@ import pkgutil
 import sys
 from typing import Any
 
-from simt.cuda.arrays import (
-    In,
-    InOut,
-    Out,
-    as_cuda_array,
-    device_array,
-    device_array_like,
-    is_cuda_array,
-    managed_array,
-    mapped,
-    mapped_array,
-    mapped_array_like,
-    pinned,
-    pinned_array,
-    pinned_array_like,
-)
 from simt.cuda.cudadrv import devicearray, devices, driver
 from simt.cuda.cudadrv.devices import (
     MemoryInfo,
@@ -45,8 +29,27 @@ from simt.cuda.cudadrv.devices import (
 from simt.cuda.cudadrv.devices import get_context as current_context
 from simt.cuda.cudadrv.devices import reset as close
 from simt.cuda.cudadrv.error import CudaSupportError
-from simt.cuda.left_out import LEFT_OUT
-from simt.cuda.streams import (
+from simt.python.frontend import texts as _texts
+from simt.python.frontend.symbols import KERNEL_NAMES, Symbol
+from simt.python.host.arrays import (
+    In,
+    InOut,
+    Out,
+    as_cuda_array,
+    device_array,
+    device_array_like,
+    is_cuda_array,
+    managed_array,
+    mapped,
+    mapped_array,
+    mapped_array_like,
+    pinned,
+    pinned_array,
+    pinned_array_like,
+)
+from simt.python.host.device_array import from_cuda_array_interface, to_device
+from simt.python.host.left_out import LEFT_OUT
+from simt.python.host.streams import (
     default_stream,
     event,
     event_elapsed_time,
@@ -56,9 +59,6 @@ from simt.cuda.streams import (
     stream,
     synchronize,
 )
-from simt.frontend import texts as _texts
-from simt.frontend.symbols import KERNEL_NAMES, Symbol
-from simt.runtime.device_array import from_cuda_array_interface, to_device
 
 implementation = "simt"
 _texts.start_remembering()  # For kernels that are made by `exec`.
@@ -75,7 +75,7 @@ _NUMBA_TYPES = (
     *("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16", "int_", "uint", "size_t"),
 )
 _ON_DEMAND = {
-    "jit": "simt.runtime.kernel:jit",
+    "jit": "simt.python.dispatcher:jit",
     "reduce": "simt.cuda.reduction:Reduce",
     "Reduce": "simt.cuda.reduction:Reduce",
     "random": "simt.cuda.random",

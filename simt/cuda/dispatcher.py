@@ -1,5 +1,5 @@
 """The name under which programs check whether something is a kernel."""
 
-from simt.runtime.kernel import Kernel
+from simt.python.dispatcher import Dispatcher
 
-CUDADispatcher = Kernel
+CUDADispatcher = Dispatcher

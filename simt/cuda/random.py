@@ -13,7 +13,7 @@ import numpy as np
 
 from simt import cuda
 from simt.errors import ArgumentError
-from simt.runtime.device_array import DeviceNDArray
+from simt.python.host.device_array import DeviceNDArray
 
 xoroshiro128p_dtype = np.dtype([("s0", np.uint64), ("s1", np.uint64)], align=True)
 

@@ -7,11 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import simt
 from simt.errors import SimtError
 from simt.runtime.kernel import Launch
 
-_PACKAGE = Path(simt.__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 
 
 class Launcher:

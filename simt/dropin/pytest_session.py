@@ -9,9 +9,9 @@ from typing import Any
 
 import pytest
 
-from simt.checks.findings import KernelFault
-from simt.dropin.importer import serving
 from simt.dropin.launches import Launcher, explain, is_plumbing, needs_no_traceback
+from simt.python.serving.importer import serving
+from simt.reports.findings import KernelFault
 from simt.runtime import hooks
 from simt.runtime.kernel import Launch
 
@@ -37,7 +37,7 @@ class CheckedSession:
     def launch(self, launch: Launch, args: Sequence[Any]) -> Any:
         outcome = self.launcher(launch, args)
         if outcome.findings and not self._fault_is_expected():
-            fault = KernelFault(launch.kernel.py_func.__name__, outcome.findings, outcome.advice)
+            fault = KernelFault(launch.kernel.name, outcome.findings, outcome.advice)
             self.new_faults.append(explain(fault, traceback.extract_stack()))
         return outcome
 

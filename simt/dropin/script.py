@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
 
-from simt.checks.findings import KernelFault
-from simt.dropin.importer import install
 from simt.dropin.launches import explain, needs_no_traceback
+from simt.python.serving.importer import install
+from simt.reports.findings import KernelFault
 
 
 def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False, json_faults: bool = False) -> int:

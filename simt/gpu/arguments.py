@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.machine.memory import Buffer
-from simt.runtime.device_array import DeviceNDArrayBase, DeviceRecord, to_device
-from simt.runtime.experiments import copied
+from simt.python.host.device_array import DeviceNDArrayBase, DeviceRecord, to_device
 from simt.runtime.kernel import Kernel
+from simt.runtime.snapshots import copied, tuple_like
 
 
 class Copy(NamedTuple):
@@ -71,8 +71,3 @@ class Arguments:
             return tuple_like(arg, list(map(placed, arg))) if isinstance(arg, tuple) else twin_of.get(id(arg), arg)
 
         return Copy(list(map(placed, self._args)), {name: placed(array) for name, array in self.arrays.items()})
-
-
-def tuple_like(original: tuple[Any, ...], items: list[Any]) -> tuple[Any, ...]:
-    """A named tuple stays one."""
-    return getattr(original, "_make", tuple)(items)

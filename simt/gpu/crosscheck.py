@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.checks.findings import Finding, Kind
+from simt.checks.writers import LastWriter
 from simt.errors import ArgumentError
 from simt.gpu.arguments import Arguments
-from simt.gpu.bridge import Rebinder, from_numba
-from simt.gpu.driver import numba_cuda
-from simt.gpu.fingerprint import array_digest
+from simt.gpu.causes import RoundingCauses
 from simt.gpu.hardware import Hardware
-from simt.gpu.observers import LastWriter, RoundingCauses
 from simt.gpu.report import ArrayReport, Crosscheck, Difference, Verdict
 from simt.gpu.rounding import Tolerance, identical, is_inexact, ulps_apart
 from simt.machine import schedules
+from simt.python.bridge.driver import numba_cuda
+from simt.python.bridge.rebinding import from_numba
+from simt.reports.findings import Finding, Kind
+from simt.runtime.digests import array_digest
 from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
 
@@ -45,12 +46,12 @@ def _freshly_compiled(launch: Any) -> Launch:
     """A kernel keeps the globals of its first launch. A new copy makes both machines see today's."""
     if hasattr(launch, "griddim"):  # It is numba.cuda's.
         return from_numba(launch.dispatcher)[launch.griddim, launch.blockdim, 0, launch.sharedmem]
-    return Launch(Rebinder().kernel(require_launch(launch, "crosscheck").kernel), launch.geometry)
+    return Launch(require_launch(launch, "crosscheck").kernel.afresh(), launch.geometry)
 
 
 def compare_launch(launch: Launch, arguments: Arguments, hardware: Hardware, launches: int) -> Crosscheck:
     judge = Judge(launch, arguments)
-    report = Crosscheck(launch.kernel.py_func.__name__, hardware.card, judge.findings())
+    report = Crosscheck(launch.kernel.name, hardware.card, judge.findings())
     if any(finding.kind in UNSAFE for finding in report.findings):
         return report
 
@@ -81,7 +82,7 @@ class Judge:
 
     def __init__(self, launch: Launch, arguments: Arguments) -> None:
         self.launch, self.arguments = launch, arguments
-        self.rounding = RoundingCauses(bool(launch.kernel.options.get("fastmath")))
+        self.rounding = RoundingCauses(launch.kernel.approximates)
         self.lockstep = self.simulate(observers=[self.rounding])
         self._runs: dict[schedules.Schedule, Simulated] = {}
 
@@ -140,6 +141,6 @@ class Judge:
 
     def example(self, name: str, measured: np.ndarray, cell: tuple[Any, ...]) -> Difference:
         index, copy = tuple(map(int, cell)), self.arguments.for_simulator()
-        writer = LastWriter(copy.arrays[name], index)
+        writer = LastWriter(list(copy.arrays).index(name), int(np.dot(index, copy.arrays[name].strides)))
         self.launch.run(copy.args, observers=[writer], quiet=True)
         return Difference(index, str(self.lockstep.arrays[name][index]), str(measured[index]), writer.write)

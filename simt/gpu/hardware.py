@@ -7,9 +7,9 @@ import numpy as np
 
 from simt import cuda
 from simt.gpu.arguments import Arguments
-from simt.gpu.bridge import to_numba
-from simt.gpu.driver import card_name, on_gpu
-from simt.runtime.kernel import jit
+from simt.python.bridge.driver import card_name, on_gpu
+from simt.python.dispatcher import jit
+from simt.runtime.configuration import geometry_of
 
 TIMED_LAUNCHES = 5
 
@@ -29,27 +29,22 @@ class Hardware:
     def run(self, launch: Any, arguments: Arguments) -> dict[str, np.ndarray]:
         with on_gpu() as gpu:
             copy, fetch = arguments.for_gpu(gpu)
-            _configured(launch)(*copy.args)
+            launch.kernel.on_gpu(launch.geometry)(*copy.args)
             return fetch()
 
     def milliseconds(self, launch: Any, arguments: Arguments) -> float:
         """The median time between two CUDA events around the kernel, each time on fresh inputs."""
         times = []
         with on_gpu() as gpu:
-            configured = _configured(launch)
+            configured = launch.kernel.on_gpu(launch.geometry)
             for _ in range(TIMED_LAUNCHES):
                 copy, _fetch = arguments.for_gpu(gpu)
                 start, end = gpu.event(), gpu.event()
                 # Python takes longer to launch a small kernel than the GPU to run it. Queue up behind other work.
-                to_numba(_keep_busy)[1, 1]()
+                _keep_busy.on_gpu(geometry_of(1, 1))()
                 start.record()
                 configured(*copy.args)
                 end.record()
                 end.synchronize()
                 times.append(start.elapsed_time(end))
         return median(times)
-
-
-def _configured(launch: Any) -> Any:
-    geometry = launch.geometry
-    return to_numba(launch.kernel)[geometry.grid, geometry.block, 0, geometry.shared_bytes]

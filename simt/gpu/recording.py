@@ -17,10 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt import files
-from simt.gpu.errors import RecordingError
-from simt.gpu.fingerprint import array_digest, describe, digest, kernel_digest
+from simt.errors import RecordingError
 from simt.gpu.rounding import Tolerance
 from simt.gpu.targets import Target
+from simt.python.bridge.fingerprint import describe
+from simt.runtime.digests import array_digest, digest
 
 FORMAT = 1
 RECORDED = Path(__file__).parent / "recorded"
@@ -82,7 +83,7 @@ class _Watched(Target):
     def launch(self, kernel: Any, grid: Any, block: Any, *args: Any, shared_bytes: int = 0) -> None:
         numbers = {id(array): number for number, array in enumerate(self.arrays)}
         passed = [numbers[id(arg)] if id(arg) in numbers else _described(arg) for arg in args]
-        self.requests.append((kernel_digest(kernel), grid, block, shared_bytes, passed))
+        self.requests.append((kernel.fingerprint(), grid, block, shared_bytes, passed))
         self.target.launch(kernel, grid, block, *args, shared_bytes=shared_bytes)
 
 

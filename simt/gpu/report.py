@@ -5,8 +5,8 @@ from enum import StrEnum
 from html import escape
 from typing import Any, NamedTuple
 
-from simt.checks.findings import Finding
-from simt.gpu.observers import Write
+from simt.checks.writers import Write
+from simt.reports.findings import Finding
 
 
 class Verdict(StrEnum):

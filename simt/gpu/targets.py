@@ -7,8 +7,8 @@ import numpy as np
 
 from simt import cuda as simulated_cuda
 from simt.errors import ArgumentError
-from simt.gpu.bridge import to_numba
-from simt.gpu.driver import on_gpu, require_gpu
+from simt.python.bridge.driver import on_gpu, require_gpu
+from simt.runtime.configuration import geometry_of
 
 
 class Target:
@@ -45,7 +45,7 @@ class GpuTarget(Target):
 
     def launch(self, kernel: Any, grid: Any, block: Any, *args: Any, shared_bytes: int = 0) -> None:
         with self.session() as cuda:
-            super().launch(to_numba(kernel), grid, block, *args, shared_bytes=shared_bytes)
+            kernel.on_gpu(geometry_of(grid, block, shared_bytes))(*args)
             cuda.synchronize()
 
 

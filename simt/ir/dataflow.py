@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from simt.ir.instructions import Instruction, Move, Register
-from simt.ir.program import Block
+from simt.ir.program import BasicBlock
 
 
-def live_registers(blocks: list[Block]) -> list[frozenset[Register]]:
+def live_registers(blocks: list[BasicBlock]) -> list[frozenset[Register]]:
     """For each block, the registers that may be read, from its start on, before they are written."""
     reads: list[set[Register]] = []
     writes: list[set[Register]] = []

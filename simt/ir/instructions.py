@@ -1,14 +1,16 @@
 """The machine's instructions. Operands are register numbers; a register holds one scalar for each lane."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from simt.ir.operation import Operation
+from simt.ir.opcodes import Operation
 from simt.source import Span
 
 Register = int
+NOWHERE = -1  # The number of a buffer with no bytes, into which null, host and wild pointers point.
 
 
 @dataclass(eq=False, slots=True)
@@ -66,13 +68,16 @@ class Indexed(Instruction):
     """Names one element of an array.
 
     `args` holds the buffer's number and the array's offset, then an index, an extent and a stride for each axis,
-    then any operands. Offsets and strides count in `unit` bytes.
+    then any operands. Offsets and strides count in `unit` bytes. Each index must lie within its extent, and the
+    element within its buffer, at a multiple of `alignment` bytes.
     """
 
     array: str
     axes: int
     dtype: np.dtype
     unit: int
+    alignment: int = 1
+    wraps: bool = False  # A negative index counts from the end of its axis.
     computed: bool = True  # False if the user wrote every negative index as such, like a[-1].
 
     @property
@@ -103,12 +108,40 @@ class Store(Indexed):
     pass
 
 
+class Update(StrEnum):
+    """What an atomic does to its cell. MAX and MIN leave a NaN that is there, and the other two replace it."""
+
+    ADD = "add"
+    SUB = "sub"
+    AND = "and"
+    OR = "or"
+    XOR = "xor"
+    MAX = "max"
+    MIN = "min"
+    NANMAX = "nanmax"
+    NANMIN = "nanmin"
+    EXCH = "exch"
+    INC = "inc"
+    DEC = "dec"
+    CAS = "cas"
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Atomic(Indexed):
     """A read-modify-write. It `observes` other threads only if the kernel uses the old value."""
 
-    name: str
+    update: Update
     observes: bool = True
+
+
+@dataclass(eq=False, slots=True)
+class AddressOf(Instruction):
+    """Packs a buffer's number and an offset in bytes into an address: a pointer as memory or an integer holds it."""
+
+
+@dataclass(eq=False, slots=True)
+class Resolve(Instruction):
+    """Unpacks an address. One that is near no allocation gives NOWHERE, and itself as the offset."""
 
 
 @dataclass(eq=False, slots=True)
@@ -126,12 +159,12 @@ class ActiveMask(Instruction):
     pass
 
 
-# ---- the last instruction of a block
+# ---- the last instruction of a basic block
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class Terminator(Instruction):
-    """`targets` are blocks while a program is built, and their numbers once it is finished."""
+    """`targets` are basic blocks while a program is built, and their numbers once it is finished."""
 
     targets: list[Any] = field(default_factory=list)
 
@@ -150,7 +183,7 @@ class Branch(Terminator):
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class Exit(Terminator):
-    error: tuple[type[BaseException], tuple[Any, ...]] | None = None  # What the host is to raise.
+    error: tuple[type[BaseException], tuple[Any, ...]] | None = None  # Why the thread failed, for the host.
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -161,8 +194,24 @@ class Barrier(Terminator):
     vote: str | None = None
 
 
+class WarpCall(StrEnum):
+    """The values are CUDA's names, which traces show."""
+
+    SYNC = "syncwarp"
+    SHUFFLE = "shfl_sync"
+    SHUFFLE_UP = "shfl_up_sync"
+    SHUFFLE_DOWN = "shfl_down_sync"
+    SHUFFLE_XOR = "shfl_xor_sync"
+    BALLOT = "ballot_sync"
+    ANY = "any_sync"
+    ALL = "all_sync"
+    EQUAL = "eq_sync"
+    MATCH_ANY = "match_any_sync"
+    MATCH_ALL = "match_all_sync"
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Collective(Terminator):
     """Waits for the lanes of the warp in the mask `args[0]`, then exchanges the other arguments among them."""
 
-    name: str
+    call: WarpCall

@@ -15,7 +15,7 @@ from simt.ir.instructions import (
     Register,
     Store,
 )
-from simt.ir.program import Block
+from simt.ir.program import BasicBlock
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Loop:
     self_contained: bool  # Each lane's own registers decide, and nothing else.
 
 
-def find_loops(blocks: list[Block], live: list[frozenset[Register]]) -> dict[int, Loop]:
+def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:
     """By their first blocks."""
     lasts = {target: number for number, block in enumerate(blocks) for target in block.end.targets if target <= number}
     return {first: _describe(blocks, first, last, live[first]) for first, last in lasts.items()}
 
 
-def _describe(blocks: list[Block], first: int, last: int, live: frozenset[Register]) -> Loop:
+def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[Register]) -> Loop:
     inside = [instruction for block in blocks[first : last + 1] for instruction in block]
     inputs = inputs_by_register(inside)
     stored = [arg for each in inside if isinstance(each, Store | Atomic) for arg in each.args]
@@ -80,7 +80,7 @@ def _matters(instruction: Instruction, deciding: set[Register], memory_decides: 
     )
 
 
-def _controlled_by(blocks: list[Block], branch: int, last: int) -> list[Instruction] | None:
+def _controlled_by(blocks: list[BasicBlock], branch: int, last: int) -> list[Instruction] | None:
     """What lies between a branch and the block where its sides meet. None if one side leaves the loop."""
     controlled: set[int] = set()
     ahead = set(blocks[branch].end.targets)

@@ -7,6 +7,7 @@ from typing import Any
 
 from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import (
+    AddressOf,
     Atomic,
     Bind,
     Branch,
@@ -17,17 +18,14 @@ from simt.ir.instructions import (
     Locate,
     Move,
     Register,
+    Resolve,
     Select,
     Store,
     Unset,
 )
-from simt.ir.program import Block, Program
+from simt.ir.program import BasicBlock, Program, numbered
 
-_PURE = (Compute, Move, Select, Unset, Locate)
-_CHEAP = {"cast"} | {
-    f"operator.{name}"
-    for name in "add sub mul neg invert not_ and_ or_ xor lshift rshift eq ne lt le gt ge".split()  # noqa: SIM905
-}
+_PURE = (Compute, Move, Select, Unset, Locate, AddressOf, Resolve)
 _LONGEST_SELECTED_BRANCH = 8
 
 
@@ -53,34 +51,26 @@ def preemptible(program: Program) -> Program:
         blocks.append(block)
         for instruction in body:
             if isinstance(instruction, Load | Store | Atomic) and blocks[-1].body:
-                blocks.append(Block())
+                blocks.append(BasicBlock())
                 blocks[-2].end = Jump(instruction.span, targets=[blocks[-1]])
             blocks[-1].body.append(instruction)
         blocks[-1].end = end
     return _rewritten(program, blocks)
 
 
-def numbered(blocks: list[Block]) -> list[Block]:
-    """Replaces each target by its place in the list."""
-    numbers = {block: number for number, block in enumerate(blocks)}
-    for block in blocks:
-        block.end.targets = [numbers[target] for target in block.end.targets]
-    return blocks
+def _rewritten(program: Program, blocks: list[BasicBlock]) -> Program:
+    return replace(program, code=numbered(blocks))
 
 
-def _rewritten(program: Program, blocks: list[Block]) -> Program:
-    return replace(program, blocks=numbered(blocks))
-
-
-def _unlinked(program: Program) -> list[Block]:
+def _unlinked(program: Program) -> list[BasicBlock]:
     """Copies of the blocks that point at each other directly, so that they can be added and removed."""
-    blocks = [Block(list(block.body), copy(block.end)) for block in program.blocks]
+    blocks = [BasicBlock(list(block.body), copy(block.end)) for block in program.code]
     for block in blocks:
         block.end.targets = [blocks[target] for target in block.end.targets]
     return blocks
 
 
-def _without_dead_code(blocks: list[Block], keep_names: bool) -> list[Block]:
+def _without_dead_code(blocks: list[BasicBlock], keep_names: bool) -> list[BasicBlock]:
     everything = [instruction for block in blocks for instruction in block]
     inputs = inputs_by_register(everything)
     used = reaching(inputs, (arg for each in everything if not isinstance(each, (*_PURE, Bind)) for arg in each.args))
@@ -97,14 +87,14 @@ def _without_dead_code(blocks: list[Block], keep_names: bool) -> list[Block]:
             )
         if isinstance(each, Bind):
             return each if keep_names else None
-        return each if not isinstance(each, _PURE) or each.results[0] in kept else None
+        return each if not isinstance(each, _PURE) or not kept.isdisjoint(each.results) else None
 
     for block in blocks:
         block.body = [each for each in map(trimmed, block.body) if each]
     return blocks
 
 
-def _without_empty_blocks(blocks: list[Block]) -> list[Block]:
+def _without_empty_blocks(blocks: list[BasicBlock]) -> list[BasicBlock]:
     """Sends lanes past a block that only jumps on. Jumps to the top of a loop stay, as the machine watches them."""
     numbers = {block: number for number, block in enumerate(blocks)}
     tops = {target for block in blocks for target in block.end.targets if numbers[target] <= numbers[block]}
@@ -115,7 +105,7 @@ def _without_empty_blocks(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _fused(blocks: list[Block]) -> list[Block]:
+def _fused(blocks: list[BasicBlock]) -> list[BasicBlock]:
     """Drops blocks that nothing reaches, and joins a block to the only one that jumps to it."""
     entries = Counter(target for block in blocks for target in block.end.targets)
     result = blocks[:1]
@@ -131,7 +121,7 @@ def _fused(blocks: list[Block]) -> list[Block]:
     return result
 
 
-def _hoist_invariants(blocks: list[Block], program: Program) -> None:
+def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
     """Works out once, at the start, what cheap arithmetic makes of arguments and of either threadIdx or blockIdx."""
     varies_with = dict.fromkeys([*program.constants, *program.parameters], "") | {
         register: "block" if name.startswith("blockIdx") else "" if "Dim" in name else "thread"
@@ -148,7 +138,7 @@ def _hoist_invariants(blocks: list[Block], program: Program) -> None:
     for block in blocks:
         body, block.body = block.body, []
         for each in map(renamed, body):
-            is_cheap = isinstance(each, Compute) and each.operation.name in _CHEAP
+            is_cheap = isinstance(each, Compute) and each.operation.is_cheap
             kinds = {varies_with.get(arg, "anything") for arg in each.args} - {""}
             if is_cheap and "anything" not in kinds and len(kinds) < 2:
                 first = hoisted.setdefault((each.operation, each.args), each)
@@ -161,7 +151,7 @@ def _hoist_invariants(blocks: list[Block], program: Program) -> None:
     blocks[0].body[:0] = hoisted.values()
 
 
-def _select_short_branches(blocks: list[Block], program: Program) -> bool:
+def _select_short_branches(blocks: list[BasicBlock], program: Program) -> bool:
     """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
     entries = Counter(target for block in blocks for target in block.end.targets)
     changed = False
@@ -189,14 +179,14 @@ def _select_short_branches(blocks: list[Block], program: Program) -> bool:
     return changed
 
 
-def _is_short(side: Block) -> bool:
+def _is_short(side: BasicBlock) -> bool:
     def is_cheap(each: Instruction) -> bool:
-        return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.name in _CHEAP)
+        return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.is_cheap)
 
     return isinstance(side.end, Jump) and len(side.body) <= _LONGEST_SELECTED_BRANCH and all(map(is_cheap, side.body))
 
 
-def _hoist(side: Block, into: Block) -> dict[Register, Register]:
+def _hoist(side: BasicBlock, into: BasicBlock) -> dict[Register, Register]:
     """Moves the side's arithmetic up, and returns the copies that it would have made."""
     copies: dict[Register, Register] = {}
     for each in side.body:

@@ -20,13 +20,21 @@ class Space(StrEnum):
 
 
 @dataclass(eq=False)
-class Block:
+class BasicBlock:
     body: list[Instruction] = field(default_factory=list)
     end: Terminator = None  # type: ignore[assignment]  # Set when the block is closed.
 
     def __iter__(self) -> Iterator[Instruction]:
         yield from self.body
         yield self.end
+
+
+def numbered(blocks: list[BasicBlock]) -> list[BasicBlock]:
+    """Replaces each target by its place in the list."""
+    numbers = {block: number for number, block in enumerate(blocks)}
+    for block in blocks:
+        block.end.targets = [numbers[target] for target in block.end.targets]
+    return blocks
 
 
 def c_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
@@ -49,14 +57,14 @@ class Allocation:
 
 @dataclass(eq=False)
 class Program:
-    """Blocks are in source order, so lanes that diverged meet again if the lowest block number runs first.
+    """The code is in source order, so lanes that diverged meet again if the lowest basic block runs first.
 
-    A register is assigned once, except the targets of Move and of short branches that became Select.
+    `verifier` has the rules that a program must keep.
     """
 
     name: str
     span: Span
-    blocks: list[Block]
+    code: list[BasicBlock]
     types: list[np.dtype]
     constants: dict[Register, Any]
     specials: dict[str, Register]  # "threadIdx.x" and its kin.
@@ -66,5 +74,5 @@ class Program:
     widenings: list[Span]  # Where a float literal turns float32 arithmetic into float64.
 
     def instructions(self) -> Iterator[Instruction]:
-        for block in self.blocks:
+        for block in self.code:
             yield from block

@@ -5,25 +5,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.ir.operation import LaneValues
+from simt.ir.instructions import Update
 from simt.ir.program import Space
+from simt.ir.values import LaneValues
 
 _SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
 _TINY = np.float32(2.0**-100)  # Adding a larger float32 to any other gives 0 or a normal number.
 
 
-class Update(NamedTuple):
+class Rule(NamedTuple):
     """`step(old, *operands)` is a cell's next value. `scan(first, *operands)` is all of them, for many turns."""
 
     step: Callable[..., Any]
     scan: Callable[..., np.ndarray] | None = None
 
 
-def _by_ufunc(ufunc: np.ufunc) -> Update:
-    return Update(ufunc, lambda first, values: ufunc.accumulate(np.concatenate([first, values]), dtype=first.dtype)[1:])
+def _by_ufunc(ufunc: np.ufunc) -> Rule:
+    return Rule(ufunc, lambda first, values: ufunc.accumulate(np.concatenate([first, values]), dtype=first.dtype)[1:])
 
 
-def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Update:
+def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Rule:
     """Of floats. A cell changes only for a value that beats it, so a NaN does not enter and a zero keeps its sign."""
 
     def scan(first: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -35,7 +36,7 @@ def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Update:
         after[zeros] = turns[zeros.argmax()]
         return after[1:]
 
-    return Update(lambda old, value: np.where(beats(value, old) | ((old != old) & replaces_nan), value, old), scan)
+    return Rule(lambda old, value: np.where(beats(value, old) | ((old != old) & replaces_nan), value, old), scan)
 
 
 def _flushed(x: LaneValues) -> LaneValues:
@@ -57,33 +58,38 @@ def _swaps(first: np.ndarray, expected: np.ndarray, new: np.ndarray) -> np.ndarr
     return after
 
 
-UPDATES = {
-    "add": _by_ufunc(np.add),
-    "sub": _by_ufunc(np.subtract),
-    "and_": _by_ufunc(np.bitwise_and),
-    "or_": _by_ufunc(np.bitwise_or),
-    "xor": _by_ufunc(np.bitwise_xor),
-    **dict.fromkeys(("max", "nanmax"), _by_ufunc(np.maximum)),
-    **dict.fromkeys(("min", "nanmin"), _by_ufunc(np.minimum)),
-    "exch": Update(lambda old, value: value, lambda first, values: values),
-    "inc": Update(lambda old, limit: (old + 1) * (old < limit)),
-    "dec": Update(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),
-    "cas": Update(lambda old, expected, new: np.where(old == expected, new, old), _swaps),
+_RULES = {
+    Update.ADD: _by_ufunc(np.add),
+    Update.SUB: _by_ufunc(np.subtract),
+    Update.AND: _by_ufunc(np.bitwise_and),
+    Update.OR: _by_ufunc(np.bitwise_or),
+    Update.XOR: _by_ufunc(np.bitwise_xor),
+    **dict.fromkeys((Update.MAX, Update.NANMAX), _by_ufunc(np.maximum)),
+    **dict.fromkeys((Update.MIN, Update.NANMIN), _by_ufunc(np.minimum)),
+    Update.EXCH: Rule(lambda old, value: value, lambda first, values: values),
+    Update.INC: Rule(lambda old, limit: (old + 1) * (old < limit)),
+    Update.DEC: Rule(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),
+    Update.CAS: Rule(lambda old, expected, new: np.where(old == expected, new, old), _swaps),
 }
-_FLOAT_UPDATES = UPDATES | {
-    "max": _extreme(np.fmax, np.greater, replaces_nan=False),
-    "min": _extreme(np.fmin, np.less, replaces_nan=False),
-    "nanmax": _extreme(np.fmax, np.greater, replaces_nan=True),
-    "nanmin": _extreme(np.fmin, np.less, replaces_nan=True),
+_FLOAT_RULES = _RULES | {
+    Update.MAX: _extreme(np.fmax, np.greater, replaces_nan=False),
+    Update.MIN: _extreme(np.fmin, np.less, replaces_nan=False),
+    Update.NANMAX: _extreme(np.fmax, np.greater, replaces_nan=True),
+    Update.NANMIN: _extreme(np.fmin, np.less, replaces_nan=True),
 }
-_FLUSHING_ADD = Update(lambda old, value: _flushed(_flushed(old) + _flushed(value)))
+_FLUSHING_ADD = Rule(lambda old, value: _flushed(_flushed(old) + _flushed(value)))
 
 
-def choose(name: str, space: Space, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> Update:
+def choose(update: Update, space: Space, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> Rule:
     """A float32 add takes subnormals for zero in global memory, though not in shared memory, and `sub` does not."""
-    if name == "add" and space is Space.GLOBAL and memory.dtype == np.float32 and _nears_zero(memory, cells, *operands):
+    if (
+        update is Update.ADD
+        and space is Space.GLOBAL
+        and memory.dtype == np.float32
+        and _nears_zero(memory, cells, *operands)
+    ):
         return _FLUSHING_ADD
-    return (_FLOAT_UPDATES if memory.dtype.kind == "f" else UPDATES)[name]
+    return (_FLOAT_RULES if memory.dtype.kind == "f" else _RULES)[update]
 
 
 def _nears_zero(memory: np.ndarray, cells: LaneValues, values: np.ndarray) -> bool:
@@ -93,18 +99,18 @@ def _nears_zero(memory: np.ndarray, cells: LaneValues, values: np.ndarray) -> bo
     return any(((abs(each) < _TINY) & (each != 0)).any() for each in (values, memory[cells]))
 
 
-def apply_blindly(update: Update, memory: np.ndarray, cells: np.ndarray, operands: list[np.ndarray]) -> bool:
+def apply_blindly(rule: Rule, memory: np.ndarray, cells: np.ndarray, operands: list[np.ndarray]) -> bool:
     """Applies the updates without finding the old values, if there is a quick way to."""
-    step = update.step
+    step = rule.step
     if isinstance(step, np.ufunc):
         step.at(memory, cells, operands[0])
     return isinstance(step, np.ufunc)
 
 
-def apply(update: Update, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> np.ndarray:
+def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> np.ndarray:
     """Applies the updates, and returns what each lane found in its cell."""
     if not cells.ndim:
-        return _one_cell(update, memory, int(cells), operands)
+        return _one_cell(rule, memory, int(cells), operands)
     order = cells.argsort(kind="stable")
     cells, operands = cells[order], [operand[order] for operand in operands]
     starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
@@ -113,23 +119,23 @@ def apply(update: Update, memory: np.ndarray, cells: LaneValues, operands: list[
     # While many cells have turns left, all take one at once. The few busiest then finish one by one.
     while starts.size and starts.size >= (stops - starts).max():
         old = found[starts] = memory[cells[starts]]
-        memory[cells[starts]] = update.step(old, *(operand[starts] for operand in operands))
+        memory[cells[starts]] = rule.step(old, *(operand[starts] for operand in operands))
         unfinished = starts + 1 < stops
         starts, stops = starts[unfinished] + 1, stops[unfinished]
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
-        found[start:stop] = _one_cell(update, memory, cells[start], [operand[start:stop] for operand in operands])
+        found[start:stop] = _one_cell(rule, memory, cells[start], [operand[start:stop] for operand in operands])
     result = np.empty_like(found)
     result[order] = found
     return result
 
 
-def _one_cell(update: Update, memory: np.ndarray, cell: int, operands: list[np.ndarray]) -> np.ndarray:
+def _one_cell(rule: Rule, memory: np.ndarray, cell: int, operands: list[np.ndarray]) -> np.ndarray:
     history = np.empty(operands[0].size + 1, memory.dtype)
     history[0] = memory[cell]
-    if update.scan:
-        history[1:] = update.scan(history[:1], *operands)
+    if rule.scan:
+        history[1:] = rule.scan(history[:1], *operands)
     else:
         for turn, values in enumerate(zip(*operands, strict=True)):
-            history[turn + 1] = update.step(history[turn], *values)
+            history[turn + 1] = rule.step(history[turn], *values)
     memory[cell] = history[-1]
     return history[:-1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from simt.ir.instructions import Barrier
 from simt.machine import taint
-from simt.machine.events import Place, State, Trouble, Use
+from simt.machine.events import BarrierPassed, Place, Trouble, Use
 from simt.machine.lanes import Lanes, any_of, union
 from simt.machine.registers import Group
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Barriers:
     def __init__(self, wave: "Wave") -> None:
         self._wave = wave
-        self.waiting: dict[int, list[Lanes]] = {}  # By the block that ends in the barrier.
+        self.waiting: dict[int, list[Lanes]] = {}  # By the basic block that ends in the barrier.
         self._arrived: dict[int, np.ndarray] = {}  # Likewise: how many threads of each block.
 
     def arrive(self, group: Group, pc: int, instruction: Barrier) -> bool:
@@ -65,11 +65,11 @@ class Barriers:
             if block is not None:
                 lanes = lanes.where(lanes.block == block)[0]
             if lanes.count:
-                places.append(Place(self._wave, lanes, self._instruction(pc), State.AT_BARRIER))
+                places.append(self._wave.event(Place, lanes, self._instruction(pc)))
         return places
 
     def _instruction(self, pc: int) -> Barrier:
-        instruction = self._wave.blocks[pc].end
+        instruction = self._wave.code[pc].end
         assert isinstance(instruction, Barrier)
         return instruction
 
@@ -77,11 +77,9 @@ class Barriers:
         wave, lanes, result = self._wave, group.lanes, None
         # Each block's first thread signals for it at a grid sync, so the grid waits for ever if that one is gone.
         if instruction.whole_grid and lanes.count < wave.whole.count and not wave.alive_flags()[:: lanes.width].all():
-            wave.machine.stop(Trouble.EXITED_BEFORE_GRID_SYNC, [Place(wave, lanes, instruction, State.AT_BARRIER)])
+            wave.machine.stop(Trouble.EXITED_BEFORE_GRID_SYNC, [wave.event(Place, lanes, instruction)])
         if instruction.vote:
-            ayes = np.bincount(lanes.flat(lanes.block)[lanes.flat(group[instruction.args[0]] != 0)], None, lanes.height)
+            ayes = lanes.where(group[instruction.args[0]] != 0)[0].per_block()
             votes = {"count": ayes, "or": ayes > 0, "and": ayes == lanes.per_block()}[instruction.vote]
             result = group[instruction.results[0]] = votes.astype(np.int32)[lanes.block]
-        wave.machine.time += 1
-        for observer in wave.machine.observers:
-            observer.barrier(wave, lanes, instruction, result)
+        wave.machine.tell("barrier", wave.event(BarrierPassed, lanes, instruction, wave.alive, result))

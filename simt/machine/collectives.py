@@ -4,15 +4,16 @@ A collective completes when every live lane in the mask has called one of the sa
 The calls need not be the same instruction: two branches can meet.
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simt.ir.instructions import Collective
-from simt.ir.operation import LaneValues
+from simt.ir.instructions import Collective, WarpCall
+from simt.ir.values import FALSE, TRUE, LaneValues, uniform
 from simt.limits import WARP_SIZE
 from simt.machine import taint
-from simt.machine.events import Place, State, Trouble, Use
+from simt.machine.events import Exchanged, Origin, Place, Trouble, Use, WarpSynced
 from simt.machine.lanes import Lanes, any_of, narrow, union
 from simt.machine.registers import DEFINED, Group
 from simt.machine.warps import FULL_MASK, Exchange, Warps, exchange
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 class Collectives:
     def __init__(self, wave: "Wave") -> None:
         self._wave = wave
-        self.waiting: dict[int, Lanes] = {}  # By the block that ends in the collective.
-        # For each lane, the block and mask of its last call with a partial mask, as block << 32 | mask.
-        self._last_partial: LaneValues = np.int64(-1)
+        self.waiting: dict[int, Lanes] = {}  # By the basic block that ends in the collective.
+        # For each lane, the place and mask of its last call with a partial mask, as pc << 32 | mask.
+        self._last_partial: LaneValues = uniform(-1)
 
     def arrive(self, group: Group, pc: int, instruction: Collective) -> bool:
         """Completes the collective if the group needs nobody else. If not, the group must wait."""
@@ -37,7 +38,7 @@ class Collectives:
         if mask.ndim or mask != FULL_MASK:
             if any_of(outsiders := mask & warps.bit == 0):
                 culprits, key = lanes.where(outsiders)
-                place = Place(wave, culprits, instruction, State.AT_COLLECTIVE, int(lanes.flat(mask)[key[0]]))
+                place = wave.event(Place, culprits, instruction, True, int(lanes.flat(mask)[key[0]]))
                 wave.machine.stop(Trouble.CALLER_NOT_IN_MASK, [place])
             self._last_partial = lanes.place(mask | (pc << 32), self._last_partial)
             if any_of(mask & warps.existing & ~warps.peers(mask)):
@@ -45,7 +46,7 @@ class Collectives:
         elif not warps.complete:
             return False
         operands = [group[arg] for arg in instruction.args[1:]]
-        done = exchange(instruction.name, warps, mask, operands)
+        done = exchange(instruction.call, warps, mask, operands)
         undefined = self._taint(
             instruction, warps, mask, done, group.taint(instruction.args[1]) if operands else DEFINED
         )
@@ -58,11 +59,11 @@ class Collectives:
 
     def release(self) -> None:
         """Completes every collective that nobody is missing from any more."""
-        kinds: dict[tuple[str, int], list[int]] = {}
+        kinds: dict[tuple[WarpCall, int], list[int]] = {}
         for pc in self.waiting:
             instruction = self._instruction(pc)
             width = self._wave.machine.executable.program.types[instruction.args[:2][-1]].itemsize
-            kinds.setdefault((instruction.name, width), []).append(pc)
+            kinds.setdefault((instruction.call, width), []).append(pc)
         for sites in kinds.values():
             lanes = union([self.waiting[pc] for pc in sites], self._wave.whole).listed()
             mask, warps = self._operand(sites, lanes, 0), Warps.of(lanes)
@@ -78,16 +79,16 @@ class Collectives:
             masks = lanes.flat(self._operand([pc], lanes, 0))
             for mask in np.unique(masks).tolist():
                 callers, _ = lanes.where(masks == mask)
-                places.append(Place(self._wave, callers, self._instruction(pc), State.AT_COLLECTIVE, mask))
+                places.append(self._wave.event(Place, callers, self._instruction(pc), True, mask))
         return places
 
     def _complete(self, sites: list[int], lanes: Lanes) -> None:
         wave, warps, first = self._wave, Warps.of(lanes), self._instruction(sites[0])
         mask, *operands = (self._operand(sites, lanes, number) for number in range(len(first.args)))
-        done = exchange(first.name, warps, mask, operands)
+        done = exchange(first.call, warps, mask, operands)
         sent = taint.tidied(self._operand(sites, lanes, 1, taints=True)) if operands else DEFINED
         self._announce_sync(first, lanes, mask)
-        chosen = lanes.place(np.True_, np.False_)
+        chosen = lanes.place(TRUE, FALSE)
         for pc in sites:
             instruction, waiting = self._instruction(pc), self.waiting[pc].listed()
             goes = waiting.flat(waiting.pick(chosen))
@@ -124,13 +125,13 @@ class Collectives:
                     other = Lanes(lanes.height, lanes.width, others[key[:1]])
                     masks = lanes.flat(mask)[key[0]], theirs[key[0]] & FULL_MASK
                     places = [
-                        Place(wave, who, self._instruction(pc), State.AT_COLLECTIVE, int(their_mask))
+                        wave.event(Place, who, self._instruction(pc), True, int(their_mask))
                         for who, their_mask in zip((culprits, other), masks, strict=True)
                     ]
                     wave.machine.stop(Trouble.MASKS_DIFFER, places)
 
     def _instruction(self, pc: int) -> Collective:
-        instruction = self._wave.blocks[pc].end
+        instruction = self._wave.code[pc].end
         assert isinstance(instruction, Collective)
         return instruction
 
@@ -141,6 +142,7 @@ class Collectives:
             register, waiting = self._instruction(pc).args[number], self.waiting[pc]
             values = home.taint(register) if taints else home[register]
             merged = values if merged is None else waiting.place(waiting.pick(values).view(merged.dtype), merged)
+        assert merged is not None
         return lanes.pick(merged)
 
     def _alive(self, warps: Warps) -> LaneValues:
@@ -154,31 +156,28 @@ class Collectives:
     def _taint(
         self, instruction: Collective, warps: Warps, mask: LaneValues, done: Exchange, sent: LaneValues
     ) -> LaneValues:
-        if done.places is None:
+        if done.places is None or done.source is None:
             if sent is DEFINED:
                 return DEFINED
             return warps.reduce(np.maximum, sent) * (warps.ballot(sent != 0) & mask != 0)
         received = warps.fetch(sent, done.places)
         if not done.absent.ndim:
             return received
-        return np.where(done.absent, self._wave.machine.origins.code(taint.Origin(instruction), done.source), received)
+        return np.where(done.absent, self._wave.machine.origins.code(Origin(instruction), done.source), received)
 
     def _announce_sync(self, instruction: Collective, lanes: Lanes, mask: LaneValues) -> None:
-        self._wave.machine.time += 1
-        if instruction.name == "syncwarp":
-            for observer in self._wave.machine.observers:
-                observer.warp_sync(self._wave, lanes, mask)
+        if instruction.call is WarpCall.SYNC:
+            self._wave.machine.tell("warp_sync", self._wave.event(WarpSynced, lanes, instruction, mask))
 
     def _deliver(
         self,
         group: Group,
         instruction: Collective,
-        results: "tuple[LaneValues, ...] | list[LaneValues]",
+        results: Sequence[LaneValues],
         source: LaneValues | None,
         undefined: LaneValues,
     ) -> None:
         for register, values in zip(instruction.results, results, strict=True):
             group[register] = values
             group.set_taint(register, undefined)
-        for observer in self._wave.machine.observers:
-            observer.collective(self._wave, group.lanes, instruction, results, source)
+        self._wave.machine.tell("collective", self._wave.event(Exchanged, group.lanes, instruction, results, source))

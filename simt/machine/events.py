@@ -1,39 +1,153 @@
 """What the machine tells its observers. Checks, costs and traces are all built from these events.
 
-An event describes all the lanes that ran an instruction together. Observers may keep its arrays, which are
-never changed afterwards, but not a Group, which is.
+An event is plain data about all the lanes that ran an instruction together. It is never changed once it is sent, so
+observers may keep it. Only a Buffer, which is the memory itself, goes on changing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from simt.ir.instructions import Barrier, Collective, Fence, Indexed, Instruction
-from simt.ir.operation import LaneValues
+import numpy as np
+
+from simt.ir import instructions as ir
+from simt.ir.analysis import Analysis
+from simt.ir.program import Program
+from simt.ir.values import LaneValues
+from simt.machine.geometry import Geometry
 from simt.machine.lanes import Lanes
+from simt.machine.memory import Buffer, NamedArray
 
-if TYPE_CHECKING:
-    from simt.machine.access import Access
-    from simt.machine.machine import Machine
-    from simt.machine.registers import Group
-    from simt.machine.taint import Origin
-    from simt.machine.wave import Wave
+Cause = TypeVar("Cause", bound=ir.Instruction, covariant=True)
 
 
-class State(Enum):
-    RUNNING = auto()
-    AT_BARRIER = auto()
-    AT_COLLECTIVE = auto()
+class Setup(NamedTuple):
+    """A launch as it begins. `buffers` are the global and constant ones; shared and local ones are numbered on."""
+
+    program: Program
+    analysis: Analysis
+    geometry: Geometry
+    buffers: Sequence[Buffer]
+    arrays: Sequence[NamedArray]
+    uniform: Mapping[ir.Register, LaneValues]  # Constants, arguments, and the numbers of the kernel's own buffers.
 
 
-class Place(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Batch:
+    """Consecutive blocks that run together. An event's lanes are counted from the first of them."""
+
+    first_block: int
+    lanes: Lanes
+
+
+class Progress(NamedTuple):
+    blocks_done: int
+    steps: int
+
+
+@dataclass(eq=False, slots=True)
+class Event(Generic[Cause]):
+    batch: Batch
+    lanes: Lanes
+    instruction: Cause
+    time: int  # Orders the events of a launch.
+
+    @property
+    def threads(self) -> np.ndarray:
+        """The lanes' numbers in the grid."""
+        return self.lanes.ids + self.batch.first_block * self.lanes.width
+
+
+@dataclass(eq=False, slots=True)
+class Step(Event[ir.Instruction]):
+    """The values of the instruction's registers, and of those that are undefined in any lane, which lanes."""
+
+    values: dict[ir.Register, LaneValues]
+    undefined: dict[ir.Register, LaneValues]
+
+
+@dataclass(eq=False, slots=True)
+class Access(Event[ir.Indexed]):
+    """`position` counts `unit` bytes from the start of the lane's row of the buffer, which has this `number`."""
+
+    buffer: Buffer
+    number: int
+    position: LaneValues
+    unit: int
+    run: range | None = None  # The positions, if each lane of a large launch has the one after its neighbour's.
+    values: LaneValues | None = None  # Loaded or stored; for an atomic, the old ones if the kernel keeps them.
+
+
+@dataclass(eq=False, slots=True)
+class BarrierPassed(Event[ir.Barrier]):
+    """The lanes are all that is alive of their blocks; of the whole batch, `alive` are."""
+
+    alive: int
+    vote: LaneValues | None
+
+
+@dataclass(eq=False, slots=True)
+class WarpSynced(Event[ir.Collective]):
+    mask: LaneValues
+
+
+@dataclass(eq=False, slots=True)
+class Exchanged(Event[ir.Collective]):
+    results: Sequence[LaneValues]
+    source: LaneValues | None  # For a shuffle, the lane of its warp that each one read.
+
+
+@dataclass(eq=False, slots=True)
+class BadIndex(Event[ir.Indexed]):
+    """`index` and `shape` are the first lane's. They are None on the axes that an earlier step did not record."""
+
+    index: tuple[int | None, ...]
+    shape: tuple[int | None, ...]
+
+
+@dataclass(eq=False, slots=True)
+class BadAddress(Event[ir.Indexed]):
+    """`byte` is the first lane's, counted from the start of its row of the buffer."""
+
+    buffer: Buffer
+    number: int
+    byte: int
+
+
+class Use(Enum):
+    """What an undefined value decided."""
+
+    BRANCH = auto()
+    INDEX = auto()
+    GLOBAL_STORE = auto()
+    LANE = auto()
+
+
+class Origin(NamedTuple):
+    """An Unset, a load of unwritten memory, a shuffle from an absent lane, or a Locate with a bad index.
+
+    `detail` is the byte read, the absent lane, or the bad index, which is on `axis`, of `extent` elements.
+    """
+
+    instruction: ir.Instruction
+    buffer: int | None = None
+    axis: int = 0
+    extent: int | None = None
+    detail: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class UndefinedUse(Event[ir.Instruction]):
+    use: Use
+    origin: Origin  # Of the first lane's value.
+
+
+@dataclass(eq=False, slots=True)
+class Place(Event[ir.Instruction]):
     """Where some lanes stand. `mask` is the first one's, if they wait at a collective."""
 
-    wave: "Wave"
-    lanes: Lanes
-    instruction: Instruction
-    state: State
+    waiting: bool = True
     mask: int | None = None
 
 
@@ -46,77 +160,61 @@ class Trouble(Enum):
     STATE_REPEATS = auto()
 
 
-class Use(Enum):
-    """What an undefined value decided."""
-
-    BRANCH = auto()
-    INDEX = auto()
-    GLOBAL_STORE = auto()
-    LANE = auto()
-
-
-@dataclass
-class BadIndex:
-    """`index` and `shape` are the first lane's. They are None on the axes that an earlier step did not record."""
-
-    instruction: Indexed
-    index: tuple[int | None, ...]
-    shape: tuple[int | None, ...]
+class Stall(NamedTuple):
+    trouble: Trouble
+    places: Sequence[Place]
+    blocks_started: int
 
 
 class Observer:
-    """Does nothing; override what you need. `wave.machine.time` orders the events of a launch."""
+    """Does nothing; override what you need."""
 
     # An observer that sets this gets `step`, on a program that keeps every branch and assignment of the source.
     watches_steps = False
 
-    def begin(self, machine: "Machine") -> None: ...
+    def begin(self, setup: Setup) -> None: ...
 
-    def end(self, machine: "Machine") -> None:
+    def end(self) -> None:
         """Called after a fault too."""
 
-    def begin_wave(self, wave: "Wave") -> None: ...
+    def begin_batch(self, batch: Batch) -> None: ...
 
-    def end_wave(self, wave: "Wave") -> None: ...
+    def end_batch(self, batch: Batch) -> None: ...
 
-    def progress(self, machine: "Machine") -> None:
+    def progress(self, progress: Progress) -> None:
         """Called now and then during a long launch."""
 
-    def step(self, group: "Group", instruction: Instruction) -> None:
-        """After an instruction, or before it if it ends a block: the lanes then branch, exit or start to wait."""
+    def step(self, step: Step) -> None:
+        """After an instruction, or before it if it is a terminator: the lanes then branch, exit or start to wait."""
 
-    def access(self, access: "Access") -> None:
-        """A load, store or atomic, before its step. Lanes whose index was bad are left out."""
+    def access(self, access: Access) -> None:
+        """A load, store or atomic, before its step. Lanes whose index or address was bad are left out."""
 
-    def barrier(self, wave: "Wave", lanes: Lanes, instruction: Barrier, result: LaneValues | None) -> None:
-        """These lanes pass a barrier. They are all that is alive of their blocks."""
+    def barrier(self, event: BarrierPassed) -> None: ...
 
-    def warp_sync(self, wave: "Wave", lanes: Lanes, mask: LaneValues) -> None:
-        """These lanes pass a syncwarp, perhaps at several places in the source."""
+    def warp_sync(self, event: WarpSynced) -> None:
+        """Once for all the lanes that meet at a syncwarp, though they may stand at several places in the source."""
 
-    def collective(
-        self,
-        wave: "Wave",
-        lanes: Lanes,
-        instruction: Collective,
-        results: Sequence[LaneValues],
-        source: LaneValues | None,
-    ) -> None:
-        """These lanes pass a collective. For a shuffle, `source` is the lane of its warp that each one read."""
+    def collective(self, event: Exchanged) -> None: ...
 
-    def fence(self, wave: "Wave", lanes: Lanes, instruction: Fence) -> None: ...
+    def fence(self, event: Event[ir.Fence]) -> None: ...
 
     def printed(self, text: str) -> None: ...
 
-    def wrapped_index(self, wave: "Wave", lanes: Lanes, bad: BadIndex) -> None:
-        """A negative index, which numba counts from the end."""
+    def failed(self, event: Event[ir.Exit]) -> None:
+        """These lanes end with an error, as at a failed assertion. The others go on."""
 
-    def zero_divisor(self, wave: "Wave", lanes: Lanes, instruction: Instruction) -> None: ...
+    def wrapped_index(self, event: BadIndex) -> None: ...
 
-    def out_of_bounds(self, wave: "Wave", lanes: Lanes, bad: BadIndex) -> None: ...
+    def zero_divisor(self, event: Event[ir.Compute]) -> None: ...
 
-    def undefined_use(self, wave: "Wave", lanes: Lanes, instruction: Instruction, use: Use, origin: "Origin") -> None:
-        """`origin` is that of the first lane's value."""
+    def out_of_bounds(self, event: BadIndex) -> None: ...
 
-    def trouble(self, trouble: Trouble, places: Sequence[Place]) -> None:
+    def outside_allocation(self, event: BadAddress) -> None: ...
+
+    def misaligned(self, event: BadAddress) -> None: ...
+
+    def undefined_use(self, event: UndefinedUse) -> None: ...
+
+    def stall(self, stall: Stall) -> None:
         """The lanes cannot go on, and the launch stops."""

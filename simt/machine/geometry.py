@@ -7,9 +7,31 @@ from math import prod
 import numpy as np
 
 from simt import limits
-from simt.ir.operation import LaneValues
+from simt.ir.values import LaneValues, uniform
 
 Dim3 = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Thread:
+    """One GPU thread, by its linear number in the grid and in its block, and by blockIdx and threadIdx."""
+
+    block: int
+    thread: int
+    block_idx: tuple[int, ...]
+    thread_idx: tuple[int, ...]
+
+    @property
+    def warp(self) -> int:
+        return self.thread // limits.WARP_SIZE
+
+    @property
+    def lane(self) -> int:
+        return self.thread % limits.WARP_SIZE
+
+    def __str__(self) -> str:
+        block, thread = (str(idx[0] if len(idx) == 1 else idx) for idx in (self.block_idx, self.thread_idx))
+        return f"block {block}, thread {thread} (warp {self.warp}, lane {self.lane})"
 
 
 @dataclass(frozen=True)
@@ -27,6 +49,11 @@ class Geometry:
         """In one block."""
         return prod(self.block)
 
+    def thread(self, number: int) -> Thread:
+        """The one with this number in the grid."""
+        block, thread = divmod(number, self.threads)
+        return Thread(block, thread, coordinates(block, self.grid), coordinates(thread, self.block))
+
     def resident_blocks(self, shared_bytes: int) -> int:
         """The most blocks that an H100 runs at once. One that uses many registers runs fewer."""
         warps = -(-self.threads // limits.WARP_SIZE)
@@ -41,13 +68,13 @@ class Geometry:
         if name == "laneid":
             return (thread % limits.WARP_SIZE).astype(np.int32)
         if name == "shared_bytes":
-            return np.int64(self.shared_bytes)
+            return uniform(self.shared_bytes)
         register, axis = name[:-2], "xyz".index(name[-1])
         sizes, number = (self.block, thread) if register in ("threadIdx", "blockDim") else (self.grid, block)
         if register.endswith("Dim"):
-            return np.int32(sizes[axis])
+            return uniform(sizes[axis], np.int32)
         if sizes[axis] == 1:
-            return np.int32(0)
+            return uniform(0, np.int32)
         if sizes[axis] != prod(sizes):
             number = number // prod(sizes[:axis]) % sizes[axis]
         return number.astype(np.int32)

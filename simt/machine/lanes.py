@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.ir.operation import LaneValues
+from simt.ir.values import ZERO, LaneValues
 
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
 _WORTH_A_RECTANGLE = 2048
@@ -36,12 +36,16 @@ class Lanes:
         self.count = ids.size
         self.shape: tuple[int, ...] = ids.shape
         if height == 1:
-            self.block, self.thread, self.all_blocks = np.int64(0), ids, True
+            self.block, self.thread, self.all_blocks = ZERO, ids, True
 
     @staticmethod
     def whole(height: int, width: int) -> "Lanes":
-        threads = np.arange(width)
-        return Lanes(1, width, threads) if height == 1 else Rectangle(height, width, np.arange(height), threads)
+        threads = np.arange(width, dtype=np.int64)
+        return (
+            Lanes(1, width, threads)
+            if height == 1
+            else Rectangle(height, width, np.arange(height, dtype=np.int64), threads)
+        )
 
     @cached_property
     def block(self) -> LaneValues:
@@ -71,7 +75,7 @@ class Lanes:
 
     def per_block(self) -> np.ndarray:
         """How many of these lanes each block of the wave has."""
-        return np.bincount(self.ids // self.width, minlength=self.height)
+        return np.bincount((self.ids // self.width).astype(np.intp, copy=False), minlength=self.height)
 
     def listed(self) -> "Lanes":
         """The same lanes as a flat list."""
@@ -105,7 +109,7 @@ class Lanes:
     def where(self, condition: LaneValues) -> tuple["Lanes", np.ndarray]:
         """The lanes where the condition holds as a flat list, and their places among these lanes."""
         chosen = self.flat(condition).nonzero()[0]
-        ids = chosen if self.count == self.height * self.width else self.ids[chosen]
+        ids = chosen.astype(np.int64, copy=False) if self.count == self.height * self.width else self.ids[chosen]
         return self._child(Lanes(self.height, self.width, ids)), chosen
 
     def subset(self, condition: np.ndarray) -> "Lanes":
@@ -228,18 +232,3 @@ def differ(before: LaneValues, after: LaneValues) -> LaneValues:
     """Like `!=`, except that a NaN which stays NaN has not changed."""
     changed = before != after
     return changed & ((before == before) | (after == after)) if before.dtype.kind in "fc" else changed
-
-
-def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
-    """Like `np.where`, but a uniform condition leaves the chosen values in their own shape."""
-    if not condition.ndim:
-        return if_true if condition else if_false
-    dtype = if_true.dtype
-    if condition.size < 1024 or dtype.kind == "c":
-        return np.where(condition, if_true, if_false)
-    # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
-    bits = np.dtype(f"u{dtype.itemsize}")
-    otherwise = if_false.view(bits)
-    chosen = (if_true.view(bits) ^ otherwise) * condition
-    chosen ^= otherwise
-    return chosen.view(dtype)

@@ -9,14 +9,13 @@ from typing import Any, NoReturn
 import numpy as np
 
 from simt.errors import LaunchError, StepLimitError
-from simt.ir.instructions import Exit, Instruction, Register
-from simt.ir.operation import LaneValues
+from simt.ir.instructions import Register
 from simt.ir.program import Allocation, Space, c_strides
-from simt.machine.events import Observer, Place, Trouble
-from simt.machine.geometry import Geometry, coordinates
+from simt.ir.values import LaneValues, uniform
+from simt.machine.events import Observer, Place, Progress, Setup, Stall, Trouble
+from simt.machine.geometry import Geometry
 from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer, NamedArray
-from simt.machine.registers import Group
 from simt.machine.schedules import Schedule
 from simt.machine.steps import Executable
 from simt.machine.taint import Origins
@@ -29,9 +28,7 @@ _LARGE_LAUNCH = 8192  # Threads, from which on it pays to look for patterns in t
 _CHECKPOINT_STEPS = 256
 _STEPS_AFTER_A_FAULT = 4096  # Enough to count the fault and to find others, without following it for long.
 
-# glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
-# block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
-np.empty(31 << 20, np.uint8)
+_NOWHERE = Buffer(np.zeros(0, np.uint8))
 
 
 class _Stopped(Exception):
@@ -68,26 +65,25 @@ class Machine:
         self.step_listeners = [each.step for each in observers if each.watches_steps]
         self.is_large = geometry.blocks * geometry.threads >= _LARGE_LAUNCH
         self.origins = Origins()
+        self.fitting: set[object] = set()  # Accesses whose whole view was seen to lie within its buffer.
         self.time = 0
         self.steps = 0
         self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
         self.memory_version = 0
         self.blocks_done = 0
         self._step_limit = step_limit
-        self._error: BaseException | None = None
+        self._blocks_started = 0
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
         self._number_allocations()
 
     def run(self) -> None:
-        for observer in self.observers:
-            observer.begin(self)
+        program, analysis = self.executable.program, self.executable.analysis
+        self.tell("begin", Setup(program, analysis, self.geometry, self.buffers, self.arrays, self.uniform))
         with suppress(_Stopped), np.errstate(all="ignore"):
             self._run_waves()
-        if self._error:
-            raise self._error
         for observer in self.observers:
-            observer.end(self)
+            observer.end()
 
     def _run_waves(self) -> None:
         """A wave normally runs to its end. One that waits for later blocks makes room for them, as on a GPU."""
@@ -148,16 +144,19 @@ class Machine:
             else:
                 dynamic = number if allocation.size is None else dynamic
                 self._per_wave.append(allocation)
-            self.uniform[allocation.register] = np.int64(number)
+            self.uniform[allocation.register] = uniform(number)
             dtype = allocation.dtype
             shape = (self.geometry.shared_bytes // dtype.itemsize,) if allocation.size is None else allocation.shape
             strides = c_strides(shape, dtype.itemsize) if allocation.contents is None else allocation.contents.strides
             self.arrays.append(NamedArray(allocation.name, allocation.space, number, 0, shape, strides, dtype))
 
     def _row_bytes(self, allocation: Allocation) -> int:
-        if allocation.size is not None:
-            return allocation.size
-        return -(-self.geometry.shared_bytes // 16) * 16
+        """Padded, so that every row starts where any of the kernel's accesses can."""
+        multiple = 16 if allocation.size is None else self.executable.analysis.alignment
+        return -(-self._extent(allocation) // multiple) * multiple
+
+    def _extent(self, allocation: Allocation) -> int:
+        return self.geometry.shared_bytes if allocation.size is None else allocation.size
 
     def _bytes_per_block(self, space: Space) -> int:
         return sum(self._row_bytes(allocation) for allocation in self._per_wave if allocation.space is space)
@@ -167,25 +166,28 @@ class Machine:
         for allocation in self._per_wave:
             rows = height if allocation.space is Space.SHARED else whole.count
             buffers.append(Buffer.allocate(self._row_bytes(allocation), allocation.space, rows))
-        wave = Wave(self, first_block, whole, buffers)
-        for observer in self.observers:
-            observer.begin_wave(wave)
+            buffers[-1].extent = self._extent(allocation)
+        wave = Wave(self, first_block, whole, [*buffers, _NOWHERE])
+        self._blocks_started += height
+        self.tell("begin_batch", wave.batch)
         return wave
 
     def _end_wave(self, wave: Wave) -> None:
         self.blocks_done += wave.whole.height
-        for observer in self.observers:
-            observer.end_wave(wave)
+        self.tell("end_batch", wave.batch)
         wave.release_memory()
+        if self.blocks_done < self.geometry.blocks:
+            self.tell("progress", Progress(self.blocks_done, self.steps))
 
     def coordinates(self, first_block: int, whole: Lanes) -> dict[Register, LaneValues]:
         specials = self.executable.program.specials
         values = _special_values(self.geometry, tuple(specials), first_block, whole)
         return dict(zip(specials.values(), values, strict=True))
 
-    def notify_step(self, group: Group, instruction: Instruction) -> None:
-        for notify in self.step_listeners:
-            notify(group, instruction)
+    def tell(self, method: str, event: object) -> None:
+        """Calls this method of Observer on all the observers."""
+        for observer in self.observers:
+            getattr(observer, method)(event)
 
     def checkpoint(self) -> None:
         if self._give_up_at is not None and self.steps >= self._give_up_at:
@@ -198,35 +200,17 @@ class Machine:
                 message = f"The kernel was still running after {self._step_limit:,} steps."
                 raise StepLimitError(message, self.places()[0].instruction.span)
             self.next_checkpoint = min(self.next_checkpoint, self._step_limit + 1)
-        for observer in self.observers:
-            observer.progress(self)
+        self.tell("progress", Progress(self.blocks_done, self.steps))
 
     def note_fault(self) -> None:
         """After a bad index or an undefined value the launch goes on, but not for long."""
-        self.time += 1
         if self._give_up_at is None:
             self._give_up_at = self.steps + _STEPS_AFTER_A_FAULT
 
     def stop(self, trouble: Trouble, places: Sequence[Place]) -> NoReturn:
         if self._give_up_at is None or trouble is not Trouble.STATE_REPEATS:  # A hang may only follow from the fault.
-            self.time += 1
-            for observer in self.observers:
-                observer.trouble(trouble, places)
+            self.tell("stall", Stall(trouble, places, self._blocks_started))
         raise _Stopped
-
-    def raise_on_host(self, wave: Wave, lanes: Lanes, instruction: Exit) -> None:
-        """With `debug=True`, numba.cuda raises the first exception once the other threads have ended."""
-        assert instruction.error
-        kind, args = instruction.error
-        block, thread = lanes.first
-        tid, ctaid = (
-            [*coordinates(number, sizes), 0, 0][:3]
-            for number, sizes in ((thread, self.geometry.block), (wave.first_block + block, self.geometry.grid))
-        )
-        where = f"tid={tid} ctaid={ctaid}"
-        error = kind(f"{where}: {args[0]}", *args[1:]) if args else kind(where)
-        error.add_note(instruction.span.quote())
-        self._error = self._error or error
 
     def places(self) -> list[Place]:
         """Where the lanes of all unfinished waves stand."""

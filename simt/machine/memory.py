@@ -19,17 +19,21 @@ class NamedArray(NamedTuple):
     strides: tuple[int, ...]
     dtype: np.dtype
 
-    def index_of(self, byte: int) -> tuple[int, ...] | None:
-        """The element that holds a byte of the buffer, if any does."""
-        backwards = [stride < 0 for stride in self.strides]
-        rest = byte - self.offset - sum((n - 1) * s for n, s in zip(self.shape, self.strides, strict=True) if s < 0)
-        index = [0] * len(self.shape)
-        for axis in sorted(range(len(index)), key=lambda axis: -abs(self.strides[axis])):
-            if self.shape[axis] > 1 and self.strides[axis]:
-                steps, rest = divmod(rest, abs(self.strides[axis]))
-                index[axis] = self.shape[axis] - 1 - steps if backwards[axis] else steps
-        inside = all(0 <= i < extent for i, extent in zip(index, self.shape, strict=True))
-        return tuple(index) if inside and 0 <= rest < self.dtype.itemsize else None
+
+def indices_at(array: Any, bytes_: np.ndarray) -> tuple[list[np.ndarray], np.ndarray] | None:
+    """For bytes of an array's buffer, the index on each axis, and how far into its element each byte is.
+
+    None unless they all lie in elements. The array is anything with an offset, a shape, strides and a dtype.
+    """
+    axes = list(zip(array.shape, array.strides, strict=True))
+    rest = bytes_ - array.offset - sum((extent - 1) * stride for extent, stride in axes if stride < 0)
+    indices = [np.zeros_like(rest)] * len(axes)
+    for axis, (extent, stride) in sorted(enumerate(axes), key=lambda each: -abs(each[1][1])):
+        if extent > 1 and stride:
+            steps, rest = np.divmod(rest, abs(stride))
+            indices[axis] = steps if stride > 0 else extent - 1 - steps
+    limits = zip([*indices, rest], [*array.shape, array.dtype.itemsize], strict=True)
+    return (indices, rest) if all(values.min() >= 0 and values.max() < limit for values, limit in limits) else None
 
 
 class Buffer:
@@ -44,6 +48,9 @@ class Buffer:
         self.space = space
         self.rows = rows
         self.size = data.size // rows
+        self.extent = self.size  # The bytes of a row that may be used: less than `size` if it is padded or freed.
+        self.address = 0  # By which the host knows it, if it does.
+        self.freed = False
         self.grain = gcd(self.size, 16)
         # One flag for each `grain` bytes; None once everything is defined, which makes the check free.
         self.undefined: np.ndarray | None = None if written else np.ones(data.size // self.grain, np.bool_)
@@ -65,7 +72,12 @@ class Buffer:
     def copy(self) -> "Buffer":
         twin = Buffer(self.bytes.copy(), self.space, self.rows)
         twin.grain, twin.undefined = self.grain, None if self.undefined is None else self.undefined.copy()
+        twin.size, twin.extent, twin.address, twin.freed = self.size, self.extent, self.address, self.freed
         return twin
+
+    def free(self) -> None:
+        self.bytes, self.extent, self.freed = self.bytes[:0].copy(), 0, True
+        self.undefined, self.origins, self._views = None, None, {}
 
     def cells(self, dtype: np.dtype, unit: int) -> np.ndarray:
         """All rows as one flat array, with an element starting at every `unit` bytes."""

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.instructions import Register
-from simt.ir.operation import LaneValues
+from simt.ir.values import LaneValues, uniform
 from simt.machine.lanes import Lanes, narrow
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
-DEFINED = np.int64(0)
+DEFINED = uniform(0)
 
 
 class Group(dict[Register, LaneValues]):
@@ -60,10 +60,10 @@ class Group(dict[Register, LaneValues]):
 class Registers:
     """Each register's value over the whole wave. The taint of register r is kept as register ~r."""
 
-    def __init__(self, wave: "Wave", uniform: dict[Register, Any], varying: dict[Register, LaneValues]) -> None:
+    def __init__(self, wave: "Wave", constant: dict[Register, Any], varying: dict[Register, LaneValues]) -> None:
         self._wave = wave
-        self._uniform = uniform
-        self.home = Group(wave, wave.whole, uniform)
+        self._uniform = constant
+        self.home = Group(wave, wave.whole, constant)
         self.home.update(varying)
         self.tainted: set[Register] = set()
         self._private: set[Register] = set()  # Nothing else refers to their arrays, so a write needs no copy.

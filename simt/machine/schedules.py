@@ -16,12 +16,12 @@ NEVER, AT_ONCE = sys.maxsize, -1
 
 
 class Queue:
-    """The lanes of a wave that can run, by the block at which they stand. This one takes the lowest first."""
+    """The lanes of a wave that can run, by the basic block at which they stand. This one takes the lowest first."""
 
     def __init__(self, whole: Lanes) -> None:
         self._whole = whole
         self._ready: dict[int, list[Lanes]] = {}
-        # The running lanes go on until they reach this block or a later one.
+        # The running lanes go on until they reach this basic block or a later one.
         self.horizon = NEVER
 
     def __bool__(self) -> bool:

@@ -4,25 +4,30 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
 from types import BuiltinFunctionType
+from typing import NamedTuple
 
 import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.loops import Loop
-from simt.ir.operation import LaneValues
 from simt.ir.program import Program
+from simt.ir.values import LaneValues
 from simt.machine.addressing import Addressing
-from simt.machine.lanes import choose
+from simt.machine.events import Event, Origin
 from simt.machine.registers import Group
-from simt.machine.taint import Origin
+from simt.machine.shortcuts import choose
 from simt.machine.transfers import memory_step
 from simt.machine.warps import Warps
 
 Step = Callable[[Group], None]
-Constants = dict[ir.Register, LaneValues]
 
-_DIVISIONS = {"operator.floordiv", "operator.mod", "operator.truediv", "builtins.divmod"}
+
+class Known(NamedTuple):
+    """What decoding may rely on."""
+
+    constants: dict[ir.Register, LaneValues]
+    fixed: set[ir.Register]  # Registers that have one value for a whole launch.
 
 
 @dataclass(slots=True)
@@ -43,24 +48,25 @@ class Executable:
         self.program = program
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
+        known = Known(program.constants, set(range(len(program.types))) - written - {*program.specials.values()})
         live = [registers & written for registers in analysis.live]
-        self.blocks = []
-        for number, block in enumerate(program.blocks):
+        self.code = []
+        for number, block in enumerate(program.code):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = [(decode(instruction, program.constants), instruction) for instruction in block.body]
-            self.blocks.append(Decoded(steps, end, live[number], waiting, analysis.loops.get(number)))
+            steps = [(decode(instruction, known), instruction) for instruction in block.body]
+            self.code.append(Decoded(steps, end, live[number], waiting, analysis.loops.get(number)))
 
 
 @singledispatch
-def decode(instruction: ir.Instruction, constants: Constants) -> Step:
+def decode(instruction: ir.Instruction, known: Known) -> Step:
     raise NotImplementedError(type(instruction))
 
 
 @decode.register
-def _compute(instruction: ir.Compute, constants: Constants) -> Step:
+def _compute(instruction: ir.Compute, known: Known) -> Step:
     operation, (result,), args = instruction.operation, instruction.results, instruction.args
-    function, first, second = operation.function, args[0], args[-1]
+    function, first, second, constants = operation.function, args[0], args[-1], known.constants
 
     def unary(group: Group) -> None:
         group[result] = function(group[first])
@@ -79,12 +85,10 @@ def _compute(instruction: ir.Compute, constants: Constants) -> Step:
         divisor = group[second]
         if np.count_nonzero(divisor) < divisor.size if divisor.ndim else not divisor:
             lanes, _ = group.lanes.where(divisor == 0)
-            group.wave.machine.time += 1
-            for observer in group.wave.machine.observers:
-                observer.zero_divisor(group.wave, lanes, instruction)
+            group.wave.machine.tell("zero_divisor", group.wave.event(Event, lanes, instruction))
         group[result] = function(group[first], divisor)
 
-    if operation.name in _DIVISIONS and operation.params[1].kind in "iu" and not constants.get(second):
+    if operation.divides_integers and not constants.get(second):
         return division
     if len(args) == 2 and second in constants and isinstance(function, BuiltinFunctionType):
         # NumPy would make an array of the scalar at every call, which for one warp is a third of the time.
@@ -94,7 +98,7 @@ def _compute(instruction: ir.Compute, constants: Constants) -> Step:
 
 
 @decode.register
-def _move(instruction: ir.Move, constants: Constants) -> Step:
+def _move(instruction: ir.Move, known: Known) -> Step:
     results, args = instruction.results, instruction.args
 
     def in_parallel(group: Group) -> None:
@@ -109,7 +113,7 @@ def _move(instruction: ir.Move, constants: Constants) -> Step:
 
 
 @decode.register
-def _select(instruction: ir.Select, constants: Constants) -> Step:
+def _select(instruction: ir.Select, known: Known) -> Step:
     (result,), (condition, if_true, if_false) = instruction.results, instruction.args
 
     def step(group: Group) -> None:
@@ -119,7 +123,7 @@ def _select(instruction: ir.Select, constants: Constants) -> Step:
 
 
 @decode.register
-def _unset(instruction: ir.Unset, constants: Constants) -> Step:
+def _unset(instruction: ir.Unset, known: Known) -> Step:
     def step(group: Group) -> None:
         (result,), machine = instruction.results, group.wave.machine
         group[result] = machine.executable.program.types[result].type(0)
@@ -129,49 +133,58 @@ def _unset(instruction: ir.Unset, constants: Constants) -> Step:
 
 
 @decode.register
-def _bind(instruction: ir.Bind, constants: Constants) -> Step:
+def _bind(instruction: ir.Bind, known: Known) -> Step:
     return lambda group: None
 
 
 @decode.register
-def _print(instruction: ir.Print, constants: Constants) -> Step:
+def _print(instruction: ir.Print, known: Known) -> Step:
     def step(group: Group) -> None:
         columns = [group.lanes.each(group[arg]) for arg in instruction.args]
         rows = zip(*columns, strict=True) if columns else [()] * group.lanes.count
-        text = "".join(instruction.template % row for row in rows)
-        for observer in group.wave.machine.observers:
-            observer.printed(text)
+        group.wave.machine.tell("printed", "".join(instruction.template % row for row in rows))
 
     return step
 
 
 @decode.register
-def _locate(instruction: ir.Locate, constants: Constants) -> Step:
-    return Addressing(instruction).locate
+def _locate(instruction: ir.Locate, known: Known) -> Step:
+    return Addressing(instruction, known.fixed).locate
 
 
 @decode.register
-def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, constants: Constants) -> Step:
-    return memory_step(instruction)
+def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Known) -> Step:
+    return memory_step(instruction, known.fixed)
 
 
 @decode.register
-def _discard(instruction: ir.Discard, constants: Constants) -> Step:
+def _address_of(instruction: ir.AddressOf, known: Known) -> Step:
+    def step(group: Group) -> None:
+        group[instruction.results[0]] = group.wave.addresses.address(*(group[arg] for arg in instruction.args))
+
+    return step
+
+
+@decode.register
+def _resolve(instruction: ir.Resolve, known: Known) -> Step:
+    def step(group: Group) -> None:
+        group.update(zip(instruction.results, group.wave.addresses.resolve(group[instruction.args[0]]), strict=True))
+
+    return step
+
+
+@decode.register
+def _discard(instruction: ir.Discard, known: Known) -> Step:
     return lambda group: group.wave.buffers[group[instruction.args[0]]].discard(group.lanes.ids)
 
 
 @decode.register
-def _fence(instruction: ir.Fence, constants: Constants) -> Step:
-    def step(group: Group) -> None:
-        group.wave.machine.time += 1
-        for observer in group.wave.machine.observers:
-            observer.fence(group.wave, group.lanes, instruction)
-
-    return step
+def _fence(instruction: ir.Fence, known: Known) -> Step:
+    return lambda group: group.wave.machine.tell("fence", group.wave.event(Event, group.lanes, instruction))
 
 
 @decode.register
-def _active_mask(instruction: ir.ActiveMask, constants: Constants) -> Step:
+def _active_mask(instruction: ir.ActiveMask, known: Known) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = Warps.of(group.lanes).present.astype(np.uint32)
 

@@ -1,33 +1,19 @@
 """Undefined values. Each carries a code that says where it came from, until it decides something."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from simt.ir.instructions import Indexed, Instruction, Locate, Move, Register, Select
-from simt.ir.operation import LaneValues
-from simt.machine.events import BadIndex, Use
-from simt.machine.lanes import any_of, choose
+from simt.ir.instructions import Instruction, Locate, Move, Register, Select
+from simt.ir.values import TRUE, LaneValues, uniform
+from simt.machine.events import BadIndex, Origin, UndefinedUse, Use
+from simt.machine.lanes import any_of
 from simt.machine.registers import DEFINED, Group
+from simt.machine.shortcuts import choose
 
 _DETAIL_BITS = 40
 _HALF = 1 << (_DETAIL_BITS - 1)
 
 # What a faulty load returns. That fault is reported already, so nothing that follows from it is.
-POISON = np.int64(1)
-
-
-class Origin(NamedTuple):
-    """An Unset, a load of unwritten memory, a shuffle from an absent lane, or a Locate with a bad index.
-
-    `detail` is the byte read, the absent lane, or the bad index, which is on `axis`, of `extent` elements.
-    """
-
-    instruction: Instruction
-    buffer: int | None = None
-    axis: int = 0
-    extent: int | None = None
-    detail: int = 0
+POISON = uniform(1)
 
 
 class Origins:
@@ -37,7 +23,7 @@ class Origins:
         self._numbers: dict[Origin, int] = {}
         self._origins: list[Origin] = []
 
-    def code(self, origin: Origin, detail: LaneValues = DEFINED, where: LaneValues = np.True_) -> LaneValues:
+    def code(self, origin: Origin, detail: LaneValues = DEFINED, where: LaneValues = TRUE) -> LaneValues:
         if origin not in self._numbers:
             self._origins.append(origin)
             self._numbers[origin] = len(self._origins)
@@ -64,7 +50,7 @@ def tidied(taint: LaneValues) -> LaneValues:
 
 
 def propagate(group: Group, instruction: Instruction) -> None:
-    """Taints the results of a Compute, Move or Select. Call it before the instruction overwrites anything."""
+    """Taints the results of an instruction that only computes. Call it before the instruction overwrites anything."""
     args, results = instruction.args, instruction.results
     if isinstance(instruction, Move):
         for result, taint in zip(results, [group.taint(arg) for arg in args], strict=True):
@@ -73,7 +59,9 @@ def propagate(group: Group, instruction: Instruction) -> None:
         report(group, instruction, Use.BRANCH, group.taint(args[0]))
         group.set_taint(results[0], tidied(choose(group[args[0]], group.taint(args[1]), group.taint(args[2]))))
     else:
-        group.set_taint(results[0], combined(group, args))
+        taint = combined(group, args)
+        for result in results:
+            group.set_taint(result, taint)
 
 
 def report(group: Group, instruction: Instruction, use: Use, taint: LaneValues) -> None:
@@ -83,15 +71,9 @@ def report(group: Group, instruction: Instruction, use: Use, taint: LaneValues) 
     wave, (lanes, chosen) = group.wave, group.lanes.where(taint > POISON)
     origin = wave.machine.origins[int(group.lanes.flat(taint)[chosen[0]])]
     wave.machine.note_fault()
-    for observer in wave.machine.observers:
-        if isinstance(origin.instruction, Locate):
-            observer.out_of_bounds(wave, lanes, _bad_index(origin.instruction, origin))
-        else:
-            observer.undefined_use(wave, lanes, instruction, use, origin)
-
-
-def _bad_index(instruction: Indexed, origin: Origin) -> BadIndex:
-    def on_axis(value: int | None) -> tuple[int | None, ...]:
-        return tuple(value if axis == origin.axis else None for axis in range(instruction.axes))
-
-    return BadIndex(instruction, on_axis(origin.detail), on_axis(origin.extent))
+    if isinstance(source := origin.instruction, Locate):
+        on_axis = [axis == origin.axis for axis in range(source.axes)]
+        index, shape = (tuple(value if on else None for on in on_axis) for value in (origin.detail, origin.extent))
+        wave.machine.tell("out_of_bounds", wave.event(BadIndex, lanes, source, index, shape))
+    else:
+        wave.machine.tell("undefined_use", wave.event(UndefinedUse, lanes, instruction, use, origin))

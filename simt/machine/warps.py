@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simt.ir.operation import LaneValues
+from simt.ir.instructions import WarpCall
+from simt.ir.values import FALSE, TRUE, LaneValues
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes, any_of
 
@@ -28,10 +29,10 @@ class Warps:
         self._starts = is_first.nonzero()[0]
         self._rank = is_first.cumsum() - 1
         self.count = self._starts.size
-        self.present = self.ballot(np.True_)
+        self.present = self.ballot(TRUE)
         self.existing = (1 << np.minimum(lanes.width - (lanes.thread - self.lane), WARP_SIZE)) - 1
         self.complete = not any_of(self.present != self.existing)
-        self.routes: dict[tuple[str, int], tuple[np.ndarray, np.ndarray, LaneValues]] = {}
+        self.routes: dict[tuple[WarpCall, int], tuple[np.ndarray, np.ndarray, LaneValues]] = {}
 
     @staticmethod
     def of(lanes: Lanes) -> "Warps":
@@ -90,49 +91,49 @@ class Exchange(NamedTuple):
     results: tuple[LaneValues, ...] = ()
     source: LaneValues | None = None
     places: LaneValues | None = None
-    absent: LaneValues = np.False_
+    absent: LaneValues = FALSE
 
 
 # The source lane for each shuffle. PTX keeps five bits of the operand; a lane with no such source reads itself.
-_SOURCES: dict[str, Callable[[np.ndarray, LaneValues], LaneValues]] = {
-    "shfl_sync": lambda lane, operand: operand + 0 * lane,
-    "shfl_up_sync": lambda lane, operand: lane - operand * (lane >= operand),
-    "shfl_down_sync": lambda lane, operand: lane + operand * (lane + operand < WARP_SIZE),
-    "shfl_xor_sync": lambda lane, operand: lane ^ operand,
+_SOURCES: dict[WarpCall, Callable[[np.ndarray, LaneValues], LaneValues]] = {
+    WarpCall.SHUFFLE: lambda lane, operand: operand + 0 * lane,
+    WarpCall.SHUFFLE_UP: lambda lane, operand: lane - operand * (lane >= operand),
+    WarpCall.SHUFFLE_DOWN: lambda lane, operand: lane + operand * (lane + operand < WARP_SIZE),
+    WarpCall.SHUFFLE_XOR: lambda lane, operand: lane ^ operand,
 }
 
 
-def exchange(name: str, warps: Warps, mask: LaneValues, operands: list[LaneValues]) -> Exchange:
+def exchange(call: WarpCall, warps: Warps, mask: LaneValues, operands: list[LaneValues]) -> Exchange:
     """Runs a collective among lanes that have all arrived."""
-    if name in _SOURCES:
-        return _shuffle(name, warps, mask, *operands)
-    if name == "syncwarp":
+    if call in _SOURCES:
+        return _shuffle(call, warps, mask, *operands)
+    if call is WarpCall.SYNC:
         return Exchange()
     members = warps.present & mask
-    if name.startswith("match"):
+    if call in (WarpCall.MATCH_ANY, WarpCall.MATCH_ALL):
         same = warps.peers(operands[0].view(f"u{operands[0].dtype.itemsize}")) & mask
-        if name == "match_any_sync":
+        if call is WarpCall.MATCH_ANY:
             return Exchange((same.astype(np.int32),))
         return Exchange(((members * (same == members)).astype(np.int32), same == members))
     ayes = warps.ballot(operands[0]) & mask
-    return Exchange((_VOTES[name](ayes, members),))
+    return Exchange((_VOTES[call](ayes, members),))
 
 
-_VOTES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
-    "ballot_sync": lambda ayes, members: ayes.astype(np.int32),
-    "any_sync": lambda ayes, members: ayes != 0,
-    "all_sync": lambda ayes, members: ayes == members,
-    "eq_sync": lambda ayes, members: (ayes == 0) | (ayes == members),
+_VOTES: dict[WarpCall, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    WarpCall.BALLOT: lambda ayes, members: ayes.astype(np.int32),
+    WarpCall.ANY: lambda ayes, members: ayes != 0,
+    WarpCall.ALL: lambda ayes, members: ayes == members,
+    WarpCall.EQUAL: lambda ayes, members: (ayes == 0) | (ayes == members),
 }
 
 
-def _shuffle(name: str, warps: Warps, mask: LaneValues, values: LaneValues, operand: LaneValues) -> Exchange:
-    key = (name, int(operand) % WARP_SIZE) if not (operand.ndim or mask.ndim) and mask == FULL_MASK else None
+def _shuffle(call: WarpCall, warps: Warps, mask: LaneValues, values: LaneValues, operand: LaneValues) -> Exchange:
+    key = (call, int(operand) % WARP_SIZE) if not (operand.ndim or mask.ndim) and mask == FULL_MASK else None
     route = warps.routes.get(key) if key else None
     if route is None:
-        source = _SOURCES[name](warps.lane, operand & (WARP_SIZE - 1))
+        source = _SOURCES[call](warps.lane, operand & (WARP_SIZE - 1))
         absent = (warps.present & mask) >> source & 1 == 0
-        route = source, warps.place_of(source), absent if any_of(absent) else np.False_
+        route = source, warps.place_of(source), absent if any_of(absent) else FALSE
         if key:
             warps.routes[key] = route
     source, places, absent = route

@@ -8,11 +8,9 @@ repeats are stuck unless someone else changes memory, so they give way; if all a
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from simt.ir.instructions import Register
 from simt.ir.loops import Loop
-from simt.ir.operation import LaneValues
+from simt.ir.values import FALSE, LaneValues, uniform
 from simt.machine.events import Trouble
 from simt.machine.lanes import Lanes, any_of, differ
 from simt.machine.registers import Group
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 _FIRST_WATCH = 256  # Laps of any `while` loop.
-_UNSEEN, _FOR_EVER = np.int64(-1), np.int64(-2)
+_UNSEEN, _FOR_EVER = uniform(-1), uniform(-2)
 _MEMORY_COMPARISONS = 64
 
 
@@ -72,13 +70,13 @@ class Watchdog:
     def _repeats(self, group: Group, loop: Loop) -> bool:
         wave, lanes = self._wave, group.lanes
         sighting = self._sightings.setdefault(loop.first, _Sighting())
-        version, seen_at = np.int64(wave.machine.memory_version), lanes.pick(sighting.version)
+        version, seen_at = uniform(wave.machine.memory_version), lanes.pick(sighting.version)
         if any_of(seen_at == _UNSEEN):
             for register in loop.state:
                 sighting.registers[register] = lanes.place(group[register], sighting.registers.get(register))
             sighting.version = lanes.place(version, sighting.version)
             return False
-        changed = np.False_
+        changed = FALSE
         for register in loop.state:
             changed = changed | differ(lanes.pick(sighting.registers[register]), group[register])
         # Lanes that go round on their own may never all repeat at once, and one is enough.

@@ -1,11 +1,12 @@
 """The executor: it runs a wave of blocks, a group of lanes and a basic block at a time.
 
-Every lane has its own program counter. Lanes that stand at the same block run it together, each instruction once
+Every lane has its own program counter. Lanes that stand at the same basic block run it together, each instruction once
 for all of them. A branch parts them; they are parked in a queue, and join again when they are taken from it.
 """
 
 from collections import deque
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from simt.ir.loops import Loop
 from simt.machine import taint
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
-from simt.machine.events import Place, State, Trouble, Use
-from simt.machine.lanes import Lanes, union
+from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
+from simt.machine.lanes import Lanes, any_of, union
 from simt.machine.memory import Buffer
+from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
 from simt.machine.steps import Decoded
 from simt.machine.watchdog import Watchdog
@@ -24,17 +26,19 @@ from simt.machine.watchdog import Watchdog
 if TYPE_CHECKING:
     from simt.machine.machine import Machine
 
-_PROPAGATING = (ir.Compute, ir.Move, ir.Select)
+_PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)
 _PATIENCE = 64  # Laps of a loop that may be waiting for others, before others get a turn.
+
+E = TypeVar("E", bound=Event[Any])
 
 
 class Wave:
     def __init__(self, machine: "Machine", first_block: int, whole: Lanes, buffers: list[Buffer]) -> None:
         self.machine = machine
-        self.first_block = first_block
+        self.batch = Batch(first_block, whole)
         self.whole = whole
         self.buffers = buffers
-        self.blocks = machine.executable.blocks
+        self.code = machine.executable.code
         self.registers = Registers(self, machine.uniform, machine.coordinates(first_block, whole))
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
         self.alive = whole.count
@@ -63,53 +67,53 @@ class Wave:
                 if self.watchdog.stuck or self._polls > _PATIENCE:
                     return
             pc, lanes = queue.pop()
-            registers.reserve(self.blocks[pc].live, -lanes.count)
+            registers.reserve(self.code[pc].live, -lanes.count)
             self._run_group(pc, registers.group(lanes))
             self._running = None
 
     def _run_group(self, pc: int, group: Group) -> None:
-        """Runs lanes from block to block, until they stop or reach a place where others may join them."""
-        machine, blocks, queue, tainted = self.machine, self.blocks, self._queue, self.registers.tainted
+        """Runs lanes from one basic block to the next, until they stop or reach a place where others may join them."""
+        machine, code, queue, tainted = self.machine, self.code, self._queue, self.registers.tainted
         watchers = machine.step_listeners
         while True:
-            block = blocks[pc]
+            basic = code[pc]
             self._running = pc, group.lanes
             machine.steps += 1
             if machine.steps >= machine.next_checkpoint:
                 machine.checkpoint()
-            for step, instruction in block.steps:
+            for step, instruction in basic.steps:
                 if tainted and isinstance(instruction, _PROPAGATING):
                     taint.propagate(group, instruction)
                 step(group)
                 if watchers:
-                    machine.notify_step(group, instruction)
-            end = block.end
+                    self._show(group, instruction, instruction.args + instruction.results)
+            end = basic.end
             if watchers:
-                machine.notify_step(group, end)
+                self._show(group, end, end.args)
 
             if type(end) is ir.Branch:
                 target, group = self._branch(group, end)
             elif type(end) is ir.Jump:
                 target = end.targets[0]
-                loop = blocks[target].loop
+                loop = code[target].loop
                 if loop and (loop.polls or not loop.counted) and self._gives_way(group, loop, pc):
-                    self._save(group, blocks[target].live)
+                    self._save(group, code[target].live)
                     self._resting.append((target, group.lanes))
                     return
             elif type(end) is ir.Exit:
                 return self._exit(group, end)
-            elif self._synchronise(group, pc, block):
+            elif self._synchronise(group, pc, basic):
                 target = end.targets[0]
             else:
                 return
 
             if target >= queue.horizon:
-                self.registers.save(group, blocks[target].live)
+                self.registers.save(group, code[target].live)
                 return self._park(target, group.lanes)
             pc = target
 
     def _branch(self, group: Group, branch: ir.Branch) -> tuple[int, Group]:
-        """If the lanes disagree, those bound for the earlier block go on and the others are parked."""
+        """If the lanes disagree, those bound for the earlier basic block go on and the others are parked."""
         condition, (taken, other) = group[branch.args[0]], branch.targets
         if self.registers.tainted:
             taint.report(group, branch, Use.BRANCH, group.taint(branch.args[0]))
@@ -121,7 +125,7 @@ class Wave:
         if other < taken:
             condition, taken, other = ~condition, other, taken
         self._recently_split.append(group.lanes)
-        group, leaving = self.registers.split(group, condition, self.blocks[taken].live, self.blocks[other].live)
+        group, leaving = self.registers.split(group, condition, self.code[taken].live, self.code[other].live)
         self._park(other, leaving)
         return taken, group
 
@@ -138,27 +142,27 @@ class Wave:
         self._running = loop.first, group.lanes
         return self.watchdog.lap(group, loop) or loop.polls
 
-    def _synchronise(self, group: Group, pc: int, block: Decoded) -> bool:
+    def _synchronise(self, group: Group, pc: int, basic: Decoded) -> bool:
         """Whether the group passes the barrier or collective at once."""
-        meeting = self.barriers if type(block.end) is ir.Barrier else self.collectives
-        if meeting.arrive(group, pc, block.end):  # type: ignore[arg-type]
+        meeting = self.barriers if type(basic.end) is ir.Barrier else self.collectives
+        if meeting.arrive(group, pc, basic.end):  # type: ignore[arg-type]
             return True
-        self._save(group, block.live_waiting)
+        self._save(group, basic.live_waiting)
         self._running = None
         meeting.wait(pc, group.lanes)
         meeting.release()
         return False
 
     def resume(self, group: Group, pc: int) -> None:
-        """Lets lanes go that waited at the end of this block."""
-        target = self.blocks[pc].end.targets[0]
-        self.registers.reserve(self.blocks[pc].live_waiting, -group.lanes.count)
-        self.registers.save(group, self.blocks[target].live)
+        """Lets lanes go that waited at the end of this basic block."""
+        target = self.code[pc].end.targets[0]
+        self.registers.reserve(self.code[pc].live_waiting, -group.lanes.count)
+        self.registers.save(group, self.code[target].live)
         self._park(target, group.lanes)
 
     def _exit(self, group: Group, end: ir.Exit) -> None:
         if end.error:
-            self.machine.raise_on_host(self, group.lanes, end)
+            self.machine.tell("failed", self.event(Event, group.lanes, end))
         self.alive -= group.lanes.count
         self._polls = 0
         self._exited.append(group.lanes)
@@ -173,8 +177,24 @@ class Wave:
         self.registers.reserve(live, group.lanes.count)
 
     def _park(self, pc: int, lanes: Lanes) -> None:
-        self.registers.reserve(self.blocks[pc].live, lanes.count)
+        self.registers.reserve(self.code[pc].live, lanes.count)
         self._queue.add(pc, lanes)
+
+    def event(self, kind: type[E], lanes: Lanes, instruction: ir.Instruction, *details: Any) -> E:
+        self.machine.time += 1
+        return kind(self.batch, lanes, instruction, self.machine.time, *details)
+
+    def _show(self, group: Group, instruction: ir.Instruction, registers: tuple[ir.Register, ...]) -> None:
+        taints = {each: group.taint(each) for each in self.registers.tainted.intersection(registers)}
+        undefined = {register: codes != 0 for register, codes in taints.items() if any_of(codes)}
+        values = {register: group[register] for register in registers}
+        step = Step(self.batch, group.lanes, instruction, self.machine.time, values, undefined)
+        for notify in self.machine.step_listeners:
+            notify(step)
+
+    @cached_property
+    def addresses(self) -> AddressSpace:
+        return AddressSpace(self.buffers)
 
     def alive_flags(self) -> np.ndarray:
         """For each lane of the wave, by number."""
@@ -201,14 +221,14 @@ class Wave:
         for pc, lanes in [*self._queue, *self._resting, *filter(None, [self._running])]:
             moving.setdefault(pc, []).append(lanes)
         running = [
-            Place(self, union(parts, self.whole), self._landmark(pc), State.RUNNING)
+            self.event(Place, union(parts, self.whole), self._landmark(pc), False)
             for pc, parts in sorted(moving.items())
         ]
         return [*running, *self.collectives.places(), *self.barriers.places()]
 
     def _landmark(self, pc: int) -> ir.Instruction:
-        block = self.blocks[pc]
-        return self.blocks[block.loop.last].end if block.loop else block.steps[0][1] if block.steps else block.end
+        basic = self.code[pc]
+        return self.code[basic.loop.last].end if basic.loop else basic.steps[0][1] if basic.steps else basic.end
 
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""

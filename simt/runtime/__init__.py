@@ -1,1 +1,1 @@
-"""The host's side of a launch: kernels, their arguments, and running them with every check on."""
+"""The host's side, for any language: the Device, what a kernel must offer, and launches with every check on."""

@@ -1,80 +1,59 @@
-"""A launch's arguments as the machine takes them: types to compile for, scalars, and buffers."""
+"""A launch's arguments as the machine takes them: scalars, and the buffers that some of them number."""
 
-import enum
-from collections.abc import Collection, Sequence
-from math import gcd
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from simt.errors import ArgumentError
-from simt.frontend.freezing import number_type
-from simt.frontend.times import Time
-from simt.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
 from simt.machine.memory import Buffer
-from simt.runtime.device_array import DeviceNDArray, DeviceRecord, device_view, to_device
+from simt.runtime.arrays import DeviceArray
 
 
 class Arguments:
-    """A host array is copied to the device, as on a GPU, so two arguments never alias through the host."""
+    """A host array is copied to the device, as on a GPU, so two arguments never alias through the host.
 
-    def __init__(self, args: Sequence[Any], names: Sequence[str]) -> None:
+    A kernel's `bind` adds a scalar for each of its program's parameters, and an array for each array parameter.
+    """
+
+    def __init__(self) -> None:
         self.scalars: list[Any] = []
         self.buffers: list[Buffer] = []
         # For each array, its buffer's number and then its offset, shape and strides in bytes, and its dtype.
         self.arrays: list[tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]] = []
         self._borrowed: dict[int, np.ndarray] = {}  # Host arrays that are still their own buffers, by number.
-        self._copies: dict[int, tuple[np.ndarray, Any]] = {}
-        types = []
-        for number, arg in enumerate(args):
-            try:
-                types.append(self._add(arg))
-            except ArgumentError as error:
-                name = names[number] if number < len(names) else f"number {number + 1}"
-                raise ArgumentError(f"The argument {name}: {error}") from None
-        self.types = tuple(types)
+        self._copies: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
-    def extend(self, captured: Sequence[Any]) -> None:
-        """Adds the device arrays that the kernel names as globals."""
-        for array in captured:
-            self._add(array)
+    def add_device_array(self, array: DeviceArray, copy_of: np.ndarray | None = None) -> int:
+        """Returns its buffer's number. If it is a copy of a host array, that one gets the results."""
+        if array.buffer not in self.buffers:
+            self.buffers.append(array.buffer)
+        number = self.buffers.index(array.buffer)
+        self.arrays.append((number, array.offset, array.shape, array.strides, array.dtype))
+        if copy_of is not None:
+            self._copies[number] = copy_of, array.window()
+        return number
 
-    def _add(self, value: Any) -> Type:
-        readonly = isinstance(value, np.ndarray) and not value.flags.writeable
-        if type(value) is np.ndarray and value.flags.c_contiguous:
-            self._borrowed[len(self.buffers)] = value
-            buffer = Buffer.holding(value) if is_element_type(value.dtype) else None
-            return self._add_array(buffer, 0, value, "C", readonly)
-        if isinstance(value, enum.Enum):
-            return CompositeType(type(value), (self._add(value.value),))
-        if isinstance(value, np.datetime64 | np.timedelta64):
-            return CompositeType(Time(value.dtype), (self._add(value.view(np.int64)),))
-        if (dtype := number_type(value)) is not None:
-            self.scalars.append(dtype.type(value))
-            return dtype
-        if isinstance(value, tuple):
-            return CompositeType(type(value) if hasattr(value, "_fields") else tuple, tuple(map(self._add, value)))
-        view = device_view(value)
-        if view is None:
-            if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
-                raise ArgumentError(_refusal(value))
-            view = _uploaded(value)
-            self._copies[len(self.buffers)] = np.asarray(value), view.window()
-        flags = view.flags
-        layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
-        return self._add_array(view.buffer, view.offset, view, layout, readonly)
+    def add_host_array(self, host: np.ndarray) -> int:
+        """Likewise, for a C-contiguous array. It is copied only if the kernel may write to it."""
+        number = len(self.buffers)
+        self.buffers.append(Buffer.holding(host))
+        self.arrays.append((number, 0, host.shape, host.strides, host.dtype))
+        self._borrowed[number] = host
+        return number
 
-    def _add_array(self, buffer: Buffer | None, offset: int, view: Any, layout: str, readonly: bool) -> ArrayType:
-        dtype, shape, strides = view.dtype, view.shape, view.strides
-        if buffer is None or not is_element_type(dtype):
-            hint = " Its byte order is not the machine's." if not dtype.isnative else ""
-            raise ArgumentError(f"a kernel cannot use an array of {dtype}.{hint}")
-        if buffer not in self.buffers:
-            self.buffers.append(buffer)
-        number, unit = self.buffers.index(buffer), gcd(unit_of(dtype), offset, *strides)
-        self.arrays.append((number, offset, shape, strides, dtype))
-        self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
-        return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
+    def add_reachable(self, buffers: Iterable[Buffer]) -> None:
+        """Memory that the kernel may come to by an address."""
+        known = {buffer.address for buffer in self.buffers}
+        self.buffers += [buffer for buffer in buffers if buffer.address not in known]
+
+    @property
+    def resident(self) -> list[Buffer]:
+        """The buffers that outlast the launch."""
+        passing = self._borrowed.keys() | self._copies.keys()
+        return [buffer for number, buffer in enumerate(self.buffers) if number not in passing]
+
+    def stand_in(self, copies: Mapping[Buffer, Buffer]) -> None:
+        self.buffers = [copies.get(buffer, buffer) for buffer in self.buffers]
 
     def upload(self, written: Collection[int]) -> None:
         """Copies the host arrays whose buffers the kernel may write, or that overlap one. Others are only read."""
@@ -90,22 +69,3 @@ class Arguments:
         for _, (host, device) in sorted(self._copies.items()):
             if host.flags.writeable:
                 host[...] = device
-
-
-def _uploaded(host: Any) -> Any:
-    """Unlike `to_device`, a launch also takes an array whose axes have merely been reordered."""
-    axes = np.argsort([-stride for stride in host.strides], kind="stable")
-    if host.flags.forc or not host.transpose(axes).flags.c_contiguous:
-        return to_device(host)
-    return DeviceNDArray(host.shape, host.strides, host.dtype, gpu_data=to_device(host.transpose(axes)).gpu_data)
-
-
-def type_of(value: Any) -> Type:
-    return Arguments([value], []).types[0]
-
-
-def _refusal(value: Any) -> str:
-    if isinstance(value, int):
-        return f"{value} does not fit in 64 bits."
-    hint = " Convert it with np.array()." if isinstance(value, list | range) else ""
-    return f"a kernel takes arrays, numbers and tuples of them, not {type(value).__name__}.{hint}"

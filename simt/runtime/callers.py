@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from simt.checks.findings import KernelFault
-from simt.errors import CompileError, SimtError
+from simt.errors import SimtError
+from simt.reports.findings import KernelFault
 from simt.source import Source, Span, shown_name
 
 _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
@@ -21,8 +21,6 @@ class _AtCallersLine:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, SimtError) and not (error.span or isinstance(error, KernelFault)):
             error.span = _callers_line()
-        if isinstance(error, CompileError) and (numba_errors := sys.modules.get("numba.core.errors")):
-            CompileError.__bases__ = (SimtError, numba_errors.TypingError)  # What programs for numba.cuda catch.
         # An error with a note is a kernel's own exception, or Ctrl-C. Anything else is a bug, and keeps its frames.
         if error and (isinstance(error, SimtError) or hasattr(error, "__notes__")):
             vars(error)["explains_itself"] = True

@@ -7,6 +7,7 @@ from typing import Any
 from simt import limits
 from simt.errors import LaunchError
 from simt.machine.geometry import Dim3, Geometry
+from simt.runtime.device import DEFAULT_STREAM, LAST_DEFAULT_STREAM, Stream
 
 
 def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
@@ -29,7 +30,13 @@ def _dim3(sizes: Any, name: str) -> Dim3:
     return x, y, z
 
 
-def refuse_impossible(geometry: Geometry, most_threads: int = limits.MAX_BLOCK_THREADS) -> None:
+def stream_of(stream: Any) -> Stream:
+    if isinstance(stream, int) and stream > LAST_DEFAULT_STREAM:
+        raise LaunchError(f"The third item is the stream. For shared memory, write [blocks, threads, 0, {stream}].")
+    return stream if isinstance(stream, Stream) else DEFAULT_STREAM
+
+
+def refuse_impossible(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:
     for name, sizes, most in (("grid", geometry.grid, limits.MAX_GRID), ("block", geometry.block, limits.MAX_BLOCK)):
         for axis, size, limit in zip("xyz", sizes, most, strict=True):
             if not 1 <= size <= limit:
@@ -39,10 +46,10 @@ def refuse_impossible(geometry: Geometry, most_threads: int = limits.MAX_BLOCK_T
         raise LaunchError(
             f"A block of {geometry.block} has {geometry.threads:,} threads; the limit is {most_threads:,}."
         )
-    if geometry.shared_bytes > limits.MAX_DYNAMIC_SHARED_BYTES:
+    if geometry.shared_bytes > most_dynamic_bytes:
         raise LaunchError(
             f"The launch asks for {geometry.shared_bytes:,} bytes of dynamic shared memory; "
-            f"a GPU allows {limits.MAX_DYNAMIC_SHARED_BYTES:,}."
+            f"a GPU allows {most_dynamic_bytes:,}."
         )
     if geometry.blocks * geometry.threads > limits.MAX_THREADS:
         raise LaunchError(

@@ -1,16 +1,10 @@
-"""Launching a kernel to learn about it: counting its costs, or on copies that leave the arguments alone."""
+"""Launching a kernel to learn about it: counting its costs."""
 
-from collections.abc import Sequence
-from copy import copy
 from typing import Any
 
-import numpy as np
-
 from simt.checks.costs import CostCounter, Costs
-from simt.checks.findings import KernelFault
 from simt.errors import ArgumentError
-from simt.machine.memory import Buffer
-from simt.runtime.device_array import device_view
+from simt.reports.findings import KernelFault
 from simt.runtime.kernel import Kernel, Launch
 
 
@@ -26,23 +20,5 @@ def costs(launch: Launch, *args: Any) -> Costs:
     counter = CostCounter()
     outcome = require_launch(launch, "costs").run(args, observers=[counter])
     if outcome.findings:
-        raise KernelFault(launch.kernel.py_func.__name__, outcome.findings, outcome.advice)
+        raise KernelFault(launch.kernel.name, outcome.findings, outcome.advice)
     return counter.costs
-
-
-def copied(args: Sequence[Any]) -> tuple[Any, ...]:
-    """Arguments with the same contents, aliases and undefined cells, for a launch that must leave no mark."""
-    buffers: dict[Buffer, Buffer] = {}
-
-    def clone(value: Any) -> Any:
-        if isinstance(value, tuple):
-            items = map(clone, value)
-            return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
-        if (view := device_view(value)) is not None:
-            twin = copy(view)
-            twin.buffer = buffers[view.buffer] = buffers.get(view.buffer) or view.buffer.copy()
-            return twin
-        # A strided array is refused by the launch, and a copy would hide that.
-        return value.copy("K") if isinstance(value, np.ndarray | np.void) and value.flags.forc else value
-
-    return tuple(map(clone, args))

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from simt.reports.findings import Outcome
     from simt.runtime.kernel import Launch
-    from simt.runtime.launch import Outcome
 
 Interceptor = Callable[["Launch", Sequence[Any]], "Outcome"]
 _interceptors: list[Interceptor] = []

@@ -7,8 +7,8 @@ import numpy as np
 
 from simt.ir.instructions import Indexed
 from simt.ir.program import Space, c_strides
-from simt.machine.machine import Machine
-from simt.machine.registers import Group
+from simt.machine.events import Access, Setup, Step
+from simt.machine.memory import indices_at
 from simt.tracing.steps import Array, Effect
 
 KEPT_WHOLE = 4096  # Of a larger array, only the cells near those that recorded lanes touch are kept.
@@ -18,31 +18,36 @@ _NEIGHBOURHOOD, _MOST_NEIGHBOURHOODS = 32, 2048
 class Catalogue:
     """The launch's arrays. Each field of a record is one, and so is each view that carves up dynamic shared memory."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._before = [buffer.copy() for buffer in machine.buffers]
-        self._declared = [part for named in machine.arrays for part in _by_field(Array(*named))]
-        allocations = machine.executable.program.allocations
-        self._dynamic = {int(machine.uniform[each.register]) for each in allocations if each.size is None}
+    def __init__(self, setup: Setup) -> None:
+        self._before = [buffer.copy() for buffer in setup.buffers]
+        self._declared = [part for named in setup.arrays for part in _by_field(Array(*named))]
+        allocations = setup.program.allocations
+        self._dynamic = {int(setup.uniform[each.register]) for each in allocations if each.size is None}
         self._views: dict[tuple[object, ...], Array] = {}
 
-    def locate(self, group: Group, instruction: Indexed, buffer: int, bytes_: np.ndarray) -> tuple[Array, np.ndarray]:
+    def locate(self, step: Step, access: Access, bytes_: np.ndarray) -> tuple[Array, np.ndarray]:
         """The array that the instruction uses, and the cells at these bytes."""
+        instruction, buffer = access.instruction, access.number
         declared = [each for each in self._declared if each.buffer == buffer and each.dtype == instruction.dtype]
         declared.sort(key=lambda array: array.name != instruction.array)
-        if buffer in self._dynamic and (view := self._indexed_view(group, instruction, buffer)):
+        if buffer in self._dynamic and (view := self._indexed_view(step, instruction, buffer)):
             declared.insert(0, view)
         for array in declared:
             if (cells := _cells_at(array, bytes_)) is not None:
                 return array, cells
-        memory, unit = group.wave.buffers[buffer], instruction.unit
+        memory, unit = access.buffer, access.unit
         length = (memory.size - instruction.dtype.itemsize) // unit + 1
         whole = Array(instruction.array, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
         return self._remembered(whole), bytes_ // unit
 
-    def _indexed_view(self, group: Group, instruction: Indexed, buffer: int) -> Array | None:
+    def _indexed_view(self, step: Step, instruction: Indexed, buffer: int) -> Array | None:
         """The view that the instruction indexes, unless it differs from lane to lane."""
         args, unit = instruction.address_args, instruction.unit
-        offset, shape, strides = group[args[1]], [group[r] for r in args[3::3]], [group[r] for r in args[4::3]]
+        offset, shape, strides = (
+            step.values[args[1]],
+            [step.values[r] for r in args[3::3]],
+            [step.values[r] for r in args[4::3]],
+        )
         if not shape or any(part.ndim for part in (offset, *shape, *strides)):
             return None
         layout = int(offset) * unit, tuple(map(int, shape)), tuple(int(stride) * unit for stride in strides)
@@ -90,13 +95,7 @@ def _by_field(array: Array) -> Iterator[Array]:
 
 def _cells_at(array: Array, bytes_: np.ndarray) -> np.ndarray | None:
     """None unless every byte is the start of a cell."""
-    axes = list(zip(array.shape, array.strides, c_strides(array.shape, 1), strict=True))
-    rest = bytes_ - array.offset - sum((extent - 1) * stride for extent, stride, _ in axes if stride < 0)
-    cells = np.zeros_like(rest)
-    for extent, stride, weight in sorted(axes, key=lambda axis: -abs(axis[1])):
-        if extent > 1 and stride:
-            index, rest = np.divmod(rest, abs(stride))
-            if index.min() < 0 or index.max() >= extent:
-                return None
-            cells += (index if stride > 0 else extent - 1 - index) * weight
-    return cells if array.size and not rest.any() else None
+    found = indices_at(array, bytes_)
+    if found is None or found[1].any():
+        return None
+    return sum((index * weight for index, weight in zip(found[0], c_strides(array.shape, 1), strict=True)), 0 * bytes_)

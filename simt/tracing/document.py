@@ -9,10 +9,10 @@ import numpy as np
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
-from simt.checks.findings import Finding
 from simt.checks.traffic import Requests
 from simt.ir.program import Space
 from simt.limits import WARP_SIZE
+from simt.reports.findings import Finding
 from simt.source import Source
 from simt.tracing.steps import Action, Array, Effect
 from simt.tracing.storage import Json, Writer

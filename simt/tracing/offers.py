@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.ir.operation import LaneValues
+from simt.ir.values import LaneValues
 from simt.limits import WARP_SIZE
 from simt.tracing.provenance import NOTHING, Inputs
 from simt.tracing.selection import Recorded

@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from simt.checks.findings import Finding, Site
 from simt.ir import instructions as ir
-from simt.ir.operation import LaneValues
-from simt.machine.access import Access
-from simt.machine.events import Observer
+from simt.ir.opcodes import Op
+from simt.ir.values import LaneValues
+from simt.machine import cells as memory
+from simt.machine import events
+from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup
 from simt.machine.lanes import Lanes
-from simt.machine.machine import Machine
-from simt.machine.registers import Group
-from simt.machine.wave import Wave
+from simt.reports.findings import Finding, Site
 from simt.tracing.arrays import Catalogue
 from simt.tracing.offers import Offers
 from simt.tracing.provenance import NOTHING, Inputs, Provenance
@@ -38,32 +37,33 @@ class Recorder(Observer):
         self._start_times: list[int] = []
         self._in_step: set[ir.Instruction] = set()
         self._accesses: list[Access] = []  # Of the instruction that is running.
-        self._latest: tuple[Wave, Lanes, Recorded | None] | None = None
+        self._latest: tuple[Batch, Lanes, Recorded | None] | None = None
 
-    def begin(self, machine: Machine) -> None:
-        slots, program = self._blocks.size * machine.geometry.threads, machine.executable.program
-        self.catalogue, self.provenance = Catalogue(machine), Provenance(slots)
+    def begin(self, setup: Setup) -> None:
+        slots, program = self._blocks.size * setup.geometry.threads, setup.program
+        self.catalogue, self.provenance = Catalogue(setup), Provenance(slots)
         self._kernel_span = program.span
         self._made_at = {result: each.span[:2] for each in program.instructions() for result in each.results}
         self._step_has = np.zeros(slots, np.bool_)
         self._offers = Offers(slots)
 
-    def end(self, machine: Machine) -> None:
+    def end(self) -> None:
         self._latest = None
 
     # ---- which lanes, and which step
 
-    def _recorded(self, wave: Wave, lanes: Lanes) -> Recorded | None:
+    def _recorded(self, event: Event[Any]) -> Recorded | None:
+        batch, lanes = event.batch, event.lanes
         if self.stopped_at is not None:
             return None
-        if not (self._latest and self._latest[0] is wave and self._latest[1] is lanes):
-            self._latest = wave, lanes, select(self._blocks, wave, lanes)
+        if not (self._latest and self._latest[0] is batch and self._latest[1] is lanes):
+            self._latest = batch, lanes, select(self._blocks, batch, lanes)
         return self._latest[2]
 
     def _shows_as_line(self, instruction: ir.Instruction) -> bool:
         """Where paths join, and at the kernel's end, the front end adds instructions that are no line of the user's."""
         if isinstance(instruction, ir.Compute):
-            return instruction.operation.name != "cast"
+            return instruction.operation.op is not Op.CONVERT
         if isinstance(instruction, ir.Exit):
             return instruction.span != self._kernel_span
         return not isinstance(instruction, ir.Move | ir.Jump | ir.Unset | ir.Discard)
@@ -99,62 +99,63 @@ class Recorder(Observer):
     def access(self, access: Access) -> None:
         self._accesses.append(access)
 
-    def step(self, group: Group, instruction: ir.Instruction) -> None:
-        who = self._recorded(group.wave, group.lanes)
+    def step(self, event: events.Step) -> None:
+        who, instruction = self._recorded(event), event.instruction
         if who and self._shows_as_line(instruction):
             self._enter_step(who, instruction)
         if who and self.stopped_at is None:
-            self._follow(group, who, instruction)
+            self._follow(event, who, instruction)
         self._accesses.clear()
-        self._time = group.wave.machine.time
+        self._time = event.time
 
-    def _follow(self, group: Group, who: Recorded, instruction: ir.Instruction) -> None:
+    def _follow(self, event: events.Step, who: Recorded, instruction: ir.Instruction) -> None:
         provenance, slots = self.provenance, who.slots
         if isinstance(instruction, ir.Bind):
-            self._assign(group, who, instruction)
+            self._assign(event, who, instruction)
         elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
-            self._touch(group, who, instruction)
+            self._touch(event, who, instruction)
         elif isinstance(instruction, ir.Terminator):
-            self._stop(group, who, instruction)
+            self._stop(event, who, instruction)
         elif isinstance(instruction, ir.Move):
             moved: list[Inputs] = [provenance.read(arg, slots) for arg in instruction.args]
             for result, inputs in zip(instruction.results, moved, strict=True):
                 provenance.write(result, slots, inputs)
-        elif instruction.results:
-            provenance.write(instruction.results[0], slots, provenance.combined(instruction.args, slots))
+        else:
+            for result in instruction.results:
+                provenance.write(result, slots, provenance.combined(instruction.args, slots))
 
-    def _assign(self, group: Group, who: Recorded, bind: ir.Bind) -> None:
+    def _assign(self, event: events.Step, who: Recorded, bind: ir.Bind) -> None:
         (register,) = bind.args
         effect = self._add(
             Action.ASSIGN,
             bind.variable,
             bind,
             who,
-            values=who.pick(group[register]),
-            undefined=who.undefined(group, register),
+            values=who.pick(event.values[register]),
+            undefined=who.undefined(event, register),
             inputs=self.provenance.read(register, who.slots),
             function=bind.function,
             is_copy=self._made_at.get(register) != bind.span[:2],
         )
         self.provenance.write(register, who.slots, effect)
 
-    def _touch(self, group: Group, everyone: Recorded, instruction: ir.Indexed) -> None:
+    def _touch(self, event: events.Step, everyone: Recorded, instruction: ir.Indexed) -> None:
         action = _ACTIONS[type(instruction)]
         for result in instruction.results:  # A lane whose index is bad has no access, and gets its value from nowhere.
             self.provenance.write(result, everyone.slots, NOTHING)
-        undefined = everyone.undefined(group, (instruction.operands or instruction.results)[0])
+        undefined = everyone.undefined(event, (instruction.operands or instruction.results)[0])
         for access in self._accesses:
-            if not (who := self._recorded(access.wave, access.lanes)):
+            if not (who := self._recorded(access)):
                 continue
-            bytes_ = who.pick(access.position) * instruction.unit
-            array, cells = self.catalogue.locate(group, instruction, access.number, bytes_)
+            bytes_ = who.pick(access.position) * access.unit
+            array, cells = self.catalogue.locate(event, access, bytes_)
             is_atomic = action is Action.ATOMIC
             effect = self._add(
                 action,
                 array.name,
                 instruction,
                 who,
-                values=who.pick(access.read() if is_atomic else access.values),
+                values=who.pick(memory.read(access) if is_atomic or access.values is None else access.values),
                 found=who.pick(access.values) if is_atomic and access.values is not None else None,
                 undefined=None if undefined is None else undefined[everyone.lanes.searchsorted(who.lanes)],
                 inputs=self.provenance.combined(instruction.operands, who.slots),
@@ -164,7 +165,7 @@ class Recorder(Observer):
             for result in instruction.results:
                 self.provenance.write(result, who.slots, effect)
 
-    def _stop(self, group: Group, who: Recorded, instruction: ir.Terminator) -> None:
+    def _stop(self, event: events.Step, who: Recorded, instruction: ir.Terminator) -> None:
         if isinstance(instruction, ir.Exit) and self.steps:
             self._offers.withdraw(who)
             self._add(Action.EXIT, "exit", instruction, who)
@@ -173,34 +174,35 @@ class Recorder(Observer):
             self._add(Action.WAIT, "barrier", instruction, who)
         elif isinstance(instruction, ir.Collective) and instruction.results:
             mask, offer = instruction.args[:2]
-            undefined = who.undefined(group, offer)
-            self._offers.make(who, group[mask], self.provenance.read(offer, who.slots), undefined)
+            undefined = who.undefined(event, offer)
+            self._offers.make(who, event.values[mask], self.provenance.read(offer, who.slots), undefined)
             self._add(
-                Action.WAIT, instruction.name, instruction, who, values=who.pick(group[offer]), undefined=undefined
+                Action.WAIT,
+                instruction.call.value,
+                instruction,
+                who,
+                values=who.pick(event.values[offer]),
+                undefined=undefined,
             )
         elif isinstance(instruction, ir.Collective):
-            self._add(Action.WAIT, instruction.name, instruction, who)
+            self._add(Action.WAIT, instruction.call.value, instruction, who)
 
-    def barrier(self, wave: Wave, lanes: Lanes, instruction: ir.Barrier, result: LaneValues | None) -> None:
-        if who := self._recorded(wave, lanes):
-            self._add(Action.RESUME, "barrier", instruction, who)
-            if result is not None:
-                self._receive(who, instruction, f"syncthreads_{instruction.vote}", result, None)
+    def barrier(self, event: BarrierPassed) -> None:
+        if who := self._recorded(event):
+            self._add(Action.RESUME, "barrier", event.instruction, who)
+            if event.vote is not None:
+                self._receive(who, event.instruction, f"syncthreads_{event.instruction.vote}", event.vote, None)
 
-    def collective(
-        self,
-        wave: Wave,
-        lanes: Lanes,
-        instruction: ir.Collective,
-        results: Sequence[LaneValues],
-        source: LaneValues | None,
+    def collective(self, event: Exchanged) -> None:
+        if who := self._recorded(event):
+            name = event.instruction.call.value
+            self._add(Action.RESUME, name, event.instruction, who)
+            if event.results:
+                self._receive(who, event.instruction, name, event.results[0], event.source)
+
+    def _receive(
+        self, who: Recorded, at: ir.Terminator, name: str, values: LaneValues, source: LaneValues | None
     ) -> None:
-        if who := self._recorded(wave, lanes):
-            self._add(Action.RESUME, instruction.name, instruction, who)
-            if results:
-                self._receive(who, instruction, instruction.name, results[0], source)
-
-    def _receive(self, who: Recorded, at: ir.Terminator, name: str, values: LaneValues, source: LaneValues) -> None:
         """The inputs of a shuffle are the sender's; those of a vote are the lane's own."""
         if source is None:
             action, details = Action.VOTE, {"inputs": self._offers.inputs[who.slots]}

@@ -6,15 +6,16 @@ from functools import partial
 from typing import Any
 
 from simt.checks.costs import CostCounter
-from simt.checks.findings import Kind
 from simt.errors import ArgumentError
 from simt.machine.geometry import Geometry
 from simt.machine.schedules import Lockstep, Schedule
-from simt.runtime.experiments import copied, require_launch
+from simt.reports.findings import Kind
+from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
+from simt.runtime.snapshots import Snapshot, copied
 from simt.tracing.recorder import Recorder
 from simt.tracing.traces import Replay, Trace
-from simt.tracing.witnesses import witness
+from simt.tracing.witnesses import witness_on
 
 MAX_STEPS = 5000
 MAX_LANES = 16384  # In all the blocks that one trace records.
@@ -34,7 +35,17 @@ def trace(
 
     `blocks` says which to record, by number or by blockIdx. The default is the first few, and those that findings name.
     """
-    geometry = require_launch(launch, "trace").geometry
+    return trace_on(require_launch(launch, "trace"), args, schedule, blocks, max_steps)
+
+
+def trace_on(
+    launch: Launch,
+    args: Sequence[Any],
+    schedule: Schedule | None = None,
+    blocks: Any = None,
+    max_steps: int = MAX_STEPS,
+) -> Trace:
+    geometry = launch.geometry
     schedule = Lockstep() if schedule is None else schedule
     if not isinstance(schedule, Schedule):
         raise ArgumentError(f"A schedule is simt.Lockstep(), simt.WarpByWarp() or simt.Random(seed), not {schedule!r}.")
@@ -42,7 +53,7 @@ def trace(
         raise ArgumentError(f"max_steps must be a whole number from 1 up, not {max_steps!r}.")
     chosen = _first_blocks(geometry) if blocks is None else _numbered(blocks, geometry)
 
-    inputs, counter, recorder = copied(args), CostCounter(), Recorder(chosen, max_steps)
+    inputs, counter, recorder = launch.snapshot(args), CostCounter(), Recorder(chosen, max_steps)
     in_lockstep = isinstance(schedule, Lockstep)
     findings, advice = launch.run(args, schedule, [recorder, counter] if in_lockstep else [recorder])
     if not in_lockstep:
@@ -55,7 +66,7 @@ def trace(
         launch.run(copied(inputs), schedule, [recorder], quiet=True)  # A schedule gives the same run every time.
 
     run = Trace(
-        kernel=launch.kernel.definition.source,
+        kernel=launch.kernel.source,
         geometry=geometry,
         schedule=str(schedule),
         blocks=chosen,
@@ -73,13 +84,11 @@ def trace(
     return run
 
 
-def _replay(launch: Launch, inputs: Sequence[Any], blocks: list[int], max_steps: int, complete: bool) -> Replay:
+def _replay(launch: Launch, inputs: Snapshot, blocks: list[int], max_steps: int, complete: bool) -> Replay:
     if not complete or launch.geometry.blocks * launch.geometry.threads > _WITNESS_THREADS:
         return Replay("This launch is too large to search for a witness unasked. Call simt.witness on it.", ())
-    found = witness(launch, *inputs)
-    runs = [
-        trace(launch, *copied(inputs), schedule=each, blocks=blocks, max_steps=max_steps) for each in found.schedules
-    ]
+    found = witness_on(launch, inputs)
+    runs = [trace_on(launch, copied(inputs), each, blocks, max_steps) for each in found.schedules]
     return Replay(str(found), tuple(runs))
 
 

@@ -16,11 +16,10 @@ from typing import Any
 import numpy as np
 
 from simt.checks.costs import Costs, Tally
-from simt.checks.findings import AdviceKind, Finding, Kind, Site
-from simt.checks.naming import thread_numbered
 from simt.errors import SimtError
 from simt.ir.program import Space
 from simt.machine.geometry import Geometry
+from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.source import Source, Span
 from simt.tracing.steps import Action, Array, Effect, Step
 from simt.tracing.traces import Replay, Trace
@@ -180,7 +179,7 @@ class _Reader:
 
     def _finding(self, record: Json, geometry: Geometry) -> Finding:
         def site(each: Json) -> Site:
-            thread = None if each["lane"] is None else thread_numbered(geometry, each["lane"])
+            thread = None if each["lane"] is None else geometry.thread(each["lane"])
             chain = [self._span(span) for span in (each["span"], *each["callers"])]
             span = reduce(lambda caller, inner: inner._replace(caller=caller), reversed(chain))
             return Site(span, each["label"], thread, each["time"], each["many"])

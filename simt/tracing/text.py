@@ -5,8 +5,9 @@ import textwrap
 
 from simt.errors import ArgumentError
 from simt.limits import WARP_SIZE
+from simt.reports.naming import ranges
 from simt.tracing.table import LEGEND, Entry, Row, entries
-from simt.tracing.traces import Trace, ranges
+from simt.tracing.traces import Trace
 
 _PIPE_WIDTH = 200  # Output that goes to a file has no terminal to fit.
 

@@ -7,8 +7,9 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from simt.checks.costs import Costs
-from simt.checks.findings import Finding
 from simt.machine.geometry import Dim3, Geometry, coordinates
+from simt.reports.findings import Finding
+from simt.reports.naming import ranges
 from simt.source import Source
 from simt.tracing.steps import Array, Effect, Step
 
@@ -103,11 +104,3 @@ class Trace:
 def _as_written(sizes: Dim3) -> str:
     used = sizes[: len(coordinates(0, sizes))]
     return str(used if len(used) > 1 else used[0])
-
-
-def ranges(numbers: list[int], most: int = 6) -> str:
-    """Sorted numbers in short, such as "0-3, 8"."""
-    members = set(numbers)
-    starts, ends = ([number for number in numbers if number + side not in members] for side in (-1, 1))
-    runs = [f"{start}-{end}" if end > start else str(start) for start, end in zip(starts, ends, strict=True)]
-    return ", ".join(runs[:most] + ["..."] * (len(runs) > most))

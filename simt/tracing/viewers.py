@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.checks.findings import AdviceKind, Finding
 from simt.errors import SimtError
 from simt.files import Output, write
+from simt.reports.findings import AdviceKind, Finding
 from simt.tracing.arrays import KEPT_WHOLE
 from simt.tracing.document import PoisonTest, ViewerWriter
 from simt.tracing.picture import picture

@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from simt.checks.findings import Finding, Kind
-from simt.checks.naming import subscripted
 from simt.errors import ArgumentError
 from simt.machine.lanes import differ
 from simt.machine.schedules import Lockstep, Random, Schedule, WarpByWarp
-from simt.runtime.device_array import device_view
-from simt.runtime.experiments import copied, require_launch
+from simt.reports.findings import Finding, Kind
+from simt.reports.language import Language
+from simt.runtime.arrays import view_of
+from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
+from simt.runtime.snapshots import Snapshot, copied
 from simt.tracing.traces import Trace
+
+_TRIES = 40
 
 
 @dataclass
@@ -46,26 +49,30 @@ class Witness:
 
     def trace(self, which: int, **options: Any) -> Trace:
         """The run under the first (0) or the second (1) of the two schedules."""
-        from simt.tracing.run import trace  # A trace of a race looks for its witness in turn.
+        from simt.tracing.run import trace_on  # A trace of a race looks for its witness in turn.
 
         if not self:
             raise ArgumentError(str(self))
-        return trace(self.launch, *copied(self.inputs), schedule=self.schedules[which], **options)
+        return trace_on(self.launch, copied(self.inputs), self.schedules[which], **options)
 
 
-def witness(launch: Launch, *args: Any, tries: int = 40) -> Witness:
+def witness(launch: Launch, *args: Any, tries: int = _TRIES) -> Witness:
     """Looks for two schedules that give different outputs. The arguments are left as they are."""
-    result = Witness(require_launch(launch, "witness"), copied(args), [], 0)
+    return witness_on(launch, require_launch(launch, "witness").snapshot(args), tries)
+
+
+def witness_on(launch: Launch, inputs: Snapshot, tries: int = _TRIES) -> Witness:
+    result = Witness(launch, inputs, [], 0)
     schedules: list[Schedule] = [Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), *map(Random, range(tries))]
     first: tuple[Any, ...] = ()
     for schedule in schedules[: max(2, tries)]:
-        arguments = copied(args)
+        arguments = copied(inputs)
         outcome = launch.run(arguments, schedule, quiet=True)
         outputs = tuple(map(_on_host, arguments))
         result.tried += 1
         if result.tried == 1:
             first, result.findings = outputs, outcome.findings
-        elif found := next(_differences(launch.kernel.parameters, first, outputs), None):
+        elif found := next(_differences(launch.kernel.language, launch.kernel.parameters, first, outputs), None):
             cell, one, other = found
             result.schedules, result.outputs = (schedules[0], schedule), (first, outputs)
             result.difference = f"{cell} is {one} with {schedules[0]}, but {other} with {schedule}"
@@ -76,14 +83,16 @@ def witness(launch: Launch, *args: Any, tries: int = 40) -> Witness:
 def _on_host(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_on_host, value))
-    view = device_view(value)
+    view = view_of(value)
     return value if view is None else view.window().copy()
 
 
-def _differences(names: Sequence[str], one: Sequence[Any], other: Sequence[Any]) -> Iterator[tuple[str, Any, Any]]:
+def _differences(
+    language: Language, names: Sequence[str], one: Sequence[Any], other: Sequence[Any]
+) -> Iterator[tuple[str, Any, Any]]:
     for name, a, b in zip(names, one, other, strict=False):
         if isinstance(a, tuple):
-            yield from _differences([f"{name}[{number}]" for number in range(len(a))], a, b)
+            yield from _differences(language, [f"{name}[{number}]" for number in range(len(a))], a, b)
         elif isinstance(a, np.ndarray):
             for index in np.argwhere(differ(a, b))[:1].tolist():
-                yield subscripted(name, index), a[tuple(index)], b[tuple(index)]
+                yield language.subscripted(name, index), a[tuple(index)], b[tuple(index)]

@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from simt import cuda
-from simt.checks import history
+from simt.checks.races import history
 from simt.machine import machine
 from simt.machine.schedules import Lockstep, Random, Staggered, WarpByWarp
 from tests.checks.generator import Generator

@@ -26,16 +26,13 @@ class Event(NamedTuple):
 class Oracle(Observer):
     """The source marks an atomic whose result counts with `# used`, and a load that feeds a swap with `# guess`."""
 
-    def begin(self, machine):
-        self.width, self.blocks = machine.geometry.threads, machine.geometry.blocks
+    def begin(self, setup):
+        self.width, self.blocks = setup.geometry.threads, setup.geometry.blocks
         self.met, self.before = defaultdict(int), defaultdict(int)
         self.events = 0
         self.fences, self.used = [], []
         self.atomics = defaultdict(list)  # By cell, in their order.
         self.touches = defaultdict(list)  # By byte, each with the value that it stores.
-
-    def _threads(self, wave, lanes):
-        return (wave.first_block * self.width + lanes.ids).tolist()
 
     def _event(self, kind, thread, time, instruction):
         event = Event(self.events, kind, thread, time, instruction.span.line, self.met[thread], self.before[thread])
@@ -48,10 +45,10 @@ class Oracle(Observer):
         instruction, lanes = access.instruction, access.lanes
         mark = instruction.span.line_text.partition("# ")[2].strip()
         kind = {Store: "store", Atomic: "atomic"}.get(type(instruction), "atomic" if mark == "guess" else "load")
-        for place, thread in enumerate(self._threads(access.wave, lanes)):
+        for place, thread in enumerate(access.threads.tolist()):
             event = self._event(kind, thread, access.time, instruction)
             memory = access.number, thread // self.width if access.buffer.space is Space.SHARED else None
-            start = int(lanes.flat(access.position)[place]) * instruction.unit
+            start = int(lanes.flat(access.position)[place]) * access.unit
             stored = lanes.flat(access.values)[place].tobytes() if kind == "store" else None
             for byte in range(instruction.dtype.itemsize):
                 self.touches[memory, start + byte].append((event, stored and stored[byte]))
@@ -68,24 +65,24 @@ class Oracle(Observer):
                 pooled |= table[thread]
             table.update({thread: pooled for thread in threads if thread in self._present})
 
-    def barrier(self, wave, lanes, instruction, result):
-        self._present = set(self._threads(wave, lanes))
-        if instruction.whole_grid:
+    def barrier(self, event):
+        self._present = set(event.threads.tolist())
+        if event.instruction.whole_grid:
             return self._meet(range(self.blocks * self.width))
         for block in {thread // self.width for thread in self._present}:
             self._meet(range(block * self.width, (block + 1) * self.width))
 
-    def warp_sync(self, wave, lanes, mask):
+    def warp_sync(self, event):
         callers = defaultdict(set)
-        for thread, its_mask in zip(self._threads(wave, lanes), lanes.flat(mask).tolist(), strict=True):
+        for thread, its_mask in zip(event.threads.tolist(), event.lanes.flat(event.mask).tolist(), strict=True):
             callers[thread // self.width, thread % self.width // 32, its_mask].add(thread)
         for (block, warp, its_mask), self._present in callers.items():
             named = [warp * 32 + lane for lane in range(32) if its_mask >> lane & 1]
             self._meet([block * self.width + thread for thread in named if thread < self.width])
 
-    def fence(self, wave, lanes, instruction):
-        for thread in self._threads(wave, lanes):
-            block, wide = thread // self.width, instruction.device_wide
+    def fence(self, event):
+        for thread in event.threads.tolist():
+            block, wide = thread // self.width, event.instruction.device_wide
             seen = {each for used, so_far in self.used if self.met[thread] >> used.number & 1 for each in so_far}
             signalled = 0
             for atomic in seen:
@@ -95,7 +92,7 @@ class Oracle(Observer):
             for fence in self.fences:
                 if signalled >> fence.number & 1 and (fence.kind == "device" or fence.thread // self.width == block):
                     self.before[thread] |= fence.before
-            self.fences.append(self._event("device" if wide else "block", thread, wave.machine.time, instruction))
+            self.fences.append(self._event("device" if wide else "block", thread, event.time, event.instruction))
 
     def races(self):
         """For each buffer that has any, the pairs of events that race."""

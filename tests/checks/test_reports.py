@@ -204,7 +204,7 @@ def test_every_format_keeps_hostile_source_as_text():
 
 def test_an_interrupt_shows_where_the_lanes_are_and_the_next_launch_works(schedule):
     class Keyboard(Observer):
-        def progress(self, machine):
+        def progress(self, progress):
             raise KeyboardInterrupt
 
     @cuda.jit

@@ -158,7 +158,7 @@ def test_a_compile_error_is_a_failure_at_the_learner_s_line():
 
 def test_the_gpu_gets_only_answers_that_pass_on_the_simulator_and_is_judged_too(monkeypatch):
     launched = []
-    monkeypatch.setattr("simt.gpu.driver.card_name", lambda: "a mock card")
+    monkeypatch.setattr("simt.python.bridge.driver.card_name", lambda: "a mock card")
     monkeypatch.setattr(launches, "on_gpu", launched.append)  # A card that computes nothing.
     entry = find("guard")
     unguarded = Answer.from_text(entry, entry.solution.replace("if i < out.size", "if True"), "answer.py")

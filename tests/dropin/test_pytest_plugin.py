@@ -75,7 +75,7 @@ def test_the_plugin_is_off_unless_asked_for(python):
     import sys, simt.dropin
     def test_off():
         assert "simt.dropin.pytest_plugin" in sys.modules and not simt.dropin.installed()
-        assert not {"numba", "simt.cuda", "simt.runtime.kernel"} & set(sys.modules)
+        assert not {"numba", "simt.cuda", "simt.python.dispatcher"} & set(sys.modules)
     """
     result = python(*PYTEST, test_off=suite)
     assert result.returncode == 0, result.stdout

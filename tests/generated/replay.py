@@ -12,9 +12,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from simt.gpu.driver import describe_gpu
 from simt.gpu.recording import Recording, Status, compare, measure
 from simt.gpu.targets import GpuTarget, Target
+from simt.python.bridge.driver import describe_gpu
 from tests.generated.generator import Generated, generated_case
 
 RECORDING = Path(__file__).with_name("recorded.json")

@@ -7,9 +7,9 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from simt.gpu.bridge import to_numba
-from simt.gpu.driver import numba_cuda
-from simt.runtime.device_array import DeviceNDArray
+from simt.python.bridge.driver import numba_cuda
+from simt.python.bridge.rebinding import to_numba
+from simt.python.host.device_array import DeviceNDArray
 
 H100 = SimpleNamespace(compute_capability=(9, 0))
 

@@ -15,9 +15,9 @@ import simt
 from simt import cuda
 from simt.cli.crosscheck import SUITES
 from simt.cuda import grid, random
-from simt.gpu.bridge import from_numba, to_numba
-from simt.gpu.driver import numba_cuda
 from simt.gpu.targets import Target
+from simt.python.bridge.driver import numba_cuda
+from simt.python.bridge.rebinding import from_numba, to_numba
 from tests.gpu.ptx import compile_to_ptx, needs_numba_cuda
 
 ROOT = Path(__file__).parents[2]
@@ -146,7 +146,7 @@ from tests.gpu.examples import double, floats
 for ask in lambda: conv1d([], [], target="gpu"), lambda: simt.crosscheck(double[2, 32], *floats()):
     try:
         ask()
-    except simt.gpu.errors.NoGpuError as error:
+    except simt.errors.NoGpuError as error:
         print(error)
 """
 HIDE_NUMBA_CUDA = "import sys; sys.modules['numba_cuda'] = None"

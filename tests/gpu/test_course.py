@@ -6,8 +6,7 @@ import pytest
 
 from simt.course import agreement, catalog, measurements
 from simt.course.answers import Answer
-from simt.errors import SimtError
-from simt.gpu.errors import NoGpuError
+from simt.errors import NoGpuError, SimtError
 from simt.gpu.recording import RECORDED, Recording, Result, compare, measure
 from simt.gpu.targets import Target
 from simt.machine.schedules import Random

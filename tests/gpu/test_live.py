@@ -7,10 +7,10 @@ import simt
 from simt import cuda
 from simt.cli import main
 from simt.cuda import random
-from simt.gpu.bridge import to_numba
-from simt.gpu.driver import card_name, on_gpu, require_gpu
-from simt.gpu.errors import NoGpuError
+from simt.errors import NoGpuError
 from simt.kernels import max_with_index
+from simt.python.bridge.driver import card_name, on_gpu, require_gpu
+from simt.python.bridge.rebinding import to_numba
 from tests.gpu import examples
 from tests.gpu.examples import floats
 from tests.kernels.originals import cutorch_sort

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from simt.cli import crosscheck, main
-from simt.gpu.errors import RecordingError
-from simt.gpu.fingerprint import kernel_digest
+from simt.errors import RecordingError
 from simt.gpu.recording import Case, Recording, Result, compare, measure
 from simt.gpu.targets import Target
 from tests.gpu.examples import double, floats, square_plus
@@ -36,7 +35,7 @@ kernel = make(1)
 
 def digest_of(source, path):
     path.write_bytes(source.encode())
-    return kernel_digest(runpy.run_path(str(path))["kernel"])
+    return runpy.run_path(str(path))["kernel"].fingerprint()
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from simt.gpu.driver import describe_gpu
-from simt.gpu.fingerprint import digest, syntax
 from simt.gpu.recording import Recording, Result
+from simt.python.bridge.driver import describe_gpu
+from simt.python.bridge.fingerprint import syntax
+from simt.runtime.digests import digest
 
 RECORDING = Path(__file__).with_name("recorded.json")
 SUBJECTS = sorted({path.stem for path in Path(__file__).with_name("programs").glob("*.py")} - {"common"})

@@ -6,9 +6,9 @@ import pytest
 from simt import KernelFault
 from simt.dropin import serving
 from simt.errors import SimtError
-from simt.frontend.first_tests import python_repeats_tests
 from simt.gpu.recording import Recording
 from simt.gpu.rounding import Tolerance, identical
+from simt.python.quirks.first_tests import python_repeats_tests
 from tests.hardware.record import RECORDING, fingerprint, outputs, programs
 
 RECORDED = Recording.load(RECORDING).results

@@ -9,7 +9,7 @@ from numba import typeof
 
 from simt import cuda
 from simt.errors import SimtError
-from simt.runtime.device_array import DeviceRecord, device_view
+from simt.python.host.device_array import DeviceRecord, device_view
 
 POINT = np.dtype([("tag", np.int8), ("xy", np.float32, 2), ("inner", [("n", np.int64)])], align=True)
 

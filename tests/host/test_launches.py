@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simt import cuda
-from simt.checks.findings import KernelFault
+from simt.reports.findings import KernelFault
 
 
 @cuda.jit

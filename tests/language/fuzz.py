@@ -13,8 +13,8 @@ from collections import Counter
 
 from simt import CompileError, cuda
 from simt.errors import LaunchError, StepLimitError
-from simt.frontend.intrinsics import everything  # noqa: F401 (it fills the table)
-from simt.frontend.intrinsics.table import INTRINSICS
+from simt.python.frontend.intrinsics import everything  # noqa: F401 (it fills the table)
+from simt.python.frontend.intrinsics.table import INTRINSICS
 from tests.language import verdicts
 
 _CONSTANTS = (0, 1, -1, 33, 2**31, 2**63, -(2**63), 10**30, 0.0, 1e400, 2j, True, None, "", "x", "%d", ..., b"", ())

@@ -9,11 +9,11 @@ from importlib.util import find_spec
 import pytest
 
 from simt import CompileError, cuda
-from simt.frontend.intrinsics.table import INTRINSICS, Intrinsic
-from simt.frontend.symbols import Symbol
-from simt.frontend.values import CompositeType, Form, Static, describe, is_tuple, scalars
 from simt.ir.instructions import Print
 from simt.machine.events import Observer
+from simt.python.frontend.intrinsics.table import INTRINSICS, Intrinsic
+from simt.python.frontend.symbols import Symbol
+from simt.python.frontend.values import CompositeType, Form, Static, describe, is_tuple, scalars
 from tests.language import verdicts
 
 LEFT_OUT, LENIENT = (verdicts.read(verdicts.FOLDER / name) for name in ("left_out.txt", "lenient.txt"))

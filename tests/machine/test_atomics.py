@@ -5,14 +5,15 @@ import math
 import numpy as np
 import pytest
 
+from simt.ir.instructions import Update
 from simt.ir.program import Space
 from simt.machine import atomics
 
 ONE_TURN = {
     "add": lambda old, value: old + value,
     "sub": lambda old, value: old - value,
-    "and_": lambda old, value: old & value,
-    "or_": lambda old, value: old | value,
+    "and": lambda old, value: old & value,
+    "or": lambda old, value: old | value,
     "xor": lambda old, value: old ^ value,
     "exch": lambda old, value: value,
     "inc": lambda old, limit: 0 if old >= limit else old + 1,
@@ -42,7 +43,7 @@ def test_lanes_take_turns_in_order(name, cells):
     for cell, *values in zip(targets, *operands, strict=True):
         found.append(wanted[cell])
         wanted[cell] = ONE_TURN[name](wanted[cell], *values)
-    update = atomics.choose(name, Space.GLOBAL, memory, targets, operands)
+    update = atomics.choose(Update(name), Space.GLOBAL, memory, targets, operands)
     np.testing.assert_array_equal(atomics.apply(update, memory, targets, operands), found)
     np.testing.assert_array_equal(memory, wanted)
     if atomics.apply_blindly(update, blind, targets, operands):

@@ -7,8 +7,8 @@ import operator
 
 import numpy as np
 
-from simt.numerics import resolve
-from simt.numerics.dtypes import SCALARS
+from simt.ir.arithmetic.dtypes import SCALARS
+from simt.python.numerics import resolve
 
 _SYMBOLS = {
     **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"},

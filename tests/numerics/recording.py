@@ -22,8 +22,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simt.numerics import bitcast, cast, names, resolve
-from simt.numerics.dtypes import SCALARS
+from simt.ir.arithmetic.dtypes import SCALARS
+from simt.python.numerics import bitcast, cast, names, resolve
 from tests.numerics.expressions import arities, define, expression
 
 FORMAT = 1

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from simt.numerics import names
+from simt.python.numerics import names
 from tests.numerics.recording import cases, load
 
 CASES = {name: list(group) for name, group in groupby(sorted(cases(), key=lambda c: c.name), key=lambda c: c.name)}

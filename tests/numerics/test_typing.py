@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from simt.numerics import best_overload, bitcast, cast, converts, known, names, resolve, unify
-from simt.numerics.dtypes import BOOL, FLOAT16, INT64, INTEGERS, SCALARS
-from simt.numerics.promotion import conversion
+from simt.ir.arithmetic.dtypes import BOOL, FLOAT16, INT64, INTEGERS, SCALARS
+from simt.python.numerics import best_overload, bitcast, cast, converts, known, names, resolve, unify
+from simt.python.numerics.promotion import conversion
 from tests.numerics.expressions import arities, define, expression, namespace
 
 pytest.importorskip("numba_cuda", reason="needs numba-cuda (the gpu extra)")

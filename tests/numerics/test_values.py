@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from numpy import float16, float32, float64, int8, int32, int64, uint8, uint32, uint64
 
-from simt.numerics import best_overload, bitcast, cast, converts, known, resolve, unify
-from simt.numerics.dtypes import BOOL, COMPLEX64, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64
+from simt.ir.arithmetic.dtypes import BOOL, COMPLEX64, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64
+from simt.python.numerics import best_overload, bitcast, cast, converts, known, resolve, unify
 from tests.numerics.recording import Case
 
 LOWEST = int64(-(2**63))
@@ -118,5 +118,5 @@ def test_fma_rounds_once(dtype):
 
 
 def test_numba_is_not_imported():
-    script = "import sys, simt.numerics; simt.numerics.names(); sys.exit('numba' in sys.modules)"
+    script = "import sys, simt.python.numerics; simt.python.numerics.names(); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

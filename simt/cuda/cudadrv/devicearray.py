@@ -3,9 +3,9 @@
 from typing import Any
 
 from simt.errors import ArgumentError
-from simt.runtime.device_array import DeviceNDArray, DeviceNDArrayBase, DeviceRecord, device_view, to_device
-from simt.runtime.mapped import ManagedNDArray, MappedNDArray
-from simt.runtime.pointers import DevicePointer
+from simt.python.host.device_array import DeviceNDArray, DeviceNDArrayBase, DeviceRecord, device_view, to_device
+from simt.python.host.mapped import ManagedNDArray, MappedNDArray
+from simt.runtime.device import DevicePointer
 
 __all__ = ["DeviceNDArray", "DeviceNDArrayBase", "DeviceRecord", "ManagedNDArray", "MappedNDArray"]
 

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from simt import limits
-from simt.cuda import streams
 from simt.errors import ArgumentError
+from simt.python.host import streams
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

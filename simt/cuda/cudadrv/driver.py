@@ -2,6 +2,6 @@
 
 from simt.cuda.cudadrv.devices import Context, Device, MemoryInfo
 from simt.cuda.cudadrv.error import CudaAPIError, CudaDriverError, CudaSupportError
-from simt.cuda.streams import Event, Stream
+from simt.python.host.streams import Event, Stream
 
 __all__ = ["Context", "CudaAPIError", "CudaDriverError", "CudaSupportError", "Device", "Event", "MemoryInfo", "Stream"]

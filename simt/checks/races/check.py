@@ -1,0 +1,206 @@
+"""The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
+
+from collections import defaultdict
+from copy import copy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Table
+from simt.checks.races.handoffs import Handoffs, cell_key
+from simt.checks.races.history import History
+from simt.checks.races.ordering import Clock, ordered
+from simt.ir.instructions import Atomic, Fence, Indexed, Load, Store
+from simt.ir.program import Space
+from simt.limits import MAX_BLOCK_THREADS
+from simt.machine.events import Access, BarrierPassed, Batch, Event, Observer, Setup, WarpSynced
+from simt.machine.lanes import Lanes
+from simt.machine.memory import Buffer
+
+_KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
+
+
+class Touch(NamedTuple):
+    instruction: Indexed
+    thread: int  # Numbered in the grid.
+    time: int
+
+
+@dataclass
+class Clash:
+    """One of `count` unordered accesses by two instructions to the same cell."""
+
+    first: Touch
+    second: Touch
+    buffer: int
+    byte: int
+    count: int
+    simultaneous: bool = False  # Some were made by lanes that ran one instruction together.
+
+
+Clashes = dict[tuple[int, Indexed, Indexed], Clash]
+
+
+class RaceCheck(Observer):
+    def __init__(self) -> None:
+        self.races: Clashes = {}
+        self.same_value_stores: Clashes = {}
+
+    def begin(self, setup: Setup) -> None:
+        analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
+        self._anywhere = analysis.uses[None]
+        self._uses: dict[int, set[type[Indexed]]] = defaultdict(set)
+        for register, kinds in analysis.uses.items():
+            if register is not None:
+                self._uses[int(setup.uniform[register])] |= kinds
+        self._histories: dict[Buffer, History | None] = {}  # None for memory that is not watched.
+        self._own: dict[Batch, list[Buffer]] = {}  # Its shared and local buffers among those.
+        self._clocks: dict[Batch, Clock] = {}
+        self._guesses = analysis.guesses
+        self._handoffs = Handoffs(setup.program, self._width) if analysis.has_fences else None
+
+    def begin_batch(self, batch: Batch) -> None:
+        self._clocks[batch], self._own[batch] = Clock(batch.lanes, batch.first_block), []
+        if self._handoffs:
+            self._handoffs.begin_batch(batch)
+
+    def end_batch(self, batch: Batch) -> None:
+        for buffer in self._own.pop(batch):
+            self._close(self._histories.pop(buffer))
+        del self._clocks[batch]
+        if self._handoffs:
+            self._handoffs.end_batch(batch)
+
+    def end(self) -> None:
+        for history in self._histories.values():
+            self._close(history)
+        self._histories.clear()
+
+    def _first_touch(self, access: Access) -> History | None:
+        """Memory that is a thread's own, or only read, or only updated atomically, cannot have a race."""
+        buffer, kinds = access.buffer, self._uses.get(access.number, self._anywhere)
+        watched = buffer.space is not Space.LOCAL and (Store in kinds or len(kinds) > 1)
+        history = self._histories[buffer] = History(buffer, access.number) if watched else None
+        if buffer.space in (Space.SHARED, Space.LOCAL):
+            self._own[access.batch].append(buffer)
+        return history
+
+    def access(self, access: Access) -> None:
+        instruction, histories = access.instruction, self._histories
+        kind, clock = _KINDS[type(instruction)], self._clocks[access.batch]
+        history = histories[access.buffer] if access.buffer in histories else self._first_touch(access)
+        if self._handoffs and kind == ATOMIC:
+            self._handoffs.atomic(access)
+            clock = clock.renewed()  # Logged even if it repeats, as another thread may have seen only the first.
+        elif history and kind == READ and not self._handoffs:
+            access = _thinned(access)
+        if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
+            self._cut_down(history)
+
+    def barrier(self, event: BarrierPassed) -> None:
+        batch, everyone, whole_grid = event.batch, event.lanes.count == event.alive, event.instruction.whole_grid
+        self._clocks[batch] = self._clocks[batch].after_barrier(event.lanes, everyone, whole_grid, event.time)
+        if self._handoffs:
+            self._handoffs.barrier(batch, event.lanes, event.time)
+        if everyone:  # Nothing before the barrier can race with anything after it.
+            for buffer in self._histories if whole_grid or self._geometry.blocks == 1 else self._own[batch]:
+                self._close(self._histories[buffer])
+
+    def warp_sync(self, event: WarpSynced) -> None:
+        batch = event.batch
+        self._clocks[batch] = self._clocks[batch].after_warp_sync(event.lanes, event.mask, event.time)
+        if self._handoffs:
+            self._handoffs.warp_sync(batch, event.lanes, event.mask, event.time)
+
+    def fence(self, event: Event[Fence]) -> None:
+        assert self._handoffs
+        clock = self._clocks[event.batch] = self._clocks[event.batch].renewed()
+        self._handoffs.fence(event.batch, event.lanes, event.instruction.device_wide, clock, event.time)
+
+    def _close(self, history: History | None) -> None:
+        if history is None:
+            return
+        if history.may_conflict and not self._one_block_proves_clean(history):
+            for table, clocks in history.tables():
+                self._examine(history, table, clocks)
+        history.forget()
+
+    def _one_block_proves_clean(self, history: History) -> bool:
+        stacks = history.one_block_for_all()
+        return stacks is not None and not any(
+            self._handoffs or Runs(table, self._width, False).races(self._order(history, table, clocks))[0].size
+            for table, clocks in history.tables(one_block=stacks)
+        )
+
+    def _cut_down(self, history: History) -> None:
+        batches = history.tables(everything=True)
+        relevant = [table[self._examine(history, table, clocks).still_relevant()] for table, clocks in batches]
+        history.keep_only(relevant)
+
+    def _examine(self, history: History, table: Table, clocks: list[Clock]) -> Runs:
+        runs, order = Runs(table, self._width, bool(self._handoffs)), self._order(history, table, clocks)
+        _record(self.races, history, table, self._width, *runs.races(order))
+        _record(self.same_value_stores, history, table, self._width, *runs.same_value_stores(order))
+        return runs
+
+    def _order(self, history: History, table: Table, clocks: list[Clock]) -> Ordered:
+        def is_ordered(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+            # A row with no clock was kept from an earlier examination, which dealt with all that came before it.
+            result = (table.clock[b] < 0) | (table.thread[a] == table.thread[b])
+            open_ = (~result).nonzero()[0]
+            if open_.size:
+                a, b = a[open_], b[open_]
+                known = ordered(table.thread[a], table.time[a], table.thread[b], table.clock[b], clocks)
+                if self._handoffs and not known.all():
+                    rest = (~known & self._handoffs.could_order(table.thread[b])).nonzero()[0]
+                    known[rest] = self._handed_over(history, table[a[rest]], table[b[rest]])
+                result[open_] = known
+            return result
+
+        return is_ordered
+
+    def _handed_over(self, history: History, earlier: Table, later: Table) -> list[bool]:
+        assert self._handoffs
+        widths = np.array([site.dtype.itemsize for site in history.sites])[earlier.site]
+        byte = earlier.cell * history.grain % history.buffer.size // widths * widths
+        cells = cell_key(history.number, history.buffer.space, earlier.thread // self._width, byte)
+        columns = earlier.thread, earlier.time, np.where(earlier.kind == ATOMIC, cells, -1), later.thread, later.time
+        return [self._handoffs.orders(*pair) for pair in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def _thinned(access: Access) -> Access:
+    """If thousands of lanes read one global cell, its first and last reader stand for all.
+
+    They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
+    """
+    lanes = access.lanes
+    if access.position.ndim or lanes.count <= MAX_BLOCK_THREADS or access.buffer.space is not Space.GLOBAL:
+        return access
+    ends = copy(access)
+    ends.lanes = Lanes(lanes.height, lanes.width, lanes.ids[[0, -1]])
+    return ends
+
+
+def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.ndarray, b: np.ndarray) -> None:
+    if not a.size:
+        return
+    sites = list(history.sites)
+    pairs = table.site[a] * len(sites) + table.site[b]
+    for pair in np.bincount(pairs).nonzero()[0]:
+        first, second = a[pairs == pair], b[pairs == pair]
+        # A pair from two blocks is the better example, since no barrier can mend it.
+        same_block = table.thread[first] // width == table.thread[second] // width
+        example = np.lexsort((table.thread[second], table.time[second], same_block))[0]
+        touches = [
+            Touch(sites[table.site[row]], int(table.thread[row]), int(table.time[row]))
+            for row in (first[example], second[example])
+        ]
+        byte = int(table.cell[first[example]]) * history.grain % history.buffer.size
+        key = (history.number, touches[0].instruction, touches[1].instruction)
+        clash = clashes.setdefault(key, Clash(touches[0], touches[1], history.number, byte, 0))
+        if not same_block[example] and clash.first.thread // width == clash.second.thread // width:
+            clash.first, clash.second, clash.byte = touches[0], touches[1], byte
+        accesses = np.sort(table.time[second].astype(np.int64) << 32 | table.thread[second])
+        clash.count += 1 + int(np.count_nonzero(accesses[1:] != accesses[:-1]))
+        clash.simultaneous |= bool((table.time[first] == table.time[second]).any())

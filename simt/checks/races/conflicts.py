@@ -1,0 +1,126 @@
+"""Finds unordered conflicting accesses in a table of them.
+
+Sorted by time, the accesses to a cell fall into runs that do not conflict among themselves: reads, atomics, or
+stores of one value. Order is transitive, so the cell is free of races exactly if every access of each run is
+ordered before every access of the next.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from simt.limits import WARP_SIZE
+
+READ, ATOMIC, STORE, MIXED_STORES = range(4)  # The last: one thread's stores of several values, as one entry.
+_PAIRS_AT_ONCE = 1 << 20
+
+# Given rows of the table in pairs, whether the first of each is ordered before the second.
+Ordered = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass
+class Table:
+    cell: np.ndarray
+    time: np.ndarray
+    thread: np.ndarray  # Numbered in the grid.
+    kind: np.ndarray
+    value: np.ndarray
+    site: np.ndarray
+    clock: np.ndarray
+
+    def __len__(self) -> int:
+        return self.cell.size
+
+    def __getitem__(self, rows: np.ndarray) -> "Table":
+        return Table(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @staticmethod
+    def joined(tables: list["Table"]) -> "Table":
+        return Table(*(np.concatenate([getattr(each, column.name) for each in tables]) for column in fields(Table)))
+
+    @staticmethod
+    def sorted_from(tables: list["Table"]) -> "Table":
+        table = Table.joined(tables)
+        age = table.time - table.time.min()
+        return table[(table.cell * (age.max() + 1) + age).argsort(kind="stable")]
+
+
+class Runs:
+    """`width` is the size of a block. `handoffs` says whether fences and atomics may order threads."""
+
+    def __init__(self, table: Table, width: int, handoffs: bool) -> None:
+        self.table, self._width, self._handoffs = table, width, handoffs
+        new_cell = _changes(table.cell)
+        self._starts_run = new_cell | _changes(table.kind) | _changes(table.value) | (table.kind == MIXED_STORES)
+        self._first = self._starts_run.nonzero()[0]
+        self._last = np.append(self._first[1:], len(table)) - 1
+        self._run = self._starts_run.cumsum(dtype=np.int64) - 1
+        self._follows = ~new_cell[self._first]  # Whether each run comes after another on its cell.
+
+    def races(self, ordered: Ordered) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of rows that race; at least one for any two runs that do."""
+        run, first, last = self._run, self._first, self._last
+        later = self._follows[run].nonzero()[0]
+        earlier = (np.append(self._follows[1:], False)[run] & ~np.append(self._starts_run[1:], True)).nonzero()[0]
+        # Each row against the nearest of the neighbouring run. Those are all the pairs, unless both runs are long.
+        a = np.concatenate([last[run[later] - 1], earlier])
+        b = np.concatenate([later, first[run[earlier] + 1]])
+        racing = ~ordered(a, b)
+        found = [(a[racing], b[racing])]
+        long = last > first
+        undecided = self._follows & long & np.append(False, long[:-1])
+        undecided[run[b[racing]]] = False
+        if undecided.any():
+            found += self._races_of_long_runs(undecided.nonzero()[0], ordered)
+        return np.concatenate([a for a, _ in found]), np.concatenate([b for _, b in found])
+
+    def _races_of_long_runs(self, runs: np.ndarray, ordered: Ordered) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        first, last = self._first, self._last
+        rows = np.isin(self._run, runs).nonzero()[0]
+        candidates = (np.isin(self._run, runs - 1) & self._dominant()).nonzero()[0]
+        starts = candidates.searchsorted(first[self._run[rows] - 1])
+        counts = candidates.searchsorted(last[self._run[rows] - 1], "right") - starts
+        for part in np.split(np.arange(rows.size), np.flatnonzero(np.diff(counts.cumsum() // _PAIRS_AT_ONCE)) + 1):
+            ends = counts[part].cumsum()
+            a = candidates[np.arange(ends[-1]) + (starts[part] - ends + counts[part]).repeat(counts[part])]
+            b = rows[part].repeat(counts[part])
+            racing = ~ordered(a, b)
+            yield a[racing], b[racing]
+
+    def same_value_stores(self, ordered: Ordered) -> tuple[np.ndarray, np.ndarray]:
+        b = (~self._starts_run & (self.table.kind == STORE)).nonzero()[0]
+        b = b[~ordered(b - 1, b)]
+        return b - 1, b
+
+    def _dominant(self) -> np.ndarray:
+        """Marks enough rows of each run that whatever is ordered after them is ordered after the whole run.
+
+        Without hand-offs those are each thread's latest in the latest warp, the latest in another warp of that
+        block, and the latest in another block. With hand-offs, any thread may be the one left out.
+        """
+        thread, run, width = self.table.thread, self._run, self._width
+        if self._handoffs:
+            return _last_of_each(run << 32 | thread)
+        block, warp = thread // width, thread - thread % width % WARP_SIZE
+        latest = self._last[run]
+        near = np.where(block == block[latest], WARP_SIZE, WARP_SIZE + 1)
+        return _last_of_each(run * (WARP_SIZE + 2) + np.where(warp == warp[latest], thread - warp, near))
+
+    def still_relevant(self) -> np.ndarray:
+        """Marks the dominant rows of each cell's last two runs: a future access extends the last or follows it."""
+        followed = np.append(self._follows[1:], False)
+        return ~(followed & np.append(followed[1:], False))[self._run] & self._dominant()
+
+
+def _changes(column: np.ndarray) -> np.ndarray:
+    changes = np.ones(column.size, np.bool_)
+    np.not_equal(column[1:], column[:-1], out=changes[1:])
+    return changes
+
+
+def _last_of_each(keys: np.ndarray) -> np.ndarray:
+    order = keys.argsort(kind="stable")
+    marks = np.zeros(keys.size, np.bool_)
+    marks[order[np.append(_changes(keys[order])[1:], True)]] = True
+    return marks

@@ -1,0 +1,205 @@
+"""The log of accesses to one buffer, and the sieve that spares most of them a closer look.
+
+Logging an access only keeps its arrays. When the log is examined, a cell matters only if it was written and more than
+one thread touched it, which in a correct kernel is rare. Those cells' accesses become a table for `conflicts`.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from math import gcd
+from typing import NamedTuple
+
+import numpy as np
+
+from simt.checks.races.conflicts import MIXED_STORES, READ, STORE, Table
+from simt.checks.races.ordering import Clock
+from simt.checks.races.series import Series, Stack
+from simt.ir.instructions import Indexed
+from simt.ir.values import TRUE
+from simt.machine.events import Access
+from simt.machine.lanes import any_of
+from simt.machine.memory import Buffer
+
+SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
+_ENTRY_COST = 64  # What logging one instruction weighs, in lanes.
+_ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
+_BATCH_ROWS = 1 << 19
+_MOST_BATCHES = 32  # Each one is a pass over the whole log.
+
+Stacks = list[tuple[Series, Stack]]
+
+
+class _Piece(NamedTuple):
+    """A series as cells. An access wider than a cell has a piece for each `part`."""
+
+    series: Series
+    stack: Stack
+    part: int
+    cells: np.ndarray
+
+
+class History:
+    def __init__(self, buffer: Buffer, number: int) -> None:
+        self.buffer, self.number = buffer, number
+        self.grain = 8  # The bytes of a cell.
+        self.sites: dict[Indexed, int] = {}
+        self.forget()
+
+    def forget(self) -> None:
+        self._series: dict[tuple[object, ...], Series] = {}
+        self._kinds: set[int] = set()
+        self._kept: Table | None = None
+        self._room = max(SMALLEST_LIMIT, _ACCESSES_PER_BYTE * self.buffer.bytes.size)
+
+    def keep_only(self, batches: list[Table]) -> None:
+        self.forget()
+        table = Table.joined(batches)
+        self._kept, self._kinds = table, set(np.unique(table.kind).tolist())
+        self._kept.clock[:] = -1
+        self._room = max(self._room, 2 * len(table))
+
+    def add(self, access: Access, kind: int, clock: Clock) -> bool:
+        """Returns whether the log is now full."""
+        lanes = access.lanes
+        form = (lanes, access.position.shape) if len(lanes.shape) == 2 else None
+        key = (access.instruction, clock.first_block, form, access.run is None)
+        series = self._series.get(key)
+        if series is None:
+            series = self._series[key] = Series(access, kind)
+            self._kinds.add(kind)
+        if series.add(access, clock):
+            self._room -= lanes.count + _ENTRY_COST
+        return self._room < 0
+
+    @property
+    def may_conflict(self) -> bool:
+        if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
+            return False
+        return self._kept is not None or not self._in_separate_runs()
+
+    def _in_separate_runs(self) -> bool:
+        """Whether all accesses were to consecutive cells, which overlap only if the same threads came back to them."""
+        stretches = set()
+        for series in self._series.values():
+            unit = series.unit
+            if not isinstance(series.positions[0], range) or unit != series.instruction.dtype.itemsize:
+                return False
+            for run, lanes in zip(series.positions, series.lanes, strict=True):
+                stretches.add((run.start * unit, run.stop * unit, id(lanes), series.first_thread))
+        return all(one[1] <= other[0] for one, other in pairwise(sorted(stretches)))
+
+    def one_block_for_all(self) -> Stacks | None:
+        """One block's accesses, if it can stand for all because a thread's cells do not depend on its block.
+
+        That block is taken to make every access that any block made, so if it is clean, all are.
+        """
+        if self.buffer.rows == 1 or self._kept is not None:
+            return None
+        stacks = []
+        for series in self._series.values():
+            found = series.stack_of_one_block() if all(clock.same_in_all_blocks for clock in series.clocks) else None
+            if found is None:
+                return None
+            stacks.append((series, found))
+        return stacks
+
+    def tables(self, everything: bool = False, one_block: Stacks | None = None) -> Iterator[tuple[Table, list[Clock]]]:
+        """The accesses to contested cells, or to all. With `one_block`, that block's, taking values to differ.
+
+        Examining a table takes far more memory than its log did, so a long log comes in batches of whole cells.
+        """
+        self._settle_grain()
+        pieces, kept = list(self._pieces(one_block)), self._kept
+        size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
+        wanted = TRUE if everything else self._contested(pieces, size)
+        if wanted is None:
+            return
+        accesses = sum(piece.cells.size for piece in pieces) + len(kept or ())
+        batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)
+        batch_of_cell = batches.repeat(-(-size // batches.size))[:size] * wanted  # 0 for none.
+        labels = [batch_of_cell.take(piece.cells).reshape(-1) for piece in pieces]
+        kept_labels = batch_of_cell[:0] if kept is None else batch_of_cell.take(kept.cell)
+        for batch in batches:
+            clocks: dict[Clock, int] = {}
+            parts = [
+                self._rows(piece, chosen, clocks, bool(one_block))
+                for piece, label in zip(pieces, labels, strict=True)
+                if (chosen := (label == batch).nonzero()[0]).size
+            ]
+            if kept is not None and (chosen := (kept_labels == batch).nonzero()[0]).size:
+                parts.append(kept[chosen])
+            if parts:
+                yield Table.sorted_from(parts), list(clocks)
+
+    def _settle_grain(self) -> None:
+        grain = self.grain
+        for series in self._series.values():
+            grain = gcd(grain, series.unit, series.instruction.dtype.itemsize)
+        if self._kept is not None and grain != self.grain:
+            parts = self.grain // grain
+            kept = self._kept = self._kept[np.arange(len(self._kept)).repeat(parts)]
+            part = np.arange(len(kept)) % parts
+            kept.cell = kept.cell * parts + part
+            kept.value = kept.value >> (part * grain * 8).astype(np.uint64) & np.uint64((1 << grain * 8) - 1)
+        self.grain = grain
+
+    def _pieces(self, one_block: Stacks | None) -> Iterator[_Piece]:
+        for series, stack in one_block or ((each, each.stack()) for each in self._series.values()):
+            instruction, threads, cells = series.instruction, stack.threads, stack.positions
+            if series.unit != self.grain:
+                cells = cells * (series.unit // self.grain)
+            if self.buffer.rows > 1 and not one_block:
+                block = series.lanes[0].block if threads.ndim == 2 else threads // series.lanes[0].width
+                cells = cells + block * (self.buffer.size // self.grain)
+            if cells.shape[-threads.ndim :] != threads.shape:
+                cells = np.broadcast_to(cells, (len(cells), *threads.shape))
+            for part in range(instruction.dtype.itemsize // self.grain):
+                yield _Piece(series, stack, part, cells + part if part else cells)
+
+    def _contested(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
+        """Marks each cell that one thread changed and another touched."""
+        visits = [
+            (piece.cells, _tags(piece.stack.threads, piece.series.first_thread), piece.series.kind == READ)
+            for piece in pieces
+        ]
+        if (kept := self._kept) is not None:
+            reads = kept.kind == READ
+            visits += [(kept.cell[rows], _tags(kept.thread[rows], 0), rows is reads) for rows in (reads, ~reads)]
+        owner, contested = np.zeros(size, np.uint32), None
+        for cells, tags, only_reads in visits:
+            if not only_reads:
+                owner[cells] = tags
+        for cells, tags, only_reads in visits:
+            found = owner.take(cells)
+            others = found != tags
+            if only_reads:
+                others &= found != 0
+            if any_of(others):
+                contested = np.zeros(size, np.bool_) if contested is None else contested
+                contested[cells[others]] = True
+        return contested
+
+    def _rows(self, piece: _Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
+        series, cells = piece.series, piece.cells.reshape(-1)
+        turn, threads = np.cumsum(piece.stack.counts).searchsorted(chosen, "right"), piece.stack.threads.reshape(-1)
+        kind, value = np.full(chosen.size, series.kind, np.int8), np.zeros(chosen.size, np.uint64)
+        if series.kind == STORE and one_block:
+            kind[:] = MIXED_STORES
+        elif series.kind == STORE:
+            stored, mixed = series.stored()
+            value[:] = stored[chosen].view(f"u{self.grain}").reshape(chosen.size, -1)[:, piece.part]
+            kind[mixed[chosen]] = MIXED_STORES
+        return Table(
+            cell=cells[chosen],
+            time=np.array(series.times, np.int64)[turn],
+            thread=threads[chosen % threads.size] + series.first_thread,
+            kind=kind,
+            value=value,
+            site=np.full(chosen.size, self.sites.setdefault(series.instruction, len(self.sites)), np.int32),
+            clock=np.array([clocks.setdefault(clock, len(clocks)) for clock in series.clocks], np.int32)[turn],
+        )
+
+
+def _tags(threads: np.ndarray, first: int) -> np.ndarray:
+    """Each thread's number in the grid, plus one, since 0 marks a cell that nobody changed."""
+    return np.add(threads, first + 1, dtype=np.uint32, casting="unsafe")

@@ -1,0 +1,110 @@
+"""The accesses that one instruction made to one buffer, kept as they came and turned into arrays on demand."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simt.checks.races.conflicts import STORE
+from simt.checks.races.ordering import Clock
+from simt.ir.values import FALSE, LaneValues
+from simt.machine.events import Access
+from simt.machine.lanes import Lanes, any_of, differ
+
+
+class Stack(NamedTuple):
+    """Threads, numbered in the batch, that broadcast against positions. The n-th access has `counts[n]` of them."""
+
+    threads: np.ndarray
+    positions: np.ndarray
+    counts: list[int]
+
+
+class Series:
+    """All its accesses are from one batch, and either by one rectangle of lanes or by flat lists of them."""
+
+    __slots__ = (
+        "clocks",
+        "first_thread",
+        "instruction",
+        "kind",
+        "lanes",
+        "mixed",
+        "positions",
+        "times",
+        "unit",
+        "values",
+    )
+
+    def __init__(self, access: Access, kind: int) -> None:
+        self.instruction, self.unit, self.kind = access.instruction, access.unit, kind
+        self.first_thread = access.batch.first_block * access.lanes.width
+        self.lanes: list[Lanes] = []
+        self.positions: list[Any] = []  # All ranges, or all LaneValues.
+        self.values: list[LaneValues] = []
+        self.times: list[int] = []
+        self.clocks: list[Clock] = []
+        self.mixed: dict[int, LaneValues] = {}  # For a repeated store, the lanes whose value changed.
+
+    def add(self, access: Access, clock: Clock) -> bool:
+        """Unless it repeats the last access with no synchronisation between, which changes no verdict."""
+        position = access.run or access.position
+        if self.clocks and self.clocks[-1] is clock and self.lanes[-1] is access.lanes and self._ends_with(position):
+            if self.kind == STORE and access.values is not None:
+                last = len(self.values) - 1
+                self.mixed[last] = self.mixed.get(last, FALSE) | differ(self.values[last], access.values)
+            return False
+        self.lanes.append(access.lanes)
+        self.positions.append(position)
+        self.times.append(access.time)
+        self.clocks.append(clock)
+        if self.kind == STORE and access.values is not None:
+            self.values.append(access.values)
+        return True
+
+    def _ends_with(self, position: LaneValues | range) -> bool:
+        last = self.positions[-1]
+        if isinstance(position, range):
+            return bool(last == position)
+        return last is position or (last.item(-1) == position.item(-1) and not any_of(last != position))
+
+    def _arrays(self) -> list[LaneValues]:
+        if not isinstance(self.positions[0], range):
+            return self.positions
+        runs = zip(self.positions, self.lanes, strict=True)
+        return [np.arange(run.start, run.stop, dtype=np.int64).reshape(lanes.shape) for run, lanes in runs]
+
+    def stack(self) -> Stack:
+        first, arrays, counts = self.lanes[0], self._arrays(), [lanes.count for lanes in self.lanes]
+        if len(first.shape) == 2:
+            padded = (len(arrays), *(1, 1, *arrays[0].shape)[-2:])
+            return Stack(first.ids.reshape(first.shape), _joined(arrays, np.array).reshape(padded), counts)
+        positions = [lanes.flat(position) for lanes, position in zip(self.lanes, arrays, strict=True)]
+        return Stack(_joined([lanes.ids for lanes in self.lanes]), _joined(positions), counts)
+
+    def stack_of_one_block(self) -> Stack | None:
+        """Each thread's position, for all that took part in any block, if it is the same in every block."""
+        first, turns = self.lanes[0], len(self.lanes)
+        if len(first.shape) == 2:
+            if self.positions[0].ndim == 2:
+                return None
+            return Stack(first.thread, np.array(self.positions).reshape(turns, -1), [first.thread.size] * turns)
+        table = np.full((turns, first.width), -1, np.int64)
+        for row, lanes, position in zip(table, self.lanes, self.positions, strict=True):
+            row[lanes.thread] = position
+            if any_of(row[lanes.thread] != position):
+                return None
+        taken = table >= 0
+        return Stack(taken.nonzero()[1].astype(np.int64), table[taken], taken.sum(axis=1).tolist())
+
+    def stored(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each lane of each store, its value, and whether it went on to store another."""
+        values = _joined([lanes.flat(values) for lanes, values in zip(self.lanes, self.values, strict=True)])
+        mixed, ends = np.zeros(values.size, np.bool_), np.cumsum([lanes.count for lanes in self.lanes])
+        for turn, flags in self.mixed.items():
+            mixed[ends[turn] - self.lanes[turn].count : ends[turn]] = self.lanes[turn].flat(flags)
+        return values, mixed
+
+
+def _joined(arrays: list[LaneValues], join: Callable[..., np.ndarray] = np.concatenate) -> np.ndarray:
+    return np.asarray(arrays[0]) if len(arrays) == 1 else join(arrays)

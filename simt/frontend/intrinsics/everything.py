@@ -1,5 +1,0 @@
-"""Importing this fills the table. The families call back into the front end, so the package cannot do it itself."""
-
-from simt.frontend.intrinsics import builtins, iterables, memory, methods, reductions, threads, vectors
-
-__all__ = ["builtins", "iterables", "memory", "methods", "reductions", "threads", "vectors"]

@@ -1,0 +1,90 @@
+"""Reads and writes the cells of one access, and the flags that say whether they are defined."""
+
+from math import gcd
+
+import numpy as np
+
+from simt.ir.program import Space
+from simt.ir.values import LaneValues
+from simt.machine import shortcuts
+from simt.machine.events import Access, Origin
+from simt.machine.lanes import any_of
+from simt.machine.registers import DEFINED
+from simt.machine.taint import Origins
+
+
+def read(access: Access) -> LaneValues:
+    return _get(access, access.buffer.cells(access.instruction.dtype, access.unit), access.position, access.unit)
+
+
+def write(access: Access, values: LaneValues) -> None:
+    _put(access, access.buffer.cells(access.instruction.dtype, access.unit), access.position, access.unit, values)
+
+
+def in_buffer(access: Access, position: LaneValues, unit: int) -> LaneValues:
+    """Positions in the lanes' own rows, as positions in the whole buffer."""
+    buffer, lanes = access.buffer, access.lanes
+    if buffer.rows == 1:
+        return position
+    row = lanes.block if buffer.space is Space.SHARED else lanes.ids.reshape(lanes.shape)
+    return row * (buffer.size // unit) + position
+
+
+def taint(access: Access, origins: Origins) -> LaneValues:
+    """Where the cells' values came from, for those that are undefined."""
+    buffer = access.buffer
+    if buffer.undefined is not None and buffer.stores_since_recount * 8 >= buffer.undefined.size:
+        buffer.drop_flags_if_defined()
+    if buffer.undefined is None:
+        return DEFINED
+    found = DEFINED
+    for position in _flag_positions(access):
+        undefined = _get(access, buffer.undefined, position, buffer.grain)
+        if any_of(undefined):
+            codes = origins.code(Origin(access.instruction, access.number), access.position * access.unit, undefined)
+            if buffer.origins is not None:
+                stored = _get(access, buffer.origins, position, buffer.grain) * undefined
+                codes = shortcuts.choose(stored != 0, stored, codes)
+            found = np.maximum(found, codes)
+    return found
+
+
+def set_taint(access: Access, taint: LaneValues) -> None:
+    buffer = access.buffer
+    if taint is not DEFINED:
+        if buffer.origins is None:
+            buffer.origins = np.zeros(buffer.flags().size, np.int64)
+    elif buffer.undefined is None:
+        return
+    for position in _flag_positions(access):
+        _put(access, buffer.flags(), position, buffer.grain, taint != 0)
+        if buffer.origins is not None:
+            _put(access, buffer.origins, position, buffer.grain, taint)
+        buffer.stores_since_recount += access.lanes.count
+
+
+def _flag_positions(access: Access) -> list[LaneValues]:
+    unit, width, buffer = access.unit, access.instruction.dtype.itemsize, access.buffer
+    if unit == width == buffer.grain:
+        return [access.position]
+    buffer.refine(gcd(unit, width))
+    first = access.position * (unit // buffer.grain)
+    return [first + part for part in range(width // buffer.grain)]
+
+
+def _get(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
+    if access.run or access.buffer.rows > 1:
+        if (values := shortcuts.get_slice(access, array, position, unit)) is not None:
+            return values
+        position = in_buffer(access, position, unit)
+    return array[position]
+
+
+def _put(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
+    if access.run or access.buffer.rows > 1:
+        if shortcuts.put_slice(access, array, position, unit, values):
+            return
+        position = in_buffer(access, position, unit)
+    if values.ndim and values.shape != position.shape:
+        position, values = access.lanes.flat(position), access.lanes.flat(values)
+    array[position] = values

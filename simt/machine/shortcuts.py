@@ -1,0 +1,71 @@
+"""Quicker ways to what plain NumPy would give. Nothing here changes a result, so a first reading can skip it."""
+
+import numpy as np
+
+from simt.ir.program import Space
+from simt.ir.values import LaneValues
+from simt.machine.events import Access
+from simt.machine.lanes import any_of, as_slice
+
+_ROWS_FOR_A_SLICE = 16  # Evenly spaced columns copy quicker as a slice, if enough rows repay the test.
+
+# glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
+# block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
+np.empty(31 << 20, np.uint8)
+
+
+def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
+    """Like `np.where`, but a uniform condition leaves the chosen values in their own shape."""
+    if not condition.ndim:
+        return if_true if condition else if_false
+    dtype = if_true.dtype
+    if condition.size < 1024 or dtype.itemsize > 8:
+        return np.where(condition, if_true, if_false)
+    # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
+    bits = np.dtype(f"u{dtype.itemsize}")
+    otherwise = if_false.view(bits)
+    chosen = (if_true.view(bits) ^ otherwise) * condition
+    chosen ^= otherwise
+    return chosen.view(dtype)
+
+
+def consecutive(position: LaneValues) -> range | None:
+    """The commonest pattern in a large launch: each lane has the cell after its neighbour's."""
+    first, flat = position.item(0), position.reshape(-1)
+    if position.item(-1) - first == position.size - 1 and not any_of(flat[1:] <= flat[:-1]):
+        return range(first, first + position.size)
+    return None
+
+
+def get_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues | None:
+    """The cells, if they are a run, or the same columns of every block's shared memory."""
+    rows = access.buffer.rows
+    if access.run and position is access.position:
+        return array[access.run.start : access.run.stop].reshape(position.shape).copy()
+    if not _same_in_every_row(access, array, position, unit):
+        return None
+    table, columns = array.reshape(rows, -1), as_slice(position) if rows >= _ROWS_FOR_A_SLICE else None
+    return table[:, columns].copy() if columns else table.take(position.reshape(-1), axis=1)
+
+
+def put_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> bool:
+    """Likewise. Returns whether it wrote them."""
+    rows = access.buffer.rows
+    if access.run and position is access.position:
+        array[access.run.start : access.run.stop] = access.lanes.flat(values) if values.ndim else values
+        return True
+    alike = rows >= _ROWS_FOR_A_SLICE and _same_in_every_row(access, array, position, unit)
+    if alike and position.size == access.lanes.thread.size and (columns := as_slice(position)):
+        array.reshape(rows, -1)[:, columns] = values
+        return True
+    return False
+
+
+def _same_in_every_row(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> bool:
+    buffer = access.buffer
+    return (
+        access.lanes.all_blocks
+        and position.ndim < 2
+        and buffer.space is Space.SHARED
+        and array.size * unit == buffer.bytes.size
+    )

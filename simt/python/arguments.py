@@ -1,0 +1,85 @@
+"""A launch's arguments with the types that numba gives them, taken apart into the scalars that the machine takes."""
+
+import enum
+from collections.abc import Sequence
+from math import gcd
+from typing import Any
+
+import numpy as np
+
+from simt.errors import ArgumentError
+from simt.ir.instructions import NOWHERE
+from simt.python.frontend.freezing import number_type
+from simt.python.frontend.times import Time
+from simt.python.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
+from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view, to_device
+from simt.runtime.arguments import Arguments
+
+
+class TypedArguments(Arguments):
+    def __init__(self, args: Sequence[Any], names: Sequence[str]) -> None:
+        super().__init__()
+        types = []
+        for number, arg in enumerate(args):
+            try:
+                types.append(self._add(arg))
+            except ArgumentError as error:
+                name = names[number] if number < len(names) else f"number {number + 1}"
+                raise ArgumentError(f"The argument {name}: {error}") from None
+        self.types = tuple(types)
+
+    def extend(self, captured: Sequence[Any]) -> None:
+        """Adds the device arrays that the kernel names as globals."""
+        for array in captured:
+            self._add(array)
+
+    def _add(self, value: Any) -> Type:
+        readonly = isinstance(value, np.ndarray) and not value.flags.writeable
+        if type(value) is np.ndarray and value.flags.c_contiguous:
+            number = self.add_host_array(value) if is_element_type(value.dtype) else NOWHERE
+            return self._array_type(number, 0, value, "C", readonly)
+        if isinstance(value, enum.Enum):
+            return CompositeType(type(value), (self._add(value.value),))
+        if isinstance(value, np.datetime64 | np.timedelta64):
+            return CompositeType(Time(value.dtype), (self._add(value.view(np.int64)),))
+        if (dtype := number_type(value)) is not None:
+            self.scalars.append(dtype.type(value))
+            return dtype
+        if isinstance(value, tuple):
+            return CompositeType(type(value) if hasattr(value, "_fields") else tuple, tuple(map(self._add, value)))
+        view, host = device_view(value), None
+        if view is None:
+            if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
+                raise ArgumentError(_refusal(value))
+            view, host = _uploaded(value), np.asarray(value)
+        flags = view.flags
+        layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
+        return self._array_type(self.add_device_array(view, host), view.offset, view, layout, readonly)
+
+    def _array_type(self, number: int, offset: int, view: Any, layout: str, readonly: bool) -> ArrayType:
+        dtype, shape, strides = view.dtype, view.shape, view.strides
+        if not is_element_type(dtype):
+            hint = " Its byte order is not the machine's." if not dtype.isnative else ""
+            raise ArgumentError(f"a kernel cannot use an array of {dtype}.{hint}")
+        unit = gcd(unit_of(dtype), offset, *strides)
+        self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
+        return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
+
+
+def _uploaded(host: Any) -> Any:
+    """Unlike `to_device`, a launch also takes an array whose axes have merely been reordered."""
+    axes = np.argsort([-stride for stride in host.strides], kind="stable")
+    if host.flags.forc or not host.transpose(axes).flags.c_contiguous:
+        return to_device(host)
+    return DeviceNDArray(host.shape, host.strides, host.dtype, gpu_data=to_device(host.transpose(axes)).gpu_data)
+
+
+def type_of(value: Any) -> Type:
+    return TypedArguments([value], []).types[0]
+
+
+def _refusal(value: Any) -> str:
+    if isinstance(value, int):
+        return f"{value} does not fit in 64 bits."
+    hint = " Convert it with np.array()." if isinstance(value, list | range) else ""
+    return f"a kernel takes arrays, numbers and tuples of them, not {type(value).__name__}.{hint}"

@@ -1,0 +1,1 @@
+"""Carries a kernel between simt and the real numba.cuda."""

@@ -1,0 +1,68 @@
+"""From a kernel and the types of its arguments to a program."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from simt.errors import CompileError
+from simt.ir.program import Program
+from simt.python.frontend import functions, signatures, statements
+from simt.python.frontend.emitter import Emitter
+from simt.python.frontend.intrinsics import everything  # noqa: F401 (it fills the table)
+from simt.python.frontend.joins import fresh
+from simt.python.frontend.parsing import Definition, room_to_recurse, span_of
+from simt.python.frontend.scope import Scope
+from simt.python.frontend.values import Array, Composite, Type, Value, scalars
+from simt.source import Span
+
+
+def compile_kernel(
+    definition: Definition,
+    types: Sequence[Type],
+    type_of_argument: Callable[[Any], Type],
+    declared: signatures.Declared | None = None,
+    debug: bool = False,
+) -> tuple[Program, list[Any]]:
+    """Returns the program, and the device arrays that it names as globals: a launch passes them after the others.
+
+    If there is a signature, numbers are converted from their own `types` to the `declared` ones.
+    """
+    span, name = span_of(definition.node, definition.source), definition.source.function
+    b = Emitter(span, debug, type_of_argument)
+    s = Scope(b, definition, definition.node)
+    given = [fresh(b, of) for of in types]
+    args = signatures.converted(b, given, declared) if declared else given
+    arguments = functions.bind(s, name, definition.node, [], args, {})
+    for parameter, value in arguments.items():
+        s.bind(parameter, value)
+    try:
+        with room_to_recurse():
+            statements.run_function(s)
+    except RecursionError:
+        raise CompileError("This is nested too deeply for simt. Split it into steps.", b.span) from None
+    captured = list(b.captured.values())
+    named = [*arguments.items(), *((each.name, each.parameter) for each in captured)]
+    arrays = [array for pair in named for array in _named_arrays(*pair)]
+    wide = any(array.type.dtype in (np.float64, np.complex128) for _, array in arrays)
+    b.parameters = [
+        part.register for value in (*given, *(each.parameter for each in captured)) for part in scalars(value)
+    ]
+    b.array_parameters = {array.buffer.register: label for label, array in arrays}
+    b.widenings = [] if wide else _first_on_each_line(b.widenings)
+    return b.finish(name), [each.array for each in captured]
+
+
+def _first_on_each_line(spans: list[Span]) -> list[Span]:
+    firsts: dict[object, Span] = {}
+    for span in spans:
+        firsts.setdefault((span.source, span.line), span)
+    return list(firsts.values())
+
+
+def _named_arrays(name: str, value: Value) -> Iterator[tuple[str, Array]]:
+    if isinstance(value, Array):
+        yield name, value
+    elif isinstance(value, Composite):
+        for number, item in enumerate(value.items):
+            yield from _named_arrays(f"{name}[{number}]", item)

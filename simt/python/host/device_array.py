@@ -1,0 +1,294 @@
+"""Arrays and records in the simulated device's memory, with numba-cuda's methods and refusals."""
+
+import copy
+import ctypes
+import operator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from simt.errors import ArgumentError, UnsupportedError
+from simt.python.host.copies import converted, dense_core, require_compatible
+from simt.python.host.layout import (
+    Shape,
+    as_shape,
+    contiguity,
+    dense_strides,
+    extent,
+    reshaped,
+    select,
+    without_repeats,
+)
+from simt.runtime.arrays import DeviceArray, view_of
+from simt.runtime.configuration import stream_of
+from simt.runtime.device import DEVICE, DevicePointer, Stream
+
+
+class DeviceNDArrayBase(DeviceArray):
+    """What arrays and records have in common. Without `gpu_data`, it allocates memory that is not yet defined."""
+
+    __cuda_memory__ = __cuda_ndarray__ = True
+
+    def __init__(
+        self, shape: Any, strides: Any, dtype: Any, stream: Any = 0, gpu_data: DevicePointer | None = None
+    ) -> None:
+        shape, dtype = as_shape(shape), np.dtype(dtype)
+        strides = tuple(map(int, strides)) if np.iterable(strides) else (int(strides),)
+        if len(strides) != len(shape):
+            raise ArgumentError(f"The strides {strides} do not match the shape {shape}.")
+        if dtype.hasobject:
+            raise ArgumentError("Python objects cannot live on the device. Give the array a numeric dtype.")
+        first, end = extent(shape, strides, dtype.itemsize)
+        self.stream, self.alloc_size = stream, end - first
+        super().__init__(*(gpu_data or (DEVICE.allocate(self.alloc_size), -first)), shape, strides, dtype)
+        if self.size and not 0 <= self.offset + first <= self.offset + end <= self.buffer.size:
+            raise ArgumentError(f"An array of shape {self.shape} does not fit in the memory given for it.")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} shape={self.shape} dtype={self.dtype}>"
+
+    @property
+    def gpu_data(self) -> DevicePointer:
+        return DevicePointer(self.buffer, self.offset)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba.typeof asks for."""
+        from numba import typeof
+
+        return typeof(self.window()[()] if isinstance(self, DeviceRecord) else self.window())
+
+    @property
+    def flags(self) -> dict[str, bool]:
+        return contiguity(self.shape, self.strides, self.dtype.itemsize)
+
+    @property
+    def device_ctypes_pointer(self) -> ctypes.c_void_p:
+        address = DEVICE.address_of(self.buffer) + self.offset
+        return ctypes.c_void_p(address if self.size else 0)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return {
+            "shape": self.shape,
+            "strides": None if self.flags["C_CONTIGUOUS"] else self.strides,
+            "data": (self.device_ctypes_pointer.value or 0, False),
+            "typestr": self.dtype.str,
+            "stream": int(self.stream) or None,
+            "version": 3,
+        }
+
+    def bind(self, stream: Any = 0) -> Self:
+        """The same memory, with another default stream."""
+        clone = copy.copy(self)
+        clone.stream = stream
+        return clone
+
+    def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
+        if any(stride < 0 for stride in self.strides):
+            raise UnsupportedError(f"D->H copy not implemented for negative strides: {self.strides}")
+        if ary is None:
+            block = np.empty(self.alloc_size, np.uint8)
+            DEVICE.copy(block, DeviceArray.of_bytes(self.buffer, self.offset, block.size), self._stream(stream))
+            return np.ndarray(self.shape, self.dtype, block, 0, self.strides if self.size else None)
+        if not isinstance(ary, np.ndarray | np.void):
+            raise ArgumentError(f"copy_to_host fills a NumPy array, not a {type(ary).__name__}.")
+        require_compatible(self.window(), np.asarray(ary))
+        DEVICE.copy(np.asarray(ary), self, self._stream(stream), lambda values: values.reshape(ary.shape))
+        return ary
+
+    def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
+        """Copies a host or device array into this one."""
+        source = device_view(ary)
+        values = np.asarray(ary) if source is None else source.window()
+        if values.size == 0:
+            return
+        target, values = dense_core(self.window()), without_repeats(values)
+        if source is None:
+            values = np.asarray(values, order="C" if target.flags.c_contiguous else "F")
+        require_compatible(target, dense_core(values))
+        block = self._bytes()
+        DEVICE.copy(
+            block, values.ravel("K").view(block.dtype) if source is None else source._bytes(), self._stream(stream)
+        )
+
+    def get_ipc_handle(self) -> None:
+        raise UnsupportedError("simt leaves out get_ipc_handle: simulated memory belongs to one process.")
+
+    def _stream(self, given: Any) -> Stream:
+        return stream_of(given or self.stream)
+
+    def _view(self, shape: Shape, strides: Shape, skip: int = 0, dtype: Any = None, stream: Any = 0) -> "DeviceNDArray":
+        memory = DevicePointer(self.buffer, self.offset + skip)
+        return DeviceNDArray(shape, strides, self.dtype if dtype is None else dtype, stream or self.stream, memory)
+
+    def _bytes(self) -> "DeviceNDArray":
+        """The memory of a dense array as a flat run of opaque elements."""
+        width = self.dtype.itemsize
+        return self._view((self.alloc_size // width,), (width,), dtype=np.dtype((np.void, width)))
+
+    def _element(self) -> Any:
+        """What indexing gives for a view with no axes: a record stays on the device, a number comes to the host."""
+        return (
+            self.copy_to_host()[()]
+            if self.dtype.names is None
+            else DeviceRecord(self.dtype, self.stream, self.gpu_data)
+        )
+
+    def _assign(self, value: Any) -> None:
+        """`self[...] = value`, broadcasting and converting."""
+        source = device_view(value)
+        values = np.asarray(value) if source is None else source.window()
+        if values.ndim > self.ndim:
+            raise ArgumentError(f"Can't assign {values.ndim}-D array to {self.ndim}-D self")
+        for axis, (given, room) in enumerate(zip(values.shape[::-1], self.shape[::-1], strict=False), start=1):
+            if given not in (1, room):
+                raise ArgumentError(
+                    f"Can't copy sequence with size {given} to array axis {self.ndim - axis} with dimension {room}"
+                )
+        DEVICE.copy(self, values if source is None else source, self._stream(0), partial(converted, dtype=self.dtype))
+
+
+class DeviceRecord(DeviceNDArrayBase):
+    """One element of a structured array."""
+
+    def __init__(self, dtype: Any, stream: Any = 0, gpu_data: DevicePointer | None = None) -> None:
+        super().__init__((), (), dtype, stream, gpu_data)
+
+    def _field(self, name: str, stream: Any) -> "DeviceNDArray":
+        fields: Any = self.dtype.fields
+        dtype, skip = fields[name][:2]
+        return self._view(dtype.shape, dense_strides(dtype.shape, dtype.base.itemsize), skip, dtype.base, stream)
+
+    def getitem(self, item: str, stream: Any = 0) -> Any:
+        field = self._field(item, stream)
+        return field if field.ndim else field._element()
+
+    def setitem(self, key: str, value: Any, stream: Any = 0) -> None:
+        self._field(key, stream)._assign(value)
+
+    __getitem__, __setitem__ = getitem, setitem
+
+
+class DeviceNDArray(DeviceNDArrayBase):
+    """An array in global memory."""
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ArgumentError("`copy=False` is not supported: a device array reaches the host only as a copy.")
+        return np.asarray(self.copy_to_host(), dtype)
+
+    def is_c_contiguous(self) -> bool:
+        return self.flags["C_CONTIGUOUS"]
+
+    def is_f_contiguous(self) -> bool:
+        return self.flags["F_CONTIGUOUS"]
+
+    def getitem(self, item: Any, stream: Any = 0) -> Any:
+        part = self._view(*select(self.shape, self.strides, item), stream=stream)
+        return part if part.ndim else part._element()
+
+    def setitem(self, key: Any, value: Any, stream: Any = 0) -> None:
+        self._view(*select(self.shape, self.strides, key), stream=stream)._assign(value)
+
+    __getitem__, __setitem__ = getitem, setitem
+
+    def reshape(self, *newshape: Any, order: str = "C") -> "DeviceNDArray":
+        """Lays a new shape over the same bytes. Unlike NumPy's, it never copies."""
+        wanted = newshape[0] if len(newshape) == 1 and isinstance(newshape[0], tuple | list) else newshape
+        if tuple(wanted) == self.shape:
+            return self._view(self.shape, self.strides)
+        shape = reshaped(self.size, wanted)
+        if not any(self.flags.values()):
+            raise UnsupportedError("Reshaping a device array that is not contiguous requires copying.")
+        if order == "A":
+            order = "F" if self.is_f_contiguous() else "C"
+        return self._view(shape, dense_strides(shape, self.dtype.itemsize, order))
+
+    def ravel(self, order: str = "C", stream: Any = 0) -> "DeviceNDArray":
+        if order not in ("C", "F", "A"):
+            raise ArgumentError(f"The order must be 'C', 'F' or 'A', not {order!r}.")
+        if not ((order != "F" and self.is_c_contiguous()) or (order != "C" and self.is_f_contiguous())):
+            raise UnsupportedError(f"ravel on non-contiguous array: it would need a copy to be in order {order!r}.")
+        return self._view((self.size,), (self.dtype.itemsize,), stream=stream)
+
+    def squeeze(self, axis: int | tuple[int, ...] | None = None, stream: Any = 0) -> "DeviceNDArray":
+        squeezed = self.window().squeeze(axis)
+        return self._view(squeezed.shape, squeezed.strides, stream=stream)
+
+    def view(self, dtype: Any) -> "DeviceNDArray":
+        """The same bytes read as another type."""
+        width = np.dtype(dtype).itemsize
+        if width == self.dtype.itemsize:
+            return self._view(self.shape, self.strides, dtype=dtype)
+        if not (self.ndim and self.is_c_contiguous()):
+            raise ArgumentError("To change to a dtype of a different size, the array must be C-contiguous")
+        length, spare = divmod(self.shape[-1] * self.dtype.itemsize, width)
+        if spare:
+            raise ArgumentError(f"The last axis does not divide into elements of {width} bytes.")
+        return self._view((*self.shape[:-1], length), (*self.strides[:-1], width), dtype=dtype)
+
+    def transpose(self, axes: Sequence[int] | None = None) -> "DeviceNDArray":
+        """A transposed copy of a matrix, where NumPy would give a view."""
+        if axes and tuple(axes) == tuple(range(self.ndim)):
+            return self
+        if self.ndim != 2:
+            raise UnsupportedError("transposing a non-2D DeviceNDArray isn't supported")
+        if axes is not None and set(axes) != {0, 1}:
+            raise ArgumentError(f"invalid axes list {axes!r}")
+        shape = self.shape[::-1]
+        result = DeviceNDArray(shape, dense_strides(shape, self.dtype.itemsize), self.dtype, self.stream)
+        result._assign(self._view(shape, self.strides[::-1]))
+        return result
+
+    T = property(transpose)
+
+    def split(self, section: int, stream: Any = 0) -> Iterator["DeviceNDArray"]:
+        """Views of `section` elements each; the last may be shorter."""
+        if self.strides != (self.dtype.itemsize,) or operator.index(section) < 1:
+            raise ArgumentError("split needs a contiguous 1-D array and a section of at least one element.")
+        for start in range(0, self.size, section):
+            yield self.getitem(slice(start, start + section), stream)
+
+
+def device_view(obj: Any) -> DeviceNDArray | DeviceRecord | None:
+    """The device memory that `obj` stands for, or None if it is an ordinary host value."""
+    if isinstance(view := view_of(obj), DeviceNDArray | DeviceRecord):  # Also mapped arrays, cuda.In and its kin.
+        return view
+    if view is not None:
+        return DeviceNDArray(view.shape, view.strides, view.dtype, gpu_data=DevicePointer(view.buffer, view.offset))
+    interface = getattr(obj, "__cuda_array_interface__", None)
+    return None if interface is None else from_cuda_array_interface(interface)
+
+
+def from_cuda_array_interface(desc: dict[str, Any], owner: Any = None, sync: bool = True) -> DeviceNDArray:
+    """A view of simt's own memory. An address on a real GPU is refused."""
+    if desc.get("mask") is not None:
+        raise UnsupportedError("Masked arrays are not supported")
+    shape, dtype = as_shape(desc["shape"]), np.dtype(desc["typestr"])
+    strides = desc.get("strides") or dense_strides(shape, dtype.itemsize)
+    pointer = DEVICE.find(desc["data"][0])
+    if pointer is None and 0 not in shape:
+        raise UnsupportedError("simt cannot reach an array that another library keeps on a GPU. Pass a NumPy copy.")
+    return DeviceNDArray(shape, strides, dtype, gpu_data=pointer)
+
+
+def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> Any:
+    """Copies an array or a record to the device. What lives there already is returned as it is."""
+    if to is None:
+        if (view := device_view(obj)) is not None:
+            return view
+        host = np.asarray(obj)
+        dense_core(host)
+        if isinstance(obj, np.void):
+            to = DeviceRecord(host.dtype, stream)
+        else:
+            to = DeviceNDArray(host.shape, host.strides, host.dtype, stream)
+    if copy:
+        to.copy_to_device(obj, stream)
+    return to

@@ -1,0 +1,6 @@
+"""`cuda.libdevice`: the IR's library as it is. Any argument is converted to the one signature."""
+
+from simt.ir.library import FUNCTIONS
+from simt.python.numerics.rules import Rule, only, overload_of
+
+RULES: dict[str, Rule] = {f"cuda.libdevice.{name}": only(overload_of(*each)) for name, each in FUNCTIONS.items()}

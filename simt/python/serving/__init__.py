@@ -1,0 +1,1 @@
+"""Serves simt's stand-in under the name `numba.cuda`, and gives the name back."""

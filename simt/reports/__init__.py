@@ -1,0 +1,1 @@
+"""Findings and their wording, in the spelling of the kernel's language."""

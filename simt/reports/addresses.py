@@ -1,0 +1,85 @@
+"""Words for bad indices and bad pointers."""
+
+from simt.checks.checker import offending_axis
+from simt.ir.instructions import NOWHERE, Locate
+from simt.machine.events import BadAddress, BadIndex
+from simt.reports.findings import AdviceKind, Finding, Kind
+from simt.reports.naming import Scene, verb
+
+_NEAR_NULL = 1 << 24  # A null pointer, plus an index.
+
+
+def bad_index_finding(scene: Scene, bad: BadIndex) -> Finding:
+    instruction, name, (axis, index, extent) = bad.instruction, bad.instruction.array, offending_axis(bad)
+    where = f"axis {axis} of {name}" if len(bad.index) > 1 else name
+    size = "is shorter" if extent is None else f"has {_elements(extent)}"
+    action = "goes on to use" if isinstance(instruction, Locate) else verb(instruction)
+    is_dynamic = any(each.size is None and each.name == name for each in scene.setup.program.allocations)
+    return Finding(
+        Kind.OUT_OF_BOUNDS,
+        f"index {index:,} is outside {where}, which {size}",
+        (scene.site(bad, f"{action} {scene.language.subscripted(name, bad.index)}"),),
+        "A GPU does not check indices: the access lands in a neighbouring row or array, or crashes the launch.",
+        _more_bytes(scene, name) if is_dynamic else _guard(scene.language.extent.format(array=name, axis=axis)),
+        array=name,
+        index=tuple(i for i in bad.index if i is not None),
+    )
+
+
+def outside_allocation_finding(scene: Scene, bad: BadAddress) -> Finding:
+    name, width, setup = bad.instruction.array, bad.instruction.dtype.itemsize, scene.setup
+    index, label = None, f"{verb(bad.instruction)} through {name}"
+    why = "A GPU stops the launch at an illegal address, and every later call fails."
+    if bad.number == NOWHERE and abs(bad.byte) < _NEAR_NULL:
+        summary, fix = f"{name} is a null pointer", "Allocate the memory and pass its address, or test the pointer."
+    elif bad.number == NOWHERE:
+        summary = f"{name} points to no device memory, so it is a host pointer or a wild one"
+        fix = "Allocate memory on the device, copy the data there, and pass that pointer."
+    elif bad.buffer.freed:
+        summary, fix = f"{name} points to memory that was freed", "Free the memory only after its last use."
+        why = "The memory may belong to another allocation by now, or to nobody."
+    else:
+        index, length = (bad.byte // width,), bad.buffer.extent // width
+        summary = f"{name} reaches element {index[0]:,} of an allocation that has {_elements(length)}"
+        why = "A GPU does not check pointers: the access lands in another allocation, or crashes the launch."
+        dynamic = {int(setup.uniform[each.register]) for each in setup.program.allocations if each.size is None}
+        fix = _more_bytes(scene, name) if bad.number in dynamic else _guard("the number of elements allocated")
+    return Finding(Kind.OUT_OF_BOUNDS, summary, (scene.site(bad, label),), why, fix, array=name, index=index)
+
+
+def misaligned_finding(scene: Scene, bad: BadAddress) -> Finding:
+    name, alignment = bad.instruction.array, bad.instruction.alignment
+    return Finding(
+        Kind.MISALIGNED,
+        f"{name} is used at byte {bad.byte:,} of its allocation, which is no multiple of {alignment}",
+        (scene.site(bad, f"{verb(bad.instruction)} {alignment} bytes at once"),),
+        "A GPU stops the launch at an access whose address is no multiple of its size.",
+        f"Start at a multiple of {alignment} bytes, and take any elements before that one at a time.",
+        array=name,
+    )
+
+
+def wrapped_index_advice(scene: Scene, bad: BadIndex) -> Finding:
+    name = bad.instruction.array
+    return Finding(
+        AdviceKind.WRAPPED_INDEX,
+        f"a computed index of {name} is negative, so it counts from the end",
+        (scene.site(bad, f"{verb(bad.instruction)} {scene.language.subscripted(name, bad.index)}"),),
+        "numba wraps a negative index as Python does, which hides a missing guard; in CUDA C it is out of bounds.",
+        "Guard the access, or wrap on purpose with % and the length.",
+        array=name,
+        index=tuple(i for i in bad.index if i is not None),
+    )
+
+
+def _elements(count: int) -> str:
+    return f"{count:,} element{'s' * (count != 1)}"
+
+
+def _guard(limit: str) -> str:
+    return f"Guard the access, so that it runs only if the index is at least 0 and less than {limit}."
+
+
+def _more_bytes(scene: Scene, name: str) -> str:
+    given = scene.setup.geometry.shared_bytes
+    return f"Raise {scene.language.dynamic_bytes}, which gives {name} its {given} bytes; or guard the index."

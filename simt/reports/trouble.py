@@ -1,0 +1,79 @@
+"""Words for lanes that cannot go on: barriers and masks that do not match, and loops that never end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from simt.machine.events import Place, Stall, Trouble
+from simt.reports.findings import Finding, Kind, Site
+from simt.reports.naming import Scene, threads_of
+
+_MOST_PLACES = 6
+
+_LESSONS = {
+    Trouble.DIFFERENT_BARRIERS: (
+        Kind.BARRIER,
+        "threads of one block wait at different barriers",
+        "A barrier works only if every live thread of the block reaches that same call; otherwise a GPU may hang, "
+        "or let threads through too early.",
+        "Move the barrier out of the branch or loop that threads disagree on, and keep only the work inside.",
+    ),
+    Trouble.EXITED_BEFORE_GRID_SYNC: (
+        Kind.BARRIER,
+        "threads exited before a grid sync",
+        "A grid sync waits for every block to signal, and a block whose first thread has exited never does.",
+        "Guard the work with `if` instead of returning, so that every thread reaches the sync.",
+    ),
+    Trouble.CALLER_NOT_IN_MASK: (
+        Kind.WARP_SYNC,
+        "a lane calls a warp function with a mask that leaves it out",
+        "The mask lists the lanes that take part, so each caller's own bit must be set.",
+        "Pass a mask of all the lanes that make the call, or put the call under a condition that matches the mask.",
+    ),
+    Trouble.MASKS_DIFFER: (
+        Kind.WARP_SYNC,
+        "lanes make the same warp call with masks that do not match",
+        "Every lane named in a mask must make the call with that same mask.",
+        "Give the lanes that work together one mask, for example from {ballot} before they part.",
+    ),
+    Trouble.COLLECTIVE_NEVER_MET: (
+        Kind.WARP_SYNC,
+        "a warp function waits for lanes that never join it",
+        "Every live lane named in the mask must call the same kind of warp function with the same mask.",
+        "Move the call out of the branch, or name only the lanes that enter it: take {ballot} of the condition first.",
+    ),
+    Trouble.STATE_REPEATS: (
+        Kind.DEADLOCK,
+        "the kernel can never finish",
+        "The loop has come back to a state that it was in before, and no other thread can change that.",
+        "Make every trip bring what the loop's condition tests closer to ending it.",
+    ),
+}
+_NEVER_SIGNALLED = (
+    "Check that every lock is released and every flag is raised on every path, and that the thread that should do it "
+    "is not itself waiting."
+)
+_TOO_MANY_BLOCKS = (
+    "A GPU runs only so many blocks at once, and the rest have not started: if these wait for them, launch fewer "
+    "blocks, or use two launches."
+)
+
+
+def stall_finding(scene: Scene, stall: Stall) -> Finding:
+    trouble, places, started = stall
+    kind, summary, why, fix = _LESSONS[trouble]
+    if trouble is Trouble.STATE_REPEATS and scene.setup.analysis.polls:
+        fix = _NEVER_SIGNALLED if started == scene.setup.geometry.blocks else f"{_NEVER_SIGNALLED} {_TOO_MANY_BLOCKS}"
+    count = sum(place.lanes.count for place in places) if trouble is Trouble.CALLER_NOT_IN_MASK else 1
+    lines, fix = {place.instruction.span.line for place in places}, fix.format(ballot=scene.language.ballot)
+    return Finding(kind, summary, place_sites(scene, places), why, fix, count, more_lines=lines)
+
+
+def place_sites(scene: Scene, places: Sequence[Place]) -> tuple[Site, ...]:
+    """One site for each place in the source, and mask, at which lanes stand."""
+    sites: dict[object, Site] = {}
+    for place in places:
+        doing = "waiting here" if place.waiting else "running here"
+        mask = "" if place.mask is None else f" with mask 0x{place.mask:08X}"
+        found = scene.site(place, f"{threads_of(place)}: {doing}{mask}")
+        sites.setdefault((place.instruction, place.waiting, place.mask), replace(found, many=True))
+    return tuple(sites.values())[:_MOST_PLACES]

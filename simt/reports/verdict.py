@@ -1,0 +1,60 @@
+"""From all that the checks gathered in a launch to its findings and advice."""
+
+from collections.abc import Callable
+from typing import Any
+
+from simt.checks.checker import Checker, Complaint, Topic
+from simt.reports import addresses, values
+from simt.reports.findings import Finding, Kind, Outcome
+from simt.reports.language import Language
+from simt.reports.naming import Scene
+from simt.reports.races import race_findings, same_value_advice
+from simt.reports.trouble import stall_finding
+
+_EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
+    Topic.BAD_INDEX: addresses.bad_index_finding,
+    Topic.OUTSIDE_ALLOCATION: addresses.outside_allocation_finding,
+    Topic.MISALIGNED: addresses.misaligned_finding,
+    Topic.UNDEFINED: values.undefined_finding,
+    Topic.STALL: stall_finding,
+    Topic.WRAPPED_INDEX: addresses.wrapped_index_advice,
+    Topic.ZERO_DIVISOR: values.zero_divisor_advice,
+    Topic.SKIPPED_BARRIER: values.skipped_barrier_advice,
+}
+
+
+def outcome_of(checker: Checker, language: Language) -> Outcome:
+    scene, outcome = Scene(checker.setup, language), Outcome([], [])
+    races, same_values = [*checker.race_check.races.values()], [*checker.race_check.same_value_stores.values()]
+    racing = {clash.first.instruction for clash in races}
+    for complaint in checker.complaints:
+        # A read that races with the write it wanted finds the cell unwritten. The race is the bug.
+        if not (complaint.origins and complaint.origins <= racing):
+            finding = _explained(scene, complaint)
+            (outcome.findings if isinstance(finding.kind, Kind) else outcome.advice).append(finding)
+    if races:
+        outcome.findings.extend(race_findings(scene, races, same_values))
+        outcome.findings.sort(key=_place_in_report)
+    if same_values:
+        raced = {(clash.buffer, touch.instruction) for clash in races for touch in (clash.first, clash.second)}
+        faulty = {site.span for finding in outcome.findings for site in finding.sites}
+        harmless = [
+            clash
+            for clash in same_values
+            if (clash.buffer, clash.second.instruction) not in raced and clash.second.instruction.span not in faulty
+        ]
+        outcome.advice.extend(same_value_advice(scene, harmless))
+    outcome.advice.extend(values.float64_advice(scene, span) for span in checker.setup.program.widenings)
+    return outcome
+
+
+def _explained(scene: Scene, complaint: Complaint) -> Finding:
+    finding = _EXPLANATIONS[complaint.topic](scene, complaint.event)
+    finding.count = complaint.count or finding.count
+    finding.more_lines |= complaint.lines
+    return finding
+
+
+def _place_in_report(finding: Finding) -> tuple[bool, int]:
+    """In order of time, except that a barrier which went wrong comes before the races that it causes."""
+    return finding.kind is not Kind.BARRIER, max(site.time or 0 for site in finding.sites)

@@ -1,0 +1,55 @@
+"""A kernel's program, in the forms that different launches need."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from simt.errors import LaunchError
+from simt.ir import optimise
+from simt.ir.instructions import AddressOf, Resolve
+from simt.ir.program import Program, Space
+from simt.limits import MAX_GRID_LOCAL_BYTES
+from simt.machine.events import Observer
+from simt.machine.geometry import Geometry
+from simt.machine.schedules import Random, Schedule
+from simt.machine.steps import Executable
+
+
+class Compiled:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.uses_addresses = any(isinstance(each, AddressOf | Resolve) for each in program.instructions())
+        self.static_bytes = Counter[Space]()
+        for allocation in program.allocations:
+            self.static_bytes[allocation.space] += allocation.size or 0
+
+    @cached_property
+    def quick(self) -> Executable:
+        return Executable(optimise.for_speed(self.program))
+
+    @cached_property
+    def observable(self) -> Executable:
+        return Executable(optimise.for_observers(self.program))
+
+    @cached_property
+    def preemptible(self) -> Executable:
+        """Watched or not, a random schedule runs this one, so that a seed always gives the same run."""
+        return Executable(optimise.preemptible(self.observable.program))
+
+    def executable(self, schedule: Schedule, observers: Sequence[Observer]) -> Executable:
+        if isinstance(schedule, Random):
+            return self.preemptible
+        return self.observable if any(observer.watches_steps for observer in observers) else self.quick
+
+    @property
+    def cooperative(self) -> bool:
+        return self.quick.analysis.syncs_grid
+
+    def refuse_if_too_large(self, geometry: Geometry) -> None:
+        """Other launches run a few blocks at a time, so their memory has a bound."""
+        needed = self.static_bytes[Space.LOCAL] * geometry.blocks * geometry.threads
+        if needed > MAX_GRID_LOCAL_BYTES and self.cooperative:
+            raise LaunchError(
+                f"A grid sync makes all threads run at once, and their local arrays come to {needed:,} bytes; "
+                f"simt's limit is {MAX_GRID_LOCAL_BYTES:,}."
+            )

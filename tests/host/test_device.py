@@ -1,0 +1,44 @@
+"""An observer of the Device outlives a launch, and hears of all that the host asks for."""
+
+import numpy as np
+
+import simt
+from simt import cuda
+from simt.checks.host import HostObserver
+from simt.runtime.device import DEVICE
+
+
+class Log(HostObserver):
+    def __init__(self):
+        self.lines = []
+
+    def allocated(self, buffer):
+        self.lines.append(("allocate", buffer.size))
+
+    def launching(self, stream):
+        self.lines.append(("launch", stream))
+
+    def access(self, access):
+        self.lines.append(("access", access.threads.tolist()))
+
+    def copied(self, copy):
+        self.lines.append(("down" if isinstance(copy.target, np.ndarray) else "up", copy.stream))
+
+    def synchronized(self, stream):
+        self.lines.append(("wait", stream))
+
+
+def test_launches_and_copies_are_heard_in_order_and_experiments_are_not(monkeypatch):
+    @cuda.jit
+    def clear(a):
+        a[cuda.threadIdx.x] = 0
+
+    log, stream = Log(), cuda.stream()
+    monkeypatch.setattr(DEVICE, "observers", [log])
+    a = cuda.to_device(np.ones(2), stream)
+    clear[1, 2, stream](a)
+    simt.witness(clear[1, 2], a, tries=2)
+    stream.synchronize()
+    a.copy_to_host()
+    on = stream.handle
+    assert log.lines == [("allocate", 16), ("up", on), ("launch", on), ("access", [0, 1]), ("wait", on), ("down", on)]

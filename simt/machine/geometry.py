@@ -57,10 +57,11 @@ class Geometry:
     def resident_blocks(self, shared_bytes: int) -> int:
         """The most blocks that an H100 runs at once. One that uses many registers runs fewer."""
         warps = -(-self.threads // limits.WARP_SIZE)
+        taken = -(-shared_bytes // limits.SHARED_GRAIN) * limits.SHARED_GRAIN + limits.SHARED_BYTES_RESERVED_PER_BLOCK
         return limits.MULTIPROCESSORS * min(
             limits.BLOCKS_PER_MULTIPROCESSOR,
             limits.THREADS_PER_MULTIPROCESSOR // (warps * limits.WARP_SIZE),
-            max(1, limits.SHARED_BYTES_PER_MULTIPROCESSOR // max(1, shared_bytes)),
+            max(1, limits.SHARED_BYTES_PER_MULTIPROCESSOR // taken),
         )
 
     def special(self, name: str, block: LaneValues, thread: LaneValues) -> LaneValues:

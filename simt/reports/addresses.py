@@ -44,7 +44,8 @@ def outside_allocation_finding(scene: Scene, bad: BadAddress) -> Finding:
         why = "A GPU does not check pointers: the access lands in another allocation, or crashes the launch."
         dynamic = {int(setup.uniform[each.register]) for each in setup.program.allocations if each.size is None}
         fix = _more_bytes(scene, name) if bad.number in dynamic else _guard("the number of elements allocated")
-    return Finding(Kind.OUT_OF_BOUNDS, summary, (scene.site(bad, label),), why, fix, array=name, index=index)
+    sites, stops = (scene.site(bad, label),), bad.number == NOWHERE
+    return Finding(Kind.OUT_OF_BOUNDS, summary, sites, why, fix, array=name, index=index, stops_a_gpu=stops)
 
 
 def misaligned_finding(scene: Scene, bad: BadAddress) -> Finding:
@@ -56,6 +57,7 @@ def misaligned_finding(scene: Scene, bad: BadAddress) -> Finding:
         "A GPU stops the launch at an access whose address is no multiple of its size.",
         f"Start at a multiple of {alignment} bytes, and take any elements before that one at a time.",
         array=name,
+        stops_a_gpu=True,
     )
 
 

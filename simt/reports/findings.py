@@ -57,6 +57,7 @@ class Finding:
     array: str | None = None
     index: tuple[int, ...] | None = None
     more_lines: set[int] = field(default_factory=set)
+    stops_a_gpu: bool = False  # Most faults go unnoticed there.
 
     @property
     def lines(self) -> list[int]:

@@ -36,7 +36,7 @@ def stream_of(stream: Any) -> Stream:
     return stream if isinstance(stream, Stream) else DEFAULT_STREAM
 
 
-def refuse_impossible(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:
+def refuse_as_a_gpu(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:
     for name, sizes, most in (("grid", geometry.grid, limits.MAX_GRID), ("block", geometry.block, limits.MAX_BLOCK)):
         for axis, size, limit in zip("xyz", sizes, most, strict=True):
             if not 1 <= size <= limit:
@@ -51,6 +51,10 @@ def refuse_impossible(geometry: Geometry, most_threads: int, most_dynamic_bytes:
             f"The launch asks for {geometry.shared_bytes:,} bytes of dynamic shared memory; "
             f"a GPU allows {most_dynamic_bytes:,}."
         )
+
+
+def refuse_impossible(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:
+    refuse_as_a_gpu(geometry, most_threads, most_dynamic_bytes)
     if geometry.blocks * geometry.threads > limits.MAX_THREADS:
         raise LaunchError(
             f"The launch has {geometry.blocks * geometry.threads:,} threads; simt's limit is {limits.MAX_THREADS:,}."

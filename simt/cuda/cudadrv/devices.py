@@ -10,8 +10,6 @@ from simt.python.host import streams
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-MEMORY_BYTES = 80 << 30
-
 
 class MemoryInfo(NamedTuple):
     free: int
@@ -96,7 +94,7 @@ class Context:
 
     def get_memory_info(self) -> MemoryInfo:
         """Allocations are not counted: all memory is reported as free."""
-        return MemoryInfo(MEMORY_BYTES, MEMORY_BYTES)
+        return MemoryInfo(limits.MEMORY_BYTES, limits.MEMORY_BYTES)
 
 
 _context = Context()

@@ -12,8 +12,9 @@ from simt.errors import SimtError
 
 COMMANDS = {
     "demo": "step a warp reduction and a bitonic sort in the terminal",
-    "run": "run a numba.cuda script on the simulator, with every check on",
-    "trace": "run a script and show the steps of its launches",
+    "run": "run a numba.cuda script or a CUDA C++ program on the simulator, with every check on",
+    "trace": "run a script or a program and show the steps of its launches",
+    "nvcc": "compile CUDA C++ for the simulator, in place of nvcc",
     "lab": "open JupyterLab on your copy of the course",
     "init": "make your own copy of the course",
     "list": "list the puzzles and your progress",

@@ -5,12 +5,17 @@ An entry appears by one rename and never changes, so runs at the same time canno
 
 import hashlib
 import os
+import re
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+_KEEP_SECONDS = 7 * 24 * 3600
 
 
 def folder() -> Path:
@@ -33,9 +38,19 @@ def workshop() -> Iterator[Path]:
         yield Path(name)
 
 
-def store(path: Path, content: bytes) -> Path:
-    with workshop() as scratch:
-        (scratch / "new").write_bytes(content)
-        path.parent.mkdir(exist_ok=True)
-        (scratch / "new").replace(path)
-    return path
+def has(path: Path) -> bool:
+    """Whether the entry exists. If so, it counts as used today."""
+    try:
+        os.utime(path)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def trim() -> None:
+    """Removes the programs, and their parts, that nothing has used for a week."""
+    for path in folder().iterdir():
+        with suppress(FileNotFoundError):  # Another run may be trimming too.
+            is_ours = re.fullmatch(r"[0-9a-f]{32}\.(o|ll|exe|json)|unfinished-\w{8}", path.name)
+            if is_ours and time.time() - path.stat().st_mtime > _KEEP_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -11,8 +11,10 @@ import time
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from simt.cpp import cache, system
+from simt import files
+from simt.cpp import cache, left_out, system
 from simt.errors import CompileError, SimtError
 
 INCLUDE = Path(__file__).with_name("include")
@@ -29,18 +31,46 @@ _DEVICE = (
     *("--cuda-device-only", "--cuda-feature=+ptx80", "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off"),
     *("-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-Xclang", "-debug-info-kind=standalone"),
 )
+# A product rounds before it is added on every host, as on x86-64. Without a version, launches use a retired API.
+_HOST = (
+    "-c",
+    "-fPIC",
+    "-gline-tables-only",
+    "-gdwarf-4",
+    "-ffp-contract=off",
+    "-Wunused-variable",
+    "-Wunused-but-set-variable",
+)
+_HOST_OF_CUDA = ("--cuda-host-only", "--no-offload-new-driver", "-Xclang", "-target-sdk-version=12.0")
+
+
+class Product(NamedTuple):
+    """What clang made, the files that it read but for its own, and what it printed."""
+
+    path: Path
+    inputs: list[str]
+    warnings: str
 
 
 def device_ir(path: str | os.PathLike[str], options: Sequence[str] = ()) -> str:
     """The device side of a .cu file as LLVM IR: unoptimised, with debug information. `options` are clang's."""
-    return compile_file(Path(path), [*_CUDA, *options, *_DEVICE], ".ll").read_text("utf-8")
+    return compile_file(Path(path), [*_CUDA, *options, "-w", *_DEVICE], ".ll").path.read_text("utf-8")
+
+
+def host_object(source: Path, options: Sequence[str], unit: str | None = None) -> Product:
+    """A C or C++ file, or the host side of a .cu file, whose kernels then register under the name `unit`."""
+    if unit is None:
+        return compile_file(source, [*([] if source.suffix == ".c" else ["-std=c++17"]), *options, *_HOST], ".o")
+    label = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(save_text(unit, "unit"))]
+    return compile_file(source, [*_CUDA, *options, *_HOST, *_HOST_OF_CUDA, *label], ".o")
 
 
 def save_text(text: str, name: str = "kernels.cu") -> Path:
     """A file that holds `text`, to compile. Errors call it `name`, and it includes from the current folder."""
     content = text.encode()
     path = cache.folder() / f"text-{cache.digest(content)}" / name
-    return path if path.exists() else cache.store(path, content)
+    files.write_new(path, content)
+    return path
 
 
 @functools.cache
@@ -79,36 +109,55 @@ def _system_flags() -> list[str]:
         for flag, value in pairwise(words):
             if flag in ("-isystem", "-D"):
                 flags += [flag, os.path.abspath(value) if flag == "-isystem" else value]
-        cache.store(saved, json.dumps(flags).encode())
+        files.write(saved, json.dumps(flags))
     return ["-isystem", str(INCLUDE), *json.loads(saved.read_bytes())]
 
 
-def compile_file(source: Path, flags: Sequence[str], suffix: str) -> Path:
+def compile_file(source: Path, flags: Sequence[str], suffix: str) -> Product:
     """clang's output for `source`, made again only if the flags, the file or one that it includes has changed."""
     if not source.is_file() or not os.access(source, os.R_OK):
         raise SimtError(f"can't open file {str(source)!r}: it does not exist or cannot be read")
     is_text = source.is_relative_to(cache.folder())
     command = ["clang", *_system_flags(), *_LENIENT, *flags, *(["-iquote", "."] if is_text else []), str(source)]
-    recipe = cache.digest(identity(), os.getcwd(), command, source.read_bytes())
-    inputs_file = cache.folder() / f"{recipe}.inputs"
-
-    def product(inputs: list[str]) -> Path:
-        contents = [path.read_bytes() if path.is_file() else None for path in map(Path, inputs)]
-        return cache.folder() / f"{cache.digest(recipe, *contents)}{suffix}"
-
-    if inputs_file.exists() and (known := product(json.loads(inputs_file.read_bytes()))).exists():
-        return known
+    recipe = cache.digest(identity(), os.getcwd(), command, os.environ.get("CPATH"), source.read_bytes())
+    record = cache.folder() / f"{recipe}.json"
+    if cache.has(record):
+        name, inputs, warnings = json.loads(record.read_bytes())
+        if name == _name_of(recipe, inputs, command) + suffix and cache.has(known := cache.folder() / name):
+            return Product(known, inputs, warnings)
     with cache.workshop() as scratch:
         started = time.time()
         done = run_zig(*command, "-MD", "-MT", "output", "-MF", scratch / "inputs", "-o", scratch / "output")
         if done.returncode:
-            raise CompileError(done.stderr.replace(f"{source.parent}{os.sep}" if is_text else "\0", "").rstrip())
+            text = _errors_only(done.stderr)
+            raise CompileError(left_out.explained(text.replace(f"{source.parent}{os.sep}", "") if is_text else text))
         inputs = _read_inputs(scratch / "inputs")
-        # A file that was saved meanwhile may not be what clang read, so that output gets a name nobody asks for.
+        name = _name_of(recipe, inputs, command)
         if any(started < os.path.getmtime(path) <= time.time() for path in inputs):
-            return (scratch / "output").replace(cache.folder() / f"{cache.digest(recipe, scratch)}{suffix}")
-        cache.store(inputs_file, json.dumps(inputs).encode())
-        return (scratch / "output").replace(product(inputs))
+            name = cache.digest(scratch)  # What was saved meanwhile may not be what clang read: never use this again.
+        files.write(record, json.dumps([name + suffix, inputs, done.stderr]))
+        return Product((scratch / "output").replace(cache.folder() / (name + suffix)), inputs, done.stderr)
+
+
+def _name_of(recipe: str, inputs: list[str], command: list[str]) -> str:
+    """Covers each input's contents, and the places where a new file of the same name would be found in its stead."""
+    paths = [Path(path) for path in inputs]
+    theirs = [path for path in paths if not is_library(path)]
+    folders = {path.parent for path in theirs} | {Path(word[2:]) for word in command if word.startswith("-I")}
+    rivals = [(folder / path.name).exists() for folder in sorted(folders) for path in theirs]
+    return cache.digest(recipe, rivals, *(path.read_bytes() if path.is_file() else None for path in paths))
+
+
+def diagnostics(text: str) -> list[str]:
+    """clang's output, cut into its errors and warnings, each with its notes."""
+    starts = r"^(?:In file included from .*\n)*(?:\S.*: )(?:warning|(?:fatal )?error): "
+    body = re.sub(r"(?m)^\d+ (warning|error)s? .*generated.*\n?", "", text)
+    cuts = [match.start() for match in re.finditer(starts, body, re.MULTILINE)]
+    return [body[start:end].rstrip() for start, end in pairwise([*cuts, len(body)])]
+
+
+def _errors_only(text: str) -> str:
+    return "\n".join(each for each in diagnostics(text) if re.search(r"(?m)^\S.*error: ", each)) or text.rstrip()
 
 
 def _read_inputs(makefile: Path) -> list[str]:

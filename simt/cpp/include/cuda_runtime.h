@@ -1,13 +1,16 @@
 // What every .cu file sees without asking, as under nvcc.
-#pragma once
-#include <stddef.h>
-
+#ifndef __CUDA_RUNTIME_H__  // Programs test for this name.
+#define __CUDA_RUNTIME_H__
 #include <simt/device.h>
 
-typedef struct CUstream_st *cudaStream_t;
+#include "cuda_runtime_api.h"
 
-#ifdef __CUDA__
-// clang turns kernel<<<...>>>(...) into calls of these.
+#ifdef __cplusplus
+#include "simt/overloads.h"
+
+// clang turns kernel<<<...>>>(...) into a call of one of these, then of cudaLaunchKernel.
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t bytes = 0, cudaStream_t stream = 0);
 extern "C" int cudaConfigureCall(dim3 grid, dim3 block, size_t bytes = 0, cudaStream_t stream = 0);
+#endif
+
 #endif

@@ -6,7 +6,6 @@
 #define __SIMT_QUALIFIER(...) __attribute__((__VA_ARGS__))
 #else
 #define __SIMT_QUALIFIER(...)
-#define __noinline__ __attribute__((noinline))
 #endif
 
 #define __host__ __SIMT_QUALIFIER(host)

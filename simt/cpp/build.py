@@ -1,0 +1,138 @@
+"""Builds whole programs. An object file or a program is the host's own kind, with its units attached at the end."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import NamedTuple
+
+from simt import files
+from simt.cpp import cache, left_out, system, toolchain
+from simt.cpp.nvcc import Command
+from simt.errors import CompileError
+
+_LAYER = Path(__file__).with_name("layer") / "layer.cpp"
+_MARK = b"\0simt unit 1\0"
+_IGNORED = re.compile(
+    r"^(.+):(\d+):(\d+): warning: (?:ignoring return value of type 'cudaError\w*'"
+    r"|unused variable '(\w+)'|variable '(\w+)' set but not used)",
+    re.MULTILINE,
+)
+_QUIET_SECONDS = 1.5
+
+
+class Unit(NamedTuple):
+    """What the simulator must know of one source file."""
+
+    name: str
+    ir: str  # Empty for plain C and C++.
+    folder: str  # Where it was compiled.
+    dropped: list[list]  # File, line and column of each call whose cudaError_t goes nowhere.
+    unused: list[list]  # File, line and name of each variable that nothing reads.
+    per_thread_stream: bool
+
+
+class Object(NamedTuple):
+    unit: Unit
+    host: toolchain.Product
+
+    def to_bytes(self) -> bytes:
+        return self.host.path.read_bytes() + attachment([self.unit])
+
+    @property
+    def warnings(self) -> list[str]:
+        return [each for each in toolchain.diagnostics(self.host.warnings) if not _IGNORED.search(each)]
+
+
+def compile_unit(source: Path, command: Command, cuda: bool = True) -> Object:
+    """Compiles both sides at once."""
+    options = [option for option in command.options if source.suffix != ".c" or not option.startswith("-std=")]
+    # Device code is always linked by name. The host needs the flag to share the names of device variables.
+    host_options = [*options, *command.host_options, *(["-fgpu-rdc"] if command.relocatable and cuda else [])]
+    name = cache.digest(source.absolute(), host_options)
+    with ThreadPoolExecutor() as pool:
+        host_side = pool.submit(toolchain.host_object, source, host_options, name if cuda else None)
+        ir = toolchain.device_ir(source, [*options, *command.device_options]) if cuda else ""
+        host = host_side.result()
+    dropped, unused = [], []
+    for file, line, column, never_used, only_set in _IGNORED.findall(host.warnings):
+        if variable := never_used or only_set:
+            unused.append([os.path.abspath(file), int(line), variable])
+        else:
+            dropped.append([os.path.abspath(file), int(line), int(column)])
+    per_thread = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM" in options
+    return Object(Unit(name, ir, os.getcwd(), dropped, unused, per_thread), host)
+
+
+def attachment(units: Sequence[Unit]) -> bytes:
+    return _MARK + zlib.compress(json.dumps(units).encode(), 1)
+
+
+def attached_units(content: bytes) -> list[Unit] | None:
+    """Those of an object file, a program or every member of a library. None if `simt nvcc` did not make it."""
+    parts = content.split(_MARK)[1:]
+    found = [Unit(*fields) for part in parts for fields in json.loads(zlib.decompressobj().decompress(part))]
+    return found if parts else None
+
+
+def link(inputs: Sequence[Path], options: Sequence[str], program: Path) -> None:
+    _run_linker(
+        [*(path.absolute() for path in inputs), *_relocatable_registrars(inputs), *options, _layer(), "-o", program]
+    )
+
+
+def cached_program(main: Object) -> Path:
+    program = cache.folder() / f"{cache.digest(main.host.path, _layer())}.exe"
+    if not cache.has(program):
+        with cache.workshop() as scratch:
+            link([main.host.path], [], scratch / program.name)
+            (scratch / program.name).replace(program)
+        cache.trim()
+    return program
+
+
+def _layer() -> Path:
+    python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
+    flags = ["-std=c++17", "-c", "-O1", "-fPIC", "-w", "-fno-optimize-sibling-calls", f'-DSIMT_PYTHON="{python}"']
+    return toolchain.compile_file(_LAYER, flags, ".o").path
+
+
+def _relocatable_registrars(inputs: Sequence[Path]) -> list[Path]:
+    """Under -rdc each file calls a function with a name of its own, which NVIDIA's device linker would define."""
+    names = {name for path in inputs for name in re.findall(rb"__cudaRegisterLinkedBinary\w+", path.read_bytes())}
+    lines = [
+        f"void {name.decode()}(void *a, void *b) {{ __simt_register_relocatable(a, b); }}" for name in sorted(names)
+    ]
+    text = "\n".join(["void __simt_register_relocatable(void *, void *);", *lines])
+    return [toolchain.host_object(toolchain.save_text(text, "registrars.c"), []).path] if names else []
+
+
+def _run_linker(words: Sequence[str | Path]) -> None:
+    """zig builds libc++ at its first link, under locks of its own."""
+    has_library = cache.folder() / f"{toolchain.identity()}.linked"
+    with ThreadPoolExecutor() as pool:
+        linking = pool.submit(toolchain.run_zig, "c++", "-target", system.TARGET, *words)
+        if not has_library.exists():
+            _show_progress(linking)
+        done = linking.result()
+    if done.returncode:
+        if re.search(r"undefined symbol: _?(main|WinMain)\b", done.stderr):
+            raise CompileError("The program has no main function. To launch its kernels from Python, use simt.cpp().")
+        raise CompileError(left_out.explained(done.stderr.rstrip()))
+    files.write_new(has_library, "")
+
+
+def _show_progress(linking: Future[subprocess.CompletedProcess[str]]) -> None:
+    if wait([linking], _QUIET_SECONDS).done:
+        return
+    from tqdm.auto import tqdm  # Slow to import.
+
+    print("simt: building the C++ library. This takes about a minute, and happens once.", file=sys.stderr, flush=True)
+    with tqdm(bar_format="{elapsed}", leave=False, disable=None) as clock:
+        while not wait([linking], 1).done:
+            clock.refresh()

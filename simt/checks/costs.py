@@ -13,13 +13,14 @@ from simt.ir.instructions import WarpCall
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup, Step
-from simt.machine.warps import Warps
+from simt.machine.warps import REDUCTIONS, Warps
 
 Line = tuple[str, int]  # A file and a line in it.
 _FREE = (ir.Move, ir.Bind, ir.Unset, ir.Discard, ir.Jump, ir.Exit)
 _WIDE = (np.dtype(np.float64), np.dtype(np.complex128))
 _COLLECTIVES = {
     **dict.fromkeys((WarpCall.SHUFFLE, WarpCall.SHUFFLE_UP, WarpCall.SHUFFLE_DOWN, WarpCall.SHUFFLE_XOR), "shuffles"),
+    **dict.fromkeys(REDUCTIONS, "shuffles"),
     **dict.fromkeys((WarpCall.MATCH_ANY, WarpCall.MATCH_ALL), "matches"),
     WarpCall.SYNC: "syncwarps",
 }

@@ -124,6 +124,7 @@ class Update(StrEnum):
     INC = "inc"
     DEC = "dec"
     CAS = "cas"
+    ADD_BFLOAT16 = "add_bfloat16"  # On the bits, as uint16.
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -157,6 +158,18 @@ class Fence(Instruction):
 @dataclass(eq=False, slots=True)
 class ActiveMask(Instruction):
     pass
+
+
+@dataclass(eq=False, slots=True)
+class Clock(Instruction):
+    """A count that rises at every reading. It measures nothing."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class InSpace(Instruction):
+    """Whether the buffer `args[0]` is in this space."""
+
+    space: str
 
 
 # ---- the last instruction of a basic block
@@ -208,6 +221,12 @@ class WarpCall(StrEnum):
     EQUAL = "eq_sync"
     MATCH_ANY = "match_any_sync"
     MATCH_ALL = "match_all_sync"
+    REDUCE_ADD = "reduce_add_sync"
+    REDUCE_MIN = "reduce_min_sync"
+    REDUCE_MAX = "reduce_max_sync"
+    REDUCE_AND = "reduce_and_sync"
+    REDUCE_OR = "reduce_or_sync"
+    REDUCE_XOR = "reduce_xor_sync"
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

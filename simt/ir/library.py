@@ -1,10 +1,9 @@
 """NVIDIA's C math library, libdevice. Each function has one signature, and no unsigned types appear in any.
 
-Left out are the Bessel functions, `erfcx`, `remquo`, and arithmetic that rounds up, down or towards zero.
+Left out are the Bessel functions, `erfcx` and `remquo`.
 """
 
 import math
-import operator
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -13,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simt.ir.arithmetic import elementary, floats, integers, special
+from simt.ir.arithmetic import elementary, floats, integers, rounding, special
 from simt.ir.arithmetic.conversions import saturate
 from simt.ir.arithmetic.dtypes import FLOAT16, FLOAT32, FLOAT64, INT16, INT32, INT64, UINT32, UINT64, Types
 from simt.ir.arithmetic.fma import fma
 from simt.ir.arithmetic.integers import bits
 from simt.ir.arithmetic.lanewise import lane_by_lane, patch, returning, select
+from simt.ir.arithmetic.rounding import Rounding
 from simt.ir.opcodes import Op, Operation
 from simt.ir.values import LaneFunction, LaneValues, uniform
 
@@ -161,6 +161,9 @@ def _math_library(real: np.dtype) -> Entries:
     yield "sincospi", _Entry((real,), (real, real), (_sinpi, _cospi))
 
 
+_ROUNDED_ARITIES = {"add": 2, "sub": 2, "mul": 2, "div": 2, "rcp": 1, "sqrt": 1, "fma": 3}
+
+
 def _floating_point() -> Entries:
     yield from _math_library(FLOAT64)
     single = {f"{name}f": entry for name, entry in _math_library(FLOAT32)}
@@ -176,38 +179,34 @@ def _floating_point() -> Entries:
     yield "saturatef", _entry((FLOAT32,), FLOAT32, lambda x: select(x > 0, np.minimum(x, 1), 0))
 
     for letter, real in (("f", FLOAT32), ("d", FLOAT64)):
-        for name, function in (("add", operator.add), ("mul", operator.mul), ("div", operator.truediv)):
-            yield f"{letter}{name}_rn", _entry((real, real), real, function)
-        yield f"{letter}rcp_rn", _entry((real,), real, np.reciprocal)
-        yield f"{letter}sqrt_rn", _entry((real,), real, np.sqrt)
+        for (name, arity), mode in product(_ROUNDED_ARITIES.items(), Rounding):
+            spelled = ("fmaf" if real == FLOAT32 else name) if name == "fma" else letter + name
+            yield f"{spelled}_{mode}", _entry((real,) * arity, real, rounding.arithmetic(name, real, mode))
         for name, test in (("isinf", np.isinf), ("isnan", np.isnan), ("signbit", np.signbit)):
             yield f"{name}{letter}", _entry((real,), INT32, returning(INT32, test))
     yield "finitef", _entry((FLOAT32,), INT32, returning(INT32, np.isfinite))
     yield "isfinited", _entry((FLOAT64,), INT32, returning(INT32, np.isfinite))
-    yield "fsub_rn", _entry((FLOAT32, FLOAT32), FLOAT32, operator.sub)
     yield "frsqrt_rn", single["rsqrtf"]
-    yield "fmaf_rn", single["fmaf"]
-    yield "fma_rn", _entry((FLOAT64,) * 3, FLOAT64, fma)
 
 
-def _to_integer(rounding: LaneFunction, meant: np.dtype, declared: np.dtype) -> LaneFunction:
-    return lambda x: saturate(rounding(x), meant).view(declared)
+def _to_integer(mode: Rounding, meant: np.dtype, declared: np.dtype) -> LaneFunction:
+    return lambda x: saturate(rounding.TO_WHOLE[mode](x), meant).view(declared)
 
 
-def _to_float(meant: np.dtype, real: np.dtype) -> LaneFunction:
-    return lambda x: x.view(meant).astype(real)
+def _to_float(meant: np.dtype, real: np.dtype, mode: Rounding = Rounding.NEAREST) -> LaneFunction:
+    return lambda x: rounding.convert(x.view(meant), real, mode)
 
 
 def _conversions() -> Entries:
     reals = {"float": FLOAT32, "double": FLOAT64}
     wholes = {"int": (INT32, INT32), "uint": (UINT32, INT32), "ll": (INT64, INT64), "ull": (UINT64, INT64)}
     for (real_name, real), (whole_name, (meant, declared)) in product(reals.items(), wholes.items()):
-        yield f"{whole_name}2{real_name}_rn", _entry((declared,), real, _to_float(meant, real))
-        for mode, rounding in {"rn": np.rint, "rz": np.trunc, "rd": np.floor, "ru": np.ceil}.items():
-            function = _to_integer(rounding, meant, declared)
-            yield f"{real_name}2{whole_name}_{mode}", _entry((real,), declared, function)
-
-    yield "double2float_rn", _entry((FLOAT64,), FLOAT32, lambda x: x.astype(FLOAT32))
+        for mode in Rounding:
+            yield f"{real_name}2{whole_name}_{mode}", _entry((real,), declared, _to_integer(mode, meant, declared))
+            if mode is Rounding.NEAREST or meant.itemsize >= real.itemsize:
+                yield f"{whole_name}2{real_name}_{mode}", _entry((declared,), real, _to_float(meant, real, mode))
+    for mode in Rounding:
+        yield f"double2float_{mode}", _entry((FLOAT64,), FLOAT32, _to_float(FLOAT64, FLOAT32, mode))
     yield (
         "float2half_rn",
         _entry((FLOAT32,), INT16, lambda x: patch(x.astype(FLOAT16).view(INT16), np.isnan(x), 0x7FFF)),

@@ -8,6 +8,7 @@ from simt.ir.instructions import (
     Atomic,
     Barrier,
     Branch,
+    Clock,
     Collective,
     Exit,
     Instruction,
@@ -61,10 +62,11 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
             break
         deciding = found
         reads = [each for each in inside if isinstance(each, Load | Atomic) and deciding.intersection(each.results)]
+    times_out = any(isinstance(each, Clock) and each.results[0] in deciding for each in inside)
     return Loop(
         first,
         last,
-        counted=getattr(blocks[last].end, "counted", False),
+        counted=times_out or getattr(blocks[last].end, "counted", False),
         state=tuple(sorted(deciding & live & inputs.keys())),
         reads_memory=bool(reads),
         polls=any(isinstance(each, Atomic) for each in reads),

@@ -89,6 +89,10 @@ def _wanted_types(each: ir.Instruction, args: Types, results: Types) -> tuple[Ty
             return (INT64,), ()
         case ir.ActiveMask():
             return (), (UINT32,)
+        case ir.Clock():
+            return (), (INT64,)
+        case ir.InSpace():
+            return (INT64,), (BOOL,)
         case ir.Branch():
             return (BOOL,), ()
         case ir.Barrier(vote=vote):

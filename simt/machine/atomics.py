@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simt.ir.arithmetic.rounding import in_bfloat16
 from simt.ir.instructions import Update
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
@@ -66,6 +67,7 @@ _RULES = {
     Update.XOR: _by_ufunc(np.bitwise_xor),
     **dict.fromkeys((Update.MAX, Update.NANMAX), _by_ufunc(np.maximum)),
     **dict.fromkeys((Update.MIN, Update.NANMIN), _by_ufunc(np.minimum)),
+    Update.ADD_BFLOAT16: Rule(lambda old, value: in_bfloat16("add", old, value)),
     Update.EXCH: Rule(lambda old, value: value, lambda first, values: values),
     Update.INC: Rule(lambda old, limit: (old + 1) * (old < limit)),
     Update.DEC: Rule(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),

@@ -12,7 +12,7 @@ from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.loops import Loop
 from simt.ir.program import Program
-from simt.ir.values import LaneValues
+from simt.ir.values import LaneValues, uniform
 from simt.machine.addressing import Addressing
 from simt.machine.events import Event, Origin
 from simt.machine.registers import Group
@@ -181,6 +181,26 @@ def _discard(instruction: ir.Discard, known: Known) -> Step:
 @decode.register
 def _fence(instruction: ir.Fence, known: Known) -> Step:
     return lambda group: group.wave.machine.tell("fence", group.wave.event(Event, group.lanes, instruction))
+
+
+@decode.register
+def _clock(instruction: ir.Clock, known: Known) -> Step:
+    def step(group: Group) -> None:
+        machine = group.wave.machine
+        machine.time += 1
+        # It runs ever faster, so that a loop which waits for a billion cycles ends within thousands of laps.
+        group[instruction.results[0]] = uniform(16 * machine.time**2)
+
+    return step
+
+
+@decode.register
+def _in_space(instruction: ir.InSpace, known: Known) -> Step:
+    def step(group: Group) -> None:
+        found = np.array([buffer.space == instruction.space for buffer in group.wave.buffers[:-1]] + [False])
+        group[instruction.results[0]] = found[group[instruction.args[0]]]
+
+    return step
 
 
 @decode.register

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simt.ir.instructions import WarpCall
-from simt.ir.values import FALSE, TRUE, LaneValues
+from simt.ir.values import FALSE, TRUE, LaneValues, uniform
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes, any_of
 
@@ -115,6 +115,8 @@ def exchange(call: WarpCall, warps: Warps, mask: LaneValues, operands: list[Lane
         if call is WarpCall.MATCH_ANY:
             return Exchange((same.astype(np.int32),))
         return Exchange(((members * (same == members)).astype(np.int32), same == members))
+    if call in REDUCTIONS:
+        return Exchange((_reduce(REDUCTIONS[call], warps, mask, operands[0]),))
     ayes = warps.ballot(operands[0]) & mask
     return Exchange((_VOTES[call](ayes, members),))
 
@@ -125,6 +127,25 @@ _VOTES: dict[WarpCall, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     WarpCall.ALL: lambda ayes, members: ayes == members,
     WarpCall.EQUAL: lambda ayes, members: (ayes == 0) | (ayes == members),
 }
+
+
+REDUCTIONS: dict[WarpCall, np.ufunc] = {
+    WarpCall.REDUCE_ADD: np.add,
+    WarpCall.REDUCE_MIN: np.minimum,
+    WarpCall.REDUCE_MAX: np.maximum,
+    WarpCall.REDUCE_AND: np.bitwise_and,
+    WarpCall.REDUCE_OR: np.bitwise_or,
+    WarpCall.REDUCE_XOR: np.bitwise_xor,
+}
+
+
+def _reduce(ufunc: np.ufunc, warps: Warps, mask: LaneValues, values: LaneValues) -> LaneValues:
+    if not any_of(warps.present & ~mask):
+        return warps.reduce(ufunc, values).astype(values.dtype)
+    total, others = values, warps.present & mask & ~warps.bit
+    for lane in range(WARP_SIZE):
+        total = np.where(others >> lane & 1, ufunc(total, warps.fetch(values, warps.place_of(uniform(lane)))), total)
+    return total
 
 
 def _shuffle(call: WarpCall, warps: Warps, mask: LaneValues, values: LaneValues, operand: LaneValues) -> Exchange:

@@ -17,6 +17,8 @@ LIBRARY = re.compile(
     r"h?(a|arc)?(sin|cos|tan|sincos)(h|2|pi|h_approx)?f?|h?(exp|log)(2|10|m1|1p)?f?|(erfc?|normcdf)(inv)?f?"
     r"|([tl]?gamma|pow|hypot|r?cbrt|rsqrt)f?|fast_\w+|rect"
 )
+# Floats rounded up, down or towards zero. C++ calls the same operations, and tests/cpp/card holds them to a GPU's.
+DIRECTED = re.compile(r"cuda\.libdevice\.([fd](add|sub|mul|div|rcp|sqrt)|fmaf?|\w+2(float|double))_r[zdu]")
 
 
 def member(case):
@@ -96,7 +98,7 @@ def identical(a, b):
     return a == b
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [name for name in CASES if not DIRECTED.fullmatch(name)])
 @np.errstate(all="ignore")
 def test_values_are_the_gpus(name):
     for case in CASES[name]:

@@ -20,13 +20,13 @@ def fma(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     if a.dtype == np.float64:
         return _fma_float64(a, b, c)
     exact_product = a.astype(np.float64) * b
-    return _add_to_odd(exact_product, c.astype(np.float64)).astype(a.dtype)
+    return add_to_odd(exact_product, c.astype(np.float64)).astype(a.dtype)
 
 
 def _fma_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     product, product_error = _multiply_with_error(a, b)
-    total, total_error = _add_with_error(product, c)
-    correction = _add_to_odd(total_error, product_error)
+    total, total_error = add_with_error(product, c)
+    correction = add_to_odd(total_error, product_error)
     result = select(correction == 0, total, total + correction)  # adding a zero could change a zero's sign
 
     extreme = _is_extreme(a) | _is_extreme(b) | _is_extreme(c)
@@ -54,7 +54,7 @@ def _fma_of_fractions(a: float, b: float, c: float) -> float:
         return math.inf if exact > 0 else -math.inf
 
 
-def _add_with_error(a: LaneValues, b: LaneValues) -> tuple[LaneValues, LaneValues]:
+def add_with_error(a: LaneValues, b: LaneValues) -> tuple[LaneValues, LaneValues]:
     total = a + b
     b_part = total - a
     return total, (a - (total - b_part)) + (b - b_part)
@@ -73,9 +73,9 @@ def _split(x: LaneValues) -> tuple[LaneValues, LaneValues]:
     return high, x - high
 
 
-def _add_to_odd(a: LaneValues, b: LaneValues) -> LaneValues:
+def add_to_odd(a: LaneValues, b: LaneValues) -> LaneValues:
     """The sum if it is exact, else whichever of its two neighbours has an odd last bit."""
-    total, error = _add_with_error(a, b)
+    total, error = add_with_error(a, b)
     word = total.view(np.int64)
     rounded_away = np.signbit(error) != np.signbit(total)
     return patch(total, abs(error) > 0, ((word - rounded_away) | 1).view(np.float64))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.ir.arithmetic.dtypes import unsigned
-from simt.ir.arithmetic.lanewise import patch
+from simt.ir.arithmetic.lanewise import patch, select
 from simt.ir.values import LaneValues
 
 # NumPy divides by a scalar with a multiplication, but has no such trick for `%`. From about this many lanes
@@ -27,15 +27,23 @@ def mod(a: LaneValues, b: LaneValues) -> LaneValues:
 
 
 def divide(a: LaneValues, b: LaneValues) -> LaneValues:
-    """Rounds towards zero. Dividing by 0 gives all ones."""
+    """Rounds towards zero."""
     quotient = a // b
     if a.dtype.kind == "i" and (np.count_nonzero(a < 0) or np.count_nonzero(b < 0)):
         quotient = quotient + (((a ^ b) < 0) & (quotient * b != a))
-    return patch(quotient, b == 0, ~a.dtype.type(0))
+    return _where_by_zero(quotient, a, b)
 
 
 def remainder(a: LaneValues, b: LaneValues) -> LaneValues:
-    return patch(a - divide(a, b) * b, b == 0, ~a.dtype.type(0))
+    return _where_by_zero(a - divide(a, b) * b, a, b)
+
+
+def _where_by_zero(result: LaneValues, a: LaneValues, b: LaneValues) -> LaneValues:
+    """Dividing by 0 gives all ones. The GPU divides 64-bit numbers that fit in 32 bits as such, and gives 32 ones."""
+    if np.count_nonzero(b) == b.size:
+        return result
+    ones = ~a.dtype.type(0)
+    return select(b == 0, select(a >> 32 == 0, a.dtype.type(0xFFFFFFFF), ones) if a.itemsize == 8 else ones, result)
 
 
 # The GPU reads the low 32 bits of a shift count. Like NumPy, it shifts everything out if they exceed the width.

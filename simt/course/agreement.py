@@ -11,7 +11,7 @@ from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace, calls_of, run_case
 from simt.course.puzzle import by_output
 from simt.gpu import recording
-from simt.gpu.observers import RoundingCauses
+from simt.gpu.causes import RoundingCauses
 from simt.gpu.targets import Target
 
 

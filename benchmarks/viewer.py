@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tests.viewer import scenes
-from tests.viewer.chromium import chromium
+from tests.viewer.browsers import started
 
 TRIES = 5
 
@@ -47,10 +47,10 @@ def seconds_to_trace_and_save(path: Path) -> float:
 
 def seconds_to_open(browser: Any, path: Path) -> float:
     page = browser.new_page()
-    started = time.perf_counter()
+    start = time.perf_counter()
     page.goto(path.as_uri())
     page.locator(".stage svg").evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
-    seconds = time.perf_counter() - started
+    seconds = time.perf_counter() - start
     page.close()
     return seconds
 
@@ -67,7 +67,7 @@ def milliseconds_per_step(browser: Any, path: Path) -> list[float]:
 
 
 def main() -> int:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, started("chromium") as browser:
         reduction, sort = Path(folder, "reduction.html"), Path(folder, "sort.html")
         tracing = min(seconds_to_trace_and_save(reduction) for _ in range(TRIES))
         scenes.bitonic_sort(2048).save(sort)

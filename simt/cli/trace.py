@@ -3,9 +3,12 @@
 import argparse
 import contextlib
 import io
+import os
+import re
 import sys
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from simt.cli import run as run_command
@@ -22,17 +25,24 @@ from simt.tracing.text import steps_text
 from simt.tracing.viewers import Viewer, check_destination
 
 _LAUNCHES = 8
+_OUTPUT_OPTIONS = ("-o", "--output")
+_OTHER_OPTIONS = ("--kernel", "--launches", "--blocks", "--threads", "--max-steps")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    _add_own_options(parser)
+    parser.set_defaults(launches=_LAUNCHES, max_steps=MAX_STEPS)
+    run_command.configure(parser)
+
+
+def _add_own_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-o", "--output", metavar="FILE", help="save a page (.html) or data (.json); it may also follow SCRIPT")
+    add("-o", "--output", metavar="FILE", help="save a page (.html) or data (.json)")
     add("--kernel", metavar="NAME", help="trace only the launches of this kernel")
-    add("--launches", type=count, default=_LAUNCHES, metavar="N", help=f"trace the first N (default {_LAUNCHES})")
+    add("--launches", type=count, metavar="N", help=f"trace the first N (default {_LAUNCHES})")
     add("--blocks", type=numbers, metavar="LIST", help="the blocks to record, such as 0,5,8-11")
     add("--threads", type=threads, metavar="A-B", help="the threads to print, such as 32-47")
-    add("--max-steps", type=count, default=MAX_STEPS, metavar="N", help=f"in each launch (default {MAX_STEPS})")
-    run_command.configure(parser)
+    add("--max-steps", type=count, metavar="N", help=f"in each launch (default {MAX_STEPS})")
 
 
 def count(text: str) -> int:
@@ -54,14 +64,16 @@ def numbers(text: str) -> list[range]:
 
 def execute(args: argparse.Namespace) -> int:
     script, *words = args.command[1:] if args.command[0] == "--" else args.command
-    output, words = _take_output(words)
-    output = output or args.output
+    words = _take_options(script, words, args)
+    output = args.output
     destination = None if output is None else check_destination(output).absolute()  # The script may change folder.
 
     session = Session(args, run_command.chosen_schedule(args), prints=destination is None)
     with hooks.intercept(session):
         status = run_script(script, words, as_module=args.as_module, json_faults=args.json)
     if not session.runs:
+        if destination and destination.exists():
+            _say(f"Nothing was traced, so {output} is still that of an earlier run.")
         if status:
             return status
         others = f" It launched {', '.join(session.names)}." if session.names else ""
@@ -69,25 +81,41 @@ def execute(args: argparse.Namespace) -> int:
 
     faults = [finding for run in session.runs for finding in run.findings]
     for finding in faults if not status else ():  # The script caught the fault, so nothing has reported it.
-        print(finding, file=sys.stderr)
+        _say(finding)
     for note in session.notes:
-        print(note, file=sys.stderr)
+        _say(note)
     if destination:
         Viewer(session.runs, notes=session.notes).save(destination)
-        print(f"Wrote {output}: {', '.join(run.title for run in session.runs)}", file=sys.stderr)
-    return status or int(bool(faults))
+        _say(f"Wrote {output}: {', '.join(run.title for run in session.runs)}")
+    return status or int(bool(faults or session.misses))
 
 
-def _take_output(words: list[str]) -> tuple[str | None, list[str]]:
-    """Parts an -o FILE from the script's own arguments. After `--`, everything is the script's."""
+def _say(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def _take_options(script: str, words: list[str], args: argparse.Namespace) -> list[str]:
+    """Sets those of our options that follow the script, and returns its own arguments.
+
+    Everything after `--` is the script's. So is an option that its text names, since many a script has a --blocks.
+    """
     end = words.index("--") if "--" in words else len(words)
-    ours, theirs = words[:end], words[end + 1 :]
-    at = next((at for at, word in enumerate(ours) if word in ("-o", "--output")), None)
-    if at is None:
-        return None, ours + theirs
-    if at + 1 == len(ours):
-        raise SimtError(f"{ours[at]} needs the name of a file, such as run.html.")
-    return ours[at + 1], ours[:at] + ours[at + 2 :] + theirs
+    text = Path(script).read_bytes() if os.access(script, os.R_OK) and Path(script).is_file() else b""
+    ours, theirs, remaining = [], [], iter(words[:end])
+    for word in remaining:
+        name, equals, _ = word.partition("=")
+        if name in _OTHER_OPTIONS and re.search(f"[\"']{name}[\"'=]".encode(), text):
+            _say(f"simt: {name} goes to {script}, which names it. To give it to simt, put it before the script.")
+        elif name in (*_OUTPUT_OPTIONS, *_OTHER_OPTIONS):
+            if name in _OTHER_OPTIONS:
+                _say(f"simt: taking {name} as an option of simt trace. To give it to {script}, put it after --.")
+            ours += [word] if equals else [word, *islice(remaining, 1)]
+            continue
+        theirs.append(word)
+    parser = argparse.ArgumentParser(prog="simt trace SCRIPT")
+    _add_own_options(parser)
+    parser.parse_args(ours, args)
+    return theirs + words[end + 1 :]
 
 
 class Session:
@@ -130,10 +158,26 @@ class Session:
         return run
 
     @property
+    def misses(self) -> list[str]:
+        """A sentence for each option that asked for blocks or threads which no traced launch has."""
+        blocks, size = (max(getattr(run.geometry, name) for run in self.runs) for name in ("blocks", "threads"))
+        wanted = [
+            ("block", self._options.blocks or (), blocks),
+            ("thread", filter(None, [self._options.threads]), size),
+        ]
+        return [
+            f"There is no {noun} {part.start}, which --{noun}s names: the last in any traced launch is {count - 1}."
+            for noun, parts, count in wanted
+            for part in parts
+            if part.start >= count
+        ]
+
+    @property
     def notes(self) -> list[str]:
         if len(self.runs) == self._launches:
-            return []
+            return self.misses
         return [
+            *self.misses,
             f"Traced {len(self.runs)} of the script's {self._launches:,} launches. The others ran and were checked. "
-            "Choose with --kernel NAME and --launches N."
+            "Choose with --kernel NAME and --launches N.",
         ]

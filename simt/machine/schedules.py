@@ -139,7 +139,7 @@ class Lockstep:
         return waves
 
     def __str__(self) -> str:
-        return "all lanes in lockstep"
+        return "all threads in step"
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,12 @@ class Array:
     kept: np.ndarray | None = None  # None for shared and local memory, which start with nothing written.
     initial: np.ndarray | None = None
     undefined: np.ndarray | None = None
+    # If some blocks were not recorded, for each kept cell: how often they wrote it, how many effects had been recorded
+    # at the first and the last of those writes, and (if the recording is complete) what the launch left there.
+    unseen: np.ndarray | None = None
+    unseen_from: np.ndarray | None = None
+    unseen_until: np.ndarray | None = None
+    final: np.ndarray | None = None
 
     @property
     def size(self) -> int:
@@ -85,6 +91,7 @@ class Step:
     line: int
     lanes: np.ndarray
     effects: list[Effect] = field(default_factory=list)
+    taken: np.ndarray | None = None  # If the line ends in a test, whether that held in each lane.
 
     @property
     def text(self) -> str:

@@ -22,11 +22,12 @@ from simt.machine.geometry import Geometry
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.source import Source, Span
 from simt.tracing.steps import Action, Array, Effect, Step
-from simt.tracing.traces import Replay, Trace
+from simt.tracing.traces import Raised, Replay, Trace
 
 FORMAT, VERSION = "simt-trace", 1
 _EFFECT_COLUMNS = ("lanes", "values", "undefined", "inputs", "cells", "found", "senders")
-_ARRAY_COLUMNS = ("kept", "initial", "undefined")
+_ARRAY_COLUMNS = ("kept", "initial", "undefined", "unseen", "unseen_from", "unseen_until", "final")
+_STEP_COLUMNS = ("lanes", "taken")
 _KINDS = {str(kind): kind for kind in (*Kind, *AdviceKind)}
 
 Json = dict[str, Any]
@@ -55,7 +56,7 @@ class Writer:
         key = values.dtype.name, stored.dtype.name, values.size, stored.astype(stored.dtype.newbyteorder("<")).tobytes()
         return self._columns.setdefault(key, len(self._columns))
 
-    def _columns_of(self, owner: Effect | Array, names: Sequence[str]) -> Json:
+    def _columns_of(self, owner: Step | Effect | Array, names: Sequence[str]) -> Json:
         return {name: self.column(values) for name in names if (values := getattr(owner, name)) is not None}
 
     def source(self, source: Source) -> Json:
@@ -82,7 +83,8 @@ class Writer:
             "input_sets": run.input_sets,
             "findings": [self._finding(finding, steps, run.geometry.threads) for finding, steps in findings],
             "costs": run.costs.to_json() | {"source": [[*line, text] for line, text in run.costs.source.items()]},
-            "replay": replay and {"verdict": replay.verdict, "runs": [self.launch(each) for each in replay.runs]},
+            "replay": replay and replay._asdict() | {"runs": [self.launch(each) for each in replay.runs]},
+            "error": run.error and run.error._asdict(),
         }
 
     def array(self, array: Array) -> Json:
@@ -91,7 +93,7 @@ class Writer:
         return layout | element | self._columns_of(array, _ARRAY_COLUMNS)
 
     def _step(self, step: Step, run: Trace) -> Json:
-        place = {"source": self._source_number(step.source), "line": step.line, "lanes": self.column(step.lanes)}
+        place = {"source": self._source_number(step.source), "line": step.line} | self._columns_of(step, _STEP_COLUMNS)
         return place | {"effects": [self.effect(effect, run) for effect in step.effects]}
 
     def effect(self, effect: Effect, run: Trace) -> Json:
@@ -140,7 +142,7 @@ class _Reader:
         geometry = Geometry(tuple(shape["grid"]), tuple(shape["block"]), shape["shared"])
         arrays = [self._array(each) for each in record["arrays"]]
         findings = [self._finding(each, geometry) for each in record["findings"]]
-        found = replay and Replay(replay["verdict"], tuple(map(self.launch, replay["runs"])))
+        found = replay and Replay(replay["verdict"], tuple(map(self.launch, replay["runs"])), replay.get("differs"))
         return Trace(
             kernel=self._sources[record["kernel"]],
             geometry=geometry,
@@ -154,6 +156,7 @@ class _Reader:
             advice=[each for each in findings if isinstance(each.kind, AdviceKind)],
             site_steps=[tuple(site["step"] for site in each["sites"]) for each in record["findings"]],
             costs=_costs(record["costs"]),
+            error=Raised(**record["error"]) if record.get("error") else None,
             find_replay=(lambda: found) if found else None,
         )
 
@@ -175,7 +178,8 @@ class _Reader:
             )
             for each in record["effects"]
         ]
-        return Step(number, self._sources[record["source"]], record["line"], self._columns[record["lanes"]], effects)
+        columns = self._columns_of(record, _STEP_COLUMNS)
+        return Step(number, self._sources[record["source"]], record["line"], effects=effects, **columns)
 
     def _finding(self, record: Json, geometry: Geometry) -> Finding:
         def site(each: Json) -> Site:

@@ -1,6 +1,6 @@
 """A recorded launch, and the ways to look at it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -19,6 +19,15 @@ class Replay(NamedTuple):
 
     verdict: str
     runs: tuple["Trace", ...]
+    differs: tuple[str, Sequence[int]] | None = None  # The array and the index of the cell that they leave different.
+
+
+class Raised(NamedTuple):
+    """The exception that ended a launch, such as a failed assertion's, and where, if that was recorded."""
+
+    text: str
+    step: int | None = None
+    lane: int | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -37,6 +46,7 @@ class Trace:
     advice: list[Finding]
     site_steps: list[tuple[int | None, ...]]  # For the findings, then the advice: the step of each site, if recorded.
     costs: Costs
+    error: Raised | None = None
     find_replay: Callable[[], Replay] | None = None
 
     @cached_property
@@ -80,6 +90,7 @@ class Trace:
         from simt.tracing.text import steps_text
 
         reports = [*map(str, self.findings), *(f"advice: {each}" for each in self.advice)]
+        reports += [self.error.text] if self.error else []
         return "\n\n".join([steps_text(self, threads, block, width), *reports])
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -61,7 +61,7 @@ class Viewer:
 
     @property
     def _opening(self) -> int:
-        faulty = (number for number, run in enumerate(self.runs) if run.findings)
+        faulty = (number for number, run in enumerate(self.runs) if run.findings or run.error)
         return next(faulty, 0) if self.launch is None else range(len(self.runs))[self.launch]
 
     def content(self) -> Content:
@@ -118,5 +118,5 @@ def _wrong_cells(mismatch: Mismatch, run: Trace, writer: ViewerWriter) -> Json |
 def check_destination(path: str | PathLike[str]) -> Path:
     suffix = Path(path).suffix.lower()
     if suffix not in (".html", ".htm", ".json"):
-        raise SimtError(f"A trace is saved as .html or .json, and {path} is neither.")
+        raise SimtError(f"A trace is saved as .html or .json, and '{path}' is neither.")
     return (_DATA if suffix == ".json" else _PAGE).check(path)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 # They share one scope, in this order.
 _SCRIPTS = (
-    "dom", "words", "columns", "memory", "run", "flow", "overview", "listing", "arrays", "lanes", "stage",
-    "story", "origin", "traffic", "findings", "controls", "viewer",
+    "dom", "sizes", "words", "columns", "memory", "run", "flow", "path", "overview", "trail", "listing", "arrays",
+    "lanes", "stage", "story", "origin", "traffic", "header", "legend", "controls", "keyboard", "viewer",
 )  # fmt: skip
 _STYLES = ("viewer", "overview", "listing", "stage")
 

@@ -60,6 +60,17 @@ def test_the_output_may_follow_the_script_and_its_other_arguments_pass(simt_trac
     assert "<title>fill[1, 4] - simt</title>" in (tmp_path / "run.html").read_text("utf-8")
 
 
+def test_options_may_follow_the_script_unless_it_has_them_itself(simt_trace, tmp_path):
+    done = simt_trace("--blocks", "1", "x", "--output=run.json", "--kernel=double")
+    assert (done.returncode, done.stdout) == (0, "result 56.0 ['x']\n")
+    assert load(tmp_path / "run.json").blocks == [1]
+
+    (tmp_path / "my script.py").write_text(SCRIPT + 'assert sys.argv[1] == "--blocks"')
+    done = simt_trace("--blocks", "1", "-o", "run.json", "--kernel", "double")
+    assert done.returncode == 0 and "--blocks goes to my script.py" in done.stderr
+    assert load(tmp_path / "run.json").blocks == [0, 1]
+
+
 def test_a_faulty_launch_is_kept_even_past_the_limit_and_fails_the_command(simt_trace, tmp_path):
     done = simt_trace("fault", before=["-o", "run.json", "--kernel", "double", "--launches", "1", "--blocks", "1"])
     assert done.returncode == 1
@@ -76,6 +87,9 @@ def test_a_faulty_launch_is_kept_even_past_the_limit_and_fails_the_command(simt_
     [
         (["--kernel", "triple"], "no kernel named triple. It launched fill, double."),
         (["-o", "my script.py"], "neither"),
+        (["--output="], "'' is neither"),
+        (["--blocks", "1,9"], "no block 9, which --blocks names: the last in any traced launch is 1"),
+        (["--threads", "32-47"], "no thread 32"),
     ],
 )
 def test_mistakes_are_named(simt_trace, tmp_path, before, message):

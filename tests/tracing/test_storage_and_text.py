@@ -60,7 +60,7 @@ def test_the_terminal_has_lanes_across_and_steps_down():
     lines = str(simt.trace(kernel[1, 4], np.zeros(4))).splitlines()
     assert lines[3].split() == ["thread", "0", "1", "2", "3"]
     assert lines[-3].endswith(": out[t + 1] = t / 2")
-    assert [line.split() for line in lines[-2:]] == [["write", "out[i]", "1", ".", "3"], ["value", "0", ".", "1"]]
+    assert [line.split() for line in lines[-2:]] == [["write", "out[i]", "1", "3"], ["value", "0", "1"]]
 
 
 def test_it_fits_the_width_and_says_which_threads_it_shows():

@@ -2,21 +2,18 @@
 
 import pytest
 
-from tests.viewer.chromium import PROGRAM, Screen, chromium
+from tests.viewer.browsers import BROWSERS, LAPTOP, Screen, started
 
 
-@pytest.fixture(scope="module")
-def browser():
-    pytest.importorskip("playwright", reason="playwright is not installed")
-    if PROGRAM is None:
-        pytest.skip("there is no Chromium on PATH")
-    with chromium() as browser:
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with started(request.param) as browser:
         yield browser
 
 
 @pytest.fixture
 def page(browser):
-    page = browser.new_page(viewport={"width": 1000, "height": 1200})
+    page = browser.new_page(viewport=LAPTOP)
     yield page
     page.close()
 

@@ -5,6 +5,7 @@ import numpy as np
 import simt
 from simt import cuda
 from simt.kernels import convolution, reduction, sort
+from simt.tracing import Mismatch, Viewer
 
 TILE = 8
 
@@ -61,6 +62,43 @@ def reverse(out, a):
     out[t] = staged[63 - t]
 
 
+@cuda.jit
+def transpose(out, a):
+    tile = cuda.shared.array((16, 16), np.float32)
+    x, y = cuda.threadIdx.x, cuda.threadIdx.y
+    tile[y, x] = a[y, x]
+    cuda.syncthreads()
+    out[y, x] = tile[x, y]
+
+
+@cuda.jit
+def tickets(out, counter):
+    old = cuda.atomic.add(counter, 0, 1)
+    out[cuda.grid(1)] = old
+
+
+@cuda.jit
+def add(out, a, b):
+    i = cuda.grid(1)
+    if i < out.size:
+        out[i] = a[i] + b[i]
+
+
+@cuda.jit
+def shift(out, a):
+    i = cuda.grid(1)
+    if i < out.size:
+        out[i] = a[i + 1]
+
+
+def steps_on(run, text):
+    return [step for step in run.steps if text in step.text]
+
+
+def texts(keys, values):
+    return {int(key): f"{value:g}" for key, value in zip(keys, values, strict=True)}
+
+
 def numbers(*shape, below=100):
     return np.random.default_rng(0).integers(1, below, shape).astype(np.float32)
 
@@ -98,3 +136,30 @@ def matmul():
 
 def race():
     return simt.trace(reverse[1, 64], cuda.device_array(64, np.int32), np.arange(100, 164, dtype=np.int32))
+
+
+def tile():
+    return simt.trace(transpose[1, (16, 16)], cuda.device_array((16, 16), np.float32), numbers(16, 16))
+
+
+def atomics():
+    return simt.trace(tickets[10, 64], np.zeros(640, np.int32), np.zeros(1, np.int32), blocks=range(4))
+
+
+def long_numbers():
+    a = np.float32([9892.8, 0.5, 1 / 3, -1234567.9, 2e-9, 1e6])
+    return simt.trace(add[1, 8], cuda.device_array_like(a), a, np.float32([7215.1, 2, 1, 3, 1e-9, 0]))
+
+
+def overrun():
+    return simt.trace(shift[40, 256], np.zeros(10_000, np.float32), numbers(10_000))
+
+
+def failed_puzzle():
+    """Two launches. The second has too few threads for the last cell, and was given a wrong number for the third."""
+    a, b = numbers(2, 12)
+    out, wrong_b = np.full(12, np.nan, np.float32), b + np.float32(np.arange(12) == 2)
+    runs = [warp_reduction(), simt.trace(add[1, 11], out, a, wrong_b)]
+    mismatch = Mismatch("out", out, a + b, out != a + b)
+    failure = "out and the spec differ in 2 of 12 cells."
+    return Viewer(runs, launch=1, failure=failure, mismatch=mismatch, is_poison=np.isnan, taught=())

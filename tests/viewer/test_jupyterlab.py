@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.viewer.chromium import Screen
+from tests.viewer.browsers import LAPTOP, Screen
 
 nbformat = pytest.importorskip("nbformat")
 
@@ -113,4 +113,41 @@ def test_running_saving_and_reopening_a_notebook(browser, lab):
     picture.wait_for()
     assert picture.evaluate("async image => (await image.decode(), image.naturalWidth)") > 700
     assert page.locator(".viewer").count() == 0
+    page.close()
+
+
+RACE = """\
+@cuda.jit
+def reverse(out):
+    staged = cuda.shared.array(256, np.int32)
+    t = cuda.threadIdx.x
+    staged[t] = t
+    out[t] = staged[255 - t]
+
+simt.trace(reverse[1, 256], np.zeros(256, np.int32))
+"""
+
+
+@pytest.mark.slow
+def test_a_race_fits_a_laptops_notebook_and_leaves_it_its_own_keys(browser, lab):
+    folder, address = lab
+    page = browser.new_page(viewport=LAPTOP)
+    page.set_default_timeout(PATIENCE * 1000)
+    path = folder / "race.ipynb"
+    nbformat.write(notebook(list(map(nbformat.v4.new_code_cell, [DEFINITION + RACE]))), path)
+    page.goto(address(path.name))
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'")
+    command(page, "notebook:run-all-cells")
+
+    screen = Screen(page)
+    screen.root.evaluate("viewer => viewer.scrollIntoView()")
+    assert screen.shows(".line.current", ".controls", ".stage .lane.guilty", ".stage .cell.guilty")
+
+    screen(".stage .cell.guilty").click()
+    page.keyboard.press("ArrowLeft")
+    assert screen.step == 1
+    page.keyboard.press("Control+s")
+    wait_until(lambda: "simt-viewer" in path.read_text("utf-8"))
+    page.keyboard.press("Shift+Enter")
+    page.locator(".jp-InputPrompt", has_text="[2]").wait_for(state="attached")
     page.close()

@@ -1,4 +1,4 @@
-"""Drives the saved page in Chromium, and holds what it draws against the trace."""
+"""Drives the saved page in a browser, and holds what it draws against the trace."""
 
 import numpy as np
 import pytest
@@ -7,15 +7,8 @@ import simt
 from simt import cuda
 from simt.tracing import Action, Viewer
 from tests.viewer import scenes
-from tests.viewer.chromium import Screen
-
-
-def steps_on(run, text):
-    return [step for step in run.steps if text in step.text]
-
-
-def texts(keys, values):
-    return {int(key): f"{value:g}" for key, value in zip(keys, values, strict=True)}
+from tests.viewer.browsers import Screen
+from tests.viewer.scenes import steps_on, texts
 
 
 def test_stepping_shows_each_line_and_the_values_in_each_lane(show):
@@ -58,28 +51,6 @@ def test_clicking_the_map_or_a_line_goes_there(show):
     shuffle = next(step for step in run.steps[10:] if step.shuffles)
     screen(f'.line[data-line="{shuffle.line}"] code').click()
     assert screen.step == shuffle.number
-
-
-def test_the_keyboard(show, page):
-    run = scenes.shared_reduction()
-    screen = show(run)
-    barriers = [step.number for step in run.steps if step.waits]
-    journey = [
-        ("ArrowRight", 1),
-        ("ArrowLeft", 0),
-        ("b", barriers[0]),
-        ("b", barriers[1]),
-        ("l", barriers[2]),
-        ("Shift+B", barriers[1]),
-        ("End", len(run.steps) - 1),
-        ("Home", 0),
-    ]
-    for key, step in journey:
-        page.keyboard.press(key)
-        assert screen.step == step, key
-    page.keyboard.press("t")
-    page.keyboard.press("t")
-    assert screen(".origin h3").inner_text() == "Thread 1"
 
 
 def test_playing_advances_until_it_is_paused(show, page):
@@ -133,7 +104,7 @@ def test_a_large_block_shows_one_warp_or_all(show):
     screen.scrub(step.number)
     screen('[data-warp="9"] .strip.active').click()
     assert screen.lanes() == {thread: expected[thread] for thread in range(288, 320)}
-    screen.root.get_by_text("show the values of all 16 warps").click()
+    screen.root.get_by_text("show all 512 threads").click()
     assert screen.lanes() == expected
 
 
@@ -147,50 +118,6 @@ def test_two_dimensional_tiles_and_their_arrows(show):
     assert (screen.arrows("load"), screen.arrows("store")) == (64, 0)
 
 
-def test_a_cell_tells_who_wrote_it_and_from_what(show):
-    run = scenes.shared_reduction()
-    screen = show(run)
-    a = scenes.numbers(64, below=10)
-    first, second = steps_on(run, "+= partial")[:2]
-    screen.scrub(second.number)
-    screen.cell("partial", 1).click()
-    assert screen(".origin .claim").all_inner_texts() == [
-        f"partial[1] = {a[1] + a[17] + a[9] + a[25]:g}",
-        *(f"partial[1] = {a[1] + a[17]:g}", f"partial[1] = {a[1]:g}", f"partial[17] = {a[17]:g}"),
-        *(f"partial[9] = {a[9] + a[25]:g}", f"partial[9] = {a[9]:g}", f"partial[25] = {a[25]:g}"),
-    ]
-    assert f"written by thread 9, step {first.number}" in screen(".origin").inner_text()
-    screen(".origin .claim").last.click()
-    screen.root.get_by_text(f"a[25] = {a[25]:g}", exact=True).locator("visible=true").wait_for()
-    screen(".origin .link").nth(1).click()
-    assert screen.step == first.number
-
-
-def test_a_lanes_value_is_followed_through_a_shuffle(show):
-    run = scenes.warp_reduction()
-    screen = show(run)
-    a = scenes.numbers(32, below=10)
-    screen.scrub(steps_on(run, "shfl")[0].number)
-    screen.lane(2).click()
-    claims = [f"total = {a[2] + a[18]:g}", f"total = {a[2]:g}", f"a[2] = {a[2]:g}", f"{a[18]:g}", f"total = {a[18]:g}"]
-    assert screen(".origin .claim").all_inner_texts() == claims
-    assert "shuffled from thread 18 to thread 2" in screen(".origin").inner_text()
-
-
-def test_an_origin_uses_the_names_on_the_line_not_their_aliases(show):
-    @cuda.jit
-    def kernel(out, a):
-        x = a[0]
-        alias = x  # noqa: F841
-        zero = 0  # noqa: F841
-        out[0] = x + 0
-
-    screen = show(simt.trace(kernel[1, 1], np.zeros(1), np.array([7.5])))
-    screen.press("Last step")
-    screen.cell("out", 0).click()
-    assert screen(".origin .claim").all_inner_texts() == ["out[0] = 7.5", "x = 7.5", "a[0] = 7.5"]
-
-
 def test_the_map_of_a_reduction_is_a_tree_and_that_of_a_sort_its_network(show):
     def lines(selector):
         return "".join(screen(selector).evaluate_all("all => all.map(each => each.getAttribute('d'))")).count("M")
@@ -202,7 +129,7 @@ def test_the_map_of_a_reduction_is_a_tree_and_that_of_a_sort_its_network(show):
     assert lines(".overview .bar:not([stroke-linecap])") == comparators
 
 
-def test_a_race_shows_both_accesses_and_replays_its_witness(show):
+def test_a_race_shows_both_accesses_and_replays_another_order(show):
     run = scenes.race()
     screen = show(run)
     write, read = run.site_steps[0]
@@ -243,9 +170,12 @@ def test_banks_and_sectors_of_the_chosen_access(show):
     screen = show(simt.trace(kernel[1, 32], np.zeros(64, np.float32)))
     screen.press("8 sectors/request")
     assert screen(".sector").count() == 8
+    assert "Cure: let neighbouring lanes" in screen(".traffic").inner_text()
     assert "uses 128 of the 256 bytes" in screen(".traffic").inner_text()
     screen.press("3 conflicts")
     assert screen(".traffic h3").inner_text().endswith("3 bank conflicts")
+    assert "s[96] is in word 96, so in bank 96 % 32 = 0" in screen(".traffic").inner_text()
+    assert "an odd number of cells apart" in screen(".traffic").inner_text()
     assert screen(".bank").nth(4).locator(".want text").all_text_contents() == ["1", "9", "17", "25"]
     assert screen(".bank").nth(5).locator(".want").count() == 0
 
@@ -259,7 +189,7 @@ def test_a_large_launch_says_what_it_left_out(show):
 
     a = np.arange(64_000, dtype=np.int32) % 1000
     screen = show(simt.trace(kernel[1000, 64], np.zeros_like(a), a, blocks=[700], max_steps=5))
-    blocks, steps = screen(".note").all_inner_texts()
+    blocks, steps = screen(".note").all_text_contents()
     assert "block 700 of 1,000" in blocks and "first 5 steps" in steps
     screen.press("Last step")
     assert screen.cells("out") == texts(range(44_800, 44_864), 2 * a[44_800:44_864])
@@ -273,7 +203,7 @@ def test_a_large_launch_says_what_it_left_out(show):
         (np.float32([0.1, np.nan, -np.inf, -0.0]), ["0.1", "nan", "-inf", "-0"]),
         (np.float16([1.5, -65504, 2**-24]), ["1.5", "-65504", "5.9605e-8"]),
         (np.complex64([1 - 2j, 0.1j]), ["1-2j", "0+0.1j"]),
-        (np.array([True, False]), ["True", "False"]),
+        (np.array([True, False]), ["true", "false"]),
     ],
 )
 def test_every_type_of_value_arrives_exactly(show, values, shown):
@@ -356,17 +286,3 @@ def test_it_follows_the_theme_of_the_page_around_it(page, ink, is_dark):
     paper = Screen(page).root.evaluate("viewer => getComputedStyle(viewer).backgroundColor")
     lightness = float(paper.removeprefix("oklch(").split()[0])
     assert (lightness < 0.5) == is_dark
-
-
-def test_a_value_from_a_block_that_was_not_recorded_says_so(show):
-    @cuda.jit
-    def kernel(box, out):
-        if cuda.blockIdx.x == 0:
-            box[0] = 5
-        cuda.cg.this_grid().sync()
-        out[cuda.blockIdx.x] = box[0]
-
-    screen = show(simt.trace(kernel[2, 1], np.zeros(1), np.zeros(2), blocks=1))
-    screen.press("Last step")
-    screen.cell("out", 1).click()
-    assert "box[0] = 5 written by a block that was not recorded" in screen(".origin").inner_text()

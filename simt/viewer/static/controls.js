@@ -9,22 +9,27 @@ function commandsOf(viewer) {
   const hasFindings = (run) => run.findings.some((finding) => finding.sites.some((site) => site.step !== null));
   return [
     { key: "Home", label: "|◀", name: "First step", act: () => viewer.goTo(0) },
-    { key: "ArrowLeft", shown: "←", label: "◀ Back", name: "Previous step", act: () => viewer.seek(-1, any) },
+    { key: "ArrowLeft", shown: "←", label: "◀ Back", name: "Previous step", act: () => viewer.advance(-1) },
     { key: " ", shown: "Space", label: "Play", name: "Play or pause", act: () => viewer.togglePlay() },
-    { key: "ArrowRight", shown: "→", label: "Step ▶", name: "Next step", act: () => viewer.seek(1, any) },
+    { key: "ArrowRight", shown: "→", label: "Step ▶", name: "Next step", act: () => viewer.advance(1) },
     { key: "End", label: "▶|", name: "Last step", act: () => viewer.goTo(Infinity) },
-    { key: "l", label: "Same line", name: "Next step on this line", act: (way) => viewer.seek(way, sameLine, true) },
+    { key: "l", label: "on line", name: "Next step on this line", act: (way) => viewer.seek(way, sameLine) },
     {
       key: "b",
-      label: "Barrier",
+      label: "barrier",
       name: "Next barrier",
       applies: hasBarriers,
-      act: (way) => viewer.seek(way, barrier, true),
+      act: (way) => viewer.seek(way, barrier),
     },
-    { key: "f", label: "Finding", name: "Next finding", applies: hasFindings, act: (way) => viewer.seekFinding(way) },
-    { key: "t", name: "Next thread, and the origin of its value", act: (way) => viewer.turnThread(way) },
-    { key: "w", name: "Next warp", act: (way) => viewer.turnWarp(way) },
-    { key: "m", name: "Banks or sectors of the next memory access", act: (way) => viewer.seekAccess(any, way) },
+    { key: "f", label: "finding", name: "Next finding", applies: hasFindings, act: (way) => viewer.seekFinding(way) },
+    { key: "t", name: "Follow the value of the next thread", act: (way) => viewer.turnThread(way) },
+    { key: "w", name: "Next warp", applies: (run) => run.taught.warps, act: (way) => viewer.turnWarp(way) },
+    {
+      key: "m",
+      name: "Banks or sectors of the next memory access",
+      applies: (run) => run.taught.costs,
+      act: (way) => viewer.seekAccess(any, way),
+    },
     { key: "Escape", shown: "Esc", name: "Clear the choice", act: () => viewer.clearChoices() },
   ];
 }
@@ -54,38 +59,32 @@ class Controls {
       "aria-label": "Block",
       onchange: () => viewer.chooseBlock(Number(this.blocks.value)),
     });
-    const chooseVariable = () => viewer.change({ variable: viewer.run.variables.get(this.variables.value) ?? null });
+    const chooseVariable = () =>
+      viewer.change({ variable: viewer.run.variables.get(this.variables.value) ?? null, focus: null });
     this.variables = html("select", { "aria-label": "Variable", onchange: chooseVariable });
     const buttons = [...this.buttons.values()];
     this.element = html(
       "div",
       { class: "controls" },
-      this.slider,
       html("span", { class: "group" }, buttons.slice(0, 5)),
+      this.slider,
       this.position,
       html("span", { class: "group" }, html("span", { class: "aside" }, "Next"), buttons.slice(5)),
-      html("label", { class: "push" }, "Block ", this.blocks),
-      html("label", {}, "Lanes show ", this.variables),
+      html("label", {}, "Block ", this.blocks),
+      html("label", {}, "Show ", this.variables),
     );
   }
 
-  onKey(event) {
-    const command = this.commands.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
-    const isNative = event.target.matches("select") || (event.key === " " && event.target.matches("button, summary"));
-    if (event.ctrlKey || event.metaKey || event.altKey || (event.key === "Enter" && event.shiftKey)) return;
-    event.stopPropagation(); // To a notebook, a plain letter is a command that edits cells.
-    if (!command || isNative) return;
-    event.preventDefault();
-    command.act(event.shiftKey ? -1 : 1);
-  }
-
-  keys() {
-    const row = (command) => html("li", {}, html("kbd", {}, command.shown ?? command.key), ` ${command.name}`);
+  keys(run) {
+    const row = (key, words) => html("li", {}, html("kbd", {}, key), ` ${words}`);
     return html(
       "ul",
       { class: "keys" },
-      this.commands.map(row),
-      html("li", {}, html("kbd", {}, "Shift"), " with a letter goes backwards"),
+      this.commands
+        .filter((each) => each.applies?.(run) !== false)
+        .map((each) => row(each.shown ?? each.key, each.name)),
+      row("Shift", "with a letter goes backwards"),
+      row("Tab", "reaches the threads and each array. There the arrows move, and Enter follows a value"),
     );
   }
 
@@ -108,7 +107,8 @@ class Controls {
       option("", "automatic"),
       [...Map.groupBy(run.variables.values(), (each) => each.owner)].map(group),
     );
-    for (const [command, element] of this.buttons) element.disabled = command.applies?.(run) === false;
+    for (const [command, element] of this.buttons) element.hidden = command.applies?.(run) === false;
+    this.blocks.parentNode.hidden = run.blockCount === 1;
   }
 
   update({ run, step, block, variable, isPlaying }) {
@@ -119,42 +119,4 @@ class Controls {
     this.variables.value = variable?.key ?? "";
     this.buttons.get(this.commands.find(({ key }) => key === " ")).textContent = isPlaying ? "Pause" : "Play";
   }
-}
-
-function legend() {
-  const size = { width: 22, height: 16, letters: 4 };
-  const sample = (kind, text, words) =>
-    html(
-      "span",
-      {},
-      svg(
-        "svg",
-        { viewBox: "0 0 22 16" },
-        valueBox({ x: 0, y: 0, size, text, title: words, attributes: { class: kind } }),
-      ),
-      words,
-    );
-  const line = (kind, words) =>
-    html(
-      "span",
-      {},
-      svg(
-        "svg",
-        { viewBox: "0 0 22 16" },
-        svg("path", { class: `arrow ${kind} chosen`, d: "M1 8H20", "marker-end": `url(#${kind}-head)` }),
-      ),
-      words,
-    );
-  return html(
-    "div",
-    { class: "legend" },
-    sample("lane active", "", "active"),
-    sample("lane diverged", "", "diverged or paused"),
-    sample("lane waiting", "", "waiting"),
-    sample("lane exited", "×", "exited"),
-    sample("cell unwritten", "", "never written"),
-    line("load", "read"),
-    line("store", "write"),
-    line("shuffle", "shuffle"),
-  );
 }

@@ -83,6 +83,16 @@ function entry(map, key, make) {
   return map.get(key);
 }
 
-const WARP = 32;
-const WIDTH = 970; // Of every drawing, in its own units. It is scaled to the page.
-const MARGIN = 66; // Left of the lanes, for labels.
+// A heading that is always there, over a part that shows when it is clicked.
+function folded(attributes, summary, ...children) {
+  return html("details", attributes, html("summary", {}, summary), children);
+}
+
+// Scrolls a box as little as will show the stretch from `top` to `bottom` of its content.
+function reveal(box, top, bottom) {
+  box.scrollTop = Math.min(top, Math.max(box.scrollTop, bottom - box.clientHeight));
+}
+
+function distinct(items) {
+  return [...new Set(items)];
+}

@@ -1,6 +1,7 @@
 // The source: the current line, where the other lanes stand, and what each line costs.
 
 const STANDING_MARKS = { active: "▶", waiting: "‖", diverged: "▷" };
+const STANDING_WORDS = { active: "run this line", waiting: "wait here", diverged: "will run it next" };
 
 class Listing {
   constructor(viewer) {
@@ -34,7 +35,7 @@ class Listing {
         class: classes("line", runs && "runs"),
         "data-line": line,
         title: runs && "Go to the next step on this line",
-        onclick: () => runs && viewer.seek(1, isHere, true),
+        onclick: () => runs && viewer.seek(1, isHere),
       },
       html("span", { class: "standing" }),
       html("span", { class: "number" }, `${line}`),
@@ -50,7 +51,7 @@ class Listing {
         },
         source.tokens[at].map(([style, text]) => (style ? html("span", { class: `token-${style}` }, text) : text)),
       ),
-      html("span", { class: "costs" }, findings.map(flag), tally && this.costs(tally, isHere)),
+      html("span", { class: "costs" }, findings.map(flag), run.taught.costs && tally && this.costs(tally, isHere)),
     );
   }
 
@@ -62,7 +63,7 @@ class Listing {
       const onclick =
         wanted &&
         ((event) => (event.stopPropagation(), this.viewer.seekAccess((each) => isHere(each) && wanted(each))));
-      const title = `${explanation}, over the whole launch in lockstep.`;
+      const title = `${explanation}, over the whole launch, with all threads in step.`;
       return wanted ? button(text, onclick, { class: "cost", title }) : html("span", { class: "cost", title }, text);
     };
     const plain = (space) => (effect) => effect.array.space === space && effect.action !== "atomic";
@@ -110,7 +111,7 @@ class Listing {
       const mark = ([state, { length }]) =>
         html(
           "span",
-          { class: state, title: `${counted(length, "thread")} ${state}` },
+          { class: state, title: `${counted(length, "thread")} ${STANDING_WORDS[state]}` },
           `${length}${STANDING_MARKS[state]}`,
         );
       refill(row.firstChild, [...Map.groupBy(here, (stand) => stand.state)].map(mark));
@@ -118,7 +119,12 @@ class Listing {
     const current = this.rowAt(step);
     current.classList.add("current");
     this.marked = [current, ...byRow.keys()];
-    const [top, { clientHeight, scrollTop }] = [current.offsetTop, this.element];
-    if (top < scrollTop + 20 || top > scrollTop + clientHeight - 40) this.element.scrollTop = top - clientHeight / 2;
+  }
+
+  // Shows the current line, with as many of its neighbours as there is room for.
+  scroll() {
+    const [{ offsetTop, offsetHeight }] = this.marked;
+    const margin = clamp((this.element.clientHeight - offsetHeight) / 2, 0, 40);
+    reveal(this.element, offsetTop - margin, offsetTop + offsetHeight + margin);
   }
 }

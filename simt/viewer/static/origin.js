@@ -1,152 +1,150 @@
-// Where the chosen cell's or thread's value came from, as a tree that opens as far back as one likes.
-
-const OPEN_DEPTH = 2;
+// The path of the chosen value in words: a flat list of its steps, from the inputs to the results.
 
 const NO_WRITER = {
   initial: "as it was when the launch began",
-  unwritten: "nothing has written it",
+  unwritten: "never written before this",
   unrecorded: "no recorded thread has written it, and its first value was not kept",
   foreign: "written by a block that was not recorded",
 };
+const MAKERS = { assign: "set by", load: "read by", store: "written by", atomic: "updated atomically by", vote: "in" };
 
 class Origin {
-  constructor(viewer, view) {
-    Object.assign(this, { viewer, view, run: view.run });
-  }
-
-  draw() {
-    const { selection } = this.view;
-    const close = button("✕", () => this.viewer.clearChoices(), { class: "close", title: "Back to the step (Esc)" });
-    return html(
-      "div",
-      { class: "origin" },
-      close,
-      selection.array ? this.aboutCell(selection) : this.aboutThread(selection.lane),
-    );
+  // `chosen` is the cell or the lane that was clicked, and `path` is null if it has no value.
+  constructor(viewer, view, chosen, path) {
+    Object.assign(this, { viewer, view, path, run: view.run, rows: new Map() });
+    const close = button("✕", () => viewer.clearChoices(), { class: "close", title: "Back to the step (Esc)" });
+    const [title, ...about] = chosen.array ? this.aboutCell(chosen) : this.aboutThread(chosen.lane);
+    this.heading = html("h3", {}, close, title);
+    this.element = html("div", { class: "origin" }, this.heading, about, path && this.list());
   }
 
   aboutCell({ array, cell }) {
-    const { lane, step } = this.view;
-    const load = step.effects.findLast((effect) => effect.array === array && effect.cells.includes(cell));
-    const place =
-      load?.action === "load"
-        ? this.run.placesIn(load, this.view.block).find((at) => load.cells[at] === cell)
-        : undefined;
-    const isSeen = place !== undefined && array.space !== "local";
-    const content = isSeen ? this.run.memory.loaded(load, place) : this.run.memory.content(array, cell, lane, step.end);
-    return [html("h3", {}, `Where ${cellText(array, cell)} came from`), this.node(this.cell(array, cell, content), 0)];
+    const { run, view, viewer } = this;
+    const name = cellText(array, cell);
+    const place = run.mismatch?.array === array ? placeOf(run.mismatch.cells, cell) : -1;
+    const { recorded, unseen } = run.memory.writeCounts(array, cell, view.lane);
+    const next = run.memory.nextWrite(array, cell, view.lane, view.step.end);
+    const follow = () => (viewer.visitNode(next), viewer.follow({ array, cell }));
+    const times = `${run.complete ? "" : "at least "}${counted(recorded + unseen, "time")}`;
+    return [
+      place >= 0 ? html("span", { class: "wrong" }, wrongText(run.mismatch, place)) : `The path of ${name}`,
+      unseen > 0 &&
+        html(
+          "p",
+          { class: "aside" },
+          `The launch writes it ${times}, ${unseen.toLocaleString("en")} of them in blocks that were not recorded.`,
+        ),
+      next && html("p", { class: "aside" }, "It gets its next value at ", stepLink(next.effect, follow), "."),
+    ];
   }
 
   aboutThread(lane) {
-    const { run, view } = this;
+    const { run, view, viewer } = this;
     const thread = run.threadOf(lane);
-    const shown = shownValue(view);
-    const held = run.latest(shown.effects, lane, view.step);
     const chip = (variable) => {
       const own = variable.owner === view.step.source.function && run.latest(variable.assignments, lane, view.step);
-      const attributes = { class: "variable", "aria-pressed": `${variable === shown.variable}` };
-      return (
-        own &&
-        button(
-          `${variable.name} = ${valuesText(own.effect, [own.place])}`,
-          () => this.viewer.change({ variable }),
-          attributes,
-        )
-      );
+      const follow = () => viewer.follow({ lane }, { variable, focus: null });
+      const attributes = { class: "variable", "aria-pressed": `${variable === this.path?.start.effect.variable}` };
+      return own && button(`${variable.name} = ${heldText(own, brief, 10)}`, follow, attributes);
     };
+    const place = run.taught.warps ? `warp ${run.warpOf(lane)}, lane ${thread % WARP}, ` : "";
+    const stand = ` ${place}at step ${view.step.number}: ${standText(view.stands[thread], run)}`;
     return [
-      html("h3", {}, `Thread ${numbered(thread, run.geometry.block)}`),
-      html(
-        "p",
-        { class: "aside" },
-        `Warp ${run.warpOf(lane)}, lane ${thread % WARP}: ${standText(view.stands[thread], run)}.`,
-      ),
-      held && this.node(this.value(held), 0),
+      [`Thread ${numbered(thread, run.geometry.block)}`, html("span", { class: "aside" }, stand)],
       html("p", {}, [...run.variables.values()].map(chip)),
     ];
   }
 
-  // A link of the chain has a `claim`, perhaps the effect and place that `made` it, and a function that lists its `parents`.
-  value({ effect, place }) {
-    const { run } = this;
-    if (effect.action === "load") return this.cell(effect.array, effect.cells[place], run.memory.loaded(effect, place));
-    const text = (values) => (effect.undefined?.[place] ? "undefined" : exact(values[place], values.dtype));
-    const link = { made: { effect, place }, parents: () => this.inputs(effect, place) };
-    if (effect.action === "assign")
-      return { ...link, claim: `${effect.name} = ${text(effect.values)}`, verb: "set by" };
-    if (effect.action === "vote") return { ...link, claim: `${effect.name} gave ${text(effect.values)}`, verb: "in" };
-    if (effect.action === "shuffle") {
-      return {
-        ...link,
-        claim: text(effect.values),
-        verb: `shuffled from thread ${run.threadOf(effect.senders[place])} to`,
-      };
-    }
-    const content = {
-      state: "written",
-      value: effect.undefined?.[place] ? undefined : effect.values[place],
-      write: { effect, place },
-    };
-    const after = this.cell(effect.array, effect.cells[place], content);
-    return effect.found ? { ...after, claim: `${after.claim}, and the atomic returned ${text(effect.found)}` } : after;
-  }
-
-  inputs(effect, place) {
-    return this.run.inputsOf(effect, place).map((input) => this.value(input));
-  }
-
-  cell(array, cell, { state, value, write }) {
-    const unknown = { retyped: " was written as another type", unrecorded: "" }[state] ?? " is undefined";
-    const claim = cellText(array, cell) + (value === undefined ? unknown : ` = ${exact(value, array.dtype)}`);
-    if (!write) return { claim, note: NO_WRITER[state] };
-    const { effect, place } = write;
-    if (effect.action === "store")
-      return { claim, made: write, verb: "written by", parents: () => this.inputs(effect, place) };
-    const owner = (at) => (array.space === "shared" ? this.run.blockOf(effect.lanes[at]) : 0);
-    const turns = range(effect.lanes.length).filter(
-      (at) => effect.cells[at] === effect.cells[place] && owner(at) === owner(place),
+  // A load has a row only where the path ends with it. Otherwise the row of what it made says enough.
+  list() {
+    const { start, sources, byEffect, edges } = this.path;
+    const passedOn = new Set(edges.map(([parent]) => parent.effect));
+    const effects = [...byEffect.keys()].filter(
+      (each) => each.action !== "load" || each === start.effect || !passedOn.has(each),
     );
-    const before = () =>
-      this.cell(array, cell, this.run.memory.content(array, cell, effect.lanes[place], effect.number));
-    const verb =
-      turns.length > 1 ? `updated atomically by ${turns.length} threads, among them` : "updated atomically by";
-    return {
-      claim,
-      made: write,
-      verb,
-      parents: () => [before(), ...turns.slice(0, WARP).flatMap((at) => this.inputs(effect, at))],
-    };
+    const alike = Map.groupBy(sources, ({ array, content }) => `${array.name} ${content.state}`);
+    for (const nodes of alike.values()) this.rows.set(nodes.includes(start) ? start : nodes, this.sourceRow(nodes));
+    for (const effect of effects.sort((a, b) => a.number - b.number)) this.rows.set(effect, this.effectRow(effect));
+    this.rows.get(start.effect ?? start).classList.add("start");
+    const isUsed = edges.some(([parent]) => this.path.keyOf(parent) === this.path.keyOf(start));
+    const end = !isUsed && html("p", { class: "aside" }, "No later recorded step makes a value from it.");
+    return [html("ol", { class: "path" }, [...this.rows.values()]), end];
   }
 
-  node({ claim, note, made, verb, parents }, depth) {
-    const summary = [
-      html("code", { class: "claim" }, claim),
-      " ",
-      made ? this.author(made, verb) : html("span", { class: "aside" }, note),
-    ];
-    if (made && depth === 0)
-      summary.push(html("code", { class: "quote" }, `${made.effect.line} | ${made.effect.code}`));
-    const earlier = parents?.() ?? [];
-    if (!earlier.length) return html("div", { class: "leaf" }, summary);
-    const details = html("details", { open: depth < OPEN_DEPTH && "" }, html("summary", {}, summary));
-    const fill = () =>
-      details.open &&
-      details.children.length === 1 &&
-      details.append(...earlier.map((each) => this.node(each, depth + 1)));
-    details.addEventListener("toggle", fill);
-    fill();
-    return details;
+  sourceRow(nodes) {
+    const { run } = this;
+    const { array, content } = nodes.sort((a, b) => a.cell - b.cell)[0];
+    const known = nodes.map((node) => node.content.value).filter((value) => value !== undefined);
+    const values = known.length === nodes.length && Object.assign(known, { dtype: array.dtype });
+    const claim = cellsText(
+      array,
+      nodes.map(({ cell }) => cell),
+    );
+    const isUnsure =
+      content.state === "initial" && array.space === "global" && !array.unseen && run.blocks.length < run.blockCount;
+    const note = NO_WRITER[content.state] + (isUnsure ? ", unless a block that was not recorded wrote it" : "");
+    const when = html("span", { class: "aside" }, content.state === "foreign" ? "" : "start");
+    return pathRow(when, values ? `${claim} = ${valuesText(values, null, range(nodes.length))}` : claim, note);
   }
 
-  author({ effect, place }, verb) {
-    const { run, viewer } = this;
-    const lane = effect.lanes[place];
-    const block = run.blockOf(lane) === this.view.block ? "" : ` of block ${run.blockOf(lane)}`;
-    const go = () => viewer.visit(effect.step.number, lane, { selection: { lane }, variable: effect.variable ?? null });
-    const step = button(`step ${effect.step.number}`, go, {
-      class: "link",
-      title: `Line ${effect.line}: ${effect.code}`,
-    });
-    return html("span", { class: "aside" }, `${verb} thread ${run.threadOf(lane)}${block}, `, step);
+  effectRow(effect) {
+    const { run, view, path } = this;
+    const places = path.byEffect.get(effect).sort((a, b) => a - b);
+    const who = (lanes) =>
+      lanesText(
+        run,
+        distinct(places.map((at) => lanes[at])).sort((a, b) => a - b),
+        view.block,
+      );
+    // Where lanes share a cell, its value is given once.
+    const named = effect.array ? [...new Map(places.map((at) => [effect.cells[at], at])).values()] : places;
+    const values = valuesText(effect.values, effect.undefined, named);
+    const name = effect.array
+      ? cellsText(
+          effect.array,
+          named.map((at) => effect.cells[at]),
+        )
+      : effect.name;
+    const place =
+      effect === path.start.effect
+        ? path.start.place
+        : (places.find((at) => run.blockOf(effect.lanes[at]) === view.block) ?? places[0]);
+    const link = stepLink(effect, () => this.viewer.visitNode({ effect, place }));
+    if (effect.senders) return pathRow(link, values, `shuffled from ${who(effect.senders)} to ${who(effect.lanes)}`);
+    const isShared =
+      effect.action === "atomic" &&
+      places.some((at) => run.memory.writeCounts(effect.array, effect.cells[at], effect.lanes[at]).unseen);
+    const others = isShared ? ", besides blocks that were not recorded" : "";
+    return pathRow(link, `${name} = ${values}`, `${MAKERS[effect.action]} ${who(effect.lanes)}${others}`);
   }
+
+  // Marks the rows of a step, and scrolls to them; or at first, to the row of the chosen value.
+  update({ step }) {
+    const isNew = !this.step;
+    if (step === this.step || !this.path) return;
+    this.step = step;
+    for (const [effect, row] of this.rows) row.classList.toggle("current", effect.step === step);
+    const row = this.element.querySelector(isNew ? ".start" : ".current");
+    const box = this.element.parentNode;
+    if (isNew) box.scrollTop = 0;
+    if (row) reveal(box, row.offsetTop - this.heading.offsetHeight, row.offsetTop + row.offsetHeight + 20);
+  }
+}
+
+function pathRow(when, claim, note) {
+  return html(
+    "li",
+    {},
+    when,
+    html("span", {}, html("code", { class: "claim" }, claim), " ", html("span", { class: "aside" }, note)),
+  );
+}
+
+function stepLink(effect, onclick) {
+  return button(`step ${effect.step.number}`, onclick, { class: "link", title: `Line ${effect.line}: ${effect.code}` });
+}
+
+function wrongText({ array, cells, values, expected, undefined: poisoned }, place) {
+  const got = poisoned?.[place] ? "never gets a value" : `ends as ${exact(values[place], values.dtype)}`;
+  return `${cellText(array, cells[place])} should be ${exact(expected[place], expected.dtype)}, but ${got}`;
 }

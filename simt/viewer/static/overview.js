@@ -1,65 +1,61 @@
 // The whole run at a glance. Steps go from left to right; threads, and the cells of one array, go down.
 
-const PLOT = WIDTH - MARGIN - 8;
-const MARKS_HEIGHT = 16; // Above the maps, for findings.
+const MARKS_HEIGHT = 14; // Above the maps, for findings.
 const MOST_LINES = 128; // In one step of a map. More would be a blur, so they are sampled.
 
 class Overview {
   constructor(viewer) {
     this.viewer = viewer;
     this.cursor = html("div", { class: "cursor" });
-    this.element = html("div", {
+    this.trail = html("div", { class: "trail" });
+    this.plot = html("div", {
       class: "overview",
       onpointerdown: (event) => this.point(event),
       onpointermove: (event) => event.buttons === 1 && this.point(event),
     });
+    this.element = folded({ class: "map" }, "Map of the whole run", this.plot);
+    this.element.firstChild.onclick = (event) => (event.preventDefault(), viewer.chooseMap(!this.element.open));
   }
 
   point(event) {
-    const box = this.element.getBoundingClientRect();
-    const x = ((event.clientX - box.left) / box.width) * WIDTH;
-    this.viewer.goTo(Math.floor(((x - MARGIN) / PLOT) * this.run.steps.length));
+    const x = event.clientX - this.plot.getBoundingClientRect().left;
+    this.viewer.goTo(Math.floor(((x - MARGIN) / this.span) * this.run.steps.length));
   }
 
   x(step) {
-    return MARGIN + (step / this.run.steps.length) * PLOT;
+    return MARGIN + (step / this.run.steps.length) * this.span;
   }
 
-  update({ run, block, step, pinnedWarp }) {
+  update({ run, block, step, pinnedWarp, path, width, showsMap }) {
+    this.element.open = showsMap;
+    if (!showsMap) return;
     const warp = pinnedWarp ?? 0;
     if (run !== this.run || block !== this.block) {
       Object.assign(this, { run, block, warp: null, flow: handOvers(run, block), network: network(run, block) });
     }
-    if (warp !== this.warp) {
-      this.warp = warp;
-      refill(this.element, this.draw(), this.cursor, this.key());
+    const isStale = warp !== this.warp || width !== this.width;
+    if (isStale) {
+      Object.assign(this, { warp, width, span: width - MARGIN - 2 });
+      refill(this.plot, this.draw(), this.trail, this.cursor);
     }
-    this.cursor.style.left = `${(100 * this.x(step.number)) / WIDTH}%`;
-    this.cursor.style.width = `${(100 * PLOT) / WIDTH / run.steps.length}%`;
-  }
-
-  key() {
-    const hasBarriers = this.run.steps.some((step) => this.run.releasesBarrier(step, this.block));
-    const parts = [
-      "tinted: running",
-      this.flow.links.length > 0 && "slanted line: a value passes between threads",
-      hasBarriers && "dashed: barrier",
-      this.network && "bar: cells that one thread combines",
-    ];
-    return html("div", { class: "key" }, parts.filter(Boolean).join("  ·  "));
+    if (isStale || path !== this.path) refill(this.trail, path && trailOf(path, this));
+    this.path = path;
+    this.cursor.style.left = `${this.x(step.number)}px`;
+    this.cursor.style.width = `${this.span / run.steps.length}px`;
   }
 
   draw() {
     const { run, block } = this;
     const y = this.threadScale();
     const cells = this.network && this.cellMap(y(run.threads) + 8);
-    const height = cells ? cells.bottom : y(run.threads);
+    Object.assign(this, { threadY: y, cellY: cells?.y, height: (cells?.bottom ?? y(run.threads)) + 4 });
     const barriers = run.steps.filter((step) => run.releasesBarrier(step, block));
     const gates = barriers.map((step) => `M${this.x(step.number + 0.5)} ${MARKS_HEIGHT - 3}V${y(run.threads)}`);
-    return svg(
-      "svg",
-      { viewBox: `0 0 ${WIDTH} ${height + 5}`, role: "img", "aria-label": "The whole run: threads against steps" },
-      svg("rect", { class: "frame", x: MARGIN, y: y(0), width: PLOT, height: y(run.threads) - y(0) }),
+    return drawing(
+      this.width,
+      this.height,
+      { role: "img", "aria-label": "The whole run: threads against steps" },
+      svg("rect", { class: "frame", x: MARGIN, y: y(0), width: this.span, height: y(run.threads) - y(0) }),
       svg("path", { class: "busy", d: this.activity(y) }),
       svg("path", { class: "gate", d: gates.join("") }),
       this.threadLabels(y),
@@ -73,17 +69,21 @@ class Overview {
   threadScale() {
     const { threads, warps } = this.run;
     if (warps <= 4)
-      return (thread) => MARKS_HEIGHT + (thread * clamp(threads * 4, 56, this.network ? 72 : 128)) / threads;
-    const [first, magnified, rest] = [this.warp * WARP, this.network ? 48 : 88, this.network ? 48 : 72];
+      return (thread) => MARKS_HEIGHT + (thread * clamp(threads * 4, 40, this.network ? 44 : 96)) / threads;
+    const [first, magnified, rest] = [this.warp * WARP, this.network ? 28 : 56, this.network ? 24 : 40];
     return (thread) => MARKS_HEIGHT + (thread * rest) / threads + (clamp(thread - first, 0, WARP) * magnified) / WARP;
   }
 
   threadLabels(y) {
     const { threads, warps } = this.run;
-    const label = (text, at) => svg("text", { class: "axis end", x: MARGIN - 5, y: at }, text);
+    const label = (text, at) => svg("text", { class: "axis end", x: MARGIN - 4, y: at }, text);
     const middle = y(Math.min(threads, (this.warp + 0.5) * WARP));
     const magnified =
-      warps > 4 && middle > y(0) + 20 && middle < y(threads) - 20 && label(`warp ${this.warp}`, middle + 4);
+      warps > 4 &&
+      this.run.taught.warps &&
+      middle > y(0) + 20 &&
+      middle < y(threads) - 20 &&
+      label(`warp ${this.warp}`, middle + 4);
     return [
       label("steps →", y(0) - 5),
       label("thread 0", y(0) + 8),
@@ -98,9 +98,12 @@ class Overview {
       const threads = this.run.threadsIn(step, this.block);
       const starts = threads.filter((thread, at) => threads[at - 1] !== thread - 1);
       const ends = threads.filter((thread, at) => threads[at + 1] !== thread + 1);
-      return sampled(starts.map((start, at) => [y(start), y(ends[at] + 1) - y(start)]));
+      return sampled(
+        starts.map((start, at) => [y(start), y(ends[at] + 1) - y(start)]),
+        MOST_LINES,
+      );
     };
-    const width = PLOT / this.run.steps.length;
+    const width = this.span / this.run.steps.length;
     const boxes = (step) =>
       entry(shapes, step.lanes, () => strips(step)).map(([top, height]) =>
         box(this.x(step.number), top, width, height),
@@ -159,18 +162,18 @@ class Overview {
     const ends = [...rounds.values()].flat().flatMap((cells) => [cells[0], cells.at(-1)]);
     const [first, last] = [ends.reduce((a, b) => Math.min(a, b)), ends.reduce((a, b) => Math.max(a, b))];
     const count = last - first + 1;
-    const height = clamp(count * 3, 64, 176);
+    const height = clamp(count * 2, 56, 128);
     const y = (cell) => top + ((cell - first) * height) / count;
-    const label = (text, at) => svg("text", { class: "axis end", x: MARGIN - 5, y: at }, text);
+    const label = (text, at) => svg("text", { class: "axis end", x: MARGIN - 4, y: at }, text);
     const parts = [
-      svg("rect", { class: "frame", x: MARGIN, y: top, width: PLOT, height }),
-      this.shading(array, sampled(range(count, first)), top, height),
+      svg("rect", { class: "frame", x: MARGIN, y: top, width: this.span, height }),
+      this.shading(array, sampled(range(count, first), MOST_LINES), top, height),
       this.bars(rounds, y, clamp(height / count / 3, 0.6, 1.6)),
       label(`cell ${first}`, top + 8),
-      label(array.name.slice(0, 10), top + height / 2 + 4),
+      label(array.name.slice(0, 8), top + height / 2 + 4),
       label(`${last}`, top + height),
     ];
-    return { parts, bottom: top + height };
+    return { parts, bottom: top + height, y: (cell) => (cell >= first && cell <= last ? y(cell + 0.5) : null) };
   }
 
   shading(array, cells, top, height) {
@@ -244,10 +247,4 @@ class Overview {
 
 function box(x, y, width, height) {
   return `M${x.toFixed(2)} ${y.toFixed(2)}h${width.toFixed(2)}v${height.toFixed(2)}h${(-width).toFixed(2)}z`;
-}
-
-// At most so many of the items, evenly spread. An odd stride avoids falling in step with powers of two.
-function sampled(items, most = MOST_LINES) {
-  const stride = Math.ceil(items.length / most) | 1;
-  return stride === 1 ? items : items.filter((_, at) => at % stride === 0);
 }

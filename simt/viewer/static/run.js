@@ -1,6 +1,9 @@
 // One recorded launch, and the questions that the panels ask of it. A lane is a thread's number in the whole grid.
 
-const COLUMNS = ["lanes", "values", "undefined", "inputs", "cells", "found", "senders", "price", "kept", "initial"];
+const COLUMNS = [
+  ...["lanes", "values", "undefined", "inputs", "cells", "found", "senders", "price", "taken", "expected"],
+  ...["kept", "initial", "final", "unseen", "unseen_from", "unseen_until"],
+];
 
 class Run {
   constructor(record, data) {
@@ -10,6 +13,7 @@ class Run {
       return { ...owner, ...Object.fromEntries(names.map((name) => [name, column(owner[name])])) };
     };
     Object.assign(this, record);
+    this.taught = data.taught;
     this.threads = record.geometry.block.reduce((a, b) => a * b);
     this.warps = Math.ceil(this.threads / WARP);
     this.arrays = record.arrays.map((array) => new ArrayView(decoded(array)));
@@ -28,6 +32,20 @@ class Run {
     }));
     this.sources = [...new Set([data.sources[record.kernel], ...this.steps.map((step) => step.source)])];
     this.memory = new Memory(this);
+    this.blockCount = record.geometry.grid.reduce((a, b) => a * b);
+    if (data.mismatch && record === data.launches[data.opening])
+      this.mismatch = { ...decoded(data.mismatch), array: this.arrays[data.mismatch.array] };
+  }
+
+  // Words from the simulator, without any that have not been taught.
+  plain(text) {
+    return this.taught.warps
+      ? text
+      : text.replace(/ \(warp \d+, lane \d+\)/g, "").replaceAll("a warp at", "32 threads at");
+  }
+
+  has(action) {
+    return this.effects.some((effect) => effect.action === action);
   }
 
   addEffect(effect, step, sources) {
@@ -91,14 +109,22 @@ class Run {
     const stands = new Array(this.threads).fill(null);
     const set = (holder, stand) => this.threadsIn(holder, block).forEach((thread) => (stands[thread] = stand));
     // Lanes that pass a barrier in this very step are shown waiting, or nobody would ever be seen at one in lockstep.
+    const exchanges = step.effects.filter((effect) => effect.action === "shuffle" || effect.action === "vote");
     const counts = (effect) =>
-      effect.step !== step || (effect.action === "wait" ? true : effect.name.endsWith("_sync"));
+      effect.step !== step || effect.action === "wait" || exchanges.some(({ name }) => name === effect.name);
     for (const effect of this.effects.slice(0, step.end).filter(counts)) {
       if (effect.action === "wait") set(effect, { state: "waiting", at: effect });
       if (effect.action === "resume") set(effect, null);
       if (effect.action === "exit") set(effect, { state: "exited" });
     }
     for (const thread of this.threadsIn(step, block)) stands[thread] ??= { state: "active", at: step };
+    const coming = this.coming(step, block);
+    return stands.map((stand, thread) => stand ?? coming[thread]);
+  }
+
+  // For each thread of a block, what comes after a step. One with no line left to run has finished.
+  coming(step, block) {
+    const stands = new Array(this.threads).fill(null);
     const seen = new Set();
     for (const later of this.steps.slice(step.number + 1)) {
       if (seen.has(later.lanes)) continue;
@@ -106,6 +132,8 @@ class Run {
       seen.add(later.lanes);
       for (const thread of this.threadsIn(later, block)) stands[thread] ??= { state: "diverged", at: later };
     }
+    for (const exit of this.effects.filter((effect) => effect.action === "exit"))
+      for (const thread of this.threadsIn(exit, block)) stands[thread] ??= { state: "exited" };
     return stands.map((stand) => stand ?? { state: "diverged" });
   }
 
@@ -126,11 +154,12 @@ class Run {
     const pending = [...this.input_sets[effect.inputs?.[place] ?? 0]];
     for (const number of pending) {
       const input = this.effects[number];
-      const isUsed = input.function === effect.source.function && mentions(effect.code, input.name);
-      if (input.is_copy && !isUsed) pending.push(...this.input_sets[input.inputs[placeOf(input.lanes, lane)]]);
+      const isUsed = () => input.function === effect.source.function && mentions(effect.code, input.name);
+      if (input.is_copy && !isUsed()) pending.push(...this.input_sets[input.inputs[placeOf(input.lanes, lane)]]);
       else found.add(input);
     }
-    return [...found].map((input) => ({ effect: input, place: placeOf(input.lanes, lane) }));
+    const held = [...found].map((input) => ({ effect: input, place: placeOf(input.lanes, lane) }));
+    return held.filter((input) => input.place >= 0);
   }
 
   // The findings' sites that happened in a step.
@@ -153,12 +182,30 @@ class Run {
     });
   }
 
-  // The cells that a finding is about, if they are inside their arrays.
+  // The cells that a finding is about. For a bad index that is the nearest cell, with the index that lies `outside`.
   cellsOf(finding) {
     if (finding.kind === "race")
       return this.accessesOf(finding).map(({ effect, place }) => ({ array: effect.array, cell: effect.cells[place] }));
-    const array = finding.kind !== "out-of-bounds" && this.arrays.find((each) => each.name === finding.array);
-    const cell = array && finding.index ? array.cellAt(finding.index) : -1;
+    const array = this.arrays.find((each) => each.name === finding.array);
+    if (!array?.size || !finding.index) return [];
+    if (finding.kind === "out-of-bounds") {
+      const isWhole = finding.index.length === array.shape.length && array.cellAt(finding.index) < 0;
+      const cell = isWhole ? array.cellNear(finding.index) : finding.index.some((at) => at < 0) ? 0 : array.size - 1;
+      return [{ array, cell, outside: finding.index, site: finding.sites[0] }];
+    }
+    const cell = array.cellAt(finding.index.map((at, axis) => (at < 0 ? at + array.shape[axis] : at)));
     return cell >= 0 ? [{ array, cell }] : [];
+  }
+
+  // The cell that ends wrong, or whose end depends on the order of the threads.
+  get disputed() {
+    if (this.mismatch) return { array: this.mismatch.array, cell: this.mismatch.cells[0] };
+    const array = this.arrays.find((each) => each.name === this.differs?.[0]);
+    return array && { array, cell: array.cellNear(this.differs[1]) };
+  }
+
+  // Whether the run's trouble is in this array.
+  questions(array) {
+    return array === this.disputed?.array || this.findings.some((each) => each.is_fault && each.array === array.name);
   }
 }

@@ -1,53 +1,118 @@
 // One step, drawn: arrays that are only read above the lanes, the others below, and arrows for what moves.
 
-const ARROW_ROOM = 34;
-const SIZES = {
-  usual: { width: 28, height: 20, letters: 4, across: 32, page: WIDTH },
-  roomy: { width: 42, height: 24, letters: 5, across: 16, page: 760 },
-};
+const ARROW_ROOM = 12;
 
 class Stage {
   constructor(viewer) {
     this.viewer = viewer;
-    this.element = html("div", { class: "stage" });
+    this.element = html("div", { class: "stage", tabindex: -1 });
+  }
+
+  // The most height that the rest of the viewer can give it.
+  room() {
+    this.element.classList.add("measured");
+    const { clientHeight } = this.element;
+    this.element.classList.remove("measured");
+    return clientHeight;
+  }
+
+  // The arrays that are in question come next to the lanes, then those in shared memory, then the tiny ones.
+  layOut(view) {
+    const size = sizeFor(view.run, view.width);
+    const lanes = new LanePanel(view, size);
+    const panels = view.run.arrays.map(
+      (array) => new ArrayPanel(array, view, size, view.room - lanes.height - ARROW_ROOM - 4),
+    );
+    const isInput = ({ array }) => !array.isWritten && array.accesses.length > 0 && array.kept;
+    const distance = ({ array }) => (view.run.questions(array) ? 0 : !array.kept ? 1 : array.size <= 8 ? 2 : 3);
+    const inputsEnd = arrange(
+      panels.filter(isInput).sort((a, b) => distance(b) - distance(a)),
+      0,
+      size.page,
+    );
+    lanes.y = inputsEnd && inputsEnd + ARROW_ROOM;
+    const others = panels.filter((panel) => !isInput(panel)).sort((a, b) => distance(a) - distance(b));
+    const height = arrange(others, lanes.y + lanes.height + ARROW_ROOM, size.page);
+    return { lanes, panels, height };
+  }
+
+  // The height of the lanes together with the tiles and the arrays in question.
+  essentialHeight() {
+    const wanted = this.panels.filter((panel) => panel.isTile || this.view.run.questions(panel.array));
+    const boxes = [this.lanes, ...wanted];
+    return Math.max(...boxes.map(({ y, height }) => y + height)) - Math.min(...boxes.map(({ y }) => y));
   }
 
   update(view) {
-    const size = view.run.threads <= SIZES.roomy.across ? SIZES.roomy : SIZES.usual;
-    const panels = view.run.arrays.map((array) => new ArrayPanel(array, view, size));
-    const isInput = ({ array }) => !array.isWritten && array.accesses.length > 0 && array.kept;
-    const nearestFirst = (a, b) => Boolean(a.array.kept) - Boolean(b.array.kept);
-    const inputsEnd = arrange(panels.filter(isInput), 0);
-    const lanes = new LanePanel(view, size, inputsEnd && inputsEnd + ARROW_ROOM - TITLE_HEIGHT / 2);
-    const height = arrange(
-      panels.filter((panel) => !isInput(panel)).sort(nearestFirst),
-      lanes.y + lanes.height + ARROW_ROOM - TITLE_HEIGHT / 2,
-    );
-    const drawing = svg(
-      "svg",
-      {
-        viewBox: `0 0 ${size.page} ${height}`,
-        style: `max-width: ${size.page * 1.15}px`,
-        role: "img",
-        "aria-label": "The lanes and arrays at this step",
-      },
+    const { lanes, panels, height } = this.layOut(view);
+    const picture = drawing(
+      view.width,
+      height,
+      { role: "group", "aria-label": "The threads and arrays at this step" },
       definitions(),
+      panels.filter((panel) => panel.y < lanes.y).map((panel) => panel.draw(this.viewer)),
       lanes.draw(this.viewer),
-      panels.map((panel) => panel.draw(this.viewer)),
+      panels.filter((panel) => panel.y > lanes.y).map((panel) => panel.draw(this.viewer)),
       svg(
         "g",
         { class: "arrows" },
         memoryArrows(view, lanes, panels),
         shuffleArrows(view, lanes),
         rivalArrows(view, lanes, panels),
+        overrunArrows(view, lanes, panels),
       ),
     );
-    const root = drawn(drawing, this.element.firstChild);
+    const root = drawn(picture, this.element.firstChild);
     if (!root.parentNode) this.element.append(root);
     this.arrows = [...root.querySelectorAll(".arrow")];
     this.isTangled = root.querySelectorAll(".arrow:not(.shuffle)").length > WARP;
-    this.view = view;
+    this.hasMoved = ["step", "block", "focus"].some((name) => view[name] !== this.view?.[name]);
+    Object.assign(this, { view, lanes, panels });
     this.pointOut(null);
+  }
+
+  panelOf(array) {
+    return this.panels.find((panel) => panel.array === array);
+  }
+
+  // The node of a path for the value that a cell or a lane shows, if it shows one.
+  nodeAt({ array, cell, lane }) {
+    if (array) return holder(array, cell, this.view.lane, this.panelOf(array).content(cell));
+    return this.view.run.latest(this.lanes.shown.effects, lane, this.view.step);
+  }
+
+  // Scrolls to as much as fits of what matters, the most important first. Within a step, only to what was chosen.
+  scroll(hasMoved = this.hasMoved) {
+    const { lanes, view } = this;
+    const whole = ({ y, height }) => [y, y + height + 3];
+    const stretchOf = ({ array, cell, lane, outside }) => {
+      const panel = array ? this.panelOf(array) : lanes;
+      const y = panel.corner(array ? cell : lane)?.y;
+      return y === undefined
+        ? whole(panel)
+        : [y - 2, outside ? whole(panel)[1] : y + (panel.pitch ?? panel.size.height) + 2];
+    };
+    const chosen = [view.cursor, view.selection].filter(Boolean).map(stretchOf);
+    const touched = this.panels.filter((panel) => panel.touches.size || panel.marked.length);
+    const others = () => [
+      ...[{ lane: view.lane }, ...view.marked].map(stretchOf),
+      whole(lanes),
+      ...touched.toSorted((a, b) => b.marked.length - a.marked.length || b.isTile - a.isTile).map(whole),
+      ...this.panels.filter((panel) => panel.isTile).map(whole),
+    ];
+    const stretches = hasMoved ? [...chosen, ...others()] : chosen;
+    const joined = (span, [top, bottom]) => {
+      const wider = [Math.min(span[0], top), Math.max(span[1], bottom)];
+      return wider[1] - wider[0] <= this.element.clientHeight ? wider : span;
+    };
+    if (stretches.length) reveal(this.element, ...stretches.reduce(joined));
+  }
+
+  focus({ array, cell, lane }) {
+    const name = array
+      ? `.array[data-array="${CSS.escape(array.name)}"] .cell[data-cell="${cell}"]`
+      : `.lane[data-thread="${this.view.run.threadOf(lane)}"]`;
+    this.element.querySelector(name)?.focus({ preventScroll: true });
   }
 
   // Brings out the arrows of the lane under the pointer; or else those of what is chosen, or of one lane in a tangle.
@@ -55,22 +120,26 @@ class Stage {
     const { selection, culprits, lane, run } = this.view;
     const isAtCell = ({ dataset }) =>
       run.arrays[dataset.array] === selection.array && Number(dataset.cell) === selection.cell;
-    const lanes = [pointed ?? selection?.lane ?? (culprits.length ? culprits : this.isTangled ? lane : [])].flat();
+    const lanes = [
+      pointed ??
+        (selection?.array ? null : selection?.lane) ??
+        (culprits.length ? culprits : this.isTangled ? lane : []),
+    ].flat();
     const stands = (arrow) =>
       pointed === null && selection?.array ? isAtCell(arrow) : lanes.includes(Number(arrow.dataset.lane));
-    for (const arrow of this.arrows) arrow.classList.toggle("chosen", stands(arrow));
+    const isCrowd = this.arrows.filter(stands).length > WARP / 2; // So many strong arrows would hide the cells.
+    for (const arrow of this.arrows) arrow.classList.toggle("chosen", !isCrowd && stands(arrow));
   }
 }
 
 // Fills rows with panels from left to right, and returns where they end.
-function arrange(panels, top) {
-  const start = MARGIN - ROW_LABEL;
-  let [x, y, bottom] = [start, top, top];
+function arrange(panels, top, page) {
+  let [x, y, bottom] = [0, top, top];
   for (const panel of panels) {
-    if (x > start && x + panel.width > panel.size.page) [x, y] = [start, bottom];
+    if (x > 0 && x + panel.width > page) [x, y] = [0, bottom];
     Object.assign(panel, { x, y });
     x += panel.width;
-    bottom = Math.max(bottom, y + panel.height + 8);
+    bottom = Math.max(bottom, y + panel.height + 4);
   }
   return bottom;
 }
@@ -87,31 +156,40 @@ function rivalArrows({ run, block, warp, step, races }, lanes, panels) {
   const isNew = ({ effect, place }) => effect.step !== step || run.warpOf(effect.lanes[place]) !== warp;
   const rivals = races.filter((each) => run.blockOf(each.effect.lanes[each.place]) === block && isNew(each));
   return rivals.map(({ effect, place }) => {
-    const { x, y } = lanes.corner(effect.lanes[place]);
+    const { x } = lanes.corner(effect.lanes[place]);
     const words = `thread ${run.threadOf(effect.lanes[place])} ${effect.action === "load" ? "reads" : "writes"} it at step ${effect.step.number}`;
     const isRight = x > lanes.size.page / 2;
     const label = {
       class: classes("rival", isRight && "end"),
       x: x + (isRight ? 6 : lanes.size.width),
-      y: Math.max(y, lanes.y + lanes.height) + 13,
+      y: lanes.y + lanes.height - 2,
     };
     return [memoryArrow(effect, place, lanes, panels), svg("text", label, words)];
   });
 }
 
+function overrunArrows({ culprits }, lanes, panels) {
+  const arrowTo = (panel) => (mark) => {
+    const { lane, label } = mark.site;
+    return culprits.includes(lane) && accessArrow(label.startsWith("reads"), lanes, lane, panel.overrunBox(mark), {});
+  };
+  return panels.map((panel) => panel.marked.filter((mark) => mark.outside).map(arrowTo(panel)));
+}
+
 function memoryArrow(effect, place, lanes, panels) {
-  const { width, height } = lanes.size;
-  const { run } = lanes.view;
   const panel = panels.find(({ array }) => array === effect.array);
-  const lane = effect.lanes[place];
-  const [own, cell] = [lanes.corner(lane), panel.shows(lane) && panel.corner(effect.cells[place])];
-  if (!cell) return null;
-  const [isLoad, isAbove] = [effect.action === "load", cell.y < own.y];
-  const sideways = width / 2 + (isLoad ? -4 : 4);
-  const atLane = [own.x + sideways, own.y + (isAbove ? 1 : lanes.heightOf(run.warpOf(lane)) - 1)];
-  const atCell = [cell.x + sideways, cell.y + (isAbove ? height - 2 : 2)];
-  const about = { "data-lane": lane, "data-array": panels.indexOf(panel), "data-cell": effect.cells[place] };
-  return isLoad ? arrow("load", atCell, atLane, about) : arrow("store", atLane, atCell, about);
+  const [lane, cell] = [effect.lanes[place], effect.cells[place]];
+  const corner = panel.shows(lane) && panel.corner(cell);
+  const about = { "data-array": panels.indexOf(panel), "data-cell": cell };
+  return corner && accessArrow(effect.action === "load", lanes, lane, { ...corner, size: panel.size }, about);
+}
+
+function accessArrow(isLoad, lanes, lane, box, about) {
+  const own = { ...lanes.corner(lane), size: lanes.size };
+  const edge = ({ x, y, size }, isTop) => [x + size.width / 2 + (isLoad ? -4 : 4), y + (isTop ? 1 : size.height - 1)];
+  const [atLane, atBox] = [edge(own, box.y < own.y), edge(box, box.y > own.y)];
+  const attributes = { "data-lane": lane, ...about };
+  return isLoad ? arrow("load", atBox, atLane, attributes) : arrow("store", atLane, atBox, attributes);
 }
 
 function shuffleArrows(view, lanes) {
@@ -141,6 +219,7 @@ function definitions() {
     {},
     ["load", "store", "shuffle"].map(head),
     pattern("stripes", svg("rect", { class: "stripe", width: 2, height: 5 })),
+    pattern("hatching", svg("rect", { class: "dot", width: 5, height: 0.8 })),
     pattern("dots", svg("circle", { class: "dot", cx: 2, cy: 2, r: 0.8 })),
   );
 }

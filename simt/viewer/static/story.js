@@ -15,27 +15,50 @@ function stepStory(viewer, view) {
   const deeds = step.effects
     .filter((effect) => run.involves(effect, block))
     .map((effect) => deed(viewer, view, effect));
-  const alarm = ({ finding, site }) =>
-    html("li", { class: finding.is_fault ? "fault" : "advice" }, html("b", {}, `${finding.kind}: `), site.caption);
+  const alarm = (finding) =>
+    html(
+      "div",
+      { class: classes("alarm", finding.is_fault ? "fault" : "advice") },
+      findingDetails(viewer, run, finding),
+    );
   return [
     html("h3", {}, lead),
-    html("ul", { class: "deeds" }, run.sitesAt(step).map(alarm), deeds),
+    distinct(run.sitesAt(step).map(({ finding }) => finding)).map(alarm),
+    html("ul", { class: "deeds" }, deeds, branchDeeds(view)),
     [...others]
       .slice(0, 4)
       .map(([where, threads]) => html("p", { class: "aside" }, `${capitalised(threadsText(threads))}: ${where}.`)),
-    html("p", { class: "aside hint" }, "Click a lane or a cell to see where its value came from."),
+    html("p", { class: "aside hint" }, "Click a thread or a cell to follow its value back and on."),
   ];
 }
 
 function standText({ state, at }, run) {
-  if (state === "exited") return "exited";
+  if (state === "exited") return "finished";
   if (state === "waiting") return `waiting at the ${at.name} on line ${at.line}`;
-  if (at) return `${state === "active" ? "running" : "next to run"} line ${at.line}`;
-  return run.complete ? "nothing more to run" : "not seen again in the recording";
+  if (at) return `${state === "active" ? "running" : "paused before"} line ${at.line}`;
+  return run.complete ? "stopped by the fault" : "not seen again in the recording";
 }
 
-function capitalised(text) {
-  return text[0].toUpperCase() + text.slice(1);
+// For each thread whose line ends in a test, whether it `takes` the branch, and what comes `next`.
+function branchOutcomes(run, step, block) {
+  if (!step.taken) return new Map();
+  const coming = run.coming(step, block);
+  const outcomes = run.placesIn(step, block).map((place) => {
+    const thread = run.threadOf(step.lanes[place]);
+    return [thread, { takes: Boolean(step.taken[place]), next: coming[thread] }];
+  });
+  return new Map(outcomes.filter(([, { next }]) => next.at?.source !== step.source || next.at.line !== step.line));
+}
+
+function branchDeeds({ outcomes }) {
+  const onward = ({ next }) =>
+    next.at ? `, on to line ${next.at.line}` : next.state === "exited" ? ", to the end" : "";
+  return [true, false].map((takes) => {
+    const threads = [...outcomes.keys()].filter((thread) => outcomes.get(thread).takes === takes);
+    return [...Map.groupBy(threads, (thread) => onward(outcomes.get(thread)))].map(([where, some]) =>
+      html("li", { class: "branch" }, html("b", {}, takes ? "taken" : "not taken"), ` by ${threadsText(some)}${where}`),
+    );
+  });
 }
 
 function deed(viewer, view, effect) {
@@ -50,7 +73,7 @@ function deed(viewer, view, effect) {
     effect.action !== "resume" &&
     html("span", { class: "aside" }, ` (${threadsText(run.threadsIn(effect, block))})`);
   const own = run.placesInWarp(effect, block, view.warp)[0];
-  const price = effect.price && own !== undefined && priceText(effect, own);
+  const price = run.taught.costs && effect.price && own !== undefined && priceText(effect, own);
   const title = `Show how memory serves warp ${view.warp}`;
   return html(
     "li",
@@ -62,26 +85,26 @@ function deed(viewer, view, effect) {
   );
 }
 
-function valuesText(effect, places) {
-  const texts = places.map((place) => heldText({ effect, place }, brief, 8));
-  if (texts.every((text) => text === texts[0])) return texts[0];
-  return texts.length > 5 ? `${texts.slice(0, 4).join(", ")}, …` : texts.join(", ");
+function valuesOf(effect, places) {
+  return valuesText(effect.values, effect.undefined, places);
 }
 
-function memoryDeed(verb) {
-  return (effect, places) => [
-    html("b", {}, verb),
-    " ",
-    html(
-      "code",
-      {},
-      cellsText(
-        effect.array,
-        places.map((place) => effect.cells[place]),
-      ),
-    ),
-    html("span", { class: "aside" }, `: ${valuesText(effect, places)}`),
-  ];
+function memoryDeed(verb, link) {
+  return (effect, places) => {
+    const firsts = [...Map.groupBy(places, (place) => effect.cells[place]).values()].map(([first]) => first);
+    const cells = cellsText(
+      effect.array,
+      firsts.map((place) => effect.cells[place]),
+    );
+    const values = valuesOf(effect, effect.action === "store" ? places : firsts);
+    const found = effect.found ? `; the threads get back ${valuesText(effect.found, effect.undefined, places)}` : "";
+    return [
+      html("b", {}, verb),
+      " ",
+      html("code", {}, cells),
+      html("span", { class: "aside" }, `${link} ${values}${found}`),
+    ];
+  };
 }
 
 function shuffleDeed(effect, places, { run }) {
@@ -101,20 +124,21 @@ function shuffleDeed(effect, places, { run }) {
 
 const DEEDS = {
   assign: (effect, places, { step }) => [
-    html("code", {}, `${effect.name} = ${valuesText(effect, places)}`),
+    html("code", {}, `${effect.name} = ${valuesOf(effect, places)}`),
     effect.function !== step.source.function && html("span", { class: "aside" }, ` for ${effect.function}`),
   ],
-  load: memoryDeed("read"),
-  store: memoryDeed("write"),
-  atomic: memoryDeed("atomically update"),
+  load: memoryDeed("read", ":"),
+  store: memoryDeed("write", ":"),
+  atomic: memoryDeed("atomically update", ", to"),
   shuffle: shuffleDeed,
-  vote: (effect, places) => [html("code", {}, effect.name), ` gives ${valuesText(effect, places)}`],
+  vote: (effect, places) => [html("code", {}, effect.name), ` gives ${valuesOf(effect, places)}`],
   wait: (effect, places, { run, stands }) =>
     stands[run.threadOf(effect.lanes[places[0]])].state === "waiting" && [
       html("b", {}, "wait"),
       ` at the ${effect.name}`,
     ],
-  resume: (effect, places, { run, block }) =>
-    !effect.name.endsWith("_sync") && `all have arrived, so ${threadsText(run.threadsIn(effect, block))} can go on`,
-  exit: (effect) => (effect.line === effect.step.line ? html("b", {}, "exit") : "then the kernel ends"),
+  resume: (effect, places, { run, block, step }) =>
+    !step.effects.some(({ action, name }) => name === effect.name && (action === "shuffle" || action === "vote")) &&
+    `all have arrived, so ${threadsText(run.threadsIn(effect, block))} can go on`,
+  exit: (effect) => (effect.line === effect.step.line ? html("b", {}, "finish") : "then the kernel ends"),
 };

@@ -10,7 +10,7 @@ function priceText(effect, place) {
   return effect.array.space === "global" ? counted(price, "sector") : counted(price, "bank conflict");
 }
 
-function trafficPanel(viewer, { run, block, warp, access }) {
+function trafficPanel(viewer, { run, block, warp, access, width }) {
   const places = access ? run.placesInWarp(access, block, warp) : [];
   if (!places.length) return null;
   const { array } = access;
@@ -20,7 +20,8 @@ function trafficPanel(viewer, { run, block, warp, access }) {
     address: array.address(access.cells[place]),
   }));
   const verb = { load: "reads", store: "writes", atomic: "updates" }[access.action];
-  const { lesson, drawing } = array.space === "global" ? sectors(array, wants) : banks(array, wants);
+  const explain = array.space === "global" ? sectors : banks;
+  const { lesson, cure, picture } = explain(array, wants, width - 20, access.price[places[0]]);
   return [
     button("✕", () => viewer.change({ access: null }), { class: "close", title: "Close (Esc)" }),
     html(
@@ -37,17 +38,19 @@ function trafficPanel(viewer, { run, block, warp, access }) {
       ),
       `: ${priceText(access, places[0])}`,
     ),
-    html(
-      "p",
-      { class: "aside" },
-      access.action === "atomic" ? "Lanes that update the same cell take turns. " : "",
-      lesson,
-    ),
-    drawing,
+    html("p", {}, lesson),
+    access.action === "atomic"
+      ? html(
+          "p",
+          {},
+          "Lanes that update the same cell take turns. Combine their values first, and let one lane update it.",
+        )
+      : cure && html("p", {}, html("b", {}, "Cure: "), cure),
+    picture,
   ];
 }
 
-function lanesText(wants) {
+function askersText(wants) {
   return wants.length > 1 ? `×${wants.length}` : `${wants[0].lane}`;
 }
 
@@ -58,18 +61,19 @@ function wantsTitle(array, wants) {
   )}, for lane${wants.length > 1 ? "s" : ""} ${spans(wants.map((want) => want.lane))}`;
 }
 
-function sectors(array, wants) {
+function sectors(array, wants, width) {
   const bySector = [...Map.groupBy(wants, (want) => Math.floor(want.address / SECTOR))].sort(([a], [b]) => a - b);
-  const [across, pitch, byte] = [4, 226, 6.5];
+  const [pitch, byte] = [226, 6.5];
+  const across = Math.max(1, Math.floor(width / pitch));
   const sector = ([number, inside], at) => {
-    const [x, y] = [MARGIN + (at % across) * pitch, Math.floor(at / across) * 36 + 12];
-    const size = { width: array.itemsize * byte, height: 20, letters: 3 };
+    const [x, y] = [2 + (at % across) * pitch, Math.floor(at / across) * 36 + 12];
+    const size = cellSize(array.itemsize * byte, 20);
     const element = ([address, same]) =>
       valueBox({
         x: x + (address % SECTOR) * byte,
         y,
         size,
-        text: size.width > 12 && lanesText(same),
+        text: size.width > 12 && askersText(same),
         title: wantsTitle(array, same),
         attributes: { class: "want" },
       });
@@ -84,20 +88,19 @@ function sectors(array, wants) {
   const used = new Set(wants.map((want) => want.address)).size * array.itemsize;
   return {
     lesson: `Global memory moves whole sectors of ${SECTOR} bytes. The warp uses ${used} of the ${bySector.length * SECTOR} bytes moved. Each box is an element, with the lane that wants it.`,
-    drawing: svg(
-      "svg",
-      { viewBox: `0 0 ${WIDTH} ${Math.ceil(bySector.length / across) * 36 + 2}` },
-      bySector.map(sector),
-    ),
+    cure:
+      bySector.length > Math.ceil(used / SECTOR) + 1 &&
+      "let neighbouring lanes use neighbouring cells, by making the last index the one that grows with the lane.",
+    picture: drawing(width, Math.ceil(bySector.length / across) * 36 + 2, {}, bySector.map(sector)),
   };
 }
 
-function banks(array, wants) {
+function banks(array, wants, width, conflicts) {
   const wordsOf = (want) =>
     range(Math.ceil(array.itemsize / WORD), Math.floor(want.address / WORD)).map((word) => ({ ...want, word }));
   const byWord = [...Map.groupBy(wants.flatMap(wordsOf), (want) => want.word)].sort(([a], [b]) => a - b);
   const byBank = Map.groupBy(byWord, ([word]) => word % BANKS);
-  const size = { ...SIZES.usual, height: 16 };
+  const size = cellSize(Math.floor((width - MARGIN) / BANKS), 15);
   const depth = Math.max(...[...byBank.values()].map((words) => words.length));
   const bank = (number) => {
     const x = MARGIN + number * size.width;
@@ -106,7 +109,7 @@ function banks(array, wants) {
         x,
         y: 14 + at * size.height,
         size,
-        text: lanesText(same),
+        text: askersText(same),
         title: wantsTitle(array, same),
         attributes: { class: "want" },
       });
@@ -122,13 +125,28 @@ function banks(array, wants) {
     array.itemsize > WORD
       ? " Wide elements are served a part of the warp at a time, so not every pile is a conflict."
       : "";
+  const [word, [example]] = [...byBank.values()].find((words) => words.length === depth).at(-1);
   return {
-    lesson: `Each box is a ${WORD}-byte word, with the lane that wants it. A bank serves one word at a time, so a pile takes turns; lanes that want the same word (×n) share it.${wide}`,
-    drawing: svg(
-      "svg",
-      { viewBox: `0 0 ${WIDTH} ${depth * size.height + 16}` },
+    lesson:
+      `Shared memory is dealt out to ${BANKS} banks, a ${WORD}-byte word at a time: ${cellText(array, example.cell)} is in word ${word}, ` +
+      `so in bank ${word} % ${BANKS} = ${word % BANKS}. A bank serves one word at a time, so a pile takes turns. ` +
+      `Each box is a word, with the lane that wants it; lanes that want the same word (×n) share it.${wide}`,
+    cure: conflicts > 0 && bankCure(array, wants),
+    picture: drawing(
+      width,
+      depth * size.height + 16,
+      {},
       svg("text", { class: "axis end", x: MARGIN - 5, y: 10 }, "bank"),
       range(BANKS).map(bank),
     ),
   };
+}
+
+// Padding helps only where the lanes are in different rows, and those are an even number of elements long.
+function bankCure(array, wants) {
+  const length = array.shape.at(-1);
+  const rows = new Set(wants.map(({ cell }) => Math.floor(cell / length)));
+  if (rows.size === 1 || length % 2)
+    return "put neighbouring lanes on neighbouring cells, or an odd number of cells apart.";
+  return `pad each row of ${array.name}, as from ${length} cells to ${length + 1}, so that the cells of a column fall in different banks.`;
 }

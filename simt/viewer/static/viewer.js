@@ -1,96 +1,88 @@
 // The viewer's state, the ways to change it, and the element that hosts it.
 
 const PLAY_INTERVAL = 450; // Milliseconds a step.
-const OVERVIEW_KEY =
-  "The map at the top has steps across and threads down. It is tinted where threads run, and a dashed upright line is a barrier. " +
-  "A slanted line is a value that passes from one thread to another: strong if it leads on to a write to global memory, faint if not. " +
-  "An array that is worked on in place gets a second map, with a bar joining the cells that one thread combines, and stronger shading for larger values.";
+const DEFAULT_WIDTH = 900; // Until the viewer is on screen.
+const NO_CHOICE = {
+  selection: null,
+  cursor: null,
+  path: null,
+  origin: null,
+  focus: null,
+  access: null,
+  pinnedWarp: null,
+};
+const LEAST_STAGE = 230; // The map starts folded if it would leave the stage less than this, or than it needs.
 
 class Viewer {
   constructor(data) {
     this.data = data;
     this.runs = new Map();
+    this.overview = new Overview(this);
     this.controls = new Controls(this);
+    this.listing = new Listing(this);
     this.stage = new Stage(this);
-    this.panels = [new Overview(this), this.controls, new Listing(this), this.stage];
     this.header = html("header");
     this.inspector = html("div", { class: "inspector", "aria-live": "polite" });
     this.traffic = html("div", { class: "traffic" });
-    const [overview, controls, listing, stage] = this.panels.map((panel) => panel.element);
-    const help = html(
-      "details",
-      { class: "help" },
-      html("summary", {}, "Keys, and how to read the map"),
-      html("p", {}, OVERVIEW_KEY),
-      this.controls.keys(),
-    );
-    this.body = html(
-      "div",
-      {},
-      overview,
-      controls,
-      html("div", { class: "middle" }, listing, this.inspector),
-      this.traffic,
-      stage,
-      legend(),
-      help,
-    );
-    this.element = html(
-      "div",
-      { class: "viewer", tabindex: 0, onkeydown: (event) => this.controls.onKey(event) },
-      this.header,
-      this.body,
-    );
+    this.legend = html("div", { class: "legend" });
+    this.help = html("details", { class: "help" });
+    const middle = html("div", { class: "middle" }, this.listing.element, this.inspector);
+    const parts = [this.controls.element, middle, this.traffic, this.stage.element, this.overview.element];
+    this.screen = html("div", { class: "screen" }, this.header, parts);
+    const attributes = { class: "viewer", tabindex: 0, onkeydown: (event) => handleKey(this, event) };
+    this.element = html("div", attributes, this.screen, this.legend, this.help);
   }
 
-  start() {
-    this.open(this.data.launches[this.data.opening], null);
+  // Shows a launch. A faulty one opens at its fault, and a wrong one at its first wrong cell.
+  open(launch) {
+    this.load(launch, null);
+    const { run } = this;
+    if (!run.steps.length) return;
+    const fault = run.findings.find((finding) => finding.is_fault)?.sites.findLast((site) => site.step !== null);
+    if (fault) this.visitSite(fault);
+    else if (run.error) this.visitSite({ ...run.error, step: run.error.step ?? run.steps.length - 1 });
+    else if (run.mismatch) this.visitEnd(run.disputed);
+    else this.goTo(0);
+    this.fit();
   }
 
-  // Shows a launch, or a run of its witness. A faulty one opens at its fault, unless it is to be watched from the start.
-  open(launch, replayed, fromStart = false) {
+  // Shows the launch from its start, as it ran or in another order of its threads.
+  replay(record) {
+    this.load(this.state.launch, record);
+    this.run.differs = this.state.launch.replay.differs;
+    this.goTo(0);
+    this.fit();
+  }
+
+  load(launch, replayed) {
     const record = replayed ?? launch;
     this.pause();
-    this.run = entry(this.runs, record, () => new Run(record, this.data));
-    const choices = {
-      variable: null,
-      pinnedWarp: null,
-      allWarps: false,
-      selection: null,
-      access: null,
-      arrayChoices: new Map(),
-    };
-    this.state = { launch, replayed, number: 0, block: this.run.blocks[0], ...choices };
-    this.keepingFocus(() => this.drawHeader());
-    this.body.hidden = !this.run.steps.length;
-    const fault = this.run.findings.find((finding) => finding.is_fault)?.sites.findLast((site) => site.step !== null);
-    if (fault && !fromStart) this.visitSite(fault);
-    else if (this.run.steps.length) this.chooseBlock(this.run.blockOf(this.run.steps[0].lanes[0]));
+    const run = (this.run = entry(this.runs, record, () => new Run(record, this.data)));
+    const block = run.steps.length ? run.blockOf(run.steps[0].lanes[0]) : run.blocks[0];
+    const choices = { variable: null, allWarps: false, arrayChoices: new Map(), ...NO_CHOICE };
+    this.state = { launch, replayed, number: 0, block, showsMap: false, ...choices };
+    this.keepingFocus(() => {
+      refill(this.header, headerOf(this));
+      refill(this.legend, legendOf(run));
+      refill(this.help, html("summary", {}, "Keys"), this.controls.keys(run));
+    });
+    this.element.classList.toggle("empty", !run.steps.length);
+    this.measure();
   }
 
-  drawHeader() {
-    const { run, state, data } = this;
-    const option = (launch, at) =>
-      html("option", { value: at, selected: launch === state.launch && "" }, `${at + 1}. ${launch.title}`);
-    const choose = (event) => this.open(data.launches[event.target.value], null);
-    const menu =
-      data.launches.length > 1 &&
-      html("select", { "aria-label": "Launch", onchange: choose }, data.launches.map(option));
-    const blocks = run.geometry.grid.reduce((a, b) => a * b);
-    const facts = `${counted(blocks, "block")} of ${counted(run.threads, "thread")}, ${counted(run.steps.length, "step")}, ${run.schedule}`;
-    refill(
-      this.header,
-      html(
-        "div",
-        { class: "title" },
-        menu || html("h2", {}, run.title),
-        html("span", { class: "aside" }, facts),
-        !run.findings.length && html("span", { class: "push aside" }, "✓ no faults"),
-      ),
-      [...data.notes, ...run.left_out].map((note) => html("p", { class: "note" }, note)),
-      findingCards(this, run),
-      witnessBar(this, state),
-    );
+  measure() {
+    this.size = { width: this.stage.element.clientWidth || DEFAULT_WIDTH, room: this.stage.room() || Infinity };
+  }
+
+  // Lays the viewer out for the size that it now has. The map is folded if there is no room, unless the user has chosen.
+  fit() {
+    if (!this.run.steps.length) return;
+    this.change({ showsMap: false });
+    this.measure();
+    this.change({ showsMap: this.wantsMap ?? true });
+    const needed = Math.min(this.stage.element.scrollHeight, Math.max(LEAST_STAGE, this.stage.essentialHeight()));
+    if (this.wantsMap === undefined && this.stage.room() < needed) this.change({ showsMap: false });
+    this.stage.scroll(true);
   }
 
   get step() {
@@ -107,62 +99,85 @@ class Viewer {
     const visited = here.find(({ site }) => site === this.site)?.site;
     const culprits = inBlock([
       visited?.lane,
+      run.error?.step === step.number ? run.error.lane : null,
       ...here.map(({ site }) => site.lane),
       ...races.map(({ effect, place }) => effect.lanes[place]),
     ]);
     const active = run.threadsIn(state.access ?? step, state.block).map((thread) => first + thread);
-    const candidates = [...inBlock([state.selection?.lane]), ...culprits, ...active, first];
+    const candidates = [...inBlock([state.cursor?.lane, state.selection?.lane]), ...culprits, ...active, first];
     const warp = state.pinnedWarp ?? run.warpOf(candidates[0]);
     const lane = candidates.find((each) => run.warpOf(each) === warp) ?? first + warp * WARP;
-    const marked = here.flatMap(({ finding }) => run.cellsOf(finding));
-    const stands = run.standing(step, state.block);
-    return { ...state, run, step, warp, lane, culprits, races, marked, stands, isPlaying: Boolean(this.timer) };
+    const marked = [...here.flatMap(({ finding }) => run.cellsOf(finding)), run.disputed].filter(Boolean);
+    const threads = {
+      warp,
+      lane,
+      culprits,
+      stands: run.standing(step, state.block),
+      outcomes: branchOutcomes(run, step, state.block),
+    };
+    return { ...state, ...this.size, ...threads, run, step, races, marked, isPlaying: Boolean(this.timer) };
   }
 
   change(changes) {
     if (!this.run.steps.length) return;
     Object.assign(this.state, changes);
-    if (this.state.access?.step !== this.step) this.state.access = null;
+    for (const name of ["access", "focus"]) if (this.state[name]?.step !== this.step) this.state[name] = null;
     const view = this.view();
     this.keepingFocus(() => {
-      for (const panel of this.panels) panel.update(view);
-      refill(this.inspector, view.selection ? new Origin(this, view).draw() : stepStory(this, view));
+      for (const panel of [this.overview, this.controls, this.listing, this.stage]) panel.update(view);
+      if (!view.origin?.element.parentNode) refill(this.inspector, view.origin?.element ?? stepStory(this, view));
       refill(this.traffic, trafficPanel(this, view));
     });
+    // Last, because these ask the browser where things are.
+    view.origin?.update(view);
+    this.listing.scroll();
+    this.stage.scroll();
+  }
+
+  takeFocus() {
+    this.element.focus({ preventScroll: true });
   }
 
   // Redrawing may remove the button that has the focus, and the keys would then go to the page around us.
   keepingFocus(redraw) {
     const hadFocus = this.element.matches(":focus-within");
     redraw();
-    if (hadFocus && !this.element.matches(":focus-within")) this.element.focus({ preventScroll: true });
+    if (hadFocus && !this.element.matches(":focus-within")) this.takeFocus();
   }
 
   // ---- moving in time
 
   goTo(number, changes = {}) {
     for (const choice of this.state.arrayChoices.values()) choice.firstRow = choice.firstColumn = undefined;
-    this.change({ number: clamp(number, 0, this.run.steps.length - 1), ...changes });
+    this.change({ number: clamp(number, 0, this.run.steps.length - 1), cursor: null, ...changes });
   }
 
-  // Goes to the nearest step of this block, in a direction, that passes a test. Says whether there was one.
-  seek(direction, test, wraps = false) {
-    const found = beyond(this.run.steps, this.state.number, direction, wraps).find(
+  // Goes to the next step in a direction, and to its block if this one has no part in it. Says whether there was one.
+  advance(direction) {
+    const { run, state } = this;
+    const step = run.steps[state.number + direction];
+    if (step && run.involves(step, state.block)) this.goTo(step.number);
+    else if (step) this.visit(step.number, step.lanes[0], { selection: null });
+    return Boolean(step);
+  }
+
+  // Goes to the nearest step of this block, in a direction and then round, that passes a test.
+  seek(direction, test) {
+    const found = beyond(this.run.steps, this.state.number, direction).find(
       (step) => this.run.involves(step, this.state.block) && test(step),
     );
     if (found) this.goTo(found.number);
-    return Boolean(found);
   }
 
   seekAccess(test, direction = 1) {
     const { run, state, step } = this;
     const from = state.access?.number ?? step.end - step.effects.length - (direction > 0);
-    const access = beyond(run.effects, from, direction, true).find(
+    const access = beyond(run.effects, from, direction).find(
       (each) => each.price && run.involves(each, state.block) && test(each),
     );
-    if (!access) return;
+    if (!access || !run.taught.costs) return;
     const isInWarp = run.placesInWarp(access, state.block, state.pinnedWarp ?? 0).length > 0;
-    this.goTo(access.step.number, { access, selection: null, pinnedWarp: isInWarp ? state.pinnedWarp : null });
+    this.goTo(access.step.number, { ...NO_CHOICE, access, pinnedWarp: isInWarp ? state.pinnedWarp : null });
   }
 
   seekFinding(direction) {
@@ -172,12 +187,27 @@ class Viewer {
     const from = isAtSite
       ? sites.indexOf(this.site)
       : sites.filter((site) => site.step < this.state.number + (direction > 0)).length - (direction > 0);
-    if (sites.length) this.visitSite(beyond(sites, from, direction, true)[0]);
+    if (sites.length) this.visitSite(beyond(sites, from, direction)[0]);
   }
 
   visitSite(site) {
     this.site = site;
-    this.visit(site.step, site.lane ?? this.run.steps[site.step].lanes[0], { selection: null });
+    this.visit(site.step, site.lane ?? this.run.steps[site.step].lanes[0], NO_CHOICE);
+  }
+
+  // Goes to where one lane did one thing, and shows that very value. The path that is being followed stays.
+  visitNode({ effect, place }) {
+    const lane = effect.lanes[place];
+    const selection = effect.array ? { array: effect.array, cell: effect.cells[place], lane } : { lane };
+    this.visit(effect.step.number, lane, { selection, focus: effect });
+  }
+
+  // Follows a cell's last value, from the step that wrote it if one did.
+  visitEnd({ array, cell }) {
+    const { write } = this.run.memory.content(array, cell, 0, Infinity);
+    if (write) this.visitNode(write);
+    else this.goTo(Infinity);
+    this.follow({ array, cell });
   }
 
   visit(number, lane, changes) {
@@ -187,7 +217,7 @@ class Viewer {
   togglePlay() {
     if (this.timer) this.pause();
     else {
-      const advance = () => (this.element.isConnected && this.seek(1, () => true)) || this.togglePlay();
+      const advance = () => (this.element.isConnected && this.advance(1)) || this.togglePlay();
       this.timer = setInterval(advance, PLAY_INTERVAL);
       if (this.state.number === this.run.steps.length - 1) this.state.number = 0;
     }
@@ -203,30 +233,50 @@ class Viewer {
 
   chooseBlock(block) {
     const { steps } = this.run;
-    const near = [this.step, ...beyond(steps, this.state.number, 1, true)].find((step) =>
-      this.run.involves(step, block),
-    );
+    const near = [this.step, ...beyond(steps, this.state.number, 1)].find((step) => this.run.involves(step, block));
     this.goTo((near ?? this.step).number, { block, selection: null });
   }
 
-  chooseThread(thread) {
-    const lane = this.state.block * this.run.threads + thread;
-    this.change({ selection: { lane }, pinnedWarp: this.run.warpOf(lane) });
+  // Chooses a cell or a lane, and lights the path of the value that it shows.
+  follow(chosen, changes = {}) {
+    const isByKeys = this.stage.element.matches(":has(:focus)");
+    const pinnedWarp = chosen.array ? this.stage.view.warp : this.run.warpOf(chosen.lane);
+    this.change({ selection: { lane: this.stage.view.lane, ...chosen }, cursor: chosen, pinnedWarp, ...changes });
+    const node = this.stage.nodeAt(chosen);
+    const path = node && new Path(this.run, node);
+    const origin = new Origin(this, this.stage.view, chosen, path);
+    this.change({ path, origin, showsMap: this.wantsMap ?? true });
+    if (isByKeys) this.stage.focus(chosen);
+  }
+
+  moveCursor(cursor) {
+    this.change({ cursor, pinnedWarp: cursor.array ? this.state.pinnedWarp : this.run.warpOf(cursor.lane) });
+    this.stage.focus(cursor);
+  }
+
+  chooseMap(isOpen) {
+    this.wantsMap = isOpen;
+    this.change({ showsMap: isOpen });
   }
 
   turnThread(direction) {
-    const { lane, selection } = this.view();
-    this.chooseThread(
-      (this.run.threadOf(lane) + (selection?.lane === lane ? direction : 0) + this.run.threads) % this.run.threads,
-    );
+    const { lane, selection, run } = this.view();
+    const thread = run.threadOf(lane) + (selection?.lane === lane && !selection.array ? direction : 0);
+    this.follow({ lane: this.state.block * run.threads + ((thread + run.threads) % run.threads) });
   }
 
   turnWarp(direction) {
-    this.change({ pinnedWarp: (this.view().warp + direction + this.run.warps) % this.run.warps, selection: null });
+    this.change({
+      pinnedWarp: (this.view().warp + direction + this.run.warps) % this.run.warps,
+      selection: null,
+      cursor: null,
+    });
   }
 
   clearChoices() {
-    this.change({ selection: null, access: null, pinnedWarp: null });
+    this.change(NO_CHOICE);
+    this.takeFocus();
+    this.fit();
   }
 
   chooseCells(array, changes) {
@@ -238,10 +288,10 @@ class Viewer {
   }
 }
 
-// The items after a place, in a direction, and then if it `wraps` the rest.
-function beyond(items, place, direction, wraps) {
-  if (direction < 0) return beyond(items.toReversed(), items.length - 1 - place, 1, wraps);
-  return [...items.slice(place + 1), ...(wraps ? items.slice(0, place + 1) : [])];
+// The items after a place, in a direction, and then the rest.
+function beyond(items, place, direction) {
+  if (direction < 0) return beyond(items.toReversed(), items.length - 1 - place, 1);
+  return [...items.slice(place + 1), ...items.slice(0, place + 1)];
 }
 
 // Its shadow root keeps the page's styles out, and hides the still picture that it holds.
@@ -250,10 +300,17 @@ class ViewerElement extends HTMLElement {
     if (this.started) return;
     this.started = true;
     const viewer = new Viewer(await unpack(this.dataset.trace));
-    viewer.start(); // If a browser is too old for this, the picture stays.
-    this.setAttribute("data-lm-suppress-shortcuts", "true"); // Asks JupyterLab to leave our keys alone.
-    this.attachShadow({ mode: "open" }).append(html("style", {}, STYLE), viewer.element);
-    viewer.change({}); // The source can scroll only now that it has a size.
-    if (this.autofocus) viewer.element.focus({ preventScroll: true });
+    const root = this.attachShadow({ mode: "open" });
+    root.append(html("style", {}, STYLE), viewer.element);
+    try {
+      viewer.open(viewer.data.launches[viewer.data.opening]);
+    } catch (error) {
+      root.replaceChildren(html("slot")); // If a browser is too old for the viewer, the picture stays.
+      throw error;
+    }
+    // A notebook also hides and shows its cells. Laying out again inside the observer would set it off once more.
+    const isResized = () => viewer.stage.element.clientWidth && viewer.stage.element.clientWidth !== viewer.size.width;
+    new ResizeObserver(() => requestAnimationFrame(() => isResized() && viewer.fit())).observe(this);
+    if (this.autofocus) viewer.takeFocus();
   }
 }

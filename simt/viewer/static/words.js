@@ -2,7 +2,7 @@
 
 // The shortest text that tells a value from its neighbours in its type.
 function exact(value, dtype) {
-  if (dtype === "bool") return value ? "True" : "False";
+  if (dtype === "bool") return value ? "true" : "false";
   if (Array.isArray(value)) {
     const [real, imaginary] = value.map((part) => exact(part, dtype === "complex64" ? "float32" : "float64"));
     return `${real}${imaginary.startsWith("-") ? "" : "+"}${imaginary}j`;
@@ -10,7 +10,7 @@ function exact(value, dtype) {
   if (!dtype.startsWith("float")) return String(value);
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
   if (Object.is(value, -0)) return "-0";
-  if (dtype === "float64") return String(value);
+  if (dtype === "float64" || (Number.isInteger(value) && Math.abs(value) < 2 ** 24)) return String(value);
   if (dtype === "float16") return String(Number(value.toPrecision(5)));
   return String(
     range(9, 1)
@@ -19,23 +19,50 @@ function exact(value, dtype) {
   );
 }
 
-// A value rounded to fit a cell that holds about `room` letters.
+// As many digits of a value as fit in `room` letters. One that had to be rounded begins with ≈.
 function brief(value, dtype, room) {
-  if (dtype === "bool") return value ? "T" : "F";
-  if (Array.isArray(value)) return `${brief(value[0], "float64", room - 1)}…`;
-  const number = Number(value);
-  if (!Number.isFinite(number)) return exact(number, dtype);
-  if (Number.isInteger(number) && String(value).length <= room + 1) return String(value);
-  for (let digits = room - 1; digits > 0; digits--) {
-    const text = String(Number(number.toPrecision(digits))).replace(/^-0\./, "-.");
-    if (text.length <= room) return text;
-  }
-  return number.toExponential(0).replace("+", "");
+  const whole = exact(value, dtype);
+  if (dtype === "bool" && room <= MOST_LETTERS) return value ? "T" : "F";
+  if (whole.length <= room) return whole;
+  if (Array.isArray(value)) return `${brief(value[0], dtype === "complex64" ? "float32" : "float64", room - 1)}…`;
+  const number = Number(whole);
+  const rounded = range(room - 1, 1).map((digits) => Number(number.toPrecision(digits)));
+  const texts = [
+    ...(typeof value === "bigint" ? [] : spellings(number)),
+    ...rounded.reverse().flatMap((each) => spellings(each).map((text) => `≈${text}`)),
+  ];
+  return (Number.isFinite(number) && texts.find((text) => text.length <= room)) || "…";
+}
+
+// From the most usual to the shortest: 0.25 and .25, or 125000, 1.25e5 and 125e3.
+function spellings(number) {
+  const [mantissa, exponent] = number.toExponential().split("e");
+  const decimals = mantissa.split(".")[1]?.length ?? 0;
+  return [
+    String(number).replace("+", ""),
+    String(number).replace(/^(-?)0\./, "$1."),
+    `${mantissa}e${Number(exponent)}`,
+    `${mantissa.replace(".", "")}e${exponent - decimals}`,
+  ];
 }
 
 // The value at a place of an effect, written by `exact` or `brief`.
 function heldText({ effect, place }, format, room) {
   return effect.undefined?.[place] ? "?" : format(effect.values[place], effect.values.dtype, room);
+}
+
+// The first few of some values, or the one that they all are.
+function valuesText(values, undefinedAt, places) {
+  const text = (place, format) => (undefinedAt?.[place] ? "undefined" : format(values[place], values.dtype, 10));
+  const isLikeFirst = (place) =>
+    String(values[place]) === String(values[places[0]]) && undefinedAt?.[place] === undefinedAt?.[places[0]];
+  if (places.every(isLikeFirst)) return text(places[0], exact);
+  const texts = places.slice(0, places.length > 5 ? 4 : 5).map((place) => text(place, brief));
+  return [...texts, ...(places.length > 5 ? ["…"] : [])].join(", ");
+}
+
+function capitalised(text) {
+  return text[0].toUpperCase() + text.slice(1);
 }
 
 function counted(count, noun) {
@@ -61,17 +88,29 @@ function threadsText(threads) {
   return `thread${threads.length === 1 ? "" : "s"} ${spans(threads)}`;
 }
 
+// Lanes of any blocks. The `block` in view goes without saying.
+function lanesText(run, lanes, block) {
+  const blocks = distinct(lanes.map((lane) => run.blockOf(lane)));
+  if (blocks.length > 1) return `${counted(lanes.length, "thread")} of blocks ${spans(blocks)}`;
+  return threadsText(lanes.map((lane) => run.threadOf(lane))) + (blocks[0] === block ? "" : ` of block ${blocks[0]}`);
+}
+
 function cellText(array, cell) {
   return `${array.name}[${array.index(cell).join(", ")}]`;
 }
 
-// Several cells, by the indices that they use on each axis.
-function cellsText(array, cells) {
+// Cells that fill a box in order are named by its sides. Any others are listed, in the order given.
+function cellsText(array, given) {
+  const cells = distinct(given);
   const indices = cells.map((cell) => array.index(cell));
-  const axes = array.shape.map((_, axis) =>
-    spans([...new Set(indices.map((index) => index[axis]))].sort((a, b) => a - b)),
-  );
-  return `${array.name}[${axes.map((text) => (axes.length > 1 && text.includes(",") ? `(${text})` : text)).join(", ")}]`;
+  const sides = array.shape.map((_, axis) => distinct(indices.map((index) => index[axis])));
+  const isInOrder = cells.every((cell, at) => at === 0 || cells[at - 1] < cell);
+  if (isInOrder && sides.reduce((size, side) => size * side.length, 1) === cells.length) {
+    const texts = sides.map(spans).map((text) => (sides.length > 1 && text.includes(",") ? `(${text})` : text));
+    return `${array.name}[${texts.join(", ")}]`;
+  }
+  const named = (some) => some.map((cell) => cellText(array, cell)).join(", ");
+  return cells.length > 4 ? `${named(cells.slice(0, 3))}, … ${named(cells.slice(-1))}` : named(cells);
 }
 
 // A thread's or block's number, with its coordinates if the launch has several axes.

@@ -20,7 +20,7 @@ out            5   5   5   2   7   7
 **Your task.**
 Store in `out[row, c]` the largest of the `window` cells of that row of `a` that end at column `c`. Near the left
 edge, take those that exist. There is a block for each row, with at least one thread for each column and at most
-`MAX_THREADS`. `max(x, y)` works in a kernel.
+`MAX_THREADS`. A cell may be `-np.inf`. `max(x, y)` works in a kernel.
 
 In NumPy:
 

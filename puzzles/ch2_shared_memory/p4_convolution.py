@@ -46,6 +46,7 @@ The grader also measures:
 - Global loads: at most 32 in the example. That is 4 for each thread launched: whatever a block needs several times
   must come from shared memory.
 - Global loads by the busiest thread: at most 20. Share the fetching among the threads of the block.
+- Shared stores: at least 14 in the example. Each block puts its body, its halo and the taps in shared memory.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check convolution

@@ -54,6 +54,7 @@ The grader also measures:
 - Global loads: at most 256 in the example. That is 4 for each thread launched: whatever a block needs several times
   must come from shared memory.
 - Global loads by the busiest thread: at most 20. Share the fetching among the threads of the block.
+- Shared stores: at least 15 in the example. Each block puts its own cells and their halo in shared memory.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check stencil

@@ -49,6 +49,8 @@ The grader also measures:
 
 - Global loads by the busiest thread: at most 4 in the example. That is 4 for each stage, where 2 are enough: one
   cell of `a` and one of `b`.
+- Bytes of shared memory: at most 4,096. Rows can be of any length, so fill the same small tiles again at each
+  stage.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check matmul

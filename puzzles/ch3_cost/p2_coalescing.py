@@ -43,7 +43,7 @@ out = [[11 12 13]
 
 The grader also measures:
 
-- Sectors: at most 6 in the example. That is 6 for every 8 cells of `out`, where three coalesced arrays need 3.
+- Sectors: at most 5 in the example. That is 5 for every 8 cells of `out`, where three coalesced arrays need 3.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check coalescing

@@ -51,7 +51,7 @@ out = [21 -3]
 
 The grader also measures:
 
-- Sectors in `predict`: at most 6 in the example. That is 6 for every 8 particles, where two coalesced loads and a
+- Sectors in `predict`: at most 4 in the example. That is 4 for every 8 particles, where two coalesced loads and a
   store need 3.
 - Global stores by the busiest thread in `predict`: at most 1. Share the work: each thread writes at most one cell
   of the result.

@@ -45,8 +45,10 @@ out = [5 3 3 3 3 5 7]
 
 The grader also measures:
 
-- Loads by the busiest thread, global and shared: at most 12 in the example. That is twice what a thread needs to
-  load each shop, and each of its homes, once.
+- Loads by the busiest thread, global and shared, and its shuffles: at most 11 in the example. That leaves room to
+  load each shop once, but not twice.
+- Bytes of local arrays: at most 256. A thread has few registers. Keep its homes and totals there, not a copy of the
+  shops.
 - Global stores by the busiest thread: at most 4. Store each result once, when it is complete.
 
 Grade it: simt check coarsening

@@ -52,6 +52,8 @@ The grader also measures:
   rest.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
+- Shuffles by the busiest thread: at most 4. Ask the source lane itself: one is enough.
 
 Grade it: simt check warp_broadcast
 Stuck?    simt hint warp_broadcast

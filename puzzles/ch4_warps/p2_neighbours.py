@@ -47,8 +47,11 @@ The grader also measures:
 
 - Global loads: at most 36 in the example. Each lane reads its own cell once. Only the two ends of a warp read
   another.
+- Global loads by the busiest thread: at most 3. Keep a thread for each cell.
+- Shuffles by the busiest thread: at most 4. One for each side is enough.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check neighbours
 Stuck?    simt hint neighbours

@@ -22,7 +22,7 @@ max with k ^ 4    9   9   9   9   9   9   9   9
 
 **Your task.**
 Cut `a` into groups of `width` adjacent cells, where `width` is 2, 4, 8, 16 or 32. Store in `out[i]` the thread's
-own value, less the largest in its group.
+own value, less the largest in its group. A value may be `-np.inf`, but every group has a finite one.
 
 In NumPy:
 
@@ -49,6 +49,7 @@ The grader also measures:
   rest.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 - Shuffles by the busiest thread: at most 2 in the example. One for each doubling of the group, with no broadcast at
   the end.
 

@@ -55,6 +55,7 @@ The grader also measures:
   rest.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 - Shuffles by the busiest thread: at most 1. One vote does the work of a whole scan.
 
 Grade it: simt check ballot

@@ -60,7 +60,7 @@ The grader also measures:
 - Global loads: at most 32 in the example. Each cell is read once, as in the given kernel.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
-- Shuffles: at most 19 in the example. Only the lanes with a reading shuffle, once each.
+- Shuffles: at least 18 and at most 19 in the example. Only the lanes with a reading shuffle, once each.
 
 Grade it: simt check partial_mask
 Stuck?    simt hint partial_mask

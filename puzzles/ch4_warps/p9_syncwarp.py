@@ -53,7 +53,9 @@ out = [[ 4  4  5 13 14 11  8  5  8 13 13 12 16 12 12 12  5  6 12 10  8 10 10  9 
 The grader also measures:
 
 - Barriers: at most 0. No warp needs to wait for another, so there is no `syncthreads`.
-- Syncwarps: at least 1. Pass the values through the table.
+- Syncwarps: at least 1. The lanes of a warp wait for each other with `syncwarp`.
+- Shared loads: at least 32 in the example. Pass the values through the table.
+- Bytes of shared memory: at most 2,048. There can be any number of rows, so a warp uses its table again.
 - Global loads by the busiest thread: at most 3 in the example. A lane needs only its own value and its own seat
   from each row.
 - Atomics: at most 0. Solve this one without atomics.

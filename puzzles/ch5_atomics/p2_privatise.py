@@ -42,6 +42,7 @@ The grader also measures:
 
 - Global atomics: at most 8 in the example. Each block adds to each bin of `counts` at most once.
 - Global loads by the busiest thread: at most 12 in the example. Share the cells of `a` evenly among the threads.
+- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check privatise
 Stuck?    simt hint privatise

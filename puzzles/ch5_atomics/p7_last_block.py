@@ -46,6 +46,7 @@ The grader also measures:
 - Global atomics: exactly 2 in the example. Each block takes one ticket, and none waits for the counter to change.
 - Global loads by the busiest thread: at most 8 in the example. The last block reads the blocks' sums, not all of
   `a`.
+- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check last_block
 Stuck?    simt hint last_block

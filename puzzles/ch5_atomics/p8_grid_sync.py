@@ -49,8 +49,9 @@ ring = [0 1 0 0 0 1 0]
 
 The grader also measures:
 
-- Global loads by the busiest thread: at most 10 in the example. A thread looks after one cell, and reads its
-  neighbours once a round.
+- Loads by the busiest thread, global and shared: at most 10 in the example. A thread looks after one cell, and
+  reads its neighbours once a round.
+- Grid syncs: at least 2 in the example. The whole grid plays each round, and waits for it to end.
 
 Grade it: simt check grid_sync
 Stuck?    simt hint grid_sync

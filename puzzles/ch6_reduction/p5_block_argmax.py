@@ -43,6 +43,7 @@ The grader also measures:
   row, and the blocks share the rows.
 - Shared stores: at most 48 in the example. Reduce each warp by shuffles first. Only its winner goes through shared
   memory.
+- Bytes of shared memory: at most 768. There can be any number of rows, so use the same cells again.
 - Atomics: at most 0. Solve this one without atomics.
 
 Grade it: simt check block_argmax

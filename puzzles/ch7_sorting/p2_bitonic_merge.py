@@ -47,6 +47,8 @@ The grader also measures:
   memory.
 - Shared loads by the busiest thread: at most 22 in the example. Each thread orders one pair at each distance. A
   merge is much less work than a sort.
+- Shared stores: limited in the larger cases. Merge by exchanging keys in the tile, not by searching for each key's
+  place.
 
 Grade it: simt check bitonic_merge
 Stuck?    simt hint bitonic_merge

@@ -49,6 +49,8 @@ The grader also measures:
   memory.
 - Shared loads by the busiest thread: at most 44 in the example. Each thread orders one pair at each step of the
   network.
+- Shared stores: limited in the larger cases. Sort by exchanging entries in the tile, not by counting the keys that
+  are smaller.
 
 Grade it: simt check block_sort
 Stuck?    simt hint block_sort

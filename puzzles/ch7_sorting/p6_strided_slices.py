@@ -64,6 +64,8 @@ The grader also measures:
   fetches its two keys.
 - Shared loads by the busiest thread: at most 20 in the example. Each thread orders one pair at each step of the
   network.
+- Shared stores: limited in the larger cases. Sort by exchanging entries in the tile, not by counting the keys that
+  are smaller.
 
 Grade it: simt check strided_slices
 Stuck?    simt hint strided_slices

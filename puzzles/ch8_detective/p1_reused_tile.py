@@ -32,6 +32,7 @@ The grader also measures:
 
 - Global loads by the busiest thread: at most 4 in the example. That is twice what a thread needs for its score and
   one rival a stage: keep the tile.
+- Bytes of shared memory: at most 1,536. There can be any number of rivals, so a larger tile is no cure.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check reused_tile

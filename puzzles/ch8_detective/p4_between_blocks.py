@@ -41,6 +41,7 @@ out = [0 2 3 1]
 The grader also measures:
 
 - Global stores by the busiest thread: at most 3. Keep a thread for each cell.
+- Atomics: at most 0. Solve this one without atomics.
 
 Grade it: simt check between_blocks
 Stuck?    simt hint between_blocks

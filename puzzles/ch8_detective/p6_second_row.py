@@ -37,6 +37,7 @@ The grader also measures:
 
 - Global loads by the busiest thread: at most 2 in the example. That is twice an even share: the blocks divide the
   rows, and a block's threads divide a row.
+- Bytes of shared memory: at most 256. There can be any number of rows, so cells for each row are no cure.
 - Atomics: at most 0. Solve this one without atomics.
 
 Grade it: simt check second_row

@@ -4,14 +4,23 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from simt.course.cases import Case, InPlace, Output, Scratch, halves, reals, whole
+from simt.course.cases import Case, InPlace, Output, Scratch, fractions, halves, lowest_rows, peak_in_each, reals, whole
 from simt.course.catalog import Entry
-from simt.course.limits import NO_ATOMICS, NO_SHARED_MEMORY, ONE_STORE_EACH, SHARED_WORK, Limit
+from simt.course.limits import (
+    NO_ATOMICS,
+    NO_GRID_SYNC,
+    NO_SHARED_MEMORY,
+    ONE_STORE_EACH,
+    SHARED_WORK,
+    Limit,
+    shared_bytes,
+)
 from simt.course.puzzle import Chapter, Code, Puzzle, Text
 from simt.course.stubs import definitions
 
 __all__ = [
     "NO_ATOMICS",
+    "NO_GRID_SYNC",
     "NO_SHARED_MEMORY",
     "ONE_STORE_EACH",
     "SHARED_WORK",
@@ -25,8 +34,12 @@ __all__ = [
     "Scratch",
     "Text",
     "constant",
+    "fractions",
     "halves",
+    "lowest_rows",
+    "peak_in_each",
     "reals",
+    "shared_bytes",
     "whole",
 ]
 

@@ -126,6 +126,27 @@ def halves(rng: np.random.Generator, shape: Shape, low: int = -99, high: int = 9
     return whole(rng, shape, 2 * low, 2 * high) / np.float32(2)
 
 
+def fractions(rng: np.random.Generator, shape: Shape, low: int = -99, high: int = 99) -> np.ndarray:
+    """Multiples of 1/256. Sums up to 65,536 are exact too, but they do not survive a float16 either."""
+    return whole(rng, shape, 256 * low, 256 * high) / np.float32(256)
+
+
+def lowest_rows(rng: np.random.Generator, length: int) -> np.ndarray:
+    """Three rows that defeat any finite stand-in for -inf: the lowest float32, that among -inf, and -inf alone."""
+    rows = np.full((3, length), -np.inf, np.float32)
+    rows[0] = rows[1, rng.integers(length // 2, length)] = np.finfo(np.float32).min
+    return rows
+
+
+def peak_in_each(rng: np.random.Generator, length: int, step: int = 1) -> np.ndarray:
+    """A row for each stretch of `step` columns, with its peak there. Whoever's share is left out, some row shows it."""
+    starts = np.arange(0, length, step)
+    rows = fractions(rng, (starts.size, length), -99, -50)
+    columns = rng.integers(starts, np.minimum(starts + step, length))
+    rows[np.arange(starts.size), columns] = fractions(rng, starts.size, -49, 49)
+    return rows
+
+
 def reals(
     rng: np.random.Generator, shape: Shape, low: float = -1.0, high: float = 1.0, dtype: DTypeLike = np.float32
 ) -> np.ndarray:

@@ -17,7 +17,7 @@ SCOPES = {"total": "{}", "busiest": "{} by the busiest thread"}
 class Limit:
     """A bound on one figure of `simt.costs`, such as "busiest.global_loads" or "total.bank_conflicts".
 
-    With `measure`, a function of the Costs, `figure` is just the words for what it computes.
+    With `measure`, a function of the launch's Conduct, `figure` is just the words for what it computes.
     """
 
     figure: str
@@ -85,8 +85,19 @@ NO_ATOMICS = Limit(
     at_most=0,
     why="Solve this one without atomics.",
 )
+NO_GRID_SYNC = Limit(
+    "grid syncs",
+    measure=attrgetter("grid_syncs"),
+    at_most=0,
+    why="Blocks must not wait for each other, since a large grid does not all run at once.",
+)
 # It leaves room for an answer that builds its cell in steps, such as a copy and then an update.
 SHARED_WORK = Limit("busiest.global_stores", at_most=3, why="Share the work: give each cell a thread of its own.")
 ONE_STORE_EACH = Limit(
     "busiest.global_stores", at_most=1, why="Share the work: each thread writes at most one cell of the result."
 )
+
+
+def shared_bytes(at_most: int, why: str) -> Limit:
+    """For a puzzle on using shared memory again, which an array as large as the largest case would get round."""
+    return Limit("bytes of shared memory", measure=attrgetter("shared_bytes"), at_most=at_most, why=why)

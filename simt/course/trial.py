@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from simt.checks.costs import CostCounter
 from simt.checks.writers import LastWriter, Write
 from simt.course import launches, lessons, results
 from simt.course.answers import explain
 from simt.course.cases import Case, launch_facts
 from simt.course.catalog import Entry
+from simt.course.conduct import ConductCounter
 from simt.course.launches import Call, Namespace
 from simt.errors import ArgumentError, LaunchError, SimtError, StepLimitError
 from simt.ir.instructions import ActiveMask, Atomic, Update
@@ -21,6 +21,10 @@ FINDINGS_SHOWN = 3
 PRINTED_LINES_SHOWN = 64
 # In another order few lanes run together, so the same work takes many more steps.
 STEPS_FOR_OTHER_ORDERS = 20
+BYPASSED_BARRIER = (
+    "Some threads of the block go round this barrier. CUDA allows one under a condition only if the whole block\n"
+    "agrees on it. It works here only because those threads happen to have nothing more to do."
+)
 
 
 class Rejected(SimtError):
@@ -116,8 +120,8 @@ class Trial:
         number = self.blamed_launch = self.launch_count
         self.launch_count += 1
         limits = [limit for limit in self.puzzle.limits if limit.kernel in (None, call.name) and not self.schedule]
-        counter = CostCounter()
-        observers = [self.survey, counter] if limits else [self.survey]
+        counter = ConductCounter()
+        observers = [self.survey] if self.schedule else [self.survey, counter]
         outcome = call.launch.run(call.args, self.schedule, observers, self.step_limit, quiet=True)
 
         forbidden = [str(advice) for advice in outcome.advice if advice.kind in self.puzzle.forbidden_advice]
@@ -126,6 +130,9 @@ class Trial:
                 self.advice.setdefault((advice.kind, *advice.lines), str(advice))
         if outcome.findings:
             raise Rejected("\n\n".join(map(str, outcome.findings[:FINDINGS_SHOWN])))
+
+        if barrier := counter.costs.bypassed_barrier:
+            forbidden = [f"{BYPASSED_BARRIER}\n{barrier.quote()}"]
 
         geometry = call.launch.geometry
         facts = self.case.facts()

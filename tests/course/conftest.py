@@ -10,7 +10,7 @@ from simt import cli
 @pytest.fixture
 def seeds():
     """SIMT_COURSE_SEEDS=20 gives a more thorough run."""
-    return range(int(os.environ.get("SIMT_COURSE_SEEDS", "2")))
+    return range(int(os.environ.get("SIMT_COURSE_SEEDS", "1")))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from simt.course import build, catalog, stubs
 from simt.course.answers import Answer, solution_of
-from simt.course.grader import grade, grade_answer
+from simt.course.grader import grade
 from simt.course.report import Status
 from tests.course.mutants import mutants
 from tests.course.variants import NotAGuard, Right, Wrong
@@ -22,8 +22,13 @@ def listed(entry, kind):
     return [answer for answer in answers if isinstance(answer, kind) and answer.puzzle == entry.name]
 
 
-def report_on(entry, source, seed=0):
-    return grade_answer(Answer.from_text(entry, source, "answer.py"), seed)
+def reports_on(entry, source, seeds):
+    namespace = Answer.from_text(entry, source, "answer.py").load()
+    return [grade(entry, namespace, seed) for seed in seeds]
+
+
+def seeds_passed(reports):
+    return [report.seed for report in reports if report.passed]
 
 
 def could_not_run(report):
@@ -32,9 +37,7 @@ def could_not_run(report):
 
 @every_puzzle
 def test_solution_passes_with_no_advice(entry, seeds):
-    namespace = solution_of(entry).load()
-    for seed in seeds:
-        report = grade(entry, namespace, seed)
+    for report in reports_on(entry, entry.solution, seeds):
         assert report.passed and not report.advice, str(report)
 
 
@@ -43,8 +46,7 @@ def test_stub_is_not_started_and_fails(entry, seeds):
     stub = (catalog.MATERIAL / "puzzles" / entry.path).read_text(encoding="utf-8")
     assert not Answer.from_text(entry, stub, "stub.py").started
     assert solution_of(entry).started
-    for seed in seeds:
-        report = report_on(entry, stub, seed)
+    for report in reports_on(entry, stub, seeds):
         assert report.status is Status.FAILED and not could_not_run(report), str(report)
 
 
@@ -53,41 +55,62 @@ def test_typical_mistakes_are_rejected(entry, seeds):
     mistakes = listed(entry, Wrong)
     assert mistakes, "Every puzzle needs a Wrong."
     for mistake in mistakes:
-        report = report_on(entry, mistake.source())
-        assert not report.passed and mistake.says in report.message, f"{mistake.what}\n{report}"
-        for seed in seeds[2:5]:
-            assert not report_on(entry, mistake.source(), seed).passed, f"{mistake.what} passes with seed {seed}"
+        reports = reports_on(entry, mistake.source(), seeds)
+        assert mistake.says in reports[0].message, f"{mistake.what}\n{reports[0]}"
+        assert not seeds_passed(reports), mistake.what
 
 
 @every_puzzle
-def test_honest_alternatives_pass(entry):
+def test_honest_alternatives_pass(entry, seeds):
     alternatives = listed(entry, Right)
     assert alternatives, "Every puzzle needs a Right."
     for alternative in alternatives:
-        report = report_on(entry, alternative.source())
-        assert report.passed, f"{alternative.what}\n{report}"
+        for report in reports_on(entry, alternative.source(), seeds):
+            assert report.passed, f"{alternative.what}\n{report}"
 
 
 @every_puzzle
-def test_no_barrier_fence_or_guard_can_be_deleted(entry):
+def test_no_barrier_fence_or_guard_can_be_deleted(entry, seeds):
     survivors = {}
     for deleted, line, source in mutants(entry.solution):
-        report = report_on(entry, source)
-        if report.passed:
+        reports = reports_on(entry, source, seeds)
+        if seeds_passed(reports):
             survivors[deleted] = line
         else:
-            assert not could_not_run(report), f"Without `{deleted}` on line {line}:\n{report}"
+            assert not could_not_run(reports[0]), f"Without `{deleted}` on line {line}:\n{reports[0]}"
     excused = {ast.unparse(ast.parse(each.comparison)) for each in listed(entry, NotAGuard)}
     assert all(isinstance(ast.parse(text, mode="eval").body, ast.Compare) for text in excused), "Not a comparison."
     assert set(survivors) == excused, f"These can be deleted (with their lines): {survivors}"
 
 
-@every_puzzle
-def test_an_array_that_the_learner_declares_cannot_be_of_integers(entry):
-    for declaration in re.finditer(r"^.*\.array\(.*np\.float32\)$", entry.solution, re.MULTILINE):
-        if ".array(" not in entry.stub:
-            source = entry.solution.replace(declaration[0], declaration[0].replace("float32", "int32"))
-            assert not report_on(entry, source).passed, declaration[0]
+FLOAT_ARRAYS = [
+    pytest.param(entry, declaration, id=f"{entry.folder}-{entry.name}")
+    for entry in catalog.entries()
+    for declaration in re.findall(r"\w+ = cuda\.\w+\.array\([^=\n]*?np\.float32\)", entry.solution)
+]
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float16"])
+@pytest.mark.parametrize(("entry", "declaration"), FLOAT_ARRAYS)
+def test_an_array_of_a_narrower_type_fails(entry, declaration, dtype, seeds):
+    source = entry.solution.replace(declaration, declaration.replace("float32", dtype))
+    assert not seeds_passed(reports_on(entry, source, seeds)), declaration
+
+
+def repeated_definitions():
+    """Each device function or constant that a solution hands over from an earlier one, with the two puzzles."""
+    first = {}
+    for entry in catalog.entries():
+        for name, node in stubs.definitions(entry.solution).items():
+            is_device_function = any("device=True" in ast.unparse(each) for each in getattr(node, "decorator_list", ()))
+            if (is_device_function or name == "NOBODY") and first.setdefault(name, entry) is not entry:
+                yield pytest.param(name, first[name], entry, id=f"{entry.folder}-{entry.name}-{name}")
+
+
+@pytest.mark.parametrize(("name", "first", "later"), list(repeated_definitions()))
+def test_given_code_is_the_earlier_solution_s(name, first, later):
+    original, given = (stubs.definitions(source)[name] for source in (first.solution, later.stub))
+    assert ast.unparse(given) == ast.unparse(original)
 
 
 @every_puzzle

@@ -54,6 +54,12 @@ ANSWERS = [
         "returns early",
         body="i = cuda.threadIdx.x\nif i + 1 >= len(a):\n    return\nout[i] = a[i + 1] - a[i]",
     ),
+    Wrong(
+        "guard",
+        "clamps in place of a guard",
+        {"cuda.threadIdx.x": "min(cuda.threadIdx.x, out.size - 1)"},
+        says="same-value-store",
+    ),
     Wrong("two_d", "swaps x and y", {"row, column = ": "column, row = "}, says="no thread wrote"),
     Wrong(
         "two_d",
@@ -80,12 +86,15 @@ ANSWERS = [
     Wrong("blocks", "gridDim for blockDim", {"cuda.blockDim.x": "cuda.gridDim.x"}, says="no thread wrote"),
     Right("blocks", "by cuda.grid", {"cuda.blockIdx.x * cuda.blockDim.x + cuda.threadIdx.x": "cuda.grid(1)"}),
     Wrong(
+        "blocks", "wraps in place of a guard", {"    if i <": "    i %= out.size\n    if i <"}, says="same-value-store"
+    ),
+    Wrong(
         "grid_stride",
         "one cell each",
         body="i = cuda.grid(1)\nif i < a.size:\n    out[i] = max(a[i], 0)",
         says="no thread wrote",
     ),
-    Wrong("grid_stride", "strides by a block", {"cuda.gridsize(1)": "cuda.blockDim.x"}, says="busiest thread"),
+    Wrong("grid_stride", "strides by a block", {"cuda.gridsize(1)": "cuda.blockDim.x"}, says="same-value-store"),
     Wrong(
         "grid_stride",
         "skips the negative cells",
@@ -110,5 +119,8 @@ ANSWERS = [
         for i in range(cuda.grid(1) * each, min(a.size, (cuda.grid(1) + 1) * each)):
             out[i] = a[i] if a[i] > 0 else 0
         """,
+    ),
+    Wrong(
+        "grid_stride", "at most 100 rounds", {"a.size,": "min(a.size, 100 * cuda.gridsize(1)),"}, says="no thread wrote"
     ),
 ]

@@ -14,6 +14,14 @@ HALO = """    if t < taps.size - 1:
 """
 TERM = "total += tile[t + j] * weights[j]"
 RING_LOOPS = "for y in range(ty, RINGED, TILE):\n        for x in range(tx, RINGED, TILE):"
+BARRIER_IN_BRANCH = """    stride = cuda.blockDim.x // 2
+    cuda.syncthreads()
+    while stride > 0:
+        if t < stride:
+            tile[t] += tile[t + stride]
+            cuda.syncthreads()
+        stride //= 2
+"""
 
 ANSWERS = [
     Wrong("reversal", "mirrors in the whole tile", {"cuda.blockDim.x - 1": "MAX_THREADS - 1"}, says="uninitialized"),
@@ -66,6 +74,24 @@ ANSWERS = [
         out[r, t] = best
         """,
     ),
+    Wrong("pooling", "starts at -1e9", {"best = tile[t]": "best = -1e9", ", t):": ", t + 1):"}, says="differ"),
+    Wrong(
+        "pooling",
+        "starts at the lowest float32",
+        {"best = tile[t]": "best = -3.4028235e38", ", t):": ", t + 1):"},
+        says="differ",
+    ),
+    Wrong(
+        "pooling",
+        "the barrier under the guard",
+        {"    cuda.syncthreads()\n    if t < a.shape[1]:": "        cuda.syncthreads()"},
+        says="go round this barrier",
+    ),
+    Right(
+        "pooling",
+        "the barrier under a condition of the whole block",
+        {"cuda.syncthreads()": "if window > 1:\n        cuda.syncthreads()"},
+    ),
     Wrong(
         "dot_product",
         "no zeros past the end",
@@ -117,6 +143,18 @@ ANSWERS = [
             out[cuda.blockIdx.x] = total
         """,
     ),
+    Wrong("dot_product", "the barrier inside the branch", {TREE: BARRIER_IN_BRANCH}, says="go round this barrier"),
+    Wrong(
+        "dot_product",
+        "threads leave the tree",
+        {"        cuda.syncthreads()": "        if t >= 2 * stride:\n            return\n        cuda.syncthreads()"},
+        says="skipped-barrier",
+    ),
+    Right(
+        "dot_product",
+        "the barrier after each round",
+        {TREE: BARRIER_IN_BRANCH.replace("            cuda", "        cuda")},
+    ),
     Wrong("convolution", "no halo", {HALO: ""}, says="uninitialized"),
     Wrong(
         "convolution",
@@ -148,6 +186,12 @@ ANSWERS = [
             weights[j] = taps[j]""",
         },
     ),
+    Wrong(
+        "convolution",
+        "the halo stays in global memory",
+        {HALO: "", "tile[t + j] *": "(tile[t + j] if t + j < width else a[i + j] if i + j < a.size else 0) *"},
+        says="shared stores",
+    ),
     Wrong("stencil", "no halo on two sides", {RING_LOOPS: RING_LOOPS.replace("RINGED", "TILE")}, says="uninitialized"),
     Wrong("stencil", "not centred", {"top + y - 1, left + x - 1": "top + y, left + x"}, says="differ"),
     Wrong(
@@ -174,7 +218,7 @@ ANSWERS = [
                     total += a[y, x]
             out[row, column] = total
         """,
-        says="global loads",
+        says="shared stores",
     ),
     Right(
         "stencil",
@@ -185,6 +229,26 @@ ANSWERS = [
         "stencil",
         "a thread for each row of the tile",
         {RING_LOOPS: "for y in range(ty * TILE + tx, RINGED, TILE**2):\n        for x in range(RINGED):"},
+    ),
+    Wrong(
+        "stencil",
+        "the halo stays in global memory",
+        body="""
+        tile, tx, ty = cuda.shared.array((TILE, TILE), np.float32), cuda.threadIdx.x, cuda.threadIdx.y
+        column, row = cuda.grid(2)
+        inside = row < a.shape[0] and column < a.shape[1]
+        if inside:
+            tile[ty, tx] = a[row, column]
+        cuda.syncthreads()
+        if inside:
+            total = np.float32(0)
+            for y in range(max(row - 1, 0), min(row + 2, a.shape[0])):
+                for x in range(max(column - 1, 0), min(column + 2, a.shape[1])):
+                    is_ours = y // TILE == row // TILE and x // TILE == column // TILE
+                    total += tile[y % TILE, x % TILE] if is_ours else a[y, x]
+            out[row, column] = total
+        """,
+        says="shared stores",
     ),
     Wrong(
         "block_scan",
@@ -285,4 +349,24 @@ ANSWERS = [
     ),
     Right("matmul", "a shorter last stage", {"range(TILE)": "range(min(TILE, a.shape[1] - start))"}),
     Right("matmul", "a plain zero", {"total = np.float32(0)": "total = 0.0"}),
+    Wrong(
+        "matmul",
+        "whole rows in shared memory",
+        body="""
+        rows, columns = cuda.shared.array((TILE, 256), np.float32), cuda.shared.array((256, TILE), np.float32)
+        tx, ty = cuda.threadIdx.x, cuda.threadIdx.y
+        column, row = cuda.grid(2)
+        for k in range(tx, a.shape[1], TILE):
+            rows[ty, k] = a[min(row, len(a) - 1), k]
+        for k in range(ty, a.shape[1], TILE):
+            columns[k, tx] = b[k, min(column, b.shape[1] - 1)]
+        cuda.syncthreads()
+        if row < out.shape[0] and column < out.shape[1]:
+            total = np.float32(0)
+            for k in range(a.shape[1]):
+                total += rows[ty, k] * columns[k, tx]
+            out[row, column] = total
+        """,
+        says="bytes of shared memory",
+    ),
 ]

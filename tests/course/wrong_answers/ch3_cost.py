@@ -56,6 +56,16 @@ ANSWERS = [
             out[i + 1] = cubes(a[i + 1])
         """,
     ),
+    Wrong(
+        "divergence",
+        "unrolls both sides",
+        {DEALT: "cuda.grid(1)"},
+        body={
+            "squares": "x = (x * x + 1) % PRIME\n" * 20 + "return x",
+            "cubes": "x = (x * x * x + 2) % PRIME\n" * 20 + "return x",
+        },
+        says="active lanes",
+    ),
     Wrong("coalescing", "divides by the wrong side", {BY_ROWS: "divmod(i, out.shape[0])"}, says="out-of-bounds"),
     Wrong("coalescing", "still down the columns", {BY_ROWS: "i % len(out), i // len(out)"}, says="sectors"),
     Wrong(
@@ -83,6 +93,15 @@ ANSWERS = [
             out.flat[i] = a.flat[i] + b.flat[i]
         """,
     ),
+    Wrong(
+        "coalescing",
+        "every other cell",
+        {
+            "i = cuda.grid(1)": "i = cuda.grid(1)\n    if cuda.blockDim.x >= 64:\n"
+            "        i = i // 64 * 64 + i % 32 * 2 + i // 32 % 2"
+        },
+        says="sectors",
+    ),
     Wrong("structs", "fields overlap", {SLOT: "field * FIELDS + particle"}, says="out-of-bounds"),
     Wrong("structs", "no room between fields", {SLOT: "field + particle"}, says="race"),
     Wrong("structs", "only reorders the fields", {SLOT: "particle * FIELDS + field * 3 % FIELDS"}, says="sectors"),
@@ -92,6 +111,8 @@ ANSWERS = [
         "a struct of arrays for each warp",
         body="first = particle // 32 * 32\nreturn first * FIELDS + field * min(32, count - first) + particle - first",
     ),
+    Wrong("structs", "fields in pairs", {SLOT: "field // 2 * 2 * count + 2 * particle + field % 2"}, says="sectors"),
+    Wrong("structs", "keeps only two fields", {"in range(FIELDS)": "in (POSITION_X, VELOCITY_X)"}, says="every field"),
     Wrong("transpose", "does not turn the tile", {"tile[tx, ty]": "tile[ty, tx]"}, says="uninitialized"),
     Wrong(
         "transpose",
@@ -116,6 +137,18 @@ ANSWERS = [
     ),
     Right("transpose", "turns on the way in", {"tile[ty, tx] =": "tile[tx, ty] =", "= tile[tx, ty]": "= tile[ty, tx]"}),
     Right("transpose", "a padded tile", {"(TILE, TILE)": "(TILE, 33)"}),
+    Wrong(
+        "transpose",
+        "patches of 4 by 8, and no tile",
+        body="""
+        tx, ty = cuda.threadIdx.x, cuda.threadIdx.y
+        row = cuda.blockIdx.y * TILE + ty // 4 * 4 + tx // 8
+        column = cuda.blockIdx.x * TILE + ty % 4 * 8 + tx % 8
+        if row < a.shape[0] and column < a.shape[1]:
+            out[column, row] = a[row, column]
+        """,
+        says="sectors",
+    ),
     Wrong("bank_conflicts", "even padding", {"COLUMNS + 1": "COLUMNS + 2"}, says="bank conflicts"),
     Wrong(
         "bank_conflicts", "a spare row", {**UNPADDED, "(ROWS, TILE_WIDTH)": "(65, TILE_WIDTH)"}, says="bank conflicts"
@@ -137,6 +170,31 @@ ANSWERS = [
         "bank_conflicts",
         "a swizzle",
         {**UNPADDED, "tile[row, column]": "tile[row, column ^ row % 32]", "[t, column]": "[t, column ^ t % 32]"},
+    ),
+    Wrong(
+        "bank_conflicts",
+        "the lanes take turns",
+        {
+            **UNPADDED,
+            "if top + t < out.size:": "for turn in range(32 * (top + t < out.size)):\n      if turn == t % 32:",
+        },
+        says="shared requests",
+    ),
+    Wrong(
+        "bank_conflicts",
+        "no tile",
+        body={
+            "row_sums": """
+        top = cuda.grid(1) // 32 * 32
+        for row in range(top, min(top + 32, len(a))):
+            total = a[row, cuda.laneid]
+            for distance in (16, 8, 4, 2, 1):
+                total += cuda.shfl_xor_sync(-1, total, distance)
+            if cuda.laneid == 0:
+                out[row] = total
+        """
+        },
+        says="shared loads",
     ),
     Wrong("coarsening", "totals start as rubbish", {"        totals[k] = 0\n": ""}, says="uninitialized"),
     Wrong(
@@ -169,6 +227,36 @@ ANSWERS = [
         "coarsening",
         "guards in the inner loop",
         {"totals[k] += abs": "if first + k * stride < homes.size:\n                totals[k] += abs"},
+    ),
+    Wrong(
+        "coarsening",
+        "two homes at a time",
+        body="""
+        stride, last = cuda.gridsize(1), homes.size - 1
+        for i in range(cuda.grid(1), homes.size, 2 * stride):
+            p, q, x, y = homes[i], homes[min(i + stride, last)], np.float32(0), np.float32(0)
+            for shop in shops:
+                x, y = x + abs(p - shop), y + abs(q - shop)
+            out[i] = x
+            if i + stride <= last:
+                out[i + stride] = y
+        """,
+        says="loads by the busiest",
+    ),
+    Wrong(
+        "coarsening",
+        "copies the shops",
+        body="""
+        copy = cuda.local.array(100, np.float32)
+        for j in range(shops.size):
+            copy[j] = shops[j]
+        for i in range(cuda.grid(1), homes.size, cuda.gridsize(1)):
+            home, total = homes[i], np.float32(0)
+            for j in range(shops.size):
+                total += abs(home - copy[j])
+            out[i] = total
+        """,
+        says="bytes of local arrays",
     ),
     Wrong("float64", "the sum starts wide", {"np.float32(0)": "0.0"}, says="float64 operations"),
     Wrong("float64", "the argument stays wide", {"np.float32(mass)": "mass"}, says="float64 operations"),

@@ -11,6 +11,7 @@ SCAN_STEP = (
 PLACE = "cuda.popc(votes & cuda.lanemask_lt())"
 FIRST = "cuda.shfl_sync(mask, value, cuda.ffs(mask) - 1)"
 LEADER = "cuda.laneid == cuda.ffs(peers) - 1"
+ACTIVE = "(cuda.activemask()"
 
 ANSWERS = [
     Wrong("warp_broadcast", "always lane 0", {"value, source)": "value, 0)"}, says="differ"),
@@ -35,12 +36,26 @@ ANSWERS = [
         says="lane",
     ),
     Right("warp_broadcast", "by xor", {BROADCAST: "cuda.shfl_xor_sync(-1, value, cuda.laneid ^ source)"}),
+    Wrong("warp_broadcast", "trusts activemask", {"(ALL_LANES": ACTIVE}, says="overtake"),
     Wrong("neighbours", "zero at each warp's end", {"a[i - 1] if i > 0 else 0": "0"}, says="differ"),
     Wrong("neighbours", "mends only the block's end", {"lane == 0": "cuda.threadIdx.x == 0"}, says="differ"),
     Wrong(
         "neighbours", "loads a neighbour", {"cuda.shfl_up_sync(ALL_LANES, value, 1)": "a[i - 1]"}, says="global loads"
     ),
     Right("neighbours", "wraps round", {"shfl_up_sync(ALL_LANES, value, 1)": "shfl_sync(-1, value, (lane + 31) % 32)"}),
+    Wrong("neighbours", "trusts activemask", {"up_sync(ALL_LANES": f"up_sync{ACTIVE}"}, says="overtake"),
+    Wrong(
+        "neighbours",
+        "one thread slides along",
+        body="""
+        if cuda.grid(1) == 0:
+            left, value = 0, a[0]
+            for i in range(a.size):
+                right = a[i + 1] if i + 1 < a.size else 0
+                out[i], left, value = left + value + right, value, right
+        """,
+        says="global loads by the busiest thread",
+    ),
     Wrong("warp_sum", "stops a step early", {"4, 2, 1": "4, 2"}, says="differ"),
     Wrong("warp_sum", "every lane stores", {"cuda.laneid == 0": "True"}, says="race"),
     Wrong("warp_sum", "one sum for a block", {"i // 32": "cuda.blockIdx.x"}, says="race"),
@@ -92,6 +107,13 @@ ANSWERS = [
         """,
         says="shared stores",
     ),
+    Wrong("warp_sum", "trusts activemask", {"(ALL_LANES": ACTIVE}, says="overtake"),
+    Wrong(
+        "warp_sum",
+        "trusts activemask after a syncwarp",
+        {"(ALL_LANES": "(mask", HALVING: f"cuda.syncwarp()\n    mask = cuda.activemask()\n    {HALVING}"},
+        says="overtake",
+    ),
     Wrong("butterfly", "the whole warp", {"distance < width": "distance < 32"}, says="differ"),
     Wrong("butterfly", "offers its own value", {"peak, distance))": "value, distance))"}, says="differ"),
     Wrong(
@@ -114,6 +136,8 @@ ANSWERS = [
         """,
         says="shuffles",
     ),
+    Wrong("butterfly", "trusts activemask", {"(ALL_LANES": ACTIVE}, says="overtake"),
+    Wrong("butterfly", "starts at -1e9", {"value, 1": "max(value, -1e9), 1"}, says="differ"),
     Wrong("warp_scan", "off by one", {"lane >= distance": "lane > distance"}, says="differ"),
     Wrong("warp_scan", "by the index in the grid", {"lane >= distance": "i >= distance"}, says="differ"),
     Wrong(
@@ -145,6 +169,18 @@ ANSWERS = [
         out[i] = prefix
         """,
     ),
+    Wrong("warp_scan", "trusts activemask", {"(ALL_LANES": ACTIVE}, says="overtake"),
+    Wrong(
+        "warp_scan",
+        "a ballot for each bit",
+        body="""
+        value, total = a[cuda.grid(1)], 0
+        for bit in range(32):
+            total += cuda.popc(cuda.ballot_sync(ALL_LANES, value >> bit & 1) & cuda.lanemask_lt()) << bit
+        out[cuda.grid(1)] = total + value
+        """,
+        says="votes and matches",
+    ),
     Wrong("ballot", "leaves gaps", {PLACE: "cuda.laneid"}, says="differ"),
     Wrong("ballot", "votes for zeros", {"ALL_LANES, value > 0": "ALL_LANES, value >= 0"}, says="differ"),
     Wrong(
@@ -158,6 +194,13 @@ ANSWERS = [
         "ballot",
         "zeroes the rest",
         {"if cuda.laneid == 0": "if i % 32 >= cuda.popc(votes): out[warp, i % 32] = 0\n    if i % 32 == 0"},
+    ),
+    Wrong("ballot", "trusts activemask", {"(ALL_LANES": ACTIVE}, says="overtake"),
+    Wrong(
+        "ballot",
+        "activemask for a ballot",
+        {PLACE: "cuda.popc(cuda.activemask() & cuda.lanemask_lt())"},
+        says="overtake",
     ),
     Wrong("partial_mask", "names every lane", {"shfl_sync(mask": "shfl_sync(ALL_LANES"}, says="warp-sync"),
     Wrong("partial_mask", "asks lane 0", {"cuda.ffs(mask) - 1": "0"}, says="lane"),
@@ -180,6 +223,12 @@ ANSWERS = [
     Right(
         "partial_mask", "a mask by match", {"ballot_sync(ALL_LANES, value != 0)": "match_any_sync(-1, int(value != 0))"}
     ),
+    Wrong(
+        "partial_mask",
+        "votes among the active lanes",
+        {"ballot_sync(ALL_LANES": f"ballot_sync{ACTIVE}"},
+        says="overtake",
+    ),
     Wrong("match", "every peer counts", {LEADER: "True"}, says="differ"),
     Wrong("match", "ffs counts from 0", {"cuda.ffs(peers) - 1": "cuda.ffs(peers)"}, says="differ"),
     Wrong(
@@ -192,6 +241,8 @@ ANSWERS = [
         says="shuffles and votes",
     ),
     Right("match", "nobody below", {LEADER: "peers & cuda.lanemask_lt() == 0"}),
+    Wrong("match", "trusts activemask", {"(ALL_LANES": ACTIVE}, says="overtake"),
+    Wrong("match", "matches the low bits", {"ALL_LANES, value": "ALL_LANES, value & 0xFFFFFF"}, says="differ"),
     Wrong("syncwarp", "one table for the block", {"tables[cuda.threadIdx.x // 32]": "tables[0]"}, says="race"),
     Wrong(
         "syncwarp",
@@ -224,5 +275,23 @@ ANSWERS = [
             out[row, lane] = mine + cuda.shfl_sync(0xFFFFFFFF, mine, (lane + 1) % 32)
             turn = 1 - turn
         """,
+    ),
+    Wrong(
+        "syncwarp",
+        "waits for the active lanes",
+        {"cuda.syncwarp()\n        out": "cuda.syncwarp(cuda.activemask())\n        out"},
+        says="overtake",
+    ),
+    Wrong(
+        "syncwarp",
+        "a table for each row",
+        body="""
+        tables, lane = cuda.shared.array((64, 32), np.int32), cuda.laneid
+        for row in range(cuda.grid(1) // 32, a.shape[0], cuda.gridsize(1) // 32):
+            tables[row, seats[row, lane]] = a[row, lane]
+            cuda.syncwarp()
+            out[row, lane] = tables[row, lane] + tables[row, (lane + 1) % 32]
+        """,
+        says="bytes of shared memory",
     ),
 ]

@@ -6,6 +6,7 @@ TICKET = "place = cuda.atomic.add(count, 0, 1)"
 SPIN = "while cuda.atomic.cas(locks, k, 0, 1) != 0:"
 UNLOCK = "cuda.atomic.exch(locks, k, 0)"
 LAST = "if ticket == cuda.gridDim.x - 1:"
+COUNTING = "without counting the tries"
 
 ANSWERS = [
     Wrong("histogram", "a plain addition", {"cuda.atomic.add(counts, a[i], 1)": "counts[a[i]] += 1"}, says="race"),
@@ -76,6 +77,7 @@ ANSWERS = [
         says="global loads",
     ),
     Right("tickets", "from the far end", {"i = cuda.grid(1)": "i = cuda.gridsize(1) - 1 - cuda.grid(1)"}),
+    Wrong("tickets", "drops the ones", {"a[i] > 0": "a[i] > 1"}, says="differ"),
     Wrong(
         "aggregate", "keeps the start to itself", {"start = cuda.shfl_sync(ALL_LANES, start, 0)": "pass"}, says="race"
     ),
@@ -100,6 +102,22 @@ ANSWERS = [
             out[cuda.shfl_sync(votes, start, leader) + cuda.popc(votes & cuda.lanemask_lt())] = a[i]
         """,
     ),
+    Wrong(
+        "aggregate", "trusts activemask", {"ballot_sync(ALL_LANES": "ballot_sync(cuda.activemask()"}, says="overtake"
+    ),
+    Right(
+        "aggregate",
+        "whichever lanes are together share a ticket",
+        body="""
+        i = cuda.grid(1)
+        if i < a.size and a[i] > 0:
+            together = cuda.activemask()
+            leader, start = cuda.ffs(together) - 1, 0
+            if cuda.laneid == leader:
+                start = cuda.atomic.add(count, 0, cuda.popc(together))
+            out[cuda.shfl_sync(together, start, leader) + cuda.popc(together & cuda.lanemask_lt())] = a[i]
+        """,
+    ),
     Wrong("compare_and_swap", "tries once", {"expected = found": "return"}, says="differ"),
     Wrong("compare_and_swap", "never learns", {"expected = found": "pass"}, says="deadlock"),
     Wrong("compare_and_swap", "a plain update", body="array[i] = array[i] * factor % PRIME", says="race"),
@@ -119,6 +137,41 @@ ANSWERS = [
         body="""
         while factor != 1:
             factor = cuda.atomic.exch(array, i, cuda.atomic.exch(array, i, 1) * factor % PRIME)
+        """,
+    ),
+    Wrong("compare_and_swap", "gives up after 100 tries", {"while True:": "for _ in range(100):"}, says="differ"),
+    Wrong("compare_and_swap", "gives up after a million", {"while True:": "for _ in range(10**6):"}, says=COUNTING),
+    Wrong(
+        "compare_and_swap",
+        "counts its tries by hand",
+        {
+            "while True:": "tries = 0\n    while True:\n        tries += 1",
+            "found == expected": "found == expected or tries > 10**6",
+        },
+        says=COUNTING,
+    ),
+    Wrong(
+        "compare_and_swap",
+        "takes another's product for its own",
+        {"found == expected": "found == expected or found == expected * factor % PRIME"},
+        says="differ",
+    ),
+    Right(
+        "compare_and_swap",
+        "a flag",
+        {
+            "while True:": "done = False\n    while not done:",
+            "if found == expected:\n            return": "done |= found == expected",
+        },
+    ),
+    Right(
+        "compare_and_swap",
+        "compares in the loop's test",
+        body="""
+        expected, found = -1, array[i]
+        while found != expected:
+            expected = found
+            found = cuda.atomic.cas(array, i, expected, expected * factor % PRIME)
         """,
     ),
     Wrong("lock", "a plain release", {UNLOCK: "locks[k] = 0"}, says="race"),
@@ -169,6 +222,39 @@ ANSWERS = [
         },
         says="race",
     ),
+    Wrong(
+        "lock",
+        "one lock for all lots",
+        {"cas(locks, k": "cas(locks, 0", "exch(locks, k": "exch(locks, 0"},
+        says="locks in use",
+    ),
+    Wrong(
+        "lock",
+        "lots share 32 locks",
+        {"cas(locks, k": "cas(locks, k % 32", "exch(locks, k": "exch(locks, k % 32"},
+        says="locks in use",
+    ),
+    Wrong(
+        "lock",
+        "one lock for all, and a touch of its own",
+        {"cas(locks, k": "cas(locks, 0", UNLOCK: "cuda.atomic.exch(locks, 0, 0)\n    cuda.atomic.add(locks, k, 0)"},
+        says="locks that one thread touches",
+    ),
+    Wrong(
+        "lock",
+        "stops waiting",
+        {SPIN: "for _ in range(10**6):", "pass": "if cuda.atomic.cas(locks, k, 0, 1) == 0:\n            break"},
+        says=COUNTING,
+    ),
+    Right(
+        "lock",
+        "backs off longer each time",
+        {
+            SPIN: f"delay = 8\n    {SPIN}",
+            "pass": "cuda.nanosleep(delay)\n        if delay < 256:\n            delay *= 2",
+        },
+    ),
+    Right("lock", "looks before it tries", {"pass": "while cuda.atomic.add(locks, k, 0):\n            pass"}),
     Wrong("last_block", "the highest block is last", {LAST: "if cuda.blockIdx.x == cuda.gridDim.x - 1:"}, says="race"),
     Wrong("last_block", "tickets from 1", {LAST: "if ticket == cuda.gridDim.x:"}, says="no thread wrote"),
     Wrong(
@@ -221,6 +307,38 @@ ANSWERS = [
         """,
     ),
     Wrong(
+        "last_block",
+        "a grid sync",
+        {f"        {LAST}": "    cuda.cg.this_grid().sync()\n    if True:\n        if i == 0:"},
+        says="grid syncs",
+    ),
+    Wrong(
+        "last_block",
+        "the sum rides in the counter",
+        body="""
+        i = cuda.grid(1)
+        total = block_sum(a[i] if i < a.size else np.float32(0))
+        if cuda.threadIdx.x == 0:
+            mine = int(total * 256) * 128 + 1
+            everyone = cuda.atomic.add(done, 0, mine) + mine
+            if everyone % 128 == cuda.gridDim.x:
+                out[0] = everyone // 128 / 256
+        """,
+        says="differ",
+    ),
+    Wrong(
+        "last_block",
+        "no more blocks than a block has threads",
+        {"range(cuda.gridDim.x)": "range(min(cuda.gridDim.x, cuda.blockDim.x))"},
+        says="differ",
+    ),
+    Wrong(
+        "last_block",
+        "the last block is the highest",
+        {"grand_total = np.float32(0)": "grand_total = total", "range(cuda.gridDim.x)": "range(cuda.gridDim.x - 1)"},
+        says="overtake",
+    ),
+    Wrong(
         "grid_sync", "the block's barrier", {"grid.sync()\n        if": "cuda.syncthreads()\n        if"}, says="race"
     ),
     Wrong(
@@ -230,4 +348,21 @@ ANSWERS = [
         "grid_sync", "spare threads leave", {"for _ in": "if i >= size:\n        return\n    for _ in"}, says="barrier"
     ),
     Right("grid_sync", "a negative index", {"(i + size - 1) % size": "i % size - 1"}),
+    Wrong(
+        "grid_sync",
+        "one block plays in shared memory",
+        body="""
+        rings, size = cuda.shared.array((2, 512), ring.dtype), ring.size
+        if cuda.blockIdx.x == 0:
+            for i in range(cuda.threadIdx.x, size, cuda.blockDim.x):
+                rings[0, i] = ring[i]
+            for turn in range(rounds):
+                cuda.syncthreads()
+                for i in range(cuda.threadIdx.x, size, cuda.blockDim.x):
+                    rings[1 - turn % 2, i] = rings[turn % 2, (i - 1) % size] ^ rings[turn % 2, (i + 1) % size]
+            for i in range(cuda.threadIdx.x, size, cuda.blockDim.x):
+                ring[i] = rings[rounds % 2, i]
+        """,
+        says="grid syncs",
+    ),
 ]

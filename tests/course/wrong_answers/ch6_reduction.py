@@ -15,6 +15,21 @@ ANSWERS = [
     Wrong("tie_break", "compares whole tuples", {RULE: "(rival, rival_index) > (value, index)"}, says="differ"),
     Right("tie_break", "ties first", {RULE: "rival_index < index if rival == value else rival > value"}),
     Right("tie_break", "a negated index", {RULE: "(rival, -rival_index) > (value, -index)"}),
+    Wrong(
+        "tie_break",
+        "nearly equal is equal",
+        {RULE: "rival_index < index if rival == value or abs(rival - value) < 1e-9 else rival > value"},
+        says="differ",
+    ),
+    Wrong(
+        "tie_break",
+        "indices as floats",
+        {
+            "from simt": "import numpy as np\nfrom simt",
+            "rival_index < index": "np.float32(rival_index) < np.float32(index)",
+        },
+        says="differ",
+    ),
     Wrong("thread_argmax", "starts from zero", {"best = NOBODY": "best = (np.float32(0), 0)"}, says="differ"),
     Wrong(
         "thread_argmax", "the lowest finite float", {"best = NOBODY": "best = (np.float32(-3.4e38), -1)"}, says="differ"
@@ -39,6 +54,7 @@ ANSWERS = [
             values[row], indices[row] = a[row, best], best
         """,
     ),
+    Wrong("thread_argmax", "starts at -1e9", {"best = NOBODY": "best = (np.float32(-1e9), 0)"}, says="differ"),
     Wrong(
         "warp_argmax",
         "leaves the index behind",
@@ -67,6 +83,12 @@ ANSWERS = [
             return peak, index
             """
         },
+    ),
+    Wrong(
+        "warp_argmax",
+        "leaves out lane 31",
+        {"    for distance": "    if cuda.laneid == 31:\n        best = NOBODY\n    for distance"},
+        says="differ",
     ),
     Wrong("team_argmax", "reads team 0's posts", {"range(warp, warp + TEAM // 32)": "range(4)"}, says="differ"),
     Wrong(
@@ -102,6 +124,7 @@ ANSWERS = [
             values[row], indices[row] = best
         """,
     ),
+    Wrong("team_argmax", "leaves out a warp", {"warp + TEAM // 32": "warp + 3"}, says="differ"),
     Wrong(
         "block_argmax", "always 16 warps", {"lane < cuda.blockDim.x // 32": "lane < MAX_WARPS"}, says="uninitialized"
     ),
@@ -167,6 +190,30 @@ ANSWERS = [
         """,
         says="race",
     ),
+    Wrong(
+        "block_argmax",
+        "leaves out warp 15",
+        {"lane < cuda.blockDim.x // 32": "lane < min(15, cuda.blockDim.x // 32)"},
+        says="differ",
+    ),
+    Wrong(
+        "block_argmax",
+        "cells for each row",
+        body="""
+        posted_values, posted_indices = cuda.shared.array((16, 16), np.float32), cuda.shared.array((16, 16), np.int32)
+        thread = cuda.threadIdx.x
+        for row in range(cuda.blockIdx.x, len(a), cuda.gridDim.x):
+            best = best_of_warp(best_of_share(a[row], thread, cuda.blockDim.x))
+            if thread % 32 == 0:
+                posted_values[row, thread // 32], posted_indices[row, thread // 32] = best
+            cuda.syncthreads()
+            if thread == 0:
+                for other in range(cuda.blockDim.x // 32):
+                    best = better(best, (posted_values[row, other], posted_indices[row, other]))
+                values[row], indices[row] = best
+        """,
+        says="bytes of shared memory",
+    ),
     Wrong("any_axis", "adjacent cells", {"start + length * inner : inner]": "start + length]"}, says="differ"),
     Wrong("any_axis", "forgets the slab's size", {START: "start = slab * inner + offset"}, says="differ"),
     Wrong(
@@ -214,6 +261,7 @@ ANSWERS = [
             values[row], indices[row] = best_of_share(cube[row // inner, :, row % inner], 0, 1)
         """,
     ),
+    Wrong("any_axis", "starts at -1000", {"best = NOBODY": "best = (np.float32(-1000), 0)"}, says="differ"),
     Wrong(
         "nan_wins",
         "any NaN takes over",
@@ -248,6 +296,15 @@ ANSWERS = [
         return ours
         """,
     ),
+    Wrong(
+        "nan_wins",
+        "NaN counts as inf",
+        body="""
+        value, rival = (np.inf if math.isnan(ours[0]) else ours[0]), (np.inf if math.isnan(theirs[0]) else theirs[0])
+        return theirs if rival > value or (rival == value and theirs[1] < ours[1]) else ours
+        """,
+        says="differ",
+    ),
     Wrong("softmax", "subtracts nothing", {"peak = warp_max(peak)": "peak = np.float32(0)"}, says="differ"),
     Wrong("softmax", "each lane's own maximum", {"peak = warp_max(peak)": "pass"}, says="differ"),
     Wrong("softmax", "a maximum from zero", {"np.float32(-np.inf)": "np.float32(0)"}, says="differ"),
@@ -269,4 +326,13 @@ ANSWERS = [
             f"out[row, i] = {WEIGHT} / total": "out[row, i] /= total",
         },
     ),
+    Wrong("softmax", "a maximum from -1e9", {"np.float32(-np.inf)": "np.float32(-1e9)"}, says="differ"),
+    Wrong("softmax", "a maximum from -3.4e38", {"np.float32(-np.inf)": "np.float32(-3.4e38)"}, says="differ"),
+    Wrong(
+        "softmax",
+        "the maximum of half the lanes",
+        {"warp_max(peak)": "warp_max(peak if lane < 16 else np.float32(-np.inf))"},
+        says="differ",
+    ),
+    Right("softmax", "a maximum from the first score", {"np.float32(-np.inf)": "a[row, 0]"}),
 ]

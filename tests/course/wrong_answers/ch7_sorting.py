@@ -34,6 +34,12 @@ ANSWERS = [
             keys[i], keys[i + distance] = min(keys[i], keys[i + distance]), max(keys[i], keys[i + distance])
         """,
     ),
+    Wrong(
+        "compare_exchange",
+        "swaps by arithmetic",
+        {"keys[right], keys[left]\n": "keys[right], keys[left] + keys[right] - keys[right]\n"},
+        says="differ",
+    ),
     Wrong("bitonic_merge", "stops a step early", {"distance > 0": "distance > 1"}, says="differ"),
     Wrong(
         "bitonic_merge",
@@ -73,6 +79,23 @@ ANSWERS = [
         "bitonic_merge",
         "copies out its own last pair",
         {COPY_OUT: "for i in (2 * thread, 2 * thread + 1):"},
+    ),
+    Wrong(
+        "bitonic_merge",
+        "searches the other half",
+        body="""
+        keys, row, t, half = cuda.shared.array(MAX_TILE, np.float32), cuda.blockIdx.x, cuda.threadIdx.x, cuda.blockDim.x
+        keys[t], keys[half + t] = a[row, t], a[row, 2 * half - 1 - t]
+        cuda.syncthreads()
+        for side in range(2):
+            key, low, high = keys[side * half + t], 0, half
+            while low < high:
+                middle = (low + high) // 2
+                other = keys[(1 - side) * half + middle]
+                low, high = (middle + 1, high) if other < key or (side == 1 and other == key) else (low, middle)
+            out[row, t + low] = key
+        """,
+        says="shared stores",
     ),
     Wrong("warp_sort", "every run forwards", {"lane & run != 0": "False"}, says="differ"),
     Wrong("warp_sort", "direction from the grid", {"lane & run != 0": "i & run != 0"}, says="differ"),
@@ -114,6 +137,7 @@ ANSWERS = [
         out[cuda.grid(1)] = key
         """,
     ),
+    Wrong("warp_sort", "trusts activemask", {"(ALL_LANES": "(cuda.activemask()"}, says="overtake"),
     Wrong("block_sort", "no tie-break", {"(b < a)": "(b[0] < a[0])"}, says="`order` and the spec differ"),
     Wrong("block_sort", "direction from the pair", {"left & run": "cuda.threadIdx.x & run"}, says="differ"),
     Wrong("block_sort", "skips the last merge", {"run <= 2": "run < 2"}, says="differ"),
@@ -130,6 +154,23 @@ ANSWERS = [
                 indices[left], indices[right] = indices[right], indices[left]
             """
         },
+    ),
+    Wrong(
+        "block_sort",
+        "counts the smaller keys",
+        body="""
+        cuda.syncthreads()
+        i, j = 2 * cuda.threadIdx.x, 2 * cuda.threadIdx.x + 1
+        first, second, first_rank, second_rank = keys[i], keys[j], 0, 0
+        for other in range(2 * cuda.blockDim.x):
+            key = keys[other]
+            first_rank += (key, other) < (first, i)
+            second_rank += (key, other) < (second, j)
+        cuda.syncthreads()
+        keys[first_rank], indices[first_rank], keys[second_rank], indices[second_rank] = first, i, second, j
+        cuda.syncthreads()
+        """,
+        says="shared stores",
     ),
     Wrong("pad_and_sort", "pads with zeros", {DUMMY: "0"}, says="differ"),
     Wrong("pad_and_sort", "pads with a large number", {DUMMY: "np.float32(3e38)"}, says="differ"),
@@ -154,6 +195,12 @@ ANSWERS = [
     Right(
         "pad_and_sort", "one index for all dummies", {"indices[i] = i": "indices[i] = min(i, length)", DUMMY: "np.inf"}
     ),
+    Wrong(
+        "pad_and_sort",
+        "dummies have index 256",
+        {"indices[i] = i": "indices[i] = i if i < length else 256"},
+        says="`order`",
+    ),
     Wrong("strided_slices", "first axis first", {BACKWARDS_AXES: "range(shape.size - 1)"}, says="differ"),
     Wrong("strided_slices", "adjacent keys", {"shape[-1], strides[-1]": "shape[-1], 1"}, says="differ"),
     Wrong(
@@ -170,9 +217,17 @@ ANSWERS = [
         sort_slice(out[cuda.blockIdx.x], order[cuda.blockIdx.x], memory[start :: strides[-1]][: shape[-1]])
         """,
     ),
+    Wrong(
+        "strided_slices",
+        "at most four axes",
+        {BACKWARDS_AXES: "range(shape.size - 2, max(-1, shape.size - 5), -1)"},
+        says="differ",
+    ),
     Wrong("beyond_a_block", "direction from the tile", {"(start + left) & run": "left & run"}, says="differ"),
     Wrong("beyond_a_block", "far steps all forwards", {"distance, left & run != 0": "distance, False"}, says="differ"),
-    Wrong("beyond_a_block", "the pair in the block", {"left_of(cuda.grid(1)": "left_of(cuda.threadIdx.x"}, says="race"),
+    Wrong(
+        "beyond_a_block", "the pair in the block", {"left_of(cuda.grid(1)": "left_of(cuda.threadIdx.x"}, says="differ"
+    ),
     Wrong(
         "beyond_a_block",
         "finishes in global memory",
@@ -229,4 +284,5 @@ ANSWERS = [
         },
         says="differ",
     ),
+    Wrong("beyond_a_block", "a smaller tile", {"MAX_TILE = 512": "MAX_TILE = 128"}, says="out-of-bounds"),
 ]

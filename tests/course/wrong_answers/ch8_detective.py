@@ -36,6 +36,12 @@ ANSWERS = [
         },
     ),
     Wrong(
+        "reused_tile",
+        "a tile for all the rivals",
+        {FREE: "", "(MAX_THREADS,": "(1024,", "tile[t]": "tile[start + t]", "tile[k]": "tile[start + k]"},
+        says="bytes of shared memory",
+    ),
+    Wrong(
         "guarded_barrier",
         "a barrier on each side",
         {OUTSIDE: "    else:\n".join(["        tile[t] = mine\n        cuda.syncthreads()\n"] * 2)},
@@ -53,6 +59,18 @@ ANSWERS = [
         "guarded_barrier",
         "keeps the else",
         {OUTSIDE: "        tile[t] = mine\n    else:\n        tile[t] = mine\n    cuda.syncthreads()\n"},
+    ),
+    Wrong("guarded_barrier", "pads with -1000", {"-np.inf": "-1000"}, says="differ"),
+    Wrong("guarded_barrier", "pads with -1e9", {"-np.inf": "-1e9"}, says="differ"),
+    Wrong(
+        "guarded_barrier",
+        "spare threads pad, then return",
+        {
+            OUTSIDE: OUTSIDE.replace(
+                "    cuda", "    if t >= a.shape[1] and t >= cuda.blockDim.x // 2:\n        return\n    cuda"
+            )
+        },
+        says="race",
     ),
     Wrong("bad_mask", "only the upper half", {MASK: "0xFFFF0000"}, says="warp-sync"),
     Wrong("bad_mask", "shifts by the half's number", {"laneid // GROUP * GROUP": "laneid // GROUP"}, says="warp-sync"),
@@ -108,6 +126,7 @@ ANSWERS = [
         "syncwarp with an exact mask",
         body="if length > 64:\n    cuda.syncthreads()\nelse:\n    cuda.syncwarp((1 << length // 2) - 1)",
     ),
+    Wrong("lockstep", "no barrier for two threads", body="if length > 4:\n    cuda.syncthreads()", says="race"),
     Wrong(
         "second_row",
         "warp 0 waits for itself",
@@ -128,6 +147,18 @@ ANSWERS = [
     ),
     Right("second_row", "a third barrier", {TOP: RESET + TOP, RESULT: RESULT + "        cuda.syncthreads()\n"}),
     Right("second_row", "resets after the barrier", {TOP: TOP + RESET}),
+    Wrong("second_row", "-1e9 for nothing", {"-np.inf": "-1e9"}, says="differ"),
+    Wrong(
+        "second_row",
+        "cells for each row",
+        {
+            TOP: "",
+            "(WARPS, np": "((64, WARPS), np",
+            "partial[warp]": "partial[row, warp]",
+            "partial[lane]": "partial[row, lane]",
+        },
+        says="bytes of shared memory",
+    ),
     Wrong(
         "start_value",
         "only starts lower",

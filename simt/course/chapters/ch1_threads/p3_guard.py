@@ -42,6 +42,7 @@ PUZZLE = Puzzle(
     example=Case(grid=1, block=8, out=Output(4), a=np.float32([1, 4, 9, 7, 7])),
     cases=cases,
     limits=[SHARED_WORK],
+    forbidden_advice=["same-value-store"],
     hints=[
         "Try it with no guard first, and read what the simulator says.",
         "In the picture, thread 4 has a cell of `a`. Should it do anything?",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import SHARED_WORK, Case, Output, Puzzle, whole
+from simt.course.authoring import SHARED_WORK, Case, Output, Puzzle, fractions
 
 
 def spec(image):
@@ -11,7 +11,7 @@ def spec(image):
 
 def cases(rng):
     for rows, columns, block in ((5, 2, (2, 8)), (4, 8, (8, 4)), (3, 13, (16, 4)), (rng.integers(9, 16), 29, (32, 16))):
-        yield Case(grid=1, block=block, out=Output((rows, columns)), image=whole(rng, (rows, columns), 0, 255))
+        yield Case(grid=1, block=block, out=Output((rows, columns)), image=fractions(rng, (rows, columns), 0, 255))
 
 
 PUZZLE = Puzzle(
@@ -42,6 +42,7 @@ PUZZLE = Puzzle(
     example=Case(grid=1, block=(4, 3), out=Output((2, 3)), image=np.float32([[1, 2, 3], [4, 5, 6]])),
     cases=cases,
     limits=[SHARED_WORK],
+    forbidden_advice=["same-value-store"],
     hints=[
         "Name things first: `row = cuda.threadIdx.y`, `column = cuda.threadIdx.x`, `rows, columns = image.shape`.",
         "Column 0 takes its value from column `columns - 1`. Which does column 1 take?",

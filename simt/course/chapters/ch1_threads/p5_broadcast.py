@@ -43,6 +43,7 @@ PUZZLE = Puzzle(
     example=Case(grid=1, block=(4, 4), out=Output((2, 3)), a=np.float32([0, 5]), b=np.float32([1, 4, 9])),
     cases=cases,
     limits=[SHARED_WORK],
+    forbidden_advice=["same-value-store"],
     hints=[
         "Start as in the last puzzle: a row, a column, and a guard on each.",
         "`a` has a cell for each row of `out`, and `b` has one for each column.",

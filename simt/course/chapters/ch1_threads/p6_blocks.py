@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import SHARED_WORK, Case, Code, Output, Puzzle, Text, whole
+from simt.course.authoring import SHARED_WORK, Case, Code, Output, Puzzle, Text, fractions
 
 
 def spec(a):
@@ -11,7 +11,7 @@ def spec(a):
 
 def cases(rng):
     for size, block in ((33, 32), (96, 32), (rng.integers(130, 190), 64), (rng.integers(1100, 1270), 256)):
-        yield Case(grid=int(size + block - 1) // block, block=block, out=Output(size), a=whole(rng, size))
+        yield Case(grid=int(size + block - 1) // block, block=block, out=Output(size), a=fractions(rng, size))
 
 
 PUZZLE = Puzzle(
@@ -39,6 +39,7 @@ PUZZLE = Puzzle(
     example=Case(grid=3, block=4, out=Output(10), a=np.arange(10, dtype=np.float32)),
     cases=cases,
     limits=[SHARED_WORK],
+    forbidden_advice=["same-value-store"],
     hints=[
         "In the picture, thread 1 of block 2 has cell 9. How do you get 9 from 1, 2 and 4?",
         "`i = cuda.blockIdx.x * cuda.blockDim.x + cuda.threadIdx.x`. The last block still needs its guard.",

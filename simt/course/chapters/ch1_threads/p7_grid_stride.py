@@ -12,8 +12,10 @@ def spec(a):
 
 
 def cases(rng):
-    for size, grid, block in ((20, 2, 32), (65, 2, 32), (128, 1, 32), (rng.integers(1400, 1500), 5, 64)):
-        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, dtype=np.int32))
+    for size, grid, block in ((20, 2, 32), (65, 2, 32), (130, 1, 1), (rng.integers(1400, 1500), 5, 50)):
+        a = whole(rng, size, -(10**9), 10**9, np.int32)
+        a[:3] = -1, 0, 1
+        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=a)
 
 
 PUZZLE = Puzzle(
@@ -50,6 +52,7 @@ PUZZLE = Puzzle(
             why="Deal the cells out evenly among all the threads of the grid.",
         )
     ],
+    forbidden_advice=["same-value-store"],
     hints=[
         "`range(start, stop, step)` works in a kernel. What are the three for this thread?",
         "`for i in range(cuda.grid(1), a.size, cuda.gridsize(1)):`. Does it still need a guard?",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, InPlace, Limit, Puzzle, Text, constant, halves
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, InPlace, Limit, Puzzle, Text, constant, fractions
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
 
@@ -13,7 +13,7 @@ def spec(a):
 
 def cases(rng):
     for rows, columns in ((11, 1), (3, 32), (2, 33), (4, int(rng.integers(65, 200))), (3, MAX_THREADS)):
-        yield Case(grid=rows, block=columns, a=InPlace(halves(rng, (rows, columns))))
+        yield Case(grid=rows, block=columns, a=InPlace(fractions(rng, (rows, columns))))
 
 
 PUZZLE = Puzzle(

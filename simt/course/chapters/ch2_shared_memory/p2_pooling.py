@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, halves
+from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, fractions, lowest_rows
 from simt.course.chapters.ch2_shared_memory.rules import ONE_LOAD_EACH
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -13,11 +13,13 @@ def spec(a, window):
 
 
 def cases(rng):
-    for rows, columns, block, window in ((17, 1, 32, 2), (4, 5, 32, 9), (2, 33, 64, 1), (3, 100, 128, 5)):
-        a = halves(rng, (rows, columns))
+    for rows, columns, block, window in ((17, 1, 32, 2), (4, 5, 32, 9), (2, 33, 64, 1), (3, 100, 128, 40)):
+        a = fractions(rng, (rows, columns))
         yield Case(grid=rows, block=block, out=Output(a.shape), a=a, window=window)
-    a = halves(rng, (2, MAX_THREADS), -9, -1)
+    a = fractions(rng, (2, MAX_THREADS), -9, -1)
     yield Case(grid=2, block=MAX_THREADS, label="all negative", out=Output(a.shape), a=a, window=4)
+    a = lowest_rows(rng, 12)
+    yield Case(grid=3, block=32, label="-inf and the lowest float32", out=Output(a.shape), a=a, window=3)
 
 
 PUZZLE = Puzzle(
@@ -42,7 +44,7 @@ PUZZLE = Puzzle(
     task="""
     Store in `out[row, c]` the largest of the `window` cells of that row of `a` that end at column `c`. Near the left
     edge, take those that exist. There is a block for each row, with at least one thread for each column and at most
-    `MAX_THREADS`. `max(x, y)` works in a kernel.
+    `MAX_THREADS`. A cell may be `-np.inf`. `max(x, y)` works in a kernel.
     """,
     stub={"pool": ""},
     spec=spec,

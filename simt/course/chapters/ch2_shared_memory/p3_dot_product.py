@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, constant, halves
+from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, constant, fractions, halves
 from simt.course.chapters.ch2_shared_memory.rules import FEW_ROUNDS
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -13,9 +13,9 @@ def spec(a, b, block):
 
 
 def cases(rng):
-    for size, block in ((15, 32), (65, 32), (128, 64), (int(rng.integers(600, 760)), MAX_THREADS)):
+    for size, block in ((5, 2), (15, 32), (65, 32), (256, 128), (int(rng.integers(600, 760)), MAX_THREADS)):
         grid = (size + block - 1) // block
-        yield Case(grid=grid, block=block, out=Output(grid), a=halves(rng, size, -9, 9), b=halves(rng, size, -9, 9))
+        yield Case(grid=grid, block=block, out=Output(grid), a=fractions(rng, size, -9, 9), b=halves(rng, size, -9, 9))
 
 
 PUZZLE = Puzzle(
@@ -52,6 +52,7 @@ PUZZLE = Puzzle(
         FEW_ROUNDS,
         NO_ATOMICS,
     ],
+    forbidden_advice=["skipped-barrier"],
     hints=[
         "The tree reads a cell for every thread of the block. What should a thread past the end put in its cell?",
         "Start with `stride = cuda.blockDim.x // 2`, and halve it `while stride > 0`.",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Output, Puzzle, Text, constant, halves
-from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, fractions, halves
+from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK, cells_in_tiles
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
 MAX_TAPS = constant(__file__, "MAX_TAPS")
@@ -15,9 +15,12 @@ def spec(a, taps):
 
 
 def cases(rng):
-    shapes = ((5, 32, MAX_TAPS), (33, 32, 1), (66, 32, 5), (128, 64, 4), (int(rng.integers(700, 760)), MAX_THREADS, 8))
+    largest = int(rng.integers(700, 760))
+    shapes = ((5, 32, MAX_TAPS), (24, 8, MAX_TAPS), (33, 32, 1), (66, 32, 5), (128, 64, 4), (largest, MAX_THREADS, 8))
     for size, block, count in shapes:
-        a, taps = halves(rng, size), halves(rng, count, 1, 9)
+        a, taps = fractions(rng, size), halves(rng, count, 1, 9)
+        if count == 4:  # Only one side can be fine, if the sums are to stay exact.
+            a, taps = halves(rng, size, -9, 9), halves(rng, count, 50, 99) + np.float32(1 / 256)
         yield Case(grid=(size + block - 1) // block, block=block, out=Output(size), a=a, taps=taps)
 
 
@@ -134,7 +137,17 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=2, block=4, out=Output(6), a=np.float32([1, 2, 3, 4, 5, 6]), taps=np.float32([100, 10, 1])),
     cases=cases,
-    limits=[*FETCH_ONCE_A_BLOCK, ONE_STORE_EACH],
+    limits=[
+        *FETCH_ONCE_A_BLOCK,
+        Limit(
+            "total.shared_stores",
+            at_least=lambda a, taps, block, blocks: (
+                cells_in_tiles(a.size, block, 0, taps.size - 1) + blocks * taps.size
+            ),
+            why="Each block puts its body, its halo and the taps in shared memory.",
+        ),
+        ONE_STORE_EACH,
+    ],
     hints=[
         "Fill three things before one barrier: the tile's body, its halo, and the taps. Then `tile[t + j]` is "
         "`a[i + j]`.",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Output, Puzzle, constant, halves
-from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK
+from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, fractions
+from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK, cells_in_tiles
 
 TILE = constant(__file__, "TILE")
 
@@ -22,7 +22,7 @@ def case(a):
 
 def cases(rng):
     for shape in ((1, 17), (8, 8), (17, 9), (16, 24), rng.integers((17, 33), (24, 40))):
-        yield case(halves(rng, shape, 1, 99))
+        yield case(fractions(rng, shape))
 
 
 PUZZLE = Puzzle(
@@ -54,7 +54,15 @@ PUZZLE = Puzzle(
     spec=spec,
     example=case(np.float32([[1, 0, 0, 0, 0], [0, 0, 0, 10, 0], [0, 0, 0, 0, 100]])),
     cases=cases,
-    limits=[*FETCH_ONCE_A_BLOCK, ONE_STORE_EACH],
+    limits=[
+        *FETCH_ONCE_A_BLOCK,
+        Limit(
+            "total.shared_stores",
+            at_least=lambda a: cells_in_tiles(a.shape[0], TILE, 1, 1) * cells_in_tiles(a.shape[1], TILE, 1, 1),
+            why="Each block puts its own cells and their halo in shared memory.",
+        ),
+        ONE_STORE_EACH,
+    ],
     hints=[
         "`top = cuda.blockIdx.y * TILE` and `left = cuda.blockIdx.x * TILE`. Fill the tile, wait, then add nine cells.",
         "Fill it in `for y in range(cuda.threadIdx.y, RINGED, TILE):`, with the same loop for `x` inside.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, ONE_STORE_EACH, Case, Output, Puzzle, constant, halves
+from simt.course.authoring import NO_ATOMICS, ONE_STORE_EACH, Case, Output, Puzzle, constant, fractions
 from simt.course.chapters.ch2_shared_memory.rules import FEW_ROUNDS, ONE_LOAD_EACH
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -14,7 +14,7 @@ def spec(a):
 
 def cases(rng):
     for shape in ((9, 1), (3, 5), (2, 33), (3, int(rng.integers(65, 128))), (2, MAX_THREADS)):
-        yield Case(grid=shape[0], block=shape[1], out=Output(shape), a=halves(rng, shape))
+        yield Case(grid=shape[0], block=shape[1], out=Output(shape), a=fractions(rng, shape))
 
 
 PUZZLE = Puzzle(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, halves
+from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, fractions, halves, shared_bytes
 
 TILE = constant(__file__, "TILE")
 
@@ -18,8 +18,9 @@ def case(a, b):
 
 
 def cases(rng):
-    for rows, inner, columns in ((9, 1, 2), (1, 17, 1), (8, 16, 8), (17, 9, 10), (12, rng.integers(25, 32), 20)):
-        yield case(halves(rng, (rows, inner), -9, 9), halves(rng, (inner, columns), -9, 9))
+    for rows, inner, columns in ((9, 1, 2), (1, 131, 1), (8, 16, 8), (17, 9, 10), (12, rng.integers(25, 32), 20)):
+        yield case(fractions(rng, (rows, inner), -19, 19), halves(rng, (inner, columns), -9, 9))
+    yield case(halves(rng, (5, 9), -9, 9), fractions(rng, (9, 5)))
 
 
 PUZZLE = Puzzle(
@@ -57,6 +58,7 @@ PUZZLE = Puzzle(
             at_most=lambda a: 4 * ((a.shape[1] + TILE - 1) // TILE),
             why="That is 4 for each stage, where 2 are enough: one cell of `a` and one of `b`.",
         ),
+        shared_bytes(4096, "Rows can be of any length, so fill the same small tiles again at each stage."),
         ONE_STORE_EACH,
     ],
     hints=[

@@ -1,5 +1,7 @@
 """Limits that several puzzles of this chapter share."""
 
+import numpy as np
+
 from simt.course.authoring import Limit
 
 ONE_LOAD_EACH = Limit(
@@ -18,3 +20,9 @@ FETCH_ONCE_A_BLOCK = (
     ),
     Limit("busiest.global_loads", at_most=20, why="Share the fetching among the threads of the block."),
 )
+
+
+def cells_in_tiles(length, body, before, after):
+    """Along one axis, how many cells all the blocks' tiles hold between them, leaving out those beyond the array."""
+    starts = np.arange(0, length, body)
+    return int((np.minimum(starts + body + after, length) - np.maximum(starts - before, 0)).sum())

@@ -64,6 +64,11 @@ PUZZLE = Puzzle(
             at_most=lambda a: 7 * a.size if a.size > 256 else None,
             why="At most 7 for each cell of `a`. That is enough for a warp to run one side, but not both.",
         ),
+        Limit(
+            "total.active_lanes",
+            at_least=lambda a: 24 if a.size > 256 else None,
+            why="Shorter code is no cure: the lanes of a warp must go the same way.",
+        ),
         Limit("busiest.global_stores", at_most=2, why="Keep the work spread over the threads."),
     ],
     hints=[

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, fractions
 
 
 def spec(a, b):
@@ -11,7 +11,7 @@ def spec(a, b):
 
 def cases(rng):
     for shape, block in (((1, 33), 32), ((40, 1), 64), ((32, 16), 128), (rng.integers((33, 50), (48, 64)), 256)):
-        a, b = whole(rng, shape), whole(rng, shape)
+        a, b = fractions(rng, shape), fractions(rng, shape)
         yield Case(grid=(a.size + block - 1) // block, block=block, out=Output(a.shape), a=a, b=b)
 
 
@@ -57,8 +57,8 @@ PUZZLE = Puzzle(
     limits=[
         Limit(
             "total.sectors",
-            at_most=lambda a: 6 * ((a.size + 7) // 8),
-            why="That is 6 for every 8 cells of `out`, where three coalesced arrays need 3.",
+            at_most=lambda a: 5 * ((a.size + 7) // 8),
+            why="That is 5 for every 8 cells of `out`, where three coalesced arrays need 3.",
         ),
         ONE_STORE_EACH,
     ],

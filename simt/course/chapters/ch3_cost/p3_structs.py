@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Scratch, Text, constant, whole
+from simt.course.authoring import (
+    ONE_STORE_EACH,
+    Case,
+    Code,
+    Limit,
+    Output,
+    Puzzle,
+    Scratch,
+    Text,
+    constant,
+    fractions,
+)
 
 FIELDS = constant(__file__, "FIELDS")
 
@@ -25,7 +36,13 @@ def case(particles, time):
 
 def cases(rng):
     for count in (8, 33, 128, rng.integers(300, 320)):
-        yield case(whole(rng, (count, FIELDS)), rng.integers(2, 10))
+        yield case(fractions(rng, (count, FIELDS)), rng.integers(2, 10))
+
+
+def keeps_every_field(store, particles):
+    if not np.array_equal(np.sort(store), np.sort(particles, axis=None)):
+        return "`store` must hold every field of every particle, each in a cell of its own."
+    return None
 
 
 PUZZLE = Puzzle(
@@ -55,12 +72,13 @@ PUZZLE = Puzzle(
     driver=driver,
     example=case(np.float32([[1, 0, 0, 2, 0, 0, 5, 1], [7, 0, 0, -1, 0, 0, 5, -1]]), 10),
     cases=cases,
+    judge=keeps_every_field,
     limits=[
         Limit(
             "total.sectors",
             kernel="predict",
-            at_most=lambda out: 6 * ((out.size + 7) // 8),
-            why="That is 6 for every 8 particles, where two coalesced loads and a store need 3.",
+            at_most=lambda out: 4 * ((out.size + 7) // 8),
+            why="That is 4 for every 8 particles, where two coalesced loads and a store need 3.",
         ),
         Limit("busiest.global_stores", kernel="predict", at_most=1, why=ONE_STORE_EACH.why),
     ],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, halves
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, fractions
 
 TILE = constant(__file__, "TILE")
 
@@ -18,8 +18,8 @@ def case(a):
 
 
 def cases(rng):
-    for shape in ((1, 33), (33, 2), (32, 32), (rng.integers(40, 64), rng.integers(70, 90)), (64, 96)):
-        yield case(halves(rng, shape))
+    for shape in ((1, 33), (33, 2), (32, 32), rng.integers((40, 70), (64, 90)) | 1, (64, 96)):
+        yield case(fractions(rng, shape))
 
 
 PUZZLE = Puzzle(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import NO_ATOMICS, Case, Code, Limit, Output, Puzzle, Text, constant, fractions
 
 ROWS = constant(__file__, "ROWS")
 COLUMNS = constant(__file__, "COLUMNS")
@@ -18,7 +18,7 @@ def case(a):
 
 def cases(rng):
     for rows in (1, 33, ROWS, int(rng.integers(130, 190))):
-        yield case(whole(rng, (rows, COLUMNS)))
+        yield case(fractions(rng, (rows, COLUMNS)))
 
 
 PUZZLE = Puzzle(
@@ -55,6 +55,12 @@ PUZZLE = Puzzle(
             "total.sectors",
             at_most=lambda a: a.size // 4,
             why="That is 2 for every 8 cells of `a`: keep its loads coalesced.",
+        ),
+        Limit("total.shared_loads", at_least=lambda a: a.size, why="Add the rows up from the tile."),
+        Limit(
+            "total.shared_requests",
+            at_most=lambda blocks: 4 * ROWS * blocks,
+            why="That is twice what whole warps need. Lanes that take turns are as slow as lanes that queue.",
         ),
         NO_ATOMICS,
     ],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, constant, halves
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, constant, fractions
 
 PER_THREAD = constant(__file__, "PER_THREAD")
 
@@ -12,9 +12,9 @@ def spec(homes, shops):
 
 
 def cases(rng):
-    for size, count, block in ((33, 1, 32), (128, 7, 32), (257, 16, 64), (int(rng.integers(900, 1020)), 24, 128)):
+    for size, count, block in ((33, 1, 32), (128, 7, 32), (257, 70, 64), (int(rng.integers(900, 1020)), 24, 128)):
         grid = (size + PER_THREAD * block - 1) // (PER_THREAD * block)
-        yield Case(grid=grid, block=block, out=Output(size), homes=halves(rng, size), shops=halves(rng, count))
+        yield Case(grid=grid, block=block, out=Output(size), homes=fractions(rng, size), shops=fractions(rng, count))
 
 
 PUZZLE = Puzzle(
@@ -58,10 +58,16 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[
         Limit(
-            "loads by the busiest thread, global and shared",
-            measure=lambda costs: costs.busiest.global_loads + costs.busiest.shared_loads,
-            at_most=lambda shops: 2 * (shops.size + PER_THREAD),
-            why="That is twice what a thread needs to load each shop, and each of its homes, once.",
+            "loads by the busiest thread, global and shared, and its shuffles",
+            measure=lambda costs: costs.busiest.global_loads + costs.busiest.shared_loads + costs.busiest.shuffles,
+            at_most=lambda shops: 3 * shops.size // 2 + 2 * PER_THREAD,
+            why="That leaves room to load each shop once, but not twice.",
+        ),
+        Limit(
+            "bytes of local arrays",
+            measure=lambda costs: costs.local_bytes,
+            at_most=256,
+            why="A thread has few registers. Keep its homes and totals there, not a copy of the shops.",
         ),
         Limit("busiest.global_stores", at_most=PER_THREAD, why="Store each result once, when it is complete."),
     ],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Output, Puzzle, whole
+from simt.course.authoring import Case, Limit, Output, Puzzle, fractions
 from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 
 
@@ -13,7 +13,7 @@ def spec(a, source):
 
 def cases(rng):
     for (grid, block, size), source in zip(LAUNCHES, (0, 31, *rng.integers(1, 31, 2).tolist()), strict=True):
-        yield Case(grid=grid, block=block, out=Output(size), a=whole(rng, size), source=source)
+        yield Case(grid=grid, block=block, out=Output(size), a=fractions(rng, size), source=source)
 
 
 PUZZLE = Puzzle(
@@ -43,7 +43,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=32, out=Output(32), a=DIGITS.astype(np.float32), source=2),
     cases=cases,
-    limits=IN_REGISTERS,
+    limits=[*IN_REGISTERS, Limit("busiest.shuffles", at_most=4, why="Ask the source lane itself: one is enough.")],
     hints=[
         "The value that you need is already in a variable of another lane. Which variable, and which lane?",
         "No `if` is needed. Every lane calls `cuda.shfl_sync(ALL_LANES, value, source)` and subtracts the result.",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import NO_ATOMICS, NO_SHARED_MEMORY, Case, Limit, Output, Puzzle, whole
-from simt.course.chapters.ch4_warps.common import DIGITS, LAUNCHES
+from simt.course.chapters.ch4_warps.common import DIGITS, FEW_VOTES, LAUNCHES
 
 
 def spec(a):
@@ -13,7 +13,7 @@ def spec(a):
 
 def cases(rng):
     for grid, block, size in LAUNCHES:
-        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, 1, 99, np.int32))
+        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, 1, 10**8, np.int32))
 
 
 PUZZLE = Puzzle(
@@ -52,8 +52,11 @@ PUZZLE = Puzzle(
             at_most=lambda a: a.size + a.size // 8,
             why="Each lane reads its own cell once. Only the two ends of a warp read another.",
         ),
+        Limit("busiest.global_loads", at_most=3, why="Keep a thread for each cell."),
+        Limit("busiest.shuffles", at_most=4, why="One for each side is enough."),
         NO_SHARED_MEMORY,
         NO_ATOMICS,
+        FEW_VOTES,
     ],
     hints=[
         "Get `left` and `right` by two shuffles, outside any `if`. In which lanes are they wrong?",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, whole
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, fractions
 from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 
 
@@ -12,7 +12,7 @@ def spec(a):
 
 def cases(rng):
     for grid, block, size in LAUNCHES:
-        yield Case(grid=grid, block=block, out=Output(size // 32), a=whole(rng, size))
+        yield Case(grid=grid, block=block, out=Output(size // 32), a=fractions(rng, size))
 
 
 PUZZLE = Puzzle(

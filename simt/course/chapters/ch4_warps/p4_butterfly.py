@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle, whole
+from simt.course.authoring import Case, Limit, Output, Puzzle, fractions, lowest_rows
 from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 
 
@@ -13,8 +13,10 @@ def spec(a, width):
 
 def cases(rng):
     for (grid, block, size), width in zip(LAUNCHES, (2, 32, 8, 16), strict=True):
-        yield Case(grid=grid, block=block, out=Output(size), a=whole(rng, size), width=width)
-    yield Case(grid=2, block=96, out=Output(192), a=whole(rng, 192, -999, -1), width=32, label="all negative")
+        yield Case(grid=grid, block=block, out=Output(size), a=fractions(rng, size), width=width)
+    yield Case(grid=2, block=96, out=Output(192), a=fractions(rng, 192, -999, -1), width=32, label="all negative")
+    lowest = lowest_rows(rng, 32)[:2].ravel()
+    yield Case(grid=1, block=64, out=Output(64), a=lowest, width=32, label="-inf and the lowest float32")
 
 
 PUZZLE = Puzzle(
@@ -38,7 +40,7 @@ PUZZLE = Puzzle(
     cuda_c={"cuda.shfl_xor_sync(mask, value, d)": "__shfl_xor_sync(mask, value, d)"},
     task="""
     Cut `a` into groups of `width` adjacent cells, where `width` is 2, 4, 8, 16 or 32. Store in `out[i]` the thread's
-    own value, less the largest in its group.
+    own value, less the largest in its group. A value may be `-np.inf`, but every group has a finite one.
     """,
     stub={"below_the_peak": "i = cuda.grid(1)\nvalue = a[i]\n# Your code here."},
     spec=spec,

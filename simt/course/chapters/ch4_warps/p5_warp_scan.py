@@ -12,7 +12,7 @@ def spec(a):
 
 def cases(rng):
     for grid, block, size in LAUNCHES:
-        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, dtype=np.int32))
+        yield Case(grid=grid, block=block, out=Output(size, np.int32), a=whole(rng, size, -(10**7), 10**7, np.int32))
 
 
 PUZZLE = Puzzle(

@@ -25,7 +25,7 @@ def case(grid, block, a, label=""):
 def cases(rng):
     for grid, block, size in LAUNCHES:
         yield case(grid, block, whole(rng, size, -9, 9, np.int32))
-    yield case(1, 64, whole(rng, 64, 1, 9, np.int32), "all kept")
+    yield case(1, 64, whole(rng, 64, 1, 10**9, np.int32), "all kept")
     yield case(1, 64, whole(rng, 64, -9, 0, np.int32), "none kept")
 
 

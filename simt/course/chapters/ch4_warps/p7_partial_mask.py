@@ -21,12 +21,11 @@ def case(grid, block, a, label=""):
 
 
 def cases(rng):
-    # Many rounds, so that a random order of threads has many chances to split the lanes of the branch.
     for grid, block, size in ((1, 32, 32), (1, 64, 512), (2, 96, 1120)):
-        yield case(grid, block, whole(rng, size, dtype=np.int32) * whole(rng, size, 0, 1, np.int32))
-    edges = whole(rng, 96, 1, 99, np.int32)
-    edges[:63] = 0
-    yield case(1, 32, edges, "warps with no readings, with one in lane 31, and with 32")
+        yield case(grid, block, whole(rng, size, -(10**9), 10**9, np.int32) * whole(rng, size, 0, 1, np.int32))
+    edges = whole(rng, 128, 1, 99, np.int32)
+    edges[:63], edges[96:] = 0, [0, 1] * 16
+    yield case(1, 32, edges, "warps with no readings, with one in lane 31, with 32, and with equal ones")
 
 
 PUZZLE = Puzzle(
@@ -72,6 +71,7 @@ PUZZLE = Puzzle(
         NO_ATOMICS,
         Limit(
             "total.shuffles",
+            at_least=lambda a: max(0, int(np.count_nonzero(a)) - a.size // 32),
             at_most=lambda a: int(np.count_nonzero(a)),
             why="Only the lanes with a reading shuffle, once each.",
         ),

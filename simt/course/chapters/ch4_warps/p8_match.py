@@ -23,6 +23,8 @@ def cases(rng):
         yield case(grid, block, rng.choice(whole(rng, 12, -(10**9), 10**9, np.int32), size))
     yield case(1, 64, np.full(64, rng.integers(99), np.int32), "all equal")
     yield case(1, 64, rng.permutation(64).astype(np.int32), "all different")
+    one_bit_apart = whole(rng, 1, 2**30, 2**31 - 1, np.int32) ^ np.int32(1) << np.arange(32, dtype=np.int32)
+    yield case(1, 32, one_bit_apart, "values that differ in few bits")
 
 
 PUZZLE = Puzzle(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, whole
+from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, shared_bytes, whole
 from simt.course.chapters.ch4_warps.common import DIGITS
 
 
@@ -13,9 +13,9 @@ def spec(a, seats):
 
 
 def cases(rng):
-    for rows, grid, block in ((2, 1, 32), (3, 1, 128), (7, 1, 64), (rng.integers(19, 27), 3, 96)):
+    for rows, grid, block in ((2, 1, 32), (3, 1, 128), (7, 1, 64), (18, 1, 32), (rng.integers(19, 27), 3, 96)):
         seats = rng.permuted(np.tile(np.arange(32, dtype=np.int32), (rows, 1)), axis=1)
-        a = whole(rng, (rows, 32), dtype=np.int32)
+        a = whole(rng, (rows, 32), -(10**9), 10**9, np.int32)
         yield Case(grid=grid, block=block, out=Output(a.shape, np.int32), a=a, seats=seats)
 
 
@@ -63,7 +63,9 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[
         Limit("total.barriers", at_most=0, why="No warp needs to wait for another, so there is no `syncthreads`."),
-        Limit("total.syncwarps", at_least=1, why="Pass the values through the table."),
+        Limit("total.syncwarps", at_least=1, why="The lanes of a warp wait for each other with `syncwarp`."),
+        Limit("total.shared_loads", at_least=lambda a: a.size, why="Pass the values through the table."),
+        shared_bytes(2048, "There can be any number of rows, so a warp uses its table again."),
         Limit(
             "busiest.global_loads",
             at_most=lambda a, threads: 3 * -(-a.size // threads),

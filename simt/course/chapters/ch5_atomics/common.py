@@ -11,6 +11,14 @@ EVEN_SHARES = Limit(
 )
 
 
+NEVER_GIVES_UP = Limit(
+    "loops that retry an atomic without counting the tries",
+    measure=lambda costs: costs.patient_loops,
+    at_least=1,
+    why="Try until it works. Whatever number of tries you allow, a larger grid can make a thread lose more often.",
+)
+
+
 def filter_case(grid, block, a, label=""):
     out, count = Output(a.size, np.int32), Output(1, np.int32, start=0)
     return Case(grid=grid, block=block, out=out, count=count, a=a, label=label)
@@ -19,8 +27,8 @@ def filter_case(grid, block, a, label=""):
 def filter_cases(rng):
     yield filter_case(1, 32, whole(rng, 20, -9, 0, np.int32), "none kept")
     yield filter_case(1, 64, whole(rng, 64, 1, 999, np.int32), "all kept")
-    yield filter_case(2, 64, whole(rng, 70, -999, 999, np.int32))
-    yield filter_case(5, 128, whole(rng, rng.integers(520, 600), -999, 999, np.int32))
+    yield filter_case(2, 64, rng.permutation(np.arange(-35, 35, dtype=np.int32)))
+    yield filter_case(5, 128, whole(rng, rng.integers(520, 600), -(10**9), 10**9, np.int32))
 
 
 def in_any_order(out, count):

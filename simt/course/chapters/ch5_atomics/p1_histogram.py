@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Output, Puzzle, Text, whole
+from simt.course.authoring import NO_GRID_SYNC, Case, Code, Output, Puzzle, Text, whole
 from simt.course.chapters.ch5_atomics.common import EVEN_SHARES
 
 
@@ -48,7 +48,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=2, block=2, counts=Output(4, np.int32, start=0), a=np.int32([1, 3, 1, 0, 1, 3, 1])),
     cases=cases,
-    limits=[EVEN_SHARES],
+    limits=[EVEN_SHARES, NO_GRID_SYNC],
     hints=[
         "Walk over `a` with a grid-stride loop. Which bin does `a[i]` belong in?",
         "The loop's body is `cuda.atomic.add(counts, a[i], 1)`.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle, constant, whole
+from simt.course.authoring import NO_GRID_SYNC, Case, Limit, Output, Puzzle, constant, whole
 from simt.course.chapters.ch5_atomics.common import EVEN_SHARES
 
 MAX_BINS = constant(__file__, "MAX_BINS")
@@ -52,6 +52,7 @@ PUZZLE = Puzzle(
             why="Each block adds to each bin of `counts` at most once.",
         ),
         EVEN_SHARES,
+        NO_GRID_SYNC,
     ],
     hints=[
         "To share out the bins in a block: `for k in range(cuda.threadIdx.x, counts.size, cuda.blockDim.x):`.",

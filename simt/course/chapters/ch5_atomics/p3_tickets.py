@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Puzzle
+from simt.course.authoring import NO_GRID_SYNC, Puzzle
 from simt.course.chapters.ch5_atomics.common import EVEN_SHARES, filter_case, filter_cases, in_any_order
 
 
@@ -37,7 +37,7 @@ PUZZLE = Puzzle(
     example=filter_case(2, 4, np.int32([3, -1, 4, 0, -5, 9])),
     cases=filter_cases,
     normalise=in_any_order,
-    limits=[EVEN_SHARES],
+    limits=[EVEN_SHARES, NO_GRID_SYNC],
     hints=[
         "Only a thread that has a cell, and a value worth keeping, takes a ticket.",
         "Do not read `count[0]`: it may have moved on already. Use `place = cuda.atomic.add(count, 0, 1)`.",

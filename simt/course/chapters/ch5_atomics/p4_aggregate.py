@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_SHARED_MEMORY, Limit, Puzzle
+from simt.course.authoring import NO_GRID_SYNC, NO_SHARED_MEMORY, Limit, Puzzle
 from simt.course.chapters.ch5_atomics.common import EVEN_SHARES, filter_case, filter_cases, in_any_order
 from simt.course.chapters.ch5_atomics.p3_tickets import spec
 
@@ -37,6 +37,7 @@ PUZZLE = Puzzle(
         Limit("total.global_atomics", at_most=lambda threads: threads // 32, why="One for each warp."),
         NO_SHARED_MEMORY,
         EVEN_SHARES,
+        NO_GRID_SYNC,
     ],
     hints=[
         "`value = a[i] if i < a.size else 0` lets every lane go on to the vote.",

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle, constant, whole
+from simt.course.authoring import NO_GRID_SYNC, Case, Limit, Output, Puzzle, constant, whole
+from simt.course.chapters.ch5_atomics.common import NEVER_GIVES_UP
 
 PRIME = constant(__file__, "PRIME")
 
@@ -13,8 +14,8 @@ def spec(products, groups, a):
     return products
 
 
-def case(grid, block, count, groups, a):
-    return Case(grid=grid, block=block, products=Output(count, np.int32, start=1), groups=groups, a=a)
+def case(grid, block, count, groups, a, label=""):
+    return Case(grid=grid, block=block, label=label, products=Output(count, np.int32, start=1), groups=groups, a=a)
 
 
 def cases(rng):
@@ -22,6 +23,8 @@ def cases(rng):
         yield case(
             grid, block, count, whole(rng, size, 0, count - 1, np.int32), whole(rng, size, 1, PRIME - 1, np.int32)
         )
+    yield case(1, 160, 1, np.zeros(160, np.int32), np.full(160, 11, np.int32), "one cell, and equal factors")
+    yield case(1, 32, 3, np.int32([0, 1, 2] * 3), np.int32([1, 5, PRIME - 1, 1, 0, PRIME - 1, 7, 3, 2]), "0 and 1")
 
 
 PUZZLE = Puzzle(
@@ -59,7 +62,9 @@ PUZZLE = Puzzle(
             "busiest.global_loads",
             at_most=lambda groups: 4 * int(np.bincount(groups).max()) + 4,
             why="Each thread multiplies in only its own factor, as in the given kernel.",
-        )
+        ),
+        NEVER_GIVES_UP,
+        NO_GRID_SYNC,
     ],
     hints=[
         "Start with `expected = array[i]`, and loop with `while True:` until a swap succeeds.",

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle, Scratch, whole
+from simt.course.authoring import NO_GRID_SYNC, Case, Limit, Output, Puzzle, Scratch, whole
+from simt.course.chapters.ch5_atomics.common import NEVER_GIVES_UP
 
 
 def spec(prices, winners, lots, bids):
@@ -19,8 +20,9 @@ def case(grid, block, count, lots, bids):
 
 
 def cases(rng):
-    for size, count, grid, block in ((8, 1, 1, 32), (36, 12, 2, 33), (rng.integers(140, 180), 20, 3, 64)):
-        yield case(grid, block, count, whole(rng, size, 0, count - 1, np.int32), whole(rng, size, 1, 6, np.int32))
+    for size, count, grid, block in ((8, 1, 1, 32), (36, 12, 2, 33), (rng.integers(140, 180), 70, 3, 64)):
+        lots = rng.permutation(np.arange(size, dtype=np.int32) % count)
+        yield case(grid, block, count, lots, whole(rng, size, 1, 6, np.int32))
 
 
 def all_released(locks):
@@ -62,7 +64,23 @@ PUZZLE = Puzzle(
     example=case(4, 1, 2, np.int32([0, 1, 0, 0]), np.int32([3, 7, 5, 5])),
     cases=cases,
     judge=all_released,
-    limits=[Limit("busiest.global_loads", at_most=12, why="Each thread places only its own bid.")],
+    limits=[
+        Limit("busiest.global_loads", at_most=12, why="Each thread places only its own bid."),
+        Limit(
+            "locks in use",
+            measure=lambda costs: costs.atomic_cells,
+            at_least=lambda lots: np.unique(lots).size,
+            why="Each lot has a lock of its own, so that bids for different lots do not wait for each other.",
+        ),
+        Limit(
+            "locks that one thread touches",
+            measure=lambda costs: costs.busiest_atomic_cells,
+            at_most=1,
+            why="A thread needs only the lock of its own lot.",
+        ),
+        NEVER_GIVES_UP,
+        NO_GRID_SYNC,
+    ],
     hints=[
         "`while cuda.atomic.cas(locks, k, 0, 1) != 0:` with a body of `pass` waits for the lock and takes it.",
         "Both fences stand on the inside, next to the data: last in `acquire`, and first in `release`.",

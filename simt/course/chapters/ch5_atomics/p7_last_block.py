@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, Puzzle, Scratch, whole
+from simt.course.authoring import NO_GRID_SYNC, Case, Limit, Output, Puzzle, Scratch, fractions
 
 
 def spec(a):
     return a.sum()
 
 
-def case(grid, block, a):
+def case(grid, block, a, label=""):
     partials, done = Scratch(np.full(grid, np.nan, np.float32)), Scratch(np.zeros(1, np.int32))
-    return Case(grid=grid, block=block, out=Output(1), partials=partials, done=done, a=a)
+    return Case(grid=grid, block=block, out=Output(1), partials=partials, done=done, a=a, label=label)
 
 
 def cases(rng):
-    for size, grid, block in ((40, 1, 64), (70, 4, 32), (384, 3, 128), (rng.integers(2200, 2400), 40, 64)):
-        yield case(grid, block, whole(rng, size, 1, 99))
+    for size, grid, block in ((40, 1, 64), (70, 4, 32), (384, 3, 128), (rng.integers(2210, 2240), 70, 32)):
+        yield case(grid, block, fractions(rng, size, 1, 9))
+    yield case(3, 32, fractions(rng, 96, -9, -1) * np.float32(2**70), "far too large for an integer")
 
 
 PUZZLE = Puzzle(
@@ -65,6 +66,7 @@ PUZZLE = Puzzle(
             at_most=lambda blocks: 2 * blocks + 4,
             why="The last block reads the blocks' sums, not all of `a`.",
         ),
+        NO_GRID_SYNC,
     ],
     hints=[
         "In order: store `partials[cuda.blockIdx.x]`, fence, and take a ticket from `done`.",

@@ -18,7 +18,7 @@ def cases(rng):
         (64, 2, 2, 32),
         (rng.integers(260, 300), 7, 6, 64),
     ):
-        yield Case(grid=grid, block=block, ring=InPlace(whole(rng, size, 0, 255, np.int32)), rounds=rounds)
+        yield Case(grid=grid, block=block, ring=InPlace(whole(rng, size, -(2**31), 2**31 - 1, np.int32)), rounds=rounds)
 
 
 PUZZLE = Puzzle(
@@ -52,10 +52,17 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[
         Limit(
-            "busiest.global_loads",
+            "loads by the busiest thread, global and shared",
+            measure=lambda costs: costs.busiest.global_loads + costs.busiest.shared_loads,
             at_most=lambda rounds: 4 * rounds + 2,
             why="A thread looks after one cell, and reads its neighbours once a round.",
-        )
+        ),
+        Limit(
+            "grid syncs",
+            measure=lambda costs: costs.grid_syncs,
+            at_least=lambda rounds, blocks: rounds if blocks > 1 else None,
+            why="The whole grid plays each round, and waits for it to end.",
+        ),
     ],
     hints=[
         "Work out the new value into a variable. When is it safe to store it, and when to read again?",

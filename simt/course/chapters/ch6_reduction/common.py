@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Limit, Output, whole
+from simt.course.authoring import Case, Limit, Output, fractions, lowest_rows, whole
 
 
 def spec(a):
@@ -11,7 +11,7 @@ def spec(a):
 
 def awkward_rows(rng, rows, length):
     """Negative values with many ties. Of the first rows, one has its peak at the very end and one is all -inf."""
-    a = whole(rng, (rows, length), -3 - length // 4, -2)
+    a = whole(rng, (rows, length), -3 - length // 4, -2) + np.float32(0.1)
     a[:1, -1] = -1
     a[1:2] = -np.inf
     # A peak that comes twice, anywhere in the row.
@@ -20,8 +20,22 @@ def awkward_rows(rng, rows, length):
     return a
 
 
-def rows_case(grid, block, a):
-    return Case(grid=grid, block=block, values=Output(len(a)), indices=Output(len(a), np.int32), a=a)
+def extreme_rows(rng, length):
+    """Rows on which a start, a tolerance, a rounding or a tie-break that is nearly right goes wrong."""
+    a = fractions(rng, (5, length), 1, 9)
+    a[0, 0], a[0, -1] = 10, np.nextafter(np.float32(10), np.float32(11))
+    a[1] = np.arange(length) * np.float32(1e-30)
+    a[2, [1, -1]] = np.inf
+    a[3, [1, 1 << (length - 1).bit_length() - 1]] = 10  # The later one of the tie is in a lower lane's share.
+    a[4] = 0
+    return np.concatenate([lowest_rows(rng, length), a])
+
+
+def rows_case(grid, block, a, label=""):
+    return Case(grid=grid, block=block, label=label, values=Output(len(a)), indices=Output(len(a), np.int32), a=a)
+
+
+EXTREMES = "infinities, near ties and the lowest float32"
 
 
 def shared_by(team, why):

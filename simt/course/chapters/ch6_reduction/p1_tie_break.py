@@ -4,6 +4,8 @@ import numpy as np
 
 from simt.course.authoring import Case, Output, Puzzle, whole
 
+VALUES = np.float32([-np.inf, np.finfo(np.float32).min, -2.5, -0.0, 0, 1e-30, 1, 1 + 2**-23, 3e38, np.inf])
+
 
 def spec(a, a_index, b, b_index):
     b_wins = (b > a) | ((b == a) & (b_index < a_index))
@@ -16,9 +18,12 @@ def case(grid, block, a, a_index, b, b_index):
 
 
 def cases(rng):
-    for size, grid, block in ((20, 1, 32), (64, 1, 64), (rng.integers(200, 250), 3, 96)):
-        a, b = rng.choice(np.float32([-np.inf, -2.5, 0, 1, 1.000001, np.inf]), (2, size))
+    for size, grid, block in ((20, 1, 32), (64, 1, 64)):
+        a, b = rng.choice(VALUES, (2, size))
         yield case(grid, block, a, whole(rng, size, 0, 999, np.int32), b, whole(rng, size, 0, 999, np.int32))
+    # Every two values meet, with the lower index on either side, and with indices that a float32 cannot tell apart.
+    a, b, step, index = (grid.ravel() for grid in np.meshgrid(VALUES, VALUES, np.int32([-1, 1]), np.int32([1, 2**30])))
+    yield case(5, 96, a, index, b, index + step)
 
 
 PUZZLE = Puzzle(

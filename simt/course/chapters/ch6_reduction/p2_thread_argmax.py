@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import Puzzle
-from simt.course.chapters.ch6_reduction.common import awkward_rows, rows_case, shared_by, spec
+from simt.course.chapters.ch6_reduction.common import EXTREMES, awkward_rows, extreme_rows, rows_case, shared_by, spec
 
 
 def cases(rng):
@@ -14,6 +14,7 @@ def cases(rng):
         (rng.integers(400, 500), 3, 3, 64),
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
+    yield rows_case(1, 32, extreme_rows(rng, 40), EXTREMES)
 
 
 PUZZLE = Puzzle(

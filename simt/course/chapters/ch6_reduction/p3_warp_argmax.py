@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, NO_SHARED_MEMORY, Limit, Puzzle
-from simt.course.chapters.ch6_reduction.common import awkward_rows, rows_case, shared_by, spec
+from simt.course.authoring import NO_ATOMICS, NO_SHARED_MEMORY, Limit, Puzzle, peak_in_each
+from simt.course.chapters.ch6_reduction.common import EXTREMES, awkward_rows, extreme_rows, rows_case, shared_by, spec
 
 
 def cases(rng):
@@ -14,6 +14,8 @@ def cases(rng):
         (23, rng.integers(65, 96), 3, 128),
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
+    yield rows_case(2, 128, extreme_rows(rng, 270), EXTREMES)
+    yield rows_case(8, 128, peak_in_each(rng, 32), "a peak in each lane")
 
 
 PUZZLE = Puzzle(

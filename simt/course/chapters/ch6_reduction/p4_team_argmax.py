@@ -2,13 +2,23 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Puzzle
-from simt.course.chapters.ch6_reduction.common import A_FEW_CELLS_A_WARP, awkward_rows, rows_case, shared_by, spec
+from simt.course.authoring import NO_ATOMICS, Puzzle, peak_in_each
+from simt.course.chapters.ch6_reduction.common import (
+    A_FEW_CELLS_A_WARP,
+    EXTREMES,
+    awkward_rows,
+    extreme_rows,
+    rows_case,
+    shared_by,
+    spec,
+)
 
 
 def cases(rng):
     for rows, length, block in ((2, 97, 128), (3, 129, 512), (4, 384, 256), (13, rng.integers(260, 384), 512)):
         yield rows_case(-(-rows * 128 // block), block, awkward_rows(rng, rows, length))
+    yield rows_case(2, 512, extreme_rows(rng, 600), EXTREMES)
+    yield rows_case(2, 256, peak_in_each(rng, 128, 32), "a peak in each warp")
 
 
 PUZZLE = Puzzle(

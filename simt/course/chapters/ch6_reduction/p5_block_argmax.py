@@ -2,8 +2,16 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Puzzle
-from simt.course.chapters.ch6_reduction.common import A_FEW_CELLS_A_WARP, awkward_rows, rows_case, shared_by, spec
+from simt.course.authoring import NO_ATOMICS, Puzzle, peak_in_each, shared_bytes
+from simt.course.chapters.ch6_reduction.common import (
+    A_FEW_CELLS_A_WARP,
+    EXTREMES,
+    awkward_rows,
+    extreme_rows,
+    rows_case,
+    shared_by,
+    spec,
+)
 
 
 def cases(rng):
@@ -14,6 +22,8 @@ def cases(rng):
         (7, rng.integers(900, 1100), 3, 256),
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
+    yield rows_case(1, 64, extreme_rows(rng, 70), EXTREMES)
+    yield rows_case(16, 512, peak_in_each(rng, 512, 32), "a peak in each warp")
 
 
 PUZZLE = Puzzle(
@@ -49,6 +59,7 @@ PUZZLE = Puzzle(
     limits=[
         shared_by(None, "All the threads of a block share the reading of a row, and the blocks share the rows."),
         A_FEW_CELLS_A_WARP,
+        shared_bytes(768, "There can be any number of rows, so use the same cells again."),
         NO_ATOMICS,
     ],
     hints=[

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from simt.course.authoring import Case, Limit, Output, Puzzle, whole
+from simt.course.chapters.ch6_reduction.common import extreme_rows
 
 
 def spec(a, axis):
@@ -23,7 +24,8 @@ def case(a, axis):
 
 def cases(rng):
     for shape, axis in (((5, 3), 0), ((4, 7), 1), ((3, 1, 5), 1), ((2, 3, 5, 7), 2), ((5, 6, 4, 16), 1)):
-        yield case(whole(rng, shape, -9, -1), axis)
+        yield case(whole(rng, shape, -9, -1) + np.float32(0.1), axis)
+    yield case(extreme_rows(rng, 20).T.copy(), 0)
 
 
 PUZZLE = Puzzle(

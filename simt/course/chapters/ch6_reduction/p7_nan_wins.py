@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import Puzzle
-from simt.course.chapters.ch6_reduction.common import awkward_rows, rows_case, shared_by, spec
+from simt.course.chapters.ch6_reduction.common import EXTREMES, awkward_rows, extreme_rows, rows_case, shared_by, spec
 
 
 def cases(rng):
@@ -13,6 +13,12 @@ def cases(rng):
         for row in a[4::2]:
             row[rng.integers(length, size=4)] = np.inf, np.nan, np.nan, np.nan
         yield rows_case(grid, block, a)
+    yield rows_case(2, 128, extreme_rows(rng, 40), EXTREMES)
+    a = np.zeros((4, 40), np.float32)
+    a[0, [1, 32]] = a[1, [1, 33]] = a[2, 2] = np.nan
+    a[2, [0, 34]] = np.inf
+    a[3, [3, 35]] = np.inf, np.nan
+    yield rows_case(1, 128, a, "NaN against NaN, and against inf")
 
 
 PUZZLE = Puzzle(

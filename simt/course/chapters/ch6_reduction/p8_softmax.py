@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, NO_SHARED_MEMORY, Case, Limit, Output, Puzzle, reals
+from simt.course.authoring import (
+    NO_ATOMICS,
+    NO_SHARED_MEMORY,
+    Case,
+    Limit,
+    Output,
+    Puzzle,
+    lowest_rows,
+    peak_in_each,
+    reals,
+)
 
 
 def spec(a):
@@ -23,6 +33,8 @@ def cases(rng):
         a[2, 1::2] = -np.inf
         a[2, -1] = 200
         yield Case(grid=grid, block=block, out=Output(a.shape), a=a)
+    yield Case(grid=1, block=64, label="the lowest float32", out=Output((2, 530)), a=lowest_rows(rng, 530)[:2])
+    yield Case(grid=10, block=128, label="a peak in each lane", out=Output((40, 40)), a=100 * peak_in_each(rng, 40))
 
 
 PUZZLE = Puzzle(

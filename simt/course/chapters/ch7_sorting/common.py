@@ -4,15 +4,19 @@ import numpy as np
 
 from simt.course.authoring import Case, Limit, Output, whole
 
+HIGHEST = np.finfo(np.float32).max
+AWKWARD_KEYS = np.float32([np.inf, -np.inf, HIGHEST, -HIGHEST, 1e-30, 0, 1, 1 + 2**-23] * 2)
+
 
 def spec(a):
     return np.sort(a, axis=1), np.argsort(a, axis=1, kind="stable")  # Equal keys stay in their first order.
 
 
 def tied_keys(rng, shape, spread):
-    """Whole numbers from -spread to spread, and a few infinities of each sign."""
-    keys = whole(rng, shape, -spread, spread)
-    keys.flat[rng.integers(keys.size, size=6)] = [np.inf, -np.inf] * 3
+    """A small spread gives ties. Up to half the keys are extreme, or differ from another only in the last bit."""
+    keys = whole(rng, shape, -spread, spread) / np.float32(3)
+    awkward = AWKWARD_KEYS[: keys.size // 2]
+    keys.flat[rng.choice(keys.size, awkward.size, replace=False)] = awkward
     return keys
 
 
@@ -34,4 +38,9 @@ A_PAIR_A_STEP = Limit(
     "busiest.shared_loads",
     at_most=lambda block: 12 * steps_to_sort(2 * block) + 8,
     why="Each thread orders one pair at each step of the network.",
+)
+THROUGH_THE_NETWORK = Limit(
+    "total.shared_stores",
+    at_least=lambda out: 5 * out.size if out.shape[1] >= 64 else None,
+    why="Sort by exchanging entries in the tile, not by counting the keys that are smaller.",
 )

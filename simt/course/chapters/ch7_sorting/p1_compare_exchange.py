@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, InPlace, Limit, Puzzle, whole
+from simt.course.authoring import Case, InPlace, Limit, Puzzle
+from simt.course.chapters.ch7_sorting.common import tied_keys
 
 
 def spec(keys, distance):
@@ -18,7 +19,7 @@ def cases(rng):
         (70, 1, 2, 32),
         (352, 16, 3, 64),
     ):
-        yield Case(grid=grid, block=block, keys=InPlace(whole(rng, size, -20, 20)), distance=distance)
+        yield Case(grid=grid, block=block, keys=InPlace(tied_keys(rng, size, 20)), distance=distance)
 
 
 PUZZLE = Puzzle(
@@ -48,6 +49,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=4, keys=InPlace(np.float32([5, 1, 3, 8, 9, 7, 2, 7])), distance=2),
     cases=cases,
+    tolerance=0,
     limits=[Limit("busiest.global_loads", at_most=6, why="Each thread looks at one pair.")],
     hints=[
         "A group holds `distance` pairs. So a pair is in group `pair // distance`, at place `pair % distance`.",

@@ -47,12 +47,18 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=4, out=Output((1, 8)), a=np.float32([[1, 4, 6, 9, 8, 5, 3, 2]])),
     cases=cases,
+    tolerance=0,
     limits=[
         IN_SHARED_MEMORY,
         Limit(
             "busiest.shared_loads",
             at_most=lambda block: 6 * block.bit_length() + 4,
             why="Each thread orders one pair at each distance. A merge is much less work than a sort.",
+        ),
+        Limit(
+            "total.shared_stores",
+            at_least=lambda a: 2 * a.size + 1 if a.shape[1] >= 512 else None,
+            why="Merge by exchanging keys in the tile, not by searching for each key's place.",
         ),
     ],
     hints=[

@@ -42,6 +42,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=32, out=Output(32), a=DIGITS.astype(np.float32)),
     cases=cases,
+    tolerance=0,
     limits=[*IN_REGISTERS, Limit("busiest.shuffles", at_most=20, why="The network for 32 keys has 15 steps.")],
     hints=[
         "Two nested loops. Each step starts with `other = cuda.shfl_xor_sync(ALL_LANES, key, distance)`.",

@@ -3,7 +3,14 @@
 import numpy as np
 
 from simt.course.authoring import Puzzle
-from simt.course.chapters.ch7_sorting.common import A_PAIR_A_STEP, IN_SHARED_MEMORY, rows_case, spec, tied_keys
+from simt.course.chapters.ch7_sorting.common import (
+    A_PAIR_A_STEP,
+    IN_SHARED_MEMORY,
+    THROUGH_THE_NETWORK,
+    rows_case,
+    spec,
+    tied_keys,
+)
 
 
 def cases(rng):
@@ -39,7 +46,8 @@ PUZZLE = Puzzle(
     spec=spec,
     example=rows_case(np.float32([[7, 2, 7, 2], [4, 3, 2, 1]])),
     cases=cases,
-    limits=[IN_SHARED_MEMORY, A_PAIR_A_STEP],
+    tolerance=0,
+    limits=[IN_SHARED_MEMORY, A_PAIR_A_STEP, THROUGH_THE_NETWORK],
     hints=[
         "Tuples compare as in Python: `(key, index) < (other_key, other_index)` is the whole tie-break.",
         "Swap if the right entry is the lower in a forwards run, or if it is not the lower in a backwards run.",

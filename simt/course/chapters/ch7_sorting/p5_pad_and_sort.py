@@ -3,12 +3,21 @@
 import numpy as np
 
 from simt.course.authoring import Puzzle
-from simt.course.chapters.ch7_sorting.common import A_PAIR_A_STEP, IN_SHARED_MEMORY, rows_case, spec, tied_keys
+from simt.course.chapters.ch7_sorting.common import (
+    A_PAIR_A_STEP,
+    IN_SHARED_MEMORY,
+    THROUGH_THE_NETWORK,
+    rows_case,
+    spec,
+    tied_keys,
+)
 
 
 def cases(rng):
-    for rows, length, spread in ((3, 1, 9), (4, 3, 9), (2, 32, 9), (3, 33, 10**9), (2, rng.integers(130, 256), 40)):
-        yield rows_case(tied_keys(rng, (rows, length), spread))
+    for rows, length, spread in ((3, 1, 9), (4, 3, 9), (2, 32, 9), (3, 33, 10**9), (2, rng.integers(300, 500), 40)):
+        a = tied_keys(rng, (rows, length), spread)
+        a[0, -1] = np.inf  # The real entry that is most like a dummy.
+        yield rows_case(a)
 
 
 PUZZLE = Puzzle(
@@ -42,7 +51,8 @@ PUZZLE = Puzzle(
     spec=spec,
     example=rows_case(np.float32([[4, np.inf, 1, 7, 2]])),
     cases=cases,
-    limits=[IN_SHARED_MEMORY, A_PAIR_A_STEP],
+    tolerance=0,
+    limits=[IN_SHARED_MEMORY, A_PAIR_A_STEP, THROUGH_THE_NETWORK],
     hints=[
         "Fill every cell of the tile, but copy out only `a.shape[1]` cells.",
         "A dummy's key is `np.inf`. Which index makes it lose the tie with a real `inf`?",

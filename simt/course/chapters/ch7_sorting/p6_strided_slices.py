@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import Case, Limit, Output, Puzzle
-from simt.course.chapters.ch7_sorting.common import A_PAIR_A_STEP, tied_keys
+from simt.course.chapters.ch7_sorting.common import A_PAIR_A_STEP, THROUGH_THE_NETWORK, tied_keys
 
 
 def spec(memory, shape, strides):
@@ -27,6 +27,7 @@ def cases(rng):
     yield case(small, small.reshape(6, 10)[:, :7], 4, "part of each row")
     yield case(small, small.reshape(3, 4, 5).transpose(0, 2, 1), 2, "the middle axis")
     yield case(large, large.reshape(70, 2, 2, 3).transpose(3, 1, 2, 0), 64, "the first of four axes")
+    yield case(large, large[:96].reshape(2, 1, 3, 2, 2, 2, 2).transpose(4, 1, 0, 6, 3, 5, 2), 2, "seven axes")
 
 
 MEMORY = np.float32([5, 1, 3, 8, 9, 7, 2, 6, 4, 0, 2, 3])
@@ -63,6 +64,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=case(MEMORY, MEMORY.reshape(2, 2, 3).transpose(0, 2, 1), 1),
     cases=cases,
+    tolerance=0,
     limits=[
         Limit(
             "busiest.global_loads",
@@ -70,6 +72,7 @@ PUZZLE = Puzzle(
             why="Each thread reads the shape and the strides, and fetches its two keys.",
         ),
         A_PAIR_A_STEP,
+        THROUGH_THE_NETWORK,
     ],
     hints=[
         "Go through the axes before the last, backwards: `for axis in range(shape.size - 2, -1, -1):`.",

@@ -23,7 +23,7 @@ def sort_long(kernels, keys, tile):
 
 
 def cases(rng):
-    for size, tile in ((4, 2), (16, 16), (512, 128)):
+    for size, tile in ((4, 2), (16, 16), (64, 8), (1024, 512)):
         yield Case(keys=InPlace(tied_keys(rng, size, size)), tile=tile)
 
 
@@ -63,6 +63,7 @@ PUZZLE = Puzzle(
     driver=sort_long,
     example=Case(keys=InPlace(np.float32([5, 1, 3, 8, 9, 7, 2, 6])), tile=4),
     cases=cases,
+    tolerance=0,
     limits=[
         Limit(
             "busiest.global_loads",

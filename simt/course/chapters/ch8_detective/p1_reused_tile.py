@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, shared_bytes, whole
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
 
@@ -16,9 +16,10 @@ def cases(rng):
         (33, 20, 32),
         (30, 65, 64),
         (70, 128, 64),
-        (200, int(rng.integers(130, 150)), MAX_THREADS),
+        (200, int(rng.integers(390, 400)), MAX_THREADS),
     ):
-        scores, rivals = whole(rng, size, 0, 30), whole(rng, count, 0, 30)
+        scores, rivals = whole(rng, size, -30, 30) / 3, whole(rng, count, -30, 30) / 3
+        scores[0] = -np.inf
         grid = (size + block - 1) // block
         yield Case(grid=grid, block=block, out=Output(size, np.int32), scores=scores, rivals=rivals)
 
@@ -63,6 +64,7 @@ PUZZLE = Puzzle(
             at_most=lambda rivals, block: 2 * (1 + (rivals.size + block - 1) // block),
             why="That is twice what a thread needs for its score and one rival a stage: keep the tile.",
         ),
+        shared_bytes(3 * 4 * MAX_THREADS, "There can be any number of rivals, so a larger tile is no cure."),
         ONE_STORE_EACH,
     ],
     hints=[

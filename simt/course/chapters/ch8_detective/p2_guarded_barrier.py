@@ -2,7 +2,20 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import (
+    NO_ATOMICS,
+    ONE_STORE_EACH,
+    Case,
+    Code,
+    Limit,
+    Output,
+    Puzzle,
+    Text,
+    constant,
+    fractions,
+    lowest_rows,
+    peak_in_each,
+)
 from simt.course.chapters.ch2_shared_memory.rules import FEW_ROUNDS
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -14,8 +27,10 @@ def spec(a):
 
 def cases(rng):
     for rows, columns, block in ((9, 1, 32), (2, 32, 32), (2, 33, 64), (3, int(rng.integers(70, 128)), MAX_THREADS)):
-        yield Case(grid=rows, block=block, out=Output((rows, columns)), a=whole(rng, (rows, columns)))
-    yield Case(grid=2, block=64, label="all negative", out=Output((2, 50)), a=whole(rng, (2, 50), -99, -1))
+        yield Case(grid=rows, block=block, out=Output((rows, columns)), a=fractions(rng, (rows, columns)))
+    yield Case(grid=2, block=64, label="all negative", out=Output((2, 50)), a=fractions(rng, (2, 50), -99, -1))
+    yield Case(grid=2, block=8, label="the lowest float32", out=Output((2, 5)), a=lowest_rows(rng, 5)[:2])
+    yield Case(grid=33, block=64, label="a peak in each column", out=Output((33, 33)), a=peak_in_each(rng, 33))
 
 
 PUZZLE = Puzzle(
@@ -62,6 +77,7 @@ PUZZLE = Puzzle(
         FEW_ROUNDS,
         NO_ATOMICS,
     ],
+    forbidden_advice=["skipped-barrier"],
     hints=[
         "List the barriers that thread 0 meets, in order. Then do the same for a spare thread.",
         "A second barrier in the `else` is no cure. All the threads of a block must meet at the *same* one.",

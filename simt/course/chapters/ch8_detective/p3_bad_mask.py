@@ -12,7 +12,7 @@ from simt.course.authoring import (
     Puzzle,
     Text,
     constant,
-    whole,
+    fractions,
 )
 
 GROUP = constant(__file__, "GROUP")
@@ -25,7 +25,7 @@ def spec(a):
 def cases(rng):
     for rows, block in ((2, 32), (3, 64), (8, 64), (2 * int(rng.integers(10, 20)) + 1, 128)):
         grid = (rows * GROUP + block - 1) // block
-        yield Case(grid=grid, block=block, out=Output(rows), a=whole(rng, (rows, GROUP)))
+        yield Case(grid=grid, block=block, out=Output(rows), a=fractions(rng, (rows, GROUP)))
 
 
 PUZZLE = Puzzle(

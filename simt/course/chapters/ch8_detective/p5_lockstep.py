@@ -12,8 +12,8 @@ def spec(a):
 
 
 def cases(rng):
-    for rows, length, high in ((1, 8, 99), (2, 32, 3), (2, 64, 99), (2, MAX_LENGTH, 99)):
-        yield Case(grid=rows, block=length // 2, a=InPlace(whole(rng, (rows, length), -high, high)))
+    for rows, length, high in ((2, 4, 99), (1, 8, 99), (1, 16, 99), (2, 32, 3), (2, 64, 99), (2, MAX_LENGTH, 99)):
+        yield Case(grid=rows, block=length // 2, a=InPlace(whole(rng, (rows, length), -high, high) / 3))
 
 
 def network_loads(a):
@@ -44,6 +44,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=2, block=1, a=InPlace(np.float32([[3, 1], [4, 5]]))),
     cases=cases,
+    tolerance=0,
     limits=[
         Limit("busiest.global_loads", at_most=2, why="Each thread fetches two cells."),
         Limit(

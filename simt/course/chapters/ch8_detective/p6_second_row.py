@@ -2,7 +2,20 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.authoring import (
+    NO_ATOMICS,
+    Case,
+    Code,
+    Limit,
+    Output,
+    Puzzle,
+    Text,
+    constant,
+    fractions,
+    lowest_rows,
+    peak_in_each,
+    shared_bytes,
+)
 
 THREADS = 32 * constant(__file__, "WARPS")
 
@@ -13,8 +26,10 @@ def spec(a):
 
 def cases(rng):
     for shape, grid in (((2, 33), 3), ((2, 100), 1), ((3, 128), 2), ((7, int(rng.integers(260, 380))), 3)):
-        yield Case(grid=grid, block=THREADS, out=Output(shape[0]), a=whole(rng, shape, -999, 999))
-    yield Case(grid=2, block=THREADS, label="all negative", out=Output(5), a=whole(rng, (5, 70), -999, -1))
+        yield Case(grid=grid, block=THREADS, out=Output(shape[0]), a=fractions(rng, shape, -999, 999))
+    yield Case(grid=2, block=THREADS, label="all negative", out=Output(5), a=fractions(rng, (5, 70), -999, -1))
+    yield Case(grid=1, block=THREADS, label="-inf and the lowest float32", out=Output(3), a=lowest_rows(rng, 40))
+    yield Case(grid=1, block=THREADS, label="a peak in each warp", out=Output(19), a=peak_in_each(rng, THREADS, 7))
 
 
 PUZZLE = Puzzle(
@@ -63,6 +78,7 @@ PUZZLE = Puzzle(
             at_most=lambda a, blocks: 2 * -(-a.shape[0] // blocks) * -(-a.shape[1] // THREADS),
             why="That is twice an even share: the blocks divide the rows, and a block's threads divide a row.",
         ),
+        shared_bytes(256, "There can be any number of rows, so cells for each row are no cure."),
         NO_ATOMICS,
     ],
     hints=[

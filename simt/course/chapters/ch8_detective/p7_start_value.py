@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Code, Limit, Output, Puzzle, Text, whole
+from simt.course.authoring import NO_ATOMICS, Case, Code, Limit, Output, Puzzle, Text, peak_in_each, whole
+from simt.course.chapters.ch6_reduction.common import EXTREMES, extreme_rows
 
 LOWEST = np.finfo(np.float32).min
 
@@ -26,6 +27,8 @@ def cases(rng):
         a[2, rng.integers(1, columns) :] = LOWEST
         a[3, rng.integers(columns)] = np.inf
         yield case(a, "infinities and the lowest float32")
+    yield case(extreme_rows(rng, 270), EXTREMES)
+    yield case(peak_in_each(rng, 32), "a peak in each lane")
 
 
 PUZZLE = Puzzle(

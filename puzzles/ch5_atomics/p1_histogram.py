@@ -43,7 +43,7 @@ counts = [1 4 0 2]
 
 The grader also measures:
 
-- Global loads by the busiest thread: at most 8 in the example. Share the cells of `a` evenly among the threads.
+- Global loads by the busiest thread: at most 12 in the example. Share the cells of `a` evenly among the threads.
 - Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check histogram

@@ -44,7 +44,7 @@ count = [3]
 
 The grader also measures:
 
-- Global loads by the busiest thread: at most 4 in the example. Share the cells of `a` evenly among the threads.
+- Global loads by the busiest thread: at most 6 in the example. Share the cells of `a` evenly among the threads.
 - Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check tickets

@@ -56,7 +56,6 @@ winners = [2 1]
 
 The grader also measures:
 
-- Global loads by the busiest thread: at most 12. Each thread places only its own bid.
 - Locks in use: at least 2 in the example. Each lot has a lock of its own, so that bids for different lots do not
   wait for each other.
 - Locks that one thread touches: at most 1. A thread needs only the lock of its own lot.

@@ -19,7 +19,7 @@ block 1              partials[1] = ..  fence  ticket 2: the last  fence  reads a
 **Your task.**
 Store the sum of `a` in `out[0]`, which does not start as 0. The stub already gives thread 0 of each block that
 block's sum. `partials` has a cell for each of the `cuda.gridDim.x` blocks, and the ticket counter `done[0]` starts
-as 0. You may leave anything in those two.
+as 0. You may leave anything in those two. The result must be the same to the last bit, whichever block is last.
 
 In NumPy:
 
@@ -47,6 +47,7 @@ The grader also measures:
 - Global loads by the busiest thread: at most 8 in the example. The last block reads the blocks' sums, not all of
   `a`.
 - Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+- Loops that wait for an atomic: at most 0. Any block may be the last to start, so none may wait for another.
 
 Grade it: simt check last_block
 Stuck?    simt hint last_block

@@ -24,7 +24,8 @@ class Conduct(Costs):
     shared_bytes: int = 0  # Declared, for a block.
     local_bytes: int = 0  # Declared, for a thread.
     grid_syncs: int = 0
-    patient_loops: int = 0  # Loops that repeat an atomic for as long as it takes.
+    waiting_loops: int = 0  # Loops that end on what an atomic finds.
+    patient_loops: int = 0  # Those of them that go on for as long as it takes.
     atomic_cells: int = 0  # Different cells of global memory that atomics touch.
     busiest_atomic_cells: int = 0  # The most of those that one thread touches.
     bypassed_barrier: Span | None = None  # One that threads went round. Returning before it is another thing.
@@ -46,7 +47,9 @@ class ConductCounter(CostCounter):
         self._places = {instruction: place for place, instruction in enumerate(program.instructions())}
         self.costs.shared_bytes = _declared(program, Space.SHARED)
         self.costs.local_bytes = _declared(program, Space.LOCAL)
-        self.costs.patient_loops = sum(loop.polls and not _counts_laps(program, loop) for loop in loops.values())
+        waiting = [loop for loop in loops.values() if loop.polls]
+        self.costs.waiting_loops = len(waiting)
+        self.costs.patient_loops = sum(not _counts_laps(program, loop) for loop in waiting)
 
     def begin_wave(self, wave: Wave) -> None:
         super().begin_wave(wave)
@@ -66,8 +69,14 @@ class ConductCounter(CostCounter):
 
     def access(self, access: Access) -> None:
         super().access(access)
-        if isinstance(access.instruction, ir.Atomic) and access.buffer.space is Space.GLOBAL:
-            lanes, buffer = access.lanes, access.number
+        instruction, lanes, space = access.instruction, access.lanes, access.buffer.space
+        if not isinstance(instruction, ir.Atomic):
+            return
+        # Or an atomic would be a way round every limit on loads and stores.
+        for kind in ("stores", "loads") if instruction.observes else ("stores",):
+            self._count_lanes(f"{space}_{kind}", access.wave, lanes, instruction)
+        if space is Space.GLOBAL:
+            buffer = access.number
             threads = access.wave.first_block * lanes.width + lanes.ids
             for thread, position in zip(threads.tolist(), lanes.each(access.position), strict=True):
                 self._threads_by_cell[buffer, position].add(thread)

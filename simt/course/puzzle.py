@@ -51,6 +51,7 @@ class Puzzle:
     cases: Callable[[np.random.Generator], Iterable[Case]]
     limits: Sequence[Limit] = ()
     tolerance: float = 1e-5
+    repeatable: bool = False
     normalise: Callable[..., Any] | None = None
     judge: Callable[..., str | None] | None = None
     driver: Callable[..., None] | None = None

@@ -66,9 +66,12 @@ class Trial:
         self.blamed_launch: int | None = None  # The one worth watching. None if it cannot be run to its end.
         self.breaches: dict[int, list[str]] = {}
         self.advice: dict[tuple[Any, ...], str] = {}
+        self.outputs: dict[str, bytes] = {}  # What the case gave the first time that it ran, in any order.
 
     def reordered(self, schedule: Schedule) -> "Trial":
-        return Trial(self.entry, self.namespace, self.case, schedule)
+        trial = Trial(self.entry, self.namespace, self.case, schedule)
+        trial.outputs = self.outputs
+        return trial
 
     def describe(self) -> str:
         arguments = [
@@ -94,7 +97,13 @@ class Trial:
         except Exception as error:  # The compiler's refusals, and whatever a kernel itself raises.
             self.blamed_launch = None
             return self._explain(error)
-        return results.complaint(self.puzzle, self.case, values, self._writer)
+        return results.complaint(self.puzzle, self.case, values, self._writer) or self._unrepeated(values)
+
+    def _unrepeated(self, values: Mapping[str, Any]) -> str | None:
+        for name in self.case.outputs if self.puzzle.repeatable else ():
+            if self.outputs.setdefault(name, values[name].tobytes()) != values[name].tobytes():
+                return f"`{name}` is close, but it is rounded differently. Add the terms in a fixed order."
+        return None
 
     def on_gpu(self) -> str | None:
         from simt.errors import GpuError

@@ -45,6 +45,12 @@ ANSWERS = [
     Wrong("zip", "scales x in place", {"y[i] += scale * x[i]": "x[i] *= scale\n    y[i] += x[i]"}, says="input `x`"),
     Wrong("zip", "every thread loops", body="for i in range(x.size):\n    y[i] += scale * x[i]", says="race"),
     Right("zip", "spelt out", {"y[i] += scale * x[i]": "y[i] = x[i] * scale + y[i]"}),
+    Wrong(
+        "zip",
+        "one thread adds them all by atomics",
+        body="for i in range(x.size * (cuda.threadIdx.x == 0)):\n    cuda.atomic.add(y, i, scale * x[i])",
+        says="global stores by the busiest thread",
+    ),
     Wrong("guard", "guards on the input", {"out.size": "a.size"}, says="out-of-bounds"),
     Wrong("guard", "off by one", {"i < out.size": "i <= out.size"}, says="out-of-bounds"),
     Wrong("guard", "stops one early", {"out.size": "out.size - 1"}, says="no thread wrote"),

@@ -325,6 +325,18 @@ ANSWERS = [
         """,
     ),
     Wrong(
+        "block_scan",
+        "the threads take turns",
+        body="""
+        tile, row, t = cuda.shared.array(MAX_THREADS, np.float32), cuda.blockIdx.x, cuda.threadIdx.x
+        for turn in range(cuda.blockDim.x):
+            if t == turn:
+                out[row, t] = tile[t] = a[row, t] + (tile[t - 1] if t else 0)
+            cuda.syncthreads()
+        """,
+        says="barriers",
+    ),
+    Wrong(
         "matmul", "drops the ragged stage", {"range(0, a.shape[1],": "range(0, a.shape[1] - TILE + 1,"}, says="differ"
     ),
     Wrong("matmul", "b transposed", {"b_tile[k, tx]": "b_tile[tx, k]"}, says="differ"),
@@ -368,5 +380,18 @@ ANSWERS = [
             out[row, column] = total
         """,
         says="bytes of shared memory",
+    ),
+    Wrong(
+        "matmul",
+        "no tiles, and atomics for loads",
+        body="""
+        column, row = cuda.grid(2)
+        if row < out.shape[0] and column < out.shape[1]:
+            total = np.float32(0)
+            for k in range(a.shape[1]):
+                total += cuda.atomic.max(a, (row, k), -np.inf) * cuda.atomic.max(b, (k, column), -np.inf)
+            out[row, column] = total
+        """,
+        says="global loads by the busiest thread",
     ),
 ]

@@ -339,6 +339,25 @@ ANSWERS = [
         says="overtake",
     ),
     Wrong(
+        "last_block",
+        "starts from its own sum",
+        {
+            "grand_total = np.float32(0)": "grand_total = total",
+            "+= partials[block]": "+= partials[block] if block != cuda.blockIdx.x else np.float32(0)",
+        },
+        says="rounded differently",
+    ),
+    Wrong(
+        "last_block",
+        "the highest block waits",
+        {
+            "ticket = cuda.atomic.add(done, 0, 1)": "if cuda.blockIdx.x < cuda.gridDim.x - 1:\n"
+            "            cuda.atomic.add(done, 0, 1)",
+            LAST: "else:\n            while cuda.atomic.add(done, 0, 0) < cuda.gridDim.x - 1: pass",
+        },
+        says="loops that wait",
+    ),
+    Wrong(
         "grid_sync", "the block's barrier", {"grid.sync()\n        if": "cuda.syncthreads()\n        if"}, says="race"
     ),
     Wrong(

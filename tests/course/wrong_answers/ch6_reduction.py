@@ -55,6 +55,7 @@ ANSWERS = [
         """,
     ),
     Wrong("thread_argmax", "starts at -1e9", {"best = NOBODY": "best = (np.float32(-1e9), 0)"}, says="differ"),
+    Wrong("thread_argmax", "strides by a block", {"cuda.gridsize(1)": "cuda.blockDim.x"}, says="same-value-store"),
     Wrong(
         "warp_argmax",
         "leaves the index behind",
@@ -200,7 +201,7 @@ ANSWERS = [
         "block_argmax",
         "cells for each row",
         body="""
-        posted_values, posted_indices = cuda.shared.array((16, 16), np.float32), cuda.shared.array((16, 16), np.int32)
+        posted_values, posted_indices = cuda.shared.array((32, 16), np.float32), cuda.shared.array((32, 16), np.int32)
         thread = cuda.threadIdx.x
         for row in range(cuda.blockIdx.x, len(a), cuda.gridDim.x):
             best = best_of_warp(best_of_share(a[row], thread, cuda.blockDim.x))

@@ -70,7 +70,7 @@ ANSWERS = [
                 "    cuda", "    if t >= a.shape[1] and t >= cuda.blockDim.x // 2:\n        return\n    cuda"
             )
         },
-        says="race",
+        says="skipped-barrier",
     ),
     Wrong("bad_mask", "only the upper half", {MASK: "0xFFFF0000"}, says="warp-sync"),
     Wrong("bad_mask", "shifts by the half's number", {"laneid // GROUP * GROUP": "laneid // GROUP"}, says="warp-sync"),
@@ -153,12 +153,13 @@ ANSWERS = [
         "cells for each row",
         {
             TOP: "",
-            "(WARPS, np": "((64, WARPS), np",
+            "(WARPS, np": "((256, WARPS), np",
             "partial[warp]": "partial[row, warp]",
             "partial[lane]": "partial[row, lane]",
         },
         says="bytes of shared memory",
     ),
+    Wrong("second_row", "skips the last column", {"t, a.shape[1],": "t, a.shape[1] - 1,"}, says="differ"),
     Wrong(
         "start_value",
         "only starts lower",
@@ -176,4 +177,5 @@ ANSWERS = [
         {START: "np.float32(-3.4028235e38), -1"},
         body={"wins": "return column >= 0 and (where < 0 or value > best or (value == best and column < where))"},
     ),
+    Wrong("start_value", "strides by 33", {"a.shape[1], 32)": "a.shape[1], 33)"}, says="differ"),
 ]

@@ -49,7 +49,7 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[
         Limit("busiest.global_loads", at_most=2, why="Each thread fetches its own cells of `a` and `b`."),
-        FEW_ROUNDS,
+        *FEW_ROUNDS,
         NO_ATOMICS,
     ],
     forbidden_advice=["skipped-barrier"],

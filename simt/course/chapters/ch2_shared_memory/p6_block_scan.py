@@ -42,7 +42,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=6, out=Output((1, 6)), a=np.float32([[3, 1, 4, 1, 5, 9]])),
     cases=cases,
-    limits=[ONE_LOAD_EACH, ONE_STORE_EACH, FEW_ROUNDS, NO_ATOMICS],
+    limits=[ONE_LOAD_EACH, ONE_STORE_EACH, *FEW_ROUNDS, NO_ATOMICS],
     hints=[
         "Double `distance` from 1 `while distance < cuda.blockDim.x`. Threads with `t < distance` have nothing to add.",
         "`tile[t] += tile[t - distance]` reads and writes in one line, with no room for a barrier. Split it.",

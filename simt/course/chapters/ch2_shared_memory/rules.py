@@ -7,10 +7,20 @@ from simt.course.authoring import Limit
 ONE_LOAD_EACH = Limit(
     "busiest.global_loads", at_most=1, why="Each thread fetches one cell, and finds the others in shared memory."
 )
-FEW_ROUNDS = Limit(
+_FEW_LOADS = Limit(
     "busiest.shared_loads",
     at_most=lambda block: max(24, 4 * (block - 1).bit_length() + 4),
     why="Work in rounds, not cell by cell: a block of 2**k threads may make 4k + 4 loads each, or 24 if more.",
+)
+FEW_ROUNDS = (
+    _FEW_LOADS,
+    Limit("total.barriers", at_most=lambda blocks: 36 * blocks, why="That is 36 a block: threads must not take turns."),
+    Limit(
+        "shuffles and syncwarps by the busiest thread",
+        measure=lambda costs: costs.busiest.shuffles + costs.busiest.syncwarps,
+        at_most=28,
+        why="Within a warp too, work in rounds.",
+    ),
 )
 FETCH_ONCE_A_BLOCK = (
     Limit(

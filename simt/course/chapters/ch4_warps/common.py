@@ -5,7 +5,7 @@ import numpy as np
 from simt.course.authoring import NO_ATOMICS, NO_SHARED_MEMORY, Limit
 
 # A grid, a block, and the number of threads that they make.
-LAUNCHES = [(grid, block, grid * block) for grid, block in ((1, 32), (1, 64), (3, 32), (3, 160))]
+LAUNCHES = [(grid, block, grid * block) for grid, block in ((1, 32), (1, 64), (3, 32), (7, 160))]
 
 DIGITS = np.int32([3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4, 6, 2, 6, 4, 3, 3, 8, 3, 2, 7, 9, 5])
 

@@ -6,7 +6,7 @@ from simt.course.authoring import Case, Limit, Output, whole
 
 EVEN_SHARES = Limit(
     "busiest.global_loads",
-    at_most=lambda a, threads: 4 * -(-a.size // threads),
+    at_most=lambda a, threads: 6 * -(-a.size // threads),
     why="Share the cells of `a` evenly among the threads.",
 )
 

@@ -51,6 +51,7 @@ PUZZLE = Puzzle(
             at_most=lambda counts, blocks: counts.size * blocks,
             why="Each block adds to each bin of `counts` at most once.",
         ),
+        Limit("total.barriers", at_most=lambda blocks: 8 * blocks, why="Count with atomics, not by taking turns."),
         EVEN_SHARES,
         NO_GRID_SYNC,
     ],

@@ -65,7 +65,6 @@ PUZZLE = Puzzle(
     cases=cases,
     judge=all_released,
     limits=[
-        Limit("busiest.global_loads", at_most=12, why="Each thread places only its own bid."),
         Limit(
             "locks in use",
             measure=lambda costs: costs.atomic_cells,

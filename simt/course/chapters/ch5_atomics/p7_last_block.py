@@ -18,6 +18,9 @@ def cases(rng):
     for size, grid, block in ((40, 1, 64), (70, 4, 32), (384, 3, 128), (rng.integers(2210, 2240), 70, 32)):
         yield case(grid, block, fractions(rng, size, 1, 9))
     yield case(3, 32, fractions(rng, 96, -9, -1) * np.float32(2**70), "far too large for an integer")
+    rounded = np.zeros(66, np.float32)
+    rounded[::32] = 1, 1, 2**24
+    yield case(3, 32, rounded, "a sum that depends on its order")
 
 
 PUZZLE = Puzzle(
@@ -41,7 +44,7 @@ PUZZLE = Puzzle(
     task="""
     Store the sum of `a` in `out[0]`, which does not start as 0. The stub already gives thread 0 of each block that
     block's sum. `partials` has a cell for each of the `cuda.gridDim.x` blocks, and the ticket counter `done[0]` starts
-    as 0. You may leave anything in those two.
+    as 0. You may leave anything in those two. The result must be the same to the last bit, whichever block is last.
     """,
     stub={
         "sum_in_one_launch": """
@@ -54,6 +57,7 @@ PUZZLE = Puzzle(
     spec=spec,
     example=case(2, 32, np.arange(40, dtype=np.float32)),
     cases=cases,
+    repeatable=True,
     limits=[
         Limit(
             "total.global_atomics",
@@ -67,6 +71,12 @@ PUZZLE = Puzzle(
             why="The last block reads the blocks' sums, not all of `a`.",
         ),
         NO_GRID_SYNC,
+        Limit(
+            "loops that wait for an atomic",
+            measure=lambda costs: costs.waiting_loops,
+            at_most=0,
+            why="Any block may be the last to start, so none may wait for another.",
+        ),
     ],
     hints=[
         "In order: store `partials[cuda.blockIdx.x]`, fence, and take a ticket from `done`.",

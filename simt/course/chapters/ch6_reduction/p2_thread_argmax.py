@@ -43,6 +43,7 @@ PUZZLE = Puzzle(
     example=rows_case(1, 2, np.float32([[1, 7, 7], [-4, -2, -3], [-np.inf] * 3])),
     cases=cases,
     limits=[shared_by(1, "Deal the rows out evenly among the threads.")],
+    forbidden_advice=["same-value-store"],
     hints=[
         "A grid-stride loop over `a.shape[0]` rows, and inside it a plain loop over `a.shape[1]` columns.",
         "Set `best = NOBODY` for each row. Each cell is then `best = better(best, (a[row, i], i))`.",

@@ -15,7 +15,7 @@ def cases(rng):
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
     yield rows_case(2, 128, extreme_rows(rng, 270), EXTREMES)
-    yield rows_case(8, 128, peak_in_each(rng, 32), "a peak in each lane")
+    yield rows_case(8, 128, peak_in_each(rng, 65), "a peak in each column")
 
 
 PUZZLE = Puzzle(

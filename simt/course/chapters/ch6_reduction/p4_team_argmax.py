@@ -18,7 +18,7 @@ def cases(rng):
     for rows, length, block in ((2, 97, 128), (3, 129, 512), (4, 384, 256), (13, rng.integers(260, 384), 512)):
         yield rows_case(-(-rows * 128 // block), block, awkward_rows(rng, rows, length))
     yield rows_case(2, 512, extreme_rows(rng, 600), EXTREMES)
-    yield rows_case(2, 256, peak_in_each(rng, 128, 32), "a peak in each warp")
+    yield rows_case(5, 256, peak_in_each(rng, 257, 32), "a peak in each warp")
 
 
 PUZZLE = Puzzle(

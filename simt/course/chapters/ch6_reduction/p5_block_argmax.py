@@ -23,7 +23,7 @@ def cases(rng):
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
     yield rows_case(1, 64, extreme_rows(rng, 70), EXTREMES)
-    yield rows_case(16, 512, peak_in_each(rng, 512, 32), "a peak in each warp")
+    yield rows_case(17, 512, peak_in_each(rng, 513, 32), "a peak in each warp")
 
 
 PUZZLE = Puzzle(

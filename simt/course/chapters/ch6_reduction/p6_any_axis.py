@@ -69,6 +69,7 @@ PUZZLE = Puzzle(
             why="Deal the rows out evenly among the threads.",
         )
     ],
+    forbidden_advice=["same-value-store"],
     hints=[
         "There are `values.size` rows. Row `row` is number `row % inner` of slab `row // inner`.",
         "It starts at `row // inner * length * inner + row % inner`.",

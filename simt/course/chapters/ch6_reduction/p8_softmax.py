@@ -33,7 +33,9 @@ def cases(rng):
         a[2, 1::2] = -np.inf
         a[2, -1] = 200
         yield Case(grid=grid, block=block, out=Output(a.shape), a=a)
-    yield Case(grid=1, block=64, label="the lowest float32", out=Output((2, 530)), a=lowest_rows(rng, 530)[:2])
+    a = lowest_rows(rng, 530)
+    a[2, -2:] = np.finfo(np.float32).max
+    yield Case(grid=1, block=96, label="the lowest and highest float32", out=Output(a.shape), a=a)
     yield Case(grid=10, block=128, label="a peak in each lane", out=Output((40, 40)), a=100 * peak_in_each(rng, 40))
 
 

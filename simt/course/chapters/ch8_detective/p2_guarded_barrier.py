@@ -74,7 +74,7 @@ PUZZLE = Puzzle(
     limits=[
         Limit("busiest.global_loads", at_most=2, why="Find the maximum in the tile."),
         ONE_STORE_EACH,
-        FEW_ROUNDS,
+        *FEW_ROUNDS,
         NO_ATOMICS,
     ],
     forbidden_advice=["skipped-barrier"],

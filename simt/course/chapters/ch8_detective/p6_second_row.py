@@ -29,7 +29,7 @@ def cases(rng):
         yield Case(grid=grid, block=THREADS, out=Output(shape[0]), a=fractions(rng, shape, -999, 999))
     yield Case(grid=2, block=THREADS, label="all negative", out=Output(5), a=fractions(rng, (5, 70), -999, -1))
     yield Case(grid=1, block=THREADS, label="-inf and the lowest float32", out=Output(3), a=lowest_rows(rng, 40))
-    yield Case(grid=1, block=THREADS, label="a peak in each warp", out=Output(19), a=peak_in_each(rng, THREADS, 7))
+    yield Case(grid=7, block=THREADS, label="a peak in each column", out=Output(129), a=peak_in_each(rng, 129))
 
 
 PUZZLE = Puzzle(

@@ -28,7 +28,7 @@ def cases(rng):
         a[3, rng.integers(columns)] = np.inf
         yield case(a, "infinities and the lowest float32")
     yield case(extreme_rows(rng, 270), EXTREMES)
-    yield case(peak_in_each(rng, 32), "a peak in each lane")
+    yield case(peak_in_each(rng, 65), "a peak in each column")
 
 
 PUZZLE = Puzzle(

@@ -9,13 +9,8 @@ from simt.checks.costs import CostCounter, Costs
 from simt.ir import instructions as ir
 from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.loops import Loop
-from simt.ir.operation import LaneValues
 from simt.ir.program import Program, Space
-from simt.machine.access import Access
-from simt.machine.lanes import Lanes
-from simt.machine.machine import Machine
-from simt.machine.registers import Group
-from simt.machine.wave import Wave
+from simt.machine.events import Access, BarrierPassed, Batch, Setup, Step
 from simt.source import Span
 
 
@@ -38,12 +33,12 @@ class ConductCounter(CostCounter):
         super().__init__()
         self.costs = Conduct()
         self._places: dict[ir.Instruction, int] = {}  # In the order of the source.
-        self._latest_exit: dict[Wave, np.ndarray] = {}  # For each block, the place of its threads' furthest exit.
+        self._latest_exit: dict[Batch, np.ndarray] = {}  # For each block, the place of its threads' furthest exit.
         self._threads_by_cell: dict[tuple[int, int], set[int]] = defaultdict(set)
 
-    def begin(self, machine: Machine) -> None:
-        super().begin(machine)
-        program, loops = machine.executable.program, machine.executable.analysis.loops
+    def begin(self, setup: Setup) -> None:
+        super().begin(setup)
+        program, loops = setup.program, setup.analysis.loops
         self._places = {instruction: place for place, instruction in enumerate(program.instructions())}
         self.costs.shared_bytes = _declared(program, Space.SHARED)
         self.costs.local_bytes = _declared(program, Space.LOCAL)
@@ -51,21 +46,21 @@ class ConductCounter(CostCounter):
         self.costs.waiting_loops = len(waiting)
         self.costs.patient_loops = sum(not _counts_laps(program, loop) for loop in waiting)
 
-    def begin_wave(self, wave: Wave) -> None:
-        super().begin_wave(wave)
-        self._latest_exit[wave] = np.zeros(wave.whole.height, np.int64)
+    def begin_batch(self, batch: Batch) -> None:
+        super().begin_batch(batch)
+        self._latest_exit[batch] = np.zeros(batch.lanes.height, np.int64)
 
-    def end(self, machine: Machine) -> None:
-        super().end(machine)
+    def end(self) -> None:
+        super().end()
         cells_by_thread = Counter(thread for threads in self._threads_by_cell.values() for thread in threads)
         self.costs.atomic_cells = len(self._threads_by_cell)
         self.costs.busiest_atomic_cells = max(cells_by_thread.values(), default=0)
 
-    def step(self, group: Group, instruction: ir.Instruction) -> None:
-        super().step(group, instruction)
-        if isinstance(instruction, ir.Exit):
-            latest, leaving = self._latest_exit[group.wave], group.lanes.per_block() > 0
-            latest[leaving] = np.maximum(latest[leaving], self._places[instruction])
+    def step(self, step: Step) -> None:
+        super().step(step)
+        if isinstance(step.instruction, ir.Exit):
+            latest, leaving = self._latest_exit[step.batch], step.lanes.per_block() > 0
+            latest[leaving] = np.maximum(latest[leaving], self._places[step.instruction])
 
     def access(self, access: Access) -> None:
         super().access(access)
@@ -74,17 +69,16 @@ class ConductCounter(CostCounter):
             return
         # Or an atomic would be a way round every limit on loads and stores.
         for kind in ("stores", "loads") if instruction.observes else ("stores",):
-            self._count_lanes(f"{space}_{kind}", access.wave, lanes, instruction)
+            self._count_lanes(f"{space}_{kind}", access)
         if space is Space.GLOBAL:
-            buffer = access.number
-            threads = access.wave.first_block * lanes.width + lanes.ids
-            for thread, position in zip(threads.tolist(), lanes.each(access.position), strict=True):
-                self._threads_by_cell[buffer, position].add(thread)
+            for thread, position in zip(access.threads.tolist(), lanes.each(access.position), strict=True):
+                self._threads_by_cell[access.number, position * access.unit].add(thread)
 
-    def barrier(self, wave: Wave, lanes: Lanes, instruction: ir.Barrier, result: LaneValues | None) -> None:
-        super().barrier(wave, lanes, instruction, result)
+    def barrier(self, event: BarrierPassed) -> None:
+        super().barrier(event)
+        instruction = event.instruction
         self.costs.grid_syncs += instruction.whole_grid
-        if (self._latest_exit[wave][lanes.per_block() > 0] > self._places[instruction]).any():
+        if (self._latest_exit[event.batch][event.lanes.per_block() > 0] > self._places[instruction]).any():
             self.costs.bypassed_barrier = self.costs.bypassed_barrier or instruction.span
 
 
@@ -97,7 +91,7 @@ def _counts_laps(program: Program, loop: Loop) -> bool:
 
     No case can show that, since an answer may allow more tries than a case has threads.
     """
-    inside = [instruction for block in program.blocks[loop.first : loop.last + 1] for instruction in block]
+    inside = [instruction for block in program.code[loop.first : loop.last + 1] for instruction in block]
     inputs = inputs_by_register(each for each in inside if not isinstance(each, ir.Load | ir.Atomic))
     deciding = reaching(inputs, loop.state)
     return loop.counted or any(

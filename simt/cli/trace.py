@@ -18,9 +18,9 @@ from simt.machine.schedules import Schedule
 from simt.reports.findings import Outcome
 from simt.runtime import hooks
 from simt.runtime.kernel import Launch
-from simt.runtime.snapshots import copied
-from simt.tracing import Trace, trace
-from simt.tracing.run import MAX_STEPS
+from simt.tracing import Trace
+from simt.tracing.attempts import attempt
+from simt.tracing.run import MAX_STEPS, trace_on
 from simt.tracing.text import steps_text
 from simt.tracing.viewers import Viewer, check_destination
 
@@ -133,13 +133,16 @@ class Session:
         self._launches += 1
         if options.kernel in (None, name) and len(self.runs) < options.launches:
             run = self._keep(self._trace(launch, args))
-            return Outcome(run.findings, run.advice)
-        inputs = copied(args)
-        outcome = launch.run(args, self._schedule)
-        if outcome.findings and not any(run.findings for run in self.runs):
-            with contextlib.redirect_stdout(io.StringIO()):  # The kernel has printed once already.
-                run = self._trace(launch, inputs)
-            self._keep(run)
+            outcome, exception = Outcome(run.findings, run.advice), run.exception
+        else:
+            inputs = launch.snapshot(args)
+            outcome, exception = attempt(launch, args, self._schedule, ())
+            if (outcome.findings or exception) and not any(run.findings or run.error for run in self.runs):
+                with contextlib.redirect_stdout(io.StringIO()):  # The kernel has printed once already.
+                    run = self._trace(launch, inputs)
+                self._keep(run)
+        if exception:
+            raise exception
         return outcome
 
     def _trace(self, launch: Launch, args: Sequence[Any]) -> Trace:
@@ -147,7 +150,7 @@ class Session:
         total = launch.geometry.blocks
         parts = [range(part.start, min(part.stop, total)) for part in self._options.blocks or ()]
         blocks = chain(*parts) if any(parts) else None
-        return trace(launch, *args, schedule=self._schedule, blocks=blocks, max_steps=self._options.max_steps)
+        return trace_on(launch, args, self._schedule, blocks, self._options.max_steps)
 
     def _keep(self, run: Trace) -> Trace:
         self.runs.append(run)

@@ -8,17 +8,19 @@ import numpy as np
 from simt.ir.instructions import Indexed
 from simt.ir.program import Space, c_strides
 from simt.machine.events import Access, Setup, Step
-from simt.machine.memory import indices_at
+from simt.machine.memory import Buffer, indices_at
 from simt.tracing.steps import Array, Effect
+from simt.tracing.unseen import UnseenWrites
 
 KEPT_WHOLE = 4096  # Of a larger array, only the cells near those that recorded lanes touch are kept.
-_NEIGHBOURHOOD, _MOST_NEIGHBOURHOODS = 32, 2048
+_NEIGHBOURHOOD, _MOST_NEIGHBOURHOODS = 64, 1024
 
 
 class Catalogue:
     """The launch's arrays. Each field of a record is one, and so is each view that carves up dynamic shared memory."""
 
     def __init__(self, setup: Setup) -> None:
+        self._buffers = list(setup.buffers)
         self._before = [buffer.copy() for buffer in setup.buffers]
         self._declared = [part for named in setup.arrays for part in _by_field(Array(*named))]
         allocations = setup.program.allocations
@@ -56,8 +58,8 @@ class Catalogue:
     def _remembered(self, view: Array) -> Array:
         return self._views.setdefault((view.buffer, view.dtype, view.offset, view.shape, view.strides), view)
 
-    def finished(self, effects: Sequence[Effect]) -> list[Array]:
-        """The arrays to show, with what they held at the start."""
+    def finished(self, effects: Sequence[Effect], unseen: UnseenWrites | None, is_complete: bool) -> list[Array]:
+        """The arrays to show, with what they held at the start, and what `unseen` blocks did to them."""
         touched: dict[Array, list[np.ndarray]] = {}
         for effect in effects:
             if effect.array is not None and effect.cells is not None:
@@ -66,19 +68,30 @@ class Catalogue:
         arrays = [*fixed, *(view for view in self._views.values() if view in touched)]
         for array in arrays:
             if array.buffer < len(self._before):
-                self._keep_contents(array, touched.get(array, []))
+                array.kept = _kept_cells(array, touched.get(array, []))
+                addresses = array.addresses(array.kept) if array.size else array.kept
+                array.initial, array.undefined = _contents(self._before[array.buffer], array, addresses)
+                if unseen:
+                    unseen.describe(array, addresses)
+                if array.unseen is not None and array.unseen.any() and is_complete:
+                    array.final, array.final_undefined = _contents(self._buffers[array.buffer], array, addresses)
         return arrays
 
-    def _keep_contents(self, array: Array, touched: list[np.ndarray]) -> None:
-        kept = np.arange(min(array.size, KEPT_WHOLE))
-        if array.size > KEPT_WHOLE:
-            runs = np.unique(np.concatenate([[0], *touched]) // _NEIGHBOURHOOD)[:_MOST_NEIGHBOURHOODS]
-            kept = (runs[:, None] * _NEIGHBOURHOOD + np.arange(_NEIGHBOURHOOD)).reshape(-1)
-            kept = kept[kept < array.size]
-        buffer, addresses = self._before[array.buffer], array.addresses(kept) if kept.size else kept
-        array.kept, array.initial = kept, buffer.cells(array.dtype, 1)[addresses]
-        if buffer.undefined is not None:
-            array.undefined = buffer.undefined[addresses // buffer.grain]
+
+def _kept_cells(array: Array, touched: list[np.ndarray]) -> np.ndarray:
+    """Both ends of a large array are kept too, since that is where a bad index is shown."""
+    if array.size <= KEPT_WHOLE:
+        return np.arange(array.size)
+    near = np.unique(np.concatenate([[0], *touched]) // _NEIGHBOURHOOD)[:_MOST_NEIGHBOURHOODS]
+    runs = np.union1d(near, np.array([array.size - _NEIGHBOURHOOD, array.size - 1]) // _NEIGHBOURHOOD)
+    kept = (runs[:, None] * _NEIGHBOURHOOD + np.arange(_NEIGHBOURHOOD)).reshape(-1)
+    return kept[kept < array.size]
+
+
+def _contents(buffer: Buffer, array: Array, addresses: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The values at these addresses, and which of them are undefined."""
+    undefined = None if buffer.undefined is None else buffer.undefined[addresses // buffer.grain]
+    return buffer.cells(array.dtype, 1)[addresses], undefined
 
 
 def _by_field(array: Array) -> Iterator[Array]:

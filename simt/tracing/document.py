@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
-from pygments.lexers.python import PythonLexer
+from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from simt.checks.traffic import Requests
@@ -36,10 +36,11 @@ class ViewerWriter(Writer):
     def __init__(self, is_poison: PoisonTest | None, shows_advice: Callable[[Finding], bool]) -> None:
         super().__init__()
         self._is_poison, self._shows_advice = is_poison, shows_advice
+        self._languages: dict[Source, str] = {}
         self._prices: dict[tuple[object, ...], int] = {}  # Loops and warps repeat the same few patterns.
 
     def source(self, source: Source) -> Json:
-        return super().source(source) | {"tokens": _highlighted(source)}
+        return super().source(source) | {"tokens": _highlighted(source, self._languages[source])}
 
     def undefined(self, values: np.ndarray | None, known: np.ndarray | None) -> np.ndarray | None:
         """Where the values are `known` to be undefined, or are poison."""
@@ -49,11 +50,16 @@ class ViewerWriter(Writer):
 
     def launch(self, run: Trace, replay: Replay | None = None) -> Json:
         record = super().launch(run, replay)
+        self._languages = dict.fromkeys(self._sources, run.spelling.language) | self._languages
         shown = [True] * len(run.findings) + list(map(self._shows_advice, run.advice))
         return record | {"findings": list(compress(record["findings"], shown))}
 
     def array(self, array: Array) -> Json:
-        return super().array(replace(array, undefined=self.undefined(array.initial, array.undefined)))
+        at_start, at_end = (
+            self.undefined(array.initial, array.undefined),
+            self.undefined(array.final, array.final_undefined),
+        )
+        return super().array(replace(array, undefined=at_start, final_undefined=at_end))
 
     def effect(self, effect: Effect, run: Trace) -> Json:
         record = super().effect(replace(effect, undefined=self.undefined(effect.values, effect.undefined)), run)
@@ -81,11 +87,11 @@ class ViewerWriter(Writer):
         return np.array(list(map(price, addresses)))[warp]
 
 
-def _highlighted(source: Source) -> list[list[tuple[str, str]]]:
+def _highlighted(source: Source, language: str) -> list[list[tuple[str, str]]]:
     """Each line as pairs of a style and some text."""
     lines: list[list[tuple[str, str]]] = [[]]
     text = textwrap.dedent("\n".join(line.rstrip() for line in source.lines))
-    for token, words in PythonLexer(stripnl=False).get_tokens(text):
+    for token, words in get_lexer_by_name(language, stripnl=False).get_tokens(text):
         style = next((style for kind, style in _STYLES.items() if token in kind), "")
         first, *others = words.split("\n")
         lines[-1].append((style, first))

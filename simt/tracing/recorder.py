@@ -1,5 +1,6 @@
 """The observer that gathers the machine's instructions into steps, for the lanes of chosen blocks."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.opcodes import Op
+from simt.ir.program import Space
 from simt.ir.values import LaneValues
 from simt.machine import cells as memory
 from simt.machine import events
@@ -17,11 +19,14 @@ from simt.tracing.arrays import Catalogue
 from simt.tracing.offers import Offers
 from simt.tracing.provenance import NOTHING, Inputs, Provenance
 from simt.tracing.selection import Recorded, select
-from simt.tracing.steps import Action, Effect, Step
+from simt.tracing.steps import Action, Array, Effect, Step
+from simt.tracing.unseen import UnseenWrites
 
 MAX_VALUES = 4_000_000  # A value for each lane of each effect. This bounds the memory, whatever the number of steps.
 
 _ACTIONS: dict[type, Action] = {ir.Load: Action.LOAD, ir.Store: Action.STORE, ir.Atomic: Action.ATOMIC}
+# Other lines branch too, as in `return a or b`, but a reader would not say that a thread takes them.
+_TEST = re.compile(r"\W*(else\s+)?(if|elif|while|for)\b")
 
 
 class Recorder(Observer):
@@ -31,6 +36,7 @@ class Recorder(Observer):
         self.steps: list[Step] = []
         self.effects: list[Effect] = []
         self.stopped_at: int | None = None  # The machine's time when the recording reached a limit.
+        self.failure: tuple[int | None, int] | None = None  # The step, if recorded, and the lane that first failed.
         self._blocks, self._max_steps = np.array(blocks, np.int64), max_steps
         self._size = 0
         self._time = 0
@@ -46,6 +52,7 @@ class Recorder(Observer):
         self._made_at = {result: each.span[:2] for each in program.instructions() for result in each.results}
         self._step_has = np.zeros(slots, np.bool_)
         self._offers = Offers(slots)
+        self._unseen = UnseenWrites() if self._blocks.size < setup.geometry.blocks else None
 
     def end(self) -> None:
         self._latest = None
@@ -90,6 +97,8 @@ class Recorder(Observer):
             details["inputs"] = np.broadcast_to(details["inputs"], who.lanes.shape)
         effect = Effect(action, name, at.span, who.lanes, **details)
         self.steps[-1].effects.append(effect)
+        if action in (Action.ASSIGN, Action.STORE, Action.WAIT):
+            self.steps[-1].taken = None  # The line does not end with its test after all.
         self.effects.append(effect)
         self._size += who.lanes.size
         return self.provenance.only(len(self.effects) - 1)
@@ -98,6 +107,14 @@ class Recorder(Observer):
 
     def access(self, access: Access) -> None:
         self._accesses.append(access)
+        writes = access.buffer.space is Space.GLOBAL and not isinstance(access.instruction, ir.Load)
+        if writes and self._unseen and self.stopped_at is None:
+            self._unseen.note(access, self._recorded(access), len(self.effects))
+
+    def failed(self, event: Event[ir.Exit]) -> None:
+        if self.failure is None:
+            lane, who = int(event.threads[0]), self._recorded(event)
+            self.failure = len(self.steps) - 1 if who and who.lanes[0] == lane else None, lane
 
     def step(self, event: events.Step) -> None:
         who, instruction = self._recorded(event), event.instruction
@@ -169,6 +186,10 @@ class Recorder(Observer):
         if isinstance(instruction, ir.Exit) and self.steps:
             self._offers.withdraw(who)
             self._add(Action.EXIT, "exit", instruction, who)
+        elif isinstance(instruction, ir.Branch) and _TEST.match((step := self.steps[-1]).text):
+            if step.taken is None:
+                step.taken = np.zeros(step.lanes.size, np.bool_)
+            step.taken[step.lanes.searchsorted(who.lanes)] = who.pick(event.values[instruction.args[0]])
         elif isinstance(instruction, ir.Barrier):
             self._offers.inputs[who.slots] = self.provenance.combined(instruction.args, who.slots)
             self._add(Action.WAIT, "barrier", instruction, who)
@@ -213,6 +234,9 @@ class Recorder(Observer):
             self.provenance.write(result, who.slots, effect)
 
     # ---- afterwards
+
+    def arrays(self) -> list[Array]:
+        return self.catalogue.finished(self.effects, self._unseen, is_complete=self.stopped_at is None)
 
     def steps_of(self, finding: Finding, threads: int) -> tuple[int | None, ...]:
         """For each site of a finding, the step at which it happened, if that was recorded."""

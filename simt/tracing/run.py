@@ -13,8 +13,9 @@ from simt.reports.findings import Kind
 from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
 from simt.runtime.snapshots import Snapshot, copied
+from simt.tracing.attempts import attempt, headline
 from simt.tracing.recorder import Recorder
-from simt.tracing.traces import Replay, Trace
+from simt.tracing.traces import Raised, Replay, Spelling, Trace
 from simt.tracing.witnesses import witness_on
 
 MAX_STEPS = 5000
@@ -35,7 +36,10 @@ def trace(
 
     `blocks` says which to record, by number or by blockIdx. The default is the first few, and those that findings name.
     """
-    return trace_on(require_launch(launch, "trace"), args, schedule, blocks, max_steps)
+    run = trace_on(require_launch(launch, "trace"), args, schedule, blocks, max_steps)
+    if run.exception:
+        raise run.exception
+    return run
 
 
 def trace_on(
@@ -45,6 +49,7 @@ def trace_on(
     blocks: Any = None,
     max_steps: int = MAX_STEPS,
 ) -> Trace:
+    """As `trace`, but an exception that ends the kernel, such as a failed assertion's, is returned in the trace too."""
     geometry = launch.geometry
     schedule = Lockstep() if schedule is None else schedule
     if not isinstance(schedule, Schedule):
@@ -55,16 +60,18 @@ def trace_on(
 
     inputs, counter, recorder = launch.snapshot(args), CostCounter(), Recorder(chosen, max_steps)
     in_lockstep = isinstance(schedule, Lockstep)
-    findings, advice = launch.run(args, schedule, [recorder, counter] if in_lockstep else [recorder])
+    (findings, advice), exception = attempt(launch, args, schedule, [recorder, counter] if in_lockstep else [recorder])
     if not in_lockstep:
-        launch.run(copied(inputs), observers=[counter], quiet=True)
+        attempt(launch, copied(inputs), Lockstep(), [counter], quiet=True)
 
-    named = dict.fromkeys(site.thread.block for each in (*findings, *advice) for site in each.sites if site.thread)
-    if blocks is None and (missed := [block for block in named if block not in chosen]):
+    named = [site.thread.block for each in (*findings, *advice) for site in each.sites if site.thread]
+    named += [recorder.failure[1] // geometry.threads] if recorder.failure else []
+    if blocks is None and (missed := [block for block in dict.fromkeys(named) if block not in chosen]):
         chosen = sorted(chosen + missed[:_NAMED_BLOCKS])
         recorder = Recorder(chosen, max_steps)
-        launch.run(copied(inputs), schedule, [recorder], quiet=True)  # A schedule gives the same run every time.
+        attempt(launch, copied(inputs), schedule, [recorder], quiet=True)  # A schedule gives the same run every time.
 
+    language = launch.kernel.language
     run = Trace(
         kernel=launch.kernel.source,
         geometry=geometry,
@@ -72,12 +79,15 @@ def trace_on(
         blocks=chosen,
         steps=recorder.steps,
         complete=recorder.stopped_at is None,
-        arrays=recorder.catalogue.finished(recorder.effects),
+        arrays=recorder.arrays(),
         input_sets=recorder.provenance.sets,
         findings=findings,
         advice=advice,
         site_steps=[recorder.steps_of(each, geometry.threads) for each in (*findings, *advice)],
         costs=counter.costs,
+        spelling=Spelling(language.name, language.between_indices),
+        error=Raised(headline(exception), *recorder.failure or ()) if exception else None,
+        exception=exception,
     )
     if any(finding.kind is Kind.RACE for finding in findings):
         run.find_replay = partial(_replay, launch, inputs, chosen, max_steps, run.complete)
@@ -86,10 +96,12 @@ def trace_on(
 
 def _replay(launch: Launch, inputs: Snapshot, blocks: list[int], max_steps: int, complete: bool) -> Replay:
     if not complete or launch.geometry.blocks * launch.geometry.threads > _WITNESS_THREADS:
-        return Replay("This launch is too large to search for a witness unasked. Call simt.witness on it.", ())
+        return Replay(
+            "This launch is too large to try other orders of its threads unasked. simt.witness tries them.", ()
+        )
     found = witness_on(launch, inputs)
     runs = [trace_on(launch, copied(inputs), each, blocks, max_steps) for each in found.schedules]
-    return Replay(str(found), tuple(runs))
+    return Replay(str(found), tuple(runs), found.cell)
 
 
 def _first_blocks(geometry: Geometry) -> list[int]:

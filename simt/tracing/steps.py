@@ -42,6 +42,7 @@ class Array:
     unseen_from: np.ndarray | None = None
     unseen_until: np.ndarray | None = None
     final: np.ndarray | None = None
+    final_undefined: np.ndarray | None = None
 
     @property
     def size(self) -> int:

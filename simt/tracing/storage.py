@@ -2,6 +2,7 @@
 
 A document has a list of launches and a pool of columns. A column is the values of some lanes, as little-endian bytes
 in base64. Most recur, such as the list of active lanes, so effects name them by their place in the pool.
+Keys that were added to version 1 later are optional, so that every file of that version opens.
 """
 
 import json
@@ -22,11 +23,11 @@ from simt.machine.geometry import Geometry
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.source import Source, Span
 from simt.tracing.steps import Action, Array, Effect, Step
-from simt.tracing.traces import Raised, Replay, Trace
+from simt.tracing.traces import Raised, Replay, Spelling, Trace
 
 FORMAT, VERSION = "simt-trace", 1
 _EFFECT_COLUMNS = ("lanes", "values", "undefined", "inputs", "cells", "found", "senders")
-_ARRAY_COLUMNS = ("kept", "initial", "undefined", "unseen", "unseen_from", "unseen_until", "final")
+_ARRAY_COLUMNS = ("kept", "initial", "undefined", "unseen", "unseen_from", "unseen_until", "final", "final_undefined")
 _STEP_COLUMNS = ("lanes", "taken")
 _KINDS = {str(kind): kind for kind in (*Kind, *AdviceKind)}
 
@@ -74,6 +75,7 @@ class Writer:
             "title": run.title,
             "kernel": self._source_number(run.kernel),
             "geometry": {"grid": run.geometry.grid, "block": run.geometry.block, "shared": run.geometry.shared_bytes},
+            "spelling": run.spelling._asdict(),
             "schedule": run.schedule,
             "blocks": run.blocks,
             "complete": run.complete,
@@ -156,6 +158,7 @@ class _Reader:
             advice=[each for each in findings if isinstance(each.kind, AdviceKind)],
             site_steps=[tuple(site["step"] for site in each["sites"]) for each in record["findings"]],
             costs=_costs(record["costs"]),
+            spelling=Spelling(**record.get("spelling", {})),
             error=Raised(**record["error"]) if record.get("error") else None,
             find_replay=(lambda: found) if found else None,
         )

@@ -40,7 +40,7 @@ def entries(run: Trace, block: int, threads: range) -> Iterator[Entry]:
             if effect.action in _STATE_AFTER:
                 resting[places >= 0] = _STATE_AFTER[effect.action]
             elif places.max() >= 0:
-                rows += _rows(effect, places.tolist(), states.tolist(), first)
+                rows += _rows(effect, places.tolist(), states.tolist(), first, run.spelling.between_indices.strip())
         if step.taken is not None and (places := _places(step.lanes, lanes)).max() >= 0:
             cells = zip(places.tolist(), states.tolist(), strict=True)
             rows.append(Row("taken", [state if at < 0 else short(step.taken[at]) for at, state in cells]))
@@ -69,7 +69,7 @@ def _places(among: np.ndarray, lanes: np.ndarray) -> np.ndarray:
     return np.where(among[places] == lanes, places, -1)
 
 
-def _rows(effect: Effect, places: list[int], states: list[str], first_lane: int) -> Iterator[Row]:
+def _rows(effect: Effect, places: list[int], states: list[str], first_lane: int, comma: str) -> Iterator[Row]:
     def row(label: str, values: Any, undefined: np.ndarray | None = None) -> Row:
         def cell(place: int, state: str) -> str:
             if place < 0:
@@ -81,7 +81,7 @@ def _rows(effect: Effect, places: list[int], states: list[str], first_lane: int)
     if effect.array is not None:
         indices = effect.indices
         for axis, index in enumerate(indices):
-            subscript = ",".join("i" if other == axis else ":" for other in range(len(indices)))
+            subscript = comma.join("i" if other == axis else ":" for other in range(len(indices)))
             if effect.array.shape[axis] > 1 or effect.array.size == axis + 1 == 1:
                 yield row(f"{_VERBS[effect.action]} {effect.name}[{subscript}]", index)
     elif effect.senders is not None:

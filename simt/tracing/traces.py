@@ -1,7 +1,7 @@
 """A recorded launch, and the ways to look at it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
@@ -20,6 +20,13 @@ class Replay(NamedTuple):
     verdict: str
     runs: tuple["Trace", ...]
     differs: tuple[str, Sequence[int]] | None = None  # The array and the index of the cell that they leave different.
+
+
+class Spelling(NamedTuple):
+    """What a viewer needs of the kernel's language."""
+
+    language: str = "python"  # As pygments knows it.
+    between_indices: str = ", "
 
 
 class Raised(NamedTuple):
@@ -46,7 +53,9 @@ class Trace:
     advice: list[Finding]
     site_steps: list[tuple[int | None, ...]]  # For the findings, then the advice: the step of each site, if recorded.
     costs: Costs
+    spelling: Spelling = field(default_factory=Spelling)
     error: Raised | None = None
+    exception: Exception | None = None  # The error itself, which is not saved.
     find_replay: Callable[[], Replay] | None = None
 
     @cached_property
@@ -74,7 +83,7 @@ class Trace:
         if len(self.blocks) < total:
             notes.append(
                 f"Recorded block{'s' * (len(self.blocks) > 1)} {ranges(self.blocks)} of {total:,}. The others ran and "
-                "were checked, but their steps and stores are not shown. Choose blocks with blocks=[...]."
+                "were checked, but their steps are not shown. Choose blocks with blocks=[...], or with --blocks."
             )
         if not self.complete:
             notes.append(

@@ -1,20 +1,17 @@
 """`simt.witness`: looks for two schedules under which a race changes the result."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from simt.errors import ArgumentError
-from simt.machine.lanes import differ
 from simt.machine.schedules import Lockstep, Random, Schedule, WarpByWarp
 from simt.reports.findings import Finding, Kind
-from simt.reports.language import Language
 from simt.runtime.arrays import view_of
 from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
 from simt.runtime.snapshots import Snapshot, copied
+from simt.tracing.attempts import attempt, headline
+from simt.tracing.endings import Ending
 from simt.tracing.traces import Trace
 
 _TRIES = 40
@@ -31,19 +28,20 @@ class Witness:
     schedules: tuple[Schedule, ...] = ()
     outputs: tuple[tuple[Any, ...], ...] = ()  # The arguments after each schedule, on the host.
     difference: str = ""
+    cell: tuple[str, list[int]] | None = None  # The array and the index that `difference` names.
 
     def __bool__(self) -> bool:
         return bool(self.schedules)
 
     def __str__(self) -> str:
         if self:
-            return f"The result depends on the schedule: {self.difference}."
+            return f"The result depends on the order of the threads: {self.difference}."
         if any(finding.kind is Kind.RACE for finding in self.findings):
             return (
-                f"No witness: {self.tried} schedules all gave the same result on these inputs. "
+                f"{self.tried} orders of the threads all gave the same result on these inputs. "
                 "The race stands, since other inputs or another order may still go wrong."
             )
-        return f"No race was found, and {self.tried} schedules all gave the same result."
+        return f"No race was found, and {self.tried} orders of the threads all gave the same result."
 
     __repr__ = __str__
 
@@ -64,18 +62,27 @@ def witness(launch: Launch, *args: Any, tries: int = _TRIES) -> Witness:
 def witness_on(launch: Launch, inputs: Snapshot, tries: int = _TRIES) -> Witness:
     result = Witness(launch, inputs, [], 0)
     schedules: list[Schedule] = [Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), *map(Random, range(tries))]
-    first: tuple[Any, ...] = ()
+    first = None
     for schedule in schedules[: max(2, tries)]:
-        arguments = copied(inputs)
-        outcome = launch.run(arguments, schedule, quiet=True)
+        arguments, ending = copied(inputs), Ending()
+        outcome, exception = attempt(launch, arguments, schedule, [ending], quiet=True)
         outputs = tuple(map(_on_host, arguments))
         result.tried += 1
-        if result.tried == 1:
-            first, result.findings = outputs, outcome.findings
-        elif found := next(_differences(launch.kernel.language, launch.kernel.parameters, first, outputs), None):
-            cell, one, other = found
-            result.schedules, result.outputs = (schedules[0], schedule), (first, outputs)
-            result.difference = f"{cell} is {one} with {schedules[0]}, but {other} with {schedule}"
+        if first is None:
+            if exception:
+                raise exception
+            first, result.findings = (ending, outputs), outcome.findings
+            continue
+        if exception:
+            result.difference = (
+                f"the kernel ends well with {schedules[0]}, but with {schedule} in {headline(exception)}"
+            )
+        elif cell := next(first[0].differences(ending), None):
+            one, other = first[0].text(*cell), ending.text(*cell)
+            name, result.cell = launch.kernel.language.subscripted(*cell), cell
+            result.difference = f"{name} is {one} with {schedules[0]}, but {other} with {schedule}"
+        if result.difference:
+            result.schedules, result.outputs = (schedules[0], schedule), (first[1], outputs)
             break
     return result
 
@@ -85,14 +92,3 @@ def _on_host(value: Any) -> Any:
         return tuple(map(_on_host, value))
     view = view_of(value)
     return value if view is None else view.window().copy()
-
-
-def _differences(
-    language: Language, names: Sequence[str], one: Sequence[Any], other: Sequence[Any]
-) -> Iterator[tuple[str, Any, Any]]:
-    for name, a, b in zip(names, one, other, strict=False):
-        if isinstance(a, tuple):
-            yield from _differences(language, [f"{name}[{number}]" for number in range(len(a))], a, b)
-        elif isinstance(a, np.ndarray):
-            for index in np.argwhere(differ(a, b))[:1].tolist():
-                yield language.subscripted(name, index), a[tuple(index)], b[tuple(index)]

@@ -10,6 +10,7 @@ import pytest
 
 from simt.cli import demo, main
 from simt.tracing import load
+from tests.viewer import scenes
 
 SCRIPT = """\
 import os
@@ -33,6 +34,13 @@ print("result", out[0], sys.argv[1:])
 os.chdir("..")
 if "fault" in sys.argv:
     fill[1, 5](out)
+"""
+ASSERTION = """
+@cuda.jit(debug=True, opt=False)
+def check():
+    assert cuda.grid(1) != 700, "too far"
+
+check[100, 8]()
 """
 
 
@@ -69,6 +77,17 @@ def test_options_may_follow_the_script_unless_it_has_them_itself(simt_trace, tmp
     done = simt_trace("--blocks", "1", "-o", "run.json", "--kernel", "double")
     assert done.returncode == 0 and "--blocks goes to my script.py" in done.stderr
     assert load(tmp_path / "run.json").blocks == [0, 1]
+
+
+@pytest.mark.parametrize("launches", ["1", "8"])
+def test_a_failed_assertion_is_traced_and_replaces_the_old_file(simt_trace, tmp_path, launches):
+    scenes.warp_reduction().save(tmp_path / "run.json")
+    (tmp_path / "my script.py").write_text(SCRIPT + ASSERTION)
+    done = simt_trace(before=["-o", "run.json", "--launches", launches])
+    assert done.returncode == 1 and "AssertionError" in done.stderr
+    run = load(tmp_path / "run.json", min(int(launches), 4))
+    assert "too far" in run.error.text and run.error.lane == 700
+    assert run.steps[run.error.step].text.startswith("assert") and 700 in run.steps[run.error.step].lanes
 
 
 def test_a_faulty_launch_is_kept_even_past_the_limit_and_fails_the_command(simt_trace, tmp_path):

@@ -13,7 +13,7 @@ from simt.tracing import load
 from tests.viewer import scenes
 
 
-@pytest.mark.parametrize("scene", [scenes.race, scenes.block_reduction, scenes.matmul])
+@pytest.mark.parametrize("scene", [scenes.race, scenes.block_reduction, scenes.matmul, scenes.atomics])
 def test_a_saved_trace_loads_as_it_was(scene, tmp_path):
     run = scene()
     run.save(tmp_path / "run.json")
@@ -61,6 +61,12 @@ def test_the_terminal_has_lanes_across_and_steps_down():
     assert lines[3].split() == ["thread", "0", "1", "2", "3"]
     assert lines[-3].endswith(": out[t + 1] = t / 2")
     assert [line.split() for line in lines[-2:]] == [["write", "out[i]", "1", "3"], ["value", "0", "1"]]
+
+
+def test_the_terminal_marks_rounded_values_and_says_who_took_a_branch():
+    rows = [line.split() for line in scenes.long_numbers().text(width=200).splitlines()]
+    assert ["taken", *"TTTTTTFF"] in rows
+    assert rows[-1] == ["value", "~17108", "2.5", "~1.33", "~-1.23e6", "~3e-9", "1e6"]
 
 
 def test_it_fits_the_width_and_says_which_threads_it_shows():

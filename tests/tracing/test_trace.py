@@ -245,3 +245,29 @@ def test_a_fault_after_the_recording_stopped_has_no_step():
 def test_bad_options_are_refused_before_the_launch(options, message):
     with pytest.raises(ArgumentError, match=message):
         simt.trace(count_up[100, 1024], np.zeros(1), 1, **options)
+
+
+def test_a_witness_does_not_promise_a_number_that_is_undefined():
+    @cuda.jit
+    def kernel(out):
+        s = cuda.shared.array(65, np.float32)
+        t = cuda.threadIdx.x
+        s[t] = t
+        if t == 0:
+            out[0] = s[63] + s[64]
+            out[1] = s[63]
+
+    found = simt.witness(kernel[1, 64], np.zeros(2))
+    assert found.difference.startswith("out[1] is 63.0 with all threads in step, but undefined with")
+
+
+def test_an_order_in_which_an_assertion_fails_is_a_witness():
+    @cuda.jit(debug=True, opt=False)
+    def kernel(flag):
+        if cuda.threadIdx.x == 32:
+            flag[0] = 1
+        assert flag[0] == 1
+
+    run = simt.trace(kernel[1, 64], np.zeros(1))
+    assert "AssertionError" in run.replay.verdict
+    assert [each.error is None for each in run.replay.runs] == [True, False]

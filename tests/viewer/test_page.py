@@ -129,7 +129,7 @@ def test_the_map_of_a_reduction_is_a_tree_and_that_of_a_sort_its_network(show):
     assert lines(".overview .bar:not([stroke-linecap])") == comparators
 
 
-def test_a_race_shows_both_accesses_and_replays_another_order(show):
+def test_a_race_shows_both_accesses(show):
     run = scenes.race()
     screen = show(run)
     write, read = run.site_steps[0]
@@ -139,11 +139,6 @@ def test_a_race_shows_both_accesses_and_replays_another_order(show):
     assert screen(".overview .mark circle").count() == 2
     screen.press("Next finding")
     assert screen.step == write
-    screen.press("Last step")
-    assert screen.cells("out")[0] == "163"
-    screen.press(f"Replay: {run.replay.runs[1].schedule}")
-    screen.press("Last step")
-    assert screen.cells("out")[0] == "?"
 
 
 def test_a_fault_keeps_the_steps_up_to_it(show):

@@ -9,15 +9,15 @@ from tests.viewer import scenes
 from tests.viewer.scenes import steps_on
 
 
-def test_a_value_is_followed_through_a_whole_sort_from_either_end(show):
+def test_a_value_is_followed_through_a_whole_sort_from_either_end(show, page):
     run = scenes.bitonic_sort()
     value = int(run.arrays[0].initial[5])
     stores = [effect for effect in run.effects if effect.action is Action.STORE and effect.name == "keys"]
     homes = [int(cell) for store in stores for cell in store.cells[store.values == value]]
     screen = show(run)
     for array, cell in [("a", 5), ("sorted_keys", value)]:
-        screen.cell(array, cell).evaluate("cell => cell.scrollIntoView({ block: 'nearest' })")
-        screen.cell(array, cell).click()
+        box = screen.cell(array, cell).bounding_box()
+        page.mouse.click(box["x"] + 9, box["y"] + 9)  # Its own click would scroll Firefox to the top of the drawing.
         claims = screen.claims()
         assert (claims[0], claims[-1]) == (f"a[0, 5, 0] = {value}", f"sorted_keys[0, {value}, 0] = {value}")
         assert [claim for claim in claims if claim.startswith("keys")] == [f"keys[{at}] = {value}" for at in homes]
@@ -29,6 +29,7 @@ def test_a_value_is_followed_through_a_whole_sort_from_either_end(show):
         assert len(set(lefts)) == 1
         screen.press("Last step")
         assert screen.cells("keys", "holding") == {value: str(value)}
+        screen(".stage").evaluate("stage => stage.scrollBy(0, stage.scrollHeight)")
 
 
 def test_a_sum_lists_what_went_into_it_and_what_it_went_into(show):

@@ -1,12 +1,16 @@
 """What the page says is so, also where it rounds, or where the recording leaves something out."""
 
+from pathlib import Path
+
 import numpy as np
 
 import simt
 from simt import cuda
-from simt.tracing import Mismatch, Topic, Viewer
+from simt.tracing import Mismatch, Topic, Viewer, load
+from simt.tracing.run import trace_on
+from simt.tracing.traces import Spelling
 from tests.viewer import scenes
-from tests.viewer.scenes import texts
+from tests.viewer.scenes import steps_on, texts
 
 
 @cuda.jit
@@ -41,6 +45,83 @@ def test_an_atomic_shows_what_each_lane_got(show):
     screen = show(scenes.atomics())
     assert screen.lanes() == texts(range(64), range(64))
     assert "to 640; the threads get back 0, 1, 2, 3" in screen(".inspector").inner_text()
+
+
+def test_an_if_says_who_took_it(show):
+    run = scenes.shared_reduction()
+    screen = show(run)
+    test = steps_on(run, "if t < half")[1]
+    screen.scrub(test.number)
+    assert screen(".branch").all_inner_texts() == [
+        f"taken by threads 0\N{EN DASH}7, on to line {test.line + 1}",
+        f"not taken by threads 8\N{EN DASH}31, on to line {test.line + 2}",
+    ]
+    assert list(screen.lanes("declines")) == list(range(8, 32))
+
+
+def test_updates_by_blocks_that_were_not_recorded_are_counted(show):
+    screen = show(scenes.atomics())
+    screen.cell("counter", 0).click()
+    text = screen(".origin").inner_text()
+    assert "writes it 640 times, 384 of them in blocks that were not recorded" in text
+    assert "3, besides blocks that were not recorded" in text
+
+
+def test_a_cell_that_only_such_a_block_wrote_says_so(show):
+    @cuda.jit
+    def kernel(box, out):
+        b = cuda.blockIdx.x
+        if b == 0:
+            box[0], box[1] = 5, 6
+        cuda.cg.this_grid().sync()
+        out[b] = box[0]
+
+    screen = show(simt.trace(kernel[2, 1], np.zeros(3), np.zeros(2), blocks=1))
+    assert screen.cells("box") == {0: "0", 1: "0", 2: "0"}
+    screen.press("Last step")
+    assert screen.cells("box", "foreign") == {0: "5", 1: "6"}
+    for array, cell, words in [
+        ("out", 1, "box[0] = 5 written by a block that was not recorded"),
+        ("box", 1, "box[1] = 6 written by a block that was not recorded"),
+        ("box", 2, "box[2] = 0 as it was when the launch began"),
+    ]:
+        screen.cell(array, cell).click()
+        assert screen(".path li").first.inner_text().endswith(words)
+
+
+def test_a_replay_ends_as_promised(show):
+    run = scenes.race()
+    screen = show(run)
+    assert "out[0] is 163 with all threads in step, but undefined with a warp" in screen(".replay").inner_text()
+    for replay, end in zip(run.replay.runs, ["163", "?"], strict=True):
+        screen.press(f"Replay: {replay.schedule}")
+        screen.press("Last step")
+        assert screen.cells("out", "guilty") == {0: end}
+
+
+def test_a_failed_assertion_opens_at_its_thread(show):
+    @cuda.jit(debug=True, opt=False)
+    def kernel(out):
+        t = cuda.threadIdx.x
+        assert t != 5, "not five"
+        out[t] = 1
+
+    screen = show(trace_on(kernel[1, 8], [np.zeros(8)]))
+    assert "not five" in screen(".failure").inner_text() and "no faults" not in screen("header").inner_text()
+    assert (list(screen.lanes("guilty")), "assert" in screen(".line.current").inner_text()) == ([5], True)
+
+
+def test_the_kernels_language_gives_the_spelling(show):
+    run = scenes.tile()
+    run.spelling = Spelling("cuda", "][")
+    screen = show(run)
+    assert screen.cell("a", 17).locator("title").text_content().startswith("a[1][1] = ")
+    assert "def" not in screen(".token-keyword").all_inner_texts()
+
+
+def test_a_trace_saved_in_the_first_format_is_drawn(show):
+    screen = show(load(Path(__file__).parents[1] / "tracing" / "saved" / "version1.json"))
+    assert (screen.line, len(screen.lanes("guilty")), screen(".replay button").count()) == (12, 2, 2)
 
 
 def test_cells_that_do_not_fill_a_box_are_listed(show):

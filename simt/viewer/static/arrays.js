@@ -47,7 +47,7 @@ class ArrayPanel {
     const { name, space, dtype, shape } = this.array;
     const { run, lane } = this.view;
     const owner = space === "local" ? ` of thread ${run.threadOf(lane)}` : "";
-    return `${name} ${run.taught.spaces ? `${space} ` : ""}${dtype}[${shape.join(", ")}]${owner}`;
+    return `${name} ${run.taught.spaces ? `${space} ` : ""}${dtype}${this.array.subscript(shape)}${owner}`;
   }
 
   // The cells that are pointed at; those on the path; those that the chosen warp touches, now or at the nearest step.
@@ -233,7 +233,7 @@ class ArrayPanel {
 
   // A bad index is drawn under the array, by the cell that is nearest to it.
   overrunBox({ cell, outside }) {
-    const text = `${this.array.name}[${outside.join(", ")}] is outside`;
+    const text = `${this.array.name}${this.array.subscript(outside)} is outside`;
     const width = text.length * LETTER + 12;
     const x = Math.min(this.corner(cell)?.x ?? this.x + MARGIN, this.view.width - width - 2);
     return { x, y: this.y + this.height - OUTSIDE_HEIGHT + 4, size: { width, height: 21 }, text };

@@ -1,10 +1,15 @@
 // The arrays of a run, and what any cell held at any moment. Writes are filed by address, so aliases agree.
 
 class ArrayView {
-  constructor(record) {
-    Object.assign(this, record);
+  constructor(record, between) {
+    Object.assign(this, record, { between });
     this.size = this.shape.reduce((a, b) => a * b, 1);
     this.accesses = [];
+  }
+
+  // Some indices or extents as the kernel's language writes them.
+  subscript(indices) {
+    return `[${indices.join(this.between)}]`;
   }
 
   index(cell) {
@@ -114,7 +119,7 @@ class Memory {
     const [from, until] = [array.unseen_from[place], array.unseen_until[place]];
     if (!isPast(from) || recorded.write?.effect.number >= until) return recorded;
     if (!isPast(until)) return recorded.write ? { ...recorded, state: "stale" } : { state: "foreign" };
-    const isFinal = array.final && !this.nextWrite(array, cell, lane, before);
+    const isFinal = array.final && !array.final_undefined?.[place] && !this.nextWrite(array, cell, lane, before);
     return { state: "foreign", value: isFinal ? array.final[place] : undefined };
   }
 

@@ -2,7 +2,7 @@
 
 const COLUMNS = [
   ...["lanes", "values", "undefined", "inputs", "cells", "found", "senders", "price", "taken", "expected"],
-  ...["kept", "initial", "final", "unseen", "unseen_from", "unseen_until"],
+  ...["kept", "initial", "final", "final_undefined", "unseen", "unseen_from", "unseen_until"],
 ];
 
 class Run {
@@ -16,7 +16,7 @@ class Run {
     this.taught = data.taught;
     this.threads = record.geometry.block.reduce((a, b) => a * b);
     this.warps = Math.ceil(this.threads / WARP);
-    this.arrays = record.arrays.map((array) => new ArrayView(decoded(array)));
+    this.arrays = record.arrays.map((array) => new ArrayView(decoded(array), record.spelling.between_indices));
     this.effects = [];
     this.variables = new Map();
     this.threadLists = new Map(); // Most steps share their column of lanes with others.

@@ -6,6 +6,11 @@ class Stage {
   constructor(viewer) {
     this.viewer = viewer;
     this.element = html("div", { class: "stage", tabindex: -1 });
+    // To show a shape that Tab has reached, Firefox scrolls to the top of the whole drawing.
+    this.element.addEventListener("focusin", ({ target }) => {
+      const box = target.getBBox?.();
+      if (box) requestAnimationFrame(() => reveal(this.element, box.y - 2, box.y + box.height + 2));
+    });
   }
 
   // The most height that the rest of the viewer can give it.
@@ -100,7 +105,11 @@ class Stage {
       ...touched.toSorted((a, b) => b.marked.length - a.marked.length || b.isTile - a.isTile).map(whole),
       ...this.panels.filter((panel) => panel.isTile).map(whole),
     ];
-    const stretches = hasMoved ? [...chosen, ...others()] : chosen;
+    const stretches = !hasMoved
+      ? chosen
+      : view.focus || view.cursor
+        ? [...chosen, ...others()]
+        : [...others(), ...chosen];
     const joined = (span, [top, bottom]) => {
       const wider = [Math.min(span[0], top), Math.max(span[1], bottom)];
       return wider[1] - wider[0] <= this.element.clientHeight ? wider : span;

@@ -96,7 +96,7 @@ function lanesText(run, lanes, block) {
 }
 
 function cellText(array, cell) {
-  return `${array.name}[${array.index(cell).join(", ")}]`;
+  return array.name + array.subscript(array.index(cell));
 }
 
 // Cells that fill a box in order are named by its sides. Any others are listed, in the order given.
@@ -107,7 +107,7 @@ function cellsText(array, given) {
   const isInOrder = cells.every((cell, at) => at === 0 || cells[at - 1] < cell);
   if (isInOrder && sides.reduce((size, side) => size * side.length, 1) === cells.length) {
     const texts = sides.map(spans).map((text) => (sides.length > 1 && text.includes(",") ? `(${text})` : text));
-    return `${array.name}[${texts.join(", ")}]`;
+    return array.name + array.subscript(texts);
   }
   const named = (some) => some.map((cell) => cellText(array, cell)).join(", ");
   return cells.length > 4 ? `${named(cells.slice(0, 3))}, … ${named(cells.slice(-1))}` : named(cells);
@@ -119,6 +119,7 @@ function numbered(number, [x, y, z]) {
   return y * z === 1 ? `${number}` : `${number} = (${coordinates.slice(0, z > 1 ? 3 : 2).join(", ")})`;
 }
 
+// A part of a variable, such as p[0] or v.x, is mentioned with the whole.
 function mentions(line, variable) {
-  return line.split(/[^\p{L}\p{N}_]+/u).includes(variable.split("[")[0]);
+  return line.split(/[^\p{L}\p{N}_]+/u).includes(variable.split(/[[.]/)[0]);
 }

@@ -4,7 +4,7 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simt import cuda
+    from simt import cpp, cuda
     from simt.dropin import install
     from simt.errors import CompileError, SimtError
     from simt.gpu.crosscheck import crosscheck
@@ -32,6 +32,7 @@ __all__ = [
     "SimtError",
     "WarpByWarp",
     "costs",
+    "cpp",
     "crosscheck",
     "cuda",
     "install",
@@ -41,7 +42,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("cuda", "kernels"):
+    if name in ("cpp", "cuda", "kernels"):
         return pkgutil.resolve_name(f"simt.{name}:")
     for module, names in _HOMES.items():
         if name in names:

@@ -16,7 +16,7 @@ from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, 
 from simt.machine.warps import REDUCTIONS, Warps
 
 Line = tuple[str, int]  # A file and a line in it.
-_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Discard, ir.Jump, ir.Exit)
+_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Freeze, ir.Discard, ir.Jump, ir.Exit)
 _WIDE = (np.dtype(np.float64), np.dtype(np.complex128))
 _COLLECTIVES = {
     **dict.fromkeys((WarpCall.SHUFFLE, WarpCall.SHUFFLE_UP, WarpCall.SHUFFLE_DOWN, WarpCall.SHUFFLE_XOR), "shuffles"),
@@ -151,7 +151,8 @@ class CostCounter(Observer):
     def step(self, step: Step) -> None:
         instruction = step.instruction
         operation = instruction.operation if isinstance(instruction, ir.Compute) else None
-        if isinstance(instruction, _FREE) or (operation and operation.op is Op.CONVERT):
+        rides_along = isinstance(instruction, ir.Indexed) and instruction.width == 0
+        if isinstance(instruction, _FREE) or rides_along or (operation and operation.op is Op.CONVERT):
             return
         lanes, tally = step.lanes, self._tally(instruction)
         warps = Warps.of(lanes)
@@ -170,7 +171,7 @@ class CostCounter(Observer):
 
     def access(self, access: Access) -> None:
         instruction, space = access.instruction, access.buffer.space
-        if space not in (Space.GLOBAL, Space.SHARED):
+        if space not in (Space.GLOBAL, Space.SHARED) or instruction.width == 0:
             return
         kind = {ir.Load: "loads", ir.Store: "stores", ir.Atomic: "atomics"}[type(instruction)]
         self._count_lanes(f"{space}_{kind}", access)

@@ -31,7 +31,7 @@ class Requests:
         row = np.concatenate([[0], (warp[1:] != warp[:-1]).cumsum()])
         addresses = np.full((row[-1] + 1, WARP_SIZE), -1, np.int64)
         addresses[row, lane] = bytes_
-        return Requests(addresses, access.instruction.dtype.itemsize, repeats)
+        return Requests(addresses, access.instruction.width or access.instruction.dtype.itemsize, repeats)
 
     @property
     def count(self) -> int:

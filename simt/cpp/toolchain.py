@@ -30,6 +30,8 @@ _LENIENT = ("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined
 _DEVICE = (
     *("--cuda-device-only", "--cuda-feature=+ptx80", "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off"),
     *("-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-Xclang", "-debug-info-kind=standalone"),
+    # nvcc lets a function end without returning its value. Here that value is unset.
+    *("-Xclang", "-disable-llvm-passes", "-fno-strict-return"),
 )
 # A product rounds before it is added on every host, as on x86-64. Without a version, launches use a retired API.
 _HOST = (
@@ -67,7 +69,7 @@ def host_object(source: Path, options: Sequence[str], unit: str | None = None) -
 
 def save_text(text: str, name: str = "kernels.cu") -> Path:
     """A file that holds `text`, to compile. Errors call it `name`, and it includes from the current folder."""
-    content = text.encode()
+    content = text.encode(errors="surrogateescape")
     path = cache.folder() / f"text-{cache.digest(content)}" / name
     files.write_new(path, content)
     return path

@@ -47,9 +47,17 @@ class Unset(Instruction):
     variable: str
 
 
+@dataclass(eq=False, slots=True)
+class Freeze(Instruction):
+    """The value of `args[0]`, taken to be defined whether it is or not."""
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Bind(Instruction):
-    """Tells observers that the user's variable now has the value in `args`. It does nothing else."""
+    """Tells observers that the user's variable now has the value in `args`. It does nothing else.
+
+    A pointer's value is a buffer's number, an offset, and the bytes in which that counts.
+    """
 
     variable: str
     function: str  # The variable's own. A parameter is bound at the call, which is in another.
@@ -58,6 +66,7 @@ class Bind(Instruction):
 @dataclass(eq=False, slots=True, kw_only=True)
 class Print(Instruction):
     template: str  # A %-format with one field for each argument.
+    strings: tuple[int, ...] = ()  # The places of arguments that, with the next, are a pointer to a C string.
 
 
 # ---- memory
@@ -79,6 +88,8 @@ class Indexed(Instruction):
     alignment: int = 1
     wraps: bool = False  # A negative index counts from the end of its axis.
     computed: bool = True  # False if the user wrote every negative index as such, like a[-1].
+    volatile: bool = False
+    width: int | None = None  # The first of elements that a GPU moves at once has the bytes of all, the others 0.
 
     @property
     def address_args(self) -> tuple[Register, ...]:
@@ -105,7 +116,7 @@ class Load(Indexed):
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class Store(Indexed):
-    pass
+    carries: bool = False  # It is part of a struct's copy, so an undefined value is no fault until it is used.
 
 
 class Update(StrEnum):

@@ -12,6 +12,7 @@ from simt.ir.instructions import (
     Bind,
     Branch,
     Compute,
+    Freeze,
     Instruction,
     Jump,
     Load,
@@ -25,7 +26,7 @@ from simt.ir.instructions import (
 )
 from simt.ir.program import BasicBlock, Program, numbered
 
-_PURE = (Compute, Move, Select, Unset, Locate, AddressOf, Resolve)
+_PURE = (Compute, Move, Select, Unset, Freeze, Locate, AddressOf, Resolve)
 _LONGEST_SELECTED_BRANCH = 8
 
 

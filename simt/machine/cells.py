@@ -49,10 +49,10 @@ def taint(access: Access, origins: Origins) -> LaneValues:
     return found
 
 
-def set_taint(access: Access, taint: LaneValues) -> None:
+def set_taint(access: Access, taint: LaneValues, with_origin: bool = True) -> None:
     buffer = access.buffer
     if taint is not DEFINED:
-        if buffer.origins is None:
+        if buffer.origins is None and with_origin:
             buffer.origins = np.zeros(buffer.flags().size, np.int64)
     elif buffer.undefined is None:
         return

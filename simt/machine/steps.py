@@ -11,7 +11,7 @@ import numpy as np
 from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.loops import Loop
-from simt.ir.program import Program
+from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
 from simt.machine.addressing import Addressing
 from simt.machine.events import Event, Origin
@@ -21,6 +21,7 @@ from simt.machine.transfers import memory_step
 from simt.machine.warps import Warps
 
 Step = Callable[[Group], None]
+_LONGEST_STRING = 1 << 16
 
 
 class Known(NamedTuple):
@@ -133,6 +134,11 @@ def _unset(instruction: ir.Unset, known: Known) -> Step:
 
 
 @decode.register
+def _freeze(instruction: ir.Freeze, known: Known) -> Step:
+    return lambda group: group.update({instruction.results[0]: group[instruction.args[0]]})
+
+
+@decode.register
 def _bind(instruction: ir.Bind, known: Known) -> Step:
     return lambda group: None
 
@@ -141,10 +147,23 @@ def _bind(instruction: ir.Bind, known: Known) -> Step:
 def _print(instruction: ir.Print, known: Known) -> Step:
     def step(group: Group) -> None:
         columns = [group.lanes.each(group[arg]) for arg in instruction.args]
+        for place in reversed(instruction.strings):
+            pointers = zip(*columns[place : place + 2], group.lanes.ids, strict=True)
+            columns[place : place + 2] = [[_c_string(group, *pointer) for pointer in pointers]]
         rows = zip(*columns, strict=True) if columns else [()] * group.lanes.count
         group.wave.machine.tell("printed", "".join(instruction.template % row for row in rows))
 
     return step
+
+
+def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
+    """None if the pointer leads nowhere."""
+    buffer = group.wave.buffers[number]
+    if not 0 <= offset < buffer.extent:
+        return None
+    start = buffer.size * {Space.SHARED: lane // group.lanes.width, Space.LOCAL: lane}.get(buffer.space, 0)
+    text = buffer.bytes[start + offset : start + min(buffer.extent, offset + _LONGEST_STRING)].tobytes()
+    return text.partition(b"\0")[0].decode(errors="replace")
 
 
 @decode.register

@@ -124,8 +124,10 @@ def _found_in_turn(places: np.ndarray, before: np.ndarray, given: np.ndarray, *,
 
 
 def _leave_taint(wave: "Wave", access: Access, undefined: LaneValues) -> None:
-    """Shared and local memory carry an undefined value along. In global memory it is a fault."""
+    """Shared and local memory carry an undefined value along. In global memory only a struct's copy may."""
     if access.buffer.space is Space.GLOBAL and undefined is not DEFINED:
+        if getattr(access.instruction, "carries", False):  # Its origin would mean nothing to a later launch.
+            return cells.set_taint(access, undefined > taint.POISON, with_origin=False)
         taint.report(Group(wave, access.lanes, {}), access.instruction, Use.GLOBAL_STORE, undefined)
         undefined = DEFINED
     cells.set_taint(access, undefined)

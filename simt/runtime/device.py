@@ -16,9 +16,11 @@ import numpy as np
 from simt.checks.checker import Checker
 from simt.checks.host import Copy, HostObserver
 from simt.errors import ArgumentError
+from simt.ir.instructions import NOWHERE
 from simt.limits import MAX_ALLOCATION_BYTES
 from simt.machine.events import Observer
 from simt.machine.memory import Buffer
+from simt.machine.pointers import AddressSpace
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.execution import Job, execute
 
@@ -89,6 +91,14 @@ class Device:
         if buffer is None or address > buffer.address + buffer.size:
             return None
         return DevicePointer(buffer, address - buffer.address)
+
+    def nearest(self, address: int) -> DevicePointer | None:
+        """As `find`, but for a kernel's argument, which may have strayed a little, as `a - 1` does."""
+        if found := self.find(address):
+            return found
+        buffers = self.addressed()
+        number, offset = AddressSpace([*buffers, Buffer.allocate(0)]).resolve(np.array(address % 2**64, np.uint64))
+        return None if number == NOWHERE else DevicePointer(buffers[number], int(offset))
 
     def addressed(self) -> list[Buffer]:
         """The allocations that a pointer can lead to."""

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
-from simt.ir.instructions import Load
-from simt.ir.program import Space
+from simt.ir.instructions import NOWHERE, Load
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.geometry import Geometry
 from simt.machine.machine import Machine
@@ -73,13 +72,18 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     compiled, language, geometry, arguments, schedule, step_limit, quiet = job
     checker, console = Checker(), Console()
     names = compiled.program.array_parameters.values()
-    arrays = [NamedArray(name, Space.GLOBAL, *array) for name, array in zip(names, arguments.arrays, strict=True)]
+    given = zip(compiled.program.array_parameters, names, arguments.arrays, strict=True)
+    arrays = {
+        register: NamedArray(name, arguments.buffers[array[0]].space, *array)
+        for register, name, array in given
+        if array[0] != NOWHERE
+    }
     everyone = [*checker.observers, *observers] if quiet else [*checker.observers, console, *observers]
     executable = compiled.executable(schedule, observers)
-    uses, arrays_by_register = executable.analysis.uses, zip(compiled.program.array_parameters, arrays, strict=True)
-    arguments.upload({array.buffer for register, array in arrays_by_register if uses[register] - {Load}})
+    uses = executable.analysis.uses
+    arguments.upload({array.buffer for register, array in arrays.items() if uses[register] - {Load}})
     machine = Machine(
-        executable, geometry, arguments.scalars, arguments.buffers, arrays, schedule, everyone, step_limit
+        executable, geometry, arguments.scalars, arguments.buffers, [*arrays.values()], schedule, everyone, step_limit
     )
     try:
         machine.run()

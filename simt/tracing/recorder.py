@@ -128,7 +128,8 @@ class Recorder(Observer):
     def _follow(self, event: events.Step, who: Recorded, instruction: ir.Instruction) -> None:
         provenance, slots = self.provenance, who.slots
         if isinstance(instruction, ir.Bind):
-            self._assign(event, who, instruction)
+            if len(instruction.args) == 1:
+                self._assign(event, who, instruction)
         elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
             self._touch(event, who, instruction)
         elif isinstance(instruction, ir.Terminator):

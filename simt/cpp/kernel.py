@@ -1,0 +1,95 @@
+"""A `__global__` function, as the runtime launches it."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simt import limits
+from simt.cpp.arguments import Binder, device_array
+from simt.cpp.language import CPP
+from simt.cpp.lowering.kernels import Offsets, Parameter, lower, parameters_of
+from simt.cpp.symbols import DeviceVariable, Function
+from simt.errors import ArgumentError, GpuError
+from simt.ir.printer import listing
+from simt.ir.program import Space
+from simt.machine.geometry import Geometry, Thread
+from simt.runtime.arguments import Arguments
+from simt.runtime.compiled import Compiled
+from simt.runtime.kernel import Kernel
+from simt.source import Source
+
+if TYPE_CHECKING:
+    from simt.cpp.module import Module
+
+
+class CppKernel(Kernel):
+    language = CPP
+
+    def __init__(self, module: "Module", function: Function) -> None:
+        self.module, self.function, self.name = module, function, function.name
+        bounds = function.unit.attribute(function.signature, "nvvm.maxntid").split(",")
+        if all(each.isdecimal() for each in bounds):
+            self.most_threads = min(prod(map(int, bounds)), limits.MAX_BLOCK_THREADS)
+        self._lowered: dict[Offsets, tuple[Compiled, list[DeviceVariable]]] = {}
+
+    @cached_property
+    def signature(self) -> list[Parameter]:
+        return parameters_of(self.function, self.module.spans)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.signature)
+
+    @property
+    def parameter_sizes(self) -> tuple[int, ...]:
+        return tuple(each.type.size for each in self.signature)
+
+    @property
+    def source(self) -> Source:
+        return self.module.spans.of_function(self.function).source
+
+    @property
+    def static_shared_bytes(self) -> int:
+        return self.lowered()[0].static_bytes[Space.SHARED]
+
+    @property
+    def local_bytes(self) -> int:
+        return self.lowered()[0].static_bytes[Space.LOCAL]
+
+    def lowered(self, offsets: Offsets = Offsets.NONE) -> tuple[Compiled, list[DeviceVariable]]:
+        """The program, and the variables whose buffers it takes after its own arguments."""
+        if offsets not in self._lowered:
+            program, variables = lower(self.function, self.module.spans, offsets)
+            self._lowered[offsets] = Compiled(program), variables
+        return self._lowered[offsets]
+
+    def bind(self, args: Sequence[Any], geometry: Geometry) -> tuple[Compiled, Arguments]:
+        if len(args) != len(self.signature):
+            count, names = len(self.signature), ", ".join(self.parameters)
+            raise ArgumentError(f"{self.name}({names}) takes {count} argument{'s' * (count != 1)}, not {len(args)}.")
+        binder = Binder()
+        for parameter, value in zip(self.signature, args, strict=True):
+            binder.add(parameter, value)
+        offsets, arguments = binder.finish()
+        compiled, variables = self.lowered(offsets)
+        for variable in variables:
+            arguments.scalars.append(np.int64(arguments.add_device_array(device_array(variable))))
+        return compiled, arguments
+
+    def exception(self, error: tuple[type[BaseException], tuple[Any, ...]], thread: Thread) -> BaseException:
+        kind, (message,) = error
+        return kind(f"In kernel {self.name}, {thread}: {message}")
+
+    def fingerprint(self) -> str:
+        compiled, variables = self.lowered()
+        digest = hashlib.sha256(listing(compiled.program).encode())
+        for variable in variables:
+            digest.update(variable.initial[0].tobytes())
+        return digest.hexdigest()
+
+    def on_gpu(self, geometry: Geometry) -> Callable[..., None]:
+        raise GpuError(f"{self.name} is part of a whole program. Compile that with nvcc to run it on a GPU.")

@@ -1,0 +1,138 @@
+"""Where paths meet, each cell that differs between them gets registers that all of them move their values to."""
+
+from functools import reduce
+from itertools import pairwise
+from math import gcd
+from operator import and_
+from typing import NamedTuple
+
+import numpy as np
+
+from simt.cpp.lowering.emitter import Edge
+from simt.cpp.lowering.memory import Memory
+from simt.cpp.lowering.values import Cells, Pointer, Scalar, Variable, size_of
+from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT64
+from simt.ir.builder import Operand
+from simt.ir.program import BasicBlock
+
+Cell = tuple[Variable, int]
+
+
+class Form(NamedTuple):
+    """What registers it takes to hold any of several values."""
+
+    dtype: np.dtype
+    unit: int = 0  # In which a pointer's offset is counted. 0 for a number.
+    roams: bool = False  # Whether the pointers lead into different buffers.
+
+    def widened(self, value: Scalar | None, example: Scalar | None) -> "Form":
+        """To hold this value too. `example` is one that it holds already, whose buffer the others may share."""
+        if isinstance(value, Pointer):
+            stays = self.unit and not self.roams and isinstance(example, Pointer) and example.base == value.base
+            return Form(UINT64, gcd(self.unit or 1, value.granule), not stays)
+        if value is not None and self.unit:
+            return Form(UINT64, self.unit if value.constant == 0 else 1, True)
+        return Form(value.type) if value is not None and self.dtype == BOOL else self
+
+
+def form_of(value: Scalar) -> Form:
+    return Form(UINT64, value.granule) if isinstance(value, Pointer) else Form(value.type)
+
+
+class Slot(NamedTuple):
+    """New registers, and the value that they stand for."""
+
+    form: Form
+    registers: list[Operand]
+    value: Scalar
+
+    @staticmethod
+    def new(m: Memory, form: Form, example: Scalar | None) -> "Slot":
+        if not form.unit:
+            return Slot(form, [number := m.b.register(form.dtype)], number)
+        like = example if isinstance(example, Pointer) else Pointer(m.pointers.nowhere)
+        registers = [m.b.register(INT64) for _ in range(1 + form.roams)]
+        base = registers[0] if form.roams else like.base
+        return Slot(form, registers, like._replace(base=base, offset=0, terms=((registers[-1], form.unit),), axes=()))
+
+    def parts(self, m: Memory, value: Scalar) -> list[Operand]:
+        """What to move to the registers."""
+        if not self.form.unit:
+            return [m.b.bits_as(m.pointers.address(value), self.form.dtype)]
+        pointer = m.pointers.resolve(value)
+        if not self.form.roams:
+            return [m.pointers.position(pointer, self.form.unit)]
+        pointer = m.pointers.in_memory(pointer)
+        return [m.pointers.buffer(pointer), m.pointers.position(pointer, self.form.unit)]
+
+
+def fill_slots(m: Memory, slots: dict[Cell, Slot]) -> None:
+    """Moves each cell's present value to its slot."""
+    targets: list[Operand] = []
+    sources: list[Operand] = []
+    for (variable, offset), slot in slots.items():
+        value = m.b.cells.get(variable, {}).get(offset)
+        size = size_of(slot.value)
+        if value is None:
+            sources += [m.variables.unset(variable, offset, each.type, size) for each in slot.registers]
+        elif size_of(value) == size:
+            sources += slot.parts(m, value)
+        else:
+            raise variable.escape()
+        targets += slot.registers
+    m.b.move(targets, sources)
+
+
+def with_slots(cells: Cells, slots: dict[Cell, Slot]) -> Cells:
+    changed: Cells = {variable: dict(cells.get(variable, {})) for variable, _ in slots}
+    for (variable, offset), slot in slots.items():
+        changed[variable][offset] = slot.value
+    for variable, own in changed.items():
+        if any(first + size_of(own[first]) > second for first, second in pairwise(sorted(own))):
+            raise variable.escape()
+    return cells | changed
+
+
+def join(m: Memory, edges: list[Edge]) -> None:
+    """Goes on, at the end of the code, where all of these lead."""
+    b = m.b
+    if len(edges) == 1:
+        b.take_up(edges[0])
+        if b.current is not b.code[-1]:
+            b.go_on()
+        return
+    cells: Cells = {}
+    slots: dict[Cell, Slot] = {}
+    for variable in {variable: None for edge in edges for variable in edge.cells}:
+        versions = [edge.cells.get(variable, {}) for edge in edges]
+        if all(version is versions[0] for version in versions):
+            cells[variable] = versions[0]
+            continue
+        cells[variable] = {}
+        for offset in {offset: None for version in versions for offset in version}:
+            values = [version[offset] for version in versions if offset in version]
+            # An unset pointer may as well lead where the others do, if that is to something with no address.
+            is_enough = len(values) == len(edges) or isinstance(getattr(values[0], "base", None), Variable)
+            if is_enough and all(same(value, values[0]) for value in values):
+                cells[variable][offset] = values[0]
+            else:
+                slots[variable, offset] = slot_for(m, values)
+    meeting = BasicBlock()
+    for edge in edges:
+        b.take_up(edge)
+        fill_slots(m, slots)
+        b.jump(meeting)
+    b.open(meeting)
+    b.cells = with_slots(cells, slots)
+    b.start_stretch(reduce(and_, (edge.dominators for edge in edges)))
+
+
+def slot_for(m: Memory, values: list[Scalar]) -> Slot:
+    example = max(values, key=lambda value: isinstance(value, Pointer) and 1 + (value.pointee is not None))
+    return Slot.new(m, reduce(lambda form, value: form.widened(value, example), values, form_of(example)), example)
+
+
+def same(one: Scalar | None, other: Scalar | None) -> bool:
+    if isinstance(one, Operand) and isinstance(other, Operand):
+        return one.register == other.register
+    return one is other or (isinstance(one, Pointer) and isinstance(other, Pointer) and one[:4] == other[:4])

@@ -1,0 +1,100 @@
+"""A kernel's parameters as the machine takes them, and the whole of its lowering."""
+
+from enum import Enum, auto
+from math import gcd
+from typing import NamedTuple
+
+from simt.cpp.llvm import types
+from simt.cpp.llvm.types import Leaf, PointerTo, Type
+from simt.cpp.lowering.emitter import Emitter
+from simt.cpp.lowering.functions import Lowering
+from simt.cpp.lowering.memory import Memory
+from simt.cpp.lowering.spans import Spans
+from simt.cpp.lowering.values import WIDEST_ACCESS, Pointer, Scalar, Value
+from simt.cpp.symbols import DeviceVariable, Function
+from simt.errors import CompileError
+from simt.ir.arithmetic.dtypes import INT64
+from simt.ir.program import Program
+from simt.limits import MAX_PARAMETER_BYTES
+
+
+class Offsets(Enum):
+    """How far into their allocations a launch's pointers may lead. The less, the less each access has to add."""
+
+    NONE = auto()
+    ALIGNED = auto()
+    ANY = auto()
+
+
+class Field(NamedTuple):
+    """A number or a pointer in a parameter."""
+
+    name: str
+    offset: int
+    type: Leaf
+
+    @property
+    def unit(self) -> int:
+        """What an aligned pointer's offset is a multiple of."""
+        target = self.type.target() if isinstance(self.type, PointerTo) else None
+        return gcd(target.alignment, WIDEST_ACCESS) if target else 1
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Type
+    fields: list[Field]
+
+
+def parameters_of(function: Function, spans: Spans) -> list[Parameter]:
+    given, debug = function.signature.parameters, function.unit.debug
+    written = [debug.type(each) for each in function.debug.link("type").items("types")[1:]]
+    laid_out = [each.by_value or each.type for each in given]
+    if (size := sum(max(each.size, getattr(each, "count", 0)) for each in laid_out)) > MAX_PARAMETER_BYTES:
+        message = f"The parameters of {function.name} take {size:,} bytes; a GPU allows {MAX_PARAMETER_BYTES:,}."
+        raise CompileError(message, spans.of_function(function))
+    parameters = []
+    for place, (parameter, type_) in enumerate(zip(given, laid_out, strict=True)):
+        declared = written[place] if len(written) == len(given) else None
+        if declared and declared.size == type_.size and (parameter.by_value or _is_like(declared, type_)):
+            type_ = declared
+        elif not parameter.by_value and not isinstance(type_, types.Number | PointerTo):
+            raise CompileError(f"simt cannot pass {parameter.name} to a kernel.", spans.of_function(function))
+        name = f"number {place + 1}" if parameter.name.isdigit() else parameter.name
+        fields = [
+            Field(name + "".join(step for step, _, _ in types.inside(type_, offset, leaf.size)), offset, leaf)
+            for offset, leaf in types.leaves(type_)
+        ]
+        parameters.append(Parameter(name, type_, fields))
+    return parameters
+
+
+def _is_like(declared: Type, type_: Type) -> bool:
+    kinds = [
+        each.dtype.kind.replace("u", "i") if isinstance(each, types.Number) else type(each)
+        for each in (declared, type_)
+    ]
+    return kinds[0] == kinds[1] and isinstance(type_, types.Number | PointerTo)
+
+
+def lower(function: Function, spans: Spans, offsets: Offsets) -> tuple[Program, list[DeviceVariable]]:
+    """The program takes each field of each parameter, and then the buffers of the variables that it uses."""
+    b = Emitter(spans.of_function(function))
+    memory = Memory(b)
+
+    def passed(field: Field) -> Scalar:
+        if not isinstance(field.type, PointerTo):
+            return b.parameter(field.type.dtype)
+        buffer, unit = b.parameter(INT64, field.name), field.unit if offsets is Offsets.ALIGNED else 1
+        terms = () if offsets is Offsets.NONE else ((b.parameter(INT64), unit),)
+        return Pointer(buffer, terms=terms, name=field.name, pointee=field.type.target())
+
+    args: list[Value] = []
+    for parameter, given in zip(parameters_of(function, spans), function.signature.parameters, strict=True):
+        values = [(field.offset, passed(field)) for field in parameter.fields]
+        args.append(values if given.by_value else values[0][1])
+    try:
+        Lowering(memory, spans).kernel(function, args)
+    except RecursionError:
+        raise CompileError("Calls or types are nested too deeply here for simt.", b.span) from None
+    return b.finish(function.name), list(memory.pointers.variables)

@@ -1,0 +1,151 @@
+"""From the debug information's line and column to a stretch of the user's text."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+
+from simt.cpp.llvm.debug import File, Node, file_of
+from simt.cpp.symbols import Function
+from simt.source import Source, Span
+
+_TOKEN = re.compile(
+    r"""\d[\w.]*|\w+|"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|->|::|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S"""
+)
+_ASSIGNMENT = re.compile(r"(<<|>>|[-+*/%&|^])?=|\+\+|--")
+_KEYWORDS = {"if", "else", "for", "while", "do", "return", "switch", "case", "break", "continue", "goto"}
+_PAIRS = {"(": ")", "[": "]"}
+_LINKS = (".", "->", "::")
+_LONGEST_FILE = 10_000_000  # Lines. `#line` can name any.
+
+Token = re.Match[str]
+
+
+class Spans:
+    """`texts` has the files that are not to be read from the disk, by name."""
+
+    def __init__(self, texts: Mapping[str, str], is_library: Callable[[str], bool]) -> None:
+        self._texts, self._is_library = texts, cache(is_library)
+        self._lines: dict[File, list[bytes]] = {}
+        self._sources: dict[Function, dict[File, Source]] = {}
+        self._spans: dict[tuple[Function, str, bool], Span | None] = {}
+
+    def is_users(self, function: Function) -> bool:
+        """Not a header's, and not one that the compiler wrote, such as a default constructor."""
+        debug = function.debug
+        return bool(debug) and "Artificial" not in debug.word("flags") and not self._is_library(file_of(debug).path)
+
+    def of_function(self, function: Function) -> Span:
+        """Its name, where it is defined."""
+        file, line = file_of(function.debug), self._line(function.debug)
+        span = Span(self._source(function, file), line, 0, 0)
+        name = re.search(rf"\b{re.escape(function.debug.text('name').partition('<')[0])}\b", span.line_text)
+        return span._replace(start=name.start(), end=name.end()) if name else span
+
+    def of(self, function: Function, location: str, is_access: bool) -> Span | None:
+        """An access is shown at what it reads or writes, though clang places it at the `=`."""
+        key = function, location, is_access
+        if key not in self._spans:
+            node = function.unit.debug[location]
+            file, self._spans[key] = file_of(node.link("scope")), None
+            if node.number("line") and not self._is_library(file.path):
+                source, line = self._source(function, file), self._line(node)
+                raw = b"".join(self._lines_of(file)[line - 1 : line])
+                column = len(_decoded(raw[: max(0, node.number("column") - 1)]))
+                self._spans[key] = Span(source, line, *stretch(_decoded(raw), column, is_access))
+        return self._spans[key]
+
+    @staticmethod
+    def _line(node: Node) -> int:
+        return min(max(1, node.number("line")), _LONGEST_FILE)
+
+    def _source(self, function: Function, file: File) -> Source:
+        """The lines of a file that the function has code on."""
+        sources = self._sources.setdefault(function, {})
+        if file not in sources:
+            names = {each.location for body in function.flow.blocks.values() for each in body}
+            nodes = [function.unit.debug[name] for name in names]
+            lines = [self._line(each) for each in nodes if each.number("line") and file_of(each.link("scope")) == file]
+            lines += [self._line(function.debug)] * (file_of(function.debug) == file)
+            first, last = min(lines), max(lines)
+            text = [_decoded(line) for line in self._lines_of(file)[first - 1 : last]]
+            sources[file] = Source(file.name, function.name, first, (*text, *[""] * (last - first + 1 - len(text))))
+        return sources[file]
+
+    def _lines_of(self, file: File) -> list[bytes]:
+        """Columns count bytes. A file that is gone leaves its lines blank."""
+        if file not in self._lines:
+            try:
+                text = self._texts[file.name].encode() if file.name in self._texts else Path(file.path).read_bytes()
+            except (OSError, ValueError):
+                text = b""
+            self._lines[file] = text.splitlines()
+        return self._lines[file]
+
+
+def _decoded(line: bytes) -> str:
+    return line.decode("utf-8-sig", "replace")
+
+
+def stretch(line: str, column: int, is_access: bool) -> tuple[int, int]:
+    """clang gives one point: the start of a name or a call, a member's name, or an operator."""
+    tokens = list(_TOKEN.finditer(line))
+    first = last = next((number for number, token in enumerate(tokens) if token.end() > column), -1)
+    if first < 0:
+        return column, column
+    text = tokens[first][0]
+    follows_operand = first > 0 and _ends_operand(tokens[first - 1][0])
+    if is_access and _ASSIGNMENT.fullmatch(text) and follows_operand:
+        first, last = _operand_start(tokens, first - 1), first - 1
+        first -= first > 0 and tokens[first - 1][0] == "*"
+    elif _is_name(text) or text == "(":
+        first, last = _operand_start(tokens, first) if text != "(" else first, _operand_end(tokens, first)
+    elif text in ("*", "&", "++", "--") and not follows_operand and first + 1 < len(tokens):
+        last = _operand_end(tokens, first + 1)
+    return tokens[first].start(), tokens[last].end()
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and text not in _KEYWORDS
+
+
+def _ends_operand(text: str) -> bool:
+    return _is_name(text) or text[0].isdigit() or text in (")", "]", "++", "--")
+
+
+def _partner(tokens: list[Token], place: int, step: int) -> int:
+    """The bracket that matches this one, or the line's last token that way."""
+    depth = 0
+    while 0 <= place + step < len(tokens):
+        depth += step * ((tokens[place][0] in _PAIRS) - (tokens[place][0] in _PAIRS.values()))
+        if not depth:
+            break
+        place += step
+    return place
+
+
+def _operand_end(tokens: list[Token], place: int) -> int:
+    place = _partner(tokens, place, 1)
+    while place + 1 < len(tokens):
+        following = tokens[place + 1][0]
+        if following in _PAIRS:
+            place = _partner(tokens, place + 1, 1)
+        elif following in _LINKS and place + 2 < len(tokens):
+            place += 2
+        else:
+            break
+    return place
+
+
+def _operand_start(tokens: list[Token], place: int) -> int:
+    while True:
+        place = _partner(tokens, place, -1) if tokens[place][0] in _PAIRS.values() else place
+        text, before = tokens[place][0], tokens[place - 1][0] if place else ""
+        if (text == "[" and before) or (text == "(" and _is_name(before)) or text in ("++", "--"):
+            if not place:
+                return place
+            place -= 1
+        elif before in _LINKS and place > 1:
+            place -= 2
+        else:
+            return place

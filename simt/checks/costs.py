@@ -152,7 +152,12 @@ class CostCounter(Observer):
         instruction = step.instruction
         operation = instruction.operation if isinstance(instruction, ir.Compute) else None
         rides_along = isinstance(instruction, ir.Indexed) and instruction.width == 0
-        if isinstance(instruction, _FREE) or rides_along or (operation and operation.op is Op.CONVERT):
+        if (
+            instruction.free
+            or isinstance(instruction, _FREE)
+            or rides_along
+            or (operation and operation.op is Op.CONVERT)
+        ):
             return
         lanes, tally = step.lanes, self._tally(instruction)
         warps = Warps.of(lanes)

@@ -20,6 +20,7 @@ class Instruction:
     span: Span
     results: tuple[Register, ...] = ()
     args: tuple[Register, ...] = ()
+    free: bool = field(default=False, kw_only=True)  # The compiled kernel has no such work, so it is not counted.
 
 
 # ---- values

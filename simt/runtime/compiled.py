@@ -6,6 +6,7 @@ from functools import cached_property
 
 from simt.errors import LaunchError
 from simt.ir import optimise
+from simt.ir.contract import contracted
 from simt.ir.instructions import AddressOf, Resolve
 from simt.ir.program import Program, Space
 from simt.limits import MAX_GRID_LOCAL_BYTES
@@ -17,7 +18,7 @@ from simt.machine.steps import Executable
 
 class Compiled:
     def __init__(self, program: Program) -> None:
-        self.program = program
+        self.program = contracted(program)
         self.uses_addresses = any(isinstance(each, AddressOf | Resolve) for each in program.instructions())
         self.static_bytes = Counter[Space]()
         for allocation in program.allocations:

@@ -14,13 +14,34 @@ from simt.ir.values import LaneValues
 
 # Between these magnitudes no step below overflows, and no error term underflows.
 _TINY, _HUGE = 2.0**-450, 2.0**450
+_DROPPED_BITS, _TIE = (1 << 29) - 1, 1 << 28  # Of a float64 that is rounded to a normal float32.
+_LEAST_NORMAL = np.finfo(np.float32).tiny
 
 
 def fma(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     if a.dtype == np.float64:
         return _fma_float64(a, b, c)
+    if a.dtype == np.float32:
+        return _fma_float32(a, b, c)
+    return _by_float64(a, b, c)
+
+
+def _by_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     exact_product = a.astype(np.float64) * b
     return add_to_odd(exact_product, c.astype(np.float64)).astype(a.dtype)
+
+
+def _fma_float32(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
+    """The product is exact in float64. Rounding the sum twice is harmless, unless the first lands on a float32 tie."""
+    total = a.astype(np.float64) * b.astype(np.float64) + c.astype(np.float64)
+    result = total.astype(np.float32)
+    doubtful = (total.view(np.int64) & _DROPPED_BITS == _TIE) | ((abs(result) <= _LEAST_NORMAL) & (total != result))
+    if not np.count_nonzero(doubtful):
+        return result
+    if not result.ndim:
+        return _by_float64(a, b, c)
+    result[doubtful] = _by_float64(*(x[doubtful] for x in np.broadcast_arrays(a, b, c)))
+    return result
 
 
 def _fma_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:

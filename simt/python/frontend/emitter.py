@@ -1,13 +1,14 @@
 """The IR's builder with numba's typing on top: conversions, overloads, truth, and exceptions."""
 
 from collections.abc import Callable, Hashable
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.builder import Builder
-from simt.ir.opcodes import Operation
+from simt.ir.opcodes import Op, Operation
 from simt.ir.program import BasicBlock
 from simt.python import numerics
 from simt.python.frontend.symbols import COORDINATES
@@ -31,6 +32,7 @@ from simt.python.frontend.values import (
 from simt.source import Span
 
 _DIVISIONS = {"operator.truediv", "operator.floordiv", "operator.mod", "builtins.divmod"}
+_LARGEST_SPELLED_POWER = 0x10000
 _NOT_FOR_ENUMS = {f"builtins.{name}" for name in ("int", "float", "bool", "min", "max")}
 
 
@@ -120,8 +122,21 @@ class Emitter(Builder[Scalar]):
         widens = operations[0].result == FLOAT64 and any(arg.type == FLOAT32 for arg in args)
         if widens and any(arg.began_as_literal for arg in args):
             self.widenings.append(self.span)
+        if (
+            name == "operator.pow"
+            and operations[0].result == FLOAT32
+            and 2 <= (literals[1] or 0) <= _LARGEST_SPELLED_POWER
+        ):
+            return self._multiplied_out(self.cast(args[0], FLOAT32), int(args[1].constant))
         results = [self.compute(operation, *args) for operation in operations]
         return results[0] if len(results) == 1 else make_tuple(*results)
+
+    def _multiplied_out(self, base: Scalar, exponent: int) -> Scalar:
+        """As numba does, by squaring. The last of the products may then be fused with a sum."""
+        squares = [base]
+        while len(squares) < exponent.bit_length():
+            squares.append(self.binary(Op.MULTIPLY, squares[-1], squares[-1]))
+        return reduce(partial(self.binary, Op.MULTIPLY), (x for bit, x in enumerate(squares) if exponent >> bit & 1))
 
     def op(self, name: str, *args: Scalar) -> Scalar:
         """Arithmetic of the front end's own, with identities such as `x * 1` left out."""

@@ -1,0 +1,336 @@
+"""A program as an optimising compiler comes to see it: values, and what uses each.
+
+Copies are seen through, equal expressions and repeated loads are one value, short loops of a known length are unrolled,
+and a local array whose every index is then known is a set of variables. The program itself is left as it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simt.ir import instructions as ir
+from simt.ir.dataflow import live_registers
+from simt.ir.opcodes import Op
+from simt.ir.program import Program, Space
+
+_MOST_TRIPS = 32
+_MOST_UNROLLED = 4000  # Instructions, in one loop with those inside it.
+_PURE = (ir.Compute, ir.Select, ir.Locate, ir.AddressOf, ir.Resolve)
+_NO_EFFECT = (ir.Bind, ir.Jump, ir.Discard)
+
+Trips = tuple[tuple[int, int], ...]  # For each unrolled loop around a place, its first block and the trip.
+
+
+@dataclass(eq=False)
+class Region:
+    """Straight-line code: a basic block of the compiler's."""
+
+    dominator: "Region | None"
+    number: int
+    loop: int  # The first block of the innermost loop around it that stays a loop, or 0.
+    effects: int = 0
+
+    def dominates(self, other: "Region") -> bool:
+        return self.meet(other) is self
+
+    def meet(self, other: "Region") -> "Region":
+        """The last region through which both are reached."""
+        while self is not other:
+            earlier, later = (self, other) if self.number < other.number else (other, self)
+            assert later.dominator
+            self, other = earlier, later.dominator
+        return self
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """One run of an instruction. With none, a value that is given, or one of several where paths join."""
+
+    instruction: ir.Instruction | None
+    args: list["Node"]
+    region: Region
+    rank: int  # LLVM's measure of how late a value is known, by which it orders the operands of a sum.
+    trips: Trips = ()
+    constant: Any = None
+    equal: "Node | None" = None  # An earlier node with the same value.
+    has_effect: bool = False
+
+    @property
+    def value(self) -> "Node":
+        return self.equal or self
+
+    @property
+    def op(self) -> Op | None:
+        return self.instruction.operation.op if isinstance(self.instruction, ir.Compute) else None
+
+
+class Cell(NamedTuple):
+    """Of a local array that the compiler keeps in registers."""
+
+    buffer: ir.Register
+    offset: int
+
+
+@dataclass
+class _Path:
+    region: Region
+    values: dict[ir.Register | Cell, Node]
+    memory: int  # Changes with whatever may change memory.
+    forked: bool = False
+
+
+@dataclass
+class _Walk:
+    """The paths that lead to blocks not yet visited."""
+
+    ahead: dict[int, list[_Path]] = field(default_factory=lambda: defaultdict(list))
+    decided: set[int] = field(default_factory=set)  # Blocks to which a branch was known not to lead.
+
+
+class _StaysInMemory(Exception):
+    pass
+
+
+def nodes_of(program: Program) -> list[Node]:
+    """In the order of the code."""
+    arrays = {each.register for each in program.allocations if each.space is Space.LOCAL}
+    for each in program.instructions():
+        if not isinstance(each, ir.Bind | ir.Discard | ir.Locate):
+            arrays.difference_update(each.args[1:] if isinstance(each, ir.Load | ir.Store) else each.args)
+    while True:
+        try:
+            return _Grapher(program, arrays).nodes
+        except _StaysInMemory as array:
+            arrays.remove(array.args[0])
+
+
+class _Grapher:
+    def __init__(self, program: Program, promoted: set[ir.Register]) -> None:
+        self.program, self.promoted = program, promoted
+        self.live = live_registers(program.code)
+        self.loops = _loop_ends(program)
+        self.rolled: set[int] = set()
+        self.nodes: list[Node] = []
+        self.known: dict[Hashable, list[Node]] = defaultdict(list)
+        self.clock = self.work = 0
+        self.unknown_cells: list[tuple[int, ir.Register]] = []
+        self.entry = entry = Region(None, 0, 0)
+        self.constants: dict[Hashable, Node] = {}
+        self.given = {register: self._constant(value) for register, value in program.constants.items()}
+        self.given |= {register: Node(None, [], entry, 1) for register in program.specials.values()}
+        self.given |= {each.register: Node(None, [], entry, 0) for each in program.allocations}
+        self.given |= {register: Node(None, [], entry, rank) for rank, register in enumerate(program.parameters, 3)}
+        walk = _Walk()
+        walk.ahead[0].append(_Path(entry, {}, 0, forked=True))
+        self._visit(0, len(program.code) - 1, walk, (), 0)
+        if self.unknown_cells:
+            raise _StaysInMemory(self.unknown_cells[0][1])
+
+    def _tick(self) -> int:
+        self.clock += 1
+        return self.clock
+
+    def _constant(self, value: Any) -> Node:
+        return self.constants.setdefault((value.dtype, value.tobytes()), Node(None, [], self.entry, 0, constant=value))
+
+    def _pinned(self, instruction: ir.Instruction | None, args: Iterable[Node], region: Region) -> Node:
+        """A node that cannot move, and so ranks by its place."""
+        region.effects += 1
+        self.nodes.append(Node(instruction, list(args), region, (region.number << 16) + region.effects))
+        return self.nodes[-1]
+
+    # ---- control flow
+
+    def _visit(self, first: int, last: int, walk: _Walk, trips: Trips, loop: int) -> None:
+        number = first
+        while number <= last:
+            if number != first and number in self.loops:
+                if not self._unroll(number, walk, trips, loop):
+                    self._keep_rolled(number, walk, trips)
+                number = self.loops[number]
+            elif paths := walk.ahead.pop(number, None):
+                self._run(number, self._join(paths, loop), walk, trips)
+            number += 1
+
+    def _join(self, paths: list[_Path], loop: int) -> _Path:
+        if len(paths) == 1 and not paths[0].forked:
+            return paths[0]
+        dominator = paths[0].region
+        for path in paths[1:]:
+            dominator = dominator.meet(path.region)
+        region, values = Region(dominator, self._tick(), loop), {}
+        for place in dict.fromkeys(place for path in paths for place in path.values):
+            first, *others = options = [path.values[place] for path in paths if place in path.values]
+            agreed = len(options) == len(paths) and all(other is first for other in others)
+            values[place] = first if agreed else self._pinned(None, options, region)
+        untouched = all(path.memory == paths[0].memory for path in paths)
+        return _Path(region, values, paths[0].memory if untouched else self._tick())
+
+    def _unroll(self, first: int, walk: _Walk, trips: Trips, loop: int) -> bool:
+        last = self.loops[first]
+        if first in self.rolled or any(first < number <= last for number in walk.ahead):
+            return False
+        mark, work, inner = len(self.nodes), self.work, _Walk()
+        inner.ahead[first] = [_Path(p.region, dict(p.values), p.memory, p.forked) for p in walk.ahead.get(first, ())]
+        for trip in range(_MOST_TRIPS + 1):
+            inner.decided.clear()
+            self._visit(first, last, inner, (*trips, (first, trip)), loop)
+            if not inner.ahead.get(first):
+                walk.ahead.pop(first, None)
+                for number, paths in inner.ahead.items():
+                    walk.ahead[number] += paths
+                return True
+            if max(inner.decided, default=0) <= last or self.work - work > _MOST_UNROLLED:
+                break
+        undone = set(self.nodes[mark:])
+        del self.nodes[mark:]
+        self.unknown_cells = [each for each in self.unknown_cells if each[0] < mark]
+        for nodes in self.known.values():
+            nodes[:] = (node for node in nodes if node not in undone)
+        self.rolled.add(first)
+        self.work = work
+        return False
+
+    def _keep_rolled(self, first: int, walk: _Walk, trips: Trips) -> None:
+        last = self.loops[first]
+        inside = [each for block in self.program.code[first : last + 1] for each in block]
+        written = {result for each in inside for result in each.results}
+        written |= {each.args[0] for each in inside if isinstance(each, ir.Store)} & self.promoted
+        touches_memory = any(map(self._changes_memory, inside))
+        carried: dict[int, dict[ir.Register | Cell, Node]] = {}
+        for number in [number for number in walk.ahead if first <= number <= last and walk.ahead[number]]:
+            walk.ahead[number][0].forked = True
+            path = self._join(walk.ahead[number], first)
+            carried[number] = {
+                place: self._pinned(None, [node], path.region)
+                for place, node in path.values.items()
+                if (place.buffer if isinstance(place, Cell) else place) in written
+            }
+            memory = self._tick() if touches_memory else path.memory
+            walk.ahead[number] = [_Path(path.region, path.values | carried[number], memory)]
+        self._visit(first, last, walk, trips, first)
+        for path in walk.ahead.pop(first, ()):
+            for place, node in carried.get(first, {}).items():
+                node.args.append(path.values.get(place, node))
+
+    def _run(self, number: int, path: _Path, walk: _Walk, trips: Trips) -> None:
+        block = self.program.code[number]
+        self.work += len(block.body) + 1
+        for each in block:
+            self._step(each, path, trips)
+        targets = block.end.targets
+        if isinstance(block.end, ir.Branch) and (holds := self._read(block.end.args[0], path).constant) is not None:
+            walk.decided.add(targets[bool(holds)])
+            targets = [targets[not holds]]
+        for target in targets:
+            live = self.live[target]
+            values = {place: node for place, node in path.values.items() if place in live or isinstance(place, Cell)}
+            walk.ahead[target].append(_Path(path.region, values, path.memory, forked=len(targets) > 1))
+
+    # ---- values
+
+    def _read(self, register: ir.Register, path: _Path) -> Node:
+        return path.values.get(register) or self.given.get(register) or self._pinned(None, (), path.region)
+
+    def _changes_memory(self, each: ir.Instruction) -> bool:
+        if isinstance(each, ir.Store):
+            return each.args[0] not in self.promoted
+        return isinstance(each, ir.Atomic | ir.Barrier | ir.Collective | ir.Fence | ir.Print)
+
+    def _step(self, each: ir.Instruction, path: _Path, trips: Trips) -> None:
+        if isinstance(each, _NO_EFFECT):
+            return
+        args = [self._read(arg, path) for arg in each.args]
+        if isinstance(each, ir.Move):
+            path.values.update(zip(each.results, args, strict=True))
+        elif isinstance(each, ir.Load | ir.Store) and each.args[0] in self.promoted:
+            self._use_cell(each, args, path)
+        elif (known := self._folded(each, args)) is not None:
+            path.values[each.results[0]] = known
+        else:
+            node = self._node(each, args, path)
+            node.trips = trips
+            for place, result in enumerate(each.results):
+                path.values[result] = self._pinned(None, [node], path.region) if place else node
+
+    def _use_cell(self, each: ir.Load | ir.Store, args: list[Node], path: _Path) -> None:
+        offset = _known_offset(each, args)
+        if offset is None:
+            self.unknown_cells.append((len(self.nodes), each.args[0]))
+        cell = Cell(each.args[0], offset or 0)
+        if isinstance(each, ir.Store):
+            path.values[cell] = args[-1]
+            return
+        held = path.values.get(cell)
+        is_product = held is not None and isinstance(held.instruction, ir.Compute)
+        reinterpreted = is_product and held.instruction.operation.result != each.dtype  # type: ignore[union-attr]
+        if held is None or reinterpreted or (held.constant is not None and held.constant.dtype != each.dtype):
+            held = self._pinned(None, filter(None, [held]), path.region)
+        path.values[each.results[0]] = held
+
+    def _folded(self, each: ir.Instruction, args: list[Node]) -> Node | None:
+        if isinstance(each, ir.Select) and args[0].constant is not None:
+            return args[1] if args[0].constant else args[2]
+        if isinstance(each, ir.Locate) and (offset := _known_offset(each, args)) is not None:
+            return self._constant(np.int64(offset // each.unit))
+        if not isinstance(each, ir.Compute):
+            return None
+        if all(arg.constant is not None for arg in args):
+            with np.errstate(all="ignore"):
+                return self._constant(each.operation.function(*(arg.constant for arg in args)))
+        op, last = each.operation.op, args[-1].constant
+        if op is Op.MULTIPLY and args[0].constant == 1:
+            return args[1]
+        if (op in (Op.MULTIPLY, Op.DIVIDE) and last == 1) or (
+            op is Op.SUBTRACT and last == 0 and not np.signbit(last.real)
+        ):
+            return args[0]
+        return None
+
+    def _node(self, each: ir.Instruction, args: list[Node], path: _Path) -> Node:
+        values = [id(arg.value) for arg in args]
+        if isinstance(each, ir.Compute):
+            commutes = each.operation.op in (Op.ADD, Op.MULTIPLY)
+            key: Hashable = (each.operation, *(sorted(values) if commutes else values))
+        elif isinstance(each, ir.Load):
+            key = (each.dtype, each.unit, path.memory, *values)
+        elif isinstance(each, _PURE):
+            key = (type(each), *values)
+        else:
+            node = self._pinned(each, args, path.region)
+            node.has_effect = not isinstance(each, ir.Unset)
+            path.memory = self._tick() if self._changes_memory(each) else path.memory
+            return node
+        equal = next((node for node in self.known[key] if node.region.dominates(path.region)), None)
+        if isinstance(each, ir.Load) and not equal:
+            node = self._pinned(each, args, path.region)
+        else:
+            node = Node(each, args, path.region, 0, equal=equal)
+            node.rank = equal.rank if equal else max(arg.rank for arg in args) + (node.op is not Op.NEGATE)
+            self.nodes.append(node)
+        if not equal:
+            self.known[key].append(node)
+        return node
+
+
+def _known_offset(access: ir.Indexed, args: list[Node]) -> int | None:
+    """In bytes."""
+    parts = [arg.constant for arg in args[1 : 2 + 3 * access.axes]]
+    if any(part is None for part in parts):
+        return None
+    axes = zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
+    steps = ((int(index) + int(extent) * bool(index < 0)) * int(stride) for index, extent, stride in axes)
+    return (int(parts[0]) + sum(steps)) * access.unit
+
+
+def _loop_ends(program: Program) -> dict[int, int]:
+    """The last block of each loop, by its first. Loops that overlap count as one."""
+    code = program.code
+    ends = {target: number for number, block in enumerate(code) for target in block.end.targets if target <= number}
+    for first in sorted(ends, reverse=True):
+        while (last := max(ends[top] for top in ends if first <= top <= ends[first])) > ends[first]:
+            ends[first] = last
+    return ends

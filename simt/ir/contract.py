@@ -83,7 +83,9 @@ class _Rewriter:
 
     def rewritten(self) -> Program:
         sums = dict.fromkeys(node.instruction for node in self.fusions)
-        replaced = {each: self._sum(each) for each in sums if isinstance(each, ir.Compute)}
+        replaced: dict[ir.Instruction, list[ir.Instruction]] = {
+            each: self._sum(each) for each in sums if isinstance(each, ir.Compute)
+        }
         code = []
         for number, block in enumerate(self.program.code):
             body = [new for old in block.body for new in (*self.before.get(old, ()), *replaced.get(old, [old]))]

@@ -78,8 +78,8 @@ def fusions(nodes: list[Node]) -> dict[Node, Fusion]:
         _fuse_as_ptxas(each)
     found = {}
     for node in nodes:
-        if (each := sums.get(node.value)) and each.fused:
-            side = each.fused.side if node.args[0].value is node.value.args[0].value else 1 - each.fused.side
+        if node.value in sums and (term := sums[node.value].fused):
+            side = term.side if node.args[0].value is node.value.args[0].value else 1 - term.side
             product, negated = _without_negation(node.args[side])
             if _is_product(product):
                 found[node] = Fusion(side, product, negated)

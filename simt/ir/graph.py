@@ -294,7 +294,7 @@ class _Grapher:
         values = [id(arg.value) for arg in args]
         if isinstance(each, ir.Compute):
             commutes = each.operation.op in (Op.ADD, Op.MULTIPLY)
-            key: Hashable = (each.operation, *(sorted(values) if commutes else values))
+            key: tuple[object, ...] = (each.operation, *(sorted(values) if commutes else values))
         elif isinstance(each, ir.Load):
             key = (each.dtype, each.unit, path.memory, *values)
         elif isinstance(each, _PURE):

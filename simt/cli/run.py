@@ -36,7 +36,9 @@ def execute(args: argparse.Namespace) -> int:
     # The script's threads and exit handlers may still launch kernels after its last line.
     until_exit = ExitStack()
     atexit.register(until_exit.close)
-    until_exit.enter_context(hooks.intercept(Launcher(_print_advice, chosen_schedule(args))))
+    launcher = Launcher(_print_advice, chosen_schedule(args))
+    until_exit.enter_context(hooks.intercept(launcher))
+    until_exit.enter_context(hooks.reviewing(launcher.review))
     return run_script(script, words, as_module=args.as_module, json_faults=args.json)
 
 

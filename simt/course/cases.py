@@ -8,26 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from simt.runtime.poison import poison
+
 Shape = int | tuple[int, ...]
-
-# Quiet NaNs with a payload that no arithmetic produces, by the width of the float.
-POISONED_FLOATS = {2: 0x7EA5, 4: 0x7FC5A5A5, 8: 0x7FF8A5A5A5A5A5A5}
-POISONED_BYTE = 0xA5
-
-
-def poison(shape: Shape, dtype: DTypeLike) -> np.ndarray:
-    """An array of values that no right answer holds, standing in for memory that nothing has written."""
-    array = np.empty(shape, dtype)
-    if array.dtype.kind == "f":
-        array.view(f"u{array.itemsize}").fill(POISONED_FLOATS[array.itemsize])
-    else:
-        array.view(np.uint8).fill(POISONED_BYTE)
-    return array
-
-
-def is_poison(array: np.ndarray) -> np.ndarray:
-    bits = f"V{array.itemsize}"
-    return array.view(bits) == poison(1, array.dtype).view(bits)[0]
 
 
 @dataclass(frozen=True)

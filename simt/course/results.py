@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from simt.course.cases import Case, call_by_name, is_poison, parameters
+from simt.course.cases import Case, call_by_name, parameters
 from simt.course.lessons import assignment
 from simt.course.puzzle import Puzzle, by_output
+from simt.runtime.poison import is_poison
 
 CELLS_LISTED = 5
 LARGEST_ARRAY_SHOWN = 64

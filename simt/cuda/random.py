@@ -86,7 +86,7 @@ def xoroshiro128p_normal_float64(states: Any, index: Any) -> Any:
 def create_xoroshiro128p_states(n: int, seed: int, subsequence_start: int = 0, stream: Any = 0) -> DeviceNDArray:
     """States for `n` independent generators."""
     states = cuda.device_array(n, xoroshiro128p_dtype, stream=stream)
-    init_xoroshiro128p_states(states, seed, subsequence_start)
+    init_xoroshiro128p_states(states, seed, subsequence_start, stream)
     return states
 
 
@@ -102,7 +102,7 @@ def init_xoroshiro128p_states(states: DeviceNDArray, seed: int, subsequence_star
     jumps = _doubling_jumps()
     while len(words) < states.size:
         words = np.concatenate([words, _apply(next(jumps), words[: states.size - len(words)])])
-    states.copy_to_device(words[: states.size].view(xoroshiro128p_dtype).ravel())
+    states.copy_to_device(words[: states.size].view(xoroshiro128p_dtype).ravel(), stream)
 
 
 def _splitmix64(seed: int) -> int:

@@ -66,7 +66,7 @@ class Reduce:
         """Reduces `init` and the first `size` elements. With `res`, the result goes to `res[0]` on the device."""
         if arr.ndim != 1:
             raise ArgumentError(f"cuda.reduce can only support 1D arrays, and this one is {arr.ndim}-D.")
-        values = cuda.to_device(arr[:size])
+        values = cuda.to_device(arr[:size], stream)
         init = values.dtype.type(init)
         if values.size == 0:
             return init
@@ -78,12 +78,12 @@ class Reduce:
         blocks = min(whole, MAX_BLOCKS)
         partials = cuda.device_array(blocks + (rest > 0), values.dtype)
         if blocks:
-            kernel[blocks, BLOCK](values[: whole * BLOCK], partials, init, True)
+            kernel[blocks, BLOCK, stream](values[: whole * BLOCK], partials, init, True)
         if rest:
-            kernel[1, rest](values[-rest:], partials[blocks:], init, not blocks)
+            kernel[1, rest, stream](values[-rest:], partials[blocks:], init, not blocks)
         if partials.size > 1:
-            kernel[1, partials.size](partials, partials, init, False)
+            kernel[1, partials.size, stream](partials, partials, init, False)
         if res is None:
             return partials[0]
-        res[:1].copy_to_device(partials[:1])
+        res[:1].copy_to_device(partials[:1], stream)
         return None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from simt.errors import SimtError
+from simt.reports.findings import Outcome
 from simt.runtime.kernel import Launch
 
 _PACKAGE = Path(__file__).parents[1]
@@ -23,7 +24,10 @@ class Launcher:
         self._advised: set[str] = set()
 
     def __call__(self, launch: Launch, args: Sequence[Any]) -> Any:
-        outcome = launch.run(args, schedule=self.schedule)
+        return self.review(launch.run(args, schedule=self.schedule))
+
+    def review(self, outcome: Outcome) -> Outcome:
+        """For `hooks.reviewing`."""
         for advice in outcome.advice:
             heading = " ".join([advice.kind, *sorted({str(site.span) for site in advice.sites})])
             if heading not in self._advised:

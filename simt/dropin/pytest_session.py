@@ -11,7 +11,7 @@ import pytest
 
 from simt.dropin.launches import Launcher, explain, is_plumbing, needs_no_traceback
 from simt.python.serving.importer import serving
-from simt.reports.findings import KernelFault
+from simt.reports.findings import KernelFault, Outcome
 from simt.runtime import hooks
 from simt.runtime.kernel import Launch
 
@@ -32,12 +32,18 @@ class CheckedSession:
         config.add_cleanup(session.close)
         session.enter_context(serving())
         session.enter_context(hooks.intercept(self.launch))
+        session.enter_context(hooks.reviewing(self.review))
         config.pluginmanager.register(self, "simt-session")
 
     def launch(self, launch: Launch, args: Sequence[Any]) -> Any:
-        outcome = self.launcher(launch, args)
+        return self._noted(self.launcher(launch, args), launch.kernel.name)
+
+    def review(self, outcome: Outcome) -> Outcome:
+        return self._noted(self.launcher.review(outcome), "")
+
+    def _noted(self, outcome: Outcome, kernel: str) -> Outcome:
         if outcome.findings and not self._fault_is_expected():
-            fault = KernelFault(launch.kernel.name, outcome.findings, outcome.advice)
+            fault = KernelFault(kernel, outcome.findings, outcome.advice)
             self.new_faults.append(explain(fault, traceback.extract_stack()))
         return outcome
 

@@ -12,11 +12,14 @@ from simt.ir.instructions import NOWHERE
 from simt.python.frontend.freezing import number_type
 from simt.python.frontend.times import Time
 from simt.python.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
-from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view, to_device
+from simt.python.host.arrays import ArgHint, Out, uploaded
+from simt.python.host.device_array import DeviceRecord, device_view
 from simt.runtime.arguments import Arguments
 
 
 class TypedArguments(Arguments):
+    confined = True
+
     def __init__(self, args: Sequence[Any], names: Sequence[str]) -> None:
         super().__init__()
         types = []
@@ -47,14 +50,27 @@ class TypedArguments(Arguments):
             return dtype
         if isinstance(value, tuple):
             return CompositeType(type(value) if hasattr(value, "_fields") else tuple, tuple(map(self._add, value)))
+        if isinstance(value, ArgHint):
+            return self._add_hinted(value)
         view, host = device_view(value), None
         if view is None:
             if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
                 raise ArgumentError(_refusal(value))
-            view, host = _uploaded(value), np.asarray(value)
+            host = self.staged(np.asarray(value))
+            view = uploaded(host, isinstance(value, np.void))
         flags = view.flags
         layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
         return self._array_type(self.add_device_array(view, host), view.offset, view, layout, readonly)
+
+    def _add_hinted(self, hint: ArgHint) -> Type:
+        value = hint.value
+        if not isinstance(value, np.ndarray) or device_view(value) is not None:
+            self.always_waits |= isinstance(value, np.void) and hint.returns
+            return self._add(hint.on_device())
+        view = type(hint)(self.staged(value, hint.returns)).on_device()
+        if isinstance(hint, Out):
+            self.outputs.append(view)
+        return self._add(view)
 
     def _array_type(self, number: int, offset: int, view: Any, layout: str, readonly: bool) -> ArrayType:
         dtype, shape, strides = view.dtype, view.shape, view.strides
@@ -64,14 +80,6 @@ class TypedArguments(Arguments):
         unit = gcd(unit_of(dtype), offset, *strides)
         self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
         return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
-
-
-def _uploaded(host: Any) -> Any:
-    """Unlike `to_device`, a launch also takes an array whose axes have merely been reordered."""
-    axes = np.argsort([-stride for stride in host.strides], kind="stable")
-    if host.flags.forc or not host.transpose(axes).flags.c_contiguous:
-        return to_device(host)
-    return DeviceNDArray(host.shape, host.strides, host.dtype, gpu_data=to_device(host.transpose(axes)).gpu_data)
 
 
 def type_of(value: Any) -> Type:

@@ -105,6 +105,7 @@ class Dispatcher(Kernel):
         arguments = TypedArguments(args, self.parameters)
         compiled = self.compiled(arguments.types)
         arguments.extend(compiled.captured)
+        arguments.reads_errors = bool(self.options.get("debug"))
         return compiled, arguments
 
     def exception(self, error: tuple[type[BaseException], tuple[Any, ...]], thread: Thread) -> BaseException:

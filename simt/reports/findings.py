@@ -27,6 +27,7 @@ class AdviceKind(StrEnum):
     WRAPPED_INDEX = "wrapped-index"
     DIVISION_BY_ZERO = "division-by-zero"
     FLOAT64_LITERAL = "float64-literal"
+    UNWRITTEN = "unwritten"
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,12 @@ def _site_json(site: Site) -> dict[str, Any]:
 
 
 class KernelFault(SimtError):
-    """A launch did something whose result a GPU does not define."""
+    """A launch, or a call of the host's, did something whose result a GPU does not define."""
 
     def __init__(self, kernel: str, findings: list[Finding], advice: list[Finding]) -> None:
         faults = f"{len(findings)} fault{'s' * (len(findings) > 1)}"
-        super().__init__("\n\n".join([f"{faults} in kernel {kernel}", *map(str, findings)]))
+        where = f"kernel {kernel}" if kernel else "the host's calls"
+        super().__init__("\n\n".join([f"{faults} in {where}", *map(str, findings)]))
         self.kernel = kernel
         self.findings = findings
         self.advice = advice

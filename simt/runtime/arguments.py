@@ -1,12 +1,14 @@
 """A launch's arguments as the machine takes them: scalars, and the buffers that some of them number."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from simt.checks.host import DEFAULT_STREAM, Stream
 from simt.machine.memory import Buffer
 from simt.runtime.arrays import DeviceArray
+from simt.runtime.mirrors import Mirror, mirrored, part_of, up_to_date
 
 
 class Arguments:
@@ -15,6 +17,8 @@ class Arguments:
     A kernel's `bind` adds a scalar for each of its program's parameters, and an array for each array parameter.
     """
 
+    confined = False  # Whether the kernel is held to the arrays that it is given, rather than to their allocations.
+
     def __init__(self) -> None:
         self.scalars: list[Any] = []
         self.buffers: list[Buffer] = []
@@ -22,9 +26,49 @@ class Arguments:
         self.arrays: list[tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]] = []
         self._borrowed: dict[int, np.ndarray] = {}  # Host arrays that are still their own buffers, by number.
         self._copies: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self.pinned: list[DeviceArray] = []  # The host arrays that are pinned, so copied while the host goes on.
+        self.outputs: list[DeviceArray] = []  # Host arrays that start undefined and are written in place.
+        self.always_waits = False  # Whether something comes back to ordinary host memory, which takes a wait.
+        self.reads_errors = False  # Whether the host fetches an error code afterwards, with a blocking copy.
+        self._returning: list[DeviceArray] = []
+        self._changing: list[np.ndarray] = []
+
+    def staged(self, host: np.ndarray, returns: bool = True) -> np.ndarray:
+        """The memory from which a host array is copied in, and to which it is copied back if it `returns`."""
+        if (pinned := mirrored(host)) is None:
+            self.always_waits |= returns
+            return host
+        self.pinned.append(up_to_date(pinned))
+        if returns:
+            self._returning.append(pinned)
+        memory = pinned.window()
+        memory.flags.writeable = host.flags.writeable
+        return memory
+
+    def awaited(self, stream: Stream) -> Stream | None:
+        """The stream for which the host waits after a launch on this one. On stream 0 any copy back blocks."""
+        if self.reads_errors:
+            return DEFAULT_STREAM
+        return stream if self.always_waits or (self._returning and stream.handle == 0) else None
+
+    def pinned_results(self) -> list[DeviceArray]:
+        """The pinned arrays that the kernel may have changed."""
+        changing = self._changing
+        return [array for array in self._returning if any(np.may_share_memory(array.window(), c) for c in changing)]
+
+    def mirrored_parts(self) -> Iterator[tuple[Mirror, slice]]:
+        """All the memory that the launch may use and a Python host can see."""
+        for array in self.pinned:
+            assert isinstance(array.buffer, Mirror)
+            yield array.buffer, part_of(array)
+        for number, buffer in enumerate(self.buffers):
+            if isinstance(buffer, Mirror):
+                views = [DeviceArray(buffer, *array[1:]) for array in self.arrays if array[0] == number]
+                for part in map(part_of, views) if self.confined else [slice(0, buffer.size)]:
+                    yield buffer, part
 
     def add_device_array(self, array: DeviceArray, copy_of: np.ndarray | None = None) -> int:
-        """Returns its buffer's number. If it is a copy of a host array, that one gets the results."""
+        """Returns its buffer's number. If it is a copy of a `staged` host array, that one gets the results."""
         if array.buffer not in self.buffers:
             self.buffers.append(array.buffer)
         number = self.buffers.index(array.buffer)
@@ -35,7 +79,7 @@ class Arguments:
 
     def add_host_array(self, host: np.ndarray) -> int:
         """Likewise, for a C-contiguous array. It is copied only if the kernel may write to it."""
-        number = len(self.buffers)
+        number, host = len(self.buffers), self.staged(host)
         self.buffers.append(Buffer.holding(host))
         self.arrays.append((number, 0, host.shape, host.strides, host.dtype))
         self._borrowed[number] = host
@@ -57,7 +101,7 @@ class Arguments:
 
     def upload(self, written: Collection[int]) -> None:
         """Copies the host arrays whose buffers the kernel may write, or that overlap one. Others are only read."""
-        changing = [
+        self._changing = changing = [
             self._copies[number][0] if number in self._copies else self.buffers[number].bytes for number in written
         ]
         for number, host in self._borrowed.items():

@@ -31,22 +31,22 @@ class DeviceArray:
         """The device's memory itself as a NumPy array. Writing through it does not make a cell defined."""
         return self.buffer.window(self.offset, self.shape, self.strides, self.dtype)
 
-    def _undefined_flags(self) -> np.ndarray:
+    def undefined_flags(self) -> np.ndarray:
         return self.buffer.undefined_window(self.offset, self.shape, self.strides, self.dtype.itemsize)
 
     def define_like(self, source: "DeviceArray | None") -> None:
         """After a copy, makes this view undefined just where its source was. Host data is always defined."""
         if source is not None and source.buffer.undefined is not None:
-            flags: Any = source._undefined_flags()
+            flags: Any = source.undefined_flags()
             if source.dtype != self.dtype:
                 flags = flags.any(axis=-1, keepdims=True)
             self.buffer.refine(source.buffer.grain)
-            target = self._undefined_flags()
+            target = self.undefined_flags()
             target[...] = flags.repeat(target.shape[-1] // flags.shape[-1], axis=-1)
         elif self.nbytes == self.buffer.size and self.window().flags.forc:
             self.buffer.undefined = self.buffer.origins = None
         elif self.buffer.undefined is not None:
-            self._undefined_flags()[...] = False
+            self.undefined_flags()[...] = False
 
 
 def view_of(obj: Any) -> DeviceArray | None:

@@ -1,16 +1,22 @@
 """Makes an error point at the user's line, with none of simt's own frames in its traceback."""
 
+import contextlib
 import linecache
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from simt.checks.host import HostPlace
 from simt.errors import SimtError
 from simt.reports.findings import KernelFault
 from simt.source import Source, Span, shown_name
 
-_PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
+# The user's line may reach simt through a `with` statement or a NumPy function.
+_NOT_THE_USERS = (*(f"{folder}{os.sep}" for folder in (Path(__file__).parents[1], *np.__path__)), contextlib.__file__)
 
 
 class _AtCallersLine:
@@ -20,7 +26,7 @@ class _AtCallersLine:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, SimtError) and not (error.span or isinstance(error, KernelFault)):
-            error.span = _callers_line()
+            error.span = callers_place()()
         # An error with a note is a kernel's own exception, or Ctrl-C. Anything else is a bug, and keeps its frames.
         if error and (isinstance(error, SimtError) or hasattr(error, "__notes__")):
             vars(error)["explains_itself"] = True
@@ -30,12 +36,15 @@ class _AtCallersLine:
 at_callers_line = _AtCallersLine()
 
 
-def _callers_line() -> Span | None:
+def callers_place() -> HostPlace:
     frame: Any = sys._getframe()
-    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back and frame.f_code.co_filename.startswith(_NOT_THE_USERS):
         frame = frame.f_back
-    text = linecache.getline(frame.f_code.co_filename, frame.f_lineno).rstrip() if frame else ""
-    if not text:
+    return partial(_whole_line, frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno)
+
+
+def _whole_line(filename: str, function: str, line: int) -> Span | None:
+    text = linecache.getline(filename, line).rstrip()
+    if not text or filename.startswith(_NOT_THE_USERS):
         return None
-    source = Source(shown_name(frame.f_code.co_filename), frame.f_code.co_name, frame.f_lineno, (text,))
-    return Span(source, frame.f_lineno, len(text) - len(text.lstrip()), len(text))
+    return Span(Source(shown_name(filename), function, line, (text,)), line, len(text) - len(text.lstrip()), len(text))

@@ -7,7 +7,7 @@ from typing import Any
 from simt import limits
 from simt.errors import LaunchError
 from simt.machine.geometry import Dim3, Geometry
-from simt.runtime.device import DEFAULT_STREAM, LAST_DEFAULT_STREAM, Stream
+from simt.runtime.device import DEFAULT_STREAM, Stream
 
 
 def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
@@ -31,9 +31,14 @@ def _dim3(sizes: Any, name: str) -> Dim3:
 
 
 def stream_of(stream: Any) -> Stream:
-    if isinstance(stream, int) and stream > LAST_DEFAULT_STREAM:
-        raise LaunchError(f"The third item is the stream. For shared memory, write [blocks, threads, 0, {stream}].")
-    return stream if isinstance(stream, Stream) else DEFAULT_STREAM
+    """numba-cuda takes a stream, or 0 or None for the default one."""
+    if isinstance(stream, Stream):
+        return stream
+    if stream is None or (isinstance(stream, Integral) and not stream):
+        return DEFAULT_STREAM
+    what = repr(stream) if isinstance(stream, Integral | type) else f"a {type(stream).__name__}"
+    hint = f" For shared memory, write kernel[blocks, threads, 0, {stream}]." if isinstance(stream, Integral) else ""
+    raise LaunchError(f"Expected a Stream object or 0 in the stream's place, got {what}.{hint}")
 
 
 def refuse_as_a_gpu(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:

@@ -4,25 +4,37 @@ Work runs at once, in the order in which the host asks for it. The Device's obse
 """
 
 import itertools
+import threading
 from bisect import bisect_right, insort
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from simt.checks.checker import Checker
-from simt.checks.host import Copy, HostObserver
+from simt.checks.host import DEFAULT_STREAM as DEFAULT_STREAM
+from simt.checks.host import Call, HostObserver, HostPlace
+from simt.checks.host import Stream as Stream
+from simt.checks.streams.check import StreamCheck
+from simt.checks.streams.ledger import Cells, Mode
 from simt.errors import ArgumentError
 from simt.ir.instructions import NOWHERE
 from simt.limits import MAX_ALLOCATION_BYTES
 from simt.machine.events import Observer
 from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
+from simt.reports.findings import Finding, KernelFault, Outcome
+from simt.reports.host import CPP_HOST, PYTHON_HOST, HostSpelling, stream_findings, unwritten_advice
+from simt.runtime import hooks
 from simt.runtime.arrays import DeviceArray
+from simt.runtime.callers import at_callers_line, callers_place
 from simt.runtime.execution import Job, execute
+from simt.runtime.mirrors import MIRRORS, Mirror, part_of
+from simt.runtime.poison import is_opaque, poison_unwritten
 
 _FIRST_ADDRESS = 1 << 45  # No process has anything there, so a host read of a device address fails.
 _SPACING = 1 << 20  # A pointer that strays less than this is not taken for one into the next allocation.
@@ -34,27 +46,39 @@ class DevicePointer(NamedTuple):
     offset: int = 0
 
 
-@dataclass(frozen=True)
-class Stream:
-    """CUDA's handles for the default, legacy and per-thread streams are 0, 1 and 2."""
-
-    handle: int
-    blocking: bool = True  # Whether it and the default stream wait for each other.
-
-
-DEFAULT_STREAM = Stream(0)
 LAST_DEFAULT_STREAM = 2
+
+_caller: ContextVar[tuple[HostPlace | None, HostSpelling]] = ContextVar("caller", default=(None, PYTHON_HOST))
+
+
+def _place() -> HostPlace:
+    return _caller.get()[0] or callers_place()
+
+
+def _spelling() -> HostSpelling:
+    return _caller.get()[1]
 
 
 class Device:
     def __init__(self) -> None:
-        self.observers: list[HostObserver] = []
+        self._streams = StreamCheck()
+        self.observers: list[HostObserver] = [self._streams]
+        self._turn = threading.RLock()  # The host's threads are served one call at a time.
         # An allocation lives for as long as the program refers to it. It gets an address when one is first needed.
         self._by_address: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
         self._addresses: list[int] = []
         self._next_address = _FIRST_ADDRESS
         self._freed: deque[Buffer] = deque(maxlen=_FREED_REMEMBERED)
         self._handles = itertools.count(LAST_DEFAULT_STREAM + 1)
+
+    @contextmanager
+    def called_from(self, place: HostPlace, spelling: HostSpelling = CPP_HOST) -> Iterator[None]:
+        """For a host that is not this Python program."""
+        token = _caller.set((place, spelling))
+        try:
+            yield
+        finally:
+            _caller.reset(token)
 
     # ---- memory
 
@@ -69,14 +93,36 @@ class Device:
         buffer = Buffer(memory.reshape(-1, order="A").view(np.uint8), written=written)
         if address:
             self._register(buffer, address)
+        self._streams.host_can_see.add(buffer)
         return self._announced(buffer)
 
-    def free(self, buffer: Buffer) -> None:
-        """Its address stays known for a while, so that a use of it can be named."""
-        for observer in self.observers:
-            observer.freed(buffer)
-        buffer.free()
-        self._freed.append(buffer)
+    def mirror(self, memory: np.ndarray) -> Mirror:
+        """Likewise, for a host that cannot tell of all its own uses of the memory."""
+        mirror = Mirror(memory.reshape(-1, order="A").view(np.uint8))
+        self._streams.host_can_see.add(mirror)
+        self._announced(mirror)
+        return mirror
+
+    def release(self, mirror: Mirror) -> None:
+        """Makes it ordinary host memory again, with the results of all the work on it."""
+        with self._turn:
+            MIRRORS.discard(mirror)
+            mirror.absorb(mirror.in_use or slice(0, 0))
+            self._check_edits(mirror)
+            mirror.show(None)
+            self._conclude()
+
+    def free(self, buffer: Buffer, stream: Stream | None = None) -> None:
+        """At once, or in a stream's order. Its address stays known for a while, so that a use of it can be named."""
+        with self._turn:
+            if stream:
+                whole = DeviceArray.of_bytes(buffer, 0, buffer.size)
+                self._tell_copy(Call(_place(), "the call that frees it", stream), whole, None)
+            for observer in self.observers:
+                observer.freed(buffer)
+            buffer.free()
+            self._freed.append(buffer)
+            self._conclude()
 
     def address_of(self, buffer: Buffer) -> int:
         if not buffer.address:
@@ -129,41 +175,138 @@ class Device:
         stream: Stream = DEFAULT_STREAM,
         convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
     ) -> None:
-        """`target[...] = source`, so one value fills all of it. On the device, undefined cells stay undefined."""
-        values, room = (each.window() if isinstance(each, DeviceArray) else each for each in (source, target))
-        room[...] = convert(values)
-        if isinstance(target, DeviceArray):
-            target.define_like(source if isinstance(source, DeviceArray) else None)
-        for observer in self.observers:
-            ends = [each.region if isinstance(each, DeviceArray) else each for each in (target, source)]
-            observer.copied(Copy(ends[0], ends[1], stream.handle))
+        """`target[...] = source`, so one value fills all of it. The host does not wait for it.
 
-    def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> Checker:
-        """With no stream it is an experiment on copies, which is no part of the program."""
-        lasting = self.observers if stream else []
-        for observer in lasting:
-            assert stream
-            observer.launching(stream.handle)
-        return execute(job, [*lasting, *observers])
+        Undefined cells stay undefined on the device, and come to the host as poison.
+        """
+        with self._turn:
+            written, read = ends = [each if isinstance(each, DeviceArray) else None for each in (target, source)]
+            for end in ends:
+                if end is not None and isinstance(end.buffer, Mirror):
+                    self._lend(end.buffer, part_of(end))
+            to_host = written is None or written.buffer in self._streams.host_can_see
+            advice = self._bring_back(read) if to_host and read is not None else []
+            values, room = (each.window() if isinstance(each, DeviceArray) else each for each in (source, target))
+            room[...] = convert(values)
+            if written is not None:
+                written.define_like(None if to_host else read)
+            self._tell_copy(Call(_place(), "the copy", stream), written, read)
+            self._conclude(advice)
+
+    def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome]:
+        """With no stream it is an experiment on copies, which is no part of the program.
+
+        The outcome is what lies outside the launch: races with other calls, and advice on what it copies back.
+        """
+        if stream is None:
+            return execute(job, observers), Outcome([], [])
+        arguments, name = job.arguments, job.compiled.program.name
+        with self._turn:
+            self._streams.take_races()  # An interrupted launch may have left some.
+            call, resident = Call(_place(), f"kernel {name}", stream), arguments.resident
+            for mirror, part in arguments.mirrored_parts():
+                self._lend(mirror, part)
+            staging = call._replace(what="the copy of a pinned argument")
+            for array in arguments.pinned:
+                self._tell_copy(staging, None, array)
+            watchers = filter(None, [observer.launching(call, resident) for observer in self.observers])
+            checker = execute(job, [*watchers, *observers])
+            for array in arguments.pinned_results():
+                self._tell_copy(staging, array, None)
+            advice = [each for array in arguments.outputs for each in self._bring_back(array)]
+            if awaited := arguments.awaited(stream):
+                self._wait(lambda observer: observer.synchronized(awaited))
+            return checker, Outcome(stream_findings(self._streams.take_races(), _spelling()), advice)
+
+    def _tell_copy(self, call: Call, target: DeviceArray | None, source: DeviceArray | None) -> None:
+        for observer in self.observers:
+            observer.copied(call, *(None if end is None else end.region for end in (target, source)))
+
+    def _bring_back(self, array: DeviceArray) -> list[Finding]:
+        if (unwritten := poison_unwritten(array)) is None:
+            return []
+        return [unwritten_advice(_place(), unwritten, "bytes" if is_opaque(array.dtype) else "cells", _spelling())]
+
+    def _conclude(self, advice: Sequence[Finding] = ()) -> None:
+        """Ends a call that is no launch."""
+        if (races := self._streams.take_races()) or advice:
+            outcome = hooks.review(Outcome(stream_findings(races, _spelling()), list(advice)))
+            if outcome.findings:
+                with at_callers_line:
+                    raise KernelFault("", outcome.findings, outcome.advice)
+
+    # ---- the host's own use of memory
+
+    def is_busy(self, buffer: Buffer) -> bool:
+        """Whether work that the host has not waited for uses it."""
+        return self._streams.is_busy(buffer)
+
+    def pending(self, buffer: Buffer, stream: Stream | None = None) -> tuple[np.ndarray, np.ndarray] | None:
+        """Flags for the bytes that such work uses at all, and for those that it writes. A callback gives its stream."""
+        with self._turn:
+            used, written = (
+                self._streams.pending(buffer, stream, mode, 0, buffer.size) for mode in (Mode.WRITE, Mode.READ)
+            )
+        return None if used is None else (used, np.zeros_like(used) if written is None else written)
+
+    def host_access(self, array: DeviceArray, writes: bool, stream: Stream | None = None) -> None:
+        """Raises KernelFault if the host, or a callback in this stream, is too early."""
+        with self._turn:
+            call, mode = Call(_place(), "the host", stream), Mode.WRITE if writes else Mode.READ
+            self._streams.host_access(call, array.buffer, Cells.of(array.region), mode)
+            self._conclude()
+
+    def _lend(self, mirror: Mirror, part: slice) -> None:
+        mirror.lend(part)
+        self._check_edits(mirror)
+
+    def _check_edits(self, mirror: Mirror) -> None:
+        while mirror.edits:
+            call = Call(_place(), "somewhere before this line, the host", None)
+            self._streams.host_access(call, mirror, Cells(mirror.edits.pop(), 1, 1), Mode.WRITE)
 
     # ---- order
 
     def create_stream(self, blocking: bool = True) -> Stream:
+        if not blocking:
+            self.expect_non_blocking()
         return Stream(next(self._handles), blocking)
 
+    def expect_non_blocking(self) -> None:
+        """From now on, work on the default stream is watched like any other."""
+        self._streams.has_non_blocking = True
+
     def record(self, event: object, stream: Stream) -> None:
-        for observer in self.observers:
-            observer.recorded(event, stream.handle)
+        with self._turn:
+            for observer in self.observers:
+                observer.recorded(event, stream)
 
     def wait(self, event: object, stream: Stream | None = None) -> None:
         """Makes a stream wait for the event, or else the host."""
-        for observer in self.observers:
-            observer.waited(event, stream.handle if stream else None)
+        with self._turn:
+            if stream:
+                for observer in self.observers:
+                    observer.waited(event, stream)
+                return
+            self._wait(lambda observer: observer.waited(event, None))
+            self._conclude()
 
     def synchronize(self, stream: Stream | None = None) -> None:
         """The host waits for a stream, or else for all of them."""
+        with self._turn:
+            self._wait(lambda observer: observer.synchronized(stream))
+            self._conclude()
+
+    def _wait(self, tell: Callable[[HostObserver], None]) -> None:
+        lent = [(mirror, mirror.in_use) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []
+        for mirror, part in lent:
+            self._lend(mirror, part)
         for observer in self.observers:
-            observer.synchronized(stream.handle if stream else None)
+            tell(observer)
+        for mirror, part in lent:
+            mirror.show(self._streams.pending(mirror, None, Mode.READ, part.start, part.stop))
+            if not self.is_busy(mirror):
+                mirror.in_use = None
 
 
 DEVICE = Device()

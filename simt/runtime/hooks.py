@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from simt.runtime.kernel import Launch
 
 Interceptor = Callable[["Launch", Sequence[Any]], "Outcome"]
+Reviewer = Callable[["Outcome"], "Outcome"]
 _interceptors: list[Interceptor] = []
+_reviewers: list[Reviewer] = []
 
 
 @contextmanager
@@ -24,3 +26,17 @@ def intercept(interceptor: Interceptor) -> Iterator[None]:
 
 def run(launch: "Launch", args: Sequence[Any]) -> "Outcome":
     return _interceptors[-1](launch, args) if _interceptors else launch.run(args)
+
+
+@contextmanager
+def reviewing(reviewer: Reviewer) -> Iterator[None]:
+    """Meanwhile the outcome of every call but a launch, such as a copy, passes through the reviewer."""
+    _reviewers.append(reviewer)
+    try:
+        yield
+    finally:
+        _reviewers.remove(reviewer)
+
+
+def review(outcome: "Outcome") -> "Outcome":
+    return _reviewers[-1](outcome) if _reviewers else outcome

@@ -115,13 +115,14 @@ class Launch:
             if isinstance(args, Snapshot):
                 arguments.stand_in(args.stand_ins)
             job = Job(compiled, kernel.language, geometry, arguments, schedule or _LOCKSTEP, step_limit, quiet)
-            checker = DEVICE.launch(job, observers, None if isinstance(args, Snapshot) else self.stream)
+            checker, outside = DEVICE.launch(job, observers, None if isinstance(args, Snapshot) else self.stream)
             if failure := checker.failure:
                 assert failure.instruction.error
                 error = kernel.exception(failure.instruction.error, geometry.thread(int(failure.threads[0])))
                 error.add_note(failure.instruction.span.quote())
                 raise error
-            return outcome_of(checker, kernel.language)
+            inside = outcome_of(checker, kernel.language)
+            return Outcome(outside.findings + inside.findings, inside.advice + outside.advice)
 
     def snapshot(self, args: Sequence[Any]) -> Snapshot:
         """Copies of the arguments, and of all other device memory that the kernel can reach."""

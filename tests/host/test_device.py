@@ -5,24 +5,26 @@ import numpy as np
 import simt
 from simt import cuda
 from simt.checks.host import HostObserver
+from simt.machine.events import Observer
 from simt.runtime.device import DEVICE
 
 
-class Log(HostObserver):
+class Log(HostObserver, Observer):
     def __init__(self):
         self.lines = []
 
     def allocated(self, buffer):
         self.lines.append(("allocate", buffer.size))
 
-    def launching(self, stream):
-        self.lines.append(("launch", stream))
+    def launching(self, call, buffers):
+        self.lines.append(("launch", call.stream))
+        return self
 
     def access(self, access):
         self.lines.append(("access", access.threads.tolist()))
 
-    def copied(self, copy):
-        self.lines.append(("down" if isinstance(copy.target, np.ndarray) else "up", copy.stream))
+    def copied(self, call, target, source):
+        self.lines.append(("up" if target else "down", call.stream))
 
     def synchronized(self, stream):
         self.lines.append(("wait", stream))
@@ -38,7 +40,6 @@ def test_launches_and_copies_are_heard_in_order_and_experiments_are_not(monkeypa
     a = cuda.to_device(np.ones(2), stream)
     clear[1, 2, stream](a)
     simt.witness(clear[1, 2], a, tries=2)
-    stream.synchronize()
     a.copy_to_host()
-    on = stream.handle
-    assert log.lines == [("allocate", 16), ("up", on), ("launch", on), ("access", [0, 1]), ("wait", on), ("down", on)]
+    on = stream
+    assert log.lines == [("allocate", 16), ("up", on), ("launch", on), ("access", [0, 1]), ("down", on), ("wait", on)]

@@ -1,10 +1,47 @@
-"""What numba-cuda asks of the two ends of a copy, and how it converts between them."""
+"""What numba-cuda asks of the two ends of a copy, how it converts between them, and when the host waits."""
+
+from typing import Any
 
 import numpy as np
 
 from simt.errors import ArgumentError
-from simt.python.host.layout import without_repeats
+from simt.python.host.layout import extent, without_repeats
 from simt.python.numerics import cast
+from simt.runtime.arrays import DeviceArray
+from simt.runtime.configuration import stream_of
+from simt.runtime.device import DEVICE
+from simt.runtime.mirrors import mirrored
+
+
+def either_side(host: np.ndarray) -> DeviceArray | np.ndarray:
+    """The device's side of a host array if it is pinned, or else the array."""
+    pinned = mirrored(host)
+    return host if pinned is None else pinned
+
+
+def upload(target: DeviceArray, host: np.ndarray, stream: Any) -> None:
+    """With no stream the call blocks. Ordinary memory is set aside at once, so the host may use it again."""
+    queue = stream_of(stream)
+    DEVICE.copy(target, either_side(host), queue)
+    if not stream:
+        DEVICE.synchronize(queue)
+
+
+def download(host: np.ndarray, source: DeviceArray, stream: Any) -> None:
+    """Only a copy on a stream into pinned memory leaves the host free to go on."""
+    queue, target = stream_of(stream), either_side(host)
+    DEVICE.copy(target, source, queue, lambda values: values.reshape(host.shape))
+    if not stream or target is host:
+        DEVICE.synchronize(queue)
+
+
+def require_no_gaps(host: np.ndarray) -> None:
+    first, end = extent(host.shape, host.strides, host.itemsize)
+    if end - first > host.nbytes:
+        raise ArgumentError(
+            "copy_to_host cannot fill a host array with gaps: a GPU copies one stretch of bytes, and so overwrites "
+            "the cells between as well. Write host[...] = device_array.copy_to_host()."
+        )
 
 
 def dense_core(array: np.ndarray) -> np.ndarray:

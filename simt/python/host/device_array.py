@@ -10,7 +10,15 @@ from typing import Any, Self
 import numpy as np
 
 from simt.errors import ArgumentError, UnsupportedError
-from simt.python.host.copies import converted, dense_core, require_compatible
+from simt.python.host.copies import (
+    converted,
+    dense_core,
+    download,
+    either_side,
+    require_compatible,
+    require_no_gaps,
+    upload,
+)
 from simt.python.host.layout import (
     Shape,
     as_shape,
@@ -21,9 +29,10 @@ from simt.python.host.layout import (
     select,
     without_repeats,
 )
+from simt.python.host.streams import external_stream
 from simt.runtime.arrays import DeviceArray, view_of
 from simt.runtime.configuration import stream_of
-from simt.runtime.device import DEVICE, DevicePointer, Stream
+from simt.runtime.device import DEVICE, DevicePointer
 
 
 class DeviceNDArrayBase(DeviceArray):
@@ -90,13 +99,14 @@ class DeviceNDArrayBase(DeviceArray):
         if any(stride < 0 for stride in self.strides):
             raise UnsupportedError(f"D->H copy not implemented for negative strides: {self.strides}")
         if ary is None:
-            block = np.empty(self.alloc_size, np.uint8)
-            DEVICE.copy(block, DeviceArray.of_bytes(self.buffer, self.offset, block.size), self._stream(stream))
-            return np.ndarray(self.shape, self.dtype, block, 0, self.strides if self.size else None)
-        if not isinstance(ary, np.ndarray | np.void):
+            block = np.zeros(self.alloc_size, np.uint8)
+            ary = np.ndarray(self.shape, self.dtype, block, 0, self.strides if self.size else None)
+        elif not isinstance(ary, np.ndarray | np.void):
             raise ArgumentError(f"copy_to_host fills a NumPy array, not a {type(ary).__name__}.")
-        require_compatible(self.window(), np.asarray(ary))
-        DEVICE.copy(np.asarray(ary), self, self._stream(stream), lambda values: values.reshape(ary.shape))
+        else:
+            require_compatible(self.window(), np.asarray(ary))
+            require_no_gaps(np.asarray(ary))
+        download(np.asarray(ary), self, stream or self.stream)
         return ary
 
     def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
@@ -110,15 +120,13 @@ class DeviceNDArrayBase(DeviceArray):
             values = np.asarray(values, order="C" if target.flags.c_contiguous else "F")
         require_compatible(target, dense_core(values))
         block = self._bytes()
-        DEVICE.copy(
-            block, values.ravel("K").view(block.dtype) if source is None else source._bytes(), self._stream(stream)
-        )
+        if source is None:
+            upload(block, values.ravel("K").view(block.dtype), stream or self.stream)
+        else:
+            DEVICE.copy(block, source._bytes(), stream_of(stream or self.stream))
 
     def get_ipc_handle(self) -> None:
         raise UnsupportedError("simt leaves out get_ipc_handle: simulated memory belongs to one process.")
-
-    def _stream(self, given: Any) -> Stream:
-        return stream_of(given or self.stream)
 
     def _view(self, shape: Shape, strides: Shape, skip: int = 0, dtype: Any = None, stream: Any = 0) -> "DeviceNDArray":
         memory = DevicePointer(self.buffer, self.offset + skip)
@@ -148,7 +156,10 @@ class DeviceNDArrayBase(DeviceArray):
                 raise ArgumentError(
                     f"Can't copy sequence with size {given} to array axis {self.ndim - axis} with dimension {room}"
                 )
-        DEVICE.copy(self, values if source is None else source, self._stream(0), partial(converted, dtype=self.dtype))
+        stream, convert = stream_of(self.stream), partial(converted, dtype=self.dtype)
+        DEVICE.copy(self, either_side(values) if source is None else source, stream, convert)
+        if not self.stream:
+            DEVICE.synchronize(stream)
 
 
 class DeviceRecord(DeviceNDArrayBase):
@@ -275,7 +286,10 @@ def from_cuda_array_interface(desc: dict[str, Any], owner: Any = None, sync: boo
     pointer = DEVICE.find(desc["data"][0])
     if pointer is None and 0 not in shape:
         raise UnsupportedError("simt cannot reach an array that another library keeps on a GPU. Pass a NumPy copy.")
-    return DeviceNDArray(shape, strides, dtype, gpu_data=pointer)
+    stream = 0 if desc.get("stream") is None else external_stream(desc["stream"])
+    if stream and sync:
+        stream.synchronize()
+    return DeviceNDArray(shape, strides, dtype, stream, pointer)
 
 
 def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> Any:

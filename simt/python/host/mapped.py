@@ -1,29 +1,87 @@
-"""Arrays that the host and the device share: mapped and managed memory."""
+"""Arrays that the host and the device share: pinned, mapped and managed memory."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 
-from simt.machine.memory import Buffer
 from simt.python.host.device_array import DeviceNDArray, to_device
-from simt.runtime.device import DevicePointer
+from simt.runtime.device import DEVICE, DevicePointer
+from simt.runtime.mirrors import mirrored, up_to_date
 
 
-class MappedNDArray(np.ndarray):
-    """A NumPy array that kernels use in place. The host's writes are not seen, so all of it counts as defined."""
+def _plain(value: Any) -> Any:
+    return value.view(np.ndarray) if isinstance(value, PinnedNDArray) else value
 
-    allocation: Buffer | None
+
+def _check(value: Any, writes: bool, key: Any = ...) -> None:
+    """Raises KernelFault if the host is too early in using `value[key]`."""
+    whole = mirrored(value) if isinstance(value, PinnedNDArray) else None
+    if whole is None or not DEVICE.is_busy(whole.buffer):
+        return
+    indices = key if isinstance(key, tuple) else (key,)
+    if not any(index is ... for index in indices) and not isinstance(key, str):
+        key = (*indices, ...)  # Which gives a view even of one element.
+    # Arrays of indices give a copy, which tells nothing of where it came from.
+    if (part := mirrored(_plain(value)[key])) is not None:
+        DEVICE.host_access(part, writes)
+
+
+def _checking(method: Callable[..., Any], writes: bool = False) -> Any:
+    @wraps(method)
+    def checked(self: np.ndarray, *args: Any, **keywords: Any) -> Any:
+        _check(self, writes)
+        return method(_plain(self), *args, **keywords)
+
+    return checked
+
+
+class PinnedNDArray(np.ndarray):
+    """A NumPy array that reports the line on which the host uses it too early.
+
+    NumPy has ways around these methods. Then a read gives the old values, and a write is found at a later call.
+    """
+
     stream: Any = 0
 
-    def __array_finalize__(self, parent: Any) -> None:
-        self.allocation = getattr(parent, "allocation", None)
+    def __getitem__(self, key: Any) -> Any:
+        item = super().__getitem__(key)
+        if not isinstance(item, np.ndarray | np.void):
+            _check(self, False, key)
+        return item
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        _check(self, True, key)
+        _check(value, False)
+        super().__setitem__(key, value)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        outputs = keywords.get("out", ())
+        for value in outputs:
+            _check(value, True)
+        for value in inputs:
+            _check(value, False)
+        if outputs:
+            keywords["out"] = tuple(map(_plain, outputs))
+        result = getattr(ufunc, method)(*map(_plain, inputs), **{k: _plain(v) for k, v in keywords.items()})
+        return outputs[0] if len(outputs) == 1 else result
+
+    __repr__, __str__, copy, astype, tolist, tobytes = map(
+        _checking, (repr, str, np.ndarray.copy, np.ndarray.astype, np.ndarray.tolist, np.ndarray.tobytes)
+    )
+    fill = _checking(np.ndarray.fill, writes=True)
+
+
+class MappedNDArray(PinnedNDArray):
+    """Kernels use it in place. Not all of the host's writes are seen, so all of it counts as defined."""
 
     def on_device(self) -> DeviceNDArray | None:
-        """None for a copy or a result of arithmetic: NumPy gives those this class too, but in ordinary memory."""
-        buffer = self.allocation
-        if buffer is None or not 0 <= (offset := self.ctypes.data - buffer.bytes.ctypes.data) < buffer.size:
+        """None for a copy: NumPy gives some of those this class too, but in ordinary memory."""
+        if (view := mirrored(self)) is None:
             return None
-        return DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, DevicePointer(buffer, offset))
+        memory = DevicePointer(up_to_date(view).buffer, view.offset)
+        return DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, memory)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -32,10 +90,10 @@ class MappedNDArray(np.ndarray):
         return view.__cuda_array_interface__
 
     def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
-        return to_device(self).copy_to_host(ary)
+        return to_device(self).copy_to_host(ary, stream)
 
     def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
-        to_device(self).copy_to_device(ary)
+        to_device(self).copy_to_device(ary, stream)
 
 
 class ManagedNDArray(MappedNDArray):

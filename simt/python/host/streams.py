@@ -1,4 +1,4 @@
-"""Streams and events. Work runs at once, in the order that the host asks for it, so nothing is ever pending."""
+"""Streams and events. Work runs at once, but counts as pending until the host has waited for it."""
 
 import time
 import warnings
@@ -37,6 +37,8 @@ class Stream(device.Stream):
         self.synchronize()
 
     def add_callback(self, callback: Callable[["Stream", int, Any], object], arg: Any = None) -> None:
+        """It may tell the host that the stream is done, in ways that cannot be seen. So it counts as a wait."""
+        self.synchronize()
         try:
             callback(self, 0, arg)
         except Exception as error:  # On a GPU it runs on the driver's thread, and cannot raise in the caller's.
@@ -46,6 +48,7 @@ class Stream(device.Stream):
         """A future that gives this stream."""
         import asyncio
 
+        self.synchronize()
         future = asyncio.get_running_loop().create_future()
         future.set_result(self)
         return future
@@ -59,10 +62,12 @@ class Event:
         self.recorded_at: float | None = None
 
     def record(self, stream: Any = 0) -> None:
-        self.recorded_at = time.perf_counter()
         DEVICE.record(self, stream_of(stream))
+        self.recorded_at = time.perf_counter()
 
     def query(self) -> bool:
+        """The answer tells the host that the work is done, as a wait would."""
+        self.synchronize()
         return True
 
     def synchronize(self) -> None:
@@ -81,6 +86,7 @@ class Event:
 
 
 def stream() -> Stream:
+    """A blocking stream, as numba-cuda creates it with no flags."""
     return Stream(DEVICE.create_stream().handle)
 
 

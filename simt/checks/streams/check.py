@@ -1,0 +1,161 @@
+"""Finds calls that use the same bytes when neither waits for the other.
+
+Work runs at once, in the host's order, so each call is compared with the earlier ones that a GPU may not have finished.
+Work on the default stream is not watched while nothing could overlap it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, WeakSet
+
+import numpy as np
+
+from simt.checks.host import Call, HostObserver, Region, Stream
+from simt.checks.streams.ledger import Cells, Ledger, Mode, Work
+from simt.checks.streams.order import Clock, Order, Queue, queue_of
+from simt.ir.instructions import Atomic, Load, Store
+from simt.machine.events import Access, Observer, Setup
+from simt.machine.memory import Buffer, NamedArray
+
+_MODES: dict[type, Mode] = {Load: Mode.READ, Store: Mode.WRITE, Atomic: Mode.ATOMIC}
+
+
+class Use(NamedTuple):
+    work: Work
+    mode: Mode
+
+
+class StreamRace(NamedTuple):
+    earlier: Use
+    later: Use
+    byte: int
+
+
+class StreamCheck(HostObserver):
+    def __init__(self) -> None:
+        self.races: list[StreamRace] = []
+        self.host_can_see: WeakSet[Buffer] = WeakSet()
+        self.has_non_blocking = False
+        self._order = Order()
+        self._ledgers: WeakKeyDictionary[Buffer, dict[tuple[Queue, Mode], Ledger]] = WeakKeyDictionary()
+
+    def watches(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
+        """Other work is ordered with all the work before and after it, and out of the host's sight."""
+        return not stream.is_default or self.has_non_blocking or any(each in self.host_can_see for each in buffers)
+
+    def take_races(self) -> list[StreamRace]:
+        races, self.races = self.races, []
+        return races
+
+    # ---- work
+
+    def launching(self, call: Call, buffers: Sequence[Buffer]) -> Observer | None:
+        clock = self._start(call, buffers)
+        return _LaunchWatcher(self, call, clock, buffers) if clock and buffers else None
+
+    def copied(self, call: Call, target: Region | None, source: Region | None) -> None:
+        ends = [(region, mode) for region, mode in ((source, Mode.READ), (target, Mode.WRITE)) if region]
+        if clock := self._start(call, [region.buffer for region, _ in ends]):
+            for region, mode in ends:
+                self.account(call, clock, region.buffer, mode).add(Cells.of(region))
+
+    def host_access(self, call: Call, buffer: Buffer, cells: Cells, mode: Mode) -> None:
+        """A call with a stream is a callback there."""
+        rivals = self._unfinished(buffer, self._order.before(call.stream), mode)
+        _Account(self.races, Use(Work(0, call), mode), rivals, None).add(cells)
+
+    def is_busy(self, buffer: Buffer) -> bool:
+        return buffer in self._ledgers
+
+    def pending(self, buffer: Buffer, stream: Stream | None, mode: Mode, start: int, stop: int) -> np.ndarray | None:
+        """Flags the bytes that the host, or a callback in a stream, must not yet use in this way."""
+        rivals = self._unfinished(buffer, self._order.before(stream), mode)
+        flags = [ledger.used_after(finished, start, stop) for ledger, finished, _ in rivals]
+        return np.logical_or.reduce(flags) if flags else None
+
+    def account(
+        self, call: Call, clock: Clock, buffer: Buffer, mode: Mode, arrays: tuple[NamedArray, ...] = ()
+    ) -> "_Account":
+        assert call.stream
+        queue, rivals = queue_of(call.stream), self._unfinished(buffer, clock, mode)
+        ledgers = self._ledgers.setdefault(buffer, {})
+        if (queue, mode) not in ledgers:
+            ledgers[queue, mode] = Ledger(buffer.size)
+        return _Account(self.races, Use(Work(clock[queue], call, arrays), mode), rivals, ledgers[queue, mode])
+
+    def _start(self, call: Call, buffers: Sequence[Buffer]) -> Clock | None:
+        """The work's clock, if it is to be watched. Unwatched work still orders the work around it."""
+        assert call.stream
+        if self.watches(call.stream, buffers):
+            return self._order.enqueue(call.stream)
+        if self._ledgers:
+            self._order.enqueue(call.stream)
+        return None
+
+    def _unfinished(self, buffer: Buffer, clock: Clock, mode: Mode) -> list[tuple[Ledger, int, Mode]]:
+        return [
+            (ledger, clock.get(queue, 0), used)
+            for (queue, used), ledger in self._ledgers.get(buffer, {}).items()
+            if ledger.latest > clock.get(queue, 0) and mode.clashes_with(used)
+        ]
+
+    # ---- order
+
+    def recorded(self, event: object, stream: Stream) -> None:
+        self._order.record(event, stream)
+
+    def waited(self, event: object, stream: Stream | None) -> None:
+        self._order.wait(event, stream)
+        if stream is None:
+            self._forget_finished()
+
+    def synchronized(self, stream: Stream | None) -> None:
+        if self._ledgers:
+            self._order.synchronize(stream)
+            self._forget_finished()
+
+    def _forget_finished(self) -> None:
+        host = self._order.host
+        for buffer, ledgers in list(self._ledgers.items()):
+            for queue, mode in [key for key, ledger in ledgers.items() if ledger.latest <= host.get(key[0], 0)]:
+                del ledgers[queue, mode]
+            if not ledgers:
+                del self._ledgers[buffer]
+        self._order.keep_only({queue for ledgers in self._ledgers.values() for queue, _ in ledgers})
+
+
+class _Account(NamedTuple):
+    """One call's use of one allocation in one way. Each rival ledger comes with the ticket that is finished there."""
+
+    races: list[StreamRace]
+    use: Use
+    rivals: list[tuple[Ledger, int, Mode]]
+    ledger: Ledger | None
+
+    def add(self, cells: Cells) -> None:
+        for rival in self.rivals[:]:
+            ledger, finished, mode = rival
+            if found := ledger.first_after(finished, cells):
+                self.races.append(StreamRace(Use(found[0], mode), self.use, found[1]))
+                self.rivals.remove(rival)
+        if self.ledger:
+            self.ledger.note(self.use.work, cells)
+
+
+class _LaunchWatcher(Observer):
+    def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
+        self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
+        self._accounts: dict[tuple[int, type], _Account] = {}
+
+    def begin(self, setup: Setup) -> None:
+        self._arrays = setup.arrays
+
+    def access(self, access: Access) -> None:
+        if access.buffer not in self._buffers:
+            return
+        number, kind = key = access.number, type(access.instruction)
+        if key not in self._accounts:
+            arrays = tuple(array for array in self._arrays if array.buffer == number)
+            self._accounts[key] = self._check.account(self._call, self._clock, access.buffer, _MODES[kind], arrays)
+        unit, width = access.unit, access.instruction.dtype.itemsize
+        self._accounts[key].add(Cells(access.run if access.run and unit == width else access.position, unit, width))

@@ -1,0 +1,117 @@
+"""For each byte of an allocation, the latest work of one stream to use it in one way."""
+
+from enum import Enum
+from math import gcd, prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simt.checks.host import Call, Region
+from simt.machine.memory import NamedArray
+
+_WIDEST_GRAIN = 16
+_MOST_NOTES = 4096
+_MOST_NOTED_POSITIONS = 1 << 22
+
+
+class Mode(Enum):
+    READ = "reads"
+    WRITE = "writes"
+    ATOMIC = "atomically updates"
+
+    def clashes_with(self, other: "Mode") -> bool:
+        return self is not other or self is Mode.WRITE
+
+
+class Cells(NamedTuple):
+    """`width` bytes at each position. Positions count `unit` bytes, and a range has no gaps between its cells."""
+
+    positions: range | np.ndarray
+    unit: int
+    width: int
+
+    @staticmethod
+    def between(start: int, stop: int) -> "Cells":
+        unit = gcd(start, stop, _WIDEST_GRAIN)
+        return Cells(range(start // unit, stop // unit), unit, unit)
+
+    @staticmethod
+    def of(region: Region) -> "Cells":
+        buffer, offset, shape, strides, dtype = region
+        if buffer.window(offset, shape, strides, dtype).flags.forc:
+            return Cells.between(offset, offset + prod(shape) * dtype.itemsize)
+        unit = gcd(offset, dtype.itemsize, *strides)
+        steps = (np.arange(length) * (stride // unit) for length, stride in zip(shape, strides, strict=True))
+        return Cells(np.asarray(sum(np.ix_(*steps), offset // unit)), unit, dtype.itemsize)
+
+    def index(self, grain: int) -> Any:
+        """Selects them in an array that has an entry for every `grain` bytes."""
+        positions, scale = self.positions, self.unit // grain
+        if isinstance(positions, range):
+            return slice(positions.start * scale, positions.stop * scale)
+        if self.unit == self.width == grain:
+            return positions.ravel()
+        return (positions.reshape(-1, 1) * scale + np.arange(self.width // grain)).ravel()
+
+
+class Work(NamedTuple):
+    """A call as one allocation meets it, with the names that a kernel has for that memory."""
+
+    ticket: int
+    call: Call
+    arrays: tuple[NamedArray, ...] = ()
+
+
+class Ledger:
+    """Older work need not be kept: whatever waits for the latest has waited for that too.
+
+    Uses are only noted until someone asks, and on a single stream nobody does.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.latest = 0
+        self._size = size
+        self._grain = gcd(size, _WIDEST_GRAIN)
+        self._tickets: np.ndarray | None = None
+        self._works: dict[int, Work] = {}
+        self._notes: list[tuple[int, Cells]] = []
+        self._noted_positions = 0
+
+    def note(self, work: Work, cells: Cells) -> None:
+        self.latest, self._works[work.ticket] = work.ticket, work
+        self._notes.append((work.ticket, cells))
+        self._noted_positions += getattr(cells.positions, "size", 0)
+        if len(self._notes) > _MOST_NOTES or self._noted_positions > _MOST_NOTED_POSITIONS:
+            self._settled(cells)
+
+    def first_after(self, finished: int, cells: Cells) -> tuple[Work, int] | None:
+        """Of these cells, the first byte that work with a later ticket than `finished` uses, and that work."""
+        tickets = self._settled(cells)
+        index = cells.index(self._grain)
+        late = tickets[index] > finished
+        if not late.any():
+            return None
+        entry = index.start + int(late.argmax()) if isinstance(index, slice) else int(index[late].min())
+        return self._works[int(tickets[entry])], entry * self._grain
+
+    def used_after(self, finished: int, start: int, stop: int) -> np.ndarray:
+        """Likewise, a flag for each byte of a stretch."""
+        cells = Cells.between(start, stop)
+        tickets = self._settled(cells)
+        return (tickets[cells.index(self._grain)] > finished).repeat(self._grain)
+
+    def _settled(self, asked: Cells) -> np.ndarray:
+        """The ticket of each grain, with grains small enough for the notes and the cells asked about."""
+        sizes = {size for _, cells in [*self._notes, (0, asked)] for size in (cells.unit, cells.width)}
+        grain = gcd(self._grain, *sizes)
+        if self._tickets is None:
+            self._tickets = np.zeros(self._size // grain, np.uint32)
+        elif grain != self._grain:
+            self._tickets = self._tickets.repeat(self._grain // grain)
+        self._grain = grain
+        for ticket, cells in self._notes:
+            self._tickets[cells.index(grain)] = ticket
+        self._notes, self._noted_positions = [], 0
+        if len(self._works) > _MOST_NOTES + 2 * self._tickets.size:
+            self._works = {ticket: self._works[ticket] for ticket in np.unique(self._tickets).tolist() if ticket}
+        return self._tickets

@@ -1,0 +1,86 @@
+"""Pinned, mapped and managed memory of a Python host, whose every use of it cannot be seen.
+
+Work runs at once, but the host must not see a result before it has waited for it. So each side has its own bytes.
+The host's changes are found by comparison and go to the device; the device's are shown as their work is waited for.
+"""
+
+from typing import Any
+from weakref import WeakSet
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+
+from simt.machine.memory import Buffer
+from simt.runtime.arrays import DeviceArray
+
+MIRRORS: WeakSet["Mirror"] = WeakSet()
+
+
+class Mirror(Buffer):
+    """`bytes` are the device's, and `host` the host's."""
+
+    def __init__(self, host: np.ndarray) -> None:
+        super().__init__(host.copy())
+        self.host, self.start = host, host.ctypes.data
+        self.edits: list[np.ndarray] = []  # The bytes that the host was found to have changed under pending work.
+        self.in_use: slice | None = None  # Holds all that pending work may use.
+        self._agreed = host.copy()  # The host's bytes when they were last compared or shown.
+        MIRRORS.add(self)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        """An array made from this keeps it alive."""
+        return self.host.__array_interface__
+
+    def copy(self) -> Buffer:
+        self.absorb(slice(0, self.size))
+        return super().copy()
+
+    def absorb(self, part: slice) -> None:
+        now = self.host[part].copy()
+        changed = now != self._agreed[part]
+        if changed.any():
+            np.copyto(self.bytes[part], now, where=changed)
+            self._agreed[part] = now
+            if self.in_use and part.start < self.in_use.stop and self.in_use.start < part.stop:
+                self.edits.append(np.flatnonzero(changed) + part.start)
+
+    def lend(self, part: slice) -> None:
+        """Before work that may use this part."""
+        self.absorb(part)
+        held = self.in_use or part
+        self.in_use = slice(min(held.start, part.start), max(held.stop, part.stop))
+
+    def show(self, hidden: np.ndarray | None) -> None:
+        """Gives the host the device's changes to the part in use, but for the hidden bytes."""
+        part = self.in_use or slice(0)
+        changed = self.bytes[part] != self._agreed[part]
+        if hidden is not None:
+            changed &= ~hidden
+        if changed.any():
+            for side in (self.host, self._agreed):
+                np.copyto(side[part], self.bytes[part], where=changed)
+
+
+def mirrored(host: np.ndarray) -> DeviceArray | None:
+    """The device's side of a host array, if it lies in a Mirror."""
+    if not (MIRRORS and host.size):
+        return None
+    low, high = byte_bounds(host)
+    for mirror in MIRRORS:
+        if mirror.start <= low and high <= mirror.start + mirror.size:
+            return DeviceArray(mirror, host.ctypes.data - mirror.start, host.shape, host.strides, host.dtype)
+    return None
+
+
+def part_of(array: DeviceArray) -> slice:
+    """The stretch of its buffer in which an array lies."""
+    low, high = (bound - array.buffer.bytes.ctypes.data for bound in byte_bounds(array.window()))
+    return slice(low, high)
+
+
+def up_to_date(array: DeviceArray) -> DeviceArray:
+    """The array, once its device side has what the host wrote."""
+    if isinstance(array.buffer, Mirror):
+        array.buffer.absorb(part_of(array))
+    return array

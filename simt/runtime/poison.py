@@ -1,0 +1,57 @@
+"""Values that no right answer holds. They stand in for memory that nothing has written."""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from simt.runtime.arrays import DeviceArray
+
+# Quiet NaNs with a payload that no arithmetic produces, by the width of the float.
+POISONED_FLOATS = {2: 0x7EA5, 4: 0x7FC5A5A5, 8: 0x7FF8A5A5A5A5A5A5}
+POISONED_BYTE = 0xA5
+# For memory of unknown type. It is NaN as a float and, twice over, as a double; bytes of 0xA5 would pass for 0 there.
+_POISONED_WORD = np.array([0x7FF8A5A5], np.uint32).view(np.uint8)
+
+
+def poison(shape: int | tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    array = np.empty(shape, dtype)
+    array.reshape(-1).view(np.uint8).fill(POISONED_BYTE)
+    _poison_floats(array)
+    return array
+
+
+def _poison_floats(array: np.ndarray) -> None:
+    if array.dtype.kind == "c":
+        _poison_floats(array.real)
+        _poison_floats(array.imag)
+    elif array.dtype.kind == "f" and array.itemsize in POISONED_FLOATS:
+        array.view(f"u{array.itemsize}").fill(POISONED_FLOATS[array.itemsize])
+    for name in array.dtype.names or ():
+        _poison_floats(array[name])
+
+
+def is_poison(array: np.ndarray) -> np.ndarray:
+    bits = f"V{array.itemsize}"
+    return array.view(bits) == poison(1, array.dtype).view(bits)[0]
+
+
+def is_opaque(dtype: np.dtype) -> bool:
+    return dtype.kind == "V" and not dtype.names
+
+
+def poison_unwritten(array: DeviceArray) -> np.ndarray | None:
+    """Puts poison in the bytes that nothing has written, which stay undefined.
+
+    Returns flags for the wholly unwritten cells, or for the bytes if the cells are opaque. None if there are none.
+    """
+    if array.buffer.undefined is None or not array.size or not (flags := array.undefined_flags()).any():
+        return None
+    width, opaque = array.dtype.itemsize, is_opaque(array.dtype)
+    memory = array.buffer.window(array.offset, (*array.shape, width), (*array.strides, 1), np.dtype(np.uint8))
+    unwritten = flags.repeat(width // flags.shape[-1], axis=-1)
+    if opaque:
+        words = np.tile(np.roll(_POISONED_WORD, -array.offset), memory.size // _POISONED_WORD.size + 1)
+        np.copyto(memory, words[: memory.size].reshape(memory.shape), where=unwritten)
+        return unwritten.ravel()
+    np.copyto(memory, poison(1, array.dtype).view(np.uint8), where=unwritten)
+    cells = np.atleast_1d(flags.all(axis=-1))
+    return cells if cells.any() else None

@@ -15,7 +15,7 @@ POINT = np.dtype([("tag", np.int8), ("xy", np.float32, 2), ("inner", [("n", np.i
 
 
 def undefined(array):
-    return array._undefined_flags().any(axis=-1).tolist()
+    return array.undefined_flags().any(axis=-1).tolist()
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)

@@ -41,6 +41,7 @@ def test_mapped_arrays_change_without_a_copy():
     managed[:] = np.arange(8)
     with cuda.pinned(host), cuda.mapped(host) as mapped:
         add_one[1, 4](mapped, managed[::2])
+        cuda.synchronize()
         assert host.tolist() == [1, 3, 5, 7]
 
 

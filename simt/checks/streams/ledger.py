@@ -44,7 +44,7 @@ class Cells(NamedTuple):
         steps = (np.arange(length) * (stride // unit) for length, stride in zip(shape, strides, strict=True))
         return Cells(np.asarray(sum(np.ix_(*steps), offset // unit)), unit, dtype.itemsize)
 
-    def index(self, grain: int) -> Any:
+    def key(self, grain: int) -> Any:
         """Selects them in an array that has an entry for every `grain` bytes."""
         positions, scale = self.positions, self.unit // grain
         if isinstance(positions, range):
@@ -87,7 +87,7 @@ class Ledger:
     def first_after(self, finished: int, cells: Cells) -> tuple[Work, int] | None:
         """Of these cells, the first byte that work with a later ticket than `finished` uses, and that work."""
         tickets = self._settled(cells)
-        index = cells.index(self._grain)
+        index = cells.key(self._grain)
         late = tickets[index] > finished
         if not late.any():
             return None
@@ -98,7 +98,7 @@ class Ledger:
         """Likewise, a flag for each byte of a stretch."""
         cells = Cells.between(start, stop)
         tickets = self._settled(cells)
-        return (tickets[cells.index(self._grain)] > finished).repeat(self._grain)
+        return (tickets[cells.key(self._grain)] > finished).repeat(self._grain)
 
     def _settled(self, asked: Cells) -> np.ndarray:
         """The ticket of each grain, with grains small enough for the notes and the cells asked about."""
@@ -110,7 +110,7 @@ class Ledger:
             self._tickets = self._tickets.repeat(self._grain // grain)
         self._grain = grain
         for ticket, cells in self._notes:
-            self._tickets[cells.index(grain)] = ticket
+            self._tickets[cells.key(grain)] = ticket
         self._notes, self._noted_positions = [], 0
         if len(self._works) > _MOST_NOTES + 2 * self._tickets.size:
             self._works = {ticket: self._works[ticket] for ticket in np.unique(self._tickets).tolist() if ticket}

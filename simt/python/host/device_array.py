@@ -286,7 +286,7 @@ def from_cuda_array_interface(desc: dict[str, Any], owner: Any = None, sync: boo
     pointer = DEVICE.find(desc["data"][0])
     if pointer is None and 0 not in shape:
         raise UnsupportedError("simt cannot reach an array that another library keeps on a GPU. Pass a NumPy copy.")
-    stream = 0 if desc.get("stream") is None else external_stream(desc["stream"])
+    stream: Any = 0 if desc.get("stream") is None else external_stream(desc["stream"])
     if stream and sync:
         stream.synchronize()
     return DeviceNDArray(shape, strides, dtype, stream, pointer)

@@ -67,9 +67,9 @@ class PinnedNDArray(np.ndarray):
         result = getattr(ufunc, method)(*map(_plain, inputs), **{k: _plain(v) for k, v in keywords.items()})
         return outputs[0] if len(outputs) == 1 else result
 
-    __repr__, __str__, copy, astype, tolist, tobytes = map(
-        _checking, (repr, str, np.ndarray.copy, np.ndarray.astype, np.ndarray.tolist, np.ndarray.tobytes)
-    )
+    __repr__, __str__ = _checking(repr), _checking(str)
+    copy, astype = _checking(np.ndarray.copy), _checking(np.ndarray.astype)
+    tolist, tobytes = _checking(np.ndarray.tolist), _checking(np.ndarray.tobytes)
     fill = _checking(np.ndarray.fill, writes=True)
 
 

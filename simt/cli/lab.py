@@ -5,7 +5,9 @@ import contextlib
 import os
 from pathlib import Path
 
-from tornado.web import RedirectHandler
+from jupyter_server.base.handlers import JupyterHandler
+from jupyterlab.labapp import LabApp
+from tornado.web import authenticated
 
 from simt.cli import init
 from simt.cli.list import graded
@@ -15,14 +17,16 @@ from simt.course import catalog, start, workspace
 SETTINGS = catalog.PACKAGE / "jupyter"
 SECONDS_FOR_AN_ANSWER = 10  # The learner is waiting, and what is at stake is only a mark on the start page.
 
-# Jupyter's server loads this list. It appends its token to the first address, which therefore can have no `#` part.
-default_handlers = [
-    (
-        r"/puzzle/(\w+)/(\w+)",
-        RedirectHandler,
-        {"url": "../../lab/tree/notebooks/{0}.ipynb#cell-id={1}-0", "permanent": False},
-    )
-]
+
+class ToPuzzle(JupyterHandler):
+    """Jupyter appends its token to the first address, which therefore cannot have the `#` that names a cell."""
+
+    @authenticated
+    def get(self, folder: str, name: str) -> None:
+        self.redirect(f"{self.base_url}lab/tree/notebooks/{folder}.ipynb#cell-id={name}-0")
+
+
+default_handlers = [(r"/puzzle/(\w+)/(\w+)", ToPuzzle)]  # Jupyter's server loads this from an "extra service".
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +50,6 @@ def jupyter_options(args: argparse.Namespace, folder: Path) -> list[str]:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from jupyterlab.labapp import LabApp
-
     folder = init.prepare(args.folder).resolve()
     graded(folder, SECONDS_FOR_AN_ANSWER)
     start.refresh(folder)

@@ -6,16 +6,22 @@ None of them raises for a mistake in an answer, so "Run All" always reaches the 
 import functools
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import simt
-from simt.course import answers, catalog, grader, launches, lessons, standing, stubs, workspace
+from simt.course import answers, grader, launches, lessons, slips, standing, stubs, workspace
+from simt.course.cases import Case
 from simt.course.catalog import Entry
+from simt.course.experiments import Bounded, Yours, require_cell_was_run
 from simt.course.launches import Call, Namespace
 from simt.course.report import Report, Status
-from simt.errors import SimtError
+from simt.course.trial import Trial
+from simt.course.views import View
+from simt.errors import SimtError, StepLimitError
 from simt.runtime.kernel import Kernel
 
 COSTS_SHOWN = (
@@ -42,17 +48,27 @@ def _on_callers_answer(function: Callable[..., None]) -> Callable[..., None]:
     """Lets `function(entry, namespace, ...)` be called with a puzzle's name."""
 
     @functools.wraps(function, assigned=("__name__", "__qualname__", "__doc__"))
-    def with_name(name: str, **options: Any) -> None:
+    def with_name(name: Any = None, *unnamed: Any, **options: Any) -> None:
         namespace = sys._getframe(1).f_globals
         if namespace.get("__name__") == answers.MODULE_NAME or (examiner and function.__name__ != "check"):
             return
-        try:
-            function(catalog.find(name), namespace, **options)
-        except SimtError as error:
-            print(error)
+        with _explained():
+            entry = slips.puzzle_named(name, function.__name__)
+            slips.check_options(function, entry, unnamed, options)
+            function(entry, namespace, **options)
 
     del with_name.__wrapped__  # Or Jupyter's help would show the inner signature.
     return with_name
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except StepLimitError as error:
+        print(f"{error}\nLook for a loop that never ends.")
+    except Exception as error:  # Whatever a kernel raises, too.
+        print(answers.explain(error))
 
 
 def _untouched(entry: Entry, namespace: Namespace) -> bool:
@@ -78,13 +94,20 @@ def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, any
     if anyway or not _untouched(entry, namespace):
         return grader.grade(entry, namespace, seed, gpu)
     offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
-    return Report(entry, Status.NOT_STARTED, "Write the kernel and run its cell." if entry.starts_blank else offer)
+    fill_in = f"Put your code in place of `{stubs.TO_FILL_IN}`, and run that cell again."
+    return Report(entry, Status.NOT_STARTED, fill_in if entry.starts_blank else offer)
 
 
-def _calls(entry: Entry, namespace: Namespace, largest: bool) -> list[Call]:
+def _case(entry: Entry, namespace: Namespace, largest: bool) -> Case:
+    require_cell_was_run(entry, namespace)
     if entry.starts_blank and _untouched(entry, namespace):
         raise SimtError(f"{entry.name} is not started. Write its kernel and run that cell, then run this one again.")
-    return launches.calls_of(entry, namespace, entry.puzzle.cases_for(0)[-1] if largest else entry.puzzle.example)
+    return entry.puzzle.cases_for(0)[-1] if largest else entry.puzzle.example
+
+
+def _largest_calls(entry: Entry, namespace: Namespace) -> list[Call]:
+    calls = launches.calls_of(entry, namespace, _case(entry, namespace, largest=True))
+    return [replace(call, launch=Bounded.of(call.launch, entry)) for call in calls]
 
 
 def _shell() -> Any:
@@ -100,16 +123,13 @@ def _display(value: Any) -> None:
         print(value)
 
 
-def _view(call: Call, schedule: Any = None) -> None:
-    _display(simt.trace(call.launch, *call.args, schedule=schedule))
-
-
 @_on_callers_answer
 def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool = False, anyway: bool = False) -> None:
     """Grades a puzzle. `seed=N` replays a run, `gpu=True` adds a real GPU, `anyway=True` grades an untouched stub."""
     if examiner:
         examiner(entry, namespace, anyway)
         return
+    require_cell_was_run(entry, namespace)
     report = verdict(entry, namespace, seed, gpu, anyway)
     print(report)
     if copy := workspace.enclosing(Path.cwd()):
@@ -118,22 +138,30 @@ def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
         print(f'\n  The same inputs again: course.check("{entry.name}", seed={report.seed})')
         if report.failed_launch is not None:
             case = entry.puzzle.cases_for(report.seed)[report.failed_case]
-            _view(launches.calls_of(entry, namespace, case, report.failed_launch + 1)[-1], report.schedule)
+            view = View(Trial(entry, namespace, case, report.schedule))
+            viewer = view.at_failure()
+            if view.blame:
+                print(f"  {view.blame}")
+            _display(viewer)
 
 
 @_on_callers_answer
 def show(entry: Entry, namespace: Namespace, launch: int = 0, largest: bool = False) -> None:
     """Steps through your kernel on the example, or on the `largest` case. `launch=N` picks among several launches."""
-    calls = _calls(entry, namespace, largest)
-    if not -len(calls) <= launch < len(calls):
-        raise SimtError(f"This case has launches 0 to {len(calls) - 1}, and no launch {launch}.")
-    _view(calls[launch])
+    view = View(Trial(entry, namespace, _case(entry, namespace, largest)))
+    count = len(view.launched)
+    if not -count <= launch < count:
+        launched = f"launches 0 to {count - 1}" if count > 1 else "only launch 0"
+        raise SimtError(f"This case has {launched}{' up to its fault' * view.faulted}, and no launch {launch}.")
+    if printed := view.trial.printed().strip():
+        print(printed)
+    _display(view.at_launch(launch))
 
 
 @_on_callers_answer
 def costs(entry: Entry, namespace: Namespace) -> None:
     """Prints what your kernel costs on the puzzle's largest case."""
-    calls = _calls(entry, namespace, largest=True)
+    calls = _largest_calls(entry, namespace)
     measured = [simt.costs(call.launch, *call.args) for call in calls]
     totals = [each.total for each in measured]
     print(lessons.launch_text(entry, entry.puzzle.cases_for(0)[-1]))
@@ -146,7 +174,7 @@ def costs(entry: Entry, namespace: Namespace) -> None:
 @_on_callers_answer
 def crosscheck(entry: Entry, namespace: Namespace) -> None:
     """Runs your kernel on the puzzle's largest case on the simulator and on a GPU, and compares the two."""
-    for call in _calls(entry, namespace, largest=True):
+    for call in _largest_calls(entry, namespace):
         _display(simt.crosscheck(call.launch, *call.args))
 
 
@@ -162,6 +190,23 @@ def measured(entry: Entry, namespace: Namespace) -> None:
 def solution(entry: Entry, namespace: Namespace) -> None:
     """Prints our answer, with the reason why it works."""
     print(entry.solution)
+
+
+def experiment(name: str) -> AbstractContextManager[Yours]:
+    """`with course.experiment("map") as yours:` gives `yours.square[1, 4]`, a launch that cannot hang.
+
+    An error ends only the `with` block.
+    """
+    return _experiment(slips.puzzle_named(name, "experiment"), {} if examiner else sys._getframe(1).f_globals)
+
+
+@contextmanager
+def _experiment(entry: Entry, namespace: Namespace) -> Iterator[Yours]:
+    with _explained():
+        try:
+            yield Yours(entry, namespace)
+        except NameError as error:
+            raise SimtError(f"{error}. Run the chapter's first cell and the cell of puzzle {entry.number}.") from error
 
 
 def progress() -> None:

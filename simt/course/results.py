@@ -39,6 +39,19 @@ def complaint(puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: Fin
     return call_by_name(puzzle.judge, after) if puzzle.judge else None
 
 
+def first_wrong_array(
+    puzzle: Puzzle, case: Case, values: Mapping[str, Any]
+) -> tuple[str, np.ndarray, np.ndarray] | None:
+    """Its name, what was expected, and where it is wrong. None also if no one cell can be called wrong."""
+    before = case.facts()
+    found = [(name, before[name], _bits(values[name]) != _bits(before[name])) for name in case.inputs]
+    judged = parameters(puzzle.judge) if puzzle.judge else []
+    for name, expected in puzzle.expected(case).items():
+        if not puzzle.normalise and name not in judged:
+            found.append((name, expected, wrong_cells(values[name], expected, puzzle.tolerance)))
+    return next((each for each in found if each[2].any()), None)
+
+
 def _bits(array: np.ndarray) -> np.ndarray:
     return array.view(f"V{array.itemsize}")
 

@@ -85,8 +85,10 @@ class Standing:
         return quote((self.notebooks / f"{folder}.ipynb").as_posix())
 
     def _link(self, entry: Entry, title: str = "") -> str:
+        """A chapter's first puzzle is reached through the introduction above it."""
         text = f"{entry.number} {title}" if title else entry.name
-        return f"[{text}]({self._address(entry.folder)}#cell-id={entry.name}-0)"
+        cell = "start" if catalog.number_of(entry.stem) == 1 else entry.name
+        return f"[{text}]({self._address(entry.folder)}#cell-id={cell}-0)"
 
 
 def _unbroken(text: str) -> str:

@@ -1,5 +1,7 @@
 """Every notebook runs from top to bottom in a real Jupyter kernel, before it is solved and after."""
 
+import re
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -14,7 +16,7 @@ def execute(notebook, folder):
 
 
 def printed(cell):
-    return "".join(output.get("text", "") for output in cell.outputs)
+    return "".join(output.get("text", "") for output in cell.get("outputs", ()))
 
 
 def answer_cells(notebook):
@@ -30,6 +32,8 @@ def test_notebook_runs(folder, verdict, tmp_path):
     cells = answer_cells(notebook)
     for entry in catalog.select(folder):
         assert f"{entry.number} {entry.name}: {verdict}" in printed(cells[entry.name])
+    for cell in notebook.cells:  # The course's calls print an error, where other code would raise it.
+        assert not re.search(r"Error\b|no kernel called|not defined|cannot be called", printed(cell)), cell.source
 
 
 @pytest.mark.parametrize("folder", catalog.folders())

@@ -53,7 +53,7 @@ def test_a_check_counts_at_once_and_a_later_wrong_attempt_takes_no_pass_away(cop
     course.progress()
     assert "1 passed, 1 failed, 58 not started" in capsys.readouterr().out
     table = standing.Standing.of(copy, copy)._repr_markdown_()
-    assert table.startswith("**Next: [1.2 ") and "✓&nbsp;[map](notebooks/ch1_threads.ipynb#cell-id=map-0)" in table
+    assert table.startswith("**Next: [1.2 ") and "✓&nbsp;[map](notebooks/ch1_threads.ipynb#cell-id=start-0)" in table
 
 
 def test_progress_follows_the_saved_files_but_not_someone_else_s(copy, simt_command):

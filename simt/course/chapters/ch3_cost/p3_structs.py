@@ -89,8 +89,9 @@ PUZZLE = Puzzle(
     experiments=[
         Text("The costs of `predict` alone, for 1,024 particles. Its store is coalesced already; its loads are not."),
         Code("""
-        store = np.zeros(1024 * FIELDS, np.float32)
-        print(simt.costs(predict[16, 64], np.zeros(1024, np.float32), store, np.float32(1)))
+        with course.experiment("structs") as yours:
+            store = np.zeros(1024 * FIELDS, np.float32)
+            print(simt.costs(yours.predict[16, 64], np.zeros(1024, np.float32), store, np.float32(1)))
         """),
         Text("An H100 gains much less in `predict` than the count suggests: sectors are not all that it waits for."),
         Code('course.measured("structs")'),

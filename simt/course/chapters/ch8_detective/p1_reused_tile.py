@@ -75,10 +75,11 @@ PUZZLE = Puzzle(
     experiments=[
         Text("The same 64 scores, against 64 rivals and against 128:"),
         Code("""
-        for count in (64, 128):
-            scores, rivals = np.arange(64, dtype=np.float32), np.arange(count, dtype=np.float32)
-            found = simt.witness(count_better[1, 64], np.zeros(64, np.int32), scores, rivals, tries=3)
-            print(f"{count} rivals: {found}")
+        with course.experiment("reused_tile") as yours:
+            for count in (64, 128):
+                scores, rivals = np.arange(64, dtype=np.float32), np.arange(count, dtype=np.float32)
+                found = simt.witness(yours.count_better[1, 64], np.zeros(64, np.int32), scores, rivals, tries=3)
+                print(f"{count} rivals: {found}")
         """),
     ],
 )

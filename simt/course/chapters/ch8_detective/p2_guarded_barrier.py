@@ -86,13 +86,14 @@ PUZZLE = Puzzle(
     experiments=[
         Text("A block of 64 threads, on a row of 64 and on a row of 50:"),
         Code("""
-        for columns in (64, 50):
-            a = np.arange(columns, dtype=np.float32).reshape(1, columns)
-            try:
-                below_the_peak[1, 64](np.zeros_like(a), a)
-                print(f"{columns} columns: no fault")
-            except simt.KernelFault as fault:
-                print(f"{columns} columns: {fault.findings[0].summary}")
+        with course.experiment("guarded_barrier") as yours:
+            for columns in (64, 50):
+                a = np.arange(columns, dtype=np.float32).reshape(1, columns)
+                try:
+                    yours.below_the_peak[1, 64](np.zeros_like(a), a)
+                    print(f"{columns} columns: no fault")
+                except simt.KernelFault as fault:
+                    print(f"{columns} columns: {fault.findings[0].summary}")
         """),
     ],
 )

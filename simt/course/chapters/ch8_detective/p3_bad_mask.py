@@ -71,12 +71,13 @@ PUZZLE = Puzzle(
     experiments=[
         Text("One warp, with one row and with two:"),
         Code("""
-        for rows in (1, 2):
-            try:
-                short_row_sums[1, 32](np.zeros(rows, np.float32), np.ones((rows, 16), np.float32))
-                print(f"rows = {rows}: no fault")
-            except simt.KernelFault as fault:
-                print(f"rows = {rows}: {fault.findings[0].summary}")
+        with course.experiment("bad_mask") as yours:
+            for rows in (1, 2):
+                try:
+                    yours.short_row_sums[1, 32](np.zeros(rows, np.float32), np.ones((rows, 16), np.float32))
+                    print(f"rows = {rows}: no fault")
+                except simt.KernelFault as fault:
+                    print(f"rows = {rows}: {fault.findings[0].summary}")
         """),
     ],
 )

@@ -66,10 +66,11 @@ PUZZLE = Puzzle(
     experiments=[
         Text("The first kernel alone, on a road that takes one block and on one that takes two:"),
         Code("""
-        for blocks in (1, 2):
-            heights = np.arange(64 * blocks, dtype=np.float32) ** 2
-            out, slopes = np.zeros(heights.size - 2, np.float32), np.zeros(heights.size - 1, np.float32)
-            print(f"blocks = {blocks}:", simt.witness(first_pass[blocks, 64], out, slopes, heights, tries=3))
+        with course.experiment("between_blocks") as yours:
+            for blocks in (1, 2):
+                heights = np.arange(64 * blocks, dtype=np.float32) ** 2
+                out, slopes = np.zeros(heights.size - 2, np.float32), np.zeros(heights.size - 1, np.float32)
+                print(f"blocks = {blocks}:", simt.witness(yours.first_pass[blocks, 64], out, slopes, heights, tries=3))
         """),
     ],
 )

@@ -64,14 +64,19 @@ PUZZLE = Puzzle(
         witness looks for another order.
         """),
         Code("""
-        row = np.float32([[5, 2, 7, 0, 6, 3, 1, 4]])
-        found = simt.witness(sort_short_rows[1, 4], row)
-        print(found)
-        for schedule, (result,) in zip(found.schedules, found.outputs, strict=True):
-            print(result[0], "with", schedule)
+        with course.experiment("lockstep") as yours:
+            row = np.float32([[5, 2, 7, 0, 6, 3, 1, 4]])
+            found = simt.witness(yours.sort_short_rows[1, 4], row)
+            print(found)
+            for schedule, (result,) in zip(found.schedules, found.outputs, strict=True):
+                print(result[0], "with", schedule)
         """),
         Text("If it found one, step through that run, and watch a lane get ahead of its partners."),
-        Code("found.trace(1) if found else None"),
+        Code("""
+        with course.experiment("lockstep") as yours:
+            if found := simt.witness(yours.sort_short_rows[1, 4], np.float32([[5, 2, 7, 0, 6, 3, 1, 4]])):
+                display(found.trace(1))
+        """),
         Text("""
         Here is what a real card does with the kernel as given and with our solution. Each is run as it stands, with
         the length in a *variable*, and with the length as a *constant*, which is how cutorch compiles it. On an H100

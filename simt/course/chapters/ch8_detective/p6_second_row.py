@@ -89,9 +89,11 @@ PUZZLE = Puzzle(
     experiments=[
         Text("Two rows, with a block each and with one block for both:"),
         Code("""
-        a = np.arange(256, dtype=np.float32).reshape(2, 128)
-        for blocks in (2, 1):
-            print(f"blocks = {blocks}:", simt.witness(row_maxima[blocks, 128], np.zeros(2, np.float32), a, tries=6))
+        with course.experiment("second_row") as yours:
+            a = np.arange(256, dtype=np.float32).reshape(2, 128)
+            for blocks in (2, 1):
+                found = simt.witness(yours.row_maxima[blocks, 128], np.zeros(2, np.float32), a, tries=6)
+                print(f"blocks = {blocks}: {found}")
         """),
     ],
 )

@@ -84,11 +84,12 @@ PUZZLE = Puzzle(
     experiments=[
         Text("An ordinary row, and two that are ruled out. NumPy's answers are on the right."),
         Code("""
-        a = np.float32([[1, 7, 3], [-np.inf] * 3, [np.finfo(np.float32).min] * 3])
-        values, indices = np.zeros(3, np.float32), np.zeros(3, np.int32)
-        row_argmax[3, 32](values, indices, a)
-        for row, value, index in zip(a, values, indices, strict=True):
-            print(f"{value:>12g} at {index:>2}    {row.max():>12g} at {row.argmax()}")
+        with course.experiment("start_value") as yours:
+            a = np.float32([[1, 7, 3], [-np.inf] * 3, [np.finfo(np.float32).min] * 3])
+            values, indices = np.zeros(3, np.float32), np.zeros(3, np.int32)
+            yours.row_argmax[3, 32](values, indices, a)
+            for row, value, index in zip(a, values, indices, strict=True):
+                print(f"{value:>12g} at {index:>2}    {row.max():>12g} at {row.argmax()}")
         """),
     ],
 )

@@ -179,15 +179,16 @@ template <unsigned _Size> struct __tile<_Size, false> : __lane_group<__tile<_Siz
 template <unsigned _Size> struct __tile<_Size, true> : __group<__tile<_Size, true>> {
   __device__ static unsigned __first() { return (__detail::block_rank() & -_Size) / warpSize; }
   __device__ static unsigned *__counter() { return __detail::arrivals<_Size>() + __first(); }
+  __device__ static unsigned __warp() { return thread_rank() / warpSize; }
 
-  // Folds the values that warps `from` to `to` give. In each warp, one lane at most `gives`.
-  template <class _T, class _Op> __device__ static _T __fold(_T value, bool gives, unsigned from, unsigned to, _Op op) {
+  // Lane k of every warp gets what the lane `giver` of the tile's kth warp has, as a tile of __warps would want it.
+  using __warps = __tile<_Size / warpSize>;
+  template <class _T> __device__ static _T __transposed(_T value, unsigned giver) {
     __shared__ __align__(alignof(_T)) char bytes[32 * sizeof(_T)];
     _T *given = reinterpret_cast<_T *>(bytes) + __first();
-    if (gives) given[thread_rank() / warpSize] = value;
+    if (__simt_lane() == giver) given[__warp()] = value;
     sync();
-    if (from < to) value = given[from];
-    for (unsigned warp = from + 1; warp < to; warp++) value = op(value, given[warp]);
+    value = given[__warps::thread_rank()];
     sync();
     return value;
   }
@@ -196,13 +197,10 @@ template <unsigned _Size> struct __tile<_Size, true> : __group<__tile<_Size, tru
   __device__ static constexpr unsigned size() { return _Size; }
   __device__ static unsigned thread_rank() { return __detail::block_rank() % _Size; }
   __device__ static void sync() { __detail::meet(__counter(), _Size / warpSize); }
-  __device__ static int any(int predicate) {
-    auto either = [](int a, int b) { return a | b; };
-    return __fold(__any_sync(~0u, predicate), __simt_lane() == 0, 0, _Size / warpSize, either);
-  }
+  __device__ static int any(int predicate) { return __any_sync(~0u, __transposed(__any_sync(~0u, predicate), 0)); }
   __device__ static int all(int predicate) { return !any(!predicate); }
   template <class _T> __device__ static _T shfl(_T value, unsigned rank) {
-    return __fold(value, rank == thread_rank(), rank / warpSize, rank / warpSize + 1, [](_T a, _T) { return a; });
+    return __warps().shfl(__transposed(value, rank % warpSize), rank / warpSize);
   }
   __device__ operator thread_group() const {
     thread_group group{thread_group::__warps, _Size, thread_rank()};

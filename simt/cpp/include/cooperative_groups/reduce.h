@@ -11,7 +11,9 @@ __SIMT_DEVICE _T reduce(const __tile<_Size, false> &tile, _T value, _Op op) {
 }
 template <unsigned _Size, class _T, class _Op>
 __SIMT_DEVICE _T reduce(const __tile<_Size, true> &tile, _T value, _Op op) {
-  return tile.__fold(reduce(__tile<32>(), value, op), __simt_lane() == 0, 0, _Size / warpSize, op);
+  __tile<_Size / warpSize> warps;
+  value = tile.__transposed(reduce(__tile<32>(), value, op), 0);
+  return warps.shfl(reduce(warps, value, op), tile.__warp());
 }
 template <class _T, class _Op> __SIMT_DEVICE _T reduce(const coalesced_group &group, _T value, _Op op) {
   if (group.size() == warpSize) return reduce(__tile<32>(), value, op);

@@ -19,17 +19,12 @@ __SIMT_DEVICE _T scan(const __lane_group<_Group> &lanes, _T value, _Op op) {
   }
   return value;
 }
-
-// The fold of the tile's earlier warps, given each one's total in its last lane. The first warp gets `value` back.
-template <unsigned _Size, class _T, class _Op>
-__SIMT_DEVICE _T carry(const __tile<_Size, true> &tile, _T value, _Op op) {
-  return tile.__fold(value, __simt_lane() == warpSize - 1, 0, tile.thread_rank() / warpSize, op);
-}
 template <unsigned _Size, class _T, class _Op>
 __SIMT_DEVICE _T scan(const __tile<_Size, true> &tile, _T value, _Op op) {
+  __tile<_Size / warpSize> warps;
   value = scan(__tile<32>(), value, op);
-  _T earlier = carry(tile, value, op);
-  return tile.thread_rank() < warpSize ? value : op(value, earlier);
+  _T earlier = warps.shfl(scan(warps, tile.__transposed(value, warpSize - 1), op), tile.__warp() - 1);
+  return tile.__warp() ? op(value, earlier) : value;
 }
 
 // What the thread before this one has.
@@ -37,7 +32,8 @@ template <class _Group, class _T> __SIMT_DEVICE _T previous(const __lane_group<_
   return lanes.__self().shfl_up(value, 1);
 }
 template <unsigned _Size, class _T> __SIMT_DEVICE _T previous(const __tile<_Size, true> &tile, _T value) {
-  _T within = previous(__tile<32>(), value), across = carry(tile, value, [](_T, _T later) { return later; });
+  _T within = previous(__tile<32>(), value), across = tile.__transposed(value, warpSize - 1);
+  across = __tile<_Size / warpSize>().shfl(across, tile.__warp() - 1);
   return __simt_lane() ? within : across;
 }
 }  // namespace __detail

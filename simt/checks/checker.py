@@ -7,7 +7,7 @@ from typing import Any
 
 from simt.checks.races.check import RaceCheck
 from simt.ir.instructions import Compute, Exit, Instruction
-from simt.machine.events import BadAddress, BadIndex, BarrierPassed, Event, Observer, Setup, Stall, UndefinedUse
+from simt.machine.events import BadAddress, BadIndex, BarrierPassed, Event, Observer, Place, Setup, Stall, UndefinedUse
 
 
 class Topic(Enum):
@@ -19,6 +19,10 @@ class Topic(Enum):
     WRAPPED_INDEX = auto()
     ZERO_DIVISOR = auto()
     SKIPPED_BARRIER = auto()
+    WAITS_FOR_LATER_BLOCK = auto()
+
+
+_FAULTS = {Topic.BAD_INDEX, Topic.OUTSIDE_ALLOCATION, Topic.MISALIGNED, Topic.UNDEFINED, Topic.STALL}
 
 
 @dataclass(eq=False)
@@ -39,11 +43,24 @@ class Checker(Observer):
         self.race_check = RaceCheck()
         self.complaints: list[Complaint] = []
         self.failure: Event[Exit] | None = None
+        self.hidden: tuple[Checker, str] | None = None  # A run in another order that had faults, and that order.
         self._noted: dict[tuple[Topic, Hashable], Complaint] = {}
 
     @property
     def observers(self) -> list[Observer]:
         return [self.race_check, self]
+
+    @property
+    def has_faults(self) -> bool:
+        return bool(self.race_check.races) or any(each.topic in _FAULTS for each in self.complaints)
+
+    def learn_from(self, other: "Checker", order: str) -> None:
+        """Takes over what a run of the same launch in another order has shown."""
+        for complaint in other.complaints:
+            if complaint.topic is Topic.WAITS_FOR_LATER_BLOCK:
+                self.waits_for_later_block(complaint.event)
+        if other.has_faults:
+            self.hidden = other, order
 
     def begin(self, setup: Setup) -> None:
         self.setup = setup
@@ -84,6 +101,9 @@ class Checker(Observer):
 
     def stall(self, stall: Stall) -> None:
         self._note(Topic.STALL, stall, 0)
+
+    def waits_for_later_block(self, place: Place) -> None:
+        self._note(Topic.WAITS_FOR_LATER_BLOCK, place, 0, None)
 
     def failed(self, event: Event[Exit]) -> None:
         self.failure = self.failure or event

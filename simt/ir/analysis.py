@@ -35,6 +35,14 @@ class Analysis:
         self.alignment = max((each.alignment for each in self._instructions if isinstance(each, Indexed)), default=1)
         self.loops = find_loops(program.code, self.live)
         self.polls = any(loop.polls and not loop.counted for loop in self.loops.values())
+        self.waits = any(loop.waits for loop in self.loops.values())
+
+    @cached_property
+    def signals(self) -> set[int]:
+        """The basic blocks with an atomic that is no poll, and so may be what others wait for."""
+        polls = {each for loop in self.loops.values() for each in loop.polls}
+        signals = {each for each in self._instructions if isinstance(each, Atomic)}.union(self.volatile_flags) - polls
+        return {pc for pc, block in enumerate(self.program.code) if not signals.isdisjoint(block)}
 
     @cached_property
     def _copies(self) -> dict[Register, list[Register]]:
@@ -48,25 +56,47 @@ class Analysis:
         return copies
 
     @cached_property
-    def uses(self) -> dict[Register | None, set[type[Indexed]]]:
-        """For each array parameter and allocation, by its register, the kinds of access that may reach it.
+    def targets(self) -> dict[Indexed, set[Register | None]]:
+        """For each access, the registers of the array parameters and allocations that it may reach.
 
-        Under None are those whose buffer's number came from memory or from an address, and so may be any at all.
+        None stands for all other memory. If the buffer's number came from memory or an address, it may be any at all.
         """
         program = self.program
-        roots = {*program.array_parameters, *(allocation.register for allocation in program.allocations)}
+        roots: set[Register | None] = {*program.array_parameters, *(each.register for each in program.allocations)}
         passed_on = self._copies.keys() - {
             result for each in self._instructions if isinstance(each, Load | Resolve) for result in each.results
         }
         unset = {each.results[0] for each in self._instructions if isinstance(each, Unset)}
         harmless = unset | {register for register, value in program.constants.items() if value == NOWHERE}
-        uses: dict[Register | None, set[type[Indexed]]] = {root: set() for root in (*roots, None)}
+        targets: dict[Indexed, set[Register | None]] = {}
         for each in self._instructions:
             if isinstance(each, Load | Store | Atomic):
                 sources = reaching(self._copies, each.args[:1]) - passed_on - harmless
-                for root in sources if sources <= roots else uses:
-                    uses[root].add(type(each))
+                targets[each] = {*sources} if sources <= roots else {*roots, None}
+        return targets
+
+    @cached_property
+    def uses(self) -> dict[Register | None, set[type[Indexed]]]:
+        """The kinds of access that may reach each of the `targets`."""
+        uses: dict[Register | None, set[type[Indexed]]] = {None: set()}
+        for instruction, targets in self.targets.items():
+            for target in targets:
+                uses.setdefault(target, set()).add(type(instruction))
         return uses
+
+    @cached_property
+    def written(self) -> set[Register | None]:
+        return {target for target, kinds in self.uses.items() if kinds - {Load}}
+
+    @cached_property
+    def volatile_flags(self) -> set[Indexed]:
+        """Volatile loads that a loop waits on, and volatile stores that may be their signal. They act as atomics."""
+        waits = {
+            each for loop in self.loops.values() if not loop.counted for each in loop.polls if isinstance(each, Load)
+        }
+        flags = {target for each in waits for target in self.targets[each]}
+        stores = (each for each in self.targets if isinstance(each, Store) and each.volatile)
+        return {*waits, *(each for each in stores if not flags.isdisjoint(self.targets[each]))}
 
     @cached_property
     def guesses(self) -> set[Instruction]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from simt.ir.instructions import Instruction, Move, Register
+from simt.ir.instructions import Barrier, Instruction, Move, Register
 from simt.ir.program import BasicBlock
 
 
@@ -39,7 +39,7 @@ def inputs_by_register(instructions: Iterable[Instruction]) -> dict[Register, li
                 inputs[result].append(arg)
         else:
             for result in instruction.results:
-                inputs[result] += instruction.args
+                inputs[result] += instruction.args[:1] if isinstance(instruction, Barrier) else instruction.args
     return inputs
 
 

@@ -37,6 +37,11 @@ class Move(Instruction):
 
 
 @dataclass(eq=False, slots=True)
+class NextTrip(Move):
+    """Adds one to a count of a loop's trips. Like a move, it is no work of the user's."""
+
+
+@dataclass(eq=False, slots=True)
 class Select(Instruction):
     """`args[1]` where `args[0]` holds, else `args[2]`: a short branch without the divergence."""
 
@@ -93,6 +98,10 @@ class Indexed(Instruction):
     width: int | None = None  # The first of elements that a GPU moves at once has the bytes of all, the others 0.
 
     @property
+    def swaps(self) -> bool:
+        return False
+
+    @property
     def address_args(self) -> tuple[Register, ...]:
         return self.args[: 2 + 3 * self.axes]
 
@@ -145,6 +154,11 @@ class Atomic(Indexed):
 
     update: Update
     observes: bool = True
+
+    @property
+    def swaps(self) -> bool:
+        """As taking a lock does. A compare-and-swap of a value for itself only reads."""
+        return self.update is Update.EXCH or (self.update is Update.CAS and len(set(self.operands)) == 2)
 
 
 @dataclass(eq=False, slots=True)
@@ -213,10 +227,17 @@ class Exit(Terminator):
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class Barrier(Terminator):
-    """Waits for the block, or for the grid. `vote` is "count", "and" or "or" if it reduces a predicate."""
+    """Waits for the block, or for the grid. `vote` is "count", "and" or "or" if it reduces a predicate.
+
+    Its arguments are that predicate, if any, and then counts of trips, on which the threads of a block must agree.
+    """
 
     whole_grid: bool = False
     vote: str | None = None
+
+    @property
+    def trips(self) -> tuple[Register, ...]:
+        return self.args[bool(self.vote) :]
 
 
 class WarpCall(StrEnum):

@@ -5,18 +5,31 @@ from dataclasses import dataclass
 from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import (
     ActiveMask,
+    AddressOf,
     Atomic,
     Barrier,
+    Bind,
     Branch,
     Clock,
     Collective,
+    Compute,
     Exit,
+    Freeze,
+    Indexed,
     Instruction,
+    Jump,
     Load,
+    Locate,
+    Move,
     Register,
+    Resolve,
+    Select,
     Store,
+    Unset,
 )
 from simt.ir.program import BasicBlock
+
+_WITHOUT_EFFECT = (Freeze, Compute, Move, Select, Unset, Bind, Locate, AddressOf, Resolve, Branch, Jump)
 
 
 @dataclass(frozen=True)
@@ -28,8 +41,14 @@ class Loop:
     counted: bool
     state: tuple[Register, ...]
     reads_memory: bool  # Memory decides too.
-    polls: bool  # It may be waiting for another thread's atomic.
+    polls: tuple[Indexed, ...]  # The atomics and volatile loads that decide it. It may be waiting for other threads.
     self_contained: bool  # Each lane's own registers decide, and nothing else.
+    question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
+    waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
+
+    @property
+    def takes_turns(self) -> bool:
+        return self.question is not None and self.question.swaps
 
 
 def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:
@@ -63,15 +82,31 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         deciding = found
         reads = [each for each in inside if isinstance(each, Load | Atomic) and deciding.intersection(each.results)]
     times_out = any(isinstance(each, Clock) and each.results[0] in deciding for each in inside)
+    counted = times_out or getattr(blocks[last].end, "counted", False)
+    state = tuple(sorted(deciding & live & inputs.keys()))
+    polls = tuple(each for each in reads if isinstance(each, Atomic) or (isinstance(each, Load) and each.volatile))
+    effects = [each for each in _on_a_lap(blocks, first, last) if not isinstance(each, _WITHOUT_EFFECT)]
+    idles = bool(polls) and not counted and not state
     return Loop(
         first,
         last,
-        counted=times_out or getattr(blocks[last].end, "counted", False),
-        state=tuple(sorted(deciding & live & inputs.keys())),
+        counted=counted,
+        state=state,
         reads_memory=bool(reads),
-        polls=any(isinstance(each, Atomic) for each in reads),
+        polls=polls,
+        question=polls[0] if idles and effects == [polls[0]] else None,
+        waits=idles and not all(each.swaps for each in polls),
         self_contained=not reads and not any(isinstance(each, Barrier | Collective | ActiveMask) for each in inside),
     )
+
+
+def _on_a_lap(blocks: list[BasicBlock], first: int, last: int) -> list[Instruction]:
+    """Leaves out what lies only on the ways out."""
+    leading_back = {first}
+    for number in range(last, first, -1):
+        if any(target in leading_back or target <= number for target in blocks[number].end.targets):
+            leading_back.add(number)
+    return [each for number in sorted(leading_back) for each in blocks[number]]
 
 
 def _matters(instruction: Instruction, deciding: set[Register], memory_decides: bool) -> bool:

@@ -25,6 +25,7 @@ from simt.ir.instructions import (
     Unset,
 )
 from simt.ir.program import BasicBlock, Program, numbered
+from simt.ir.trips import count_trips
 
 _PURE = (Compute, Move, Select, Unset, Freeze, Locate, AddressOf, Resolve)
 _LONGEST_SELECTED_BRANCH = 8
@@ -32,7 +33,7 @@ _LONGEST_SELECTED_BRANCH = 8
 
 def for_observers(program: Program) -> Program:
     """Keeps every branch and every assignment that the user wrote."""
-    return _rewritten(program, _without_dead_code(_unlinked(program), keep_names=True))
+    return count_trips(_rewritten(program, _without_dead_code(_unlinked(program), keep_names=True)))
 
 
 def for_speed(program: Program) -> Program:
@@ -41,7 +42,7 @@ def for_speed(program: Program) -> Program:
     _hoist_invariants(blocks, program)
     while _select_short_branches(blocks, program):
         blocks = _fused(blocks)
-    return _rewritten(program, _fused(_without_empty_blocks(blocks)))
+    return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
 
 
 def preemptible(program: Program) -> Program:

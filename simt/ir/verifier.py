@@ -96,7 +96,8 @@ def _wanted_types(each: ir.Instruction, args: Types, results: Types) -> tuple[Ty
         case ir.Branch():
             return (BOOL,), ()
         case ir.Barrier(vote=vote):
-            return ((INT32,), (INT32,)) if vote else ((), ())
+            voted = (INT32,) * bool(vote)
+            return voted + (INT64,) * len(each.trips), voted
         case ir.Collective():
             return (INT64, *args[1:]), results
     return args, results

@@ -1,12 +1,15 @@
 """From an instruction's indices to positions in a buffer: each axis is checked, then the allocation and alignment."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from math import gcd
+from operator import is_, itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simt.ir.instructions import Indexed, Register
+from simt.ir.arithmetic.lanewise import choose
+from simt.ir.instructions import Indexed, Locate, Register
 from simt.ir.values import FALSE, LaneValues
 from simt.machine import shortcuts, taint
 from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
@@ -21,22 +24,36 @@ _UINT64 = np.dtype(np.uint64)
 _UNCHECKED: tuple[Any, int] = (None, 0)
 
 
-class Addressing:
-    """`fixed` are the registers that have one value for a whole launch."""
+@dataclass(slots=True)
+class View:
+    """What one instruction has worked out about its array. `buffer` is None if the lanes' buffers differ."""
 
-    def __init__(self, instruction: Indexed, fixed: set[Register]) -> None:
+    layout: tuple[LaneValues, ...] = ()
+    axes: Sequence[tuple[Register, Any, LaneValues | None]] = ()  # An index, its extent, and its stride unless 1.
+    buffer: Buffer | None = None
+    number: int = 0
+    cells: Any = None
+    last: int = -1  # The highest position within the buffer.
+    safe_offset: LaneValues | None = None  # From here the whole array lies within it.
+    watchers: Sequence[Callable[[Access], None]] = ()
+
+
+class Addressing:
+    def __init__(self, instruction: Indexed) -> None:
         self.instruction = instruction
         args, unit, self._width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
         self._buffer, self._offset = args[:2]
         self._axes = list(zip(args[2::3], args[3::3], args[4::3], strict=True))
-        self._view_is_fixed = fixed.issuperset([*args[:2], *args[3::3], *args[4::3]])
+        # The buffer comes twice, as itemgetter gives a tuple only for several.
+        self._layout = itemgetter(args[0], args[0], *(register for axis in self._axes for register in axis[1:]))
         # An aligned position is a multiple of this, and so can be counted in larger units.
         self._multiple = instruction.alignment // gcd(instruction.alignment, unit)
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
+        self.unit = unit * self._scale
 
     # ---- what an access means
 
-    def parts(self, group: Group) -> Iterator[tuple[Access, np.ndarray]]:
+    def parts(self, group: Group) -> Iterator[tuple[View, Access, np.ndarray]]:
         """Reports bad lanes, and gives the others' accesses, each with its lanes' places in the flat group."""
         wave, lanes = group.wave, group.lanes
         undefined = taint.combined(group, self.instruction.address_args)
@@ -50,21 +67,22 @@ class Addressing:
             wave.machine.tell("out_of_bounds", self._bad_index(group, bad))
         numbers, good, position = lanes.flat(group[self._buffer]), lanes.flat(good), lanes.flat(position)
         for number in np.unique(numbers[good]).tolist():
-            part, chosen = lanes.where(self._addressable(group, number, position, good & (numbers == number)))
+            view = self.aim(View(), wave, number)
+            part, chosen = lanes.where(self._addressable(group, view, position, good & (numbers == number)))
             if part.count:
-                yield self._access(wave, part, number, position.take(chosen)), chosen
+                yield view, self.access(wave, part, view, position.take(chosen) // self._scale), chosen
 
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""
         undefined = taint.combined(group, self.instruction.address_args)
-        position = self._usual_position(group)
+        position = self._usual_position(group, self._view(group), group[self._offset])
         if position is None:
             position, outside = self._any_position(group, undefined == 0)
             for axis, ((index, extent, _), flags) in enumerate(zip(self._axes, outside, strict=True)):
                 if any_of(flags):
                     origin = Origin(self.instruction, None, axis, None if group[extent].ndim else int(group[extent]))
                     codes = group.wave.machine.origins.code(origin, group[index], flags)
-                    undefined = shortcuts.choose(undefined != 0, undefined, codes)
+                    undefined = choose(undefined != 0, undefined, codes)
         group[self.instruction.results[0]] = position
         group.set_taint(self.instruction.results[0], undefined)
 
@@ -86,10 +104,10 @@ class Addressing:
         )
         return group.wave.event(BadIndex, culprits, self.instruction, index, shape)
 
-    def _addressable(self, group: Group, number: int, position: np.ndarray, good: np.ndarray) -> np.ndarray:
+    def _addressable(self, group: Group, view: View, position: np.ndarray, good: np.ndarray) -> np.ndarray:
         """Those of the good lanes whose element lies within the buffer and is aligned. The rest are reported."""
-        wave, buffer = group.wave, group.wave.buffers[number]
-        stray = (position < 0) | (position > self._last(buffer))
+        wave, buffer, number = group.wave, view.buffer, view.number
+        stray = (position < 0) | (position > view.last)
         for problem, flags in (("outside_allocation", stray), ("misaligned", position % self._multiple != 0)):
             if any_of(bad := good & flags):
                 wave.machine.note_fault()
@@ -98,66 +116,88 @@ class Addressing:
                 good = good & ~bad
         return good
 
-    def _last(self, buffer: Buffer) -> int:
-        return (buffer.extent - self._width) // self.instruction.unit
+    def aim(self, view: View, wave: "Wave", number: int) -> View:
+        """Points the view at a buffer."""
+        instruction, buffer = self.instruction, wave.buffers[number]
+        view.buffer, view.number, view.last = buffer, number, (buffer.extent - self._width) // instruction.unit
+        view.cells = buffer.cells(instruction.dtype, self.unit)
+        view.watchers = [
+            each.access for each in wave.machine.access_watchers if each.watches(instruction, buffer, number)
+        ]
+        return view
 
-    def _access(self, wave: "Wave", lanes: Lanes, number: int, position: LaneValues) -> Access:
-        machine, buffer, unit = wave.machine, wave.buffers[number], self.instruction.unit
-        if self._scale > 1:
-            position, unit = position >> (self._scale.bit_length() - 1), unit * self._scale
+    def access(self, wave: "Wave", lanes: Lanes, view: View, position: LaneValues) -> Access:
+        machine, buffer = wave.machine, view.buffer
+        assert buffer
         coalesced = machine.is_large and buffer.rows == 1 and position.ndim and position.size == lanes.count
         run = shortcuts.consecutive(position) if coalesced else None
         machine.time += 1
-        return Access(wave.batch, lanes, self.instruction, machine.time, buffer, number, position, unit, run)
+        return Access(wave.batch, lanes, self.instruction, machine.time, buffer, view.number, position, self.unit, run)
 
     # ---- the same, sooner, where nothing is wrong
 
-    def usual(self, group: Group) -> Access | None:
-        """The access, if all lanes use one buffer, and no index is undefined, negative or at fault."""
-        wave = group.wave
-        tainted, number = wave.registers.tainted, group[self._buffer]
-        if number.ndim or (tainted and taint.combined(group, self.instruction.address_args) is not DEFINED):
+    def usual(self, group: Group) -> tuple[View, LaneValues] | None:
+        """If all lanes use one buffer, and no index is undefined, negative or at fault: their positions."""
+        tainted = group.wave.registers.tainted
+        if tainted and taint.combined(group, self.instruction.address_args) is not DEFINED:
             return None
-        position = self._usual_position(group)
+        view, offset = self._view(group), group[self._offset]
+        position = None if view.buffer is None else self._usual_position(group, view, offset)
         if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
             return None
-        if self not in wave.machine.fitting and not self._fits(group, wave.buffers[number], position):
-            return None
-        return self._access(wave, group.lanes, int(number), position)
+        fits = offset is view.safe_offset or (
+            _highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
+        )
+        if self._scale > 1:
+            position = position >> (self._scale.bit_length() - 1)
+        return (view, position) if fits else None
 
-    def _usual_position(self, group: Group) -> LaneValues | None:
-        position, checked = group[self._offset], group.wave.checked_indices
-        for index_register, extent_register, stride_register in self._axes:
-            index, extent, stride = group[index_register], group[extent_register], group[stride_register]
-            if extent.ndim:
+    def _view(self, group: Group) -> View:
+        """Worked out again only when the buffer, an extent or a stride is another."""
+        wave, layout = group.wave, self._layout(group)
+        view = wave.views.get(self)
+        if view is None or not all(map(is_, layout, view.layout)):
+            view = wave.views[self] = self._new_view(group, layout)
+        return view
+
+    def _new_view(self, group: Group, layout: tuple[LaneValues, ...]) -> View:
+        axes, offset, number = [], group[self._offset], layout[0]
+        low = high = None if offset.ndim else int(offset)
+        for (index, _, _), extent, stride in zip(self._axes, layout[2::2], layout[3::2], strict=True):
+            axes.append((index, extent if extent.ndim else int(extent), stride if stride.ndim or stride != 1 else None))
+            if low is None or high is None or extent.ndim or stride.ndim:
+                low = high = None
+            else:
+                reach = (int(extent) - 1) * int(stride)
+                low, high = low + min(reach, 0), high + max(reach, 0)
+        view = View(layout, axes)
+        if not number.ndim and type(self.instruction) is not Locate:
+            self.aim(view, group.wave, int(number))
+            view.safe_offset = (
+                offset if low is not None and high is not None and low >= 0 and high <= view.last else None
+            )
+        return view
+
+    def _usual_position(self, group: Group, view: View, position: LaneValues) -> LaneValues | None:
+        for register, extent, stride in view.axes:
+            index = group[register]
+            if type(extent) is not int:
                 if any_of((index < 0) | (index >= extent)):
                     return None
             elif index.ndim:
-                last, highest = checked.get(index_register, _UNCHECKED)
+                checked = group.wave.checked_indices
+                last, highest = checked.get(register, _UNCHECKED)
                 if last is not index:
                     highest = _highest(index)
-                    checked[index_register] = index, highest
-                if highest >= int(extent):
+                    checked[register] = index, highest
+                if highest >= extent:
                     return None
-            elif not 0 <= index < extent:
+            elif not 0 <= int(index) < extent:
                 return None
-            if stride.ndim or stride != 1:
+            if stride is not None:
                 index = index * stride
             position = position + index if position.ndim or position else index
         return position
-
-    def _fits(self, group: Group, buffer: Buffer, position: LaneValues) -> bool:
-        """Whether the positions lie within the buffer. If the whole view does, that holds for the whole launch."""
-        last = self._last(buffer)
-        if self._view_is_fixed:
-            low = high = int(group[self._offset])
-            for _, extent, stride in self._axes:
-                reach = (int(group[extent]) - 1) * int(group[stride])
-                low, high = low + min(reach, 0), high + max(reach, 0)
-            if low >= 0 and high <= last:
-                group.wave.machine.fitting.add(self)
-                return True
-        return _highest(position) <= last if position.ndim else 0 <= int(position) <= last
 
 
 def _highest(values: LaneValues) -> int:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simt.ir.instructions import Barrier
+from simt.ir.values import LaneValues
 from simt.machine import taint
 from simt.machine.events import BarrierPassed, Place, Trouble, Use
 from simt.machine.lanes import Lanes, any_of, union
@@ -22,7 +23,7 @@ class Barriers:
 
     def arrive(self, group: Group, pc: int, instruction: Barrier) -> bool:
         """Passes the barrier if the group is everyone. If not, the group must wait."""
-        if instruction.args:
+        if instruction.vote:
             taint.report(group, instruction, Use.BRANCH, group.taint(instruction.args[0]))
         if group.lanes.count != self._wave.alive:
             return False
@@ -78,8 +79,22 @@ class Barriers:
         # Each block's first thread signals for it at a grid sync, so the grid waits for ever if that one is gone.
         if instruction.whole_grid and lanes.count < wave.whole.count and not wave.alive_flags()[:: lanes.width].all():
             wave.machine.stop(Trouble.EXITED_BEFORE_GRID_SYNC, [wave.event(Place, lanes, instruction)])
+        for register in instruction.trips:
+            self._compare_trips(group, instruction, group[register])
         if instruction.vote:
             ayes = lanes.where(group[instruction.args[0]] != 0)[0].per_block()
             votes = {"count": ayes, "or": ayes > 0, "and": ayes == lanes.per_block()}[instruction.vote]
             result = group[instruction.results[0]] = votes.astype(np.int32)[lanes.block]
         wave.machine.tell("barrier", wave.event(BarrierPassed, lanes, instruction, wave.alive, result))
+
+    def _compare_trips(self, group: Group, instruction: Barrier, trips: LaneValues) -> None:
+        if not trips.ndim:
+            return
+        wave, lanes = self._wave, group.lanes
+        trips, blocks = lanes.flat(trips), lanes.flat(lanes.block)
+        apart = (trips[1:] != trips[:-1]) & (blocks[1:] == blocks[:-1])
+        if any_of(apart):
+            in_block = blocks == blocks[apart.argmax()]
+            behind = in_block & (trips == trips[in_block].min())
+            parts = (lanes.where(flags)[0] for flags in (behind, in_block & ~behind))
+            wave.machine.stop(Trouble.DIFFERENT_TRIPS, [wave.event(Place, part, instruction) for part in parts])

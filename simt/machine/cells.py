@@ -4,6 +4,7 @@ from math import gcd
 
 import numpy as np
 
+from simt.ir.arithmetic.lanewise import choose
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
 from simt.machine import shortcuts
@@ -44,7 +45,7 @@ def taint(access: Access, origins: Origins) -> LaneValues:
             codes = origins.code(Origin(access.instruction, access.number), access.position * access.unit, undefined)
             if buffer.origins is not None:
                 stored = _get(access, buffer.origins, position, buffer.grain) * undefined
-                codes = shortcuts.choose(stored != 0, stored, codes)
+                codes = choose(stored != 0, stored, codes)
             found = np.maximum(found, codes)
     return found
 

@@ -154,6 +154,7 @@ class Place(Event[ir.Instruction]):
 class Trouble(Enum):
     DIFFERENT_BARRIERS = auto()
     EXITED_BEFORE_GRID_SYNC = auto()
+    DIFFERENT_TRIPS = auto()
     CALLER_NOT_IN_MASK = auto()
     MASKS_DIFFER = auto()
     COLLECTIVE_NEVER_MET = auto()
@@ -187,6 +188,10 @@ class Observer:
     def step(self, step: Step) -> None:
         """After an instruction, or before it if it is a terminator: the lanes then branch, exit or start to wait."""
 
+    def watches(self, instruction: ir.Indexed, buffer: Buffer, number: int) -> bool:
+        """Whether it wants this instruction's accesses to this buffer. Those that nobody wants run quicker."""
+        return True
+
     def access(self, access: Access) -> None:
         """A load, store or atomic, before its step. Lanes whose index or address was bad are left out."""
 
@@ -215,6 +220,9 @@ class Observer:
     def misaligned(self, event: BadAddress) -> None: ...
 
     def undefined_use(self, event: UndefinedUse) -> None: ...
+
+    def waits_for_later_block(self, place: Place) -> None:
+        """These lanes cannot go on until a block that has not started does."""
 
     def stall(self, stall: Stall) -> None:
         """The lanes cannot go on, and the launch stops."""

@@ -59,7 +59,7 @@ class Lanes:
     @property
     def first(self) -> tuple[int, int]:
         """The block and thread of the first lane."""
-        return divmod(int(self.ids[0]), self.width)
+        return divmod(self.ids.item(0), self.width)
 
     def flat(self, values: LaneValues) -> np.ndarray:
         """One value for each lane, in the order of `ids`."""
@@ -85,6 +85,9 @@ class Lanes:
         """These lanes' part of a value of the whole wave."""
         if not values.ndim:
             return values
+        if self.count == 1:  # One lane needs no arrays.
+            block, thread = self.first
+            return values[thread] if values.ndim == 1 else values[block, thread if values.shape[1] > 1 else 0]
         if values.ndim == 1:
             return values[self.thread]
         return values.take(self.block if values.shape[1] == 1 else self.ids)
@@ -202,7 +205,7 @@ def as_slice(numbers: LaneValues) -> slice | None:
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
-    return values[chosen] if values.ndim else values
+    return values[chosen[0] if chosen.size == 1 else chosen] if values.ndim else values
 
 
 def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:

@@ -1,7 +1,7 @@
 """One launch: it sets up memory, and runs the grid's blocks in waves."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -16,13 +16,14 @@ from simt.machine.events import Observer, Place, Progress, Setup, Stall, Trouble
 from simt.machine.geometry import Geometry
 from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer, NamedArray
-from simt.machine.schedules import Schedule
+from simt.machine.schedules import Lagging, Schedule
 from simt.machine.steps import Executable
 from simt.machine.taint import Origins
 from simt.machine.wave import Wave
 
 WAVE_LANES = 65536
-_POLLING_WAVE_LANES = 256  # Each hand-over of a lock costs a lap of every lane that waits for it.
+_POLLING_WAVE_LANES, _POLLING_WAVE_BLOCKS = 256, 4  # The least. Blocks that poll must overlap, to show their races.
+_FEW_POLLS = 16  # For each lane.
 _WAVE_BYTES = 32 << 20  # Of shared and local memory.
 _LARGE_LAUNCH = 8192  # Threads, from which on it pays to look for patterns in their accesses.
 _CHECKPOINT_STEPS = 256
@@ -61,11 +62,10 @@ class Machine:
         self.executable, self.geometry, self.schedule, self.observers = executable, geometry, schedule, observers
         self.buffers, self.arrays = list(buffers), list(arrays)
         self.uniform = program.constants | dict(zip(program.parameters, arguments, strict=True))
-        self.access_listeners = [each.access for each in observers if type(each).access is not Observer.access]
+        self.access_watchers = [each for each in observers if type(each).access is not Observer.access]
         self.step_listeners = [each.step for each in observers if each.watches_steps]
         self.is_large = geometry.blocks * geometry.threads >= _LARGE_LAUNCH
         self.origins = Origins()
-        self.fitting: set[object] = set()  # Accesses whose whole view was seen to lie within its buffer.
         self.time = 0
         self.steps = 0
         self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
@@ -73,6 +73,7 @@ class Machine:
         self.blocks_done = 0
         self._step_limit = step_limit
         self._blocks_started = 0
+        self._polling_height = self._lowest_height = max(_POLLING_WAVE_BLOCKS, _POLLING_WAVE_LANES // geometry.threads)
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
         self._number_allocations()
@@ -89,22 +90,24 @@ class Machine:
         """A wave normally runs to its end. One that waits for later blocks makes room for them, as on a GPU."""
         blocks, resident = self.geometry.blocks, self._resident
         capacity = self.geometry.resident_blocks(self._bytes_per_block(Space.SHARED)) if blocks > 1 else 1
-        height = self._wave_height(capacity)
-        unstarted = iter(self.schedule.order(range(0, blocks, height)))
+        unstarted = self._waves(capacity)
         unfinished_blocks: dict[Wave, int] = {}  # Of the waves that were set aside.
+        idle_at: dict[Wave, int] = {}  # The version of memory under which each could do nothing.
         stuck_in_a_row = 0
         while self.blocks_done < blocks:
-            first = next(unstarted, None) if sum(unfinished_blocks.values()) < capacity else None
-            if first is not None:
-                resident.appendleft(self._start_wave(first, min(height, blocks - first)))
+            fresh = next(unstarted, None) if sum(unfinished_blocks.values()) < capacity else None
+            if fresh is not None:
+                resident.appendleft(self._start_wave(*fresh))
                 stuck_in_a_row = 0
             elif stuck_in_a_row >= len(resident):
                 self.stop(Trouble.STATE_REPEATS, self.places())
             wave, version = resident[0], self.memory_version
-            # A wave that starts while others wait will probably wait too, and a GPU holds a thousand of them.
-            if wave.watchdog.stuck or (first is not None and unfinished_blocks):
-                wave.watchdog.watch()
-            wave.run()
+            if idle_at.get(wave) != version:
+                # A wave that starts while others wait will probably wait too, and a GPU holds a thousand of them.
+                if wave.watchdog.stuck or (fresh is not None and unfinished_blocks):
+                    wave.watchdog.watch()
+                wave.run()
+            self._adapt(wave)
             if not wave.alive:
                 unfinished_blocks.pop(wave, None)
                 self._end_wave(resident.popleft())
@@ -113,23 +116,48 @@ class Machine:
             else:
                 unfinished_blocks[wave] = int(np.count_nonzero(wave.alive_per_block()))
                 resident.rotate(-1)
-            idle = wave.alive and wave.watchdog.stuck and (version == self.memory_version or wave.watchdog.churning)
+            is_stuck = wave.alive and wave.watchdog.stuck
+            if is_stuck and version == self.memory_version:
+                idle_at[wave] = version
+            if (
+                is_stuck
+                and len(resident) == 1
+                and self._blocks_started == wave.batch.first_block + wave.whole.height < blocks
+            ):
+                wave.note_waiting_for(wave.whole.height)
+            idle = is_stuck and (version == self.memory_version or wave.watchdog.churning)
             stuck_in_a_row = stuck_in_a_row + 1 if idle else 0
 
-    def _wave_height(self, capacity: int) -> int:
-        analysis, geometry = self.executable.analysis, self.geometry
-        if analysis.syncs_grid:
-            if geometry.blocks > capacity:
-                raise LaunchError(
-                    f"A grid sync needs all {geometry.blocks:,} blocks to run at once, but an H100 holds at most "
-                    f"{capacity:,} blocks of this size. Launch fewer, and loop over the work."
-                )
-            return geometry.blocks
-        if geometry.blocks == 1:
-            return 1
-        lanes = _POLLING_WAVE_LANES if analysis.polls else WAVE_LANES
-        memory = self._bytes_per_block(Space.SHARED) + self._bytes_per_block(Space.LOCAL) * geometry.threads
-        return max(1, min(lanes // geometry.threads, _WAVE_BYTES // max(1, memory)))
+    def _waves(self, capacity: int) -> Iterator[tuple[int, int]]:
+        """The first block and the height of each. No more blocks start than a GPU would hold, if they may wait."""
+        analysis, blocks, threads = self.executable.analysis, self.geometry.blocks, self.geometry.threads
+        if analysis.syncs_grid and blocks > capacity:
+            raise LaunchError(
+                f"A grid sync needs all {blocks:,} blocks to run at once, but an H100 holds at most "
+                f"{capacity:,} blocks of this size. Launch fewer, and loop over the work."
+            )
+        if analysis.syncs_grid or blocks == 1:
+            yield 0, blocks
+            return
+        memory = self._bytes_per_block(Space.SHARED) + self._bytes_per_block(Space.LOCAL) * threads
+        tallest = max(1, min(WAVE_LANES // threads, _WAVE_BYTES // max(1, memory)))
+        adapts = analysis.polls and not isinstance(self.schedule, Lagging)
+        for first in self.schedule.order(range(0, blocks, tallest)):
+            end = min(first + tallest, blocks)
+            while first < end:
+                height = min(end - first, self._polling_height) if adapts else end - first
+                if analysis.polls:
+                    waiting = sum(int(np.count_nonzero(wave.alive_per_block())) for wave in self._resident)
+                    height = min(height, capacity - waiting)
+                yield first, height
+                first += height
+
+    def _adapt(self, wave: Wave) -> None:
+        """Each hand-over of a contended cell costs a lap of every lane that wants it, so then fewer should run."""
+        if wave.alive or wave.lane_polls < _FEW_POLLS * wave.whole.count:
+            self._polling_height = max(self._polling_height, 4 * wave.whole.height)
+        elif wave.lane_polls > 4 * _FEW_POLLS * wave.whole.count:
+            self._polling_height = max(self._lowest_height, wave.whole.height // 2)
 
     def _number_allocations(self) -> None:
         """Constant arrays follow the arguments in the list of buffers. Each wave adds its shared and local ones."""

@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Queue:
         self._ready: dict[int, list[Lanes]] = {}
         # The running lanes go on until they reach this basic block or a later one.
         self.horizon = NEVER
+        self.held: Queue | None = None  # Lanes that run only when the others have to wait.
 
     def __bool__(self) -> bool:
         return bool(self._ready)
@@ -94,6 +96,32 @@ class _StaggeredQueue(Queue):
         pc, lanes = team.pop()
         self.horizon = team.horizon
         return pc, lanes
+
+
+class _LaggingQueue(Queue):
+    def __init__(self, whole: Lanes, block: int, threads: range) -> None:
+        super().__init__(whole)
+        self.held = self._laggards = Queue(whole)
+        self._block, self._threads = block, threads
+
+    def __iter__(self) -> Iterator[tuple[int, Lanes]]:
+        return chain(super().__iter__(), self._laggards)
+
+    def add(self, pc: int, lanes: Lanes) -> None:
+        lags = lanes.block == self._block
+        if len(self._threads) < lanes.width or not lags.ndim:
+            lags = lags & (lanes.thread >= self._threads.start) & (lanes.thread < self._threads.stop)
+        count = np.count_nonzero(lags)
+        if count < lags.size:
+            super().add(pc, lanes.subset(~lags) if count else lanes)
+        if count:
+            self._laggards.add(pc, lanes.subset(lags) if count < lags.size else lanes)
+
+    def pop(self) -> tuple[int, Lanes]:
+        if self:
+            return super().pop()
+        self.horizon = AT_ONCE
+        return self._laggards.pop()
 
 
 class _RandomQueue(Queue):
@@ -176,6 +204,25 @@ class Staggered:
 
 
 @dataclass(frozen=True)
+class Lagging:
+    """Some threads of one block start, and send each signal, only when all the others have to wait."""
+
+    block: int
+    threads: range
+
+    def queue(self, whole: Lanes, first_block: int) -> Queue:
+        row = self.block - first_block
+        return _LaggingQueue(whole, row, self.threads) if 0 <= row < whole.height else Queue(whole)
+
+    def order(self, waves: Sequence[int]) -> Sequence[int]:
+        return waves
+
+    def __str__(self) -> str:
+        first, last = self.threads[0], self.threads[-1]
+        return f"{f'thread {first}' if first == last else f'threads {first}-{last}'} of block {self.block} held back"
+
+
+@dataclass(frozen=True)
 class Random:
     """Blocks, warps and single lanes overtake each other, between any two memory accesses."""
 
@@ -191,4 +238,4 @@ class Random:
         return f"random order, seed {self.seed}"
 
 
-Schedule = Lockstep | WarpByWarp | Staggered | Random
+Schedule = Lockstep | WarpByWarp | Staggered | Lagging | Random

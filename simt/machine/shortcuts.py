@@ -14,21 +14,6 @@ _ROWS_FOR_A_SLICE = 16  # Evenly spaced columns copy quicker as a slice, if enou
 np.empty(31 << 20, np.uint8)
 
 
-def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
-    """Like `np.where`, but a uniform condition leaves the chosen values in their own shape."""
-    if not condition.ndim:
-        return if_true if condition else if_false
-    dtype = if_true.dtype
-    if condition.size < 1024 or dtype.itemsize > 8:
-        return np.where(condition, if_true, if_false)
-    # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
-    bits = np.dtype(f"u{dtype.itemsize}")
-    otherwise = if_false.view(bits)
-    chosen = (if_true.view(bits) ^ otherwise) * condition
-    chosen ^= otherwise
-    return chosen.view(dtype)
-
-
 def consecutive(position: LaneValues) -> range | None:
     """The commonest pattern in a large launch: each lane has the cell after its neighbour's."""
     first, flat = position.item(0), position.reshape(-1)

@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
-from types import BuiltinFunctionType
-from typing import NamedTuple
+from itertools import groupby
 
 import numpy as np
 
 from simt.ir import instructions as ir
+from simt.ir import straight
 from simt.ir.analysis import Analysis
+from simt.ir.arithmetic.lanewise import choose
 from simt.ir.loops import Loop
 from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
 from simt.machine.addressing import Addressing
 from simt.machine.events import Event, Origin
 from simt.machine.registers import Group
-from simt.machine.shortcuts import choose
 from simt.machine.transfers import memory_step
 from simt.machine.warps import Warps
 
@@ -24,22 +24,43 @@ Step = Callable[[Group], None]
 _LONGEST_STRING = 1 << 16
 
 
-class Known(NamedTuple):
-    """What decoding may rely on."""
+Steps = list[tuple[Step, ir.Instruction]]
+Constants = dict[ir.Register, LaneValues]
 
-    constants: dict[ir.Register, LaneValues]
-    fixed: set[ir.Register]  # Registers that have one value for a whole launch.
+PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)  # They pass undefined values on.
+_WARM = 1 << 14  # After 16 runs for few lanes, or 4 for a full wave, compiling a basic block pays.
 
 
 @dataclass(slots=True)
 class Decoded:
     """A basic block, ready to run. The `live` sets leave out registers that no instruction writes."""
 
-    steps: list[tuple[Step, ir.Instruction]]
+    steps: Steps
     end: ir.Terminator
     live: frozenset[ir.Register]
     live_waiting: frozenset[ir.Register]  # In lanes that wait at its end.
+    live_after: set[ir.Register]
     loop: Loop | None  # The one that starts here.
+    constants: Constants
+    # The same steps in fewer calls. Each stretch has the registers that must be defined for that, and its own steps.
+    stretches: list[tuple[Step, set[ir.Register], Steps]] | None = None
+    warmth: int = 0
+
+    def warm_up(self, lanes: int) -> bool:
+        """Compiles the stretches once the basic block has run often enough, and returns whether it has."""
+        self.warmth += 1024 + lanes // 16
+        if self.warmth < _WARM:
+            return False
+        self.stretches, needed = [], self.live_after.union(self.end.args)
+        for is_pure, group in groupby(reversed(self.steps), lambda step: straight.is_straight(step[1], self.constants)):
+            steps = [*group][::-1]
+            for part in [steps] if is_pure else [[step] for step in reversed(steps)]:
+                code = [instruction for _, instruction in part]
+                run = straight.compiled(code, self.constants, needed) if is_pure else part[0][0]
+                used = {each for instruction in code for each in (*instruction.args, *instruction.results)}
+                self.stretches.insert(0, (run, used if isinstance(code[0], PROPAGATING) else set(), part))
+                needed = needed.union(*(instruction.args for instruction in code))
+        return True
 
 
 class Executable:
@@ -49,35 +70,32 @@ class Executable:
         self.program = program
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
-        known = Known(program.constants, set(range(len(program.types))) - written - {*program.specials.values()})
         live = [registers & written for registers in analysis.live]
         self.code = []
         for number, block in enumerate(program.code):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = [(decode(instruction, known), instruction) for instruction in block.body]
-            self.code.append(Decoded(steps, end, live[number], waiting, analysis.loops.get(number)))
+            steps = [(decode(instruction, program.constants), instruction) for instruction in block.body]
+            after = set[int]().union(*(live[target] for target in end.targets))
+            loop = analysis.loops.get(number)
+            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, program.constants))
 
 
 @singledispatch
-def decode(instruction: ir.Instruction, known: Known) -> Step:
+def decode(instruction: ir.Instruction, constants: Constants) -> Step:
     raise NotImplementedError(type(instruction))
 
 
 @decode.register
-def _compute(instruction: ir.Compute, known: Known) -> Step:
+def _compute(instruction: ir.Compute, constants: Constants) -> Step:
     operation, (result,), args = instruction.operation, instruction.results, instruction.args
-    function, first, second, constants = operation.function, args[0], args[-1], known.constants
+    function, first, second = operation.function, args[0], args[-1]
 
     def unary(group: Group) -> None:
         group[result] = function(group[first])
 
     def binary(group: Group) -> None:
         group[result] = function(group[first], group[second])
-
-    def with_constant(group: Group) -> None:
-        values = group[first]
-        group[result] = function(values, as_array if values.ndim else as_scalar)
 
     def general(group: Group) -> None:
         group[result] = function(*[group[arg] for arg in args])
@@ -91,15 +109,11 @@ def _compute(instruction: ir.Compute, known: Known) -> Step:
 
     if operation.divides_integers and not constants.get(second):
         return division
-    if len(args) == 2 and second in constants and isinstance(function, BuiltinFunctionType):
-        # NumPy would make an array of the scalar at every call, which for one warp is a third of the time.
-        as_scalar, as_array = constants[second], np.array(constants[second])
-        return with_constant
     return {1: unary, 2: binary}.get(len(args), general)
 
 
 @decode.register
-def _move(instruction: ir.Move, known: Known) -> Step:
+def _move(instruction: ir.Move, constants: Constants) -> Step:
     results, args = instruction.results, instruction.args
 
     def in_parallel(group: Group) -> None:
@@ -114,7 +128,15 @@ def _move(instruction: ir.Move, known: Known) -> Step:
 
 
 @decode.register
-def _select(instruction: ir.Select, known: Known) -> Step:
+def _next_trip(instruction: ir.NextTrip, constants: Constants) -> Step:
+    def step(group: Group) -> None:
+        group[instruction.results[0]] = group[instruction.args[0]] + 1
+
+    return step
+
+
+@decode.register
+def _select(instruction: ir.Select, constants: Constants) -> Step:
     (result,), (condition, if_true, if_false) = instruction.results, instruction.args
 
     def step(group: Group) -> None:
@@ -124,7 +146,7 @@ def _select(instruction: ir.Select, known: Known) -> Step:
 
 
 @decode.register
-def _unset(instruction: ir.Unset, known: Known) -> Step:
+def _unset(instruction: ir.Unset, constants: Constants) -> Step:
     def step(group: Group) -> None:
         (result,), machine = instruction.results, group.wave.machine
         group[result] = machine.executable.program.types[result].type(0)
@@ -134,17 +156,17 @@ def _unset(instruction: ir.Unset, known: Known) -> Step:
 
 
 @decode.register
-def _freeze(instruction: ir.Freeze, known: Known) -> Step:
+def _freeze(instruction: ir.Freeze, constants: Constants) -> Step:
     return lambda group: group.update({instruction.results[0]: group[instruction.args[0]]})
 
 
 @decode.register
-def _bind(instruction: ir.Bind, known: Known) -> Step:
+def _bind(instruction: ir.Bind, constants: Constants) -> Step:
     return lambda group: None
 
 
 @decode.register
-def _print(instruction: ir.Print, known: Known) -> Step:
+def _print(instruction: ir.Print, constants: Constants) -> Step:
     def step(group: Group) -> None:
         columns = [group.lanes.each(group[arg]) for arg in instruction.args]
         for place in reversed(instruction.strings):
@@ -167,17 +189,17 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
 
 
 @decode.register
-def _locate(instruction: ir.Locate, known: Known) -> Step:
-    return Addressing(instruction, known.fixed).locate
+def _locate(instruction: ir.Locate, constants: Constants) -> Step:
+    return Addressing(instruction).locate
 
 
 @decode.register
-def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Known) -> Step:
-    return memory_step(instruction, known.fixed)
+def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, constants: Constants) -> Step:
+    return memory_step(instruction)
 
 
 @decode.register
-def _address_of(instruction: ir.AddressOf, known: Known) -> Step:
+def _address_of(instruction: ir.AddressOf, constants: Constants) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = group.wave.addresses.address(*(group[arg] for arg in instruction.args))
 
@@ -185,7 +207,7 @@ def _address_of(instruction: ir.AddressOf, known: Known) -> Step:
 
 
 @decode.register
-def _resolve(instruction: ir.Resolve, known: Known) -> Step:
+def _resolve(instruction: ir.Resolve, constants: Constants) -> Step:
     def step(group: Group) -> None:
         group.update(zip(instruction.results, group.wave.addresses.resolve(group[instruction.args[0]]), strict=True))
 
@@ -193,17 +215,17 @@ def _resolve(instruction: ir.Resolve, known: Known) -> Step:
 
 
 @decode.register
-def _discard(instruction: ir.Discard, known: Known) -> Step:
+def _discard(instruction: ir.Discard, constants: Constants) -> Step:
     return lambda group: group.wave.buffers[group[instruction.args[0]]].discard(group.lanes.ids)
 
 
 @decode.register
-def _fence(instruction: ir.Fence, known: Known) -> Step:
+def _fence(instruction: ir.Fence, constants: Constants) -> Step:
     return lambda group: group.wave.machine.tell("fence", group.wave.event(Event, group.lanes, instruction))
 
 
 @decode.register
-def _clock(instruction: ir.Clock, known: Known) -> Step:
+def _clock(instruction: ir.Clock, constants: Constants) -> Step:
     def step(group: Group) -> None:
         machine = group.wave.machine
         machine.time += 1
@@ -214,7 +236,7 @@ def _clock(instruction: ir.Clock, known: Known) -> Step:
 
 
 @decode.register
-def _in_space(instruction: ir.InSpace, known: Known) -> Step:
+def _in_space(instruction: ir.InSpace, constants: Constants) -> Step:
     def step(group: Group) -> None:
         found = np.array([buffer.space == instruction.space for buffer in group.wave.buffers[:-1]] + [False])
         group[instruction.results[0]] = found[group[instruction.args[0]]]
@@ -223,7 +245,7 @@ def _in_space(instruction: ir.InSpace, known: Known) -> Step:
 
 
 @decode.register
-def _active_mask(instruction: ir.ActiveMask, known: Known) -> Step:
+def _active_mask(instruction: ir.ActiveMask, constants: Constants) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = Warps.of(group.lanes).present.astype(np.uint32)
 

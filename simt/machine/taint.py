@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from simt.ir.arithmetic.lanewise import choose
 from simt.ir.instructions import Instruction, Locate, Move, Register, Select
 from simt.ir.values import TRUE, LaneValues, uniform
 from simt.machine.events import BadIndex, Origin, UndefinedUse, Use
 from simt.machine.lanes import any_of
 from simt.machine.registers import DEFINED, Group
-from simt.machine.shortcuts import choose
 
 _DETAIL_BITS = 40
 _HALF = 1 << (_DETAIL_BITS - 1)

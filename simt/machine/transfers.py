@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simt.ir.instructions import Atomic, Indexed, Load, Register, Store, Update
+from simt.ir import updates
+from simt.ir.instructions import Atomic, Indexed, Load, Store, Update
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
-from simt.machine import atomics, cells, taint
-from simt.machine.addressing import Addressing
+from simt.machine import cells, taint
+from simt.machine.addressing import Addressing, View
 from simt.machine.events import Access, Use
 from simt.machine.lanes import any_of, differ
 from simt.machine.registers import DEFINED, Group
@@ -22,30 +23,39 @@ if TYPE_CHECKING:
 Transfer = Callable[["Wave", Access, list[LaneValues], LaneValues], LaneValues]
 
 
-def memory_step(instruction: Indexed, fixed: set[Register]) -> Callable[[Group], None]:
-    addressing, transfer = Addressing(instruction, fixed), _TRANSFERS[type(instruction)]
-    operand_registers = instruction.operands
+def memory_step(instruction: Indexed) -> Callable[[Group], None]:
+    addressing, transfer = Addressing(instruction), _TRANSFERS[type(instruction)]
+    operand_registers, is_load = instruction.operands, isinstance(instruction, Load)
     result = instruction.results[0] if instruction.results else None
 
     def step(group: Group) -> None:
-        wave = group.wave
-        operands = [group[register] for register in operand_registers]
-        undefined = taint.combined(group, operand_registers) if wave.registers.tainted else DEFINED
-        access = addressing.usual(group)
-        values: LaneValues | None
-        if access is None:
-            values, read_taint = _in_parts(group, addressing, transfer, operands, undefined)
+        wave, usual, read_taint = group.wave, addressing.usual(group), DEFINED
+        tainted = wave.registers.tainted
+        if usual and is_load and _is_plain(wave, usual[0]):
+            values = usual[0].cells[usual[1]]
         else:
-            read_taint = transfer(wave, access, operands, undefined)
-            values = access.values
-            for notify in wave.machine.access_listeners:
-                notify(access)
+            operands = [group[register] for register in operand_registers]
+            undefined = taint.combined(group, operand_registers) if tainted else DEFINED
+            if usual is None:
+                values, read_taint = _in_parts(group, addressing, transfer, operands, undefined)
+            else:
+                access = addressing.access(wave, group.lanes, *usual)
+                read_taint, values = transfer(wave, access, operands, undefined), access.values
+                for notify in usual[0].watchers:
+                    notify(access)
         if result is not None:
-            assert values is not None
             group[result] = values
-            group.set_taint(result, read_taint)
+            if read_taint is not DEFINED or tainted:
+                group.set_taint(result, read_taint)
 
     return step
+
+
+def _is_plain(wave: "Wave", view: View) -> bool:
+    """Whether a load is only a look-up, which needs no event: nobody watches it, and every cell is defined."""
+    buffer = view.buffer
+    assert buffer
+    return not (view.watchers or wave.machine.is_large) and buffer.rows == 1 and buffer.undefined is None
 
 
 def _in_parts(
@@ -54,18 +64,20 @@ def _in_parts(
     lanes = group.lanes
     values = np.zeros(lanes.count, addressing.instruction.dtype)
     read_taint = np.full(lanes.count, taint.POISON)
-    for access, chosen in addressing.parts(group):
+    for view, access, chosen in addressing.parts(group):
         own_operands = [lanes.flat(operand)[chosen] for operand in operands]
         read_taint[chosen] = transfer(group.wave, access, own_operands, taint.tidied(lanes.flat(undefined)[chosen]))
         if access.values is not None:
             values[chosen] = access.values
-        for notify in group.wave.machine.access_listeners:
+        for notify in view.watchers:
             notify(access)
     return values.reshape(lanes.shape), taint.tidied(read_taint.reshape(lanes.shape))
 
 
 def _load(wave: "Wave", access: Access, operands: list[LaneValues], undefined: LaneValues) -> LaneValues:
     access.values = cells.read(access)
+    if access.instruction.volatile:
+        wave.spinners.last_poll = access
     return DEFINED if access.buffer.undefined is None else cells.taint(access, wave.machine.origins)
 
 
@@ -88,12 +100,22 @@ def _atomic(wave: "Wave", access: Access, operands: list[LaneValues], undefined:
         access.buffer.cells(instruction.dtype, access.unit),
         cells.in_buffer(access, access.position, access.unit),
     )
-    operands = [lanes.flat(operand) for operand in operands]
-    before = memory[places] if wave.watchdog.watching or instruction.observes else None
-    rule = atomics.choose(instruction.update, access.buffer.space, memory, places, operands)
-    if instruction.results or not atomics.apply_blindly(rule, memory, lanes.flat(places), operands):
-        found = atomics.apply(rule, memory, lanes.flat(places) if places.ndim else places, operands)
-        access.values = found.reshape(lanes.shape)
+    if instruction.observes:
+        wave.spinners.last_poll = access
+    before: LaneValues | None
+    if lanes.count == 1 and not (places.ndim or any(operand.ndim for operand in operands)):
+        before = memory[places]
+        access.values = before if instruction.results else None
+        memory[places] = updates.rule_for(instruction.update, access.buffer.space, memory, places, operands).step(
+            before, *operands
+        )
+    else:
+        before = memory[places] if wave.watchdog.watching or instruction.observes else None
+        operands = [lanes.flat(operand) for operand in operands]
+        rule = updates.rule_for(instruction.update, access.buffer.space, memory, places, operands)
+        if instruction.results or not updates.apply_blindly(rule, memory, lanes.flat(places), operands):
+            found = updates.apply(rule, memory, lanes.flat(places) if places.ndim else places, operands)
+            access.values = found.reshape(lanes.shape)
     if before is None or any_of(differ(before, memory[places])):
         wave.machine.memory_version += 1
     if found_taint is not DEFINED or undefined is not DEFINED:

@@ -94,6 +94,8 @@ class Watchdog:
         for part in wave.waiting_parts():
             if any(part is earlier for earlier in self._waiting):
                 stuck[part.ids] = True
+        for part in wave.spinners.asleep:
+            stuck[part.ids] = True
         self.stuck = bool(stuck.all())
         self.hopeless = self.stuck and not loop.reads_memory and lanes.count == wave.alive
         return True

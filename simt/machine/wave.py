@@ -20,13 +20,13 @@ from simt.machine.lanes import Lanes, any_of, union
 from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
-from simt.machine.steps import Decoded
+from simt.machine.spinning import Spinners
+from simt.machine.steps import PROPAGATING, Decoded, Steps
 from simt.machine.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from simt.machine.machine import Machine
 
-_PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)
 _PATIENCE = 64  # Laps of a loop that may be waiting for others, before others get a turn.
 
 E = TypeVar("E", bound=Event[Any])
@@ -43,8 +43,12 @@ class Wave:
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
         self.alive = whole.count
         self.checked_indices: dict[ir.Register, tuple[np.ndarray, int]] = {}  # With the highest in each.
+        self.views: dict[object, Any] = {}  # What each access has worked out about its array.
         self._queue = machine.schedule.queue(whole, first_block)
-        self._resting: list[tuple[int, Lanes]] = []  # Lanes that gave way, until nobody else can run.
+        self.spinners = Spinners()
+        self.lane_polls = 0  # Laps of polling loops, over all lanes.
+        self._let_go = False  # Whether held lanes have begun.
+        self._tried_at = -1  # The version of memory when the lanes that gave way last tried again.
         self._running: tuple[int, Lanes] | None = None
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
@@ -56,20 +60,46 @@ class Wave:
         """Returns when all lanes have exited, or when they may be waiting for blocks of another wave."""
         queue, registers = self._queue, self.registers
         self._polls = 0
-        while self.alive:
-            if not queue:
-                if not self._resting:
-                    stalled = Trouble.COLLECTIVE_NEVER_MET if self.collectives.waiting else Trouble.DIFFERENT_BARRIERS
-                    self.machine.stop(stalled, self.places())
-                for pc, lanes in self._resting:
-                    queue.add(pc, lanes)
-                self._resting.clear()
-                if self.watchdog.stuck or self._polls > _PATIENCE:
-                    return
+        while self.alive and (queue or self._find_work()):
             pc, lanes = queue.pop()
             registers.reserve(self.code[pc].live, -lanes.count)
             self._run_group(pc, registers.group(lanes))
             self._running = None
+
+    def _find_work(self) -> bool:
+        """No lane is ready. Lets those that gave way try again, unless another wave should have a turn first."""
+        queue, version = self._queue, self.machine.memory_version
+        # Held lanes acquire as early as they can, and so see the least; they release as late as they can.
+        if queue.held and self._let_go and queue.held.horizon not in self.machine.executable.analysis.signals:
+            return True
+        if queue.held and (version == self._tried_at or self._polls > _PATIENCE):
+            self._note_held_up(version == self._tried_at)
+            self._polls, self._let_go = 0, True
+            return True
+        self._tried_at = version
+        if roused := self.spinners.rouse():
+            for pc, lanes in roused:
+                queue.add(pc, lanes)
+            return bool(queue.held) or not (self.watchdog.stuck or self._polls > _PATIENCE)
+        if queue.held:
+            return self._find_work()
+        if not self.spinners.asleep:
+            stalled = Trouble.COLLECTIVE_NEVER_MET if self.collectives.waiting else Trouble.DIFFERENT_BARRIERS
+            self.machine.stop(stalled, self.places())
+        self.watchdog.stuck = True
+        return False
+
+    def _note_held_up(self, in_vain: bool) -> None:
+        """Held lanes are about to run. If theirs is a whole block that has not begun, who waits for it?"""
+        assert self._queue.held
+        for pc, held in self._queue.held if in_vain else ():
+            if pc == 0 and held.count == held.width:
+                self.note_waiting_for(held.first[0])
+
+    def note_waiting_for(self, block: int) -> None:
+        for pc, lanes in self.spinners.places():
+            if lanes.first[0] < block and (loop := self.code[pc].loop) and loop.polls:
+                return self.machine.tell("waits_for_later_block", self.event(Place, lanes, self._landmark(pc)))
 
     def _run_group(self, pc: int, group: Group) -> None:
         """Runs lanes from one basic block to the next, until they stop or reach a place where others may join them."""
@@ -81,12 +111,14 @@ class Wave:
             machine.steps += 1
             if machine.steps >= machine.next_checkpoint:
                 machine.checkpoint()
-            for step, instruction in basic.steps:
-                if tainted and isinstance(instruction, _PROPAGATING):
-                    taint.propagate(group, instruction)
-                step(group)
-                if watchers:
-                    self._show(group, instruction, instruction.args + instruction.results)
+            if watchers or (basic.stretches is None and not basic.warm_up(group.lanes.count)):
+                self._run_steps(group, basic.steps)
+            else:
+                for run, registers, steps in basic.stretches:  # type: ignore[union-attr]
+                    if tainted and not tainted.isdisjoint(registers):
+                        self._run_steps(group, steps)
+                    else:
+                        run(group)
             end = basic.end
             if watchers:
                 self._show(group, end, end.args)
@@ -98,7 +130,7 @@ class Wave:
                 loop = code[target].loop
                 if loop and (loop.polls or not loop.counted) and self._gives_way(group, loop, pc):
                     self._save(group, code[target].live)
-                    self._resting.append((target, group.lanes))
+                    self.spinners.give_way(loop, group.lanes, may_sleep=not watchers)
                     return
             elif type(end) is ir.Exit:
                 return self._exit(group, end)
@@ -112,10 +144,19 @@ class Wave:
                 return self._park(target, group.lanes)
             pc = target
 
+    def _run_steps(self, group: Group, steps: Steps) -> None:
+        tainted, watchers = self.registers.tainted, self.machine.step_listeners
+        for step, instruction in steps:
+            if tainted and isinstance(instruction, PROPAGATING):
+                taint.propagate(group, instruction)
+            step(group)
+            if watchers:
+                self._show(group, instruction, instruction.args + instruction.results)
+
     def _branch(self, group: Group, branch: ir.Branch) -> tuple[int, Group]:
         """If the lanes disagree, those bound for the earlier basic block go on and the others are parked."""
         condition, (taken, other) = group[branch.args[0]], branch.targets
-        if self.registers.tainted:
+        if branch.args[0] in self.registers.tainted:
             taint.report(group, branch, Use.BRANCH, group.taint(branch.args[0]))
         if not condition.ndim:
             return taken if condition else other, group
@@ -137,10 +178,11 @@ class Wave:
             return False
         if loop.polls:
             self._polls += 1
+            self.lane_polls += group.lanes.count
         if loop.counted:
             return self._polls % _PATIENCE == 0
         self._running = loop.first, group.lanes
-        return self.watchdog.lap(group, loop) or loop.polls
+        return self.watchdog.lap(group, loop) or bool(loop.polls)
 
     def _synchronise(self, group: Group, pc: int, basic: Decoded) -> bool:
         """Whether the group passes the barrier or collective at once."""
@@ -218,7 +260,7 @@ class Wave:
     def places(self) -> list[Place]:
         """Where all live lanes stand."""
         moving: dict[int, list[Lanes]] = {}
-        for pc, lanes in [*self._queue, *self._resting, *filter(None, [self._running])]:
+        for pc, lanes in [*self._queue, *self.spinners.places(), *filter(None, [self._running])]:
             moving.setdefault(pc, []).append(lanes)
         running = [
             self.event(Place, union(parts, self.whole), self._landmark(pc), False)
@@ -233,4 +275,12 @@ class Wave:
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.watchdog
-        del self.checked_indices, self._recently_split, self._exited, self._alive_flags, self.buffers
+        del (
+            self.checked_indices,
+            self.views,
+            self.spinners,
+            self._recently_split,
+            self._exited,
+            self._alive_flags,
+            self.buffers,
+        )

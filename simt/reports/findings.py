@@ -24,6 +24,7 @@ class Kind(StrEnum):
 class AdviceKind(StrEnum):
     SKIPPED_BARRIER = "skipped-barrier"
     SAME_VALUE_STORE = "same-value-store"
+    WAITS_FOR_LATER_BLOCK = "waits-for-later-block"
     WRAPPED_INDEX = "wrapped-index"
     DIVISION_BY_ZERO = "division-by-zero"
     FLOAT64_LITERAL = "float64-literal"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simt.machine.events import Place, Stall, Trouble
-from simt.reports.findings import Finding, Kind, Site
+from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.reports.naming import Scene, threads_of
 
 _MOST_PLACES = 6
@@ -16,6 +16,13 @@ _LESSONS = {
         "A barrier works only if every live thread of the block reaches that same call; otherwise a GPU may hang, "
         "or let threads through too early.",
         "Move the barrier out of the branch or loop that threads disagree on, and keep only the work inside.",
+    ),
+    Trouble.DIFFERENT_TRIPS: (
+        Kind.BARRIER,
+        "threads of one block reach a barrier on different trips of its loop",
+        "Some threads skipped the barrier on an earlier trip. CUDA allows a barrier under a condition only if the "
+        "whole block agrees on it; otherwise it orders the wrong trips, or a GPU hangs.",
+        "Let every thread reach the barrier on every trip: put only the work under the condition.",
     ),
     Trouble.EXITED_BEFORE_GRID_SYNC: (
         Kind.BARRIER,
@@ -64,8 +71,26 @@ def stall_finding(scene: Scene, stall: Stall) -> Finding:
     if trouble is Trouble.STATE_REPEATS and scene.setup.analysis.polls:
         fix = _NEVER_SIGNALLED if started == scene.setup.geometry.blocks else f"{_NEVER_SIGNALLED} {_TOO_MANY_BLOCKS}"
     count = sum(place.lanes.count for place in places) if trouble is Trouble.CALLER_NOT_IN_MASK else 1
+    sites = place_sites(scene, places)
+    if trouble is Trouble.DIFFERENT_TRIPS:
+        labels = ("waiting here", "waiting here, on a later trip")
+        sites = tuple(
+            replace(scene.site(p, f"{threads_of(p)}: {label}"), many=True)
+            for p, label in zip(places, labels, strict=True)
+        )
     lines, fix = {place.instruction.span.line for place in places}, fix.format(ballot=scene.language.ballot)
-    return Finding(kind, summary, place_sites(scene, places), why, fix, count, more_lines=lines)
+    return Finding(kind, summary, sites, why, fix, count, more_lines=lines)
+
+
+def later_block_advice(scene: Scene, place: Place) -> Finding:
+    return Finding(
+        AdviceKind.WAITS_FOR_LATER_BLOCK,
+        "a block waits for a later block",
+        place_sites(scene, [place]),
+        "A GPU starts a block only when it has room. On a card that cannot hold both at once, this waits for ever.",
+        f"Use {scene.language.grid_barrier} or two launches; or have each block take a ticket with an atomic when it "
+        "starts, and wait only for lower tickets.",
+    )
 
 
 def place_sites(scene: Scene, places: Sequence[Place]) -> tuple[Site, ...]:

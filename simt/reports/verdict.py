@@ -1,21 +1,23 @@
 """From all that the checks gathered in a launch to its findings and advice."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from simt.checks.checker import Checker, Complaint, Topic
 from simt.reports import addresses, values
-from simt.reports.findings import Finding, Kind, Outcome
+from simt.reports.findings import AdviceKind, Finding, Kind, Outcome
 from simt.reports.language import Language
 from simt.reports.naming import Scene
 from simt.reports.races import race_findings, same_value_advice
-from simt.reports.trouble import stall_finding
+from simt.reports.trouble import later_block_advice, stall_finding
 
 _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
     Topic.BAD_INDEX: addresses.bad_index_finding,
     Topic.OUTSIDE_ALLOCATION: addresses.outside_allocation_finding,
     Topic.MISALIGNED: addresses.misaligned_finding,
     Topic.UNDEFINED: values.undefined_finding,
+    Topic.WAITS_FOR_LATER_BLOCK: later_block_advice,
     Topic.STALL: stall_finding,
     Topic.WRAPPED_INDEX: addresses.wrapped_index_advice,
     Topic.ZERO_DIVISOR: values.zero_divisor_advice,
@@ -45,7 +47,18 @@ def outcome_of(checker: Checker, language: Language) -> Outcome:
         ]
         outcome.advice.extend(same_value_advice(scene, harmless))
     outcome.advice.extend(values.float64_advice(scene, span) for span in checker.setup.program.widenings)
+    if checker.hidden:
+        rerun, order = checker.hidden
+        outcome.findings.extend(_from_another_order(each, order) for each in outcome_of(rerun, language).findings)
+    if any(finding.kind is Kind.DEADLOCK for finding in outcome.findings):  # Its own words cover the waiting.
+        outcome.advice[:] = [each for each in outcome.advice if each.kind is not AdviceKind.WAITS_FOR_LATER_BLOCK]
     return outcome
+
+
+def _from_another_order(finding: Finding, order: str) -> Finding:
+    """Its times are not those of the run that the user sees."""
+    why = f"{finding.why} This run's order hid it; it shows with {order}."
+    return replace(finding, why=why, sites=tuple(replace(site, time=None) for site in finding.sites))
 
 
 def _explained(scene: Scene, complaint: Complaint) -> Finding:

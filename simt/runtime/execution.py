@@ -3,22 +3,27 @@
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
-from simt.ir.instructions import NOWHERE, Load
+from simt.errors import StepLimitError
+from simt.ir.instructions import NOWHERE
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.geometry import Geometry
 from simt.machine.machine import Machine
-from simt.machine.memory import NamedArray
-from simt.machine.schedules import Schedule
+from simt.machine.memory import Buffer, NamedArray
+from simt.machine.schedules import Lockstep, Schedule
+from simt.machine.steps import Executable
 from simt.reports.language import Language
 from simt.reports.naming import Scene
 from simt.reports.trouble import place_sites
 from simt.runtime.arguments import Arguments
 from simt.runtime.compiled import Compiled
+from simt.runtime.hostile import hostile_orders
 
 _QUIET_SECONDS = 2
+_STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
 
 
 class Job(NamedTuple):
@@ -69,37 +74,56 @@ class Console(Observer):
 
 
 def execute(job: Job, observers: Sequence[Observer]) -> Checker:
-    compiled, language, geometry, arguments, schedule, step_limit, quiet = job
-    checker, console = Checker(), Console()
-    names = compiled.program.array_parameters.values()
-    given = zip(compiled.program.array_parameters, names, arguments.arrays, strict=True)
+    arguments, console = job.arguments, Console()
+    executable = job.compiled.executable(job.schedule, observers)
+    analysis, program = executable.analysis, executable.program
     arrays = {
         register: NamedArray(name, arguments.buffers[array[0]].space, *array)
-        for register, name, array in given
+        for (register, name), array in zip(program.array_parameters.items(), arguments.arrays, strict=True)
         if array[0] != NOWHERE
     }
-    everyone = [*checker.observers, *observers] if quiet else [*checker.observers, console, *observers]
-    executable = compiled.executable(schedule, observers)
-    uses = executable.analysis.uses
-    arguments.upload({array.buffer for register, array in arrays.items() if uses[register] - {Load}})
-    machine = Machine(
-        executable, geometry, arguments.scalars, arguments.buffers, [*arrays.values()], schedule, everyone, step_limit
-    )
+    written = {array.buffer for register, array in arrays.items() if register in analysis.written}
+    arguments.upload(written)
+
+    def run(executable: Executable, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
+        checker = Checker()
+        memory = arguments.scalars, buffers, [*arrays.values()]
+        machine = Machine(
+            executable, job.geometry, *memory, job.schedule, [*checker.observers, *observers], job.step_limit
+        )
+        try:
+            machine.run()
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
+            raise interrupt.with_traceback(None) from None
+        return checker
+
+    def copied(buffers: list[Buffer]) -> list[Buffer]:
+        anywhere = None in analysis.written
+        return [each.copy() if anywhere or number in written else each for number, each in enumerate(buffers)]
+
+    # The first run may turn out to need others, from the same start.
+    may_be_lucky = (analysis.has_fences or analysis.waits) and type(job.schedule) is Lockstep
+    start = copied(arguments.buffers) if may_be_lucky else []
     try:
-        machine.run()
-    except KeyboardInterrupt as interrupt:
-        where = (
-            site.span.quote(site.caption) for site in place_sites(Scene(checker.setup, language), machine.places())
-        )
-        interrupt.add_note(
-            "\n".join([f"Kernel {compiled.program.name} was interrupted. Its lanes stood here:", *where])
-        )
-        raise interrupt.with_traceback(None) from None
+        checker = run(executable, arguments.buffers, job, observers if job.quiet else [console, *observers])
     finally:
         console.close()
+    for order in hostile_orders(checker) if may_be_lucky and not (checker.has_faults or checker.failure) else ():
+        again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
+        with suppress(StepLimitError):
+            checker.learn_from(run(job.compiled.quick, copied(start), again, ()), str(order))
+        if checker.hidden:
+            break
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:
             buffer.drop_flags_if_defined()
     if not checker.failure:
         arguments.copy_back()
     return checker
+
+
+def _where_lanes_stand(machine: Machine, scene: Scene) -> str:
+    sites = place_sites(scene, machine.places())
+    heading = f"Kernel {scene.setup.program.name} was interrupted. Its lanes stood here:"
+    return "\n".join([heading, *(site.span.quote(site.caption) for site in sites)])

@@ -12,9 +12,10 @@ import numpy as np
 from tqdm import tqdm
 
 from simt import cuda
-from simt.checks.races import history
+from simt.checks.races import handoffs, history
 from simt.machine import machine
-from simt.machine.schedules import Lockstep, Random, Staggered, WarpByWarp
+from simt.machine.schedules import Lagging, Lockstep, Random, Staggered, WarpByWarp
+from simt.runtime import execution
 from tests.checks.generator import Generator
 from tests.checks.oracle import Oracle
 from tests.loading import execute
@@ -26,14 +27,17 @@ def kernel_of(source):
 
 
 def small_limits(seed, width):
-    """Half of the programs get waves of one or two blocks, a third a log that is cut down all the time, and a
-    fifth a log that is examined in batches."""
+    """Half of the programs get waves of one or two blocks, a third a log that is cut down all the time, a
+    fifth a log that is examined in batches, and a seventh little room for hand-offs."""
     stack = ExitStack()
+    stack.enter_context(patch.object(execution, "hostile_orders", lambda checker: ()))  # The oracle sees one run.
+    if seed % 7 == 0:
+        stack.enter_context(patch.object(handoffs, "_MOST_KEPT", 100))
     if seed % 2:
         lanes = width * (1 + seed // 2 % 2)
         stack.enter_context(patch.multiple(machine, WAVE_LANES=lanes, _POLLING_WAVE_LANES=lanes))
     if seed % 3 == 0:
-        stack.enter_context(patch.object(history, "_ENTRY_COST", history.SMALLEST_LIMIT // (1 + seed // 3 % 3)))
+        stack.enter_context(patch.object(history, "_ENTRY_COST", history.SMALLEST_LIMIT // (1 + seed // 3 % 5) - 999))
     if seed % 5 == 0:
         stack.enter_context(patch.multiple(history, _BATCH_ROWS=1, _MOST_BATCHES=100))
     return stack
@@ -43,7 +47,8 @@ def compare(seed):
     """For each schedule, whether the program has a race. Raises AssertionError where the two checks differ."""
     program = Generator(seed)
     launch, verdicts = kernel_of(program.source)[program.blocks, program.width, 0, 1024], []
-    for schedule in (Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), Staggered(), Random(seed)):
+    lagging = Lagging(seed % program.blocks, range(program.width if seed % 4 else 1))
+    for schedule in (Lockstep(), WarpByWarp(), WarpByWarp(reverse=True), Staggered(), lagging, Random(seed)):
         g, other, flags, out = (cuda.to_device(np.zeros(300, np.int32)) for _ in range(4))
         oracle = Oracle()
         with small_limits(seed, program.width):

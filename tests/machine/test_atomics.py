@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from simt.ir import updates
 from simt.ir.instructions import Update
 from simt.ir.program import Space
-from simt.machine import atomics
 
 ONE_TURN = {
     "add": lambda old, value: old + value,
@@ -43,8 +43,8 @@ def test_lanes_take_turns_in_order(name, cells):
     for cell, *values in zip(targets, *operands, strict=True):
         found.append(wanted[cell])
         wanted[cell] = ONE_TURN[name](wanted[cell], *values)
-    update = atomics.choose(Update(name), Space.GLOBAL, memory, targets, operands)
-    np.testing.assert_array_equal(atomics.apply(update, memory, targets, operands), found)
+    update = updates.rule_for(Update(name), Space.GLOBAL, memory, targets, operands)
+    np.testing.assert_array_equal(updates.apply(update, memory, targets, operands), found)
     np.testing.assert_array_equal(memory, wanted)
-    if atomics.apply_blindly(update, blind, targets, operands):
+    if updates.apply_blindly(update, blind, targets, operands):
         np.testing.assert_array_equal(blind, wanted)

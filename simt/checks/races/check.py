@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simt.checks.races.chains import cell_key
 from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Table
-from simt.checks.races.handoffs import Handoffs, cell_key
+from simt.checks.races.direct import Pairs
+from simt.checks.races.handoffs import Handoffs
 from simt.checks.races.history import History
 from simt.checks.races.ordering import Clock, ordered
 from simt.ir.instructions import Atomic, Fence, Indexed, Load, Store
@@ -46,6 +48,8 @@ class RaceCheck(Observer):
     def __init__(self) -> None:
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
+        # For each instruction that only a hand-off put before another: its last and first such pair of threads.
+        self.lucky: dict[Indexed, tuple[tuple[int, int], tuple[int, int]]] = {}
 
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
@@ -57,11 +61,12 @@ class RaceCheck(Observer):
         self._histories: dict[Buffer, History | None] = {}  # None for memory that is not watched.
         self._own: dict[Batch, list[Buffer]] = {}  # Its shared and local buffers among those.
         self._clocks: dict[Batch, Clock] = {}
-        self._guesses = analysis.guesses
+        self._time = 0
+        self._guesses, self._flags = analysis.guesses, analysis.volatile_flags
         self._handoffs = Handoffs(setup.program, self._width) if analysis.has_fences else None
 
     def begin_batch(self, batch: Batch) -> None:
-        self._clocks[batch], self._own[batch] = Clock(batch.lanes, batch.first_block), []
+        self._clocks[batch], self._own[batch] = Clock(batch.lanes, batch.first_block, self._time), []
         if self._handoffs:
             self._handoffs.begin_batch(batch)
 
@@ -77,22 +82,31 @@ class RaceCheck(Observer):
             self._close(history)
         self._histories.clear()
 
+    def watches(self, instruction: Indexed, buffer: Buffer, number: int) -> bool:
+        return self._can_race(buffer, number) or (self._handoffs is not None and isinstance(instruction, Atomic))
+
+    def _can_race(self, buffer: Buffer, number: int) -> bool:
+        """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
+        kinds, is_alone = self._uses.get(number, self._anywhere), self._width == self._geometry.blocks == 1
+        return buffer.space is not Space.LOCAL and (Store in kinds or len(kinds) > 1) and not is_alone
+
     def _first_touch(self, access: Access) -> History | None:
-        """Memory that is a thread's own, or only read, or only updated atomically, cannot have a race."""
-        buffer, kinds = access.buffer, self._uses.get(access.number, self._anywhere)
-        watched = buffer.space is not Space.LOCAL and (Store in kinds or len(kinds) > 1)
-        history = self._histories[buffer] = History(buffer, access.number) if watched else None
+        buffer, number = access.buffer, access.number
+        history = self._histories[buffer] = History(buffer, number) if self._can_race(buffer, number) else None
         if buffer.space in (Space.SHARED, Space.LOCAL):
             self._own[access.batch].append(buffer)
         return history
 
     def access(self, access: Access) -> None:
         instruction, histories = access.instruction, self._histories
-        kind, clock = _KINDS[type(instruction)], self._clocks[access.batch]
+        kind, clock = ATOMIC if instruction in self._flags else _KINDS[type(instruction)], self._clocks[access.batch]
         history = histories[access.buffer] if access.buffer in histories else self._first_touch(access)
+        if self._handoffs and instruction.volatile and isinstance(instruction, Load):
+            clock = self._clocks[access.batch] = clock.renewed()
+            self._handoffs.volatile_load(access)
         if self._handoffs and kind == ATOMIC:
             self._handoffs.atomic(access)
-            clock = clock.renewed()  # Logged even if it repeats, as another thread may have seen only the first.
+            clock = clock.renewed() if history else clock  # Logged even if it repeats: others may see just one.
         elif history and kind == READ and not self._handoffs:
             access = _thinned(access)
         if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
@@ -102,21 +116,25 @@ class RaceCheck(Observer):
         batch, everyone, whole_grid = event.batch, event.lanes.count == event.alive, event.instruction.whole_grid
         self._clocks[batch] = self._clocks[batch].after_barrier(event.lanes, everyone, whole_grid, event.time)
         if self._handoffs:
-            self._handoffs.barrier(batch, event.lanes, event.time)
+            self._handoffs.barrier(event)
         if everyone:  # Nothing before the barrier can race with anything after it.
             for buffer in self._histories if whole_grid or self._geometry.blocks == 1 else self._own[batch]:
                 self._close(self._histories[buffer])
+            for history in self._histories.values() if len(self._clocks) == 1 and not self._handoffs else ():
+                if history and history.is_nearly_full:
+                    self._cut_down(history, at_barrier=True)
 
     def warp_sync(self, event: WarpSynced) -> None:
         batch = event.batch
         self._clocks[batch] = self._clocks[batch].after_warp_sync(event.lanes, event.mask, event.time)
         if self._handoffs:
-            self._handoffs.warp_sync(batch, event.lanes, event.mask, event.time)
+            self._handoffs.warp_sync(event)
 
     def fence(self, event: Event[Fence]) -> None:
         assert self._handoffs
+        self._time = event.time
         clock = self._clocks[event.batch] = self._clocks[event.batch].renewed()
-        self._handoffs.fence(event.batch, event.lanes, event.instruction.device_wide, clock, event.time)
+        self._handoffs.fence(event, clock)
 
     def _close(self, history: History | None) -> None:
         if history is None:
@@ -133,10 +151,10 @@ class RaceCheck(Observer):
             for table, clocks in history.tables(one_block=stacks)
         )
 
-    def _cut_down(self, history: History) -> None:
-        batches = history.tables(everything=True)
+    def _cut_down(self, history: History, at_barrier: bool = False) -> None:
+        batches = history.tables(everything=True, at_barrier=at_barrier)
         relevant = [table[self._examine(history, table, clocks).still_relevant()] for table, clocks in batches]
-        history.keep_only(relevant)
+        history.keep_only(relevant, at_barrier)
 
     def _examine(self, history: History, table: Table, clocks: list[Clock]) -> Runs:
         runs, order = Runs(table, self._width, bool(self._handoffs)), self._order(history, table, clocks)
@@ -153,20 +171,32 @@ class RaceCheck(Observer):
                 a, b = a[open_], b[open_]
                 known = ordered(table.thread[a], table.time[a], table.thread[b], table.clock[b], clocks)
                 if self._handoffs and not known.all():
-                    rest = (~known & self._handoffs.could_order(table.thread[b])).nonzero()[0]
-                    known[rest] = self._handed_over(history, table[a[rest]], table[b[rest]])
+                    rest = (~known).nonzero()[0]
+                    known[rest] = self._handed_over(history, table[a[rest]], table[b[rest]], clocks)
                 result[open_] = known
             return result
 
         return is_ordered
 
-    def _handed_over(self, history: History, earlier: Table, later: Table) -> list[bool]:
+    def _handed_over(self, history: History, earlier: Table, later: Table, clocks: list[Clock]) -> np.ndarray:
         assert self._handoffs
         widths = np.array([site.dtype.itemsize for site in history.sites])[earlier.site]
         byte = earlier.cell * history.grain % history.buffer.size // widths * widths
-        cells = cell_key(history.number, history.buffer.space, earlier.thread // self._width, byte)
-        columns = earlier.thread, earlier.time, np.where(earlier.kind == ATOMIC, cells, -1), later.thread, later.time
-        return [self._handoffs.orders(*pair) for pair in zip(*(column.tolist() for column in columns), strict=True)]
+        cells = cell_key(history.number, history.buffer.space is Space.SHARED, earlier.thread // self._width, byte)
+        atomic_cells = np.where(earlier.kind == ATOMIC, cells, -1)
+        since = min(int(earlier.time.min()), *(clock.epoch for clock in clocks))
+        pairs = Pairs(earlier.thread, earlier.time, atomic_cells, later.thread, later.time)
+        ordered, locked = self._handoffs.judge(pairs, since)
+        self._note_lucky(list(history.sites), earlier, later, ordered & ~locked)
+        return ordered
+
+    def _note_lucky(self, sites: list[Indexed], earlier: Table, later: Table, lucky: np.ndarray) -> None:
+        for site in np.flatnonzero(np.bincount(earlier.site[lucky])):
+            rows = (lucky & (earlier.site == site)).nonzero()[0]
+            ends = rows[[earlier.thread[rows].argmax(), earlier.thread[rows].argmin()]]
+            pairs = [*zip(earlier.thread[ends].tolist(), later.thread[ends].tolist(), strict=True)]
+            pairs += self.lucky.get(sites[site], ())
+            self.lucky[sites[site]] = max(pairs), min(pairs)
 
 
 def _thinned(access: Access) -> Access:

@@ -2,181 +2,97 @@
 
 Data is released by a fence and then an atomic. It is acquired by a later atomic on the same cell, whose result is
 used, and then a fence. On either side the fence and the atomic may be those of two threads with a barrier or syncwarp
-between them. The atomics on one cell form a channel with a single order, so what a thread knows is just how far it has
-got in each channel. This runs only for kernels that have a fence.
+between them. A volatile load is never served from a stale cache, so it acquires as a fence before it would.
+
+While a kernel runs, this only keeps its synchronising events. Asked about pairs of accesses, it first looks for one
+hand-off that joins them, for all pairs at once (`direct`). Only what that leaves is settled by following every
+thread's knowledge through the events (`chains`). It runs only for kernels that have a fence.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.checks.races.knowledge import Knowledge, Pool, RecordedPool, Timeline, merged, merged_all
-from simt.checks.races.ordering import Clock, reach_of
-from simt.ir.instructions import Atomic, Fence
-from simt.ir.program import Program, Space
-from simt.ir.values import LaneValues
-from simt.limits import WARP_SIZE
-from simt.machine.events import Access, Batch
-from simt.machine.lanes import Lanes
+from simt.checks.races.chains import Chains
+from simt.checks.races.direct import DirectHandoffs, Pairs
+from simt.checks.races.ordering import Clock
+from simt.ir.instructions import Fence
+from simt.ir.program import Program
+from simt.machine.events import Access, BarrierPassed, Batch, Event, WarpSynced
 
-_DEVICE = -1
-Channel = tuple[int, int]  # The cell, and the block to which a threadfence_block limits it, or _DEVICE.
+_MOST_KEPT = 1 << 23  # Lanes of events. Past this, they are folded into the chains and dropped.
+_EVENT_COST = 32  # What keeping one weighs, in lanes.
 
 
-def cell_key(number: int, space: Space, block: LaneValues, byte: LaneValues) -> LaneValues:
-    return (number << 52) + byte + (block << 20 if space is Space.SHARED else 0)
-
-
-def _position(time: int, thread: int) -> int:
-    return time << 32 | thread
-
-
-class _Fenced(NamedTuple):
-    """What lies behind the fences of one scope: accesses by the block itself, and what it had acquired."""
-
-    device_wide: bool
-    reach: Pool
-    acquired: Pool
-
-
-class _Release(NamedTuple):
-    position: int
-    channel: Channel
-    reach: tuple[Knowledge, Knowledge]
-
-
-class _LaneState:
-    """Arrays that keep the laps of a spinning batch out of Python."""
-
-    def __init__(self, count: int) -> None:
-        self.may_release = np.zeros(count, np.bool_)
-        self.released_cell = np.full(count, -1, np.int64)  # A repeat would release nothing new.
-        self.seen_cell = np.full(count, -1, np.int64)  # Of the latest atomic, until it is moved to the pool.
-        self.seen_time = np.zeros(count, np.int64)
+class Verdicts(NamedTuple):
+    ordered: np.ndarray
+    locked: np.ndarray  # Both sides held one lock, so they are ordered whichever comes first.
 
 
 class Handoffs:
     def __init__(self, program: Program, width: int) -> None:
         self._width = width
-        scopes = {True} | {each.device_wide for each in program.instructions() if isinstance(each, Fence)}
-        self._fenced = [_Fenced(device_wide, Pool(width), Pool(width)) for device_wide in scopes]
-        self._seen, self._known = Pool(width), RecordedPool(width)  # Positions in cells, and in channels.
-        self._lanes: dict[Batch, _LaneState] = {}
-        self._channels: dict[Channel, Timeline] = defaultdict(Timeline)
-        self._thread_releases: dict[int, list[_Release]] = defaultdict(list)
-        self._block_releases: dict[int, list[_Release]] = defaultdict(list)
-        self._pools = [self._seen, self._known, *(pool for each in self._fenced for pool in each[1:])]
+        self._chains = Chains(program, width)
+        self._unfollowed: list[Callable[[], None]] = []
+        self._forget()
+
+    def _forget(self) -> None:
+        self._atomics: list[Access] = []
+        self._fences: list[Event[Any]] = []
+        self._barriers: list[BarrierPassed] = []
+        self._room = _MOST_KEPT
+        self._direct: tuple[int, int, DirectHandoffs] | None = None  # With the room and the time that it was made for.
 
     def begin_batch(self, batch: Batch) -> None:
-        self._lanes[batch] = _LaneState(batch.lanes.count)
+        self._unfollowed.append(partial(self._chains.begin_batch, batch))
 
     def end_batch(self, batch: Batch) -> None:
-        del self._lanes[batch]
-        for pool in self._pools:
-            for block in range(batch.first_block, batch.first_block + batch.lanes.height):
-                pool.drop(block)
+        self._unfollowed.append(partial(self._chains.end_batch, batch))
 
     def atomic(self, access: Access) -> None:
-        batch, lanes, instruction = access.batch, access.lanes, access.instruction
-        assert isinstance(instruction, Atomic)
-        state, ids, first = self._lanes[batch], lanes.ids, batch.first_block * self._width
-        byte = access.position * access.unit
-        cells = lanes.flat(cell_key(access.number, access.buffer.space, batch.first_block + lanes.block, byte))
-        releasing = state.may_release[ids] & (state.released_cell[ids] != cells)
-        for lane, cell in zip(ids[releasing].tolist(), cells[releasing].tolist(), strict=True):
-            self._release(first + lane, cell, access.time)
-        state.released_cell[ids] = cells
-        if instruction.observes:
-            self._note_seen(batch, ids[state.seen_cell[ids] != cells])
-            state.seen_cell[ids], state.seen_time[ids] = cells, access.time
+        self._atomics.append(access)
+        self._keep(access.lanes.count, partial(self._chains.atomic, access))
 
-    def _release(self, thread: int, cell: int, time: int) -> None:
-        block = thread // self._width
-        for fenced in self._fenced:
-            if any(reach := fenced.reach.of(thread)):
-                release = _Release(_position(time, thread), (cell, _DEVICE if fenced.device_wide else block), reach)
-                self._thread_releases[thread].append(release)
-                self._block_releases[block].append(release)
-                acquired = merged(*fenced.acquired.of(thread))
-                passed_on = {channel: position for channel, position in acquired.items() if channel != release.channel}
-                self._channels[release.channel].learn(release.position, passed_on)
+    def fence(self, event: Event[Fence], clock: Clock) -> None:
+        self._fences.append(event)
+        self._keep(event.lanes.count // 8, partial(self._chains.fence, event, clock))
 
-    def _note_seen(self, batch: Batch, ids: np.ndarray) -> None:
-        state = self._lanes[batch]
-        ids, first = ids[state.seen_cell[ids] >= 0], batch.first_block * self._width
-        if ids.size:
-            columns = ids.tolist(), state.seen_cell[ids].tolist(), state.seen_time[ids].tolist()
-            for lane, cell, time in zip(*columns, strict=True):
-                self._seen.learn(first + lane, time, {cell: _position(time, first + lane)})
-            state.seen_cell[ids] = -1
+    def volatile_load(self, access: Access) -> None:
+        self._fences.append(access)
+        self._keep(access.lanes.count, partial(self._chains.acquire, access, True))
 
-    def fence(self, batch: Batch, lanes: Lanes, device_wide: bool, clock: Clock, time: int) -> None:
-        state = self._lanes[batch]
-        self._note_seen(batch, lanes.ids)
-        scopes = [each for each in self._fenced if device_wide or not each.device_wide]
-        threads = (batch.first_block * self._width + lanes.ids).tolist()
-        for thread, reach in zip(threads, clock.reaches(lanes, time), strict=True):
-            for seen in filter(None, self._seen.of(thread)):
-                self._known.learn(thread, time, self._acquired(seen, thread // self._width, scopes))
-            if device_wide:
-                self._seen.forget_own(thread)
-            known = merged(*self._known.of(thread))
-            for fenced in scopes:
-                fenced.reach.learn(thread, time, reach)
-                fenced.acquired.learn(thread, time, known)
-        state.may_release[lanes.ids], state.released_cell[lanes.ids] = True, -1
+    def barrier(self, event: BarrierPassed) -> None:
+        self._barriers.append(event)
+        self._keep(event.lanes.height, partial(self._chains.barrier, event))
 
-    def _acquired(self, seen: Knowledge, block: int, scopes: list[_Fenced]) -> Knowledge:
-        direct = {(cell, _DEVICE if each.device_wide else block): seen[cell] for cell in seen for each in scopes}
-        return merged_all([direct, *(self._channels[key].at(direct[key]) for key in direct if key in self._channels)])
+    def warp_sync(self, event: WarpSynced) -> None:
+        self._keep(0, partial(self._chains.warp_sync, event))
 
-    def barrier(self, batch: Batch, lanes: Lanes, time: int) -> None:
-        blocks = lanes.per_block().nonzero()[0]
-        self._note_seen(batch, (blocks[:, None] * self._width + np.arange(self._width)).reshape(-1))
-        for block in blocks.tolist():
-            told = [pool.barrier(batch.first_block + block, time) for pool in self._pools]
-            if any(told[2:]):
-                self._renew(batch, slice(block * self._width, (block + 1) * self._width))
+    def _keep(self, weight: int, follow: Callable[[], None]) -> None:
+        self._unfollowed.append(follow)
+        self._room -= weight + _EVENT_COST
+        if self._room < 0:
+            self._follow()
+            self._forget()
 
-    def warp_sync(self, batch: Batch, lanes: Lanes, mask: LaneValues, time: int) -> None:
-        state, first = self._lanes[batch], batch.first_block * self._width
-        if not (state.may_release.any() or state.seen_time.any()):
-            return
-        parties = defaultdict(list)
-        for lane, its_mask in zip(lanes.ids.tolist(), lanes.flat(mask).tolist(), strict=True):
-            parties[lane - lane % self._width % WARP_SIZE, its_mask].append(first + lane)
-        for (leader, its_mask), callers in parties.items():
-            existing = range(min(WARP_SIZE, self._width - leader % self._width))
-            named = [first + leader + lane for lane in existing if its_mask >> lane & 1]
-            self._note_seen(batch, np.array(named) - first)
-            told = [pool.warp_sync(named, callers, time) for pool in self._pools]
-            if any(told[2:]):
-                self._renew(batch, np.array(callers) - first)
+    def _follow(self) -> None:
+        for follow in self._unfollowed:
+            follow()
+        self._unfollowed.clear()
 
-    def _renew(self, batch: Batch, lanes: slice | np.ndarray) -> None:
-        """These lanes have learned of others' fences, which their next atomics release."""
-        state = self._lanes[batch]
-        state.may_release[lanes], state.released_cell[lanes] = True, -1
-
-    def could_order(self, later: np.ndarray) -> np.ndarray:
-        """Whether each thread has acquired anything at all."""
-        return np.isin(later, list(self._known.threads)) | np.isin(later // self._width, list(self._known.blocks))
-
-    def orders(self, earlier: int, time: int, atomic_cell: int, later: int, later_time: int) -> bool:
-        """Whether a hand-off puts one access before another. `atomic_cell` is -1 unless the first is an atomic."""
-        own, shared = self._known.at(later, later_time)
-        block, thread = divmod(earlier, self._width)
-
-        def has_seen(channel: Channel, position: int) -> bool:
-            return own.get(channel, -1) >= position or shared.get(channel, -1) >= position
-
-        if atomic_cell >= 0 and any(has_seen((atomic_cell, s), _position(time, earlier)) for s in (_DEVICE, block)):
-            return True
-        for releases in (self._thread_releases.get(earlier, []), self._block_releases.get(block, [])):
-            start, stop = (bisect_left(releases, (_position(moment, 0),)) for moment in (time, later_time))
-            for position, channel, reach in map(releases.__getitem__, range(start, stop)):
-                if has_seen(channel, position) and any(time < reach_of(part, thread) for part in reach):
-                    return True
-        return False
+    def judge(self, pairs: Pairs, since: int) -> Verdicts:
+        """Whether a hand-off puts the first access of each pair before the second. All came after the time `since`."""
+        if self._direct is None or self._direct[0] != self._room or self._direct[1] > since:
+            logs: list[list[Any]] = [self._atomics, self._fences, self._barriers]
+            recent = (log[bisect_left(log, since, key=attrgetter("time")) :] for log in logs)
+            self._direct = self._room, since, DirectHandoffs(self._width, *recent)
+        ordered, locked = self._direct[2].join(pairs)
+        if not ordered.all():
+            self._follow()
+            rest = (~ordered & self._chains.could_order(pairs.later)).nonzero()[0]
+            ordered[rest] = list(map(self._chains.orders, *(column[rest].tolist() for column in pairs)))
+        return Verdicts(ordered, locked)

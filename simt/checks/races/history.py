@@ -1,23 +1,26 @@
-"""The log of accesses to one buffer, and the sieve that spares most of them a closer look.
+"""The log of accesses to one buffer.
 
 Logging an access only keeps its arrays. When the log is examined, a cell matters only if it was written and more than
-one thread touched it, which in a correct kernel is rare. Those cells' accesses become a table for `conflicts`.
+one thread touched it, which in a correct kernel is rare. The `sieve` finds those cells, whose accesses
+become a table for `conflicts`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import gcd
 from typing import NamedTuple
 
 import numpy as np
 
+from simt.checks.races import sieve
 from simt.checks.races.conflicts import MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock
 from simt.checks.races.series import Series, Stack
+from simt.checks.races.sieve import Visit
 from simt.ir.instructions import Indexed
-from simt.ir.values import TRUE
+from simt.ir.values import FALSE, TRUE
 from simt.machine.events import Access
-from simt.machine.lanes import any_of
 from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
@@ -49,10 +52,12 @@ class History:
         self._series: dict[tuple[object, ...], Series] = {}
         self._kinds: set[int] = set()
         self._kept: Table | None = None
+        self._kept_is_behind_barriers = True
         self._room = max(SMALLEST_LIMIT, _ACCESSES_PER_BYTE * self.buffer.bytes.size)
 
-    def keep_only(self, batches: list[Table]) -> None:
+    def keep_only(self, batches: list[Table], at_barrier: bool) -> None:
         self.forget()
+        self._kept_is_behind_barriers = at_barrier
         table = Table.joined(batches)
         self._kept, self._kinds = table, set(np.unique(table.kind).tolist())
         self._kept.clock[:] = -1
@@ -70,6 +75,10 @@ class History:
         if series.add(access, clock):
             self._room -= lanes.count + _ENTRY_COST
         return self._room < 0
+
+    @property
+    def is_nearly_full(self) -> bool:
+        return self._room < SMALLEST_LIMIT // 4
 
     @property
     def may_conflict(self) -> bool:
@@ -103,21 +112,28 @@ class History:
             stacks.append((series, found))
         return stacks
 
-    def tables(self, everything: bool = False, one_block: Stacks | None = None) -> Iterator[tuple[Table, list[Clock]]]:
+    def tables(
+        self, everything: bool = False, at_barrier: bool = False, one_block: Stacks | None = None
+    ) -> Iterator[tuple[Table, list[Clock]]]:
         """The accesses to contested cells, or to all. With `one_block`, that block's, taking values to differ.
 
+        `at_barrier` says that every live thread has just passed one, so that a few accesses can stand for the rest.
         Examining a table takes far more memory than its log did, so a long log comes in batches of whole cells.
         """
         self._settle_grain()
         pieces, kept = list(self._pieces(one_block)), self._kept
         size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
-        wanted = TRUE if everything else self._contested(pieces, size)
+        wanted = TRUE if everything else self._contested(pieces, size, bool(one_block))
         if wanted is None:
             return
-        accesses = sum(piece.cells.size for piece in pieces) + len(kept or ())
+        telling = self._telling(pieces, size) if at_barrier else None
+        counts = map(np.count_nonzero, telling) if telling else (piece.cells.size for piece in pieces)
+        accesses = int(sum(counts)) + len(kept or ())
         batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)
         batch_of_cell = batches.repeat(-(-size // batches.size))[:size] * wanted  # 0 for none.
         labels = [batch_of_cell.take(piece.cells).reshape(-1) for piece in pieces]
+        for label, marks in zip(labels, telling or (), strict=False):
+            label *= marks
         kept_labels = batch_of_cell[:0] if kept is None else batch_of_cell.take(kept.cell)
         for batch in batches:
             clocks: dict[Clock, int] = {}
@@ -156,28 +172,56 @@ class History:
             for part in range(instruction.dtype.itemsize // self.grain):
                 yield _Piece(series, stack, part, cells + part if part else cells)
 
-    def _contested(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
-        """Marks each cell that one thread changed and another touched."""
-        visits = [
-            (piece.cells, _tags(piece.stack.threads, piece.series.first_thread), piece.series.kind == READ)
-            for piece in pieces
-        ]
+    def _contested(self, pieces: list[_Piece], size: int, one_block: bool) -> np.ndarray | None:
+        """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
+        epochs = {(clock.first_block, clock.epoch) for piece in pieces for clock in piece.series.clocks}
+        by_epoch = len(epochs) > len({first for first, _ in epochs}) and self._kept_is_behind_barriers
+        if one_block or not by_epoch:
+            return sieve.contested([self._visits(pieces, 1)], size)
+        rounds: dict[object, list[Visit]] = {epoch: [] for epoch in epochs}
+        for piece in pieces:
+            for epoch, visit in _by_epoch(piece):
+                rounds[epoch].append(visit)
+        return sieve.contested([*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size)
+
+    def _visits(self, pieces: list[_Piece], party: int) -> list[Visit]:
+        """Stamped by thread, or with a `party` as large as a block, by block."""
+        visits = []
+        for series, stack, _, cells in pieces:
+            numbers = stack.threads if party == 1 else stack.threads // party
+            visits.append(Visit(cells, sieve.stamps(numbers, series.first_thread // party), series.kind == READ))
         if (kept := self._kept) is not None:
             reads = kept.kind == READ
-            visits += [(kept.cell[rows], _tags(kept.thread[rows], 0), rows is reads) for rows in (reads, ~reads)]
-        owner, contested = np.zeros(size, np.uint32), None
-        for cells, tags, only_reads in visits:
-            if not only_reads:
-                owner[cells] = tags
-        for cells, tags, only_reads in visits:
-            found = owner.take(cells)
-            others = found != tags
-            if only_reads:
-                others &= found != 0
-            if any_of(others):
-                contested = np.zeros(size, np.bool_) if contested is None else contested
-                contested[cells[others]] = True
-        return contested
+            for rows in (reads, ~reads):
+                visits.append(Visit(kept.cell[rows], sieve.stamps(kept.thread[rows] // party), rows is reads))
+        return visits
+
+    def _telling(self, pieces: list[_Piece], size: int) -> list[np.ndarray]:
+        """Marks enough of each piece's accesses to stand for all, when all lie behind a barrier of their block.
+
+        Only another block can race with them then. Of each instruction's accesses to an uncontested cell that leaves
+        one, and one more if it stored another value or read from another block.
+        """
+        contested, marks = self._contested(pieces, size, False), {}
+        sites: dict[object, list[int]] = defaultdict(list)
+        for number, piece in enumerate(pieces):
+            sites[piece.series.instruction, piece.part].append(number)
+        for numbers in sites.values():
+            cells = [pieces[number].cells.reshape(-1) for number in numbers]
+            keys, mixed = zip(*(self._keys(pieces[number]) for number in numbers), strict=True)
+            found = sieve.representatives(zip(cells, keys, strict=True), size)
+            for number, its_cells, chosen, changed in zip(numbers, cells, found, mixed, strict=True):
+                marks[number] = chosen | changed | (False if contested is None else contested.take(its_cells))
+        return [marks[number] for number in range(len(pieces))]
+
+    def _keys(self, piece: _Piece) -> tuple[np.ndarray, np.ndarray]:
+        """For each access, the value that it stored and whether it went on to store another; or else its block."""
+        series = piece.series
+        if series.kind == STORE:
+            stored, mixed = series.stored()
+            return stored.view(f"u{self.grain}").reshape(mixed.size, -1)[:, piece.part], mixed
+        blocks = sieve.stamps((piece.stack.threads + series.first_thread) // series.lanes[0].width)
+        return np.broadcast_to(blocks, piece.cells.shape).reshape(-1), FALSE
 
     def _rows(self, piece: _Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
         series, cells = piece.series, piece.cells.reshape(-1)
@@ -200,6 +244,11 @@ class History:
         )
 
 
-def _tags(threads: np.ndarray, first: int) -> np.ndarray:
-    """Each thread's number in the grid, plus one, since 0 marks a cell that nobody changed."""
-    return np.add(threads, first + 1, dtype=np.uint32, casting="unsafe")
+def _by_epoch(piece: _Piece) -> Iterator[tuple[object, Visit]]:
+    """The piece's accesses between each two barriers that its whole batch passed."""
+    series, is_flat, start = piece.series, piece.stack.threads.ndim == 1, 0
+    who = sieve.stamps(piece.stack.threads, series.first_thread)
+    for epoch, turns in groupby(zip(series.clocks, piece.stack.counts, strict=True), lambda turn: turn[0].epoch):
+        part = slice(start, start := start + sum(count if is_flat else 1 for _, count in turns))
+        visit = Visit(piece.cells[part], who[part] if is_flat else who, series.kind == READ)
+        yield (series.clocks[0].first_block, epoch), visit

@@ -32,6 +32,7 @@ class Clock:
 
     whole: Lanes
     first_block: int
+    epoch: int  # When all of the batch's live lanes last met, or a time before it began.
     grid: LaneValues = ZERO
     block: LaneValues = ZERO
     warp: LaneValues = ZERO
@@ -40,12 +41,12 @@ class Clock:
 
     def renewed(self) -> "Clock":
         """The same knowledge at a later moment, which the log must not take for a repeat."""
-        return Clock(self.whole, self.first_block, self.grid, self.block, self.warp, self.row, self.rows)
+        return Clock(self.whole, self.first_block, self.epoch, self.grid, self.block, self.warp, self.row, self.rows)
 
     def after_barrier(self, lanes: Lanes, everyone: bool, whole_grid: bool, time: int) -> "Clock":
         now = uniform(time)
         if everyone or lanes.height == 1:
-            return Clock(self.whole, self.first_block, now if whole_grid else self.grid, now)
+            return Clock(self.whole, self.first_block, time, now if whole_grid else self.grid, now)
         # Threads that have exited count as having arrived.
         return replace(self, block=np.where(lanes.per_block() > 0, now, self.block.reshape(-1)).reshape(-1, 1))
 

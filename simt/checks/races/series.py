@@ -66,6 +66,8 @@ class Series:
         last = self.positions[-1]
         if isinstance(position, range):
             return bool(last == position)
+        if not (last.ndim or position.ndim):
+            return bool(last == position)
         return last is position or (last.item(-1) == position.item(-1) and not any_of(last != position))
 
     def _arrays(self) -> list[LaneValues]:
@@ -79,8 +81,7 @@ class Series:
         if len(first.shape) == 2:
             padded = (len(arrays), *(1, 1, *arrays[0].shape)[-2:])
             return Stack(first.ids.reshape(first.shape), _joined(arrays, np.array).reshape(padded), counts)
-        positions = [lanes.flat(position) for lanes, position in zip(self.lanes, arrays, strict=True)]
-        return Stack(_joined([lanes.ids for lanes in self.lanes]), _joined(positions), counts)
+        return Stack(_joined([lanes.ids for lanes in self.lanes]), by_lane(self.lanes, arrays), counts)
 
     def stack_of_one_block(self) -> Stack | None:
         """Each thread's position, for all that took part in any block, if it is the same in every block."""
@@ -99,11 +100,18 @@ class Series:
 
     def stored(self) -> tuple[np.ndarray, np.ndarray]:
         """For each lane of each store, its value, and whether it went on to store another."""
-        values = _joined([lanes.flat(values) for lanes, values in zip(self.lanes, self.values, strict=True)])
+        values = by_lane(self.lanes, self.values)
         mixed, ends = np.zeros(values.size, np.bool_), np.cumsum([lanes.count for lanes in self.lanes])
         for turn, flags in self.mixed.items():
             mixed[ends[turn] - self.lanes[turn].count : ends[turn]] = self.lanes[turn].flat(flags)
         return values, mixed
+
+
+def by_lane(lanes: list[Lanes], values: list[LaneValues]) -> np.ndarray:
+    """The values of several groups in one array, with an entry for each lane."""
+    if not any(each.ndim for each in values):
+        return np.array(values).repeat([each.count for each in lanes])
+    return _joined([each.flat(its_values) for each, its_values in zip(lanes, values, strict=True)])
 
 
 def _joined(arrays: list[LaneValues], join: Callable[..., np.ndarray] = np.concatenate) -> np.ndarray:

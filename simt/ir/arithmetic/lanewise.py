@@ -40,3 +40,18 @@ def lane_by_lane(function: Callable[..., float]) -> LaneFunction:
         return np.asarray(results, np.float64).astype(args[0].dtype)[()]
 
     return lifted
+
+
+def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> LaneValues:
+    """Like `np.where`, but a uniform condition leaves the chosen values in their own shape."""
+    if not condition.ndim:
+        return if_true if condition else if_false
+    dtype = if_true.dtype
+    if condition.size < 1024 or dtype.itemsize > 8:
+        return np.where(condition, if_true, if_false)
+    # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
+    bits = np.dtype(f"u{dtype.itemsize}")
+    otherwise = if_false.view(bits)
+    chosen = (if_true.view(bits) ^ otherwise) * condition
+    chosen ^= otherwise
+    return chosen.view(dtype)

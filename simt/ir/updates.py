@@ -1,10 +1,11 @@
-"""Atomic read-modify-writes. Lanes that hit one cell together take their turns in the order of their numbers."""
+"""What each atomic update means. Lanes that hit one cell together take their turns in the order of their numbers."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simt.ir.arithmetic.lanewise import choose
 from simt.ir.arithmetic.rounding import in_bfloat16
 from simt.ir.instructions import Update
 from simt.ir.program import Space
@@ -71,7 +72,7 @@ _RULES = {
     Update.EXCH: Rule(lambda old, value: value, lambda first, values: values),
     Update.INC: Rule(lambda old, limit: (old + 1) * (old < limit)),
     Update.DEC: Rule(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),
-    Update.CAS: Rule(lambda old, expected, new: np.where(old == expected, new, old), _swaps),
+    Update.CAS: Rule(lambda old, expected, new: choose(old == expected, new, old), _swaps),
 }
 _FLOAT_RULES = _RULES | {
     Update.MAX: _extreme(np.fmax, np.greater, replaces_nan=False),
@@ -82,7 +83,7 @@ _FLOAT_RULES = _RULES | {
 _FLUSHING_ADD = Rule(lambda old, value: _flushed(_flushed(old) + _flushed(value)))
 
 
-def choose(update: Update, space: Space, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> Rule:
+def rule_for(update: Update, space: Space, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> Rule:
     """A float32 add takes subnormals for zero in global memory, though not in shared memory, and `sub` does not."""
     if (
         update is Update.ADD

@@ -1,0 +1,200 @@
+"""Finds one hand-off that joins each pair of accesses, for many pairs at once.
+
+It may miss a hand-off, such as one through a syncwarp or a third thread, but what it finds is one. Threads are
+numbered in the grid, and a position is an atomic's place in the one order of all atomics.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simt.checks.races.chains import cell_key, observes
+from simt.checks.races.series import by_lane
+from simt.ir.instructions import Fence
+from simt.machine.events import Access, BarrierPassed, Event
+
+_NEVER = (1 << 32) - 1
+_RELEASES_TRIED = 6  # Of the atomics that follow an access, in its thread and in its block.
+
+
+class Pairs(NamedTuple):
+    earlier: np.ndarray
+    time: np.ndarray
+    atomic_cell: np.ndarray  # -1 unless the earlier access is an atomic.
+    later: np.ndarray
+    later_time: np.ndarray
+
+
+class _Diary:
+    """Things that agents did, looked up by agent and time. Each is known by its row; -1 stands for none."""
+
+    def __init__(self, agents: np.ndarray, times: np.ndarray, rows: np.ndarray | None = None) -> None:
+        keys = agents << 32 | times
+        order = keys.argsort(kind="stable")
+        self._keys = np.append(keys[order], -1)  # Where a look-up lands that runs off either end.
+        self._rows = np.append(order if rows is None else rows[order], -1)
+
+    def _places(self, agents: np.ndarray, times: np.ndarray, skip: int) -> np.ndarray:
+        places = np.minimum(self._keys[:-1].searchsorted(agents << 32 | times) + skip, self._keys.size - 1)
+        return np.where(self._keys[places] >> 32 == agents, places, -1)
+
+    def row(self, agents: np.ndarray, times: np.ndarray, skip: int) -> np.ndarray:
+        """With a `skip` of -1, the last before that time; with 0, the first from then on; and so on."""
+        return self._rows[self._places(agents, times, skip)]
+
+    def last_time(self, agents: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return np.maximum(self._keys[self._places(agents, times, -1)], 0) & _NEVER
+
+    def next_time(self, agents: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return self._keys[self._places(agents, times, 0)] & _NEVER
+
+
+class _CellDiary:
+    """The atomics of each agent on each cell."""
+
+    def __init__(self, agents: np.ndarray, cells: np.ndarray, times: np.ndarray, chosen: np.ndarray) -> None:
+        self._pairs, numbers = np.unique(agents[chosen] << 32 | cells[chosen], return_inverse=True)
+        self._diary = _Diary(numbers.astype(np.int64), times[chosen], chosen.nonzero()[0])
+
+    def last(self, agents: np.ndarray, cells: np.ndarray, times: np.ndarray) -> np.ndarray:
+        numbers = _number_in(self._pairs, agents << 32 | cells)
+        return np.where(numbers >= 0, self._diary.row(np.maximum(numbers, 0), times, -1), -1)
+
+
+class DirectHandoffs:
+    def __init__(
+        self, width: int, atomics: Sequence[Access], fences: Sequence[Event[Any]], barriers: Sequence[BarrierPassed]
+    ) -> None:
+        """`fences` has the volatile loads too."""
+        self._width = width
+        # The atomics' rows are their positions. A last row, of nobody, is where -1 leads.
+        thread, time = _threads_and_times(atomics)
+        self._thread, self._time = np.append(thread, -1), np.append(time, 0)
+        self._cells, cell = np.unique(_cells(atomics, thread // width), return_inverse=True)
+        self._cell = np.append(cell, 0).astype(np.int64)
+        updates = [each.instruction for each in atomics]
+        self._observes = np.append(_repeated([*map(observes, updates)], atomics), 0) > 0
+        self._takes = self._observes & (np.append(_repeated([each.swaps for each in updates], atomics), 0) > 0)
+        self._of_threads, self._of_blocks = _Diary(thread, time), _Diary(thread // width, time)
+
+        thread, time = _threads_and_times(fences)
+        wide = _repeated([getattr(each.instruction, "device_wide", True) for each in fences], fences) > 0
+        releases = _repeated([isinstance(each.instruction, Fence) for each in fences], fences) > 0
+
+        def scope(chosen: np.ndarray) -> tuple[_Diary, _Diary]:
+            acquiring, both = _Diary(thread[chosen], time[chosen]), chosen & releases
+            return acquiring if releases.all() else _Diary(thread[both], time[both]), acquiring
+
+        # The fences that release and those that acquire: for the whole device, and then within a block.
+        self._scopes = [scope(wide)] if wide.all() else [scope(wide), scope(wide | ~wide)]
+        blocks = [each.lanes.per_block().nonzero()[0] + each.batch.first_block for each in barriers]
+        times = np.repeat(np.array([each.time for each in barriers], np.int64), [each.size for each in blocks])
+        self._barriers = _Diary(np.concatenate([times[:0], *blocks]), times)
+
+    @cached_property
+    def _seen_by_threads(self) -> _CellDiary:
+        return _CellDiary(self._thread, self._cell, self._time, self._observes)
+
+    @cached_property
+    def _seen_by_blocks(self) -> _CellDiary:
+        return _CellDiary(self._thread // self._width, self._cell, self._time, self._observes)
+
+    @cached_property
+    def _used_by_threads(self) -> _CellDiary:
+        return _CellDiary(self._thread, self._cell, self._time, self._thread >= 0)
+
+    @cached_property
+    def _used_by_blocks(self) -> _CellDiary:
+        return _CellDiary(self._thread // self._width, self._cell, self._time, self._thread >= 0)
+
+    def join(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, whether a hand-off was found, and whether both threads held its cell as a lock."""
+        joined, locked = np.zeros((2, pairs.time.size), np.bool_)
+        in_one_block = pairs.earlier // self._width == pairs.later // self._width
+        for (releasing, acquiring), eligible in zip(self._scopes, (~joined, in_one_block), strict=False):
+            for open_, release in self._releases(pairs, releasing, eligible, joined):
+                found = self._acquired(pairs.later[open_], pairs.later_time[open_], release, acquiring)
+                open_, cell = open_[found], self._cell[release[found]]
+                joined[open_] = True
+                if self._takes.any():
+                    ends = ((pairs.earlier, pairs.time), (pairs.later, pairs.later_time))
+                    first, second = (self._holds(thread[open_], time[open_], cell) for thread, time in ends)
+                    locked[open_] = first & second
+        return joined, locked
+
+    def _releases(
+        self, pairs: Pairs, fences: _Diary, eligible: np.ndarray, joined: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Some pairs that are not yet joined, and for each an atomic that releases its earlier access."""
+        fenced = fences.next_time(pairs.earlier, pairs.time)
+        for skip in range(_RELEASES_TRIED):
+            for way in (self._by_its_thread, self._by_its_block, self._by_itself)[: 2 + (skip == 0)]:
+                open_ = (eligible & ~joined).nonzero()[0]
+                if not open_.size:
+                    return
+                release = way(Pairs(*(column[open_] for column in pairs)), fenced[open_], fences, skip)
+                if (release >= 0).any():
+                    yield open_[release >= 0], release[release >= 0]
+
+    def _by_its_thread(self, pairs: Pairs, fenced: np.ndarray, fences: _Diary, skip: int) -> np.ndarray:
+        return self._of_threads.row(pairs.earlier, fenced, skip)
+
+    def _by_its_block(self, pairs: Pairs, fenced: np.ndarray, fences: _Diary, skip: int) -> np.ndarray:
+        """The barrier stands between the fence and the atomic, or between the access and the fence."""
+        block, barriers = pairs.earlier // self._width, self._barriers
+        row = self._of_blocks.row(block, barriers.next_time(block, pairs.time), skip)
+        thread, time = self._thread[row], self._time[row]
+        covers = fenced < barriers.last_time(block, time)
+        if not covers.all():
+            covers |= pairs.time < barriers.last_time(block, fences.last_time(thread, time))
+        return np.where(covers, row, -1)
+
+    def _by_itself(self, pairs: Pairs, fenced: np.ndarray, fences: _Diary, skip: int) -> np.ndarray:
+        row = self._of_threads.row(pairs.earlier, pairs.time, 0)
+        return np.where((pairs.atomic_cell >= 0) & (self._time[row] == pairs.time), row, -1)
+
+    def _acquired(self, thread: np.ndarray, time: np.ndarray, release: np.ndarray, fences: _Diary) -> np.ndarray:
+        """Whether the thread, by then, had acquired what was released at that position."""
+        block, cell, fenced = thread // self._width, self._cell[release], fences.last_time(thread, time + 1)
+        found = self._seen_by_threads.last(thread, cell, fenced) >= release
+        if not found.all():
+            found |= self._seen_by_blocks.last(block, cell, self._barriers.last_time(block, fenced)) >= release
+        if not found.all():
+            met = self._barriers.last_time(block, time)
+            row = self._seen_by_blocks.last(block, cell, met)
+            found |= (row >= release) & (fences.next_time(self._thread[row], self._time[row] + 1) < met)
+        return found
+
+    def _holds(self, thread: np.ndarray, time: np.ndarray, cell: np.ndarray) -> np.ndarray:
+        """Whether the last thing that it, or else its block, did to the cell was a swap whose result it used."""
+        row = self._used_by_threads.last(thread, cell, time)
+        if (row < 0).any():
+            row = np.where(row < 0, self._used_by_blocks.last(thread // self._width, cell, time), row)
+        return self._takes[row]
+
+
+def _number_in(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    places = known.searchsorted(keys).astype(np.int64)
+    return np.where(np.append(known, -1)[places] == keys, places, -1)
+
+
+def _repeated(values: list[Any], events: Sequence[Event[Any]]) -> np.ndarray:
+    """A value for each event, as one for each of its lanes."""
+    return np.array(values, np.int64).repeat([each.lanes.count for each in events])
+
+
+def _threads_and_times(events: Sequence[Event[Any]]) -> tuple[np.ndarray, np.ndarray]:
+    first = _repeated([each.batch.first_block * each.lanes.width for each in events], events)
+    ids = np.concatenate([first[:0], *(each.lanes.ids for each in events)])
+    return first + ids, _repeated([each.time for each in events], events)
+
+
+def _cells(atomics: Sequence[Access], block: np.ndarray) -> np.ndarray:
+    if not atomics:
+        return block
+    position = by_lane([each.lanes for each in atomics], [each.position for each in atomics])
+    unit, number = (_repeated([getattr(each, name) for each in atomics], atomics) for name in ("unit", "number"))
+    is_shared = _repeated([each.buffer.space == "shared" for each in atomics], atomics)
+    return cell_key(number, is_shared, block, position * unit)

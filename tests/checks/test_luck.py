@@ -1,0 +1,186 @@
+"""Kernels that the default order happens to favour. A plain launch must find their faults all the same."""
+
+import numpy as np
+import pytest
+
+import simt
+from simt import cuda
+from simt.runtime import execution
+from tests.checks.test_handoffs import acquire, post, release, wait
+from tests.checks.verdicts import findings_of, has, one_schedule, outcome, ramp, run, zeros
+
+
+def kinds(kernel, config, *args):
+    findings, advice = outcome(kernel, config, *args)
+    return [str(each.kind) for each in (*findings, *advice)]
+
+
+@one_schedule
+@pytest.mark.parametrize("threads", [32, 256, 1024])
+@pytest.mark.parametrize("fenced", [False, True])
+def test_a_look_back_needs_its_first_fence_whatever_the_block_size(threads, fenced):
+    def k(prefix, own, state):
+        if cuda.threadIdx.x == 0:
+            b = cuda.blockIdx.x
+            own[b] = total = b + 1
+            if fenced:
+                cuda.threadfence()
+            cuda.atomic.exch(state, b, 1)
+            p = b - 1
+            while p >= 0:
+                seen = cuda.atomic.add(state, p, 0)
+                if seen:
+                    cuda.threadfence()
+                    total += prefix[p] if seen == 2 else own[p]
+                    p = -1 if seen == 2 else p - 1
+            prefix[b] = total
+            cuda.threadfence()
+            cuda.atomic.exch(state, b, 2)
+
+    assert kinds(k, (8, threads), zeros(8), zeros(8), zeros(8)) == ["race"] * (not fenced)
+
+
+@one_schedule
+@pytest.mark.parametrize(("goal", "expected"), [("every time", []), ("once", ["race"]), ("one short", ["race"])])
+def test_a_hand_made_grid_barrier(goal, expected):
+    def k(u, v, arrived):
+        i, n, blocks = cuda.grid(1), u.size, cuda.gridDim.x
+        for step in range(1, 4):
+            v[i] = u[(i + 1) % n] + u[i - 1 if i else n - 1]
+            cuda.syncthreads()
+            if cuda.threadIdx.x == 0:
+                post(arrived, 0)
+                wait(arrived, 0, blocks if goal == "once" else step * blocks - (goal == "one short"))
+            cuda.syncthreads()
+            u, v = v, u
+
+    assert kinds(k, (6, 8), ramp(48), ramp(48), zeros(1)) == [*expected, "waits-for-later-block"]
+
+
+@one_schedule
+@pytest.mark.parametrize("config", [(2, 1), (1, 64), (1, 2)], ids=["blocks", "warps", "lanes"])
+@pytest.mark.parametrize("producer_is_first", [False, True])
+@pytest.mark.parametrize("early", [0, 1])
+def test_a_consumer_that_is_one_slot_early(config, producer_is_first, early):
+    def k(out, slots, filled):
+        first, last = cuda.grid(1) == 0, cuda.grid(1) == cuda.gridsize(1) - 1
+        if first if producer_is_first else last:
+            for j in range(4):
+                slots[j] = j
+                post(filled, 0)
+        elif first or last:
+            for j in range(4):
+                wait(filled, 0, j + 1 - early * (j == 3))
+                out[j] = slots[j]
+
+    findings = findings_of(run, k, config, zeros(4), zeros(4), zeros(1))
+    assert [each.kind for each in findings] == ["race"] * early
+    assert all("held back" in each.why for each in findings)
+
+
+@one_schedule
+@has("race")
+def test_a_lock_that_only_happens_to_stand_between_two_accesses():
+    def k(out, data, lock):
+        if cuda.blockIdx.x == 0:
+            data[0] = 1
+        acquire(lock, 0)
+        release(lock, 0)
+        if cuda.blockIdx.x == 1:
+            out[0] = data[0]
+
+    run(k, (2, 1), zeros(1), zeros(1), zeros(1))
+
+
+@one_schedule
+def test_a_rerun_leaves_no_mark_and_a_plain_lock_needs_none(monkeypatch, capsys):
+    def flag(total, flags):
+        if cuda.blockIdx.x:
+            wait(flags, 0, 1)
+        total[0] += 1
+        print("done")
+        post(flags, 0)
+
+    def lock(total, flags):
+        acquire(flags, 0)
+        total[0] += 1
+        release(flags, 0)
+
+    orders, usual = [], execution.hostile_orders
+    monkeypatch.setattr(execution, "hostile_orders", lambda checker: orders.append(usual(checker)) or orders[-1])
+    assert run(flag, (2, 1), cuda.to_device(zeros(1)), zeros(1))[0] == 2
+    assert run(lock, (2, 40), zeros(1), zeros(1)) == 80
+    assert orders[0] and not orders[1] and capsys.readouterr().out == "done\n" * 2
+
+
+@one_schedule
+def test_a_trace_of_a_lucky_run_has_the_finding():
+    @cuda.jit
+    def k(out, data, flag):
+        if cuda.blockIdx.x == 0:
+            data[0] = 1
+            post(flag, 0)
+        else:
+            wait(flag, 0, 0)
+            out[0] = data[0]
+
+    run = simt.trace(k[2, 1], zeros(1), zeros(1), zeros(1))
+    assert [each.kind for each in run.findings] == ["race"] and None not in run.site_steps[0]
+
+
+@one_schedule
+@pytest.mark.parametrize(
+    ("awaited", "advised"), [("next", True), ("last", True), ("previous", False), ("ticket", False)]
+)
+@pytest.mark.parametrize("config", [(3, 4), (70, 1024)])
+def test_waiting_for_a_later_block_gets_advice(awaited, advised, config):
+    def k(flags, tickets):
+        if cuda.threadIdx.x == 0:
+            b, last = cuda.blockIdx.x, cuda.gridDim.x - 1
+            if awaited == "ticket":
+                b = cuda.atomic.add(tickets, 0, 1)
+            cuda.atomic.exch(flags, b, 1)
+            other = min(b + 1, last) if awaited == "next" else last if awaited == "last" else max(b - 1, 0)
+            while cuda.atomic.add(flags, other, 0) == 0:
+                pass
+
+    assert kinds(k, config, zeros(70), zeros(1)) == ["waits-for-later-block"] * advised
+
+
+@pytest.mark.parametrize("skipping", ["by thread", "by block", "nobody"])
+def test_one_barrier_on_different_trips(skipping):
+    def k(out):
+        for i in range(4):
+            if (
+                i
+                == (cuda.threadIdx.x if skipping == "by thread" else cuda.blockIdx.x if skipping == "by block" else 9)
+                % 5
+            ):
+                continue
+            cuda.syncthreads()
+            out[cuda.grid(1)] += 1
+
+    assert [each.kind for each in findings_of(run, k, (2, 36), zeros(72))] == ["barrier"] * (skipping == "by thread")
+
+
+@has("barrier")
+def test_an_inner_loops_barrier_on_different_trips_of_the_outer():
+    def k(out):
+        for outer in range(2):
+            for _ in range(1 + (outer == cuda.threadIdx.x)):
+                cuda.syncthreads()
+
+    run(k, (1, 2), zeros(1))
+
+
+@one_schedule
+@pytest.mark.parametrize("blocks", [2, 3, 40])
+def test_a_full_hash_table_is_a_deadlock(blocks):
+    @cuda.jit
+    def insert(table):
+        slot = cuda.grid(1) % table.size
+        while cuda.atomic.cas(table, slot, -1, cuda.grid(1)) != -1:
+            slot = (slot + 1) % table.size
+
+    findings = insert[blocks, 64].run((np.full(100, -1, np.int32),), step_limit=50_000).findings
+    assert [each.kind for each in findings] == ["deadlock"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from simt.ir.instructions import Indexed
+from simt.ir.instructions import NOWHERE, Indexed
 from simt.ir.program import Space, c_strides
 from simt.machine.events import Access, Setup, Step
 from simt.machine.memory import Buffer, indices_at
@@ -25,6 +25,7 @@ class Catalogue:
         self._declared = [part for named in setup.arrays for part in _by_field(Array(*named))]
         allocations = setup.program.allocations
         self._dynamic = {int(setup.uniform[each.register]) for each in allocations if each.size is None}
+        self._named = {array.buffer: array for array in reversed(setup.arrays)}
         self._views: dict[tuple[object, ...], Array] = {}
 
     def locate(self, step: Step, access: Access, bytes_: np.ndarray) -> tuple[Array, np.ndarray]:
@@ -41,6 +42,23 @@ class Catalogue:
         length = (memory.size - instruction.dtype.itemsize) // unit + 1
         whole = Array(instruction.array, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
         return self._remembered(whole), bytes_ // unit
+
+    def pointers(self, buffers: np.ndarray, bytes_: np.ndarray) -> np.ndarray:
+        """Each as text, such as "&tile[1][0]"."""
+        distinct, places = np.unique(np.stack([buffers, bytes_], axis=1), axis=0, return_inverse=True)
+        return np.array([self._pointer(*each) for each in distinct.tolist()])[places.reshape(-1)]
+
+    def _pointer(self, buffer: int, byte: int) -> str:
+        if buffer == NOWHERE:
+            return hex(byte % 2**64) if byte else "nullptr"
+        if buffer not in self._named:
+            return hex(self._before[buffer].address + byte)
+        array = self._named[buffer]
+        rest, subscripts = byte - array.offset, ""
+        for stride in array.strides:  # The first index may lie outside the array, as a pointer may.
+            index, rest = divmod(rest, stride) if stride else (0, rest)
+            subscripts += f"[{index}]"
+        return f"&{array.name}{subscripts}" + f" + {rest} bytes" * bool(rest)
 
     def _indexed_view(self, step: Step, instruction: Indexed, buffer: int) -> Array | None:
         """The view that the instruction indexes, unless it differs from lane to lane."""

@@ -44,7 +44,9 @@ class ViewerWriter(Writer):
 
     def undefined(self, values: np.ndarray | None, known: np.ndarray | None) -> np.ndarray | None:
         """Where the values are `known` to be undefined, or are poison."""
-        if values is None or self._is_poison is None or not (poisoned := self._is_poison(values)).any():
+        if values is None or values.dtype.kind == "U" or self._is_poison is None:
+            return known
+        if not (poisoned := self._is_poison(values)).any():
             return known
         return poisoned if known is None else poisoned | known
 

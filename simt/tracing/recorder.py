@@ -128,8 +128,7 @@ class Recorder(Observer):
     def _follow(self, event: events.Step, who: Recorded, instruction: ir.Instruction) -> None:
         provenance, slots = self.provenance, who.slots
         if isinstance(instruction, ir.Bind):
-            if len(instruction.args) == 1:
-                self._assign(event, who, instruction)
+            self._assign(event, who, instruction)
         elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
             self._touch(event, who, instruction)
         elif isinstance(instruction, ir.Terminator):
@@ -143,13 +142,13 @@ class Recorder(Observer):
                 provenance.write(result, slots, provenance.combined(instruction.args, slots))
 
     def _assign(self, event: events.Step, who: Recorded, bind: ir.Bind) -> None:
-        (register,) = bind.args
+        register, columns = bind.args[-2:][0], [who.pick(event.values[arg]) for arg in bind.args]
         effect = self._add(
             Action.ASSIGN,
             bind.variable,
             bind,
             who,
-            values=who.pick(event.values[register]),
+            values=self.catalogue.pointers(columns[0], columns[1] * columns[2]) if columns[1:] else columns[0],
             undefined=who.undefined(event, register),
             inputs=self.provenance.read(register, who.slots),
             function=bind.function,

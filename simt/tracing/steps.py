@@ -59,6 +59,7 @@ class Effect:
     """One thing that some lanes did. Each NumPy array here has an entry for each of `lanes`.
 
     `name` is that of the variable, the array or the warp function; for waiting it may also be "barrier".
+    A pointer's `values` are texts, such as "&a[3]".
     An atomic's `values` are what the cells hold once all the lanes have had their turn.
     """
 

@@ -8,7 +8,7 @@ Keys that were added to version 1 later are optional, so that every file of that
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import reduce
 from os import PathLike
 from pathlib import Path
@@ -102,6 +102,9 @@ class Writer:
         record: Json = {"action": effect.action, "name": effect.name, "span": self._span(effect.span)}
         if effect.action is Action.ASSIGN:
             record |= {"function": effect.function, "is_copy": effect.is_copy}
+        if effect.values is not None and effect.values.dtype.kind == "U":
+            texts, places = np.unique(effect.values, return_inverse=True)
+            record["texts"], effect = texts.tolist(), replace(effect, values=places)
         if effect.array is not None:
             record["array"] = run.arrays.index(effect.array)
         return record | self._columns_of(effect, _EFFECT_COLUMNS)
@@ -181,6 +184,9 @@ class _Reader:
             )
             for each in record["effects"]
         ]
+        for effect, each in zip(effects, record["effects"], strict=True):
+            if "texts" in each:
+                effect.values = np.array(each["texts"])[effect.values]
         columns = self._columns_of(record, _STEP_COLUMNS)
         return Step(number, self._sources[record["source"]], record["line"], effects=effects, **columns)
 

@@ -93,6 +93,8 @@ def _rows(effect: Effect, places: list[int], states: list[str], first_lane: int,
 def short(value: np.generic) -> str:
     """A value in a few characters. One that had to be rounded begins with ~."""
     number: Any = value.item()
+    if isinstance(number, str):
+        return number
     if isinstance(number, bool):
         return "T" if number else "F"
     if isinstance(number, int | float) and abs(number) < 1e6 and number == int(number):

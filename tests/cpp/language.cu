@@ -157,3 +157,17 @@ __constant__ short scales[2] = {0, 100};
 KERNEL(variables) { THREAD; out[t] = table[t % 4] + *second + scales[t % 2]; }
 
 KERNEL(signs) { THREAD; out[t] = (t - 20) / 3 + (threadIdx.x - 20) / (1u << 30) + ((t - 20) >> 1); }
+
+struct Pair { int key; const int *at; };
+template <typename T> __device__ const T &larger(const T &a, const T &b) { return a < b ? b : a; }
+KERNEL(chosen_references) {
+  THREAD;
+  Pair low = {1, out}, high = {2, out + t}, chosen = t < 9 ? low : high;
+  out[t] = larger(t % 7, larger(t % 5, 3)) + 10 * chosen.key + 100 * (chosen.at - out);
+}
+
+KERNEL(wide_integers) {
+  THREAD;
+  __int128 big = -((__int128)t << 100) - 7;
+  out[t] = (int)(big / 3 >> 96) + (big < -7) + (int)((unsigned __int128)~0ull * t >> 64) + (int)((float)big / 0x1p100f);
+}

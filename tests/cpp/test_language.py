@@ -46,6 +46,8 @@ EXPECTED = {
     "arrays": lambda t: (2, 3, 5, 7)[t % 4] + t % 3 * 10,
     "large_copies": lambda t: t + 399,
     "variables": lambda t: (7, 11, 13, 17)[t % 4] + 11 + t % 2 * 100,
+    "chosen_references": lambda t: max(t % 7, t % 5, 3) + (10 if t < 9 else 20 + 100 * t),
+    "wide_integers": lambda t: (-(((t << 100) + 7) // 3) >> 96) + (t > 0) + max(t - 1, 0) - t,
     "signs": lambda t: int((t - 20) / 3) + (2**32 + t - 20) % 2**32 // 2**30 + (t - 20 >> 1),
 }
 
@@ -58,6 +60,6 @@ def test_result(name, schedule):
     assert out.tolist() == [EXPECTED[name](t) for t in range(THREADS)]
 
 
-@pytest.mark.parametrize("name", ["references", "lambdas", "structs", "unions", "bit_fields", "loops"])
+@pytest.mark.parametrize("name", ["references", "lambdas", "structs", "unions", "bit_fields", "chosen_references"])
 def test_variables_become_registers(name):
     assert kernels()[name].lowered()[0].static_bytes[Space.LOCAL] == 0

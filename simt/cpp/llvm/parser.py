@@ -25,6 +25,7 @@ _NAMED_TYPES: dict[str, Type] = {
     "void": VOID,
     "ptr": POINTER,
     "i1": BIT,
+    "i128": types.WIDE,
     **{name: types.number(f"f{size}") for name, size in (("half", 2), ("float", 4), ("double", 8))},
     **{name: Opaque(name, size, size) for name, size in (("bfloat", 2), ("fp128", 16), ("x86_fp80", 16))},
     **{name: Opaque(name) for name in ("metadata", "label", "token", "opaque")},
@@ -39,6 +40,8 @@ T = TypeVar("T")
 
 def kind_of(type_: Type) -> str:
     """As in CASTS. A type that simt has no values of passes for any, so that it is refused at the user's line."""
+    if type_ is types.WIDE:
+        return "i"
     if isinstance(type_, Number):
         return "f" if type_.dtype.kind == "f" else "i"
     return "p" if isinstance(type_, PointerTo) else "*" if isinstance(type_, Opaque) and type_.size else "aggregate"

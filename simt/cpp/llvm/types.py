@@ -102,6 +102,7 @@ def number(dtype: np.dtype | str, name: str = "") -> Number:
 
 
 BIT, BYTE, WORD = number("bool"), number("int8"), number("int32")
+WIDE = Struct((Member("", 0, number("uint64")), Member("", 8, number("uint64"))), 16, 16, "__int128")
 
 
 def laid_out(types: list[Type], packed: bool, name: str) -> Struct:

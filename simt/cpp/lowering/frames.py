@@ -7,10 +7,9 @@ import numpy as np
 
 from simt.cpp.llvm import parser, types
 from simt.cpp.llvm.syntax import Global, Instruction, Local, Typed
-from simt.cpp.llvm.types import Array, Number, PointerTo, Struct, Type
-from simt.cpp.lowering import arithmetic, copies
+from simt.cpp.llvm.types import WIDE, Array, Number, PointerTo, Struct, Type
+from simt.cpp.lowering import arithmetic, copies, wide
 from simt.cpp.lowering.emitter import Emitter
-from simt.cpp.lowering.joins import slot_for
 from simt.cpp.lowering.memory import Memory
 from simt.cpp.lowering.recursion import Routine
 from simt.cpp.lowering.values import Pointer, Site, Value, Variable
@@ -77,6 +76,8 @@ class Frame:
             return self.m.pointers.to(self.function.linker.find(self.function.unit, value))
         if isinstance(value, Instruction):
             return _RULES[value.opcode](self, value)
+        if type_ is WIDE:
+            return tuple(self.b.integer((value or 0) >> shift) for shift in (0, 64))
         if isinstance(type_, Struct | Array):
             self.check_size(type_)
             items = [None] * len(parts := list(types.parts(type_))) if value is None else value
@@ -227,7 +228,9 @@ class Frame:
 
     # ---- values
 
-    def _binary(self, instruction: Instruction) -> Operand:
+    def _binary(self, instruction: Instruction) -> Value:
+        if instruction.type is WIDE:
+            return wide.binary(self.b, instruction.opcode, *self.operands(instruction))
         b, type_ = self.b, self.number(instruction.type)
         if instruction.opcode == "sub":
             casts = [self._maker(operand, "ptrtoint") for operand in instruction.operands]
@@ -245,12 +248,16 @@ class Frame:
         (left, right), predicate = self.operands(instruction), instruction.words[-1]
         if isinstance(left, Pointer):
             return self.m.pointers.compare(predicate, left, right)
+        if instruction.operands[0].type is WIDE:
+            return wide.compare(self.b, predicate, left, right)
         if instruction.opcode == "fcmp":
             return arithmetic.compare_floats(self.b, predicate, left, right)
         return arithmetic.compare_integers(self.b, predicate, self.number(instruction.operands[0].type), left, right)
 
     def _cast(self, instruction: Instruction) -> Value:
         (value,), source, target = self.operands(instruction), instruction.operands[0].type, instruction.type
+        if source is WIDE or target is WIDE:
+            return wide.cast(self.b, instruction.opcode, source, target, value)
         opcode, numbers = instruction.opcode, (self.number(source), self.number(target))
         if isinstance(target, PointerTo):
             is_pointer = isinstance(value, Pointer)
@@ -267,12 +274,7 @@ class Frame:
             return first if condition.constant else second
         if type(first) is tuple:
             return tuple(self._chosen(condition, *pair) for pair in zip(first, second, strict=True))
-        if isinstance(first, Operand):
-            return self.b.choose(condition, first, second)
-        slot = slot_for(self.m, [first, second])
-        pairs = zip(slot.parts(self.m, first), slot.parts(self.m, second), strict=True)
-        self.b.move(slot.registers, [self.b.select(condition, *pair) for pair in pairs])
-        return slot.value
+        return self.m.pointers.chosen(condition, first, second)
 
     def _extractvalue(self, instruction: Instruction) -> Value:
         (value,) = self.operands(instruction)

@@ -144,7 +144,8 @@ class Lowering:
                 value = frame.routine.leave(value) if frame.routine else value
                 break
             except Retry as retry:
-                if retry.site is not site:
+                # A pointer may have outlived the call that it leads into, and then everything starts again.
+                if retry.site is not site and depth:
                     raise
                 b.roll_back(mark)
                 self.open_loops = open_loops

@@ -10,9 +10,10 @@ import numpy as np
 
 from simt.cpp.lowering.emitter import Edge
 from simt.cpp.lowering.memory import Memory
-from simt.cpp.lowering.values import Cells, Pointer, Scalar, Variable, size_of
-from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT64
+from simt.cpp.lowering.values import Cells, Choice, Pointer, Scalar, Variable, size_of
+from simt.ir.arithmetic.dtypes import BOOL, INT32, INT64, UINT64
 from simt.ir.builder import Operand
+from simt.ir.opcodes import Op
 from simt.ir.program import BasicBlock
 
 Cell = tuple[Variable, int]
@@ -57,6 +58,8 @@ class Slot(NamedTuple):
 
     def parts(self, m: Memory, value: Scalar) -> list[Operand]:
         """What to move to the registers."""
+        if isinstance(self.value, Pointer) and not self.form.unit:
+            return [_selector(m, self.value.base, value)]  # type: ignore[arg-type]
         if not self.form.unit:
             return [m.b.bits_as(m.pointers.address(value), self.form.dtype)]
         pointer = m.pointers.resolve(value)
@@ -127,7 +130,29 @@ def join(m: Memory, edges: list[Edge]) -> None:
     b.start_stretch(reduce(and_, (edge.dominators for edge in edges)))
 
 
+def _options(value: Scalar) -> list[Pointer] | None:
+    """The places that it may lead to, if all are in variables that live in registers."""
+    if not isinstance(value, Pointer) or (offset := value.fixed_offset) is None:
+        return None
+    if isinstance(value.base, Choice):
+        return [option.plus(offset) for option in value.base.options]
+    return [value._replace(offset=offset, axes=())] if isinstance(value.base, Variable) else None
+
+
+def _selector(m: Memory, choice: Choice, value: Pointer) -> Operand:
+    places = [option[:2] for option in choice.options]
+    selector, *others = (m.b.constant(places.index(option[:2]), INT32) for option in _options(value) or [])
+    for number, other in enumerate(others, 1):
+        assert isinstance(value.base, Choice)
+        selector = m.b.choose(m.b.by(Op.EQUAL, value.base.selector, number), other, selector)
+    return selector
+
+
 def slot_for(m: Memory, values: list[Scalar]) -> Slot:
+    if all(each := [_options(value) for value in values]):
+        options = list({option[:2]: option for own in each for option in own or []}.values())
+        choice = Choice(m.b.register(INT32), options)
+        return Slot(Form(INT32), [choice.selector], options[0]._replace(base=choice, offset=0))
     example = max(values, key=lambda value: isinstance(value, Pointer) and 1 + (value.pointee is not None))
     return Slot.new(m, reduce(lambda form, value: form.widened(value, example), values, form_of(example)), example)
 

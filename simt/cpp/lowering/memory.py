@@ -9,7 +9,7 @@ from simt.cpp.llvm import types
 from simt.cpp.llvm.types import Array, Leaf, Number, PointerTo, Struct, Type
 from simt.cpp.lowering.emitter import Emitter
 from simt.cpp.lowering.pointers import Pointers, described
-from simt.cpp.lowering.values import Pointer, Scalar, Value, Variable, size_of
+from simt.cpp.lowering.values import Choice, Pointer, Scalar, Value, Variable, size_of
 from simt.cpp.lowering.variables import Variables
 from simt.cpp.symbols import DeviceVariable
 from simt.ir import instructions as ir
@@ -54,6 +54,11 @@ class Memory:
         base = pointer.base
         if isinstance(base, Variable):
             return self.variables.read(base, self.place_in(base, pointer, leaf.size), leaf)
+        if isinstance(base, Choice) and (offset := pointer.fixed_offset) is not None:
+            value, *others = (self.load_bits(option.plus(offset), leaf) for option in base.options)
+            for number, other in enumerate(others, 1):
+                value = self.pointers.chosen(self.b.by(Op.EQUAL, base.selector, number), other, value)
+            return value
         at = pointer.fixed_offset if isinstance(base, DeviceVariable) and base.is_fixed else None
         if isinstance(base, DeviceVariable) and at is not None and 0 <= at <= base.size - leaf.size:
             contents, pointers = base.initial
@@ -96,7 +101,7 @@ class Memory:
 
     def leaf(self, type_: Type) -> Leaf:
         if not isinstance(type_, Number | PointerTo):
-            self.b.fail(f"simt cannot compute with {'__int128' if type_.name == 'i128' else type_.name or 'this'}.")
+            self.b.fail(f"simt cannot compute with {type_.name or 'a struct'} in this way.")
         return type_
 
     @staticmethod
@@ -135,7 +140,7 @@ class Memory:
 
     def truth(self, pointer: Pointer, **fields: Any) -> Operand:
         """Loads a byte that is about to be used as a bool."""
-        is_bool = not isinstance(pointer.base, Variable) and described(pointer, 1)[1] == types.BIT
+        is_bool = not isinstance(pointer.base, Variable | Choice) and described(pointer, 1)[1] == types.BIT
         value = self.load(pointer, types.BIT if is_bool else types.BYTE, **fields)
         return self.b.convert(value, types.BYTE.dtype) if value.type == BOOL else value
 

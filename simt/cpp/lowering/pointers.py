@@ -6,7 +6,7 @@ from simt.cpp.llvm import types
 from simt.cpp.llvm.types import Array, Struct, Type
 from simt.cpp.lowering import arithmetic
 from simt.cpp.lowering.emitter import Emitter
-from simt.cpp.lowering.values import Axis, Pointer, Scalar, Variable
+from simt.cpp.lowering.values import Axis, Choice, Pointer, Scalar, Variable
 from simt.cpp.symbols import DeviceVariable, Function, Missing, Symbol, plain_name
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT64
@@ -110,6 +110,8 @@ class Pointers:
     def in_memory(self, pointer: Pointer) -> Pointer:
         """The same, with a buffer's number for its base."""
         base = pointer.base
+        if isinstance(base, Choice):
+            return self.in_memory(base.options[0])
         if isinstance(base, Variable):
             raise base.escape()
         if isinstance(base, Function | Missing):
@@ -160,13 +162,25 @@ class Pointers:
             for one, other in ((left, right), (right, left)):
                 is_null = other.base == self.nowhere and other.fixed_offset == 0
                 # Nothing else leads to a variable that is still in registers.
-                if isinstance(one.base, Variable) or (is_null and not isinstance(one.base, Operand)):
+                is_apart = isinstance(one.base, Variable) and not isinstance(other.base, Choice)
+                if is_apart or (is_null and not isinstance(one.base, Operand)):
                     return b.constant(op is Op.NOT_EQUAL, BOOL)
                 if is_null:
                     nowhere = b.binary(Op.EQUAL, self.buffer(one), self.nowhere)
                     null = b.binary(Op.AND, nowhere, b.by(Op.EQUAL, self.position(one, one.granule), 0))
                     return null if op is Op.EQUAL else b.unary(Op.NOT, null)
         return b.binary(op, self.address(left), self.address(right))
+
+    def chosen(self, condition: Operand, first: Scalar, second: Scalar) -> Scalar:
+        b = self.b
+        if isinstance(first, Operand) and isinstance(second, Operand):
+            return b.choose(condition, first, second)
+        first, second = self.resolve(first), self.resolve(second)
+        if first.base != second.base:
+            first, second = self.in_memory(first), self.in_memory(second)
+            first = first._replace(base=b.choose(condition, self.buffer(first), self.buffer(second)))
+        one, other, unit = self.offsets(first, second)
+        return first._replace(offset=0, terms=((b.choose(condition, one, other), unit),), axes=())
 
     def difference(self, left: Pointer, right: Pointer) -> Operand:
         if left.base != right.base:

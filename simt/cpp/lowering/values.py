@@ -47,6 +47,14 @@ class Variable:
         return Retry(self.site)
 
 
+@dataclass(eq=False)
+class Choice:
+    """One of several places in variables that live in registers, as `std::max` returns. It can only be read."""
+
+    selector: Operand
+    options: list["Pointer"]
+
+
 class Axis(NamedTuple):
     """A subscript of a declared array. The stride is in bytes."""
 
@@ -61,7 +69,7 @@ class Pointer(NamedTuple):
     `name`, `pointee` and the offset `within` that only choose words and signs, so they need not be exact.
     """
 
-    base: Operand | Variable | Symbol  # An Operand is a buffer's number.
+    base: Operand | Variable | Choice | Symbol  # An Operand is a buffer's number.
     offset: int = 0
     terms: tuple[tuple[Operand, int], ...] = ()
     axes: tuple[Axis, ...] = ()

@@ -54,6 +54,10 @@ class Run {
     Object.assign(effect, { number: this.effects.length, step, source, line, array: this.arrays[effect.array] });
     effect.code = source.lines[line - source.first_line].trim();
     effect.array?.accesses.push(effect);
+    if (effect.texts) {
+      const texts = Array.from(effect.values, (place) => effect.texts[place]);
+      effect.values = Object.assign(texts, { dtype: "pointer" });
+    }
     if (effect.action === "assign") {
       const key = `${effect.function}.${effect.name}`;
       effect.variable = entry(this.variables, key, () => ({

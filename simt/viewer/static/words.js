@@ -24,6 +24,7 @@ function brief(value, dtype, room) {
   const whole = exact(value, dtype);
   if (dtype === "bool" && room <= MOST_LETTERS) return value ? "T" : "F";
   if (whole.length <= room) return whole;
+  if (dtype === "pointer") return whole === "nullptr" ? "null" : (whole.match(/(\[-?\d+\])+$/)?.[0] ?? "…");
   if (Array.isArray(value)) return `${brief(value[0], dtype === "complex64" ? "float32" : "float64", room - 1)}…`;
   const number = Number(whole);
   const rounded = range(room - 1, 1).map((digits) => Number(number.toPrecision(digits)));

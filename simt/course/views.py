@@ -10,10 +10,11 @@ import numpy as np
 from simt.checks.writers import LastWriter
 from simt.course import catalog, launches, results
 from simt.course.answers import solution_of
-from simt.course.cases import Scratch, is_poison
+from simt.course.cases import Scratch
 from simt.course.experiments import Bounded
 from simt.course.launches import Call
 from simt.course.trial import Trial
+from simt.runtime.poison import is_poison
 from simt.runtime.snapshots import copied
 from simt.tracing import Mismatch, Topic, Trace, Viewer, trace
 

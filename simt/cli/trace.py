@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from simt.cli import run as run_command
-from simt.dropin.script import run_script
 from simt.errors import SimtError
 from simt.machine.schedules import Schedule
 from simt.reports.findings import Outcome
@@ -70,7 +69,7 @@ def execute(args: argparse.Namespace) -> int:
 
     session = Session(args, run_command.chosen_schedule(args), prints=destination is None)
     with hooks.intercept(session):
-        status = run_script(script, words, as_module=args.as_module, json_faults=args.json)
+        status = run_command.run_file(args, script, words)
     if not session.runs:
         if destination and destination.exists():
             _say(f"Nothing was traced, so {output} is still that of an earlier run.")
@@ -126,6 +125,7 @@ class Session:
         self.names: dict[str, None] = {}
         self._options, self._schedule, self._prints = options, schedule, prints
         self._launches = 0
+        self._stdout = sys.stdout  # During a launch, sys.stdout may be where the kernel's own lines wait.
 
     def __call__(self, launch: Launch, args: Sequence[Any]) -> Outcome:
         options, name = self._options, launch.kernel.name
@@ -157,7 +157,8 @@ class Session:
         if self._prints:
             chosen = self._options.threads or range(0)
             shown = range(chosen.start, min(chosen.stop, run.geometry.threads))
-            print(steps_text(run, shown or None), *(f"advice: {each}" for each in run.advice), "", sep="\n\n", end="")
+            parts = [steps_text(run, shown or None), *(f"advice: {each}" for each in run.advice), ""]
+            print(*parts, sep="\n\n", end="", file=self._stdout, flush=True)
         return run
 
     @property

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Unit(NamedTuple):
     dropped: list[list]  # File, line and column of each call whose cudaError_t goes nowhere.
     unused: list[list]  # File, line and name of each variable that nothing reads.
     per_thread_stream: bool
+    may_not_block: bool  # Whether it can create a stream that the default one does not wait for.
 
 
 class Object(NamedTuple):
@@ -66,7 +67,8 @@ def compile_unit(source: Path, command: Command, cuda: bool = True) -> Object:
         else:
             dropped.append([os.path.abspath(file), int(line), int(column)])
     per_thread = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM" in options
-    return Object(Unit(name, ir, os.getcwd(), dropped, unused, per_thread), host)
+    may_not_block = b"cudaStreamCreateWith" in host.path.read_bytes()
+    return Object(Unit(name, ir, os.getcwd(), dropped, unused, per_thread, may_not_block), host)
 
 
 def attachment(units: Sequence[Unit]) -> bytes:
@@ -98,7 +100,16 @@ def cached_program(main: Object) -> Path:
 
 def _layer() -> Path:
     python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
-    flags = ["-std=c++17", "-c", "-O1", "-fPIC", "-w", "-fno-optimize-sibling-calls", f'-DSIMT_PYTHON="{python}"']
+    flags = [
+        "-std=c++17",
+        "-c",
+        "-O1",
+        "-fPIC",
+        "-w",
+        "-fno-exceptions",
+        "-funwind-tables",
+        f'-DSIMT_PYTHON="{python}"',
+    ]
     return toolchain.compile_file(_LAYER, flags, ".o").path
 
 
@@ -113,26 +124,28 @@ def _relocatable_registrars(inputs: Sequence[Path]) -> list[Path]:
 
 
 def _run_linker(words: Sequence[str | Path]) -> None:
-    """zig builds libc++ at its first link, under locks of its own."""
-    has_library = cache.folder() / f"{toolchain.identity()}.linked"
-    with ThreadPoolExecutor() as pool:
-        linking = pool.submit(toolchain.run_zig, "c++", "-target", system.TARGET, *words)
-        if not has_library.exists():
-            _show_progress(linking)
-        done = linking.result()
-    if done.returncode:
+    """zig builds each library at its first use, under locks of its own. libc++ is slow, and many need none of it."""
+    needs_cpp = _marker("C++").exists() or (done := _link_with("C", ["cc", "-lunwind", *words])).returncode
+    if needs_cpp and (done := _link_with("C++", ["c++", *words])).returncode:
         if re.search(r"undefined symbol: _?(main|WinMain)\b", done.stderr):
             raise CompileError("The program has no main function. To launch its kernels from Python, use simt.cpp().")
         raise CompileError(left_out.explained(done.stderr.rstrip()))
-    files.write_new(has_library, "")
 
 
-def _show_progress(linking: Future[subprocess.CompletedProcess[str]]) -> None:
-    if wait([linking], _QUIET_SECONDS).done:
-        return
-    from tqdm.auto import tqdm  # Slow to import.
+def _marker(library: str) -> Path:
+    return cache.folder() / f"{toolchain.identity()}.{library}"
 
-    print("simt: building the C++ library. This takes about a minute, and happens once.", file=sys.stderr, flush=True)
-    with tqdm(bar_format="{elapsed}", leave=False, disable=None) as clock:
-        while not wait([linking], 1).done:
-            clock.refresh()
+
+def _link_with(library: str, words: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
+    with ThreadPoolExecutor() as pool:
+        linking = pool.submit(toolchain.run_zig, *words, "-target", system.TARGET, "-fno-sanitize=undefined")
+        if not _marker(library).exists() and not wait([linking], _QUIET_SECONDS).done:
+            from tqdm.auto import tqdm  # Slow to import.
+
+            takes = "about a minute" if library == "C++" else "a few seconds"
+            print(f"simt: building the {library} library. It takes {takes}, once.", file=sys.stderr, flush=True)
+            with tqdm(bar_format="{elapsed}", leave=False, disable=None) as clock:
+                while not wait([linking], 1).done:
+                    clock.refresh()
+    files.write_new(_marker(library), "")
+    return linking.result()

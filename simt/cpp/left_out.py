@@ -4,7 +4,7 @@ import re
 
 _NAMES = {
     "textures and surfaces": (
-        r"tex(ture\w*|[123]D\w*|Cubemap\w*)|surf(ace\w*|[123]D\w*|Cubemap\w*)|channel_descriptor\.h"
+        r"(tex|surf)([123]D|Cubemap)\w*|(texture|surface|channel)_\w+\.h"
         r"|cuda\w*(Texture|Surface|Array|ChannelDesc|ChannelFormat|Resource(Desc|Type)|AddressMode|FilterMode|ReadMode)\w*"
     ),
     "graphics interoperation": r"cuda(Graphics|GL|\w*External)\w*|cuda_\w+_interop\.h",
@@ -15,7 +15,7 @@ _NAMES = {
     "memory pools other than the default one": r"cudaMem(Pool|Access|AllocationHandle)\w*",
     "the driver API": (
         r"cu(Init|Ctx|Device|Driver|Event|Func|Get|Launch|Library|Link|Mem|Module|Stream|Tensor)\w*"
-        r"|CU[a-z_]\w*|CUDA_(SUCCESS|ERROR_\w+)"
+        r"|CU([a-z]{3}|_)\w*|CUDA_(SUCCESS|ERROR_\w+)"
     ),
     "NVRTC": r"nvrtc\w*(\.h)?|nvJitLink\.h",
     "Thrust": r"thrust(/.*)?",
@@ -23,8 +23,9 @@ _NAMES = {
     "CUTLASS": r"(cutlass|cute)/.*",
     **{
         name: rf"(?i:{name})\w*(\.h)?"
-        for name in ("cuBLAS", "cuFFT", "cuRAND", "cuSPARSE", "cuSOLVER", "cuDNN", "cuTENSOR", "NPP", "nvJPEG")
+        for name in ("cuBLAS", "cuFFT", "cuRAND", "cuSPARSE", "cuSOLVER", "cuDNN", "cuTENSOR", "nvJPEG")
     },
+    "NPP": r"npp\w*\.h",
     "NVTX": r"nvtx.*|nvToolsExt\.h",
     "OpenMP": r"omp\.h|omp_\w+",
 }
@@ -32,12 +33,15 @@ _MISSING = re.compile(
     r"(?:undeclared identifier|unknown type name|no (?:template|member|type) named|incomplete type) '(?:struct )?(\w+)'"
     r"|'([^']+)' file not found|undefined symbol: (\w+)"
 )
+_TEXTURE_REFERENCE = re.compile(r"no template named '(texture|surface)'")
 _LAUNCH_FROM_KERNEL = re.compile(r"kernel launch from __|reference to __global__ function .* in __(global|device)__")
 
 
 def explained(errors: str) -> str:
     """The compiler's errors, then a line for each part of CUDA that they ask for and simt lacks."""
     found = {"dynamic parallelism": "a launch from a kernel"} if _LAUNCH_FROM_KERNEL.search(errors) else {}
+    if reference := _TEXTURE_REFERENCE.search(errors):
+        found["textures and surfaces"] = reference[1]
     for match in _MISSING.finditer(errors):
         name = match[match.lastindex or 0]
         if part := next((part for part, names in _NAMES.items() if re.fullmatch(names, name)), None):

@@ -140,7 +140,7 @@ def _switch(command: Command, name: str, word: str) -> bool:
         _warn_of_rounding(command, word)
     elif name in _NOT_FOR_THE_SIMULATOR:
         raise SimtError(f"simt nvcc leaves out {word}: it makes object files, static libraries and programs.")
-    elif re.match(r"f[A-Za-z-]+|march|mtune", name):
+    elif word.startswith(("-f", "-march", "-mtune")):
         _pass_to_host(command, word)
     else:
         return bool(_WITHOUT_EFFECT.fullmatch(name))

@@ -36,7 +36,7 @@ def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False
         print(stop.code, file=sys.stderr)
         return 1
     except BaseException as error:
-        _report(error, json_faults)
+        report(error, json_faults)
         return 128 + signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
     return 0
 
@@ -62,7 +62,7 @@ def _search_first(folder: str) -> None:
         sys.path[0] = folder
 
 
-def _report(error: BaseException, json_faults: bool) -> None:
+def report(error: BaseException, json_faults: bool) -> None:
     sys.stdout.flush()
     if json_faults and isinstance(error, KernelFault):
         print(json.dumps(error.to_json()))
@@ -78,10 +78,10 @@ def _report(error: BaseException, json_faults: bool) -> None:
 def _report_thread_errors(json_faults: bool) -> None:
     usual = threading.excepthook
 
-    def report(failure: threading.ExceptHookArgs) -> None:
+    def hook(failure: threading.ExceptHookArgs) -> None:
         if failure.exc_value and needs_no_traceback(failure.exc_value):
-            _report(failure.exc_value, json_faults)
+            report(failure.exc_value, json_faults)
         else:
             usual(failure)
 
-    threading.excepthook = report
+    threading.excepthook = hook

@@ -18,9 +18,16 @@
 #include <simt/warps.h>
 
 // nvcc includes these too. They come last, so that namespace std takes in the device's overloads with the host's.
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+// And with g++'s library, these. The whole of <algorithm> and <utility> would be slow.
+#include <__algorithm/max.h>
+#include <__algorithm/min.h>
+#include <__utility/pair.h>
+#include <cmath>
 #endif

@@ -1,0 +1,106 @@
+"""Catches the host at managed or pinned memory while work on it is pending, by shutting the pages that the work uses.
+
+A page may also hold bytes that the host is free to touch. Such an access is let through for one instruction, up to a
+budget, after which the page stays open until the program's next call.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from mmap import PAGESIZE
+
+import numpy as np
+
+from simt.cpp import system
+from simt.cpp.host.context import Context
+from simt.cpp.host.memory import Allocation, Memory, Pointer
+from simt.cpp.host.process import Access, Verb
+from simt.machine.memory import Buffer
+from simt.runtime.arrays import DeviceArray
+from simt.runtime.device import DEVICE
+
+_STEPS_FOR_A_PAGE = 1024
+_STEPS_FOR_A_PROGRAM = 20_000
+
+
+class Guard:
+    def __init__(self, context: Context, memory: Memory) -> None:
+        self._context, self._memory, self._process = context, memory, context.process
+        self._shut: dict[Allocation, np.ndarray] = {}  # The Access of each page, where any is limited.
+        self._steps = Counter[int]()
+        self._steps_left = _STEPS_FOR_A_PROGRAM
+
+    @contextmanager
+    def working_on(self, parts: Sequence[tuple[Pointer, int]]) -> Iterator[None]:
+        """Around the Device's work on these stretches of memory."""
+        self._context.has_new_order = True
+        mirrored = []
+        for pointer, size in parts:
+            if pointer.allocation.is_mirrored:
+                self.open(pointer.allocation)
+                mirrored.append((pointer, self._memory.fetch(pointer, size).copy()))
+        yield
+        for pointer, before in mirrored:
+            self._memory.write_back(pointer, before)
+        for pointer, _ in parts:
+            if pointer.allocation.is_host_visible:  # The host's writes are not seen, so any byte may have a value.
+                pointer.buffer.undefined = pointer.buffer.origins = None
+
+    def update(self) -> None:
+        """Gives every page the access that the pending work allows."""
+        self._steps.clear()
+        self._context.has_new_order = False
+        for buffer, allocation in self._memory.host_visible.items():
+            self._set(allocation, self._allowed(buffer, allocation) if DEVICE.is_busy(buffer) else None)
+
+    def open(self, allocation: Allocation) -> None:
+        self._set(allocation, None)
+
+    def _allowed(self, buffer: Buffer, allocation: Allocation) -> np.ndarray | None:
+        if (pending := DEVICE.pending(buffer, self._context.callback_stream)) is None or not allocation.pages:
+            return None
+        pages = allocation.pages
+        starts = np.arange(pages.start, pages.stop) * PAGESIZE - allocation.address
+        end = pages.stop * PAGESIZE - allocation.address
+        used, written = (np.maximum.reduceat(flags[:end].view(np.uint8), starts) for flags in pending)
+        return Access.READ_AND_WRITE.value - used - written
+
+    def _set(self, allocation: Allocation, wanted: np.ndarray | None) -> None:
+        current = self._shut.pop(allocation, None)
+        if wanted is not None:
+            self._shut[allocation] = wanted
+        elif current is None:
+            return
+        else:
+            wanted = np.full_like(current, Access.READ_AND_WRITE)
+        if wanted.size and (current is None or (current != wanted).any()):
+            edges = [0, *(np.flatnonzero(np.diff(wanted)) + 1).tolist(), wanted.size]
+            for start, stop in pairwise(edges):
+                address = (allocation.pages.start + start) * PAGESIZE
+                self._process.order(Verb.PROTECT, address, (stop - start) * PAGESIZE, int(wanted[start]))
+
+    def lets_pass(self, address: int, writes: bool, instruction: int) -> bool:
+        """Whether a fault was only the guard's own. Raises the race, if the access is one."""
+        page = address // PAGESIZE
+        owners = [(buffer, each) for buffer, each in self._memory.host_visible.items() if page in each.pages]
+        if not owners:
+            return False
+        buffer, allocation = owners[0]
+        access, index = self._shut.get(allocation), page - allocation.pages.start
+        self._process.order(Verb.PROTECT, page * PAGESIZE, PAGESIZE, Access.READ_AND_WRITE)
+        if access is None or access[index] == Access.READ_AND_WRITE:  # Another thread's call has just opened it.
+            return True
+        self._check(buffer, address - allocation.address, writes or access[index] == Access.READ, instruction)
+        self._steps[page] += 1
+        if self._steps_left and self._steps[page] <= _STEPS_FOR_A_PAGE and system.CAN_STEP:
+            self._steps_left -= 1
+            self._process.order(Verb.PROTECT_AFTER_STEP, page * PAGESIZE, PAGESIZE, int(access[index]))
+        else:
+            access[index] = Access.READ_AND_WRITE
+        return True
+
+    def _check(self, buffer: Buffer, offset: int, writes: bool, instruction: int) -> None:
+        if offset < buffer.size:
+            with DEVICE.called_from(lambda: self._context.span_of_fault(instruction)):
+                DEVICE.host_access(DeviceArray.of_bytes(buffer, offset, 1), writes, self._context.callback_stream)

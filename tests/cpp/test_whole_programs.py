@@ -1,0 +1,23 @@
+"""Each program's first line says what it must give. Beside a clean one is what it printed on an H100."""
+
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.cu"))
+EVERY_DAY = ("error_codes", "managed_too_soon", "pointers")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(path, id=path.stem, marks=() if path.stem in EVERY_DAY else pytest.mark.slow) for path in PROGRAMS],
+)
+def test_program(run_program, path):
+    expected = path.read_text().splitlines()[0].removeprefix("// expect: ").split(" or ")
+    ran = run_program(path)
+    if expected == ["clean"]:
+        assert (ran.findings, ran.status) == ([], 0)
+        assert ran.out == path.with_suffix(".txt").read_text()
+    else:
+        assert {finding.kind for finding in ran.findings} & set(expected)
+        assert {Path(site.span.source.filename).name for each in ran.findings for site in each.sites} == {path.name}

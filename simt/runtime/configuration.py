@@ -4,10 +4,19 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from simt import limits
 from simt.errors import LaunchError
 from simt.machine.geometry import Dim3, Geometry
 from simt.runtime.device import DEFAULT_STREAM, Stream
+
+_HINTS: dict[Any, str] = {
+    float: " Use // rather than / to divide.",
+    np.floating: " Round it with math.ceil, which gives an int.",
+    np.integer: " numba-cuda refuses NumPy's integers here: wrap each in int().",
+    list | np.ndarray: " numba-cuda takes only a tuple of Python's integers as the sequence.",
+}
 
 
 def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
@@ -22,9 +31,9 @@ _geometry = lru_cache(maxsize=256)(Geometry)
 def _dim3(sizes: Any, name: str) -> Dim3:
     if type(sizes) is int:
         return sizes, 1, 1
-    listed = list(sizes) if isinstance(sizes, tuple | list) else [sizes]
-    if not 1 <= len(listed) <= 3 or not all(isinstance(size, Integral) for size in listed):
-        hint = " Use // rather than / to divide." if any(isinstance(size, float) for size in listed) else ""
+    listed = list(sizes) if isinstance(sizes, tuple) else [sizes]
+    if not 1 <= len(listed) <= 3 or not all(isinstance(size, int) for size in listed):
+        hint = next((hint for kind, hint in _HINTS.items() if any(isinstance(size, kind) for size in listed)), "")
         raise LaunchError(f"The {name} must be an integer or a sequence of 1, 2 or 3 integers, got {sizes!r}.{hint}")
     x, y, z = [*map(int, listed), 1, 1][:3]
     return x, y, z

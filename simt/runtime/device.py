@@ -237,6 +237,10 @@ class Device:
 
     # ---- the host's own use of memory
 
+    @property
+    def has_pending_work(self) -> bool:
+        return self._streams.has_pending_work
+
     def is_busy(self, buffer: Buffer) -> bool:
         """Whether work that the host has not waited for uses it."""
         return self._streams.is_busy(buffer)

@@ -79,3 +79,19 @@ def test_the_plugin_is_off_unless_asked_for(python):
     """
     result = python(*PYTEST, test_off=suite)
     assert result.returncode == 0, result.stdout
+
+
+def test_a_race_of_a_copy_fails_its_test_even_if_it_is_caught(python):
+    suite = """
+    from simt import cuda
+    def test_copies():
+        a = cuda.device_array(4)
+        a.copy_to_host()
+        a.setitem(0, 2, stream=cuda.stream())
+        try:
+            a.copy_to_host(stream=cuda.stream())
+        except Exception:
+            pass
+    """
+    shown = python(*PYTEST, "--simt", "test_it.py", test_it=suite).stdout
+    assert "1 failed" in shown and "neither waits for the other" in shown and "unwritten: nothing wrote" in shown

@@ -1,6 +1,7 @@
 """`simt run`."""
 
 import json
+import multiprocessing
 
 import pytest
 
@@ -101,15 +102,17 @@ def test_the_schedule_decides_the_order_of_atomics(python):
     assert one == one_again and len({str(order) for order in (default, warp, one, two)}) == 4
 
 
-def test_spawned_workers_get_simt_and_send_their_faults_back(python):
-    program = """
+@pytest.mark.parametrize("method", sorted(set(multiprocessing.get_all_start_methods()) - {"fork"}))
+def test_workers_get_simt_and_send_their_faults_back(python, method):
+    program = f"""
     import multiprocessing, numpy as np, kernels
     def work(threads):
         out = np.zeros(4)
         kernels.fill[1, threads](out)
         return out.sum()
     if __name__ == "__main__":
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
+        multiprocessing.set_forkserver_preload(["__main__", "kernels"])
+        with multiprocessing.get_context("{method}").Pool(1) as pool:
             print(pool.apply(work, [3]))
             pool.apply(work, [5])
     """
@@ -128,3 +131,23 @@ def test_a_failed_assert_in_a_kernel_shows_no_frames_of_simt(python):
     result = python(*SIMT_RUN, "program.py", program=program)
     assert result.returncode == 1 and result.stderr.startswith("AssertionError") and "too small" in result.stderr
     assert "program.py:5" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_numba_cuda_mlir_is_refused_by_name(python):
+    result = python(*SIMT_RUN, "program.py", program="from numba_cuda_mlir import cuda", numba_cuda_mlir="cuda = 1")
+    assert result.returncode == 1 and "numba_cuda_mlir is left out" in result.stderr
+
+
+def test_a_copy_gives_advice_and_faults_as_a_launch_does(python):
+    program = """
+    from simt import cuda
+    a = cuda.device_array(4)
+    a[:2] = 1
+    a.copy_to_host()
+    a.setitem(0, 2, stream=cuda.stream())
+    a.copy_to_host(stream=cuda.stream())
+    """
+    result = python(*SIMT_RUN, "--json", "program.py", program=program)
+    (race,) = json.loads(result.stdout)["findings"]
+    assert (result.returncode, race["kind"], race["lines"]) == (1, "race", [5, 6])
+    assert "advice: unwritten" in result.stderr and "[2] to [3]" in result.stderr

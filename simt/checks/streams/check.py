@@ -64,6 +64,10 @@ class StreamCheck(HostObserver):
         rivals = self._unfinished(buffer, self._order.before(call.stream), mode)
         _Account(self.races, Use(Work(0, call), mode), rivals, None).add(cells)
 
+    @property
+    def has_pending_work(self) -> bool:
+        return bool(self._ledgers)
+
     def is_busy(self, buffer: Buffer) -> bool:
         return buffer in self._ledgers
 

@@ -61,7 +61,8 @@ class Device:
         return _context
 
     def reset(self) -> None:
-        """Python frees simulated memory, so there is nothing to release."""
+        """No work outlasts its context. Python frees simulated memory, so there is nothing to release."""
+        streams.synchronize()
 
 
 class DeviceList(list[Device]):

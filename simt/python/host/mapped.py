@@ -17,11 +17,11 @@ def _plain(value: Any) -> Any:
 
 def _check(value: Any, writes: bool, key: Any = ...) -> None:
     """Raises KernelFault if the host is too early in using `value[key]`."""
-    whole = mirrored(value) if isinstance(value, PinnedNDArray) else None
+    whole = mirrored(value) if DEVICE.has_pending_work and isinstance(value, PinnedNDArray) else None
     if whole is None or not DEVICE.is_busy(whole.buffer):
         return
     indices = key if isinstance(key, tuple) else (key,)
-    if not any(index is ... for index in indices) and not isinstance(key, str):
+    if not any(index is ... for index in indices) and not isinstance(key, str | list):
         key = (*indices, ...)  # Which gives a view even of one element.
     # Arrays of indices give a copy, which tells nothing of where it came from.
     if (part := mirrored(_plain(value)[key])) is not None:

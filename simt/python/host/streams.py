@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
+from simt.errors import ArgumentError
 from simt.python.host.errors import CUDA_ERROR_INVALID_HANDLE, CudaAPIError
 from simt.runtime import device
 from simt.runtime.configuration import stream_of
@@ -54,6 +55,13 @@ class Stream(device.Stream):
         return future
 
 
+def _required(stream: Any) -> device.Stream:
+    """Events, unlike launches and copies, do not take None for the default stream."""
+    if stream is None:
+        raise ArgumentError("Expected a Stream object or 0 in the stream's place, got None.")
+    return stream_of(stream)
+
+
 class Event:
     """A reading of the host's clock. It times the simulator, and says nothing about a GPU's speed."""
 
@@ -62,7 +70,7 @@ class Event:
         self.recorded_at: float | None = None
 
     def record(self, stream: Any = 0) -> None:
-        DEVICE.record(self, stream_of(stream))
+        DEVICE.record(self, _required(stream))
         self.recorded_at = time.perf_counter()
 
     def query(self) -> bool:
@@ -74,7 +82,7 @@ class Event:
         DEVICE.wait(self)
 
     def wait(self, stream: Any = 0) -> None:
-        DEVICE.wait(self, stream_of(stream))
+        DEVICE.wait(self, _required(stream))
 
     def elapsed_time(self, evtend: "Event") -> float:
         """Milliseconds from this event to the other."""
@@ -103,6 +111,8 @@ def per_thread_default_stream() -> Stream:
 
 
 def external_stream(ptr: int) -> Stream:
+    if not isinstance(ptr, int):
+        raise ArgumentError(f"ptr for external stream must be an int, not a {type(ptr).__name__}.")
     return Stream(ptr, external=True)
 
 

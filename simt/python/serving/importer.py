@@ -32,7 +32,13 @@ _STAND_INS = {
 
 
 class ModuleLeftOutError(SimtError, ModuleNotFoundError):
-    """A module of numba.cuda that simt does not have."""
+    """A module that simt does not serve. A program that falls back to another on ImportError still can."""
+
+
+def _left_out(name: str, reason: str) -> ModuleLeftOutError:
+    error = ModuleLeftOutError(f"{name} is left out: {reason}.")
+    error.name = name
+    return error
 
 
 def _is_cuda(name: str) -> bool:
@@ -54,12 +60,16 @@ class _Importer:
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         if name == "numba":
             return self._numba_spec()
+        if name.partition(".")[0] == "numba_cuda_mlir":
+            raise _left_out(
+                name,
+                "it types kernels differently, so simt's results would not be its own. "
+                "To check the kernels as numba-cuda compiles them, write `from numba import cuda`",
+            )
         if not _is_cuda(name):
             return None
         if name.removeprefix("numba.cuda") not in _STAND_INS:
-            error = ModuleLeftOutError(f"{name} is left out: simt serves numba.cuda without it.")
-            error.name = name
-            raise error
+            raise _left_out(name, "simt serves numba.cuda without it")
         return ModuleSpec(name, self)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:

@@ -1,5 +1,6 @@
-"""Carries the drop-in into multiprocessing's workers. CUDA programs spawn them, so they inherit nothing."""
+"""Carries the drop-in into multiprocessing's workers. Unless they are plainly forked, they inherit nothing."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing import spawn
@@ -14,8 +15,14 @@ def calling_in_workers(function: Callable[[], None]) -> Iterator[None]:
         def __reduce__(self) -> tuple[Any, ...]:
             return function, ()
 
-    usual = spawn.get_preparation_data
-    spawn.get_preparation_data = lambda name: {**usual(name), "simt": Call()}
+    def with_call(name: str) -> dict[str, Any]:
+        # This also runs just before a fork server starts. What that preloads, such as the main module, would get the
+        # real numba.cuda, so each worker imports for itself.
+        if server := sys.modules.get("multiprocessing.forkserver"):
+            server.set_forkserver_preload([])
+        return {**usual(name), "simt": Call()}
+
+    usual, spawn.get_preparation_data = spawn.get_preparation_data, with_call
     try:
         yield
     finally:

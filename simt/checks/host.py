@@ -27,6 +27,7 @@ class Stream:
 
 
 DEFAULT_STREAM = Stream(0)
+LAST_DEFAULT_STREAM = 2
 
 
 class Region(NamedTuple):

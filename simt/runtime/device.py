@@ -17,6 +17,7 @@ import numpy as np
 
 from simt.checks.checker import Checker
 from simt.checks.host import DEFAULT_STREAM as DEFAULT_STREAM
+from simt.checks.host import LAST_DEFAULT_STREAM as LAST_DEFAULT_STREAM
 from simt.checks.host import Call, HostObserver, HostPlace
 from simt.checks.host import Stream as Stream
 from simt.checks.streams.check import StreamCheck
@@ -45,8 +46,6 @@ class DevicePointer(NamedTuple):
     buffer: Buffer
     offset: int = 0
 
-
-LAST_DEFAULT_STREAM = 2
 
 _caller: ContextVar[tuple[HostPlace | None, HostSpelling]] = ContextVar("caller", default=(None, PYTHON_HOST))
 
@@ -274,6 +273,7 @@ class Device:
     def create_stream(self, blocking: bool = True) -> Stream:
         if not blocking:
             self.expect_non_blocking()
+        self._streams.streams_made += 1
         return Stream(next(self._handles), blocking)
 
     def expect_non_blocking(self) -> None:

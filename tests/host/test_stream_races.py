@@ -220,3 +220,17 @@ def test_a_cpp_host_gets_its_own_lines_and_spelling():
         assert DEVICE.pending(buffer, stream) is None
         finding = race(lambda: DEVICE.free(buffer, DEFAULT_STREAM))
     assert finding.lines == [7] and "cudaStreamWaitEvent" in finding.fix and "non-blocking" in finding.why
+
+
+@pytest.mark.parametrize("streams_before, row", [(0, 0), (1, 99)])
+def test_reads_many_times_over_are_all_noted_once_there_are_two_streams(streams_before, row, monkeypatch):
+    @cuda.jit
+    def column_sums(out, a):
+        for i in range(a.shape[0]):
+            out[cuda.grid(1)] += a[i, cuda.grid(1) % 7]
+
+    monkeypatch.setattr(DEVICE._streams, "streams_made", streams_before)
+    out, a = cuda.to_device(np.zeros(8192)), cuda.to_device(np.ones((100, 8)))
+    column_sums[32, 256, cuda.stream()](out, a)
+    a.setitem((row, 7), 2, cuda.stream())
+    race(lambda: a.setitem((row, 6), 2, cuda.stream()))

@@ -2,6 +2,9 @@
 
 Work runs at once, in the host's order, so each call is compared with the earlier ones that a GPU may not have finished.
 Work on the default stream is not watched while nothing could overlap it.
+
+There is one approximation. While a program has made only one stream, a launch that reads an allocation many times over
+has only a sample of its further reads noted. That can hide a race with a stream made later, but never invents one.
 """
 
 from collections.abc import Sequence
@@ -10,7 +13,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
-from simt.checks.host import Call, HostObserver, Region, Stream
+from simt.checks.host import LAST_DEFAULT_STREAM, Call, HostObserver, Region, Stream
 from simt.checks.streams.ledger import Cells, Ledger, Mode, Work
 from simt.checks.streams.order import Clock, Order, Queue, queue_of
 from simt.ir.instructions import Atomic, Load, Store
@@ -18,6 +21,8 @@ from simt.machine.events import Access, Observer, Setup
 from simt.machine.memory import Buffer, NamedArray
 
 _MODES: dict[type, Mode] = {Load: Mode.READ, Store: Mode.WRITE, Atomic: Mode.ATOMIC}
+_LEAST_READS_NOTED = 1 << 18
+_SAMPLED_EVERY = 31  # A prime, so as not to fall in step with a loop.
 
 
 class Use(NamedTuple):
@@ -36,12 +41,18 @@ class StreamCheck(HostObserver):
         self.races: list[StreamRace] = []
         self.host_can_see: WeakSet[Buffer] = WeakSet()
         self.has_non_blocking = False
+        self.streams_made = 0
         self._order = Order()
         self._ledgers: WeakKeyDictionary[Buffer, dict[tuple[Queue, Mode], Ledger]] = WeakKeyDictionary()
 
     def watches(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
         """Other work is ordered with all the work before and after it, and out of the host's sight."""
         return not stream.is_default or self.has_non_blocking or any(each in self.host_can_see for each in buffers)
+
+    def is_alone(self, stream: Stream, buffer: Buffer) -> bool:
+        """Whether nothing that exists so far could overlap this stream's use of the buffer."""
+        made = stream.handle > LAST_DEFAULT_STREAM
+        return made and self.streams_made == 1 and not self.has_non_blocking and buffer not in self.host_can_see
 
     def take_races(self) -> list[StreamRace]:
         races, self.races = self.races, []
@@ -150,6 +161,7 @@ class _LaunchWatcher(Observer):
     def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
         self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
         self._accounts: dict[tuple[int, type], _Account] = {}
+        self._reads_left: dict[tuple[int, type], int] = {}  # Until they are only sampled.
 
     def begin(self, setup: Setup) -> None:
         self._arrays = setup.arrays
@@ -157,9 +169,23 @@ class _LaunchWatcher(Observer):
     def access(self, access: Access) -> None:
         if access.buffer not in self._buffers:
             return
-        number, kind = key = access.number, type(access.instruction)
-        if key not in self._accounts:
-            arrays = tuple(array for array in self._arrays if array.buffer == number)
-            self._accounts[key] = self._check.account(self._call, self._clock, access.buffer, _MODES[kind], arrays)
+        key = access.number, type(access.instruction)
+        account = self._accounts.get(key) or self._open(key, access)
         unit, width = access.unit, access.instruction.dtype.itemsize
-        self._accounts[key].add(Cells(access.run if access.run and unit == width else access.position, unit, width))
+        if access.run and unit == width:
+            account.add(Cells(access.run, unit, width))
+            return
+        if (left := self._reads_left.get(key)) is not None:
+            self._reads_left[key] = max(0, left - access.position.size) if left > 0 else left - 1
+            if left <= 0 and left % _SAMPLED_EVERY:
+                return
+        account.add(Cells(access.position, unit, width))
+
+    def _open(self, key: tuple[int, type], access: Access) -> _Account:
+        buffer, mode = access.buffer, _MODES[key[1]]
+        arrays = tuple([array for array in self._arrays if array.buffer == access.number])
+        account = self._accounts[key] = self._check.account(self._call, self._clock, buffer, mode, arrays)
+        assert self._call.stream
+        if mode is Mode.READ and not account.rivals and self._check.is_alone(self._call.stream, buffer):
+            self._reads_left[key] = max(_LEAST_READS_NOTED, 2 * buffer.size // access.instruction.dtype.itemsize)
+        return account

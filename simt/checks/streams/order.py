@@ -9,18 +9,17 @@ import threading
 from collections.abc import Collection, Hashable
 from weakref import WeakKeyDictionary
 
-from simt.checks.host import Stream
+from simt.checks.host import LAST_DEFAULT_STREAM, Stream
 
 Queue = Hashable  # Several handles can name one stream, and one handle several.
 Clock = dict[Queue, int]
 
 _DEFAULT: Queue = 0
 _ALL_BLOCKING: Queue = "blocking"  # Has the clock of all the streams that the default stream waits for.
-_PER_THREAD_HANDLE = 2
 
 
 def queue_of(stream: Stream) -> Queue:
-    if stream.handle == _PER_THREAD_HANDLE:
+    if stream.handle == LAST_DEFAULT_STREAM:
         return threading.current_thread()
     return _DEFAULT if stream.is_default else stream.handle
 
@@ -28,7 +27,9 @@ def queue_of(stream: Stream) -> Queue:
 def _joined(*clocks: Clock) -> Clock:
     latest: Clock = {}
     for clock in clocks:
-        latest |= {queue: ticket for queue, ticket in clock.items() if ticket > latest.get(queue, 0)}
+        for queue, ticket in clock.items():
+            if ticket > latest.get(queue, 0):
+                latest[queue] = ticket
     return latest
 
 

@@ -1,9 +1,11 @@
-"""Makes an error point at the user's line, with none of simt's own frames in its traceback."""
+"""Finds the user's line, and makes an error point at it, with none of simt's own frames in its traceback."""
 
 import contextlib
 import linecache
 import os
 import sys
+from collections.abc import Iterator
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ import numpy as np
 from simt.checks.host import HostPlace
 from simt.errors import SimtError
 from simt.reports.findings import KernelFault
+from simt.reports.host import CPP_HOST, PYTHON_HOST, HostSpelling
 from simt.source import Source, Span, shown_name
 
 # The user's line may reach simt through a `with` statement or a NumPy function.
@@ -34,6 +37,27 @@ class _AtCallersLine:
 
 
 at_callers_line = _AtCallersLine()
+
+
+_host: ContextVar[tuple[HostPlace | None, HostSpelling]] = ContextVar("host", default=(None, PYTHON_HOST))
+
+
+@contextlib.contextmanager
+def called_from(place: HostPlace, spelling: HostSpelling = CPP_HOST) -> Iterator[None]:
+    """Says where the host stands, if that is not the innermost line of the user's Python."""
+    token = _host.set((place, spelling))
+    try:
+        yield
+    finally:
+        _host.reset(token)
+
+
+def host_place() -> HostPlace:
+    return _host.get()[0] or callers_place()
+
+
+def host_spelling() -> HostSpelling:
+    return _host.get()[1]
 
 
 def callers_place() -> HostPlace:

@@ -5,79 +5,46 @@ Work runs at once, in the order in which the host asks for it. The Device's obse
 
 import itertools
 import threading
-from bisect import bisect_right, insort
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import NamedTuple
-from weakref import WeakValueDictionary
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from simt.checks.checker import Checker
 from simt.checks.host import DEFAULT_STREAM as DEFAULT_STREAM
 from simt.checks.host import LAST_DEFAULT_STREAM as LAST_DEFAULT_STREAM
-from simt.checks.host import Call, HostObserver, HostPlace
+from simt.checks.host import Call, HostObserver
 from simt.checks.host import Stream as Stream
 from simt.checks.streams.check import StreamCheck
 from simt.checks.streams.ledger import Cells, Mode
 from simt.errors import ArgumentError
-from simt.ir.instructions import NOWHERE
 from simt.limits import MAX_ALLOCATION_BYTES
 from simt.machine.events import Observer
 from simt.machine.memory import Buffer
-from simt.machine.pointers import AddressSpace
 from simt.reports.findings import Finding, KernelFault, Outcome
-from simt.reports.host import CPP_HOST, PYTHON_HOST, HostSpelling, stream_findings, unwritten_advice
+from simt.reports.host import stream_findings, unwritten_advice
 from simt.runtime import hooks
+from simt.runtime.addresses import AddressBook
+from simt.runtime.addresses import DevicePointer as DevicePointer
 from simt.runtime.arrays import DeviceArray
-from simt.runtime.callers import at_callers_line, callers_place
+from simt.runtime.callers import at_callers_line, called_from, host_place, host_spelling
 from simt.runtime.execution import Job, execute
 from simt.runtime.mirrors import MIRRORS, Mirror, part_of
 from simt.runtime.poison import is_opaque, poison_unwritten
 
-_FIRST_ADDRESS = 1 << 45  # No process has anything there, so a host read of a device address fails.
-_SPACING = 1 << 20  # A pointer that strays less than this is not taken for one into the next allocation.
 _FREED_REMEMBERED = 4096
 
 
-class DevicePointer(NamedTuple):
-    buffer: Buffer
-    offset: int = 0
+class Device(AddressBook):
+    called_from = staticmethod(called_from)
 
-
-_caller: ContextVar[tuple[HostPlace | None, HostSpelling]] = ContextVar("caller", default=(None, PYTHON_HOST))
-
-
-def _place() -> HostPlace:
-    return _caller.get()[0] or callers_place()
-
-
-def _spelling() -> HostSpelling:
-    return _caller.get()[1]
-
-
-class Device:
     def __init__(self) -> None:
+        super().__init__()
         self._streams = StreamCheck()
         self.observers: list[HostObserver] = [self._streams]
         self._turn = threading.RLock()  # The host's threads are served one call at a time.
-        # An allocation lives for as long as the program refers to it. It gets an address when one is first needed.
-        self._by_address: WeakValueDictionary[int, Buffer] = WeakValueDictionary()
-        self._addresses: list[int] = []
-        self._next_address = _FIRST_ADDRESS
         self._freed: deque[Buffer] = deque(maxlen=_FREED_REMEMBERED)
         self._handles = itertools.count(LAST_DEFAULT_STREAM + 1)
-
-    @contextmanager
-    def called_from(self, place: HostPlace, spelling: HostSpelling = CPP_HOST) -> Iterator[None]:
-        """For a host that is not this Python program."""
-        token = _caller.set((place, spelling))
-        try:
-            yield
-        finally:
-            _caller.reset(token)
 
     # ---- memory
 
@@ -116,49 +83,12 @@ class Device:
         with self._turn:
             if stream:
                 whole = DeviceArray.of_bytes(buffer, 0, buffer.size)
-                self._tell_copy(Call(_place(), "the call that frees it", stream), whole, None)
+                self._tell_copy(Call(host_place(), "the call that frees it", stream), whole, None)
             for observer in self.observers:
                 observer.freed(buffer)
             buffer.free()
             self._freed.append(buffer)
             self._conclude()
-
-    def address_of(self, buffer: Buffer) -> int:
-        if not buffer.address:
-            self._register(buffer, self._next_address)
-            self._next_address += (buffer.size // _SPACING + 2) * _SPACING
-        return buffer.address
-
-    def find(self, address: int) -> DevicePointer | None:
-        """The allocation, live or freed, that holds an address or ends at it."""
-        place = bisect_right(self._addresses, address)
-        buffer = self._by_address.get(self._addresses[place - 1]) if place else None
-        if buffer is None or address > buffer.address + buffer.size:
-            return None
-        return DevicePointer(buffer, address - buffer.address)
-
-    def nearest(self, address: int) -> DevicePointer | None:
-        """As `find`, but for a kernel's argument, which may have strayed a little, as `a - 1` does."""
-        if found := self.find(address):
-            return found
-        buffers = self.addressed()
-        number, offset = AddressSpace([*buffers, Buffer.allocate(0)]).resolve(np.array(address % 2**64, np.uint64))
-        return None if number == NOWHERE else DevicePointer(buffers[number], int(offset))
-
-    def addressed(self) -> list[Buffer]:
-        """The allocations that a pointer can lead to."""
-        return list(self._by_address.values())
-
-    def _register(self, buffer: Buffer, address: int) -> None:
-        if len(self._addresses) > 2 * len(self._by_address):
-            self._addresses = sorted(self._by_address)
-        # The host may have had something else there before.
-        first, last = (bisect_right(self._addresses, each) for each in (address - 1, address + buffer.size - 1))
-        for stale in self._addresses[first:last]:
-            self._by_address.pop(stale, None)
-        del self._addresses[first:last]
-        buffer.address, self._by_address[address] = address, buffer
-        insort(self._addresses, address)
 
     def _announced(self, buffer: Buffer) -> Buffer:
         for observer in self.observers:
@@ -189,7 +119,7 @@ class Device:
             room[...] = convert(values)
             if written is not None:
                 written.define_like(None if to_host else read)
-            self._tell_copy(Call(_place(), "the copy", stream), written, read)
+            self._tell_copy(Call(host_place(), "the copy", stream), written, read)
             self._conclude(advice)
 
     def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome]:
@@ -202,7 +132,7 @@ class Device:
         arguments, name = job.arguments, job.compiled.program.name
         with self._turn:
             self._streams.take_races()  # An interrupted launch may have left some.
-            call, resident = Call(_place(), f"kernel {name}", stream), arguments.resident
+            call, resident = Call(host_place(), f"kernel {name}", stream), arguments.resident
             for mirror, part in arguments.mirrored_parts():
                 self._lend(mirror, part)
             staging = call._replace(what="the copy of a pinned argument")
@@ -215,7 +145,7 @@ class Device:
             advice = [each for array in arguments.outputs for each in self._bring_back(array)]
             if awaited := arguments.awaited(stream):
                 self._wait(lambda observer: observer.synchronized(awaited))
-            return checker, Outcome(stream_findings(self._streams.take_races(), _spelling()), advice)
+            return checker, Outcome(stream_findings(self._streams.take_races(), host_spelling()), advice)
 
     def _tell_copy(self, call: Call, target: DeviceArray | None, source: DeviceArray | None) -> None:
         for observer in self.observers:
@@ -224,12 +154,14 @@ class Device:
     def _bring_back(self, array: DeviceArray) -> list[Finding]:
         if (unwritten := poison_unwritten(array)) is None:
             return []
-        return [unwritten_advice(_place(), unwritten, "bytes" if is_opaque(array.dtype) else "cells", _spelling())]
+        return [
+            unwritten_advice(host_place(), unwritten, "bytes" if is_opaque(array.dtype) else "cells", host_spelling())
+        ]
 
     def _conclude(self, advice: Sequence[Finding] = ()) -> None:
         """Ends a call that is no launch."""
         if (races := self._streams.take_races()) or advice:
-            outcome = hooks.review(Outcome(stream_findings(races, _spelling()), list(advice)))
+            outcome = hooks.review(Outcome(stream_findings(races, host_spelling()), list(advice)))
             if outcome.findings:
                 with at_callers_line:
                     raise KernelFault("", outcome.findings, outcome.advice)
@@ -255,7 +187,7 @@ class Device:
     def host_access(self, array: DeviceArray, writes: bool, stream: Stream | None = None) -> None:
         """Raises KernelFault if the host, or a callback in this stream, is too early."""
         with self._turn:
-            call, mode = Call(_place(), "the host", stream), Mode.WRITE if writes else Mode.READ
+            call, mode = Call(host_place(), "the host", stream), Mode.WRITE if writes else Mode.READ
             self._streams.host_access(call, array.buffer, Cells.of(array.region), mode)
             self._conclude()
 
@@ -265,7 +197,7 @@ class Device:
 
     def _check_edits(self, mirror: Mirror) -> None:
         while mirror.edits:
-            call = Call(_place(), "somewhere before this line, the host", None)
+            call = Call(host_place(), "somewhere before this line, the host", None)
             self._streams.host_access(call, mirror, Cells(mirror.edits.pop(), 1, 1), Mode.WRITE)
 
     # ---- order

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from simt.runtime.callers import called_from, host_place, host_spelling
+
 if TYPE_CHECKING:
     from simt.reports.findings import Outcome
     from simt.runtime.kernel import Launch
@@ -25,7 +27,10 @@ def intercept(interceptor: Interceptor) -> Iterator[None]:
 
 
 def run(launch: "Launch", args: Sequence[Any]) -> "Outcome":
-    return _interceptors[-1](launch, args) if _interceptors else launch.run(args)
+    if not _interceptors:
+        return launch.run(args)
+    with called_from(host_place(), host_spelling()):  # Or a report would name the interceptor's line.
+        return _interceptors[-1](launch, args)
 
 
 @contextmanager

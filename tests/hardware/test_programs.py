@@ -15,8 +15,6 @@ RECORDED = Recording.load(RECORDING).results
 # docs/gpu.md lists each of these.
 KNOWN_DIFFERENCES = {
     "a_float_beyond_a_byte": "the card keeps 16 bits in a uint8",
-    "ways_to_write_a_launch(([2, 1], [3]))": "numba-cuda takes no lists",
-    "ways_to_write_a_launch((np.int32(2), np.int64(3)))": "numba-cuda takes no NumPy integers",
     "the_greatest_of_no_cells": "the thread stops on the card, and simt reports a fault",
     "comparing_with_what_starts_as_none": "numba-cuda cannot compile it",
     "dividing_an_integer_in_place": "numba-cuda cannot compile it",

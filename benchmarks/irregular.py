@@ -177,7 +177,10 @@ def guarded_product(out, a):
     (column, row), x, y, n = cuda.grid(2), cuda.threadIdx.x, cuda.threadIdx.y, a.shape[0]
     total = 0
     for base in range(0, n, 16):
-        left[y, x] = a[row, base + x] if row < n and base + x < n else 0
+        if row < n and base + x < n:
+            left[y, x] = a[row, base + x]
+        else:
+            left[y, x] = 0
         right[y, x] = a[base + y, column] if base + y < n and column < n else 0
         cuda.syncthreads()
         for j in range(16):

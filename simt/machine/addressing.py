@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from math import gcd
+from math import gcd, inf
 from operator import is_, itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.instructions import Indexed, Locate, Register
+from simt.ir.instructions import Indexed, Load, Locate, Register
 from simt.ir.values import FALSE, LaneValues
 from simt.machine import shortcuts, taint
 from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
@@ -20,8 +20,11 @@ from simt.machine.registers import DEFINED, Group
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
-_UINT64 = np.dtype(np.uint64)
 _UNCHECKED: tuple[Any, int] = (None, 0)
+
+_Axis = tuple[Register, Any, LaneValues | None]  # An index, its extent, and its stride unless that is 1.
+# Extents and strides, their axes, and how far below and above its offset the array reaches.
+_Shape = tuple[Sequence[LaneValues | None], Sequence[_Axis], float, float]
 
 
 @dataclass(slots=True)
@@ -29,17 +32,20 @@ class View:
     """What one instruction has worked out about its array. `buffer` is None if the lanes' buffers differ."""
 
     layout: tuple[LaneValues, ...] = ()
-    axes: Sequence[tuple[Register, Any, LaneValues | None]] = ()  # An index, its extent, and its stride unless 1.
+    axes: Sequence[_Axis] = ()
     buffer: Buffer | None = None
     number: int = 0
     cells: Any = None
     last: int = -1  # The highest position within the buffer.
     safe_offset: LaneValues | None = None  # From here the whole array lies within it.
     watchers: Sequence[Callable[[Access], None]] = ()
+    as_list: tuple[Register, np.ndarray] | None = None  # If a load is only a look-up: its index, and in what.
 
 
 class Addressing:
-    def __init__(self, instruction: Indexed) -> None:
+    """`fixed` are the registers that have one value for a whole launch."""
+
+    def __init__(self, instruction: Indexed, fixed: set[Register]) -> None:
         self.instruction = instruction
         args, unit, self._width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
         self._buffer, self._offset = args[:2]
@@ -50,6 +56,10 @@ class Addressing:
         self._multiple = instruction.alignment // gcd(instruction.alignment, unit)
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
         self.unit = unit * self._scale
+        self._is_fixed = fixed.issuperset([args[0], *args[3::3], *args[4::3]])
+        flat = not self._axes or (len(self._axes) == 1 and self._offset in fixed)
+        self._is_a_list = self._is_fixed and flat and self._multiple == 1 and type(instruction) is Load
+        self._shape: _Shape = ([None], [], 0, 0)  # The latest, which the next wave or launch will probably have too.
 
     # ---- what an access means
 
@@ -146,7 +156,7 @@ class Addressing:
         if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
             return None
         fits = offset is view.safe_offset or (
-            _highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
+            shortcuts.highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
         )
         if self._scale > 1:
             position = position >> (self._scale.bit_length() - 1)
@@ -154,29 +164,29 @@ class Addressing:
 
     def _view(self, group: Group) -> View:
         """Worked out again only when the buffer, an extent or a stride is another."""
-        wave, layout = group.wave, self._layout(group)
+        wave = group.wave
         view = wave.views.get(self)
-        if view is None or not all(map(is_, layout, view.layout)):
-            view = wave.views[self] = self._new_view(group, layout)
+        if view is None or not (self._is_fixed or all(map(is_, self._layout(group), view.layout))):
+            layout, offset = self._layout(group), group[self._offset]
+            known, axes, low, high = self._shape
+            if not all(map(is_, layout[2:], known)):
+                _, axes, low, high = self._shape = _shape_of(self._axes, layout[2:])
+            view = wave.views[self] = View(layout, axes)
+            if not layout[0].ndim and type(self.instruction) is not Locate:
+                self.aim(view, wave, int(layout[0]))
+                if not offset.ndim and -low <= int(offset) <= view.last - high:
+                    view.safe_offset = offset
+                if self._is_a_list and not (view.watchers or wave.machine.is_large):
+                    view.as_list = self._as_list(view, offset)
         return view
 
-    def _new_view(self, group: Group, layout: tuple[LaneValues, ...]) -> View:
-        axes, offset, number = [], group[self._offset], layout[0]
-        low = high = None if offset.ndim else int(offset)
-        for (index, _, _), extent, stride in zip(self._axes, layout[2::2], layout[3::2], strict=True):
-            axes.append((index, extent if extent.ndim else int(extent), stride if stride.ndim or stride != 1 else None))
-            if low is None or high is None or extent.ndim or stride.ndim:
-                low = high = None
-            else:
-                reach = (int(extent) - 1) * int(stride)
-                low, high = low + min(reach, 0), high + max(reach, 0)
-        view = View(layout, axes)
-        if not number.ndim and type(self.instruction) is not Locate:
-            self.aim(view, group.wave, int(number))
-            view.safe_offset = (
-                offset if low is not None and high is not None and low >= 0 and high <= view.last else None
-            )
-        return view
+    def _as_list(self, view: View, offset: LaneValues) -> tuple[Register, np.ndarray] | None:
+        if not view.buffer or view.buffer.rows > 1:
+            return None
+        if not view.axes:
+            return self._offset, view.cells[: max(0, view.last + 1)]
+        ((index, extent, stride),) = view.axes
+        return (index, view.cells[offset : offset + extent]) if stride is None and offset is view.safe_offset else None
 
     def _usual_position(self, group: Group, view: View, position: LaneValues) -> LaneValues | None:
         for register, extent, stride in view.axes:
@@ -188,7 +198,7 @@ class Addressing:
                 checked = group.wave.checked_indices
                 last, highest = checked.get(register, _UNCHECKED)
                 if last is not index:
-                    highest = _highest(index)
+                    highest = shortcuts.highest(index)
                     checked[register] = index, highest
                 if highest >= extent:
                     return None
@@ -200,6 +210,11 @@ class Addressing:
         return position
 
 
-def _highest(values: LaneValues) -> int:
-    unsigned = values.view(_UINT64)  # Negative values become huge, so one comparison does for both ends.
-    return unsigned.item(unsigned.argmax())
+def _shape_of(registers: Sequence[tuple[Register, ...]], layout: tuple[LaneValues, ...]) -> _Shape:
+    axes: list[_Axis] = []
+    low = high = 0.0
+    for (index, _, _), extent, stride in zip(registers, layout[::2], layout[1::2], strict=True):
+        axes.append((index, extent if extent.ndim else int(extent), stride if stride.ndim or stride != 1 else None))
+        reach = inf if extent.ndim or stride.ndim else (int(extent) - 1) * int(stride)
+        low, high = low + min(reach, 0), high + max(reach, 0)
+    return layout, axes, low, high

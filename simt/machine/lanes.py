@@ -18,16 +18,20 @@ from typing import Any
 
 import numpy as np
 
+from simt.ir.arithmetic.dtypes import BOOL
 from simt.ir.values import ZERO, LaneValues
 
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
 _WORTH_A_RECTANGLE = 2048
+_WORTH_PEELING = 8192
+_FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
 
 
 class Lanes:
     """Any lanes of a wave, by their sorted numbers `block * width + thread`. Values are scalars or flat arrays."""
 
     parent: "weakref.ref[Lanes] | None" = None
+    peeled: "tuple[Lanes, Lanes] | None" = None  # If most of them are a rectangle: that, and the rest.
     all_blocks = False  # Whether these are the same threads of every block of the wave.
 
     def __init__(self, height: int, width: int, ids: np.ndarray) -> None:
@@ -182,7 +186,16 @@ class Rectangle(Lanes):
             return self._child(Rectangle(self.height, self.width, blocks, threads[condition]))
         if condition.shape[1] == 1:
             return self._child(Rectangle(self.height, self.width, blocks[condition[:, 0]], threads))
-        return self.where(condition)[0]
+        child = self.where(condition)[0]
+        if (
+            child.count >= _WORTH_PEELING
+            and 2 * np.count_nonzero(full := condition.all(axis=1)) * threads.size > child.count
+        ):
+            child.peeled = (
+                Rectangle(self.height, self.width, blocks[full], threads),
+                self.where(condition & ~full[:, None])[0],
+            )
+        return child
 
 
 def _without_repeats(table: np.ndarray) -> np.ndarray:
@@ -228,7 +241,18 @@ def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:
 
 def any_of(flags: LaneValues) -> bool:
     """Like `flags.any()`, at a fraction of its fixed cost."""
-    return bool(np.count_nonzero(flags) if flags.ndim else flags)
+    if not flags.ndim:
+        return bool(flags)
+    return 1 in flags.tobytes() if flags.size < _FEW and flags.dtype is BOOL else bool(np.count_nonzero(flags))
+
+
+def agreement(flags: np.ndarray) -> bool | None:
+    """What all the flags are, or None if they differ."""
+    if flags.size < _FEW:
+        data = flags.tobytes()
+        return True if 0 not in data else None if 1 in data else False
+    ayes = np.count_nonzero(flags)
+    return True if ayes == flags.size else None if ayes else False
 
 
 def differ(before: LaneValues, after: LaneValues) -> LaneValues:

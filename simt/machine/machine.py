@@ -36,6 +36,7 @@ class _Stopped(Exception):
     pass
 
 
+_numbers = lru_cache(maxsize=256)(uniform)
 _whole = lru_cache(maxsize=16)(Lanes.whole)
 
 
@@ -172,7 +173,7 @@ class Machine:
             else:
                 dynamic = number if allocation.size is None else dynamic
                 self._per_wave.append(allocation)
-            self.uniform[allocation.register] = uniform(number)
+            self.uniform[allocation.register] = _numbers(number)
             dtype = allocation.dtype
             shape = (self.geometry.shared_bytes // dtype.itemsize,) if allocation.size is None else allocation.shape
             strides = c_strides(shape, dtype.itemsize) if allocation.contents is None else allocation.contents.strides

@@ -67,7 +67,10 @@ class Buffer:
     @classmethod
     def holding(cls, array: np.ndarray, space: Space = Space.GLOBAL) -> "Buffer":
         """The memory of a C- or Fortran-contiguous array, not a copy of it."""
-        return cls(array.reshape(-1, order="A").view(np.uint8), space)
+        flat = array.ravel("A")
+        buffer = cls(flat.view(np.uint8), space)
+        buffer._views[flat.dtype, flat.itemsize] = flat
+        return buffer
 
     def copy(self) -> "Buffer":
         twin = Buffer(self.bytes.copy(), self.space, self.rows)

@@ -7,11 +7,18 @@ from simt.ir.values import LaneValues
 from simt.machine.events import Access
 from simt.machine.lanes import any_of, as_slice
 
+_UINT64 = np.dtype(np.uint64)
 _ROWS_FOR_A_SLICE = 16  # Evenly spaced columns copy quicker as a slice, if enough rows repay the test.
 
 # glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
 # block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
 np.empty(31 << 20, np.uint8)
+
+
+def highest(values: LaneValues) -> int:
+    """Of int64 values. Negative ones count as huge, so one comparison checks both ends of a range."""
+    unsigned = values.view(_UINT64)
+    return unsigned.item(unsigned.argmax())
 
 
 def consecutive(position: LaneValues) -> range | None:

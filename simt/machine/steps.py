@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,13 @@ Constants = dict[ir.Register, LaneValues]
 
 PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)  # They pass undefined values on.
 _WARM = 1 << 14  # After 16 runs for few lanes, or 4 for a full wave, compiling a basic block pays.
+
+
+class Known(NamedTuple):
+    """What decoding may rely on."""
+
+    constants: Constants
+    fixed: set[ir.Register]  # Registers that have one value for a whole launch.
 
 
 @dataclass(slots=True)
@@ -70,24 +78,25 @@ class Executable:
         self.program = program
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
+        known = Known(program.constants, set(range(len(program.types))) - written - {*program.specials.values()})
         live = [registers & written for registers in analysis.live]
         self.code = []
         for number, block in enumerate(program.code):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = [(decode(instruction, program.constants), instruction) for instruction in block.body]
+            steps = [(decode(instruction, known), instruction) for instruction in block.body]
             after = set[int]().union(*(live[target] for target in end.targets))
             loop = analysis.loops.get(number)
             self.code.append(Decoded(steps, end, live[number], waiting, after, loop, program.constants))
 
 
 @singledispatch
-def decode(instruction: ir.Instruction, constants: Constants) -> Step:
+def decode(instruction: ir.Instruction, known: Known) -> Step:
     raise NotImplementedError(type(instruction))
 
 
 @decode.register
-def _compute(instruction: ir.Compute, constants: Constants) -> Step:
+def _compute(instruction: ir.Compute, known: Known) -> Step:
     operation, (result,), args = instruction.operation, instruction.results, instruction.args
     function, first, second = operation.function, args[0], args[-1]
 
@@ -107,13 +116,13 @@ def _compute(instruction: ir.Compute, constants: Constants) -> Step:
             group.wave.machine.tell("zero_divisor", group.wave.event(Event, lanes, instruction))
         group[result] = function(group[first], divisor)
 
-    if operation.divides_integers and not constants.get(second):
+    if operation.divides_integers and not known.constants.get(second):
         return division
     return {1: unary, 2: binary}.get(len(args), general)
 
 
 @decode.register
-def _move(instruction: ir.Move, constants: Constants) -> Step:
+def _move(instruction: ir.Move, known: Known) -> Step:
     results, args = instruction.results, instruction.args
 
     def in_parallel(group: Group) -> None:
@@ -128,7 +137,7 @@ def _move(instruction: ir.Move, constants: Constants) -> Step:
 
 
 @decode.register
-def _next_trip(instruction: ir.NextTrip, constants: Constants) -> Step:
+def _next_trip(instruction: ir.NextTrip, known: Known) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = group[instruction.args[0]] + 1
 
@@ -136,7 +145,7 @@ def _next_trip(instruction: ir.NextTrip, constants: Constants) -> Step:
 
 
 @decode.register
-def _select(instruction: ir.Select, constants: Constants) -> Step:
+def _select(instruction: ir.Select, known: Known) -> Step:
     (result,), (condition, if_true, if_false) = instruction.results, instruction.args
 
     def step(group: Group) -> None:
@@ -146,7 +155,7 @@ def _select(instruction: ir.Select, constants: Constants) -> Step:
 
 
 @decode.register
-def _unset(instruction: ir.Unset, constants: Constants) -> Step:
+def _unset(instruction: ir.Unset, known: Known) -> Step:
     def step(group: Group) -> None:
         (result,), machine = instruction.results, group.wave.machine
         group[result] = machine.executable.program.types[result].type(0)
@@ -156,17 +165,17 @@ def _unset(instruction: ir.Unset, constants: Constants) -> Step:
 
 
 @decode.register
-def _freeze(instruction: ir.Freeze, constants: Constants) -> Step:
+def _freeze(instruction: ir.Freeze, known: Known) -> Step:
     return lambda group: group.update({instruction.results[0]: group[instruction.args[0]]})
 
 
 @decode.register
-def _bind(instruction: ir.Bind, constants: Constants) -> Step:
+def _bind(instruction: ir.Bind, known: Known) -> Step:
     return lambda group: None
 
 
 @decode.register
-def _print(instruction: ir.Print, constants: Constants) -> Step:
+def _print(instruction: ir.Print, known: Known) -> Step:
     def step(group: Group) -> None:
         columns = [group.lanes.each(group[arg]) for arg in instruction.args]
         for place in reversed(instruction.strings):
@@ -189,17 +198,17 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
 
 
 @decode.register
-def _locate(instruction: ir.Locate, constants: Constants) -> Step:
-    return Addressing(instruction).locate
+def _locate(instruction: ir.Locate, known: Known) -> Step:
+    return Addressing(instruction, known.fixed).locate
 
 
 @decode.register
-def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, constants: Constants) -> Step:
-    return memory_step(instruction)
+def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Known) -> Step:
+    return memory_step(instruction, known.fixed)
 
 
 @decode.register
-def _address_of(instruction: ir.AddressOf, constants: Constants) -> Step:
+def _address_of(instruction: ir.AddressOf, known: Known) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = group.wave.addresses.address(*(group[arg] for arg in instruction.args))
 
@@ -207,7 +216,7 @@ def _address_of(instruction: ir.AddressOf, constants: Constants) -> Step:
 
 
 @decode.register
-def _resolve(instruction: ir.Resolve, constants: Constants) -> Step:
+def _resolve(instruction: ir.Resolve, known: Known) -> Step:
     def step(group: Group) -> None:
         group.update(zip(instruction.results, group.wave.addresses.resolve(group[instruction.args[0]]), strict=True))
 
@@ -215,17 +224,17 @@ def _resolve(instruction: ir.Resolve, constants: Constants) -> Step:
 
 
 @decode.register
-def _discard(instruction: ir.Discard, constants: Constants) -> Step:
+def _discard(instruction: ir.Discard, known: Known) -> Step:
     return lambda group: group.wave.buffers[group[instruction.args[0]]].discard(group.lanes.ids)
 
 
 @decode.register
-def _fence(instruction: ir.Fence, constants: Constants) -> Step:
+def _fence(instruction: ir.Fence, known: Known) -> Step:
     return lambda group: group.wave.machine.tell("fence", group.wave.event(Event, group.lanes, instruction))
 
 
 @decode.register
-def _clock(instruction: ir.Clock, constants: Constants) -> Step:
+def _clock(instruction: ir.Clock, known: Known) -> Step:
     def step(group: Group) -> None:
         machine = group.wave.machine
         machine.time += 1
@@ -236,7 +245,7 @@ def _clock(instruction: ir.Clock, constants: Constants) -> Step:
 
 
 @decode.register
-def _in_space(instruction: ir.InSpace, constants: Constants) -> Step:
+def _in_space(instruction: ir.InSpace, known: Known) -> Step:
     def step(group: Group) -> None:
         found = np.array([buffer.space == instruction.space for buffer in group.wave.buffers[:-1]] + [False])
         group[instruction.results[0]] = found[group[instruction.args[0]]]
@@ -245,7 +254,7 @@ def _in_space(instruction: ir.InSpace, constants: Constants) -> Step:
 
 
 @decode.register
-def _active_mask(instruction: ir.ActiveMask, constants: Constants) -> Step:
+def _active_mask(instruction: ir.ActiveMask, known: Known) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = Warps.of(group.lanes).present.astype(np.uint32)
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simt.ir import updates
-from simt.ir.instructions import Atomic, Indexed, Load, Store, Update
+from simt.ir.instructions import Atomic, Indexed, Load, Register, Store, Update
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
-from simt.machine import cells, taint
-from simt.machine.addressing import Addressing, View
+from simt.machine import cells, shortcuts, taint
+from simt.machine.addressing import Addressing
 from simt.machine.events import Access, Use
 from simt.machine.lanes import any_of, differ
 from simt.machine.registers import DEFINED, Group
@@ -23,39 +23,40 @@ if TYPE_CHECKING:
 Transfer = Callable[["Wave", Access, list[LaneValues], LaneValues], LaneValues]
 
 
-def memory_step(instruction: Indexed) -> Callable[[Group], None]:
-    addressing, transfer = Addressing(instruction), _TRANSFERS[type(instruction)]
-    operand_registers, is_load = instruction.operands, isinstance(instruction, Load)
-    result = instruction.results[0] if instruction.results else None
+def memory_step(instruction: Indexed, fixed: set[Register]) -> Callable[[Group], None]:
+    addressing, transfer = Addressing(instruction, fixed), _TRANSFERS[type(instruction)]
+    operand_registers, registers = instruction.operands, (*instruction.args, *instruction.results)
 
     def step(group: Group) -> None:
-        wave, usual, read_taint = group.wave, addressing.usual(group), DEFINED
-        tainted = wave.registers.tainted
-        if usual and is_load and _is_plain(wave, usual[0]):
-            values = usual[0].cells[usual[1]]
+        wave, usual = group.wave, addressing.usual(group)
+        tainted, operands = wave.registers.tainted, [*map(group.__getitem__, operand_registers)]
+        undefined = taint.combined(group, operand_registers) if tainted else DEFINED
+        values: Any
+        if usual is None:
+            values, read_taint = _in_parts(group, addressing, transfer, operands, undefined)
         else:
-            operands = [group[register] for register in operand_registers]
-            undefined = taint.combined(group, operand_registers) if tainted else DEFINED
-            if usual is None:
-                values, read_taint = _in_parts(group, addressing, transfer, operands, undefined)
-            else:
-                access = addressing.access(wave, group.lanes, *usual)
-                read_taint, values = transfer(wave, access, operands, undefined), access.values
-                for notify in usual[0].watchers:
-                    notify(access)
-        if result is not None:
+            access = addressing.access(wave, group.lanes, *usual)
+            read_taint, values = transfer(wave, access, operands, undefined), access.values
+            for notify in usual[0].watchers:
+                notify(access)
+        for result in instruction.results:
             group[result] = values
             if read_taint is not DEFINED or tainted:
                 group.set_taint(result, read_taint)
 
-    return step
+    def load(group: Group) -> None:
+        """The same, where nobody watches and nothing is undefined or out of range."""
+        wave = group.wave
+        view, tainted = wave.views.get(addressing), wave.registers.tainted
+        if view and view.as_list and view.buffer.undefined is None and (not tainted or tainted.isdisjoint(registers)):
+            register, items = view.as_list
+            index = group[register]
+            if shortcuts.highest(index) < items.size if index.ndim else 0 <= int(index) < items.size:
+                group[registers[-1]] = items[index]
+                return
+        step(group)
 
-
-def _is_plain(wave: "Wave", view: View) -> bool:
-    """Whether a load is only a look-up, which needs no event: nobody watches it, and every cell is defined."""
-    buffer = view.buffer
-    assert buffer
-    return not (view.watchers or wave.machine.is_large) and buffer.rows == 1 and buffer.undefined is None
+    return load if isinstance(instruction, Load) and not instruction.volatile else step
 
 
 def _in_parts(

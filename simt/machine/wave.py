@@ -16,7 +16,7 @@ from simt.machine import taint
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
 from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
-from simt.machine.lanes import Lanes, any_of, union
+from simt.machine.lanes import Lanes, agreement, any_of, union
 from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
@@ -139,7 +139,7 @@ class Wave:
             else:
                 return
 
-            if target >= queue.horizon:
+            if target >= queue.horizon or group.lanes.peeled:
                 self.registers.save(group, code[target].live)
                 return self._park(target, group.lanes)
             pc = target
@@ -158,11 +158,8 @@ class Wave:
         condition, (taken, other) = group[branch.args[0]], branch.targets
         if branch.args[0] in self.registers.tainted:
             taint.report(group, branch, Use.BRANCH, group.taint(branch.args[0]))
-        if not condition.ndim:
-            return taken if condition else other, group
-        ayes = np.count_nonzero(condition)
-        if ayes == 0 or ayes == condition.size:
-            return taken if ayes else other, group
+        if (agreed := agreement(condition) if condition.ndim else bool(condition)) is not None:
+            return taken if agreed else other, group
         if other < taken:
             condition, taken, other = ~condition, other, taken
         self._recently_split.append(group.lanes)

@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Sequence
+from functools import lru_cache
 from math import gcd
 from typing import Any
 
@@ -13,7 +14,8 @@ from simt.python.frontend.freezing import number_type
 from simt.python.frontend.times import Time
 from simt.python.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
 from simt.python.host.arrays import ArgHint, Out, uploaded
-from simt.python.host.device_array import DeviceRecord, device_view
+from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view
+from simt.python.host.layout import Shape, contiguity
 from simt.runtime.arguments import Arguments
 
 
@@ -37,10 +39,12 @@ class TypedArguments(Arguments):
             self._add(array)
 
     def _add(self, value: Any) -> Type:
+        if type(value) is DeviceNDArray:
+            return self._array_type(self.add_device_array(value), value.offset, value, False)
         readonly = isinstance(value, np.ndarray) and not value.flags.writeable
         if type(value) is np.ndarray and value.flags.c_contiguous:
             number = self.add_host_array(value) if is_element_type(value.dtype) else NOWHERE
-            return self._array_type(number, 0, value, "C", readonly)
+            return self._array_type(number, 0, value, readonly)
         if isinstance(value, enum.Enum):
             return CompositeType(type(value), (self._add(value.value),))
         if isinstance(value, np.datetime64 | np.timedelta64):
@@ -58,9 +62,7 @@ class TypedArguments(Arguments):
                 raise ArgumentError(_refusal(value))
             host = self.staged(np.asarray(value))
             view = uploaded(host, isinstance(value, np.void))
-        flags = view.flags
-        layout = "C" if flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
-        return self._array_type(self.add_device_array(view, host), view.offset, view, layout, readonly)
+        return self._array_type(self.add_device_array(view, host), view.offset, view, readonly)
 
     def _add_hinted(self, hint: ArgHint) -> Type:
         value = hint.value
@@ -72,14 +74,26 @@ class TypedArguments(Arguments):
             self.outputs.append(view)
         return self._add(view)
 
-    def _array_type(self, number: int, offset: int, view: Any, layout: str, readonly: bool) -> ArrayType:
-        dtype, shape, strides = view.dtype, view.shape, view.strides
-        if not is_element_type(dtype):
-            hint = " Its byte order is not the machine's." if not dtype.isnative else ""
-            raise ArgumentError(f"a kernel cannot use an array of {dtype}.{hint}")
-        unit = gcd(unit_of(dtype), offset, *strides)
-        self.scalars += map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides)))
-        return ArrayType(dtype, len(shape), layout, unit, readonly, isinstance(view, DeviceRecord))
+    def _array_type(self, number: int, offset: int, view: Any, readonly: bool) -> ArrayType:
+        layout = view.dtype, view.shape, view.strides
+        of, scalars = _described(number, offset, *layout, type(view), readonly)
+        self.scalars += scalars
+        return of
+
+
+@lru_cache(maxsize=1024)
+def _described(
+    number: int, offset: int, dtype: np.dtype, shape: Shape, strides: Shape, kind: type, readonly: bool
+) -> tuple[ArrayType, tuple[np.int64, ...]]:
+    """The same array gets the same scalars, so the machine can tell that it has seen them before."""
+    if not is_element_type(dtype):
+        hint = " Its byte order is not the machine's." if not dtype.isnative else ""
+        raise ArgumentError(f"a kernel cannot use an array of {dtype}.{hint}")
+    flags = contiguity(shape, strides, dtype.itemsize)
+    layout = "C" if kind is np.ndarray or flags["C_CONTIGUOUS"] else "F" if flags["F_CONTIGUOUS"] else "A"
+    unit = gcd(unit_of(dtype), offset, *strides)
+    scalars = tuple(map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides))))
+    return ArrayType(dtype, len(shape), layout, unit, readonly, issubclass(kind, DeviceRecord)), scalars
 
 
 def type_of(value: Any) -> Type:

@@ -26,6 +26,7 @@ def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
 
 
 _geometry = lru_cache(maxsize=256)(Geometry)
+plain_geometry = lru_cache(maxsize=256)(geometry_of)
 
 
 def _dim3(sizes: Any, name: str) -> Dim3:
@@ -67,6 +68,7 @@ def refuse_as_a_gpu(geometry: Geometry, most_threads: int, most_dynamic_bytes: i
         )
 
 
+@lru_cache(maxsize=256)
 def refuse_impossible(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:
     refuse_as_a_gpu(geometry, most_threads, most_dynamic_bytes)
     if geometry.blocks * geometry.threads > limits.MAX_THREADS:

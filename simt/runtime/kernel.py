@@ -17,7 +17,7 @@ from simt.runtime import hooks
 from simt.runtime.arguments import Arguments
 from simt.runtime.callers import at_callers_line
 from simt.runtime.compiled import Compiled
-from simt.runtime.configuration import geometry_of, refuse_impossible, stream_of
+from simt.runtime.configuration import geometry_of, plain_geometry, refuse_impossible, stream_of
 from simt.runtime.device import DEFAULT_STREAM, DEVICE, Stream
 from simt.runtime.execution import Job
 from simt.runtime.snapshots import Snapshot, copied
@@ -73,6 +73,8 @@ class Kernel(ABC):
             )
 
     def __getitem__(self, configuration: Any) -> "Launch":
+        if type(configuration) is tuple and tuple(map(type, configuration)) == (int, int):  # Nearly every launch.
+            return Launch(self, plain_geometry(*configuration))
         with at_callers_line:
             if not (isinstance(configuration, tuple) and 2 <= len(configuration) <= 4):
                 raise LaunchError("A launch must specify at least the griddim and blockdim: kernel[blocks, threads].")

@@ -21,10 +21,12 @@ from simt.checks.races.sieve import Visit
 from simt.ir.instructions import Indexed
 from simt.ir.values import FALSE, TRUE
 from simt.machine.events import Access
+from simt.machine.lanes import any_of
 from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
 _ENTRY_COST = 64  # What logging one instruction weighs, in lanes.
+_ALIKE_DISCOUNT = 8
 _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
@@ -73,7 +75,8 @@ class History:
             series = self._series[key] = Series(access, kind)
             self._kinds.add(kind)
         if series.add(access, clock):
-            self._room -= lanes.count + _ENTRY_COST
+            alike = form and self.buffer.rows > 1 and access.position.ndim < 2  # One block may stand for all.
+            self._room -= lanes.count // (_ALIKE_DISCOUNT if alike else 1) + _ENTRY_COST
         return self._room < 0
 
     @property
@@ -84,7 +87,22 @@ class History:
     def may_conflict(self) -> bool:
         if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
             return False
-        return self._kept is not None or not self._in_separate_runs()
+        return self._kept is not None or not (self._in_own_cells() or self._in_separate_runs())
+
+    def _in_own_cells(self) -> bool:
+        """Whether all accesses were by the same lanes to the same cells, each lane's above its neighbour's."""
+        first = next(iter(self._series.values()))
+        lanes, position = first.lanes[0], first.positions[0]
+        for series in self._series.values():
+            if len(series.lanes) > 1 or series.lanes[0] is not lanes or series.positions[0] is not position:
+                return False
+            if not series.unit == series.instruction.dtype.itemsize == first.unit:
+                return False
+        if isinstance(position, range):
+            return True
+        in_each_row = self.buffer.rows > 1 and position.ndim == 1 and len(lanes.shape) == 2
+        flat = position.reshape(-1)
+        return flat.size == (lanes.thread.size if in_each_row else lanes.count) and not any_of(flat[1:] <= flat[:-1])
 
     def _in_separate_runs(self) -> bool:
         """Whether all accesses were to consecutive cells, which overlap only if the same threads came back to them."""

@@ -1,0 +1,44 @@
+"""Global memory that each block updates between its barriers, with a log so small that it is cut down all the time."""
+
+import random
+
+import pytest
+
+from simt import cuda
+from simt.checks.races import history
+from simt.machine import machine
+from tests.checks.oracle import Oracle
+from tests.checks.verdicts import one_schedule, zeros
+
+STEPS = 12
+
+
+@cuda.jit
+def rotate(rows, flags, table, step_of_slip, slip):
+    b, t = cuda.blockIdx.x, cuda.threadIdx.x
+    for step in range(STEPS):
+        slips = step == step_of_slip and b == 2 and t == 1
+        value = rows[b - (slips and slip == 1), (t + 1) % 4] + table[t]
+        if slips and slip == 2:
+            rows[b, 0] = -1
+        cuda.syncthreads()
+        rows[b, t] = value + step
+        if t == 0 and b < 2:
+            flags[0] = 2 if slip == 3 and b == 0 and step == step_of_slip else 1
+        if slips and slip == 4:
+            table[3] = 1
+        cuda.syncthreads()
+
+
+@one_schedule
+@pytest.mark.parametrize("seed", range(20))
+def test_the_verdict_is_the_oracles(seed, monkeypatch):
+    chance, slip = random.Random(seed), seed % 5
+    monkeypatch.setattr(history, "SMALLEST_LIMIT", chance.choice([400, 800, 1600, 1 << 21]))
+    monkeypatch.setattr(machine, "WAVE_LANES", chance.choice([4, 8, 12]))
+    oracle = Oracle()
+    args = zeros((3, 4)), zeros(1), zeros(4), chance.randrange(STEPS), slip
+    findings = rotate[3, 4].run(args, observers=[oracle]).findings
+    racy = {("rows", "flags", "table")[buffer] for buffer in oracle.races()}
+    assert {finding.array for finding in findings} == racy
+    assert bool(racy) == bool(slip)

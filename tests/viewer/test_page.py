@@ -175,6 +175,19 @@ def test_banks_and_sectors_of_the_chosen_access(show):
     assert screen(".bank").nth(5).locator(".want").count() == 0
 
 
+def test_the_padding_that_the_bank_panel_offers_removes_the_conflicts(show):
+    @cuda.jit
+    def padded(out):
+        tile = cuda.shared.array((16, 18), np.float32)
+        x, y = cuda.threadIdx.x, cuda.threadIdx.y
+        tile[x, y] = 1
+
+    screen = show(scenes.tile())
+    screen.press("56 conflicts")
+    assert "pad each row of tile from 16 cells to 18" in screen(".traffic").inner_text()
+    assert simt.costs(padded[1, (16, 16)], np.zeros(1)).total.bank_conflicts == 0
+
+
 def test_a_large_launch_says_what_it_left_out(show):
     @cuda.jit
     def kernel(out, a):

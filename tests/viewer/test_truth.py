@@ -53,7 +53,7 @@ def test_an_if_says_who_took_it(show):
     test = steps_on(run, "if t < half")[1]
     screen.scrub(test.number)
     assert screen(".branch").all_inner_texts() == [
-        f"taken by threads 0\N{EN DASH}7, on to line {test.line + 1}",
+        f"branch taken by threads 0\N{EN DASH}7, on to line {test.line + 1}",
         f"not taken by threads 8\N{EN DASH}31, on to line {test.line + 2}",
     ]
     assert list(screen.lanes("declines")) == list(range(8, 32))

@@ -103,7 +103,7 @@ class Stage {
       ...[{ lane: view.lane }, ...view.marked].map(stretchOf),
       whole(lanes),
       ...touched.toSorted((a, b) => b.marked.length - a.marked.length || b.isTile - a.isTile).map(whole),
-      ...this.panels.filter((panel) => panel.isTile).map(whole),
+      ...this.panels.filter(({ isTile, array }) => isTile && array.accesses[0]?.number < view.step.end).map(whole),
     ];
     const stretches = !hasMoved
       ? chosen

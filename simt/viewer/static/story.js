@@ -56,7 +56,12 @@ function branchDeeds({ outcomes }) {
   return [true, false].map((takes) => {
     const threads = [...outcomes.keys()].filter((thread) => outcomes.get(thread).takes === takes);
     return [...Map.groupBy(threads, (thread) => onward(outcomes.get(thread)))].map(([where, some]) =>
-      html("li", { class: "branch" }, html("b", {}, takes ? "taken" : "not taken"), ` by ${threadsText(some)}${where}`),
+      html(
+        "li",
+        { class: "branch" },
+        html("b", {}, takes ? "branch taken" : "not taken"),
+        ` by ${threadsText(some)}${where}`,
+      ),
     );
   });
 }

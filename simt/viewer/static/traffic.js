@@ -142,11 +142,16 @@ function banks(array, wants, width, conflicts) {
   };
 }
 
-// Padding helps only where the lanes are in different rows, and those are an even number of elements long.
+// The least padding of the rows that spreads this access best, if any helps.
 function bankCure(array, wants) {
   const length = array.shape.at(-1);
-  const rows = new Set(wants.map(({ cell }) => Math.floor(cell / length)));
-  if (rows.size === 1 || length % 2)
-    return "put neighbouring lanes on neighbouring cells, or an odd number of cells apart.";
-  return `pad each row of ${array.name}, as from ${length} cells to ${length + 1}, so that the cells of a column fall in different banks.`;
+  const deepestPile = (padding) => {
+    const wordOf = ({ cell }) => Math.floor(((cell + Math.floor(cell / length) * padding) * array.itemsize) / WORD);
+    const piles = Map.groupBy(distinct(wants.map(wordOf)), (word) => word % BANKS);
+    return Math.max(...[...piles.values()].map((pile) => pile.length));
+  };
+  const depths = range(9).map(deepestPile);
+  const padding = depths.indexOf(Math.min(...depths));
+  if (!padding) return "put neighbouring lanes on neighbouring cells, or an odd number of cells apart.";
+  return `pad each row of ${array.name} from ${length} cells to ${length + padding}, so that the cells of a column fall in different banks.`;
 }

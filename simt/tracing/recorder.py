@@ -96,9 +96,11 @@ class Recorder(Observer):
         if isinstance(details.get("inputs"), int):
             details["inputs"] = np.broadcast_to(details["inputs"], who.lanes.shape)
         effect = Effect(action, name, at.span, who.lanes, **details)
-        self.steps[-1].effects.append(effect)
-        if action in (Action.ASSIGN, Action.STORE, Action.WAIT):
-            self.steps[-1].taken = None  # The line does not end with its test after all.
+        step = self.steps[-1]
+        step.effects.append(effect)
+        if step.taken is not None and action in (Action.ASSIGN, Action.STORE):
+            took = step.taken[step.lanes.searchsorted(who.lanes)]
+            step.taken = step.taken if took.all() else None  # Else the last branch was not the line's own test.
         self.effects.append(effect)
         self._size += who.lanes.size
         return self.provenance.only(len(self.effects) - 1)

@@ -93,7 +93,7 @@ class Step:
     line: int
     lanes: np.ndarray
     effects: list[Effect] = field(default_factory=list)
-    taken: np.ndarray | None = None  # If the line ends in a test, whether that held in each lane.
+    taken: np.ndarray | None = None  # For the line of an `if` or a loop, whether its test held in each lane.
 
     @property
     def text(self) -> str:

@@ -271,3 +271,16 @@ def test_an_order_in_which_an_assertion_fails_is_a_witness():
     run = simt.trace(kernel[1, 64], np.zeros(1))
     assert "AssertionError" in run.replay.verdict
     assert [each.error is None for each in run.replay.runs] == [True, False]
+
+
+def test_a_step_says_which_lanes_took_its_branch():
+    @cuda.jit
+    def kernel(out):
+        t = cuda.threadIdx.x
+        if t > 0 and not t > 2:
+            out[t] = 1 if t > 1 else 2
+        for _ in range(t // 3):
+            out[t] = 3
+
+    taken = [step.taken.tolist() for step in simt.trace(kernel[1, 4], np.zeros(4)).steps if step.taken is not None]
+    assert taken == [[False, True, True, False], [False, False, False, True], [False]]

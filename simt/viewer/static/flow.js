@@ -85,8 +85,10 @@ function combinations(run, array, block) {
 
 // The array that is worked on in place the most, if any is.
 function network(run, block) {
-  const found = run.arrays
-    .filter((array) => array.space !== "local" && array.isWritten)
-    .map((array) => ({ array, rounds: combinations(run, array, block) }));
-  return found.filter(({ rounds }) => rounds.size > 1).sort((a, b) => b.rounds.size - a.rounds.size)[0];
+  const inPlace = () =>
+    run.arrays
+      .filter((array) => array.space !== "local" && array.isWritten)
+      .map((array) => ({ array, rounds: combinations(run, array, block) }))
+      .filter(({ rounds }) => rounds.size > 1);
+  return entry(run.networks, block, () => inPlace().sort((a, b) => b.rounds.size - a.rounds.size)[0]);
 }

@@ -34,10 +34,12 @@ function legendOf(run) {
     Cells: [
       [box("cell loaded ours"), "read now"],
       [box("cell stored ours"), "written now"],
+      run.warps > 1 && [box("cell loaded"), "thin outline: by threads whose arrows are not drawn"],
       [box("cell written", "7"), "bold: written in this launch"],
       [box("cell unwritten"), "never written"],
       [box("cell undefined", "?"), "undefined"],
       [box("cell", "≈7"), "rounded; point at it for all digits"],
+      run.effects.some((effect) => effect.values?.dtype === "bool") && [sign("T F"), "true, false"],
       [box("cell", "…"), "does not fit"],
       isPartial && [box("cell foreign"), "a block that was not recorded writes it"],
       run.arrays.some((array) => array.kept?.length < array.size) && [box("cell unrecorded"), "not kept"],

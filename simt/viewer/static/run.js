@@ -19,6 +19,7 @@ class Run {
     this.arrays = record.arrays.map((array) => new ArrayView(decoded(array), record.spelling.between_indices));
     this.effects = [];
     this.variables = new Map();
+    this.networks = new Map(); // By block, once they are asked for.
     this.threadLists = new Map(); // Most steps share their column of lanes with others.
     this.steps = record.steps.map((each, number) => {
       const step = { ...decoded(each), number, source: data.sources[each.source] };

@@ -6,7 +6,7 @@ const TITLE_HEIGHT = 27;
 const LETTER = 6.65; // The width of a digit.
 const SQUEEZED_LETTER = 5.3;
 const MOST_LETTERS = 6; // That a cell is widened, or its text squeezed, for.
-const [NARROWEST_CELL, WIDEST_CELL] = [22, 60];
+const [NARROWEST_CELL, WIDEST_CELL] = [19, 60];
 
 function cellSize(width, height) {
   const squeezed = Math.min(MOST_LETTERS, Math.floor((width - 2) / SQUEEZED_LETTER));
@@ -16,7 +16,7 @@ function cellSize(width, height) {
 // The size of a lane or a cell, how many go `across` the `page`, and the `least` width that the run's values need.
 function sizeFor(run, page) {
   run.letters ??= usualLetters(run);
-  const least = Math.max(NARROWEST_CELL, Math.ceil(2 + SQUEEZED_LETTER * run.letters));
+  const least = clamp(4 + 6 * run.letters, NARROWEST_CELL, Math.ceil(2 + SQUEEZED_LETTER * MOST_LETTERS));
   const widthOf = (across) => Math.min(WIDEST_CELL, Math.floor((page - MARGIN - 2) / across));
   const across = [32, 16].find((count) => count < 2 * Math.max(16, run.threads) && widthOf(count) >= least) ?? 8;
   return { ...cellSize(widthOf(across), 21), across, page, least };
@@ -28,7 +28,7 @@ function usualLetters(run) {
   const lengths = sampled(moving, 64).flatMap(({ values }) =>
     sampled(range(values.length), 16).map((place) => exact(values[place], values.dtype).length),
   );
-  return Math.min(MOST_LETTERS, lengths.sort((a, b) => a - b)[Math.floor(0.9 * lengths.length)] ?? 1);
+  return lengths.sort((a, b) => a - b)[Math.floor(0.9 * lengths.length)] ?? 1;
 }
 
 // At most so many of the items, evenly spread. An odd stride avoids falling in step with powers of two.

@@ -39,7 +39,7 @@ function standText({ state, at }, run) {
   return run.complete ? "stopped by the fault" : "not seen again in the recording";
 }
 
-// For each thread whose line ends in a test, whether it `takes` the branch, and what comes `next`.
+// For each thread that runs a test, whether it `takes` the branch, and what comes `next`.
 function branchOutcomes(run, step, block) {
   if (!step.taken) return new Map();
   const coming = run.coming(step, block);

@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from simt.course import sittings
 from simt.course.answers import Answer
 from simt.course.catalog import Entry
-from simt.course.child import Child, Stopped
+from simt.course.child import Child, Pipe, Stopped
 from simt.course.report import Report, Status
 from simt.course.scratch import ScratchSpace
 from simt.course.sittings import Options
@@ -51,10 +51,9 @@ class Examiner:
         return sittings.grade(answer.notebook, answer.folder, beside, self.options).values()
 
     def _grade_file(self, answer: Answer) -> Report:
-        if not (self._child and self._child.alive):
+        if not self._child or self._child.ended.is_set():
             self._stop()
             self._child = Child("simt.course.examiner:serve", self.options.time_limit)
-            self._child.receive(None)
         try:
             self._child.send((answer, self.options))
             return self._child.receive(self.options.time_limit)
@@ -84,13 +83,13 @@ def _best(entry: Entry, reports: list[Report]) -> Report:
     return best
 
 
-def serve(pipe: Any, folder: Path) -> None:
+def serve(pipe: Pipe, folder: Path) -> None:
     from simt.course.grader import grade_answer
 
     scratch = ScratchSpace(folder)
-    pipe.send("The simulator is loaded.")
+    pipe.send("ready")
     while True:
-        answer, options = pipe.recv()
+        answer, options = pipe.receive()
         try:
             with scratch.inside(answer.folder, answer.folder) if answer.folder else nullcontext():
                 reply: Report | SimtError = grade_answer(answer, options.seed, options.gpu)

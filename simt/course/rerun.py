@@ -20,6 +20,7 @@ from simt.course import notebook
 from simt.course.answers import explain, note_on_given_code
 from simt.course.catalog import Entry
 from simt.course.cells import Cell
+from simt.course.child import Pipe
 from simt.course.launches import Namespace
 from simt.course.report import Report, Status
 from simt.course.scratch import ScratchSpace
@@ -28,15 +29,17 @@ from simt.errors import SimtError
 
 _MOST_CHECKS = 5  # Of one puzzle in one statement, which may be an endless loop.
 _ERRORS_SHOWN = 2
+_MAGICS_OF_A_KERNEL = ("autosave", "clear", "connect_info", "edit", "less", "man", "more", "qtconsole", "subshell")
 _NEW_PROCESS = {"subprocess.Popen", "os.exec", "os.forkpty", "os.posix_spawn", "os.spawn", "os.startfile"}
 
 
-def serve(pipe: Any, folder: Path) -> None:
-    sitting: Sitting = pipe.recv()
+def serve(pipe: Pipe, folder: Path) -> None:
+    pipe.send("ready")
+    sitting: Sitting = pipe.receive()
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
-    os.environ.update(IPYTHONDIR=str(folder), MPLBACKEND="agg")
+    os.environ["IPYTHONDIR"] = str(folder)
     scratch = ScratchSpace(folder)
     with scratch.inside(sitting.folder, sitting.top):
         Rerun(sitting, pipe, scratch).run()
@@ -46,7 +49,7 @@ def serve(pipe: Any, folder: Path) -> None:
 class Rerun:
     """Tells the parent of each step before taking it, so that the next run can leave out one that never ends."""
 
-    def __init__(self, sitting: Sitting, pipe: Any, scratch: ScratchSpace) -> None:
+    def __init__(self, sitting: Sitting, pipe: Pipe, scratch: ScratchSpace) -> None:
         self.sitting, self.pipe, self.scratch = sitting, pipe, scratch
         self.unsolved = set(sitting.entries)
         self.errors: list[str] = []
@@ -158,6 +161,8 @@ class Shell(InteractiveShell):
             return timeit("-n1 -r1 " + re.sub(r"(^|\s)-[nr]\s*\d+", "", line), cell)
 
         self.register_magic_function(run_once, "line_cell", "timeit")
+        for name in _MAGICS_OF_A_KERNEL:
+            self.register_magic_function(lambda line: None, "line", name)
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """IPython calls this for each statement of a cell, and ends the cell on True."""

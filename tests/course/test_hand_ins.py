@@ -49,7 +49,8 @@ def hand_in(tmp_path, simt_command):
 def test_habits_that_pass_in_jupyter_all_pass_when_handed_in(hand_in):
     """One run serves for all, since each would fail the only check that can pass."""
     mended = KERNEL.replace("- a[i]", "- a[i] * cos(0) * math.cos(0)")
-    asides = "differences[1, 8](out, a)\ndisplay(1)\ncuda.grid?\nx = !echo\n%timeit -n 9999999 ARRAYS = 1"
+    asides = "differences[1, 8](out, a)\ndisplay(1)\ncuda.grid?\n%timeit -n 9999999 ARRAYS = 1"
+    asides += "\n%autosave 60\nbreakpoint()\nimport multiprocessing\nmultiprocessing.Pool(1).map(abs, [1])"
     cells = [ARRAYS, WRONG + CHECK, "from math import *", "import math\n1 / 0", "def (", "%%time" + mended]
     assert hand_in(*cells, asides + CHECK, KERNEL.replace("i < out.size", "True") + CHECK)["passed"]
 
@@ -92,7 +93,7 @@ def test_grading_runs_no_command_and_changes_no_file(hand_in, tmp_path):
     notes.write_text("1")
     (tmp_path / "mine.py").write_text("ONE = 5")
     cells = [
-        f"!touch {mark}\n%sx touch {mark}\nimport os, shutil, subprocess\nos.system('touch {mark}')",
+        f"!touch {mark}\nx = !touch {mark}\nimport os, shutil, subprocess\nos.system('touch {mark}')",
         f"%%bash\ntouch {mark}",
         f"subprocess.run(['touch', {str(mark)!r}])",
         f"os.remove({str(notes)!r})\nshutil.rmtree({str(tmp_path)!r})",

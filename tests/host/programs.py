@@ -56,10 +56,20 @@ class Program:
         self.lines, self.steps, self.racers = PREAMBLE.splitlines(), [], set()
         self.waited, self.events = frozenset(), {}
         self.memory = {name: np.arange(CELLS, dtype=np.int32) for name in (*ON_DEVICE, *SHARED)}
-        kinds = (self.launch, self.atomics, self.copy, self.pageable, self.host, self.record, self.wait, self.block)
+        kinds = (
+            self.relay,
+            self.launch,
+            self.atomics,
+            self.copy,
+            self.pageable,
+            self.host,
+            self.record,
+            self.wait,
+            self.block,
+        )
         for _ in range(self.random.randint(6, 24)):
             if not self.racers:
-                self.random.choices(kinds, (5, 2, 4, 1, 2, 4, 4, 2))[0](self.random.choice(STREAMS))
+                self.random.choices(kinds, (2, 3, 2, 4, 1, 2, 2, 2, 3))[0](self.random.choice(STREAMS))
 
     # ---- the oracle
 
@@ -94,8 +104,18 @@ class Program:
             views.append(View(name, dtype, slice(start, start + reach, step)))
         return views
 
-    def launch(self, stream):
-        target, source = self.views(*[(*ON_DEVICE, "managed")] * 2)
+    def relay(self, stream):
+        """Launches on the same cells, with events between them that are mostly the right ones."""
+        views = self.views(*[(*ON_DEVICE, "managed")] * 2)
+        self.launch(stream, views)
+        while not self.racers and self.random.random() < 0.7:
+            event = self.record(stream)
+            stream = self.random.choice(STREAMS)
+            self.wait(stream, event if self.random.random() < 0.8 else None)
+            self.launch(stream, self.random.sample(views, 2))
+
+    def launch(self, stream, views=None):
+        target, source = views or self.views(*[(*ON_DEVICE, "managed")] * 2)
         count = self.random.randint(0, len(self.cells(target)))
         self.cells(target)[:count] = self.cells(source)[:count]
         text = f"move[2, 2, {stream}]({target}, {source}, {count})"
@@ -136,9 +156,10 @@ class Program:
     def record(self, stream):
         event = self.random.choice(("e1", "e2"))
         self.events[event] = self.step(f"{event}.record({stream})", stream)
+        return event
 
-    def wait(self, stream):
-        event = self.random.choice(("e1", "e2"))
+    def wait(self, stream, event=None):
+        event = event or self.random.choice(("e1", "e2"))
         self.step(f"{event}.wait({stream})", stream, awaited=self.events.get(event, frozenset()))
 
     def block(self, stream):

@@ -14,10 +14,10 @@ from typing import NamedTuple
 from simt import files
 from simt.cpp import cache, left_out, system, toolchain
 from simt.cpp.nvcc import Command
-from simt.errors import CompileError
+from simt.errors import CompileError, SimtError
 
 _LAYER = Path(__file__).with_name("layer") / "layer.cpp"
-_MARK = b"\0simt unit 1\0"
+_MARK = b"\0simt units\0"
 _IGNORED = re.compile(
     r"^(.+):(\d+):(\d+): warning: (?:ignoring return value of type 'cudaError\w*'"
     r"|unused variable '(\w+)'|variable '(\w+)' set but not used)",
@@ -72,14 +72,24 @@ def compile_unit(source: Path, command: Command, cuda: bool = True) -> Object:
 
 
 def attachment(units: Sequence[Unit]) -> bytes:
-    return _MARK + zlib.compress(json.dumps(units).encode(), 1)
+    return _MARK + zlib.compress(json.dumps([_protocol(), units]).encode(), 1)
 
 
 def attached_units(content: bytes) -> list[Unit] | None:
     """Those of an object file, a program or every member of a library. None if `simt nvcc` did not make it."""
-    parts = content.split(_MARK)[1:]
-    found = [Unit(*fields) for part in parts for fields in json.loads(zlib.decompressobj().decompress(part))]
-    return found if parts else None
+    try:
+        parts = [json.loads(zlib.decompressobj().decompress(part)) for part in content.split(_MARK)[1:]]
+    except (zlib.error, ValueError):
+        raise SimtError("A file that `simt nvcc` made is cut short or damaged. Build it again.") from None
+    if any(part[0] != _protocol() for part in parts):
+        raise SimtError("Another version of simt built this. Build it again, object files and all.")
+    return [Unit(*fields) for _, units in parts for fields in units] if parts else None
+
+
+def _protocol() -> str:
+    """Changes with the way in which a program and the simulator talk."""
+    sources = (_LAYER, toolchain.INCLUDE / "simt" / "calls.def", toolchain.INCLUDE / "driver_types.h")
+    return cache.digest(Unit._fields, *(path.read_bytes() for path in sources))
 
 
 def link(inputs: Sequence[Path], options: Sequence[str], program: Path) -> None:

@@ -33,13 +33,15 @@ _DEVICE = (
     # nvcc lets a function end without returning its value. Here that value is unset.
     *("-Xclang", "-disable-llvm-passes", "-fno-strict-return"),
 )
-# A product rounds before it is added on every host, as on x86-64. Without a version, launches use a retired API.
+# On every host a product rounds before it is added, and integers wrap, as they do under nvcc on x86-64.
+# Without a version, launches use a retired API.
 _HOST = (
     "-c",
     "-fPIC",
     "-gline-tables-only",
     "-gdwarf-4",
     "-ffp-contract=off",
+    "-fwrapv",
     "-Wunused-variable",
     "-Wunused-but-set-variable",
 )

@@ -83,6 +83,12 @@ int main(int, char **words) {
     store<<<1, 1, 0, s>>>(managed, 10), cudaLaunchHostFunc(s, add_one, managed), add<<<1, 1, 0, s>>>(managed, device);
     cudaStreamSynchronize(s), SHOW(*managed);
   }
+  CASE(told) {
+    store<<<1, 1, 0, s>>>(managed, 4), cudaLaunchHostFunc(s, add_one, host), store<<<1, 1, 0, s>>>(managed + 1, 5);
+    while (*(volatile int *)host == 1);
+    SHOW(managed[0]);
+    if (words[2]) SHOW(managed[1]);  // told
+  }
   CASE(registered) {
     int *heap = (int *)calloc(10000, 4);
     cudaHostRegister(heap, 40000, cudaHostRegisterMapped);

@@ -28,6 +28,7 @@ LINES = {line.rpartition("  // ")[2]: number for number, line in enumerate(CASES
         ("variables", "7 6 "),
         ("event", "9 "),
         ("callback", "12 "),
+        ("told", "4 "),
         ("registered", "8 42 "),
         ("boxes", "0 1 0 3 0 5 0 7 "),
         ("large", "0 "),
@@ -81,6 +82,12 @@ def test_a_crash_has_its_line_and_the_simulator_goes_on(run_program, capsys, cas
     assert crash.value.span.line == LINES[case]
     assert capsys.readouterr().out == ("kept\n" if case == "null" else "")
     assert run_program(CASES, "status").status == 7
+
+
+@pytest.mark.skipif(not system.CAN_STEP, reason="no trap flag")
+def test_a_callback_vouches_only_for_the_work_before_it(run_program):
+    (finding,) = run_program(CASES, "told", "and reads on").findings
+    assert LINES["told"] in finding.lines and finding.summary.startswith("the host and")
 
 
 def test_arguments_reach_main(run_program):

@@ -6,7 +6,7 @@ budget, after which the page stays open until the program's next call.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from mmap import PAGESIZE
 
@@ -17,8 +17,9 @@ from simt.cpp.host.context import Context
 from simt.cpp.host.memory import Allocation, Memory, Pointer
 from simt.cpp.host.process import Access, Verb
 from simt.machine.memory import Buffer
+from simt.reports.findings import KernelFault
 from simt.runtime.arrays import DeviceArray
-from simt.runtime.device import DEVICE
+from simt.runtime.device import DEVICE, Stream
 
 _STEPS_FOR_A_PAGE = 1024
 _STEPS_FOR_A_PROGRAM = 20_000
@@ -30,6 +31,13 @@ class Guard:
         self._shut: dict[Allocation, np.ndarray] = {}  # The Access of each page, where any is limited.
         self._steps = Counter[int]()
         self._steps_left = _STEPS_FOR_A_PROGRAM
+        self._told: Stream | None = None  # It waits for all the work that a callback may have told the host of.
+
+    def called_back(self, stream: Stream) -> None:
+        """A callback can signal the program's threads in ways that we cannot see, so assume that it has."""
+        self._told = self._told or DEVICE.create_stream(blocking=False)
+        DEVICE.record(self, stream)
+        DEVICE.wait(self, self._told)
 
     @contextmanager
     def working_on(self, parts: Sequence[tuple[Pointer, int]]) -> Iterator[None]:
@@ -58,7 +66,9 @@ class Guard:
         self._set(allocation, None)
 
     def _allowed(self, buffer: Buffer, allocation: Allocation) -> np.ndarray | None:
-        if (pending := DEVICE.pending(buffer, self._context.callback_stream)) is None or not allocation.pages:
+        if (
+            pending := DEVICE.pending(buffer, self._context.callback_stream or self._told)
+        ) is None or not allocation.pages:
             return None
         pages = allocation.pages
         starts = np.arange(pages.start, pages.stop) * PAGESIZE - allocation.address
@@ -101,6 +111,11 @@ class Guard:
         return True
 
     def _check(self, buffer: Buffer, offset: int, writes: bool, instruction: int) -> None:
-        if offset < buffer.size:
-            with DEVICE.called_from(lambda: self._context.span_of_fault(instruction)):
-                DEVICE.host_access(DeviceArray.of_bytes(buffer, offset, 1), writes, self._context.callback_stream)
+        if offset >= buffer.size:
+            return
+        byte, callback = DeviceArray.of_bytes(buffer, offset, 1), self._context.callback_stream
+        with DEVICE.called_from(lambda: self._context.span_of_fault(instruction)):
+            if self._told and not callback:
+                with suppress(KernelFault):  # Its words would be about that stream.
+                    return DEVICE.host_access(byte, writes, self._told)
+            DEVICE.host_access(byte, writes, callback)

@@ -115,6 +115,7 @@ class Streams:
             context.process.wait()
         finally:
             context.callback_stream, context.has_new_order = None, True
+        self._guard.called_back(stream)
 
     def cudaEventCreate(self, result: int, flags: int = 0) -> None:
         if flags > _EVENT_FLAGS or flags & (_INTERPROCESS | _NO_TIMING) == _INTERPROCESS:

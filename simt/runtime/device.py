@@ -176,12 +176,13 @@ class Device(AddressBook):
         """Whether work that the host has not waited for uses it."""
         return self._streams.is_busy(buffer)
 
-    def pending(self, buffer: Buffer, stream: Stream | None = None) -> tuple[np.ndarray, np.ndarray] | None:
-        """Flags for the bytes that such work uses at all, and for those that it writes. A callback gives its stream."""
+    def busy(self) -> list[Buffer]:
+        return self._streams.busy()
+
+    def pending_pages(self, buffer: Buffer, stream: Stream | None = None) -> tuple[np.ndarray, np.ndarray] | None:
+        """Flags for the pages that such work uses at all, and for those that it writes. A callback gives its stream."""
         with self._turn:
-            used, written = (
-                self._streams.pending(buffer, stream, mode, 0, buffer.size) for mode in (Mode.WRITE, Mode.READ)
-            )
+            used, written = (self._streams.pending_pages(buffer, stream, mode) for mode in (Mode.WRITE, Mode.READ))
         return None if used is None else (used, np.zeros_like(used) if written is None else written)
 
     def host_access(self, array: DeviceArray, writes: bool, stream: Stream | None = None) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import mmap
 import threading
 import weakref
 
@@ -211,13 +212,24 @@ def test_shared_memory_lives_as_long_as_any_view_of_it():
     assert buffer() is None
 
 
+@pytest.mark.parametrize("settled", [False, True])
+def test_pending_work_is_known_by_the_page(settled):
+    page, stream = mmap.PAGESIZE, DEVICE.create_stream()
+    buffer = DEVICE.adopt(np.zeros(4 * page, np.uint8), address=100 * page - 16)
+    DEVICE.copy(DeviceArray.of_bytes(buffer, 15, 2), np.zeros(1, np.uint8), stream)
+    if settled:
+        DEVICE.host_access(DeviceArray.of_bytes(buffer, 17, 1), writes=True)
+    assert [flags.nonzero()[0].tolist() for flags in DEVICE.pending_pages(buffer)] == [[0, 1]] * 2
+    DEVICE.copy(np.zeros(2, np.uint8), DeviceArray(buffer, 2 * page, (2,), (page,), np.dtype(np.uint8)), stream)
+    assert [flags.nonzero()[0].tolist() for flags in DEVICE.pending_pages(buffer)] == [[0, 1, 2, 3], [0, 1]]
+    assert DEVICE.pending_pages(buffer, stream) is None
+
+
 def test_a_cpp_host_gets_its_own_lines_and_spelling():
     line = Span(Source("main.cu", "main", 7, ("cudaMemsetAsync(p, 0, 4, s);",)), 7, 0, 28)
     buffer, stream = DEVICE.adopt(np.zeros(8, np.uint8)), DEVICE.create_stream(blocking=False)
     with DEVICE.called_from(lambda: line):
         DEVICE.copy(DeviceArray.of_bytes(buffer, 2, 4), np.zeros(1, np.uint8), stream)
-        assert [flags.nonzero()[0].tolist() for flags in DEVICE.pending(buffer)] == [[2, 3, 4, 5]] * 2
-        assert DEVICE.pending(buffer, stream) is None
         finding = race(lambda: DEVICE.free(buffer, DEFAULT_STREAM))
     assert finding.lines == [7] and "cudaStreamWaitEvent" in finding.fix and "non-blocking" in finding.why
 

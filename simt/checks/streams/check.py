@@ -82,10 +82,18 @@ class StreamCheck(HostObserver):
     def is_busy(self, buffer: Buffer) -> bool:
         return buffer in self._ledgers
 
+    def busy(self) -> list[Buffer]:
+        return list(self._ledgers)
+
     def pending(self, buffer: Buffer, stream: Stream | None, mode: Mode, start: int, stop: int) -> np.ndarray | None:
         """Flags the bytes that the host, or a callback in a stream, must not yet use in this way."""
         rivals = self._unfinished(buffer, self._order.before(stream), mode)
         flags = [ledger.used_after(finished, start, stop) for ledger, finished, _ in rivals]
+        return np.logical_or.reduce(flags) if flags else None
+
+    def pending_pages(self, buffer: Buffer, stream: Stream | None, mode: Mode) -> np.ndarray | None:
+        rivals = self._unfinished(buffer, self._order.before(stream), mode)
+        flags = [ledger.pages_after(finished, buffer.address) for ledger, finished, _ in rivals]
         return np.logical_or.reduce(flags) if flags else None
 
     def account(

@@ -2,6 +2,7 @@
 
 from enum import Enum
 from math import gcd, prod
+from mmap import PAGESIZE
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +55,9 @@ class Cells(NamedTuple):
         return (positions.reshape(-1, 1) * scale + np.arange(self.width // grain)).ravel()
 
 
+_NOTHING = Cells.between(0, 0)
+
+
 class Work(NamedTuple):
     """A call as one allocation meets it, with the names that a kernel has for that memory."""
 
@@ -76,18 +80,24 @@ class Ledger:
         self._works: dict[int, Work] = {}
         self._notes: list[tuple[int, Cells]] = []
         self._noted_positions = 0
+        self._pages: np.ndarray | None = None  # The latest ticket in each page, once someone has asked.
+        self._into_page = 0
 
     def note(self, work: Work, cells: Cells) -> None:
         self.latest, self._works[work.ticket] = work.ticket, work
         self._notes.append((work.ticket, cells))
+        self._note_pages(work.ticket, cells)
         self._noted_positions += getattr(cells.positions, "size", 0)
         if len(self._notes) > _MOST_NOTES or self._noted_positions > _MOST_NOTED_POSITIONS:
             self._settled(cells)
 
     def first_after(self, finished: int, cells: Cells) -> tuple[Work, int] | None:
         """Of these cells, the first byte that work with a later ticket than `finished` uses, and that work."""
-        tickets = self._settled(cells)
-        index = cells.key(self._grain)
+        if isinstance(cells.positions, range):  # A stretch needs no finer grains, since all of a grain is used alike.
+            tickets, (start, stop) = self._settled(_NOTHING), cells.key(1).indices(self._size)[:2]
+            index = slice(start // self._grain, -(-stop // self._grain))
+        else:
+            tickets, index = self._settled(cells), cells.key(self._grain)
         late = tickets[index] > finished
         if not late.any():
             return None
@@ -99,6 +109,27 @@ class Ledger:
         cells = Cells.between(start, stop)
         tickets = self._settled(cells)
         return (tickets[cells.key(self._grain)] > finished).repeat(self._grain)
+
+    def pages_after(self, finished: int, address: int) -> np.ndarray:
+        """Likewise, a flag for each of the host's pages that the allocation has a part in, if it is at this address."""
+        if self._pages is None:
+            self._into_page = address % PAGESIZE
+            starts = np.arange(-self._into_page, self._size, PAGESIZE).clip(0) // self._grain
+            known = self._tickets
+            self._pages = np.zeros(starts.size, np.uint32) if known is None else np.maximum.reduceat(known, starts)
+            for ticket, cells in self._notes:
+                self._note_pages(ticket, cells)
+        return self._pages > finished
+
+    def _note_pages(self, ticket: int, cells: Cells) -> None:
+        if self._pages is None:
+            return
+        if isinstance(cells.positions, range):
+            stretch = cells.key(1)
+            first, last = ((byte + self._into_page) // PAGESIZE for byte in (stretch.start, stretch.stop - 1))
+            self._pages[first : last + 1] = ticket
+        else:
+            self._pages[(cells.positions * cells.unit + self._into_page) // PAGESIZE] = ticket
 
     def _settled(self, asked: Cells) -> np.ndarray:
         """The ticket of each grain, with grains small enough for the notes and the cells asked about."""

@@ -59,21 +59,19 @@ class Guard:
         """Gives every page the access that the pending work allows."""
         self._steps.clear()
         self._context.has_new_order = False
-        for buffer, allocation in self._memory.host_visible.items():
-            self._set(allocation, self._allowed(buffer, allocation) if DEVICE.is_busy(buffer) else None)
+        visible = self._memory.host_visible
+        wanted = {visible[each]: self._allowed(each, visible[each]) for each in DEVICE.busy() if each in visible}
+        for allocation in self._shut | wanted:
+            self._set(allocation, wanted.get(allocation))
 
     def open(self, allocation: Allocation) -> None:
         self._set(allocation, None)
 
     def _allowed(self, buffer: Buffer, allocation: Allocation) -> np.ndarray | None:
-        if (
-            pending := DEVICE.pending(buffer, self._context.callback_stream or self._told)
-        ) is None or not allocation.pages:
+        if (pending := DEVICE.pending_pages(buffer, self._context.callback_stream or self._told)) is None:
             return None
-        pages = allocation.pages
-        starts = np.arange(pages.start, pages.stop) * PAGESIZE - allocation.address
-        end = pages.stop * PAGESIZE - allocation.address
-        used, written = (np.maximum.reduceat(flags[:end].view(np.uint8), starts) for flags in pending)
+        skipped = allocation.pages.start - allocation.address // PAGESIZE
+        used, written = (flags[skipped : skipped + len(allocation.pages)].view(np.uint8) for flags in pending)
         return Access.READ_AND_WRITE.value - used - written
 
     def _set(self, allocation: Allocation, wanted: np.ndarray | None) -> None:

@@ -97,7 +97,7 @@ class Launches:
             return []
         if not pointers:
             raise Refusal("the array of arguments is a null pointer")
-        return process.read_each(list(zip(process.unpack(pointers, f"{len(sizes)}Q"), sizes, strict=True)))
+        return process.read_arguments(pointers, sizes)
 
     def _run(self, launch: Launch, args: list[bytes]) -> None:
         """What stops a kernel on a GPU leaves a sticky error, and the program goes on. Any other fault ends it."""

@@ -32,7 +32,7 @@ _MOST_FRAMES = 64
 
 
 class Verb(IntEnum):
-    RETURN, COPY, PROTECT, PROTECT_AFTER_STEP, RUN, PRINT, TRACE, EXIT = range(8)
+    RETURN, COPY, COPY_ARGUMENT, PROTECT, PROTECT_AFTER_STEP, RUN, PRINT, TRACE, EXIT = range(9)
 
 
 class Access(IntEnum):
@@ -135,16 +135,17 @@ class Process:
         return self.arena[start : start + size], self.arena_address + start
 
     def read(self, address: int, size: int) -> bytes:
-        return self.read_each([(address, size)])[0]
+        self.read_rows(address, 0, rows := np.empty((1, size), np.uint8))
+        return rows.tobytes()
 
-    def read_each(self, ranges: Sequence[tuple[int, int]]) -> list[bytes]:
-        """For a few small things, such as a launch's arguments."""
-        room, at = self._stage(sum(size for _, size in ranges))
-        starts = [0, *accumulate(size for _, size in ranges)]
-        for (address, size), start in zip(ranges, starts, strict=False):
-            self.order(Verb.COPY, at + start, 0, address, 0, size, 1)
+    def read_arguments(self, pointers: int, sizes: Sequence[int]) -> list[bytes]:
+        """What an array of pointers points to, in one exchange."""
+        room, at = self._stage(sum(sizes))
+        bounds = list(pairwise(accumulate(sizes, initial=0)))
+        for number, (start, end) in enumerate(bounds):
+            self.order(Verb.COPY_ARGUMENT, at + start, pointers, number, end - start)
         self.wait()
-        return [room[start:end].tobytes() for start, end in pairwise(starts)]
+        return [room[start:end].tobytes() for start, end in bounds]
 
     def unpack(self, address: int, layout: str) -> tuple[int, ...]:
         return struct.unpack(layout, self.read(address, struct.calcsize(layout)))

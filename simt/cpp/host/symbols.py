@@ -43,7 +43,7 @@ class Symbols:
         }
 
     def _symbol(self, unit: int, name: int, length: int) -> Symbol:
-        label, text = self._context.process.read_each([(unit, _UNIT_NAME_BYTES), (name, length)])
+        label, text = self._context.process.read(unit, _UNIT_NAME_BYTES), self._context.process.read(name, length)
         number = [each.name for each in self._units].index(label.decode())
         return Symbol(_RELOCATED.sub("", text.decode()), number)
 

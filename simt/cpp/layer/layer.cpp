@@ -8,7 +8,7 @@
 
 namespace {
 
-enum Verb { RETURN, COPY, PROTECT, PROTECT_AFTER_STEP, RUN, PRINT, TRACE, EXIT };
+enum Verb { RETURN, COPY, COPY_ARGUMENT, PROTECT, PROTECT_AFTER_STEP, RUN, PRINT, TRACE, EXIT };
 constexpr int MOST_WORDS = 16, MOST_COMMANDS = 64;
 
 struct Command {
@@ -68,6 +68,9 @@ void obey(const Command &command) {
   switch (verb) {
   case COPY:
     for (Word row = 0; row < f; row++) memmove((char *)a + row * b, (char *)c + row * d, e);
+    break;
+  case COPY_ARGUMENT:
+    memcpy((char *)a, ((void **)b)[c], d);
     break;
   case PROTECT:
     protect(a, b, c);

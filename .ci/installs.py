@@ -49,10 +49,16 @@ def install_and_use(requirement: str, folder: Path) -> None:
     pip, simt = (folder / "env" / "bin" / name for name in ("pip", "simt"))
     subprocess.check_call([pip, "install", "-q", requirement], cwd=folder)
     (folder / "script.py").write_text(SCRIPT)
+    program = ROOT / "tests/cpp/programs/symbols.cu"
     commands = [["demo"], ["init", "my course"], ["check", "--solutions"], ["crosscheck"]]
     for command in [*commands, ["trace", "script.py", "-o", "run.html"]]:
         subprocess.check_call([simt, *command], cwd=folder, stdout=subprocess.DEVNULL)
     assert "<script" in (folder / "run.html").read_text(encoding="utf-8")
+    refused = subprocess.run([simt, "run", program], cwd=folder, capture_output=True, text=True)
+    assert 'pip install ".[cpp]"' in refused.stderr
+    subprocess.check_call([pip, "install", "-q", f"simt[cpp] @ {requirement}"], cwd=folder)
+    printed = subprocess.check_output([simt, "run", program], cwd=folder, text=True)
+    assert printed == program.with_suffix(".txt").read_text()
     assert lab_serves_the_course(simt, folder)
     print(f"installed and used: {requirement}")
 
@@ -63,7 +69,7 @@ def main() -> None:
         (wheel,) = Path(scratch).glob("*.whl")
         names = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
         assert {name for name in names if not name.endswith(".dist-info")} == {"simt"}
-        for name, requirement in {"wheel": str(wheel), "git": f"git+{ROOT.as_uri()}"}.items():
+        for name, requirement in {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}"}.items():
             install_and_use(requirement, Path(scratch, name))
 
 

@@ -1,5 +1,6 @@
 """Each program's first line says what it must give. Beside a clean one is what it printed on an H100."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,10 @@ def test_program(run_program, path):
     else:
         assert {finding.kind for finding in ran.findings} & set(expected)
         assert {Path(site.span.source.filename).name for each in ran.findings for site in each.sites} == {path.name}
+
+
+@pytest.mark.slow
+def test_the_readme_shows_the_real_report(run_program, write):
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    source, report = re.search(r"```cuda\n(.*?)```.*?simt run reverse.cu\n(.*?)\n```", readme, re.DOTALL).groups()
+    assert list(map(str, run_program(write("reverse.cu", source)).findings)) == [report]

@@ -8,4 +8,4 @@ class DeviceAssertion(SimtError, AssertionError):
 
 
 class DeviceTrap(SimtError):
-    """A thread called `__trap`, a pure virtual function, or through a pointer that leads to no function."""
+    """A thread called `__trap`, or a function that does not exist, or freed what it must not."""

@@ -11,7 +11,7 @@ from typing import Any
 from simt.cpp import toolchain
 from simt.cpp.arguments import device_array
 from simt.cpp.kernel import CppKernel
-from simt.cpp.llvm.debug import qualified_name
+from simt.cpp.llvm.debug import file_of, qualified_name
 from simt.cpp.module import Module
 from simt.cpp.symbols import DeviceVariable, Function
 from simt.errors import CompileError, SimtError
@@ -110,4 +110,5 @@ class _NoSuchName(SimtError, AttributeError):
 
 def _is_the_users(variable: DeviceVariable) -> bool:
     is_global = variable.debug.link("scope").kind in ("DICompileUnit", "DINamespace")
+    is_global &= not toolchain.is_library(file_of(variable.debug).path)
     return is_global and variable.space is not Space.SHARED and variable.definition.address_space != 0

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from simt.cpp import heap
 from simt.cpp.llvm import types
 from simt.cpp.llvm.debug import Node, qualified_name
 from simt.cpp.llvm.flow import Flow
@@ -162,6 +163,14 @@ class Linker:
         self._defined: dict[tuple[Unit, str], Function | DeviceVariable] = {}
         self._found: dict[tuple[Unit, str], Symbol] = {}
         self._twins: set[Unit] = set()
+        self.heap_bytes = heap.DEFAULT_BYTES
+
+    @cached_property
+    def heap(self) -> DeviceVariable:
+        """To a launch it is one more variable, whose memory is made when a kernel first needs it."""
+        variable = DeviceVariable(self, Unit('@"the heap" = addrspace(1) global [0 x i8] zeroinitializer'), "the heap")
+        variable.bind(heap.new_heap(self.heap_bytes))
+        return variable
 
     def add_twin(self, text: str) -> Unit:
         """The first unit again, with more in it. Even their private variables are the same."""

@@ -1,5 +1,6 @@
 """The machine's instructions. Operands are register numbers; a register holds one scalar for each lane."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -184,6 +185,16 @@ class Fence(Instruction):
 @dataclass(eq=False, slots=True)
 class ActiveMask(Instruction):
     pass
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Manage(Instruction):
+    """Asks the allocator of the heap in the buffer `args[0]` for something, such as a block of `args[1]` bytes.
+
+    `function(buffer, requests)` gives an integer for each lane, and says whether it began to reuse freed bytes.
+    """
+
+    function: Callable[[Any, list[int]], tuple[list[int], bool]]
 
 
 @dataclass(eq=False, slots=True)

@@ -89,6 +89,8 @@ def _wanted_types(each: ir.Instruction, args: Types, results: Types) -> tuple[Ty
             return (INT64,), ()
         case ir.ActiveMask():
             return (), (UINT32,)
+        case ir.Manage():
+            return (INT64, INT64), (INT64,)
         case ir.Clock():
             return (), (INT64,)
         case ir.InSpace():

@@ -14,7 +14,7 @@ from simt.ir.values import FALSE, LaneValues
 from simt.machine import shortcuts, taint
 from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
 from simt.machine.lanes import Lanes, any_of
-from simt.machine.memory import Buffer
+from simt.machine.memory import IN_USE, Buffer
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:
@@ -118,6 +118,9 @@ class Addressing:
         """Those of the good lanes whose element lies within the buffer and is aligned. The rest are reported."""
         wave, buffer, number = group.wave, view.buffer, view.number
         stray = (position < 0) | (position > view.last)
+        if buffer.has_map:
+            first = buffer.extent + np.where(stray, 0, position) * self.instruction.unit
+            stray = (buffer.bytes[first] != IN_USE) | (buffer.bytes[first + self._width - 1] != IN_USE)
         for problem, flags in (("outside_allocation", stray), ("misaligned", position % self._multiple != 0)):
             if any_of(bad := good & flags):
                 wave.machine.note_fault()
@@ -152,7 +155,7 @@ class Addressing:
         if tainted and taint.combined(group, self.instruction.address_args) is not DEFINED:
             return None
         view, offset = self._view(group), group[self._offset]
-        position = None if view.buffer is None else self._usual_position(group, view, offset)
+        position = None if view.buffer is None or view.buffer.has_map else self._usual_position(group, view, offset)
         if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
             return None
         fits = offset is view.safe_offset or (

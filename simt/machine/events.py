@@ -204,6 +204,9 @@ class Observer:
 
     def fence(self, event: Event[ir.Fence]) -> None: ...
 
+    def recycled(self, buffer: Buffer) -> None:
+        """A heap hands out bytes again, so what was done to them before no longer counts."""
+
     def printed(self, text: str) -> None: ...
 
     def failed(self, event: Event[ir.Exit]) -> None:

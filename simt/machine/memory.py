@@ -7,6 +7,8 @@ import numpy as np
 
 from simt.ir.program import Space
 
+IN_USE, FREED = 1, 2  # In a heap's map.
+
 
 class NamedArray(NamedTuple):
     """An array that the kernel takes or declares, and where it lies in a buffer. Offset and strides are in bytes."""
@@ -51,6 +53,7 @@ class Buffer:
         self.extent = self.size  # The bytes of a row that may be used: less than `size` if it is padded or freed.
         self.address = 0  # By which the host knows it, if it does.
         self.freed = False
+        self.has_map = False  # A heap has, past its extent, a byte for the state of each byte.
         self.grain = gcd(self.size, 16)
         # One flag for each `grain` bytes; None once everything is defined, which makes the check free.
         self.undefined: np.ndarray | None = None if written else np.ones(data.size // self.grain, np.bool_)
@@ -76,6 +79,7 @@ class Buffer:
         twin = Buffer(self.bytes.copy(), self.space, self.rows)
         twin.grain, twin.undefined = self.grain, None if self.undefined is None else self.undefined.copy()
         twin.size, twin.extent, twin.address, twin.freed = self.size, self.extent, self.address, self.freed
+        twin.has_map = self.has_map
         return twin
 
     def free(self) -> None:

@@ -15,8 +15,9 @@ from simt.ir.arithmetic.lanewise import choose
 from simt.ir.loops import Loop
 from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
+from simt.machine import taint
 from simt.machine.addressing import Addressing
-from simt.machine.events import Event, Origin
+from simt.machine.events import Event, Origin, Use
 from simt.machine.registers import Group
 from simt.machine.transfers import memory_step
 from simt.machine.warps import Warps
@@ -231,6 +232,19 @@ def _discard(instruction: ir.Discard, known: Known) -> Step:
 @decode.register
 def _fence(instruction: ir.Fence, known: Known) -> Step:
     return lambda group: group.wave.machine.tell("fence", group.wave.event(Event, group.lanes, instruction))
+
+
+@decode.register
+def _manage(instruction: ir.Manage, known: Known) -> Step:
+    def step(group: Group) -> None:
+        heap, requests = group.wave.buffers[group[instruction.args[0]]], group.lanes.flat(group[instruction.args[1]])
+        taint.report(group, instruction, Use.INDEX, group.taint(instruction.args[1]))
+        answers, recycled = instruction.function(heap, requests.tolist())
+        group[instruction.results[0]] = np.array(answers, np.int64).reshape(group.lanes.shape)
+        if recycled:
+            group.wave.machine.tell("recycled", heap)
+
+    return step
 
 
 @decode.register

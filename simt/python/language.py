@@ -16,6 +16,7 @@ NUMBA = Language(
     between_indices=", ",
     extent="{array}.shape[{axis}]",
     dynamic_bytes="the launch's fourth number",
+    unset_fix="Give {variable} a value before line {line}.",
     unwritten_local_fix="Write the cell before you read it; cuda.local.array does not start at zero.",
     unwritten_global_fix="Fill the array first, as with cuda.to_device(np.zeros(...)); device_array does not clear it.",
     zero_divisor_why="A kernel raises no error for it: // and % give 0, and / gives infinity or NaN.",

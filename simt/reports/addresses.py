@@ -3,6 +3,7 @@
 from simt.checks.checker import offending_axis
 from simt.ir.instructions import NOWHERE, Locate
 from simt.machine.events import BadAddress, BadIndex
+from simt.machine.memory import FREED
 from simt.reports.findings import AdviceKind, Finding, Kind
 from simt.reports.naming import Scene, verb
 
@@ -30,14 +31,18 @@ def outside_allocation_finding(scene: Scene, bad: BadAddress) -> Finding:
     name, width, setup = bad.instruction.array, bad.instruction.dtype.itemsize, scene.setup
     index, label = None, f"{verb(bad.instruction)} through {name}"
     why = "A GPU stops the launch at an illegal address, and every later call fails."
+    in_heap = bad.buffer.has_map and 0 <= bad.byte < bad.buffer.extent
     if bad.number == NOWHERE and abs(bad.byte) < _NEAR_NULL:
         summary, fix = f"{name} is a null pointer", "Allocate the memory and pass its address, or test the pointer."
     elif bad.number == NOWHERE:
         summary = f"{name} points to no device memory, so it is a host pointer or a wild one"
         fix = "Allocate memory on the device, copy the data there, and pass that pointer."
-    elif bad.buffer.freed:
+    elif bad.buffer.freed or (in_heap and bad.buffer.bytes[bad.buffer.extent + bad.byte] == FREED):
         summary, fix = f"{name} points to memory that was freed", "Free the memory only after its last use."
         why = "The memory may belong to another allocation by now, or to nobody."
+    elif bad.buffer.has_map:
+        summary, fix = f"{name} leaves the memory that malloc or new gave", _guard("the number of elements allocated")
+        why = "A GPU does not check pointers: the access lands in another thread's memory, or damages the heap."
     else:
         index, length = (bad.byte // width,), bad.buffer.extent // width
         summary = f"{name} reaches element {index[0]:,} of an allocation that has {_elements(length)}"

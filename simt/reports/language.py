@@ -26,6 +26,7 @@ class Language:
     between_indices: str
     extent: str  # A format, with the fields `array` and `axis`.
     dynamic_bytes: str  # Where a launch gives the size of its dynamic shared memory.
+    unset_fix: str  # A format, with the fields `variable` and `line`.
     unwritten_local_fix: str
     unwritten_global_fix: str
     zero_divisor_why: str

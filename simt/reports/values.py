@@ -25,7 +25,7 @@ def undefined_finding(scene: Scene, event: UndefinedUse) -> Finding:
             f"{source.variable} is not set on every path from here",
         )
         why = "On this thread's path nothing assigned the variable, so it holds whatever its register held."
-        fix = f"Give {source.variable} a value before line {source.span.line}."
+        fix = language.unset_fix.format(variable=source.variable, line=source.span.line)
     elif isinstance(source, Indexed):
         assert origin.buffer is not None
         array, index = scene.element(origin.buffer, origin.detail, source)

@@ -171,3 +171,11 @@ KERNEL(wide_integers) {
   __int128 big = -((__int128)t << 100) - 7;
   out[t] = (int)(big / 3 >> 96) + (big < -7) + (int)((unsigned __int128)~0ull * t >> 64) + (int)((float)big / 0x1p100f);
 }
+
+KERNEL(heap) {
+  THREAD, sum = 0;
+  const Link *list = nullptr;
+  for (int i = 0; i <= t; i++) list = new Link{i, list};
+  while (const Link *first = list) sum += first->value, list = first->next, delete first;
+  out[t] = sum + (malloc(1 << 30) != nullptr);
+}

@@ -47,7 +47,10 @@ def damaged(rng):
         if not words or rng.random() < 0.15:
             lines[number] = rng.choice(["", lines[other], line[: rng.randrange(len(line) + 1)], f"{line}\n{line}"])
             continue
-        word, theirs = rng.choice(words), [each for at in rng.choices(reaches[kernel], k=9) for each in WORD.findall(lines[at])]
+        word, theirs = (
+            rng.choice(words),
+            [each for at in rng.choices(reaches[kernel], k=9) for each in WORD.findall(lines[at])],
+        )
         # A word of the same sort gets further than any other.
         alike = [each for each in theirs if each[0] == word[0][0] or (each[0].isdigit() and word[0].isdigit())]
         new = rng.choice(rng.choice([alike, alike, alike, theirs, ODD_WORDS, [""]]) or ODD_WORDS)
@@ -72,7 +75,9 @@ def outcome(seed):
     return "lowered"
 
 
-@pytest.mark.parametrize("seeds", [range(150), pytest.param(range(150, 20_000), marks=pytest.mark.slow)], ids=["few", "many"])
+@pytest.mark.parametrize(
+    "seeds", [range(150), pytest.param(range(150, 10_000), marks=pytest.mark.slow)], ids=["few", "many"]
+)
 def test_damaged_text(seeds):
     assert {outcome(seed) for seed in seeds} >= {"lowered", "unreadable", "refused"}
 

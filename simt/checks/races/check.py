@@ -136,6 +136,9 @@ class RaceCheck(Observer):
         clock = self._clocks[event.batch] = self._clocks[event.batch].renewed()
         self._handoffs.fence(event, clock)
 
+    def recycled(self, buffer: Buffer) -> None:
+        self._close(self._histories.get(buffer))
+
     def _close(self, history: History | None) -> None:
         if history is None:
             return

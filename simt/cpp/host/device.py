@@ -1,14 +1,17 @@
 """The calls that choose, describe and configure the one device."""
 
+from simt.cpp import heap
 from simt.cpp.host.context import Context, needs_no_device
 from simt.cpp.host.errors import Code, Refusal
+from simt.cpp.host.symbols import Symbols
 from simt.limits import MEMORY_BYTES
 
 _VERSION = 13000
 _MAP_HOST, _DEVICE_FLAGS = 8, 0xFF
 _FOUR_BYTE_BANKS = 1
+_HEAP = 2
 # An H100's: the stack, printf's buffer, malloc's heap, pending launches, the L2's fetch size and its persisting part.
-_LIMITS = {0: 1024, 1: 8650752, 2: 8 << 20, 4: 2048, 5: 64, 6: 0}
+_LIMITS = {0: 1024, 1: 8650752, _HEAP: heap.DEFAULT_BYTES, 4: 2048, 5: 64, 6: 0}
 
 
 def require_device(number: int) -> None:
@@ -17,8 +20,8 @@ def require_device(number: int) -> None:
 
 
 class Device:
-    def __init__(self, context: Context) -> None:
-        self._context, self._put = context, context.put
+    def __init__(self, context: Context, symbols: Symbols) -> None:
+        self._context, self._put, self._symbols = context, context.put, symbols
         self._flags, self._cache_config, self._limits = 0, 0, dict(_LIMITS)
 
     @needs_no_device
@@ -77,6 +80,8 @@ class Device:
 
     def cudaDeviceSetLimit(self, which: int, value: int) -> None:
         self._limit(which)
+        if which == _HEAP:
+            self._symbols.limit_heap(value)
         self._limits[which] = value
 
     def cudaDeviceSetCacheConfig(self, config: int) -> None:

@@ -43,7 +43,7 @@ class Session:
         self._symbols = symbols = Symbols(context, memory, units)
         self._launches = Launches(context, memory, streams, symbols, guard)
         parts = (
-            Device(context),
+            Device(context, symbols),
             Allocations(context, memory, streams, guard),
             Copies(context, memory, streams, symbols, guard),
         )

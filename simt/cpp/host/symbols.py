@@ -70,6 +70,12 @@ class Symbols:
         self._unplaced = [shadow for shadow, symbol in self._variables.items() if symbol in self._managed]
         self.registered()
 
+    def limit_heap(self, size: int) -> None:
+        linker = self._module.linker
+        if "heap" in vars(linker):
+            raise Refusal("the heap's size cannot change once a kernel that calls malloc has been launched")
+        linker.heap_bytes = size
+
     def kernel(self, stub: int) -> CppKernel:
         if stub not in self._kernels:
             code = Code.InvalidResourceHandle if stub else Code.InvalidDeviceFunction

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
-from simt.cpp import intrinsics
+from simt.cpp import heap, intrinsics
 from simt.cpp.errors import DeviceAssertion, DeviceTrap
 from simt.cpp.lowering import copies
 from simt.cpp.lowering.call import Call
@@ -11,7 +12,9 @@ from simt.cpp.lowering.printing import vprintf
 from simt.cpp.lowering.values import Pointer, Value
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT8
+from simt.ir.builder import Operand
 from simt.ir.library import FUNCTIONS
+from simt.ir.opcodes import Op
 
 
 def find(name: str) -> Callable[[Call], Value] | None:
@@ -46,11 +49,36 @@ def _fails(error: type[BaseException], message: Callable[[Call], str]) -> Callab
     return lambda c: c.b.close(ir.Exit(c.b.span, error=(error, (message(c),))))
 
 
+def _manage(c: Call, function: Callable[..., Any], request: Operand) -> Operand:
+    return c.b.emit(ir.Manage, (INT64,), c.memory.pointers.heap(), request, function=function)[0]
+
+
+def _malloc(c: Call) -> Pointer:
+    b, pointers, start = c.b, c.memory.pointers, _manage(c, heap.allocate, c.number(0, INT64))
+    buffer = b.choose(b.by(Op.EQUAL, start, 0), pointers.nowhere, pointers.heap())
+    return Pointer(buffer, terms=((b.by(Op.SHIFT_RIGHT, start, 4), 16),), name="the memory from malloc")
+
+
+def _free(c: Call) -> None:
+    b, pointers = c.b, c.memory.pointers
+    pointer = pointers.in_memory(c.argument(0, Pointer))
+    elsewhere = b.convert(pointers.compare("ne", pointer, Pointer(pointers.nowhere)), INT64)
+    start = b.choose(
+        b.binary(Op.EQUAL, pointers.buffer(pointer), pointers.heap()), pointers.position(pointer, 1), elsewhere
+    )
+    wrong, right = b.fork(b.convert(_manage(c, heap.release, start), BOOL))
+    b.take_up(wrong)
+    _fails(DeviceTrap, lambda c: "This memory was freed before, or no malloc or new in a kernel gave it.")(c)
+    b.take_up(right)
+
+
 _BUILTINS: dict[str, Callable[[Call], Value]] = {
     "llvm.memcpy": _copy,
     "llvm.memmove": _copy,
     "llvm.memset": _fill,
     "vprintf": vprintf,
+    "malloc": _malloc,
+    "free": _free,
     "__assertfail": _fails(DeviceAssertion, lambda c: f"Assertion `{c.text(0)}` failed."),
     "__cxa_pure_virtual": _fails(DeviceTrap, lambda c: "A pure virtual function was called."),
     **dict.fromkeys(("llvm.trap", "llvm.debugtrap"), _fails(DeviceTrap, lambda c: "The kernel trapped.")),

@@ -146,7 +146,7 @@ class Frame:
     def _alloca(self, instruction: Instruction) -> Pointer:
         type_ = instruction.subject
         for count in self.operands(instruction):
-            if count.constant is None or count.constant < 0:
+            if not isinstance(count, Operand) or count.constant is None or count.constant < 0:
                 self.b.fail("simt needs the size of a local array to be known when the kernel is compiled.")
             type_ = Array(type_, int(count.constant))
         return self.new_variable(instruction.result, type_)

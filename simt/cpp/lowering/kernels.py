@@ -80,7 +80,7 @@ def _is_like(declared: Type, type_: Type) -> bool:
 def lower(function: Function, spans: Spans, offsets: Offsets) -> tuple[Program, list[DeviceVariable]]:
     """The program takes each field of each parameter, and then the buffers of the variables that it uses."""
     b = Emitter(spans.of_function(function))
-    memory = Memory(b)
+    memory = Memory(b, function.linker)
 
     def passed(field: Field) -> Scalar:
         if not isinstance(field.type, PointerTo):

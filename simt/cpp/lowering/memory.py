@@ -11,7 +11,7 @@ from simt.cpp.lowering.emitter import Emitter
 from simt.cpp.lowering.pointers import Pointers, described
 from simt.cpp.lowering.values import Choice, Pointer, Scalar, Value, Variable, size_of
 from simt.cpp.lowering.variables import Variables
-from simt.cpp.symbols import DeviceVariable
+from simt.cpp.symbols import DeviceVariable, Linker
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, unsigned
 from simt.ir.builder import Operand
@@ -21,9 +21,9 @@ from simt.ir.opcodes import Op
 class Memory:
     """`fields` go to the instruction, if one is needed."""
 
-    def __init__(self, b: Emitter) -> None:
+    def __init__(self, b: Emitter, linker: Linker) -> None:
         self.b = b
-        self.pointers = Pointers(b)
+        self.pointers = Pointers(b, linker)
         self.variables = Variables(self.pointers)
 
     def load(self, pointer: Pointer, type_: Type, **fields: Any) -> Value:

@@ -7,7 +7,7 @@ from simt.cpp.llvm.types import Array, Struct, Type
 from simt.cpp.lowering import arithmetic
 from simt.cpp.lowering.emitter import Emitter
 from simt.cpp.lowering.values import Axis, Choice, Pointer, Scalar, Variable
-from simt.cpp.symbols import DeviceVariable, Function, Missing, Symbol, plain_name
+from simt.cpp.symbols import DeviceVariable, Function, Linker, Missing, Symbol, plain_name
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT64
 from simt.ir.builder import Operand
@@ -19,8 +19,8 @@ _MOST_TERMS = 3
 
 
 class Pointers:
-    def __init__(self, b: Emitter) -> None:
-        self.b = b
+    def __init__(self, b: Emitter, linker: Linker) -> None:
+        self.b, self._linker = b, linker
         self.nowhere = b.constant(ir.NOWHERE)
         self.variables: dict[DeviceVariable, Operand] = {}  # Each launch passes those in use as further arguments.
         self._addresses: dict[ir.Register, Pointer] = {}
@@ -129,6 +129,9 @@ class Pointers:
         if variable not in self.variables:
             self.variables[variable] = self.b.parameter(INT64, variable.name)
         return self.variables[variable]
+
+    def heap(self) -> Operand:
+        return self._buffer_of(self._linker.heap)
 
     def refuse_missing(self, pointer: Pointer) -> None:
         if isinstance(pointer.base, Missing):

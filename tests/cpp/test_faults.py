@@ -1,0 +1,123 @@
+"""The faults that C++ brings, each in the user's own words and at the user's own text."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import simt
+from simt.cpp.errors import DeviceAssertion, DeviceTrap
+from simt.errors import CompileError, LaunchError
+
+pytest.importorskip("ziglang")
+PRELUDE = """#include <cassert>
+struct Hit { char kind; double distance; int spare; };
+struct Grid { int cells[2][4]; int after; };
+__device__ int forgets(int x) { if (x) return 1; }
+__device__ int endless(int x) { return x + endless(x); }
+__device__ int undefined(int x);
+__device__ Hit hits[8];
+__device__ Grid grid;
+template <int N> __device__ int nested(int x) { if constexpr (N) return nested<N - 1>(x); else return x; }
+"""
+# A body, and the finding's kind, the start of its summary, and the text under its last caret.
+FAULTS = {
+    "next_row": (
+        "__shared__ int tile[4][8]; tile[0][t + 1] = 1;",
+        ("out-of-bounds", "index 8 is outside axis 1 of tile", "tile[0][t + 1]"),
+    ),
+    "member_row": (
+        "out[t] = grid.cells[1][t];",
+        ("out-of-bounds", "index 4 is outside axis 1 of grid.cells", "grid.cells[1][t]"),
+    ),
+    "constant_index": (
+        "int a[2] = {}, b = 0; out[t] = a[2] + b;",
+        ("out-of-bounds", "index 2 is outside a", "a[2]"),
+    ),
+    "past_the_end": (
+        "/* é */ int *p = out + 1; p[t] += 1;",
+        ("out-of-bounds", "out reaches element 8 of an allocation that has 8", "p[t]"),
+    ),
+    "null": (
+        "int *p = t ? out : nullptr; atomicAdd(p, 1);",
+        ("out-of-bounds", "p is a null pointer", "atomicAdd(p, 1)"),
+    ),
+    "misaligned": (
+        "int2 v = *(int2 *)(out + 1);",
+        ("misaligned", "out is used at byte 4", "*(int2 *)(out + 1)"),
+    ),
+    "unset_each_lap": (
+        "for (int i = 0; i < 2; i++) { int v; if (!i) v = 1; out[t] = v; }",
+        ("uninitialized", "v, which was never set", "out[t]"),
+    ),
+    "unset_field": (
+        "Hit a, b; a.kind = 1; b = a; out[t] = b.spare;",
+        ("uninitialized", "a.spare, which was never set", "out[t]"),
+    ),
+    "spare_field_read_back": (
+        "Hit a; a.kind = 1; hits[t] = a; out[t] = hits[t].spare;",
+        ("uninitialized", "hits[0]", "out[t]"),
+    ),
+    "no_result": ("out[t] = forgets(t);", ("uninitialized", "the result of forgets", "out[t]")),
+    "unwritten_heap": ("out[t] = *new int;", ("uninitialized", "the heap", "out[t]")),
+    "past_a_block": (
+        "int *p = new int[4]; p[t] = 1;",
+        ("out-of-bounds", "p leaves the memory that malloc or new gave", "p[t]"),
+    ),
+    "freed": ("int *p = new int; delete p; *p = 1;", ("out-of-bounds", "p points to memory that was freed", "*p")),
+    "race": ("int &cell = out[t / 2]; cell = t;", ("race", "two threads", "cell")),
+    "endless_loop": (
+        "for (unsigned char i = 0; i < 300; i++) out[t] = 1;",
+        ("deadlock", "the kernel can never", "for"),
+    ),
+}
+CLEAN = {
+    "padding": "Hit a; a.kind = 1; hits[t] = a; Hit b = hits[t]; out[t] = b.kind;",
+    "flattened": "__shared__ int tile[2][4]; (&tile[0][0])[t] = 1; int *end = &tile[1][4]; out[t] = end[t - 8];",
+    "heap_goes_round": "for (int i = 0; i < 12; i++) { char *p = new char[600000 + t]; p[0] = t; delete[] p; } out[t] = 1;",
+}
+ERRORS = {
+    "assertion": ("assert(t < 3);", DeviceAssertion, "thread 3 .*Assertion `t < 3` failed"),
+    "freed_twice": ("void *p = malloc(4); free(p); free(p);", DeviceTrap, "freed before"),
+    "no_function": ("((int (*)(int))out)(1);", DeviceTrap, "leads to no device function"),
+    "too_deep": ("out[t] = endless(t);", LaunchError, "256 calls deep"),
+    "not_defined": ("out[t] = undefined(t);", CompileError, r"none of the program's files defines it(.|\n)*\^{12}"),
+    "too_nested": ("out[t] = nested<200>(t);", CompileError, "nested 128 deep"),
+    "too_large": ("int a[200000]; a[t] = 1;", CompileError, "a takes 800,000 bytes of local memory"),
+}
+
+
+@cache
+def kernels():
+    bodies = CLEAN | {name: body for name, (body, *_) in (FAULTS | ERRORS).items()}
+    return simt.cpp(
+        PRELUDE
+        + "".join(f"__global__ void {n}(int *out) {{\n\tint t = threadIdx.x; {b}\n}}\n" for n, b in bodies.items())
+    )
+
+
+def launch(name):
+    kernels()[name][1, 8](out := np.zeros(8, np.int32))
+    return out
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_fault(name):
+    with pytest.raises(simt.KernelFault) as caught:
+        launch(name)
+    (finding,), (kind, summary, text) = caught.value.findings, FAULTS[name][1]
+    span = finding.sites[-1].span
+    assert (finding.kind, finding.summary[: len(summary)], span.text) == (kind, summary, text)
+    assert (span.source.filename, span.source.function) == ("kernels.cu", name)
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_no_fault(name):
+    assert launch(name).tolist() == [1] * 8
+
+
+@pytest.mark.parametrize("name", ERRORS)
+def test_error(name):
+    _, kind, message = ERRORS[name]
+    with pytest.raises(kind, match=message):
+        launch(name)

@@ -92,6 +92,8 @@ class OpenLoop:
         operation, args = b.made.get(_any_sign(b, value).register, (None, ())) if value else (None, ())
         if not operation or operation.op not in (Op.ADD, Op.SUBTRACT) or operation.result.kind == "f":
             return False
+        if operation.result.itemsize < 4:  # It may wrap before it reaches its bound.
+            return False
         return _any_sign(b, args[0]).register == slot.registers[0].register and _never_zero(b, args[1])
 
     def _is_fixed(self, value: Operand, depth: int = _DEEPEST_PROOF) -> bool:

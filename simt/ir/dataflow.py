@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
-from simt.ir.instructions import Barrier, Instruction, Move, Register
+from simt.ir.instructions import Barrier, Instruction, Move, Register, Terminator
 from simt.ir.program import BasicBlock
 
 
@@ -28,6 +29,25 @@ def live_registers(blocks: list[BasicBlock]) -> list[frozenset[Register]]:
                 reads[number] |= reads[target] - writes[number]
             changed |= len(reads[number]) != before
     return [frozenset(read) for read in reads]
+
+
+def live_after_calls(
+    blocks: list[BasicBlock], calls: list[tuple[BasicBlock, BasicBlock]]
+) -> dict[BasicBlock, frozenset[Register]]:
+    """The live registers of code that is still being built, in which a function calls itself by jumps.
+
+    A call is a block on the way to the function's entry, and the block that it comes back to. As the caller sees it,
+    the one leads straight to the other, and nothing else does. The way to the entry counts too: an argument that is
+    passed on unchanged is read only there.
+    """
+    numbers = {block: number for number, block in enumerate(blocks)}
+    resumes, seen = {resume for _, resume in calls}, []
+    for block in blocks:
+        targets = [each for each in (block.end.targets if block.end else []) if each not in resumes]
+        targets += [resume for before, resume in calls if before is block]
+        end = block.end or Terminator(calls[0][0].end.span)
+        seen.append(BasicBlock(block.body, replace(end, targets=[numbers[each] for each in targets])))
+    return dict(zip(blocks, live_registers(seen), strict=True))
 
 
 def inputs_by_register(instructions: Iterable[Instruction]) -> dict[Register, list[Register]]:

@@ -354,6 +354,22 @@ def test_a_long_recursion_is_not_taken_for_a_hang():
     assert out[0] == 135
 
 
+def test_an_argument_that_only_the_second_call_passes_on():
+    @cuda.jit(device=True)
+    def total(low, high):
+        if low == high:
+            return low
+        middle = (low + high) // 2
+        return total(low, middle) + total(middle + 1, high)
+
+    @cuda.jit
+    def kernel(ends):
+        ends[0] = total(ends[0], ends[1])
+
+    kernel[1, 1](ends := np.array([1, 10]))
+    assert ends[0] == 55
+
+
 def test_recursion_over_slices():
     @cuda.jit
     def kernel(rows):

@@ -15,14 +15,14 @@ The stack is local memory, as on a GPU, so the machine needs to know nothing abo
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from simt.errors import LaunchError
 from simt.ir import instructions as ir
-from simt.ir.dataflow import live_registers
+from simt.ir.dataflow import live_after_calls
 from simt.ir.program import BasicBlock, Space
 from simt.limits import MAX_RECURSION
 from simt.python.frontend import arrays, records
@@ -194,17 +194,13 @@ def _leave(b: Emitter, routine: Subroutine, body: list[BasicBlock]) -> None:
 def _live_across_calls(routine: Subroutine, body: list[BasicBlock]) -> list[list[ir.Register]]:
     """For each site, the registers that the call would overwrite and that are read after it."""
     assert routine.result
-    numbers, unfinished = {block: number for number, block in enumerate(body)}, ir.Exit(routine.sites[0].span)
-    # As the caller sees it, a call reads its arguments and goes straight on to its resume.
-    targets = {block: block.end.targets if block.end else [] for block in body}
-    for site in routine.sites:
-        (passing,) = targets[site.before]
-        targets[site.before], targets[passing] = [passing, site.resume], []
-    seen = [
-        BasicBlock(block.body, replace(block.end or unfinished, targets=[numbers[each] for each in targets[block]]))
+    live = live_after_calls(body, [(site.before, site.resume) for site in routine.sites])
+    written = {
+        result
         for block in body
-    ]
-    live = live_registers(seen)
-    written = {result for block in seen for instruction in block for result in instruction.results}
+        for instruction in (*block.body, block.end)
+        if instruction
+        for result in instruction.results
+    }
     written -= {part.register for part in (routine.depth, *scalars(routine.result))}
-    return [sorted(live[numbers[site.resume]] & written) for site in routine.sites]
+    return [sorted(live[site.resume] & written) for site in routine.sites]

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simt.cpp.llvm import types
 from simt.cpp.llvm.types import Array, Number, PointerTo, Struct, Type
@@ -12,18 +13,42 @@ from simt.cpp.lowering.kernels import Field, Offsets, Parameter
 from simt.cpp.symbols import DeviceVariable
 from simt.errors import ArgumentError
 from simt.ir.instructions import NOWHERE
-from simt.ir.program import c_strides
+from simt.ir.program import Space, c_strides
 from simt.runtime.arguments import Arguments
 from simt.runtime.arrays import DeviceArray, view_of
-from simt.runtime.device import DEVICE
+from simt.runtime.callers import at_callers_line
+from simt.runtime.device import DEFAULT_STREAM, DEVICE
 
 _BYTE = np.dtype(np.uint8)
 
 
-def device_array(variable: DeviceVariable) -> DeviceArray:
-    element, shape = types.unwrapped(variable.type)
-    dtype = types.numpy_type(element)
-    return DeviceArray(variable.buffer, 0, shape, c_strides(shape, dtype.itemsize), dtype)
+class VariableArray(DeviceArray):
+    """A `__device__`, `__constant__` or `__managed__` variable, as Python sees it. A kernel takes it as a pointer."""
+
+    def __init__(self, variable: DeviceVariable) -> None:
+        dtype, shape = _element(variable.type) if variable.size else (_BYTE, (0,))
+        super().__init__(variable.buffer, 0, shape, c_strides(shape, dtype.itemsize), dtype)
+        self.name = variable.name
+
+    def copy_to_host(self) -> np.ndarray:
+        with at_callers_line:
+            DEVICE.copy(host := np.empty(self.shape, self.dtype), self)
+            DEVICE.synchronize(DEFAULT_STREAM)
+        return host
+
+    def copy_to_device(self, values: ArrayLike) -> None:
+        """One value fills all of it."""
+        with at_callers_line:
+            host = np.empty(self.shape, self.dtype)
+            try:
+                is_narrowed = self.dtype.kind in "biu" and np.asarray(values).dtype.kind in "fc"
+                host[...] = np.asarray(values).astype(self.dtype, casting="safe") if is_narrowed else values
+            except (TypeError, ValueError, OverflowError) as error:
+                raise ArgumentError(f"{self.name} has the shape {self.shape} and type {self.dtype}: {error}") from None
+            DEVICE.copy(self, host)
+
+    def __repr__(self) -> str:
+        return f"<device variable {self.name}: {self.window()}>"
 
 
 class Binder:
@@ -35,6 +60,9 @@ class Binder:
         self._hosts: dict[int, int] = {}  # A host array that is given twice is one allocation.
 
     def add(self, parameter: Parameter, value: Any) -> None:
+        if parameter.is_table:
+            self._add_table(parameter, value)
+            return
         for field, leaf in zip(parameter.fields, field_values(parameter, value), strict=True):
             if isinstance(field.type, PointerTo):
                 number, offset = self._pointer(field, leaf)
@@ -42,6 +70,17 @@ class Binder:
                 self._offsets.append((len(self._arguments.scalars), offset, field.unit))
             else:
                 self._arguments.scalars.append(leaf)
+
+    def _add_table(self, parameter: Parameter, value: Any) -> None:
+        memory = np.zeros(parameter.type.size, _BYTE)
+        if isinstance(value, bytes) and len(value) == memory.size:
+            memory[:] = np.frombuffer(value, _BYTE)
+        else:
+            for field, leaf in zip(parameter.fields, field_values(parameter, value), strict=True):
+                memory[field.offset : field.offset + leaf.itemsize].view(leaf.dtype)[0] = leaf
+        number = self._arguments.add_host_array(memory.view(_element(parameter.type)[0]).reshape(()))
+        self._arguments.buffers[number].space = Space.CONSTANT
+        self._arguments.scalars.append(np.int64(number))
 
     def finish(self) -> tuple[Offsets, Arguments]:
         if not any(offset for _, offset, _ in self._offsets):

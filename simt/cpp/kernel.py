@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt import limits
-from simt.cpp.arguments import Binder, device_array
+from simt.cpp.arguments import Binder, VariableArray
 from simt.cpp.language import CPP
 from simt.cpp.lowering.kernels import Offsets, Parameter, lower, parameters_of
 from simt.cpp.symbols import DeviceVariable, Function
@@ -77,7 +77,7 @@ class CppKernel(Kernel):
         offsets, arguments = binder.finish()
         compiled, variables = self.lowered(offsets)
         for variable in variables:
-            arguments.scalars.append(np.int64(arguments.add_device_array(device_array(variable))))
+            arguments.scalars.append(np.int64(arguments.add_device_array(VariableArray(variable))))
         return compiled, arguments
 
     def exception(self, error: tuple[type[BaseException], tuple[Any, ...]], thread: Thread) -> BaseException:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from simt.cpp import toolchain
-from simt.cpp.arguments import device_array
+from simt.cpp.arguments import VariableArray
 from simt.cpp.kernel import CppKernel
 from simt.cpp.llvm.debug import file_of, qualified_name
 from simt.cpp.module import Module
@@ -63,7 +63,7 @@ class KernelsFile:
         """A variable comes as a device array."""
         found = self._symbols.get(name, [])
         if len(found) == 1 and isinstance(found[0], DeviceVariable):
-            return device_array(found[0])
+            return VariableArray(found[0])
         if len(found) == 1:
             return self._module.kernel(found[0].symbol)
         if found:
@@ -96,6 +96,15 @@ class KernelsFile:
         close = get_close_matches(name, self._symbols) or list(self._symbols)
         has = f"It has {', '.join(close)}." if close else "It has none."
         raise _NoSuchName(f"{self._name} has no kernel or device variable {name}. {has}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """`file.weights = array` is cudaMemcpyToSymbol."""
+        if name.startswith("_") and name not in vars(self).get("_symbols", ()):
+            super().__setattr__(name, value)
+        elif isinstance(variable := getattr(self, name), VariableArray):
+            variable.copy_to_device(value)
+        else:
+            raise _NoSuchName(f"{name} is a kernel, and only a device variable can be set.")
 
     def __dir__(self) -> list[str]:
         return [name for name in self._symbols if name.isidentifier()]

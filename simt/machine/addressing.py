@@ -118,7 +118,7 @@ class Addressing:
         """Those of the good lanes whose element lies within the buffer and is aligned. The rest are reported."""
         wave, buffer, number = group.wave, view.buffer, view.number
         stray = (position < 0) | (position > view.last)
-        if buffer.has_map:
+        if buffer and buffer.has_map:
             first = buffer.extent + np.where(stray, 0, position) * self.instruction.unit
             stray = (buffer.bytes[first] != IN_USE) | (buffer.bytes[first + self._width - 1] != IN_USE)
         for problem, flags in (("outside_allocation", stray), ("misaligned", position % self._multiple != 0)):

@@ -74,6 +74,29 @@ __device__ void add_up(int n, const Link *next, int &total) {
 }
 KERNEL(recursion_with_locals) { THREAD, total = 0; add_up(t % 7, nullptr, total); out[t] = total; }
 
+__device__ void sort(int *a, int first, int last) {
+  if (first >= last) return;
+  int middle = first;
+  for (int i = first; i < last; i++)
+    if (a[i] < a[last]) exchange(a[i], a[middle++]);
+  exchange(a[middle], a[last]);
+  sort(a, first, middle - 1);
+  sort(a, middle + 1, last);
+}
+KERNEL(quicksort) {
+  THREAD, a[8];
+  for (int i = 0; i < 8; i++) a[i] = (5 * i + t / 8) % 8;
+  sort(a, 0, 7);
+  out[t] = a[t % 8];
+}
+
+struct Point { int x, y; __device__ int left() { return x; } __device__ int up() { return y; } };
+KERNEL(member_pointers) {
+  THREAD;
+  Point p = {1, 2};
+  out[t] = 10 * (p.*(t & 1 ? &Point::x : &Point::y)) + (p.*(t & 2 ? &Point::left : &Point::up))();
+}
+
 KERNEL(switches) {
   THREAD, sum = 0;
   switch (t % 5) {

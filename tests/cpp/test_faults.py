@@ -74,7 +74,7 @@ FAULTS = {
 CLEAN = {
     "padding": "Hit a; a.kind = 1; hits[t] = a; Hit b = hits[t]; out[t] = b.kind;",
     "flattened": "__shared__ int tile[2][4]; (&tile[0][0])[t] = 1; int *end = &tile[1][4]; out[t] = end[t - 8];",
-    "heap_goes_round": "for (int i = 0; i < 12; i++) { char *p = new char[600000 + t]; p[0] = t; delete[] p; } out[t] = 1;",
+    "heap_goes_round": "for (int i = 0; i < 12; i++) { auto p = new char[600000 + t]; *p = t; delete[] p; } ++out[t];",
 }
 ERRORS = {
     "assertion": ("assert(t < 3);", DeviceAssertion, "thread 3 .*Assertion `t < 3` failed"),

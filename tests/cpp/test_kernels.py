@@ -17,7 +17,9 @@ static __device__ int calls;
 template <typename T, int N> __global__ void scale(T *a) { a[threadIdx.x] *= N; atomicAdd(&calls, 1); }
 __global__ void count(int *out) { *out = calls; }
 namespace inner { __constant__ float weights[2] = {1, 2}; __global__ void weigh(float *a) { *a *= weights[1]; } }
-__global__ void __launch_bounds__(64) add(float *out, const float *a, unsigned char n) { out[threadIdx.x] = a[threadIdx.x] + n; }
+__global__ void __launch_bounds__(64) add(float *out, const float *a, unsigned char n) {
+  out[threadIdx.x] = a[threadIdx.x] + n;
+}
 struct Span { int *data; bool doubles; short steps[2]; };
 __global__ void fill(Span s) { s.data[threadIdx.x] = s.steps[threadIdx.x % 2] << s.doubles; }
 __global__ void wide(float4 *out, const float4 *a) { out[threadIdx.x] = a[threadIdx.x]; }
@@ -27,6 +29,9 @@ __global__ void walk(float *a) {
   unsigned wrapped = threadIdx.x - 1;
   *q = *p++;
 }
+struct Table { int cells[2000]; };
+__global__ void look_up(int *out, const __grid_constant__ Table table) { out[threadIdx.x] = table.cells[threadIdx.x]; }
+__global__ void scribble(int *out, Table table) { out[threadIdx.x] = table.cells[1] += threadIdx.x; }
 __global__ void racy(int *out) { *out += 1; }
 __global__ void prints() {
   char word[] = "abc";
@@ -46,9 +51,10 @@ def floats(count=4):
 
 
 def test_a_template_shares_the_modules_variables():
+    module().calls = 10
     module()["scale<float, 3>"][1, 4](a := floats())
     module().count[1, 1](out := np.zeros(1, np.int32))
-    assert (a.tolist(), out[0]) == ([0, 3, 6, 9], 4)
+    assert (a.tolist(), out[0]) == ([0, 3, 6, 9], 14)
 
 
 def test_a_variable_is_a_device_array():
@@ -102,6 +108,12 @@ def test_views_aliases_and_structs():
 def test_a_wrong_argument(name, args, message):
     with pytest.raises(ArgumentError, match=message):
         module()[name][1, 4](*args)
+
+
+@pytest.mark.parametrize(("name", "wanted", "local_bytes"), [("look_up", [0, 1, 2], 0), ("scribble", [1, 2, 3], 8000)])
+def test_a_large_struct_is_copied_only_if_it_is_changed(name, wanted, local_bytes):
+    module()[name][1, 3](out := np.zeros(3, np.int32), (np.arange(2000),))
+    assert (out.tolist(), module()[name].local_bytes) == (wanted, local_bytes)
 
 
 def test_launch_bounds():

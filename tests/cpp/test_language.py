@@ -37,6 +37,8 @@ EXPECTED = {
     "recursion": lambda t: fibonacci(t % 11),
     "mutual_recursion": lambda t: collatz(t + 1),
     "recursion_with_locals": lambda t: sum(range(t % 7 + 1)),
+    "quicksort": lambda t: t % 8,
+    "member_pointers": lambda t: (10 if t & 1 else 20) + (1 if t & 2 else 2),
     "switches": lambda t: (11, 10, 0, 0, 5)[t % 5],
     "goto_into_loop": lambda t: 10 * (t % 4) + t % 2,
     "duffs_device": lambda t: t + 1,

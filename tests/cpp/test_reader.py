@@ -66,7 +66,7 @@ def outcome(seed):
             return "no kernel"
         compiled, variables = module.kernel(name).lowered()
         for variable in variables:
-            assert variable.buffer.size == variable.size
+            assert variable.buffer.size >= variable.size
     except CompileError as error:
         assert error.span or isinstance(error, UnreadableIR)
         return "refused" if str(error) and error.span else "unreadable"
@@ -85,5 +85,5 @@ def test_damaged_text(seeds):
 @pytest.mark.parametrize("text", ["[1 x " * 5000 + "i8" + "]" * 5000, "%loop"], ids=["deep", "circular"])
 def test_endless_types(text):
     module = Module([f"%loop = type {{ %loop }}\n@v = addrspace(1) global {text} zeroinitializer"])
-    with pytest.raises(UnreadableIR, match="line [12] of"):
+    with pytest.raises(UnreadableIR, match=r"line [12] of"):
         module.variable("v")

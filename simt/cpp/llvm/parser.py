@@ -163,9 +163,11 @@ class Parser(Tokens):
     def _attributes(self) -> tuple[Type | None, int]:
         """Of a parameter or an argument: the struct that it passes by value, and its alignment."""
         by_value, alignment = None, 1
-        while (word := self.peek())[:1].isalpha() and not self._at_value(word):
+        while ((word := self.peek())[:1].isalpha() and not self._at_value(word)) or word[:1] == '"':
             self.take()
-            if word == "byval":
+            if self.accept("="):
+                self.take()
+            elif word == "byval":
                 self.expect("(")
                 by_value = self.type()
                 self.expect(")")
@@ -229,7 +231,7 @@ class Parser(Tokens):
         elif rule := _RULES.get(opcode):
             rule(self, made)
         else:  # Lowering refuses it, at the user's line.
-            made.type = Opaque(opcode, 1) if opcode not in ("resume", "indirectbr", "#dbg_label") else VOID
+            made.type = types.UNKNOWN if opcode not in ("resume", "indirectbr", "#dbg_label") else VOID
         self.expect(*[")"] * bracketed)
         return made
 
@@ -383,11 +385,12 @@ class Parser(Tokens):
     def signature(self) -> Signature:
         words, result, name = self._words(), self.type(), self.name("@")
         self.expect("(")
-        parameters = [each for each in self._listed(self._parameter, ")") if each]
+        listed = self._listed(self._parameter, ")")
+        parameters, is_kernel = [each for each in listed if each], "ptx_kernel" in words
         debug = self.after("!dbg")[1:]
         while self.peek()[:1] not in ("#", ""):
             self.take()
-        return Signature(name, result, parameters, "ptx_kernel" in words, _linkage(words), self.peek()[1:], debug)
+        return Signature(name, result, parameters, None in listed, is_kernel, _linkage(words), self.peek()[1:], debug)
 
     def _parameter(self) -> Parameter | None:
         if self.accept("..."):

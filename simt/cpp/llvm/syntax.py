@@ -47,6 +47,7 @@ class Signature(NamedTuple):
     name: str
     result: Type
     parameters: list[Parameter]
+    is_variadic: bool
     is_kernel: bool
     linkage: str
     attributes: str  # The number of its group.

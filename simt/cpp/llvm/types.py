@@ -93,6 +93,7 @@ class Opaque:
 
 Type = Number | PointerTo | Array | Struct | Opaque
 Leaf = Number | PointerTo
+UNKNOWN = Opaque("unknown", 1)  # The result of an instruction that simt does not know.
 VOID, POINTER = Opaque("void"), PointerTo()
 
 

@@ -8,7 +8,7 @@ from simt.cpp.llvm.debug import DebugInfo
 from simt.cpp.llvm.parser import Parser
 from simt.cpp.llvm.syntax import Blocks, Definition, Instruction, Local, Signature, Typed
 from simt.cpp.llvm.tokens import Tokens, UnreadableIR, name_in, unescaped
-from simt.cpp.llvm.types import BIT, VOID, Type
+from simt.cpp.llvm.types import BIT, UNKNOWN, VOID, Type
 
 _NAME = r'(?:"[^"]*"|[-\w.$]+)'
 _ENTITY = re.compile(rf"(?:define [^@]*)?([%@]{_NAME})|attributes (#\w+)|(![0-9]+) =", re.ASCII)
@@ -138,7 +138,7 @@ def _check_names(signature: Signature, blocks: Blocks, lines: dict[Instruction, 
     for instruction, line in lines.items():
         opcode, operands = instruction.opcode, instruction.operands
         for operand in _all_operands(operands):
-            if isinstance(operand.value, Local) and known.get(operand.value) != operand.type:
+            if isinstance(operand.value, Local) and known.get(operand.value) not in (operand.type, UNKNOWN):
                 raise UnreadableIR(f"%{operand.value} is not defined with this type.", line)
         if any(label not in blocks or (label == entry and opcode != "phi") for label in instruction.labels):
             raise UnreadableIR("it names a label that it cannot go to.", line)

@@ -80,7 +80,8 @@ class Frame:
             return tuple(self.b.integer((value or 0) >> shift) for shift in (0, 64))
         if isinstance(type_, Struct | Array):
             self.check_size(type_)
-            items = [None] * len(parts := list(types.parts(type_))) if value is None else value
+            parts = list(types.parts(type_))
+            items = [None] * len(parts) if value is None else value
             own = zip(parts, items, strict=True)
             return tuple(self.value(item if isinstance(item, Typed) else Typed(part, item)) for (_, part), item in own)
         if isinstance(leaf := self.m.leaf(type_), PointerTo):

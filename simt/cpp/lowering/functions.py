@@ -1,5 +1,7 @@
 """Calls. Each is inlined; one through a pointer first tests which function that is."""
 
+from typing import NamedTuple
+
 from simt import limits
 from simt.cpp import intrinsics
 from simt.cpp.errors import DeviceTrap
@@ -24,6 +26,12 @@ from simt.source import Span
 _DYNAMIC_PARALLELISM = ("cudaLaunchDevice", "cudaGetParameterBuffer")
 
 
+class Shared(NamedTuple):
+    """A struct argument that the callee need not copy."""
+
+    pointer: Pointer
+
+
 class Lowering:
     def __init__(self, memory: Memory, spans: Spans) -> None:
         self.memory, self.b, self.spans = memory, memory.b, spans
@@ -44,7 +52,7 @@ class Lowering:
         return [frame.routine.depth for frame in self._frames if frame.routine]
 
     def kernel(self, function: Function, args: list[Value]) -> None:
-        """A struct argument is a list of its leaves, each with its offset."""
+        """A struct argument may be a list of its leaves, each with its offset."""
         b, span = self.b, self.b.span
         self._inline(function, Site(), args, None)
         if b.current:
@@ -164,6 +172,9 @@ class Lowering:
             leaves = [slot.value for slot in frame.routine.parameters]
             args = [assembled(parameter.type, leaves) for parameter in parameters]
         for (name, _, by_value), value in zip(parameters, args, strict=True):
+            if isinstance(value, Shared):
+                frame.values[name] = value.pointer
+                continue
             frame.values[name] = own = frame.new_variable(name, by_value) if by_value else value
             if isinstance(value, list):
                 for offset, leaf in value:
@@ -178,4 +189,5 @@ class Lowering:
 
 def _fits(function: Function, call: Instruction) -> bool:
     signature, given = function.signature, [operand.type for operand in call.operands[1:]]
-    return signature.result == call.type and [parameter.type for parameter in signature.parameters] == given
+    count = len(signature.parameters) if signature.is_variadic else None
+    return signature.result == call.type and [parameter.type for parameter in signature.parameters] == given[:count]

@@ -7,15 +7,19 @@ from typing import NamedTuple
 from simt.cpp.llvm import types
 from simt.cpp.llvm.types import Leaf, PointerTo, Type
 from simt.cpp.lowering.emitter import Emitter
-from simt.cpp.lowering.functions import Lowering
+from simt.cpp.lowering.functions import Lowering, Shared
 from simt.cpp.lowering.memory import Memory
 from simt.cpp.lowering.spans import Spans
 from simt.cpp.lowering.values import WIDEST_ACCESS, Pointer, Scalar, Value
 from simt.cpp.symbols import DeviceVariable, Function
 from simt.errors import CompileError
+from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.dtypes import INT64
+from simt.ir.instructions import Load
 from simt.ir.program import Program
 from simt.limits import MAX_PARAMETER_BYTES
+
+_LARGEST_IN_FIELDS = 128
 
 
 class Offsets(Enum):
@@ -44,6 +48,11 @@ class Parameter(NamedTuple):
     name: str
     type: Type
     fields: list[Field]
+
+    @property
+    def is_table(self) -> bool:
+        """A large struct of numbers comes in a buffer, which all threads share unless one may change it."""
+        return self.type.size > _LARGEST_IN_FIELDS and not any(isinstance(each.type, PointerTo) for each in self.fields)
 
 
 def parameters_of(function: Function, spans: Spans) -> list[Parameter]:
@@ -79,6 +88,18 @@ def _is_like(declared: Type, type_: Type) -> bool:
 
 def lower(function: Function, spans: Spans, offsets: Offsets) -> tuple[Program, list[DeviceVariable]]:
     """The program takes each field of each parameter, and then the buffers of the variables that it uses."""
+    parameters = parameters_of(function, spans)
+    program, variables = _lower(function, parameters, spans, offsets, shares_tables=True)
+    if tables := {each.name for each in parameters if each.is_table}:
+        uses = Analysis(program).uses
+        if any(uses[register] - {Load} for register, name in program.array_parameters.items() if name in tables):
+            return _lower(function, parameters, spans, offsets, shares_tables=False)
+    return program, variables
+
+
+def _lower(
+    function: Function, parameters: list[Parameter], spans: Spans, offsets: Offsets, shares_tables: bool
+) -> tuple[Program, list[DeviceVariable]]:
     b = Emitter(spans.of_function(function))
     memory = Memory(b, function.linker)
 
@@ -90,7 +111,11 @@ def lower(function: Function, spans: Spans, offsets: Offsets) -> tuple[Program, 
         return Pointer(buffer, terms=terms, name=field.name, pointee=field.type.target())
 
     args: list[Value] = []
-    for parameter, given in zip(parameters_of(function, spans), function.signature.parameters, strict=True):
+    for parameter, given in zip(parameters, function.signature.parameters, strict=True):
+        if parameter.is_table:
+            table = Pointer(b.parameter(INT64, parameter.name), name=parameter.name, pointee=parameter.type)
+            args.append(Shared(table) if shares_tables else table)
+            continue
         values = [(field.offset, passed(field)) for field in parameter.fields]
         args.append(values if given.by_value else values[0][1])
     try:

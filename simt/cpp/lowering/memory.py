@@ -101,7 +101,7 @@ class Memory:
 
     def leaf(self, type_: Type) -> Leaf:
         if not isinstance(type_, Number | PointerTo):
-            self.b.fail(f"simt cannot compute with {type_.name or 'a struct'} in this way.")
+            self.b.fail(f"simt cannot compute with {type_.name or 'a struct'} here.")
         return type_
 
     @staticmethod

@@ -12,7 +12,6 @@ resume:
     if there is a caller: jump to its resume
 """
 
-from copy import copy
 from typing import NamedTuple
 
 from simt.cpp.llvm import types
@@ -24,9 +23,9 @@ from simt.errors import LaunchError
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import INT32, INT64, UINT64
 from simt.ir.builder import Builder, Operand
-from simt.ir.dataflow import live_registers
+from simt.ir.dataflow import live_after_calls
 from simt.ir.opcodes import Op, operation
-from simt.ir.program import BasicBlock, Space, numbered
+from simt.ir.program import BasicBlock, Space
 from simt.limits import MAX_RECURSION
 from simt.source import Span
 
@@ -38,7 +37,6 @@ class _Return(NamedTuple):
 
     span: Span
     before: BasicBlock
-    passing: BasicBlock
     resume: BasicBlock
     depths: list[Operand]  # Of this routine and of those inside it that are running, the innermost last.
 
@@ -109,13 +107,13 @@ class Routine:
         message = f"{self._name} is {MAX_RECURSION} calls deep, which is simt's limit. Does the recursion end?"
         b.close(ir.Exit(b.span, error=(LaunchError, (message,))))
         b.take_up(goes_on)
-        b.go_on(passing := BasicBlock())
+        b.go_on()
         dominators = b.dominators
         b.start_stretch(dominators)
         # Tries that were taken back leave their calls behind.
         self._returns = [each for each in self._returns if each.resume in b.code]
         self._jump_in(given, depth, caller=len(self._returns) + 1)
-        self._returns.append(_Return(b.span, goes_on.block, passing, b.open(BasicBlock()), depths))
+        self._returns.append(_Return(b.span, goes_on.block, b.open(BasicBlock()), depths))
         b.go_on()
         b.start_stretch(dominators)
         return self._result()
@@ -167,20 +165,9 @@ class Routine:
 
 
 def finish(m: Memory, routines: list[Routine]) -> None:
-    """Adds the saving and restoring. As a caller sees it, a call reads its arguments and goes on to its resume."""
-    code = m.b.code
-    routines = [each for each in routines if each._entry in code]
-    if not routines:
-        return
-    seen = {block: BasicBlock(block.body, copy(block.end)) for block in code}
-    for block in seen.values():
-        block.end.targets = [seen[target] for target in block.end.targets]
-    calls = [each for routine in routines for each in routine._returns]
-    resumes = {seen[each.resume] for each in calls}
-    for block in seen.values():
-        block.end.targets = [target for target in block.end.targets if target not in resumes]
-    for each in calls:
-        seen[each.before].end.targets, seen[each.passing].end.targets = [seen[each.passing], seen[each.resume]], []
-    live = dict(zip(code, live_registers(numbered(list(seen.values()))), strict=True))
-    for routine in routines:
-        routine.stack_live_registers(live)
+    """Adds the saving and restoring, now that all the code is there."""
+    routines = [each for each in routines if each._entry in m.b.code]
+    if calls := [(each.before, each.resume) for routine in routines for each in routine._returns]:
+        live = live_after_calls(m.b.code, calls)
+        for routine in routines:
+            routine.stack_live_registers(live)

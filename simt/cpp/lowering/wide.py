@@ -1,8 +1,8 @@
 """`__int128`. A value is its low and its high half, and Python's own integers do the arithmetic."""
 
+import operator
 from collections.abc import Callable
 from functools import cache
-from operator import add, and_, eq, ge, gt, le, lt, mul, ne, or_, sub, xor
 from typing import Any
 
 import numpy as np
@@ -29,11 +29,14 @@ def _to_float(whole: int) -> float:
 
 
 _ANY_SIGN: dict[str, Callable[..., Any]] = {
-    **{"add": add, "sub": sub, "mul": mul, "and": and_, "or": or_, "xor": xor, "eq": eq, "ne": ne},
+    **{name: getattr(operator, f"__{name}__") for name in ("add", "sub", "mul", "and", "or", "xor", "eq", "ne")},
     "shl": lambda a, b: a << min(b, 128),
 }
 _BY_SIGN: dict[str, Callable[..., Any]] = {
-    **{"lt": lt, "le": le, "gt": gt, "ge": ge, "div": _quotient, "itodouble": float, "itofloat": _to_float},
+    **{name: getattr(operator, name) for name in ("lt", "le", "gt", "ge")},
+    "itodouble": float,
+    "itofloat": _to_float,
+    "div": _quotient,
     "rem": lambda a, b: a - _quotient(a, b) * b,
     "shr": lambda a, b: a >> min(abs(b), 128),
 }

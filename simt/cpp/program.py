@@ -1,6 +1,7 @@
 """Runs a whole CUDA C++ program, `main` and all, on the simulator."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -49,7 +50,8 @@ def _build(source: Path, command: nvcc.Command) -> tuple[Path, list[build.Unit]]
     try:
         main = build.compile_unit(source, command)
     except CompileError as error:
-        if any(option.startswith("-std=") for option in command.options):
+        is_missing = re.search(r"file not found|^simt leaves out", error.message, re.MULTILINE)
+        if is_missing or any(option.startswith("-std=") for option in command.options):
             raise
         # Nothing said which standard the file is in, so it is the one under which it has the fewest errors.
         command.options.append("-std=c++20")

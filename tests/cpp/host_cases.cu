@@ -7,7 +7,7 @@
 #define CASE(name) if (!strcmp(words[1], #name))
 #define SHOW(call) printf("%d ", (int)(call))
 
-__managed__ int counter = 5, bystander = 7;
+__managed__ int early = 1, counter = 5, bystander = 7;
 __managed__ int *to_counter = &counter;
 __global__ void store(int *to, int value) { to[threadIdx.x] = value; }  // null_in_kernel
 __global__ void add(int *to, const int *from) { to[threadIdx.x] += from[threadIdx.x]; }
@@ -21,6 +21,10 @@ int endless(int n) { return endless(n + 1) + 1; }  // overflow
 void add_one(void *cell) { ++*(int *)cell; }
 void peek(void *cell) { SHOW(*(int *)cell); }  // callback_too_soon
 
+struct Early {
+  Early() { store<<<1, 1>>>(&early, early + 1), cudaDeviceSynchronize(); }
+} before_main;
+
 int main(int, char **words) {
   int *device, *managed, *pinned, host[8] = {1, 2, 3, 4, 5, 6, 7, 8}, *none = nullptr;
   cudaStream_t s, t;
@@ -32,6 +36,7 @@ int main(int, char **words) {
 
   CASE(status) return 7;
   CASE(arguments) printf("%s|%s", words[2], words[3]);
+  CASE(constructor) SHOW(early);
   CASE(order) { say<<<1, 1>>>(1); puts("host 1"); cudaDeviceSynchronize(); puts("host 2"); say<<<1, 1>>>(2); }
 
   CASE(dropped) cudaMemcpy(host, device, 64, cudaMemcpyDeviceToHost);  // dropped
@@ -58,6 +63,7 @@ int main(int, char **words) {
   CASE(device_read) SHOW(device[1]);  // device_read
   CASE(device_in_libc) SHOW(strlen((char *)device));  // device_in_libc
   CASE(device_as_result) cudaMalloc((void **)device, 4);  // device_as_result
+  CASE(wrong_free) free(device);  // wrong_free
   CASE(freed) { cudaFree(managed); managed[0] = 1; }  // freed
   CASE(destroyed) { cudaStreamDestroy(s); cudaStreamSynchronize(s); }  // destroyed
 

@@ -17,6 +17,7 @@ LINES = {line.rpartition("  // ")[2]: number for number, line in enumerate(CASES
 @pytest.mark.parametrize(
     ("case", "printed"),
     [
+        ("constructor", "2 "),
         ("tested", "1 "),
         ("tested_by_caller", "1 "),
         ("asked_later", "1 "),
@@ -52,6 +53,7 @@ def test_clean(run_program, case, printed):
         ("device_read", "api", "reads through a device pointer.*byte 4.*allocated it"),
         ("device_in_libc", "api", "reads through a device pointer"),
         ("device_as_result", "api", "writes through a device pointer"),
+        ("wrong_free", "api", "Free it with cudaFree"),
         ("freed", "api", "writes managed memory that was freed"),
         ("destroyed", "api", "stream was destroyed"),
         ("null_in_kernel", "out-of-bounds", "null pointer"),

@@ -245,7 +245,7 @@ def test_trace_takes_a_program(tmp_path):
     ran = simt("trace", HERE / "programs/next_row.cu", "-o", tmp_path / "run.html")
     assert ran.returncode == 1 and "out-of-bounds" in ran.stderr
     assert "simt-viewer" in (tmp_path / "run.html").read_text("utf-8")
-    assert "fused.cu" in simt("trace", HERE / "programs/fused.cu").stdout
+    assert "line 8: o[0] = x * b + c;" in simt("trace", HERE / "programs/fused.cu").stdout
 
 
 @pytest.mark.slow

@@ -18,9 +18,16 @@ class HostCrash(SimtError):
     """The program's own process died."""
 
 
-def bad_pointer(pointer: Pointer, writes: bool) -> Misuse:
+def bad_pointer(pointer: Pointer, address: int, writes: bool) -> Misuse:
     """The host followed a pointer that CUDA gave it."""
     verb, origin = "writes" if writes else "reads", pointer.allocation.origin
+    if address < pointer.allocation.address and not pointer.allocation.is_host_visible:
+        return Misuse(
+            "the host gives a device pointer to free() or delete, or reaches just before one",
+            f"{verb} the bytes before {origin}",
+            "Device memory is not mapped on the host, so the program crashes there.",
+            "Free it with cudaFree.",
+        )
     if pointer.buffer.freed and pointer.allocation.is_host_visible:
         return Misuse(
             f"the host {verb} {origin} that was freed",

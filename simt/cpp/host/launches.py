@@ -54,6 +54,7 @@ class Launches:
         )
 
     def cudaLaunchKernel(self, stub: int, *words: int, cooperative: bool = False) -> None:
+        self.last_kernel = "a function"
         (arguments, shared_bytes, handle), kernel = words[6:], self._symbols.kernel(stub)
         self.last_kernel = kernel.name
         geometry, stream = geometry_of(words[:3], words[3:6], shared_bytes), self._streams.find(handle)

@@ -26,6 +26,7 @@ from simt.runtime.device import DEVICE
 
 _FROM_THE_LAYER = ("start", "launch", "register_kernel", "register_variable", "registered")
 _MOST_CALLS_AFTER_A_FAILURE = 200  # A loop that waits for a dead device's answer would never end.
+_HEAP_HEADER = 16  # What free() and delete read, just before the memory.
 _NEAR_STACK, _LARGEST_FRAME = 1 << 16, 1 << 30
 
 
@@ -164,8 +165,8 @@ class Session:
                 "The program crashed in host code: it called a null or wild function pointer.", span
             )
         span = context.span_of_fault(instruction)
-        if is_access and (pointer := self._memory.find(address)):
-            finding = crashes.bad_pointer(pointer, bool(writes)).finding(span)
+        if is_access and (pointer := self._memory.find(address) or self._memory.find(address + _HEAP_HEADER)):
+            finding = crashes.bad_pointer(pointer, address, bool(writes)).finding(span)
             if made := context.places.span([pointer.allocation.freed_at or pointer.allocation.made_at]):
                 finding.sites += (Site(made, "freed it" if pointer.allocation.freed_at else "allocated it"),)
             raise KernelFault("", [finding], [])

@@ -48,12 +48,14 @@ class Symbols:
         return Symbol(_RELOCATED.sub("", text.decode()), number)
 
     def register_kernel(self, unit: int, stub: int, name: int, length: int) -> None:
-        self._kernels[stub] = self._symbol(unit, name, length)
+        if stub not in self._kernels:  # Each file registers early, and again when clang meant it to.
+            self._kernels[stub] = self._symbol(unit, name, length)
 
     def register_variable(self, unit: int, shadow: int, name: int, length: int) -> None:
-        self._variables[shadow] = symbol = self._symbol(unit, name, length)
-        if symbol in self._managed:
-            self._unplaced.append(shadow)
+        if shadow not in self._variables:
+            self._variables[shadow] = symbol = self._symbol(unit, name, length)
+            if symbol in self._managed:
+                self._unplaced.append(shadow)
 
     def registered(self) -> None:
         """The host may read a managed variable before it makes any call."""

@@ -1,6 +1,6 @@
 // CUDA's qualifiers. In a plain C or C++ file they mean nothing.
 #pragma once
-#include <simt/own_pages.h>
+#include <simt/sections.h>
 
 #ifdef __CUDA__
 #define __SIMT_QUALIFIER(...) __attribute__((__VA_ARGS__))

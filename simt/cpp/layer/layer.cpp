@@ -134,6 +134,7 @@ ON_START(connect_to_simulator) {
   keep_private(from_simulator), keep_private(to_simulator), keep_private(arena);
   prepare();
   call("start", nullptr, map_shared(arena, size), image_base());
+  register_early();
 }
 
 struct Configuration {

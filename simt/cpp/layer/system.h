@@ -72,6 +72,7 @@ static void prepare() {
   signal(SIGABRT, [](int signal) { on_fault(signal, 0, false, 0, 0); });
 }
 static bool is_forked() { return false; }
+static void register_early() {}
 #define ON_START(name) __attribute__((constructor(101))) static void name()
 #define START_ARGUMENTS __argc, __argv
 
@@ -91,6 +92,7 @@ static void own_path(char *path, size_t size) {
 }
 static Word image_base() { return (Word)_dyld_get_image_header(0); }
 static void die_with_parent() {}
+static void register_early() {}
 #ifdef __x86_64__
 #define INSTRUCTION(machine) machine->__ss.__rip
 #define STACK(machine) machine->__ss.__rsp
@@ -108,6 +110,11 @@ static void die_with_parent() {}
 static void own_path(char *path, size_t size) { readlink("/proc/self/exe", path, size - 1); }
 static Word image_base() { return _r_debug.r_map->l_addr; }
 static void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+extern "C" __attribute__((weak)) void (*__start_simt_registrars[])(), (*__stop_simt_registrars[])();
+static void register_early() {
+  for (auto *registrar = __start_simt_registrars; registrar != __stop_simt_registrars; registrar++)
+    if (*registrar) (*registrar)();
+}
 #ifdef __x86_64__
 #define INSTRUCTION(machine) machine.gregs[REG_RIP]
 #define STACK(machine) machine.gregs[REG_RSP]

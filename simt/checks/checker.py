@@ -1,13 +1,25 @@
 """All the checks of one launch. The machine's complaints are gathered so that there is one for each bug."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
-from simt.checks.races.check import RaceCheck
-from simt.ir.instructions import Compute, Exit, Instruction
-from simt.machine.events import BadAddress, BadIndex, BarrierPassed, Event, Observer, Place, Setup, Stall, UndefinedUse
+from simt.checks.races.check import Clash, Clashes, RaceCheck
+from simt.ir.instructions import Compute, Exit, Indexed, Instruction
+from simt.machine.events import (
+    BadAddress,
+    BadIndex,
+    BarrierPassed,
+    Event,
+    Observer,
+    Origin,
+    Place,
+    Setup,
+    Stall,
+    UndefinedUse,
+)
 
 
 class Topic(Enum):
@@ -34,32 +46,74 @@ class Complaint:
     count: int = 0
     lines: set[int] = field(default_factory=set)
     origins: set[Instruction] = field(default_factory=set)  # Of undefined values.
+    excuse: tuple[Any, ...] = ()
+
+
+class Pardon(ABC):
+    """Gives the rules that let a fault through, if there are any. Faults with different rules are never merged."""
+
+    has_comments: bool
+
+    @abstractmethod
+    def of_fault(self, setup: Setup, topic: Topic, event: Any) -> tuple[Any, ...]: ...
+
+    @abstractmethod
+    def of_origin(self, setup: Setup, origin: Origin) -> tuple[Any, ...]:
+        """Wherever its value is used."""
+
+    @abstractmethod
+    def of_race(self, setup: Setup, clash: Clash) -> tuple[Any, ...]: ...
+
+    @abstractmethod
+    def may_race(self, instruction: Indexed) -> bool:
+        """Whether a comment lets all its races through."""
 
 
 class Checker(Observer):
     """`complaints` and `race_check` are complete once the launch has ended."""
 
-    def __init__(self) -> None:
-        self.race_check = RaceCheck()
+    def __init__(self, pardon: Pardon | None = None) -> None:
+        self.race_check, self._pardon = RaceCheck(), pardon
+        self._race_checks = [self.race_check]
+        # Only neighbours in time are compared, so an access that may race could stand between two that may not.
+        if pardon and pardon.has_comments:
+            self._race_checks.append(RaceCheck(pardon.may_race))
         self.complaints: list[Complaint] = []
         self.failure: Event[Exit] | None = None
         self.hidden: tuple[Checker, str] | None = None  # A run in another order that had faults, and that order.
-        self._noted: dict[tuple[Topic, Hashable], Complaint] = {}
+        self._noted: dict[Hashable, Complaint] = {}
+        self._has_complained = False  # Of a fault with no excuse.
 
     @property
     def observers(self) -> list[Observer]:
-        return [self.race_check, self]
+        return [*self._race_checks, self]
+
+    def races(self) -> dict[tuple[Any, ...], list[Clash]]:
+        """By their excuses."""
+        clashes: Clashes = self.race_check.races
+        for other in self._race_checks[1:]:
+            clashes = clashes | other.races
+        races: dict[tuple[Any, ...], list[Clash]] = {}
+        for clash in clashes.values():
+            races.setdefault(self._pardon.of_race(self.setup, clash) if self._pardon else (), []).append(clash)
+        return races
 
     @property
     def has_faults(self) -> bool:
-        return bool(self.race_check.races) or any(each.topic in _FAULTS for each in self.complaints)
+        """With no excuse."""
+        return self._has_complained or () in self.races()
+
+    def overlooks(self, origin: Origin | None = None) -> bool:
+        if origin is None:
+            return not self._has_complained
+        return bool(self._pardon and self._pardon.of_origin(self.setup, origin))
 
     def learn_from(self, other: "Checker", order: str) -> None:
         """Takes over what a run of the same launch in another order has shown."""
         for complaint in other.complaints:
             if complaint.topic is Topic.WAITS_FOR_LATER_BLOCK:
                 self.waits_for_later_block(complaint.event)
-        if other.has_faults:
+        if other.has_faults or (other.races() and not self.races()):
             self.hidden = other, order
 
     def begin(self, setup: Setup) -> None:
@@ -67,11 +121,14 @@ class Checker(Observer):
 
     def _note(self, topic: Topic, event: Any, count: int, *keys: Hashable) -> Complaint:
         """Events are one bug if they share any key."""
-        complaint = next((self._noted[topic, key] for key in keys if (topic, key) in self._noted), None)
+        excuse = self._pardon.of_fault(self.setup, topic, event) if self._pardon and topic in _FAULTS else ()
+        self._has_complained |= topic in _FAULTS and not excuse
+        keys = tuple((topic, excuse, key) for key in keys)
+        complaint = next((self._noted[key] for key in keys if key in self._noted), None)
         if complaint is None:
-            self.complaints.append(complaint := Complaint(topic, event))
+            self.complaints.append(complaint := Complaint(topic, event, excuse=excuse))
         for key in keys:
-            self._noted.setdefault((topic, key), complaint)
+            self._noted.setdefault(key, complaint)
         complaint.count += count
         return complaint
 
@@ -100,7 +157,7 @@ class Checker(Observer):
         complaint.origins.add(source)
 
     def stall(self, stall: Stall) -> None:
-        self._note(Topic.STALL, stall, 0)
+        self._note(Topic.STALL, stall, 0, (stall.trouble, *(place.instruction for place in stall.places)))
 
     def waits_for_later_block(self, place: Place) -> None:
         self._note(Topic.WAITS_FOR_LATER_BLOCK, place, 0, None)

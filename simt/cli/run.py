@@ -1,18 +1,14 @@
 """`simt run`: an unmodified numba.cuda script, or a CUDA C++ program, on the simulator."""
 
 import argparse
-import atexit
 import os
 import signal
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 
-from simt.dropin.launches import Launcher
+from simt.dropin.launches import Launcher, take_charge
+from simt.dropin.options import add_options, settings_of
 from simt.dropin.script import report, run_script
 from simt.errors import SimtError
-from simt.machine.schedules import Random, Schedule, WarpByWarp
-from simt.runtime import hooks
 
 _CPP_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx")
 _PROGRAM_HEADS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZx\0")  # As zig links them for Linux, macOS and Windows.
@@ -20,10 +16,7 @@ _PROGRAM_HEADS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZx\0")  # As zig links the
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print an uncaught fault as one line of JSON on stdout")
-    parser.add_argument(
-        "--schedule", choices=("warp", "random"), help="run one warp at a time, or lanes in a random order"
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random schedule, which it selects")
+    add_options(parser.add_argument, "--")
     parser.add_argument("-m", dest="as_module", action="store_true", help="SCRIPT is a module's name, as in python -m")
     for flag, value in (("-I", "FOLDER"), ("-D", "NAME[=VALUE]"), ("-std", "c++17|c++20")):
         parser.add_argument(flag, action="append", default=[], metavar=value, help="for a .cu file, as for nvcc")
@@ -33,22 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def chosen_schedule(args: argparse.Namespace) -> Schedule | None:
-    if args.seed is not None and (args.schedule == "warp" or args.seed < 0):
-        raise SimtError("--seed takes a number from 0 up, and goes only with --schedule random.")
-    if args.schedule == "random" or args.seed is not None:
-        return Random(args.seed or 0)
-    return WarpByWarp() if args.schedule else None
+def launcher_for(args: argparse.Namespace, script: str) -> Launcher:
+    folders = [Path.cwd()] if args.as_module else [Path(script).resolve().parent, Path.cwd()]
+    return take_charge(settings_of(args, folders))
 
 
 def execute(args: argparse.Namespace) -> int:
     script, *words = args.command[1:] if args.command[0] == "--" else args.command
-    # The script's threads and exit handlers may still launch kernels after its last line.
-    until_exit = ExitStack()
-    atexit.register(until_exit.close)
-    launcher = Launcher(_print_advice, chosen_schedule(args))
-    until_exit.enter_context(hooks.intercept(launcher))
-    until_exit.enter_context(hooks.reviewing(launcher.review))
+    launcher_for(args, script)
     return run_file(args, script, words)
 
 
@@ -77,7 +62,3 @@ def _is_cpp(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(4) in _PROGRAM_HEADS
-
-
-def _print_advice(heading: str, text: str) -> None:
-    print(f"advice: {text}\n", file=sys.stderr)

@@ -67,7 +67,7 @@ def execute(args: argparse.Namespace) -> int:
     output = args.output
     destination = None if output is None else check_destination(output).absolute()  # The script may change folder.
 
-    session = Session(args, run_command.chosen_schedule(args), prints=destination is None)
+    session = Session(args, run_command.launcher_for(args, script).schedule, prints=destination is None)
     with hooks.intercept(session):
         status = run_command.run_file(args, script, words)
     if not session.runs:
@@ -136,7 +136,7 @@ class Session:
             outcome, exception = Outcome(run.findings, run.advice), run.exception
         else:
             inputs = launch.snapshot(args)
-            outcome, exception = attempt(launch, args, self._schedule, ())
+            outcome, exception = attempt(launch, args, self._schedule, (), rules=hooks.rules)
             if (outcome.findings or exception) and not any(run.findings or run.error for run in self.runs):
                 with contextlib.redirect_stdout(io.StringIO()):  # The kernel has printed once already.
                     run = self._trace(launch, inputs)
@@ -150,7 +150,7 @@ class Session:
         total = launch.geometry.blocks
         parts = [range(part.start, min(part.stop, total)) for part in self._options.blocks or ()]
         blocks = chain(*parts) if any(parts) else None
-        return trace_on(launch, args, self._schedule, blocks, self._options.max_steps)
+        return trace_on(launch, args, self._schedule, blocks, self._options.max_steps, hooks.rules)
 
     def _keep(self, run: Trace) -> Trace:
         self.runs.append(run)

@@ -12,12 +12,13 @@ from simt.errors import SimtError
 from simt.machine.events import Observer
 from simt.machine.schedules import Lockstep, Schedule
 from simt.reports.findings import Outcome
+from simt.reports.rules import Rules
 from simt.runtime.kernel import Kernel, Launch
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bounded(Launch):
-    """It keeps to a puzzle's step budget and prints nothing, whichever tool runs it."""
+    """It keeps to a puzzle's step budget, prints nothing and obeys no rule, whichever tool runs it."""
 
     steps: int
 
@@ -32,6 +33,7 @@ class Bounded(Launch):
         observers: Sequence[Observer] = (),
         step_limit: int | None = None,
         quiet: bool = False,
+        rules: Rules | None = None,
     ) -> Outcome:
         in_step = schedule is None or isinstance(schedule, Lockstep)
         return super().run(args, schedule, observers, self.steps * (1 if in_step else STEPS_FOR_OTHER_ORDERS), True)

@@ -1,39 +1,95 @@
 """What `simt run` and `pytest --simt` share: how they run a program's launches, and how they word its errors."""
 
+import atexit
 import contextlib
 import pkgutil
+import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from simt.dropin.options import Settings
+from simt.dropin.tally import Fate, Tally, counted
 from simt.errors import SimtError
-from simt.reports.findings import Outcome
+from simt.machine.schedules import Random, Schedule, WarpByWarp
+from simt.python.serving.workers import calling_in_workers
+from simt.reports.findings import Finding, Outcome
+from simt.reports.rules import WARN, Rule, Rules
+from simt.runtime import hooks
 from simt.runtime.kernel import Launch
 
 _PACKAGE = Path(__file__).parents[1]
+_SCHEDULES: dict[str, Callable[[int], Schedule | None]] = {
+    "lockstep": lambda seed: None,
+    "warp": lambda seed: WarpByWarp(),
+    "random": Random,
+}
 
 
 class Launcher:
-    """For `hooks.intercept`: runs each launch under one schedule, and passes on advice once per kind and place."""
+    """Runs each launch as the settings say, and keeps the tally. `tell` hears of each warning and advice once."""
 
-    def __init__(self, advise: Callable[[str, str], object], schedule: Any = None) -> None:
-        """`advise` is given a heading that identifies the advice, and its text."""
-        self.advise = advise
-        self.schedule = schedule
-        self._advised: set[str] = set()
+    def __init__(self, settings: Settings, tell: Callable[[str], object] = lambda text: None) -> None:
+        self.settings, self.tally, self._tell = settings, Tally(), tell
+        self.schedule = _SCHEDULES[settings.schedule or "lockstep"](settings.seed or 0)
+        self.rules = Rules([*map(Rule.parse, settings.ignore)], settings.warn, self._passed)
 
-    def __call__(self, launch: Launch, args: Sequence[Any]) -> Any:
-        return self.review(launch.run(args, schedule=self.schedule))
+    @contextlib.contextmanager
+    def in_charge(
+        self, launch: hooks.Interceptor | None = None, review: hooks.Reviewer | None = None
+    ) -> Iterator[None]:
+        """Of this process, and of the workers that it starts. The arguments may wrap its own two methods."""
+        with (
+            hooks.obeying(self.rules),
+            hooks.intercept(launch or self),
+            hooks.reviewing(review or self.review),
+            calling_in_workers(partial(take_charge, self.settings, quiet=True)),
+        ):
+            yield
 
-    def review(self, outcome: Outcome) -> Outcome:
-        """For `hooks.reviewing`."""
+    def __call__(self, launch: Launch, args: Sequence[Any]) -> Outcome:
+        outcome = launch.run(args, self.schedule, rules=self.rules)
+        self.tally.launches += 1
+        return self.review(outcome, launch.kernel.name)
+
+    def review(self, outcome: Outcome, kernel: str = "") -> Outcome:
         for advice in outcome.advice:
-            heading = " ".join([advice.kind, *sorted({str(site.span) for site in advice.sites})])
-            if heading not in self._advised:
-                self._advised.add(heading)
-                self.advise(heading, str(advice))
+            if self.tally.note(Fate.ADVISED, "", advice):
+                self._tell(f"advice: {advice}")
+        for finding in outcome.findings:
+            if self.rules.excuse_of(finding, kernel):
+                finding.why += " No rule can let this one through."
         return outcome
+
+    def _passed(self, kernel: str, finding: Finding) -> None:
+        fate = Fate.WARNED if WARN in finding.excuse else Fate.IGNORED
+        if self.tally.note(fate, kernel, finding) and fate is Fate.WARNED:
+            self._tell(f"warning: {f'in kernel {kernel}, ' * bool(kernel)}{finding}")
+
+    def take_tally(self) -> Tally:
+        """All since the last was taken."""
+        tally, self.tally = self.tally, Tally()
+        tally.comments = [rule.text for rule in self.rules.comments_met]
+        return tally
+
+
+def take_charge(settings: Settings, quiet: bool = False) -> Launcher:
+    """For as long as the process lives, since its threads and exit handlers may launch kernels to the last."""
+    launcher, until_exit = Launcher(settings, lambda text: print(f"{text}\n", file=sys.stderr)), contextlib.ExitStack()
+    atexit.register(until_exit.close)
+    if not quiet:
+        until_exit.callback(_sum_up, launcher)
+    until_exit.enter_context(launcher.in_charge())
+    return launcher
+
+
+def _sum_up(launcher: Launcher) -> None:
+    tally = launcher.take_tally()
+    warned = [f"went on after {counted(len(tally.of(Fate.WARNED)), 'fault')}"] * bool(tally.of(Fate.WARNED))
+    for line in (*warned, *tally.on_rules(launcher.settings.ignore)):
+        print(line if line.startswith(" ") else f"simt: {line}", file=sys.stderr)
 
 
 def _is_simt(filename: str) -> bool:

@@ -73,8 +73,7 @@ class Addressing:
         for flags in outside:
             good = good & ~flags
         if any_of(bad := ~good & (undefined == 0)):
-            wave.machine.note_fault()
-            wave.machine.tell("out_of_bounds", self._bad_index(group, bad))
+            wave.machine.fault("out_of_bounds", self._bad_index(group, bad))
         numbers, good, position = lanes.flat(group[self._buffer]), lanes.flat(good), lanes.flat(position)
         for number in np.unique(numbers[good]).tolist():
             view = self.aim(View(), wave, number)
@@ -123,9 +122,8 @@ class Addressing:
             stray = (buffer.bytes[first] != IN_USE) | (buffer.bytes[first + self._width - 1] != IN_USE)
         for problem, flags in (("outside_allocation", stray), ("misaligned", position % self._multiple != 0)):
             if any_of(bad := good & flags):
-                wave.machine.note_fault()
                 culprits, byte = group.lanes.where(bad)[0], int(position[bad][0]) * self.instruction.unit
-                wave.machine.tell(problem, wave.event(BadAddress, culprits, self.instruction, buffer, number, byte))
+                wave.machine.fault(problem, wave.event(BadAddress, culprits, self.instruction, buffer, number, byte))
                 good = good & ~bad
         return good
 

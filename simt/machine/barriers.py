@@ -43,7 +43,7 @@ class Barriers:
             return
         for arrived in self._arrived.values():
             if any_of(divided := gathered & (arrived > 0) & (arrived < alive)):
-                wave.machine.stop(Trouble.DIFFERENT_BARRIERS, self.places(int(divided.argmax())))
+                wave.machine.balk(Trouble.DIFFERENT_BARRIERS, self.places(int(divided.argmax())))
         for pc, arrived in list(self._arrived.items()):
             instruction = self._instruction(pc)
             ready = arrived.sum() == wave.alive if instruction.whole_grid else any_of(gathered & (arrived > 0))
@@ -97,4 +97,4 @@ class Barriers:
             in_block = blocks == blocks[apart.argmax()]
             behind = in_block & (trips == trips[in_block].min())
             parts = (lanes.where(flags)[0] for flags in (behind, in_block & ~behind))
-            wave.machine.stop(Trouble.DIFFERENT_TRIPS, [wave.event(Place, part, instruction) for part in parts])
+            wave.machine.balk(Trouble.DIFFERENT_TRIPS, [wave.event(Place, part, instruction) for part in parts])

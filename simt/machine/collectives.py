@@ -39,7 +39,8 @@ class Collectives:
             if any_of(outsiders := mask & warps.bit == 0):
                 culprits, key = lanes.where(outsiders)
                 place = wave.event(Place, culprits, instruction, True, int(lanes.flat(mask)[key[0]]))
-                wave.machine.stop(Trouble.CALLER_NOT_IN_MASK, [place])
+                wave.machine.balk(Trouble.CALLER_NOT_IN_MASK, [place])
+                mask = mask | warps.peers(mask)  # Those that came with one mask take part together.
             self._last_partial = lanes.place(mask | (pc << 32), self._last_partial)
             if any_of(mask & warps.existing & ~warps.peers(mask)):
                 return False

@@ -165,6 +165,7 @@ class Stall(NamedTuple):
     trouble: Trouble
     places: Sequence[Place]
     blocks_started: int
+    can_go_on: bool = False
 
 
 class Observer:
@@ -228,4 +229,8 @@ class Observer:
         """These lanes cannot go on until a block that has not started does."""
 
     def stall(self, stall: Stall) -> None:
-        """The lanes cannot go on, and the launch stops."""
+        """The launch stops, unless it can go on and an observer overlooks this."""
+
+    def overlooks(self, origin: Origin | None = None) -> bool:
+        """Whether the user knows of all the faults so far; or else, of all that this undefined value may cause."""
+        return False

@@ -66,7 +66,7 @@ class Machine:
         self.access_watchers = [each for each in observers if type(each).access is not Observer.access]
         self.step_listeners = [each.step for each in observers if each.watches_steps]
         self.is_large = geometry.blocks * geometry.threads >= _LARGE_LAUNCH
-        self.origins = Origins()
+        self.origins = Origins(observers)
         self.time = 0
         self.steps = 0
         self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
@@ -231,10 +231,17 @@ class Machine:
             self.next_checkpoint = min(self.next_checkpoint, self._step_limit + 1)
         self.tell("progress", Progress(self.blocks_done, self.steps))
 
-    def note_fault(self) -> None:
-        """After a bad index or an undefined value the launch goes on, but not for long."""
-        if self._give_up_at is None:
+    def fault(self, method: str, event: object) -> None:
+        """After a bad index or an undefined value the launch goes on, but not for long unless that is overlooked."""
+        self.tell(method, event)
+        if self._give_up_at is None and not any(each.overlooks() for each in self.observers):
             self._give_up_at = self.steps + _STEPS_AFTER_A_FAULT
+
+    def balk(self, trouble: Trouble, places: Sequence[Place]) -> None:
+        """Stops at what a GPU may get past, unless that is overlooked."""
+        self.tell("stall", Stall(trouble, places, self._blocks_started, can_go_on=True))
+        if not any(each.overlooks() for each in self.observers):
+            raise _Stopped
 
     def stop(self, trouble: Trouble, places: Sequence[Place]) -> NoReturn:
         if self._give_up_at is None or trouble is not Trouble.STATE_REPEATS:  # A hang may only follow from the fault.

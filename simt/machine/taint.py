@@ -1,16 +1,19 @@
 """Undefined values. Each carries a code that says where it came from, until it decides something."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.instructions import Instruction, Locate, Move, Register, Select
 from simt.ir.values import TRUE, LaneValues, uniform
-from simt.machine.events import BadIndex, Origin, UndefinedUse, Use
+from simt.machine.events import BadIndex, Observer, Origin, UndefinedUse, Use
 from simt.machine.lanes import any_of
 from simt.machine.registers import DEFINED, Group
 
 _DETAIL_BITS = 40
 _HALF = 1 << (_DETAIL_BITS - 1)
+_PRESSING = 1 << 20  # Added to the number of an origin that nobody overlooks, so that it wins where two meet.
 
 # What a faulty load returns. That fault is reported already, so nothing that follows from it is.
 POISON = uniform(1)
@@ -19,20 +22,22 @@ POISON = uniform(1)
 class Origins:
     """Turns origins into codes and back. A code is a number in this table, with the detail in its low bits."""
 
-    def __init__(self) -> None:
+    def __init__(self, observers: Sequence[Observer]) -> None:
+        self._observers = observers
         self._numbers: dict[Origin, int] = {}
         self._origins: list[Origin] = []
 
     def code(self, origin: Origin, detail: LaneValues = DEFINED, where: LaneValues = TRUE) -> LaneValues:
         if origin not in self._numbers:
             self._origins.append(origin)
-            self._numbers[origin] = len(self._origins)
+            is_pressing = not any(each.overlooks(origin) for each in self._observers)
+            self._numbers[origin] = len(self._origins) + _PRESSING * is_pressing
         detail = np.minimum(np.maximum(detail, -_HALF), _HALF - 1)
         return (detail + ((self._numbers[origin] << _DETAIL_BITS) + _HALF)) * where
 
     def __getitem__(self, code: int) -> Origin:
         number, detail = divmod(code, 1 << _DETAIL_BITS)
-        return self._origins[number - 1]._replace(detail=detail - _HALF)
+        return self._origins[number % _PRESSING - 1]._replace(detail=detail - _HALF)
 
 
 def combined(group: Group, registers: tuple[Register, ...]) -> LaneValues:
@@ -68,12 +73,12 @@ def report(group: Group, instruction: Instruction, use: Use, taint: LaneValues) 
     """Tells the observers if any lane's value is undefined."""
     if taint is DEFINED or not any_of(taint > POISON):
         return
-    wave, (lanes, chosen) = group.wave, group.lanes.where(taint > POISON)
+    pressing = taint >= _PRESSING << _DETAIL_BITS
+    wave, (lanes, chosen) = group.wave, group.lanes.where(pressing if any_of(pressing) else taint > POISON)
     origin = wave.machine.origins[int(group.lanes.flat(taint)[chosen[0]])]
-    wave.machine.note_fault()
     if isinstance(source := origin.instruction, Locate):
         on_axis = [axis == origin.axis for axis in range(source.axes)]
         index, shape = (tuple(value if on else None for on in on_axis) for value in (origin.detail, origin.extent))
-        wave.machine.tell("out_of_bounds", wave.event(BadIndex, lanes, source, index, shape))
+        wave.machine.fault("out_of_bounds", wave.event(BadIndex, lanes, source, index, shape))
     else:
-        wave.machine.tell("undefined_use", wave.event(UndefinedUse, lanes, instruction, use, origin))
+        wave.machine.fault("undefined_use", wave.event(UndefinedUse, lanes, instruction, use, origin))

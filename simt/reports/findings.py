@@ -60,6 +60,7 @@ class Finding:
     index: tuple[int, ...] | None = None
     more_lines: set[int] = field(default_factory=set)
     stops_a_gpu: bool = False  # Most faults go unnoticed there.
+    excuse: tuple[Any, ...] = ()  # The rules that let it through.
 
     @property
     def lines(self) -> list[int]:

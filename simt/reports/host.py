@@ -9,6 +9,7 @@ from simt.checks.host import Call, HostPlace, Stream
 from simt.checks.streams.check import StreamRace, Use
 from simt.machine.memory import indices_at
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
+from simt.reports.rules import Rules
 from simt.source import Source, Span
 
 _UNKNOWN_LINE = Span(Source("<host>", "the host's code", 0, ("(its source cannot be read)",)), 0, 0, 0)
@@ -41,12 +42,15 @@ CPP_HOST = HostSpelling(
 )
 
 
-def stream_findings(races: Sequence[StreamRace], spelling: HostSpelling) -> list[Finding]:
+def stream_findings(
+    races: Sequence[StreamRace], spelling: HostSpelling, rules: Rules | None, kernel: str = ""
+) -> list[Finding]:
     """One for each earlier line that the latest call races with."""
-    findings: dict[str, Finding] = {}
+    findings: dict[object, Finding] = {}
     for race in races:
         finding = _stream_finding(race, spelling)
-        findings.setdefault(str(finding.sites[0].span), finding)
+        finding.excuse = rules.excuse_of(finding, kernel) if rules else ()
+        findings.setdefault((str(finding.sites[0].span), finding.excuse), finding)
     return list(findings.values())
 
 

@@ -65,8 +65,12 @@ _TOO_MANY_BLOCKS = (
 )
 
 
+def kind_of_stall(stall: Stall) -> Kind:
+    return _LESSONS[stall.trouble][0]
+
+
 def stall_finding(scene: Scene, stall: Stall) -> Finding:
-    trouble, places, started = stall
+    trouble, places, started, _ = stall
     kind, summary, why, fix = _LESSONS[trouble]
     if trouble is Trouble.STATE_REPEATS and scene.setup.analysis.polls:
         fix = _NEVER_SIGNALLED if started == scene.setup.geometry.blocks else f"{_NEVER_SIGNALLED} {_TOO_MANY_BLOCKS}"

@@ -27,18 +27,19 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
 
 def outcome_of(checker: Checker, language: Language) -> Outcome:
     scene, outcome = Scene(checker.setup, language), Outcome([], [])
-    races, same_values = [*checker.race_check.races.values()], [*checker.race_check.same_value_stores.values()]
-    racing = {clash.first.instruction for clash in races}
+    races, same_values = checker.races(), [*checker.race_check.same_value_stores.values()]
     for complaint in checker.complaints:
         # A read that races with the write it wanted finds the cell unwritten. The race is the bug.
+        racing = {clash.first.instruction for clash in races.get(complaint.excuse, ())}
         if not (complaint.origins and complaint.origins <= racing):
             finding = _explained(scene, complaint)
             (outcome.findings if isinstance(finding.kind, Kind) else outcome.advice).append(finding)
-    if races:
-        outcome.findings.extend(race_findings(scene, races, same_values))
+    for excuse, clashes in races.items():
+        outcome.findings.extend(replace(each, excuse=excuse) for each in race_findings(scene, clashes, same_values))
         outcome.findings.sort(key=_place_in_report)
     if same_values:
-        raced = {(clash.buffer, touch.instruction) for clash in races for touch in (clash.first, clash.second)}
+        clashes = [clash for each in races.values() for clash in each]
+        raced = {(clash.buffer, touch.instruction) for clash in clashes for touch in (clash.first, clash.second)}
         faulty = {site.span for finding in outcome.findings for site in finding.sites}
         harmless = [
             clash
@@ -65,6 +66,7 @@ def _explained(scene: Scene, complaint: Complaint) -> Finding:
     finding = _EXPLANATIONS[complaint.topic](scene, complaint.event)
     finding.count = complaint.count or finding.count
     finding.more_lines |= complaint.lines
+    finding.excuse = complaint.excuse
     return finding
 
 

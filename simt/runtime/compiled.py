@@ -14,6 +14,7 @@ from simt.machine.events import Observer
 from simt.machine.geometry import Geometry
 from simt.machine.schedules import Random, Schedule
 from simt.machine.steps import Executable
+from simt.reports.rules import Rule, comments_in
 
 
 class Compiled:
@@ -23,6 +24,10 @@ class Compiled:
         self.static_bytes = Counter[Space]()
         for allocation in program.allocations:
             self.static_bytes[allocation.space] += allocation.size or 0
+
+    @cached_property
+    def comments(self) -> list[Rule]:
+        return comments_in(self.program)
 
     @cached_property
     def quick(self) -> Executable:

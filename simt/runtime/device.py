@@ -145,7 +145,8 @@ class Device(AddressBook):
             advice = [each for array in arguments.outputs for each in self._bring_back(array)]
             if awaited := arguments.awaited(stream):
                 self._wait(lambda observer: observer.synchronized(awaited))
-            return checker, Outcome(stream_findings(self._streams.take_races(), host_spelling()), advice)
+            races = self._streams.take_races()
+            return checker, Outcome(stream_findings(races, host_spelling(), job.rules, name), advice)
 
     def _tell_copy(self, call: Call, target: DeviceArray | None, source: DeviceArray | None) -> None:
         for observer in self.observers:
@@ -161,7 +162,7 @@ class Device(AddressBook):
     def _conclude(self, advice: Sequence[Finding] = ()) -> None:
         """Ends a call that is no launch."""
         if (races := self._streams.take_races()) or advice:
-            outcome = hooks.review(Outcome(stream_findings(races, host_spelling()), list(advice)))
+            outcome = hooks.review(Outcome(stream_findings(races, host_spelling(), hooks.rules), list(advice)))
             if outcome.findings:
                 with at_callers_line:
                     raise KernelFault("", outcome.findings, outcome.advice)

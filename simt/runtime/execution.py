@@ -15,8 +15,10 @@ from simt.machine.machine import Machine
 from simt.machine.memory import Buffer, NamedArray
 from simt.machine.schedules import Lockstep, Schedule
 from simt.machine.steps import Executable
+from simt.reports.excuses import Excuses
 from simt.reports.language import Language
 from simt.reports.naming import Scene
+from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
 from simt.runtime.arguments import Arguments
 from simt.runtime.compiled import Compiled
@@ -34,6 +36,7 @@ class Job(NamedTuple):
     schedule: Schedule
     step_limit: int | None
     quiet: bool
+    rules: Rules | None
 
 
 class Console(Observer):
@@ -84,9 +87,13 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     }
     written = {array.buffer for register, array in arrays.items() if register in analysis.written}
     arguments.upload(written)
+    excuses = None
+    if job.rules and ((comments := job.compiled.comments) or job.rules.has_general):
+        job.rules.comments_met.update(dict.fromkeys(comments))
+        excuses = Excuses(job.rules, program.name, job.language, any(rule.kind == "race" for rule in comments))
 
     def run(executable: Executable, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
-        checker = Checker()
+        checker = Checker(excuses)
         memory = arguments.scalars, buffers, [*arrays.values()]
         machine = Machine(
             executable, job.geometry, *memory, job.schedule, [*checker.observers, *observers], job.step_limit
@@ -113,7 +120,7 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
         with suppress(StepLimitError):
             checker.learn_from(run(job.compiled.quick, copied(start), again, ()), str(order))
-        if checker.hidden:
+        if checker.hidden and checker.hidden[0].has_faults:
             break
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:

@@ -5,6 +5,7 @@ from typing import Any
 from simt.checks.costs import CostCounter, Costs
 from simt.errors import ArgumentError
 from simt.reports.findings import KernelFault
+from simt.runtime import hooks
 from simt.runtime.kernel import Kernel, Launch
 
 
@@ -18,7 +19,7 @@ def require_launch(launch: Any, caller: str) -> Launch:
 def costs(launch: Launch, *args: Any) -> Costs:
     """Launches the kernel as usual, and counts what each line would cost a GPU."""
     counter = CostCounter()
-    outcome = require_launch(launch, "costs").run(args, observers=[counter])
+    outcome = require_launch(launch, "costs").run(args, observers=[counter], rules=hooks.rules)
     if outcome.findings:
         raise KernelFault(launch.kernel.name, outcome.findings, outcome.advice)
     return counter.costs

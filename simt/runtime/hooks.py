@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from simt.reports.rules import Rules
 from simt.runtime.callers import called_from, host_place, host_spelling
 
 if TYPE_CHECKING:
@@ -14,6 +15,17 @@ Interceptor = Callable[["Launch", Sequence[Any]], "Outcome"]
 Reviewer = Callable[["Outcome"], "Outcome"]
 _interceptors: list[Interceptor] = []
 _reviewers: list[Reviewer] = []
+rules = Rules()  # Those of the user's own calls. The grader asks for none.
+
+
+@contextmanager
+def obeying(chosen: Rules) -> Iterator[None]:
+    global rules
+    usual, rules = rules, chosen
+    try:
+        yield
+    finally:
+        rules = usual
 
 
 @contextmanager
@@ -28,7 +40,7 @@ def intercept(interceptor: Interceptor) -> Iterator[None]:
 
 def run(launch: "Launch", args: Sequence[Any]) -> "Outcome":
     if not _interceptors:
-        return launch.run(args)
+        return launch.run(args, rules=rules)
     with called_from(host_place(), host_spelling()):  # Or a report would name the interceptor's line.
         return _interceptors[-1](launch, args)
 
@@ -44,4 +56,5 @@ def reviewing(reviewer: Reviewer) -> Iterator[None]:
 
 
 def review(outcome: "Outcome") -> "Outcome":
+    outcome = rules.sift("", outcome)
     return _reviewers[-1](outcome) if _reviewers else outcome

@@ -12,6 +12,7 @@ from simt.machine.geometry import Geometry, Thread
 from simt.machine.schedules import Lockstep, Schedule
 from simt.reports.findings import KernelFault, Outcome
 from simt.reports.language import Language
+from simt.reports.rules import Rules
 from simt.reports.verdict import outcome_of
 from simt.runtime import hooks
 from simt.runtime.arguments import Arguments
@@ -109,14 +110,18 @@ class Launch:
         observers: Sequence[Observer] = (),
         step_limit: int | None = None,
         quiet: bool = False,
+        rules: Rules | None = None,
     ) -> Outcome:
-        """Returns the findings instead of raising them. `quiet` drops what the kernel prints."""
+        """Returns the findings instead of raising them. `quiet` drops what the kernel prints.
+
+        Without `rules`, not even a comment lets a finding through.
+        """
         kernel, geometry = self.kernel, self.geometry
         with at_callers_line:
             compiled, arguments = self._bound(args)
             if isinstance(args, Snapshot):
                 arguments.stand_in(args.stand_ins)
-            job = Job(compiled, kernel.language, geometry, arguments, schedule or _LOCKSTEP, step_limit, quiet)
+            job = Job(compiled, kernel.language, geometry, arguments, schedule or _LOCKSTEP, step_limit, quiet, rules)
             checker, outside = DEVICE.launch(job, observers, None if isinstance(args, Snapshot) else self.stream)
             if failure := checker.failure:
                 assert failure.instruction.error
@@ -124,7 +129,8 @@ class Launch:
                 error.add_note(failure.instruction.span.quote())
                 raise error
             inside = outcome_of(checker, kernel.language)
-            return Outcome(outside.findings + inside.findings, inside.advice + outside.advice)
+            outcome = Outcome(outside.findings + inside.findings, inside.advice + outside.advice)
+            return rules.sift(kernel.name, outcome) if rules and any(outcome) else outcome
 
     def snapshot(self, args: Sequence[Any]) -> Snapshot:
         """Copies of the arguments, and of all other device memory that the kernel can reach."""

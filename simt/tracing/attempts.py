@@ -6,6 +6,7 @@ from typing import Any
 from simt.machine.events import Observer, Setup
 from simt.machine.schedules import Schedule
 from simt.reports.findings import Outcome
+from simt.reports.rules import Rules
 from simt.runtime.kernel import Launch
 
 
@@ -17,12 +18,17 @@ class _Start(Observer):
 
 
 def attempt(
-    launch: Launch, args: Sequence[Any], schedule: Schedule | None, observers: Sequence[Observer], quiet: bool = False
+    launch: Launch,
+    args: Sequence[Any],
+    schedule: Schedule | None,
+    observers: Sequence[Observer],
+    quiet: bool = False,
+    rules: Rules | None = None,
 ) -> tuple[Outcome, Exception | None]:
     """A launch that is refused before it begins has nothing to show, and still raises."""
     start = _Start()
     try:
-        return launch.run(args, schedule, [*observers, start], quiet=quiet), None
+        return launch.run(args, schedule, [*observers, start], quiet=quiet, rules=rules), None
     except Exception as exception:
         if not start.has_begun:
             raise

@@ -10,6 +10,7 @@ from simt.errors import ArgumentError
 from simt.machine.geometry import Geometry
 from simt.machine.schedules import Lockstep, Schedule
 from simt.reports.findings import Kind
+from simt.reports.rules import Rules
 from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
 from simt.runtime.snapshots import Snapshot, copied
@@ -48,6 +49,7 @@ def trace_on(
     schedule: Schedule | None = None,
     blocks: Any = None,
     max_steps: int = MAX_STEPS,
+    rules: Rules | None = None,
 ) -> Trace:
     """As `trace`, but an exception that ends the kernel, such as a failed assertion's, is returned in the trace too."""
     geometry = launch.geometry
@@ -60,7 +62,8 @@ def trace_on(
 
     inputs, counter, recorder = launch.snapshot(args), CostCounter(), Recorder(chosen, max_steps)
     in_lockstep = isinstance(schedule, Lockstep)
-    (findings, advice), exception = attempt(launch, args, schedule, [recorder, counter] if in_lockstep else [recorder])
+    observers = [recorder, counter] if in_lockstep else [recorder]
+    (findings, advice), exception = attempt(launch, args, schedule, observers, rules=rules)
     if not in_lockstep:
         attempt(launch, copied(inputs), Lockstep(), [counter], quiet=True)
 
@@ -69,7 +72,7 @@ def trace_on(
     if blocks is None and (missed := [block for block in dict.fromkeys(named) if block not in chosen]):
         chosen = sorted(chosen + missed[:_NAMED_BLOCKS])
         recorder = Recorder(chosen, max_steps)
-        attempt(launch, copied(inputs), schedule, [recorder], quiet=True)  # A schedule gives the same run every time.
+        attempt(launch, copied(inputs), schedule, [recorder], True, rules)  # A schedule gives the same run every time.
 
     language = launch.kernel.language
     run = Trace(

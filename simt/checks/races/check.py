@@ -1,8 +1,10 @@
 """The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +47,8 @@ Clashes = dict[tuple[int, Indexed, Indexed], Clash]
 
 
 class RaceCheck(Observer):
-    def __init__(self) -> None:
+    def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None) -> None:
+        self._leaves_out = leaves_out and cache(leaves_out)
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
         # For each instruction that only a hand-off put before another: its last and first such pair of threads.
@@ -101,6 +104,8 @@ class RaceCheck(Observer):
         instruction, histories = access.instruction, self._histories
         kind, clock = ATOMIC if instruction in self._flags else _KINDS[type(instruction)], self._clocks[access.batch]
         history = histories[access.buffer] if access.buffer in histories else self._first_touch(access)
+        if self._leaves_out and self._leaves_out(instruction):
+            history = None
         if self._handoffs and instruction.volatile and isinstance(instruction, Load):
             clock = self._clocks[access.batch] = clock.renewed()
             self._handoffs.volatile_load(access)

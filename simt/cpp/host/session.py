@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from simt.cpp.build import Unit
@@ -21,7 +22,8 @@ from simt.cpp.host.process import Ended, Message, Process
 from simt.cpp.host.streams import Streams
 from simt.cpp.host.symbols import Symbols
 from simt.errors import SimtError
-from simt.reports.findings import KernelFault, Site
+from simt.reports.findings import KernelFault, Outcome, Site
+from simt.runtime import hooks
 from simt.runtime.device import DEVICE
 
 _FROM_THE_LAYER = ("start", "launch", "register_kernel", "register_variable", "registered")
@@ -91,7 +93,8 @@ class Session:
 
     def _raise_faults(self, error: BaseException | None) -> None:
         """An error that was never read comes first, as the likely cause of the rest."""
-        unread, faults = self._context.errors.findings(), self._context.kernel_faults
+        unread = [replace(each, excuse=hooks.rules.excuse_of(each, "")) for each in self._context.errors.findings()]
+        unread, faults = hooks.rules.sift("", Outcome(unread, [])).findings, self._context.kernel_faults
         if isinstance(error, KernelFault):
             faults, error = [*faults, error], None
         if len(faults) == 1 and not unread:

@@ -8,7 +8,7 @@ from typing import Any
 
 
 @contextmanager
-def calling_in_workers(function: Callable[[], None]) -> Iterator[None]:
+def calling_in_workers(function: Callable[[], object]) -> Iterator[None]:
     """A worker unpickles its preparation data before it imports the main module; this adds a call to that data."""
 
     class Call:
@@ -20,7 +20,7 @@ def calling_in_workers(function: Callable[[], None]) -> Iterator[None]:
         # real numba.cuda, so each worker imports for itself.
         if server := sys.modules.get("multiprocessing.forkserver"):
             server.set_forkserver_preload([])
-        return {**usual(name), "simt": Call()}
+        return {**(data := usual(name)), f"simt {len(data)}": Call()}
 
     usual, spawn.get_preparation_data = spawn.get_preparation_data, with_call
     try:

@@ -74,6 +74,6 @@ def _table_in(file: Path) -> dict[str, Any] | None:
         if key not in _KEYS:
             raise SimtError(f"[tool.simt] in {file} has no setting {key!r}. It takes {', '.join(_KEYS)}.")
         kind, wanted = _KEYS[key]
-        if type(value) is not kind or (kind is list and not all(isinstance(each, str) for each in value)):
+        if type(value) is not kind or (isinstance(value, list) and not all(isinstance(each, str) for each in value)):
             raise SimtError(f"In [tool.simt] of {file}, {key} must be {wanted}, not {value!r}.")
     return table

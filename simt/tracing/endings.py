@@ -41,10 +41,11 @@ class Ending(Observer):
         return buffer.window(offset, shape, strides, dtype), unwritten | spoilt
 
     def differences(self, other: "Ending") -> Iterator[tuple[str, list[int]]]:
-        """The first cell of each array that differs. Two undefined values do not."""
+        """The first cell of each array that differs. An undefined value differs only from a number."""
         for name in self._arrays:
             (ours, ours_undefined), (theirs, theirs_undefined) = self._cells(name), other._cells(name)
-            for index in np.argwhere(differ(ours, theirs) & ~(ours_undefined & theirs_undefined))[:1].tolist():
+            differs = (ours_undefined != theirs_undefined) | (differ(ours, theirs) & ~ours_undefined)
+            for index in np.argwhere(differs)[:1].tolist():
                 yield name, index
 
     def text(self, name: str, index: list[int]) -> str:

@@ -252,13 +252,13 @@ def test_a_witness_does_not_promise_a_number_that_is_undefined():
     def kernel(out):
         s = cuda.shared.array(65, np.float32)
         t = cuda.threadIdx.x
-        s[t] = t
+        s[t] = 0
         if t == 0:
             out[0] = s[63] + s[64]
             out[1] = s[63]
 
     found = simt.witness(kernel[1, 64], np.zeros(2))
-    assert found.difference.startswith("out[1] is 63.0 with all threads in step, but undefined with")
+    assert found.difference.startswith("out[1] is 0.0 with all threads in step, but undefined with")
 
 
 def test_an_order_in_which_an_assertion_fails_is_a_witness():

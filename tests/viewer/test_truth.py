@@ -167,6 +167,14 @@ def test_a_wrong_cell_that_nothing_wrote_is_found_far_into_an_array(show):
     assert screen.shows('.cell.guilty[data-cell="800"]')
 
 
+def test_a_wrong_cell_that_was_only_read_opens_at_its_reader(show):
+    a = np.arange(8.0)
+    run = simt.trace(copy[2, 4], np.zeros(8), a)
+    screen = show(Viewer([run], mismatch=Mismatch("a", a, a + 1, a == 6)))
+    assert screen(".origin .wrong").inner_text() == "a[6] should be 7, but ends as 6"
+    assert "block 1" in screen(".lanes .heading").text_content()
+
+
 def test_a_chapter_shows_only_what_it_has_taught(show):
     @cuda.jit
     def kernel(out, a):

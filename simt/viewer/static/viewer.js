@@ -202,11 +202,13 @@ class Viewer {
     this.visit(effect.step.number, lane, { selection, focus: effect });
   }
 
-  // Follows a cell's last value, from the step that wrote it if one did.
+  // Follows a cell's last value, from the step that wrote it; or else from the last that read it, or from the end.
   visitEnd({ array, cell }) {
-    const { write } = this.run.memory.content(array, cell, 0, Infinity);
+    const { state, write } = this.run.memory.content(array, cell, 0, Infinity);
+    const load = state !== "foreign" && array.accesses.findLast((effect) => effect.cells.includes(cell));
     if (write) this.visitNode(write);
-    else this.goTo(Infinity);
+    else if (load) this.visitNode({ effect: load, place: load.cells.indexOf(cell) });
+    else this.visit(this.run.steps.length - 1, this.run.steps.at(-1).lanes[0], {});
     this.follow({ array, cell });
   }
 

@@ -29,21 +29,21 @@ function brief(value, dtype, room) {
   const number = Number(whole);
   const rounded = range(room - 1, 1).map((digits) => Number(number.toPrecision(digits)));
   const texts = [
-    ...(typeof value === "bigint" ? [] : spellings(number)),
-    ...rounded.reverse().flatMap((each) => spellings(each).map((text) => `≈${text}`)),
+    ...(typeof value === "bigint" ? [] : spellings(number, room)),
+    ...rounded.reverse().flatMap((each) => spellings(each, room).map((text) => `≈${text}`)),
   ];
   return (Number.isFinite(number) && texts.find((text) => text.length <= room)) || "…";
 }
 
-// From the most usual to the shortest: 0.25 and .25, or 125000, 1.25e5 and 125e3.
-function spellings(number) {
+// From the most usual to the shortest: 0.25 and .25, or 125000, 1.25e5 and, where room is tight, 125e3.
+function spellings(number, room) {
   const [mantissa, exponent] = number.toExponential().split("e");
   const decimals = mantissa.split(".")[1]?.length ?? 0;
   return [
     String(number).replace("+", ""),
     String(number).replace(/^(-?)0\./, "$1."),
     `${mantissa}e${Number(exponent)}`,
-    `${mantissa.replace(".", "")}e${exponent - decimals}`,
+    ...(room > MOST_LETTERS ? [] : [`${mantissa.replace(".", "")}e${exponent - decimals}`]),
   ];
 }
 

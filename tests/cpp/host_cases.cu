@@ -37,6 +37,7 @@ int main(int, char **words) {
   CASE(status) return 7;
   CASE(arguments) printf("%s|%s", words[2], words[3]);
   CASE(constructor) SHOW(early);
+  CASE(second_device) return cudaSetDevice(1);
   CASE(order) { say<<<1, 1>>>(1); puts("host 1"); cudaDeviceSynchronize(); puts("host 2"); say<<<1, 1>>>(2); }
 
   CASE(dropped) cudaMemcpy(host, device, 64, cudaMemcpyDeviceToHost);  // dropped

@@ -92,6 +92,11 @@ def test_a_callback_vouches_only_for_the_work_before_it(run_program):
     assert LINES["told"] in finding.lines and finding.summary.startswith("the host and")
 
 
+def test_a_program_that_gives_up_for_want_of_a_second_gpu_is_told_why(run_program):
+    ran = run_program(CASES, "second_device")
+    assert ran.status == 101 and "leaves out several GPUs" in ran.err
+
+
 def test_arguments_reach_main(run_program):
     assert run_program(CASES, "arguments", "é b", "-o").out == "é b|-o"
 

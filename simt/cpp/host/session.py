@@ -57,6 +57,7 @@ class Session:
             if name.startswith("cuda") or name in _FROM_THE_LAYER
         }
         self._calls_after_failure = 0
+        self._wanted_other_device = False
         if any(unit.may_not_block for unit in units):
             DEVICE.expect_non_blocking()
 
@@ -67,12 +68,16 @@ class Session:
             self.process.serve()
         except BaseException as stop:
             error = stop
+        if isinstance(error, KeyboardInterrupt) and not hasattr(error, "__notes__"):
+            error.add_note("The program was interrupted outside its kernels.")
         status = self._close(has_ended=isinstance(error, Ended))
         if isinstance(error, Ended | _Hopeless):
             error = None
             if status < 0 and status != -getattr(signal, "SIGPIPE", 0):
                 error = crashes.HostCrash(f"The program was killed by {signal.Signals(-status).name}.")
         self._raise_faults(error)
+        if status and self._wanted_other_device:
+            print("simt: the program asked for another device, and simt leaves out several GPUs.", file=sys.stderr)
         return status if status >= 0 else 128 - status
 
     def _close(self, has_ended: bool) -> int:
@@ -151,6 +156,7 @@ class Session:
 
     def _refused(self, refusal: Refusal) -> None:
         context, call = self._context, self._context.call
+        self._wanted_other_device |= refusal.code is Code.InvalidDevice
         frames, is_launch = context.frames(), call.name == "launch"
         name = f"the launch of {self._launches.last_kernel}" if is_launch else call.name
         failure = Failure(name, refusal, context.places.span(frames), is_launch)

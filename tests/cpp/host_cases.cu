@@ -45,6 +45,10 @@ int main(int, char **words) {
   CASE(never_used) { cudaError_t code = cudaFree(host); }  // never_used
   CASE(only_set) { cudaError_t code; code = cudaFree(host); }  // only_set
   CASE(launch_cleared) { store<<<1, 0>>>(device, 1); cudaGetLastError(); }  // launch_cleared
+  CASE(timed_too_soon) {
+    float ms;
+    count<<<1, 1>>>(), cudaEventRecord(done), cudaEventElapsedTime(&ms, done, done);  // timed_too_soon
+  }
   CASE(tested) if (cudaFree(host) != cudaSuccess) SHOW(1);
   CASE(tested_by_caller) SHOW(passes_on(host));
   CASE(asked_later) { cudaFree(host); cudaDeviceSynchronize(); SHOW(cudaGetLastError()); }
@@ -77,6 +81,7 @@ int main(int, char **words) {
   CASE(variable_read) { count<<<1, 1>>>(); SHOW(counter); }  // variable_read
   CASE(pinned_read) { cudaMemcpyAsync(pinned, device, 32, cudaMemcpyDefault, s); SHOW(pinned[0]); }  // pinned_read
   CASE(pinned_write) { cudaMemcpyAsync(device, pinned, 32, cudaMemcpyDefault, s); pinned[0] = 0; }  // pinned_write
+  CASE(nudged) { store<<<1, 1>>>(pinned, 1); cudaStreamQuery(0); SHOW(*pinned); }  // nudged
   CASE(other_half) {
     store<<<1, 4, 0, s>>>(managed, 1), store<<<1, 4, 0, t>>>(managed + 4, 2), cudaStreamSynchronize(s);
     for (int i = 0; i < 8; i++) SHOW(managed[i]);  // other_half

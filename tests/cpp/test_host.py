@@ -50,6 +50,7 @@ def test_clean(run_program, case, printed):
         ("only_set", "api", "cudaFree failed"),
         ("launch_cleared", "api", "the launch of store failed.*0 threads"),
         ("assert_unread", "api", "the launch of insist failed with cudaErrorAssert"),
+        ("timed_too_soon", "api", "cudaErrorNotReady.*cudaEventSynchronize"),
         ("device_read", "api", "reads through a device pointer.*byte 4.*allocated it"),
         ("device_in_libc", "api", "reads through a device pointer"),
         ("device_as_result", "api", "writes through a device pointer"),
@@ -61,6 +62,7 @@ def test_clean(run_program, case, printed):
         ("managed_write", "race", "host"),
         ("variable_read", "race", "host"),
         ("pinned_read", "race", "host"),
+        ("nudged", "race", "host"),
         ("pinned_write", "race", "host"),
         ("callback_too_soon", "race", "host"),
         pytest.param(

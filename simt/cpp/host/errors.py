@@ -21,6 +21,7 @@ class Code(IntEnum):
     UnsupportedLimit = 215
     PeerAccessUnsupported = 217
     InvalidResourceHandle = 400
+    NotReady = 600
     IllegalAddress = 700
     PeerAccessNotEnabled = 705
     Assert = 710
@@ -79,7 +80,8 @@ class Errors:
         self._unread: dict[tuple[int, Span | None, Code], Failure] = {}
 
     def failed(self, thread: int, failure: Failure, is_read: bool) -> None:
-        self._last[thread] = failure.refusal.code
+        if failure.refusal.code is not Code.NotReady:
+            self._last[thread] = failure.refusal.code
         if failure.refusal is self.sticky:
             if is_read:
                 self._read_sticky()

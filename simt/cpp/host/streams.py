@@ -20,6 +20,7 @@ _GREATEST_PRIORITY = -5
 class Event:
     is_timed: bool
     time: float | None = None
+    call_behind_work: int | None = None  # The number of the call that recorded it, if work was pending then.
 
 
 class Streams:
@@ -78,7 +79,14 @@ class Streams:
     def cudaStreamSynchronize(self, handle: int) -> None:
         self._context.synchronize(self.find(handle))
 
-    cudaStreamQuery = cudaStreamSynchronize
+    def cudaStreamQuery(self, handle: int) -> None:
+        stream = self.find(handle)
+        if self._is_answer_used():
+            self._context.synchronize(stream)
+
+    def _is_answer_used(self) -> bool:
+        """A query whose answer is dropped only nudges the driver, and the host learns nothing."""
+        return not self._context.places.drops_result([self._context.call.caller])
 
     def cudaStreamWaitEvent(self, handle: int, event: int) -> None:
         DEVICE.wait(self._event(event), self.find(handle))
@@ -133,6 +141,7 @@ class Streams:
         event = self._event(handle)
         DEVICE.record(event, self.find(stream))
         event.time = time.perf_counter()
+        event.call_behind_work = self._context.calls if self._context.has_launched else None
 
     cudaEventRecordWithFlags = cudaEventRecord
 
@@ -140,7 +149,10 @@ class Streams:
         DEVICE.wait(self._event(handle))
         self._context.has_waited()
 
-    cudaEventQuery = cudaEventSynchronize
+    def cudaEventQuery(self, handle: int) -> None:
+        self._event(handle)
+        if self._is_answer_used():
+            self.cudaEventSynchronize(handle)
 
     def cudaEventElapsedTime(self, result: int, first: int, second: int) -> None:
         start, stop = self._event(first), self._event(second)
@@ -148,4 +160,6 @@ class Streams:
             raise Refusal("one of the events was never recorded", Code.InvalidResourceHandle)
         if not (start.is_timed and stop.is_timed):
             raise Refusal("one of the events was created with cudaEventDisableTiming", Code.InvalidResourceHandle)
+        if stop.call_behind_work == self._context.calls - 1:
+            raise Refusal("the second event has not happened yet: call cudaEventSynchronize on it first", Code.NotReady)
         self._context.put(result, "f", 1000 * (stop.time - start.time))

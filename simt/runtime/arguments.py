@@ -93,8 +93,8 @@ class Arguments:
     @property
     def resident(self) -> list[Buffer]:
         """The buffers that outlast the launch."""
-        passing = self._borrowed.keys() | self._copies.keys()
-        return [buffer for number, buffer in enumerate(self.buffers) if number not in passing]
+        borrowed, copies = self._borrowed, self._copies
+        return [buffer for number, buffer in enumerate(self.buffers) if number not in borrowed and number not in copies]
 
     def stand_in(self, copies: Mapping[Buffer, Buffer]) -> None:
         self.buffers = [copies.get(buffer, buffer) for buffer in self.buffers]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -62,12 +63,14 @@ def host_spelling() -> HostSpelling:
 
 def callers_place() -> HostPlace:
     frame: Any = sys._getframe()
-    while frame.f_back and frame.f_code.co_filename.startswith(_NOT_THE_USERS):
+    # Asking a frame for its code runs the audit hooks, which is slow.
+    while str(frame.f_globals.get("__file__")).startswith(_NOT_THE_USERS) and frame.f_back:
         frame = frame.f_back
-    return partial(_whole_line, frame.f_code.co_filename, frame.f_code.co_name, frame.f_lineno)
+    return partial(_whole_line, frame.f_code, frame.f_lineno)
 
 
-def _whole_line(filename: str, function: str, line: int) -> Span | None:
+def _whole_line(code: CodeType, line: int) -> Span | None:
+    filename, function = code.co_filename, code.co_name
     text = linecache.getline(filename, line).rstrip()
     if not text or filename.startswith(_NOT_THE_USERS):
         return None

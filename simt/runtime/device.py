@@ -33,6 +33,7 @@ from simt.runtime.mirrors import MIRRORS, Mirror, part_of
 from simt.runtime.poison import is_opaque, poison_unwritten
 
 _FREED_REMEMBERED = 4096
+_STAGING = "the copy of a pinned argument"
 
 
 class Device(AddressBook):
@@ -135,13 +136,12 @@ class Device(AddressBook):
             call, resident = Call(host_place(), f"kernel {name}", stream), arguments.resident
             for mirror, part in arguments.mirrored_parts():
                 self._lend(mirror, part)
-            staging = call._replace(what="the copy of a pinned argument")
             for array in arguments.pinned:
-                self._tell_copy(staging, None, array)
+                self._tell_copy(call._replace(what=_STAGING), None, array)
             watchers = filter(None, [observer.launching(call, resident) for observer in self.observers])
             checker = execute(job, [*watchers, *observers])
-            for array in arguments.pinned_results():
-                self._tell_copy(staging, array, None)
+            for array in arguments.pinned and arguments.pinned_results():
+                self._tell_copy(call._replace(what=_STAGING), array, None)
             advice = [each for array in arguments.outputs for each in self._bring_back(array)]
             if awaited := arguments.awaited(stream):
                 self._wait(lambda observer: observer.synchronized(awaited))

@@ -17,6 +17,7 @@ from simt.ir.arithmetic.dtypes import BOOL, INT64
 from simt.ir.arithmetic.fma import fma
 from simt.ir.fusing import Fusion, fusions, role
 from simt.ir.graph import Node, Trips, nodes_of
+from simt.ir.motion import operand_ranks
 from simt.ir.opcodes import Op, Operation, operation, routine
 from simt.ir.program import BasicBlock, Program
 from simt.ir.values import LaneValues
@@ -25,9 +26,12 @@ from simt.source import Span
 
 def contracted(program: Program) -> Program:
     roles = set(map(role, program.instructions()))
-    if roles.isdisjoint((Op.MULTIPLY, Op.DIVIDE)) or roles.isdisjoint((Op.ADD, Op.SUBTRACT)):
-        return program
-    return _Rewriter(program).rewritten()
+    if program.fuses and not (roles.isdisjoint((Op.MULTIPLY, Op.DIVIDE)) or roles.isdisjoint((Op.ADD, Op.SUBTRACT))):
+        program = _Rewriter(program).rewritten()
+    code = [
+        BasicBlock([each for each in old.body if not isinstance(each, ir.Returned)], old.end) for old in program.code
+    ]
+    return replace(program, code=code)
 
 
 class _Way(NamedTuple):
@@ -67,8 +71,8 @@ class _Rewriter:
 
     def __init__(self, program: Program) -> None:
         self.program = replace(program, types=list(program.types), constants=dict(program.constants))
-        nodes = nodes_of(program)
-        self.fusions = fusions(nodes)
+        nodes = nodes_of(program, unrolls=True)
+        self.fusions = fusions(nodes, operand_ranks(nodes_of(program, unrolls=False)))
         self.runs: dict[ir.Instruction | None, list[Node]] = defaultdict(list)
         self.latest: dict[Node, bool] = {}  # For a fused sum, whether its product's instruction has not run since.
         for node in nodes:

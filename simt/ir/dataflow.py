@@ -4,7 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from simt.ir.instructions import Barrier, Instruction, Move, Register, Terminator
+from simt.ir.instructions import (
+    Barrier,
+    Bind,
+    Compute,
+    Instruction,
+    Load,
+    Locate,
+    Move,
+    Register,
+    Returned,
+    Select,
+    Terminator,
+)
 from simt.ir.program import BasicBlock
 
 
@@ -73,3 +85,10 @@ def reaching(inputs: dict[Register, list[Register]], wanted: Iterable[Register])
                 found.add(register)
                 pending.append(register)
     return found
+
+
+def needed_registers(instructions: list[Instruction]) -> set[Register]:
+    """Those that a compiler keeps, which drops loads too if nothing uses them."""
+    droppable = (Bind, Compute, Load, Locate, Move, Returned, Select)
+    wanted = (arg for each in instructions if not isinstance(each, droppable) for arg in each.args)
+    return reaching(inputs_by_register(instructions), wanted)

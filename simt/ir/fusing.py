@@ -5,11 +5,15 @@ Two stages fuse, one after the other:
 
 1. NVVM, within straight-line code, from the last addition to the first. It takes a product that has at most four uses,
    all of them additions. Of two products it tries first the one whose factors were known sooner.
-2. ptxas takes what is left, subtractions too, if every use of the product is a sum in the same loop.
+2. ptxas takes what is left, subtractions too, if every use of the product is a sum nearby. Those used once go first.
+
+float16 arithmetic is inline assembly to NVVM, so only ptxas fuses it.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import accumulate
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +21,7 @@ import numpy as np
 from simt.ir.arithmetic.dtypes import FLOAT16, FLOAT32
 from simt.ir.graph import Node
 from simt.ir.instructions import Compute, Instruction
+from simt.ir.motion import Ranks, settled
 from simt.ir.opcodes import Op
 
 _MOST_USES_IN_NVVM = 4
@@ -41,6 +46,7 @@ class Fusion(NamedTuple):
 class _Product:
     node: Node
     factor: float | None  # If one is a constant.
+    stretch: int  # How many divisions and roots come before it. ptxas makes branches of them.
     sums: list["_Sum"] = field(default_factory=list)  # Once for each operand that it is.
     other_uses: int = 0
 
@@ -49,13 +55,14 @@ class _Term(NamedTuple):
     side: int
     product: _Product | None
     negative: bool
-    rank: int
+    is_plain: bool  # There is no `abs` around it.
 
 
 @dataclass(eq=False)
 class _Sum:
     node: Node
     terms: list[_Term]  # In the compiler's order.
+    stretch: int
     is_addition: bool = True
     fused: _Term | None = None
 
@@ -67,15 +74,17 @@ class _Sum:
                 each.product.other_uses += each is not term
 
 
-def fusions(nodes: list[Node]) -> dict[Node, Fusion]:
+def fusions(nodes: list[Node], ranks: Ranks) -> dict[Node, Fusion]:
     """By the sums' nodes."""
-    sums = _sums(nodes)
-    for each in sums.values():
-        _put_in_order(each)
-    for each in reversed(sums.values()):
+    sums = _sums(settled(nodes))
+    seen_by_nvvm = [each for each in sums.values() if _is_float32(each.node)]
+    for each in seen_by_nvvm:
+        _put_in_order(each, ranks.get(each.node.instruction, (0, 0)))
+    for each in reversed(seen_by_nvvm):
         _fuse_as_nvvm(each)
-    for each in sums.values():
-        _fuse_as_ptxas(each)
+    for most_uses in (1, inf):
+        for each in sums.values():
+            _fuse_as_ptxas(each, most_uses)
     found = {}
     for node in nodes:
         if node.value in sums and (term := sums[node.value].fused):
@@ -86,11 +95,22 @@ def fusions(nodes: list[Node]) -> dict[Node, Fusion]:
     return found
 
 
+def _is_float32(node: Node) -> bool:
+    return isinstance(node.instruction, Compute) and node.instruction.operation.result == FLOAT32
+
+
 def _without_negation(node: Node) -> tuple[Node, bool]:
+    """ptxas also knows that a square needs no `abs`."""
     negated = False
-    while role(node.instruction) is Op.NEGATE:
-        node, negated = node.args[0], not negated
+    while role(node.instruction) is Op.NEGATE or _is_needless_abs(node):
+        node, negated = node.args[0], negated != (node.op is Op.NEGATE)
     return node, negated
+
+
+def _is_needless_abs(node: Node) -> bool:
+    if role(node.instruction) is not Op.ABSOLUTE or (inner := node.args[0]).op is not Op.MULTIPLY:
+        return False
+    return inner.args[0].value is inner.args[1].value
 
 
 def _is_product(node: Node) -> bool:
@@ -101,39 +121,45 @@ def _is_product(node: Node) -> bool:
     return op is Op.MULTIPLY
 
 
-def _needed(nodes: list[Node]) -> list[Node]:
-    pending = [node for node in nodes if node.has_effect]
-    needed = set(pending)
-    while pending:
-        fresh = {arg.value for arg in pending.pop().args} - needed
-        needed |= fresh
-        pending += fresh
-    return [node for node in nodes if node in needed]
+def _has_slow_path(node: Node) -> bool:
+    is_root = isinstance(node.instruction, Compute) and node.instruction.operation.name in ("math.sqrt", "sqrtf")
+    return is_root or (role(node.instruction) is Op.DIVIDE and not _is_product(node))
 
 
-def _sums(nodes: list[Node]) -> dict[Node, _Sum]:
+def _sums(needed: list[Node]) -> dict[Node, _Sum]:
     """Also counts the uses of each product. Signs move out of products, so `-a * b` and `a * b` are one."""
     products: dict[Node, tuple[_Product, bool]] = {}
     by_factors: dict[object, list[_Product]] = defaultdict(list)
-    needed = _needed(nodes)
+    stretches = dict(zip(needed, accumulate(map(_has_slow_path, needed), initial=0), strict=False))
     for node in filter(_is_product, needed):
         (a, minus_a), (b, minus_b) = (_without_negation(arg.value) for arg in node.args)
+        minus_a ^= a.value in products and products[a.value][1]
+        minus_b ^= b.value in products and products[b.value][1]
         factor = next((float(each.constant) for each in (b, a) if each.constant is not None), None)
         alike = by_factors[node.op, frozenset((a.value, b.value)), factor is not None and minus_a != minus_b]
         product = next((each for each in alike if each.node.region.dominates(node.region)), None)
         if not product:
-            alike.append(product := _Product(node, factor and (-factor if minus_a != minus_b else factor)))
+            alike.append(
+                product := _Product(node, factor and (-factor if minus_a != minus_b else factor), stretches[node])
+            )
         products[node] = product, factor is None and minus_a != minus_b
 
     sums = {}
     for node in needed:
         op, terms = role(node.instruction), []
-        for side, arg in enumerate(node.args if op is not Op.NEGATE else ()):
+        for side, arg in enumerate(node.args if _without_negation(node)[0] is node else ()):
             operand, negated = _without_negation(arg.value)
             product, negative = products.get(operand.value, (None, False))
-            terms.append(_Term(side, product, negative ^ negated ^ (op is Op.SUBTRACT and side == 1), arg.rank))
+            terms.append(
+                _Term(
+                    side,
+                    product,
+                    negative ^ negated ^ (op is Op.SUBTRACT and side == 1),
+                    role(arg.instruction) is not Op.ABSOLUTE,
+                )
+            )
         if op in (Op.ADD, Op.SUBTRACT):
-            sums[node] = _Sum(node, terms)
+            sums[node] = _Sum(node, terms, stretches[node])
         for product in filter(None, (term.product for term in terms)):
             if node in sums:
                 product.sums.append(sums[node])
@@ -142,7 +168,7 @@ def _sums(nodes: list[Node]) -> dict[Node, _Sum]:
     return sums
 
 
-def _put_in_order(each: _Sum) -> None:
+def _put_in_order(each: _Sum, ranks: tuple[int, ...]) -> None:
     """As LLVM does: `-x + y` is `y - x`, constants are made positive, and an addition starts with its lower rank."""
 
     def scaled_once(term: _Term) -> bool:
@@ -157,39 +183,52 @@ def _put_in_order(each: _Sum) -> None:
     if is_negative(first):
         swaps = not is_negative(second) or each.node.op is Op.ADD
     else:
-        swaps = not is_negative(second) and second.rank < first.rank
+        swaps = not is_negative(second) and ranks[1] < ranks[0]
+    if is_negative(first) and is_negative(second) and scaled_once(first) != scaled_once(second):
+        swaps = scaled_once(second)
     if swaps:
         each.terms.reverse()
-    first, second = each.terms
-    each.is_addition = all(scaled_once(term) or not is_negative(term) for term in each.terms)
-    if second.product and scaled_once(second) and is_negative(second) and abs(second.product.factor or 0) == 2:
-        each.is_addition = False  # It becomes x - (y + y).
-        each.terms[1] = second._replace(product=None)
+
+    def absorbs_sign(term: _Term) -> bool:
+        operand = each.node.args[term.side]
+        return scaled_once(term) or (operand.op is Op.DIVIDE and operand.args[1].constant is not None)
+
+    each.is_addition = all(absorbs_sign(term) or not is_negative(term) for term in each.terms)
+    doubles = [term for term in each.terms if term.product and term.product.factor in (2, -2)]
+    if any(map(is_negative, doubles)):
+        each.is_addition = False
+    for term in () if each.is_addition else doubles:  # In a subtraction, `2 * y` becomes `y + y`.
+        assert term.product
+        term.product.sums.remove(each)
+        term.product.other_uses += 1
+        each.terms[each.terms.index(term)] = term._replace(product=None)
 
 
 def _fuse_as_nvvm(each: _Sum) -> None:
     for term in each.terms if each.is_addition else ():
         product = term.product
-        if not product or product.other_uses or len(product.sums) > _MOST_USES_IN_NVVM:
+        if not product or not term.is_plain or product.other_uses or len(product.sums) > _MOST_USES_IN_NVVM:
             continue
-        region = each.node.region
-        if region.loop == product.node.region.loop and all(
-            use.is_addition and use.node.region is region for use in product.sums
-        ):
+        region = product.node.region.home
+        if all(use.is_addition and use.node.region.home is region for use in product.sums):
             each.fuse(term)
             return
 
 
-def _fuse_as_ptxas(each: _Sum) -> None:
-    def is_fusable(product: _Product) -> bool:
-        loop = product.node.region.loop
-        uses = product.sums
-        return (
-            not product.other_uses and len(set(uses)) == len(uses) and all(use.node.region.loop == loop for use in uses)
-        )
-
-    options = [term.product for term in each.terms if term.product and not each.fused and is_fusable(term.product)]
-    if options:
-        product = min(options, key=lambda product: len(product.sums))
+def _fuse_as_ptxas(each: _Sum, most_uses: float) -> None:
+    options = [term.product for term in each.terms if term.product and not each.fused and _suits_ptxas(term.product)]
+    if options and len((product := min(options, key=lambda product: len(product.sums))).sums) <= most_uses:
         for use in list(product.sums):
             use.fuse(next(term for term in use.terms if term.product is product))
+
+
+def _suits_ptxas(product: _Product) -> bool:
+    """It moves a product to its sums only if that keeps no more registers busy: if a factor is a constant or given."""
+    uses, node = product.sums, product.node
+    if product.other_uses or len(set(uses)) < len(uses):
+        return False
+    if any(term.product is product and term.negative and not term.is_plain for use in uses for term in use.terms):
+        return False
+    nearby = all(use.node.region.loop is node.region.loop and use.stretch == product.stretch for use in uses)
+    factors = (_without_negation(arg.value)[0] for arg in node.args)
+    return nearby or any(each.constant is not None or each.rank for each in factors)

@@ -12,13 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.ir import instructions as ir
-from simt.ir.dataflow import live_registers
+from simt.ir.dataflow import live_registers, needed_registers
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
 
 _MOST_TRIPS = 32
 _MOST_UNROLLED = 4000  # Instructions, in one loop with those inside it.
+_NEAR, _INSTRUCTIONS_IN_AN_ACCESS = 6, 4
 _PURE = (ir.Compute, ir.Select, ir.Locate, ir.AddressOf, ir.Resolve)
+_DROPPABLE = (ir.Compute, ir.Select, ir.Locate, ir.Load, ir.Move)
 _NO_EFFECT = (ir.Bind, ir.Jump, ir.Discard)
 
 Trips = tuple[tuple[int, int], ...]  # For each unrolled loop around a place, its first block and the trip.
@@ -30,11 +32,18 @@ class Region:
 
     dominator: "Region | None"
     number: int
-    loop: int  # The first block of the innermost loop around it that stays a loop, or 0.
-    effects: int = 0
+    loop: "Loop | None"  # The innermost around it that stays a loop.
+    parents: list["Region"] = field(default_factory=list)
+    merged: "Region | None" = None  # The one of which it becomes a part.
+
+    @property
+    def home(self) -> "Region":
+        while self.merged:
+            self = self.merged
+        return self
 
     def dominates(self, other: "Region") -> bool:
-        return self.meet(other) is self
+        return self.home.meet(other).home is self.home
 
     def meet(self, other: "Region") -> "Region":
         """The last region through which both are reached."""
@@ -45,6 +54,12 @@ class Region:
         return self
 
 
+@dataclass(eq=False)
+class Loop:
+    before: Region  # Where work goes that is the same on every trip.
+    changes_memory: bool
+
+
 @dataclass(eq=False, slots=True)
 class Node:
     """One run of an instruction. With none, a value that is given, or one of several where paths join."""
@@ -52,11 +67,11 @@ class Node:
     instruction: ir.Instruction | None
     args: list["Node"]
     region: Region
-    rank: int  # LLVM's measure of how late a value is known, by which it orders the operands of a sum.
     trips: Trips = ()
     constant: Any = None
     equal: "Node | None" = None  # An earlier node with the same value.
     has_effect: bool = False
+    rank: int = 0  # Of a given value. See `motion.operand_ranks`.
 
     @property
     def value(self) -> "Node":
@@ -94,38 +109,41 @@ class _StaysInMemory(Exception):
     pass
 
 
-def nodes_of(program: Program) -> list[Node]:
-    """In the order of the code."""
+def nodes_of(program: Program, unrolls: bool) -> list[Node]:
+    """In the order of the code, before or after the compiler has unrolled loops."""
     arrays = {each.register for each in program.allocations if each.space is Space.LOCAL}
     for each in program.instructions():
         if not isinstance(each, ir.Bind | ir.Discard | ir.Locate):
             arrays.difference_update(each.args[1:] if isinstance(each, ir.Load | ir.Store) else each.args)
     while True:
         try:
-            return _Grapher(program, arrays).nodes
+            return _Grapher(program, arrays, unrolls).nodes
         except _StaysInMemory as array:
             arrays.remove(array.args[0])
 
 
 class _Grapher:
-    def __init__(self, program: Program, promoted: set[ir.Register]) -> None:
-        self.program, self.promoted = program, promoted
+    def __init__(self, program: Program, promoted: set[ir.Register], unrolls: bool) -> None:
+        self.program, self.promoted, self.unrolls = program, promoted, unrolls
+        self.used = needed_registers(list(program.instructions()))
         self.live = live_registers(program.code)
         self.loops = _loop_ends(program)
-        self.rolled: set[int] = set()
+        self.rolled = set() if unrolls else set(self.loops)
         self.nodes: list[Node] = []
         self.known: dict[Hashable, list[Node]] = defaultdict(list)
         self.clock = self.work = 0
         self.unknown_cells: list[tuple[int, ir.Register]] = []
-        self.entry = entry = Region(None, 0, 0)
+        self.entry = entry = Region(None, 0, None)
         self.constants: dict[Hashable, Node] = {}
         self.given = {register: self._constant(value) for register, value in program.constants.items()}
-        self.given |= {register: Node(None, [], entry, 1) for register in program.specials.values()}
-        self.given |= {each.register: Node(None, [], entry, 0) for each in program.allocations}
-        self.given |= {register: Node(None, [], entry, rank) for rank, register in enumerate(program.parameters, 3)}
+        self.given |= {register: Node(None, [], entry, rank=1) for register in program.specials.values()}
+        self.given |= {each.register: Node(None, [], entry) for each in program.allocations}
+        self.given |= {
+            register: Node(None, [], entry, rank=rank) for rank, register in enumerate(program.parameters, 3)
+        }
         walk = _Walk()
         walk.ahead[0].append(_Path(entry, {}, 0, forked=True))
-        self._visit(0, len(program.code) - 1, walk, (), 0)
+        self._visit(0, len(program.code) - 1, walk, (), None)
         if self.unknown_cells:
             raise _StaysInMemory(self.unknown_cells[0][1])
 
@@ -134,42 +152,40 @@ class _Grapher:
         return self.clock
 
     def _constant(self, value: Any) -> Node:
-        return self.constants.setdefault((value.dtype, value.tobytes()), Node(None, [], self.entry, 0, constant=value))
+        return self.constants.setdefault((value.dtype, value.tobytes()), Node(None, [], self.entry, constant=value))
 
-    def _pinned(self, instruction: ir.Instruction | None, args: Iterable[Node], region: Region) -> Node:
-        """A node that cannot move, and so ranks by its place."""
-        region.effects += 1
-        self.nodes.append(Node(instruction, list(args), region, (region.number << 16) + region.effects))
+    def _new(self, instruction: ir.Instruction | None, args: Iterable[Node], region: Region) -> Node:
+        self.nodes.append(Node(instruction, list(args), region))
         return self.nodes[-1]
 
     # ---- control flow
 
-    def _visit(self, first: int, last: int, walk: _Walk, trips: Trips, loop: int) -> None:
+    def _visit(self, first: int, last: int, walk: _Walk, trips: Trips, loop: Loop | None) -> None:
         number = first
         while number <= last:
             if number != first and number in self.loops:
                 if not self._unroll(number, walk, trips, loop):
-                    self._keep_rolled(number, walk, trips)
+                    self._keep_rolled(number, walk, trips, loop)
                 number = self.loops[number]
             elif paths := walk.ahead.pop(number, None):
                 self._run(number, self._join(paths, loop), walk, trips)
             number += 1
 
-    def _join(self, paths: list[_Path], loop: int) -> _Path:
+    def _join(self, paths: list[_Path], loop: Loop | None) -> _Path:
         if len(paths) == 1 and not paths[0].forked:
             return paths[0]
         dominator = paths[0].region
         for path in paths[1:]:
             dominator = dominator.meet(path.region)
-        region, values = Region(dominator, self._tick(), loop), {}
+        region, values = Region(dominator, self._tick(), loop, [path.region for path in paths]), {}
         for place in dict.fromkeys(place for path in paths for place in path.values):
             first, *others = options = [path.values[place] for path in paths if place in path.values]
             agreed = len(options) == len(paths) and all(other is first for other in others)
-            values[place] = first if agreed else self._pinned(None, options, region)
+            values[place] = first if agreed else self._new(None, options, region)
         untouched = all(path.memory == paths[0].memory for path in paths)
         return _Path(region, values, paths[0].memory if untouched else self._tick())
 
-    def _unroll(self, first: int, walk: _Walk, trips: Trips, loop: int) -> bool:
+    def _unroll(self, first: int, walk: _Walk, trips: Trips, loop: Loop | None) -> bool:
         last = self.loops[first]
         if first in self.rolled or any(first < number <= last for number in walk.ahead):
             return False
@@ -194,24 +210,25 @@ class _Grapher:
         self.work = work
         return False
 
-    def _keep_rolled(self, first: int, walk: _Walk, trips: Trips) -> None:
+    def _keep_rolled(self, first: int, walk: _Walk, trips: Trips, outer: Loop | None) -> None:
         last = self.loops[first]
         inside = [each for block in self.program.code[first : last + 1] for each in block]
         written = {result for each in inside for result in each.results}
         written |= {each.args[0] for each in inside if isinstance(each, ir.Store)} & self.promoted
-        touches_memory = any(map(self._changes_memory, inside))
+        loop = Loop(Region(self.entry, self._tick(), outer), any(map(self._changes_memory, inside)))
         carried: dict[int, dict[ir.Register | Cell, Node]] = {}
         for number in [number for number in walk.ahead if first <= number <= last and walk.ahead[number]]:
             walk.ahead[number][0].forked = True
-            path = self._join(walk.ahead[number], first)
+            path = self._join(walk.ahead[number], loop)
+            path.region.parents = []
             carried[number] = {
-                place: self._pinned(None, [node], path.region)
+                place: self._new(None, [node], path.region)
                 for place, node in path.values.items()
                 if (place.buffer if isinstance(place, Cell) else place) in written
             }
-            memory = self._tick() if touches_memory else path.memory
+            memory = self._tick() if loop.changes_memory else path.memory
             walk.ahead[number] = [_Path(path.region, path.values | carried[number], memory)]
-        self._visit(first, last, walk, trips, first)
+        self._visit(first, last, walk, trips, loop)
         for path in walk.ahead.pop(first, ()):
             for place, node in carried.get(first, {}).items():
                 node.args.append(path.values.get(place, node))
@@ -233,7 +250,7 @@ class _Grapher:
     # ---- values
 
     def _read(self, register: ir.Register, path: _Path) -> Node:
-        return path.values.get(register) or self.given.get(register) or self._pinned(None, (), path.region)
+        return path.values.get(register) or self.given.get(register) or self._new(None, (), path.region)
 
     def _changes_memory(self, each: ir.Instruction) -> bool:
         if isinstance(each, ir.Store):
@@ -241,7 +258,9 @@ class _Grapher:
         return isinstance(each, ir.Atomic | ir.Barrier | ir.Collective | ir.Fence | ir.Print)
 
     def _step(self, each: ir.Instruction, path: _Path, trips: Trips) -> None:
-        if isinstance(each, _NO_EFFECT):
+        if isinstance(each, ir.Returned):
+            return self._end_call(each, path)
+        if isinstance(each, _NO_EFFECT) or (isinstance(each, _DROPPABLE) and self.used.isdisjoint(each.results)):
             return
         args = [self._read(arg, path) for arg in each.args]
         if isinstance(each, ir.Move):
@@ -254,7 +273,18 @@ class _Grapher:
             node = self._node(each, args, path)
             node.trips = trips
             for place, result in enumerate(each.results):
-                path.values[result] = self._pinned(None, [node], path.region) if place else node
+                path.values[result] = self._new(None, [node], path.region) if place else node
+
+    def _end_call(self, each: ir.Returned, path: _Path) -> None:
+        if self.unrolls or not self.used.issuperset(each.args):
+            return
+        before = path.region
+        path.region = Region(before, self._tick(), before.loop)
+        if each.args:
+            path.values[each.args[0]] = self._new(None, [self._read(each.args[0], path)], path.region)
+            path.region = Region(path.region, self._tick(), before.loop)
+        else:
+            path.region.parents, path.region.merged = [before], before
 
     def _use_cell(self, each: ir.Load | ir.Store, args: list[Node], path: _Path) -> None:
         offset = _known_offset(each, args)
@@ -268,7 +298,7 @@ class _Grapher:
         is_product = held is not None and isinstance(held.instruction, ir.Compute)
         reinterpreted = is_product and held.instruction.operation.result != each.dtype  # type: ignore[union-attr]
         if held is None or reinterpreted or (held.constant is not None and held.constant.dtype != each.dtype):
-            held = self._pinned(None, filter(None, [held]), path.region)
+            held = self._new(None, filter(None, [held]), path.region)
         path.values[each.results[0]] = held
 
     def _folded(self, each: ir.Instruction, args: list[Node]) -> Node | None:
@@ -282,6 +312,8 @@ class _Grapher:
             with np.errstate(all="ignore"):
                 return self._constant(each.operation.function(*(arg.constant for arg in args)))
         op, last = each.operation.op, args[-1].constant
+        if op in (Op.LESS, Op.GREATER) and args[0].value is args[1].value:
+            return self._constant(np.False_)
         if op is Op.MULTIPLY and args[0].constant == 1:
             return args[1]
         if (op in (Op.MULTIPLY, Op.DIVIDE) and last == 1) or (
@@ -300,20 +332,29 @@ class _Grapher:
         elif isinstance(each, _PURE):
             key = (type(each), *values)
         else:
-            node = self._pinned(each, args, path.region)
+            node = self._new(each, args, path.region)
             node.has_effect = not isinstance(each, ir.Unset)
             path.memory = self._tick() if self._changes_memory(each) else path.memory
             return node
         equal = next((node for node in self.known[key] if node.region.dominates(path.region)), None)
-        if isinstance(each, ir.Load) and not equal:
-            node = self._pinned(each, args, path.region)
-        else:
-            node = Node(each, args, path.region, 0, equal=equal)
-            node.rank = equal.rank if equal else max(arg.rank for arg in args) + (node.op is not Op.NEGATE)
-            self.nodes.append(node)
+        if equal and isinstance(each, ir.Load) and not self.unrolls and not self._is_near(equal, path.region):
+            self.known[key].remove(equal)
+            equal = None
+        node = self._new(each, args, path.region)
+        node.equal = equal
         if not equal:
             self.known[key].append(node)
         return node
+
+    def _is_near(self, load: Node, region: Region) -> bool:
+        """Until loops are unrolled, LLVM looks only a few instructions back for a load of the same cell."""
+        distance = 0
+        for node in reversed(self.nodes):
+            if node is load or distance >= _NEAR:
+                break
+            if not node.equal and node.op is not Op.CONVERT:
+                distance += _INSTRUCTIONS_IN_AN_ACCESS if isinstance(node.instruction, ir.Indexed) else 1
+        return distance < _NEAR and load.region is region
 
 
 def _known_offset(access: ir.Indexed, args: list[Node]) -> int | None:

@@ -70,6 +70,14 @@ class Bind(Instruction):
     function: str  # The variable's own. A parameter is bound at the call, which is in another.
 
 
+@dataclass(eq=False, slots=True)
+class Returned(Instruction):
+    """numba tests a status here, after a call, which sways what is fused. It is dropped before the program runs.
+
+    `args` has the call's result if a loop computes it.
+    """
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Print(Instruction):
     template: str  # A %-format with one field for each argument.

@@ -72,6 +72,7 @@ class Program:
     array_parameters: dict[Register, str]  # Those that hold a buffer's number, with the user's names.
     allocations: list[Allocation]
     widenings: list[Span]  # Where a float literal turns float32 arithmetic into float64.
+    fuses: bool = True  # Whether its compiler may fuse multiplies and adds.
 
     def instructions(self) -> Iterator[Instruction]:
         for block in self.code:

@@ -8,6 +8,7 @@ from simt.errors import LaunchError
 from simt.ir import optimise
 from simt.ir.contract import contracted
 from simt.ir.instructions import AddressOf, Resolve
+from simt.ir.narrowing import narrowed
 from simt.ir.program import Program, Space
 from simt.limits import MAX_GRID_LOCAL_BYTES
 from simt.machine.events import Observer
@@ -19,7 +20,7 @@ from simt.reports.rules import Rule, comments_in
 
 class Compiled:
     def __init__(self, program: Program) -> None:
-        self.program = contracted(program)
+        self.program = contracted(narrowed(program))
         self.uses_addresses = any(isinstance(each, AddressOf | Resolve) for each in program.instructions())
         self.static_bytes = Counter[Space]()
         for allocation in program.allocations:

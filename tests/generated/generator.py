@@ -53,6 +53,14 @@ def draw_value(rng, dtype):
     return rng.choice((rng.randint(low, high), rng.randint(max(low, -9), 9), rng.choice((low, high, 0, 1))))
 
 
+def kernel_from(source, name):
+    filename = f"<generated {name}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    namespace = {"__name__": __name__}
+    exec(compile(source, filename, "exec"), namespace)
+    return namespace["generated"]
+
+
 class Generated:
     def __init__(self, seed):
         rng = random.Random(seed)
@@ -78,11 +86,7 @@ class Generated:
         return PREAMBLE.format(inputs=inputs, shared_type=shared_type) + "\n".join(indented(lines)) + "\n"
 
     def kernel(self):
-        filename = f"<generated kernel {self.seed}>"
-        linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
-        namespace = {"__name__": __name__}
-        exec(compile(self.source, filename, "exec"), namespace)
-        return namespace["generated"]
+        return kernel_from(self.source, f"kernel {self.seed}")
 
     def run(self, target):
         size = self.blocks * self.threads

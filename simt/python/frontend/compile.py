@@ -1,6 +1,7 @@
 """From a kernel and the types of its arguments to a program."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from simt.python.frontend.joins import fresh
 from simt.python.frontend.parsing import Definition, room_to_recurse, span_of
 from simt.python.frontend.scope import Scope
 from simt.python.frontend.values import Array, Composite, Type, Value, scalars
-from simt.source import Span
 
 
 def compile_kernel(
@@ -49,15 +49,8 @@ def compile_kernel(
         part.register for value in (*given, *(each.parameter for each in captured)) for part in scalars(value)
     ]
     b.array_parameters = {array.buffer.register: label for label, array in arrays}
-    b.widenings = [] if wide else _first_on_each_line(b.widenings)
-    return b.finish(name), [each.array for each in captured]
-
-
-def _first_on_each_line(spans: list[Span]) -> list[Span]:
-    firsts: dict[object, Span] = {}
-    for span in spans:
-        firsts.setdefault((span.source, span.line), span)
-    return list(firsts.values())
+    b.widenings = [] if wide else b.widenings
+    return replace(b.finish(name), fuses=not debug), [each.array for each in captured]
 
 
 def _named_arrays(name: str, value: Value) -> Iterator[tuple[str, Array]]:

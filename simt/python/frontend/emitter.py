@@ -136,7 +136,9 @@ class Emitter(Builder[Scalar]):
         squares = [base]
         while len(squares) < exponent.bit_length():
             squares.append(self.binary(Op.MULTIPLY, squares[-1], squares[-1]))
-        return reduce(partial(self.binary, Op.MULTIPLY), (x for bit, x in enumerate(squares) if exponent >> bit & 1))
+        power = reduce(partial(self.binary, Op.MULTIPLY), (x for bit, x in enumerate(squares) if exponent >> bit & 1))
+        self.emit(ir.Returned, (), power)
+        return power
 
     def op(self, name: str, *args: Scalar) -> Scalar:
         """Arithmetic of the front end's own, with identities such as `x * 1` left out."""

@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from simt.errors import CompileError
+from simt.ir.instructions import Returned
 from simt.limits import MAX_CALL_DEPTH
 from simt.python.frontend import recursion, signatures
 from simt.python.frontend.freezing import freeze
@@ -94,6 +95,8 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
                 b.fail(f"{name} returns a view or a new array; numba.cuda lets it return only one that it was given.")
         elif declared and declared.result is not None:
             result = coerce(b, result, declared.result, f"The result of {name}")
+        if not merged:
+            b.emit(Returned, ())
         return result if merged else indecisive(result)
 
     new_scope = partial(Scope, b, definition, definition.node, s, identity=identity)

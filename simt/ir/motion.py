@@ -1,0 +1,178 @@
+"""Where NVIDIA's compiler moves work before it fuses, which decides what it finds side by side."""
+
+from collections import Counter, defaultdict
+
+from simt.ir import instructions as ir
+from simt.ir.graph import Node, Region
+from simt.ir.opcodes import Op
+
+_MOST_SPECULATED = 3  # Instructions on each side of an `if` that becomes a selection.
+
+Ranks = dict[ir.Instruction | None, tuple[int, ...]]
+
+
+def operand_ranks(nodes: list[Node]) -> Ranks:
+    """LLVM's measure of how late each operand is known. It is taken once, before loops are unrolled.
+
+    What cannot move, such as a load, ranks by its place. Arithmetic ranks just above its operands.
+    """
+    nodes = _sunk(nodes, merged=False)
+    selects = _flatten(nodes)
+    nodes = _sunk(nodes, merged=True)
+    selects |= _flatten(nodes)
+    ranks: dict[Node, int] = {}
+    counts = Counter[Region]()
+    found: Ranks = {}
+    for node in nodes:
+        found[node.instruction] = operands = tuple(ranks.get(arg.value, arg.rank) for arg in node.args)
+        if node.value in ranks:
+            continue
+        if _is_arithmetic(node) or node in selects:
+            ranks[node.value] = max(operands, default=0) + (node.op is not Op.NEGATE)
+        else:
+            counts[node.region.home] += 1
+            ranks[node.value] = (node.region.home.number << 16) + counts[node.region.home]
+    return found
+
+
+def settled(nodes: list[Node]) -> list[Node]:
+    """The distinct nodes that are needed, each in the region where it ends up."""
+    nodes = _sunk(_needed(nodes), merged=True)
+    _flatten(nodes)
+    _share_sums(nodes)
+    nodes = _needed(nodes)
+    _hoist(nodes)
+    return nodes + _merged_at_joins(nodes)
+
+
+def _is_arithmetic(node: Node) -> bool:
+    return isinstance(node.instruction, ir.Compute | ir.Select | ir.Locate)
+
+
+def _needed(nodes: list[Node]) -> list[Node]:
+    pending = [node for node in nodes if node.has_effect]
+    needed = set(pending)
+    while pending:
+        fresh = {arg.value for arg in pending.pop().args} - needed
+        needed |= fresh
+        pending += fresh
+    return [node for node in nodes if node in needed]
+
+
+def _users(nodes: list[Node], merged: bool = True) -> dict[Node, list[Node]]:
+    """Until they are `merged`, equal values are apart, and so is the code before and after a call."""
+    users = defaultdict(list)
+    for node in nodes:
+        for arg in () if merged and node.equal else node.args:
+            users[arg.value if merged else arg].append(node)
+    return users
+
+
+def _sunk(nodes: list[Node], merged: bool) -> list[Node]:
+    """A value with one use goes to the top of the next region, if the use is there. A load does not pass a store."""
+
+    def home(region: Region) -> Region:
+        return region.home if merged else region
+
+    users, movable, blocked = _users(nodes, merged), set(), set()
+    for node in reversed(nodes):
+        if node.has_effect and not isinstance(node.instruction, ir.Branch):
+            blocked.add(home(node.region))
+        if _is_arithmetic(node) or (isinstance(node.instruction, ir.Load) and home(node.region) not in blocked):
+            movable.add(node)
+    moves: dict[Node, int] = {}
+    pending = nodes[::-1]
+    while pending:
+        node = pending.pop()
+        if node in movable and len(users[node]) == 1 and (user := users[node][0]).instruction:
+            there = home(user.region)
+            if [home(parent) for parent in there.parents] == [home(node.region)]:
+                node.region, moves[node] = there, len(moves) + 1
+                pending += (arg.value if merged else arg for arg in node.args)
+    return sorted(nodes, key=lambda node: (node.region.number, -moves.get(node, 0)))
+
+
+def _flatten(nodes: list[Node]) -> set[Node]:
+    """Runs both sides of each short `if`, and returns the joins that have become selections."""
+    members: dict[Region, list[Node]] = defaultdict(list)
+    for node in nodes:
+        if not node.equal:
+            members[node.region.home].append(node)
+    selects: set[Node] = set()
+    for join in list(members):
+        if len(join.parents) != 2 or not join.dominator:
+            continue
+        top = join.dominator.home
+        sides = {parent.home for parent in join.parents} - {top}
+        if all(len(side.parents) == 1 and side.parents[0].home is top and _is_short(members[side]) for side in sides):
+            selects.update(node for node in members[join] if node.instruction is None)
+            for region in (*sides, join):
+                region.merged = top
+                members[top] += members.pop(region)
+    return selects
+
+
+def _is_short(nodes: list[Node]) -> bool:
+    cheap = all(isinstance(node.instruction, ir.Compute) and node.instruction.operation.is_cheap for node in nodes)
+    return cheap and len(nodes) <= _MOST_SPECULATED
+
+
+def _share_sums(nodes: list[Node]) -> None:
+    """A choice between `x + a` and `x + b` becomes one sum, of x and a choice. Neither a nor b is then fused.
+
+    If they are products with a common factor, the choice moves on to the other factors, and they are fused after all.
+    """
+    users = _users(nodes)
+
+    def is_only_here(node: Node, *ops: Op) -> bool:
+        return node.op in ops and len(users[node]) == 1
+
+    for node in nodes:
+        is_join = node.instruction is None and len(node.region.parents) == len(node.args) == 2
+        options = [arg.value for arg in node.args[-2:]] if is_join or isinstance(node.instruction, ir.Select) else []
+        if not (options and all(is_only_here(each, Op.ADD, Op.SUBTRACT) for each in options)):
+            continue
+        alike = options[0].op is options[1].op
+        mine, theirs = ([arg.value for arg in each.args] for each in options)
+        shared = [x for x in mine[: 1 + (options[0].op is Op.ADD)] if x in theirs[: 1 + (options[1].op is Op.ADD)]]
+        if not shared or not (alike or node.instruction or node.region.merged):
+            continue
+        a, b = (side[side[0] is shared[0]] for side in (mine, theirs))
+        products = alike and is_only_here(a, Op.MULTIPLY) and is_only_here(b, Op.MULTIPLY)
+        if not (products and {x.value for x in a.args} & {x.value for x in b.args}):
+            node.args[-2:] = mine + theirs
+
+
+def _hoist(nodes: list[Node]) -> None:
+    """What is the same on every trip leaves its loop, unless it is needed only after the last."""
+    users, late = _users(nodes), set[Node]()
+
+    def comes_after_loop(user: Node) -> bool:
+        is_carried = user.instruction is None and not user.region.parents
+        return all(each.region.loop is not user.region.loop for each in users[user]) if is_carried else user in late
+
+    for node in reversed(nodes):
+        if node.region.loop and not node.has_effect and all(map(comes_after_loop, users[node])):
+            late.add(node)
+    for node in nodes:
+        is_load = isinstance(node.instruction, ir.Load)
+        while (loop := node.region.loop) and (_is_arithmetic(node) or (is_load and not loop.changes_memory)):
+            regions = (arg.value.region for arg in node.args)
+            if node in late or any(each.loop is loop or each.number > loop.before.number for each in regions):
+                break
+            node.region = loop.before
+
+
+def _merged_at_joins(nodes: list[Node]) -> list[Node]:
+    """A product that one side of an `if` has made already is made on the other too. Returns the joins of such pairs."""
+    made: dict[frozenset[Node], list[Node]] = defaultdict(list)
+    joins = []
+    for node in (node for node in nodes if node.op is Op.MULTIPLY):
+        join, factors = node.region.home, [arg.value for arg in node.args]
+        if len(join.parents) == 2 and not any(x.instruction and x.region.home is join for x in factors):
+            for side, parent in enumerate(join.parents):
+                there = (x.args[side].value if x.region.home is join and len(x.args) == 2 else x for x in factors)
+                earlier = (each for each in made[frozenset(there)] if each.region.dominates(parent))
+                joins += [Node(None, [each, node], join) for each in earlier if not each.region.dominates(join)]
+        made[frozenset(factors)].append(node)
+    return joins

@@ -7,8 +7,10 @@ from enum import Enum, auto
 from typing import Any
 
 from simt.checks.races.check import Clash, Clashes, RaceCheck
-from simt.ir.instructions import Compute, Exit, Indexed, Instruction
+from simt.ir.instructions import Atomic, Compute, Exit, Indexed, Instruction
+from simt.ir.program import Space
 from simt.machine.events import (
+    Access,
     BadAddress,
     BadIndex,
     BarrierPassed,
@@ -26,15 +28,17 @@ class Topic(Enum):
     BAD_INDEX = auto()
     OUTSIDE_ALLOCATION = auto()
     MISALIGNED = auto()
+    WRONG_SPACE = auto()
     UNDEFINED = auto()
     STALL = auto()
     WRAPPED_INDEX = auto()
     ZERO_DIVISOR = auto()
+    SILENT_STOP = auto()
     SKIPPED_BARRIER = auto()
     WAITS_FOR_LATER_BLOCK = auto()
 
 
-_FAULTS = {Topic.BAD_INDEX, Topic.OUTSIDE_ALLOCATION, Topic.MISALIGNED, Topic.UNDEFINED, Topic.STALL}
+_FAULTS = {Topic.BAD_INDEX, Topic.OUTSIDE_ALLOCATION, Topic.MISALIGNED, Topic.WRONG_SPACE, Topic.UNDEFINED, Topic.STALL}
 
 
 @dataclass(eq=False)
@@ -72,7 +76,8 @@ class Pardon(ABC):
 class Checker(Observer):
     """`complaints` and `race_check` are complete once the launch has ended."""
 
-    def __init__(self, pardon: Pardon | None = None) -> None:
+    def __init__(self, pardon: Pardon | None = None, watches_spaces: bool = False) -> None:
+        self._watches_spaces = watches_spaces
         self.race_check, self._pardon = RaceCheck(), pardon
         self._race_checks = [self.race_check]
         # Only neighbours in time are compared, so an access that may race could stand between two that may not.
@@ -86,7 +91,7 @@ class Checker(Observer):
 
     @property
     def observers(self) -> list[Observer]:
-        return [*self._race_checks, self]
+        return [*self._race_checks, self, _SpaceCheck(self)] if self._watches_spaces else [*self._race_checks, self]
 
     def races(self) -> dict[tuple[Any, ...], list[Clash]]:
         """By their excuses."""
@@ -148,6 +153,12 @@ class Checker(Observer):
     def misaligned(self, event: BadAddress) -> None:
         self._note(Topic.MISALIGNED, event, event.lanes.count, event.instruction.span.place)
 
+    def wrong_space(self, access: Access) -> None:
+        self._note(Topic.WRONG_SPACE, access, access.lanes.count, access.instruction.span.place)
+
+    def stopped(self, event: Event[Exit]) -> None:
+        self._note(Topic.SILENT_STOP, event, event.lanes.count, event.instruction.span.place)
+
     def undefined_use(self, event: UndefinedUse) -> None:
         source, buffer = event.origin.instruction, event.origin.buffer
         complaint = self._note(
@@ -178,6 +189,19 @@ class Checker(Observer):
             if short.any():
                 waiting = replace(event, lanes=lanes.where(short[lanes.block])[0])
                 self._note(Topic.SKIPPED_BARRIER, waiting, int(short.sum()), None)
+
+
+class _SpaceCheck(Observer):
+    """Apart from the checker, so that only a kernel which may need it pays for a look at every access."""
+
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+
+    def access(self, access: Access) -> None:
+        instruction, space = access.instruction, access.buffer.space
+        is_hinted = instruction.global_only and space in (Space.SHARED, Space.LOCAL)
+        if is_hinted or (isinstance(instruction, Atomic) and space is Space.LOCAL):
+            self._checker.wrong_space(access)
 
 
 def offending_axis(bad: BadIndex) -> tuple[int, int, int | None]:

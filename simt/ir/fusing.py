@@ -10,9 +10,8 @@ Two stages fuse, one after the other:
 float16 arithmetic is inline assembly to NVVM, so only ptxas fuses it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
@@ -130,7 +129,10 @@ def _sums(needed: list[Node]) -> dict[Node, _Sum]:
     """Also counts the uses of each product. Signs move out of products, so `-a * b` and `a * b` are one."""
     products: dict[Node, tuple[_Product, bool]] = {}
     by_factors: dict[object, list[_Product]] = defaultdict(list)
-    stretches = dict(zip(needed, accumulate(map(_has_slow_path, needed), initial=0), strict=False))
+    stretches, slow_paths = {}, Counter[object]()
+    for node in needed:
+        stretches[node] = slow_paths[node.region.loop]
+        slow_paths[node.region.loop] += _has_slow_path(node)
     for node in filter(_is_product, needed):
         (a, minus_a), (b, minus_b) = (_without_negation(arg.value) for arg in node.args)
         minus_a ^= a.value in products and products[a.value][1]

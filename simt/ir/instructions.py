@@ -104,6 +104,7 @@ class Indexed(Instruction):
     wraps: bool = False  # A negative index counts from the end of its axis.
     computed: bool = True  # False if the user wrote every negative index as such, like a[-1].
     volatile: bool = False
+    global_only: bool = False  # It has a cache hint, which shared and local memory do not take.
     width: int | None = None  # The first of elements that a GPU moves at once has the bytes of all, the others 0.
 
     @property
@@ -242,6 +243,7 @@ class Branch(Terminator):
 @dataclass(eq=False, slots=True, kw_only=True)
 class Exit(Terminator):
     error: tuple[type[BaseException], tuple[Any, ...]] | None = None  # Why the thread failed, for the host.
+    unheard: type[BaseException] | None = None  # The same, if the host is not told.
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

@@ -42,7 +42,7 @@ def settled(nodes: list[Node]) -> list[Node]:
     _share_sums(nodes)
     nodes = _needed(nodes)
     _hoist(nodes)
-    return nodes + _merged_at_joins(nodes)
+    return nodes + _merged_at_joins(nodes) + _scaled_before_joins(nodes)
 
 
 def _is_arithmetic(node: Node) -> bool:
@@ -78,6 +78,8 @@ def _sunk(nodes: list[Node], merged: bool) -> list[Node]:
     for node in reversed(nodes):
         if node.has_effect and not isinstance(node.instruction, ir.Branch):
             blocked.add(home(node.region))
+        if not merged and node.instruction and node.instruction.span.caller:
+            continue
         if _is_arithmetic(node) or (isinstance(node.instruction, ir.Load) and home(node.region) not in blocked):
             movable.add(node)
     moves: dict[Node, int] = {}
@@ -114,7 +116,7 @@ def _flatten(nodes: list[Node]) -> set[Node]:
 
 def _is_short(nodes: list[Node]) -> bool:
     cheap = all(isinstance(node.instruction, ir.Compute) and node.instruction.operation.is_cheap for node in nodes)
-    return cheap and len(nodes) <= _MOST_SPECULATED
+    return cheap and sum(node.op is not Op.NEGATE for node in nodes) <= _MOST_SPECULATED
 
 
 def _share_sums(nodes: list[Node]) -> None:
@@ -128,11 +130,11 @@ def _share_sums(nodes: list[Node]) -> None:
         return node.op in ops and len(users[node]) == 1
 
     for node in nodes:
-        is_join = node.instruction is None and len(node.region.parents) == len(node.args) == 2
+        is_join = _is_join(node) and len(node.region.parents) == 2
         options = [arg.value for arg in node.args[-2:]] if is_join or isinstance(node.instruction, ir.Select) else []
         if not (options and all(is_only_here(each, Op.ADD, Op.SUBTRACT) for each in options)):
             continue
-        alike = options[0].op is options[1].op
+        alike = _subtracts(options[0]) == _subtracts(options[1])
         mine, theirs = ([arg.value for arg in each.args] for each in options)
         shared = [x for x in mine[: 1 + (options[0].op is Op.ADD)] if x in theirs[: 1 + (options[1].op is Op.ADD)]]
         if not shared or not (alike or node.instruction or node.region.merged):
@@ -141,6 +143,17 @@ def _share_sums(nodes: list[Node]) -> None:
         products = alike and is_only_here(a, Op.MULTIPLY) and is_only_here(b, Op.MULTIPLY)
         if not (products and {x.value for x in a.args} & {x.value for x in b.args}):
             node.args[-2:] = mine + theirs
+
+
+def _subtracts(node: Node) -> bool:
+    """Once signs have moved out of its operands."""
+
+    def is_negative(each: Node) -> bool:
+        if each.op is Op.MULTIPLY:
+            return sum(arg.op is Op.NEGATE for arg in each.args) == 1
+        return each.op is Op.NEGATE
+
+    return (node.op is Op.SUBTRACT) != is_negative(node.args[1]) or is_negative(node.args[0])
 
 
 def _hoist(nodes: list[Node]) -> None:
@@ -165,14 +178,36 @@ def _hoist(nodes: list[Node]) -> None:
 
 def _merged_at_joins(nodes: list[Node]) -> list[Node]:
     """A product that one side of an `if` has made already is made on the other too. Returns the joins of such pairs."""
-    made: dict[frozenset[Node], list[Node]] = defaultdict(list)
+
+    def identity(factor: Node) -> object:
+        """Signs aside. A load is made on the other side too."""
+        factor = (factor.args[0] if factor.op is Op.NEGATE else factor).value
+        return tuple(arg.value for arg in factor.args) if isinstance(factor.instruction, ir.Load) else factor
+
+    made: dict[frozenset[object], list[Node]] = defaultdict(list)
     joins = []
     for node in (node for node in nodes if node.op is Op.MULTIPLY):
-        join, factors = node.region.home, [arg.value for arg in node.args]
-        if len(join.parents) == 2 and not any(x.instruction and x.region.home is join for x in factors):
-            for side, parent in enumerate(join.parents):
-                there = (x.args[side].value if x.region.home is join and len(x.args) == 2 else x for x in factors)
-                earlier = (each for each in made[frozenset(there)] if each.region.dominates(parent))
-                joins += [Node(None, [each, node], join) for each in earlier if not each.region.dominates(join)]
-        made[frozenset(factors)].append(node)
+        join, factors = node.region.home, [(x.args[0] if x.op is Op.NEGATE else x).value for x in node.args]
+        for side, parent in enumerate(join.parents if len(join.parents) == 2 else ()):
+            there = (x.args[side] if _is_join(x) and x.region.home is join else x for x in factors)
+            earlier = (each for each in made[frozenset(map(identity, there))] if each.region.dominates(parent))
+            joins += [Node(None, [each, node], join) for each in earlier if not each.region.dominates(join)]
+        made[frozenset(map(identity, factors))].append(node)
+    return joins
+
+
+def _is_join(node: Node) -> bool:
+    return node.instruction is None and len(node.args) == 2
+
+
+def _scaled_before_joins(nodes: list[Node]) -> list[Node]:
+    """A constant times a choice with a constant, such as a total that began as 0, becomes a choice of products."""
+    users, joins = _users(nodes), []
+    for node in (node for node in nodes if node.op is Op.MULTIPLY):
+        for scale, choice in (node.args, node.args[::-1]):
+            if scale.constant is None or not _is_join(choice) or all(x.constant is None for x in choice.args):
+                continue
+            is_final = choice.region.parents or choice.region.loop is not node.region.loop
+            if is_final and [each for each in users[choice] if each.region.loop is node.region.loop] == [node]:
+                joins.append(Node(None, [node], node.region))
     return joins

@@ -213,6 +213,9 @@ class Observer:
     def failed(self, event: Event[ir.Exit]) -> None:
         """These lanes end with an error, as at a failed assertion. The others go on."""
 
+    def stopped(self, event: Event[ir.Exit]) -> None:
+        """The same, where the language lets it pass without a word."""
+
     def wrapped_index(self, event: BadIndex) -> None: ...
 
     def zero_divisor(self, event: Event[ir.Compute]) -> None: ...

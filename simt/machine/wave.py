@@ -202,6 +202,8 @@ class Wave:
     def _exit(self, group: Group, end: ir.Exit) -> None:
         if end.error:
             self.machine.tell("failed", self.event(Event, group.lanes, end))
+        elif end.unheard:
+            self.machine.tell("stopped", self.event(Event, group.lanes, end))
         self.alive -= group.lanes.count
         self._polls = 0
         self._exited.append(group.lanes)

@@ -1,19 +1,20 @@
 """`cuda.jit`, and the kernels that it makes."""
 
 import functools
-import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, NoReturn, Self
 
-from simt.errors import ArgumentError, CompileError, LaunchError, UnsupportedError
+from simt.errors import ArgumentError, LaunchError, UnsupportedError
 from simt.machine.geometry import Geometry, Thread
 from simt.python.arguments import TypedArguments, type_of
 from simt.python.frontend import signatures
 from simt.python.frontend.compile import compile_kernel
+from simt.python.frontend.frozen import Frozen
 from simt.python.frontend.parsing import Definition
 from simt.python.frontend.values import NONE, Type, describe, same_type
 from simt.python.host.errors import as_numba_raises
+from simt.python.jit_options import refuse_bad_options, threads_allowed
 from simt.python.language import NUMBA
 from simt.python.overloads import Overload
 from simt.runtime.callers import at_callers_line
@@ -21,12 +22,6 @@ from simt.runtime.digests import digest
 from simt.runtime.kernel import Kernel
 from simt.source import Source
 
-# Those that tune the code for a GPU are accepted, and passed on when the kernel runs on one.
-_OPTIONS = {
-    "debug", "launch_bounds", "link", "extensions", "inline", "forceinline", "opt", "lineinfo", "cache", "lto",
-    "fastmath", "max_registers", "shared_memory_carveout", "boundscheck",
-}  # fmt: skip
-_LEFT_OUT_OPTIONS = ("link", "extensions", "boundscheck")
 _LEFT_OUT_METHODS = (
     "inspect_asm", "inspect_llvm", "inspect_lto_ptx", "inspect_sass", "inspect_sass_cfg", "inspect_types",
     "get_regs_per_thread", "get_local_mem_per_thread", "get_const_mem_size",
@@ -36,10 +31,7 @@ _LEFT_OUT_METHODS = (
 def jit(func_or_sig: Any = None, device: bool = False, **options: Any) -> Any:
     """Makes a kernel, or with `device=True` a function for kernels to call. It may be given signatures."""
     with at_callers_line, as_numba_raises:
-        if unknown := options.keys() - _OPTIONS:
-            raise ArgumentError(f"cuda.jit has no option {min(unknown)}.")
-        if used := [name for name in _LEFT_OUT_OPTIONS if options.get(name)]:
-            raise CompileError(f"simt does not support cuda.jit's {used[0]} option.")
+        refuse_bad_options(options)
         if isinstance(func_or_sig, FunctionType) or hasattr(func_or_sig, "py_func"):
             return Dispatcher(func_or_sig, (), device, options)
     listed = func_or_sig if isinstance(func_or_sig, list) else [func_or_sig]
@@ -59,13 +51,13 @@ class Dispatcher(Kernel):
             functools.update_wrapper(self, function)
             self.py_func, self.given_signatures, self.device, self.options = function, tuple(listed), device, options
             self.name, self.approximates = function.__name__, bool(options.get("fastmath"))
-            bounds = options.get("launch_bounds")
-            self.most_threads = min(
-                self.most_threads, (bounds[0] if isinstance(bounds, tuple) else bounds) or sys.maxsize
-            )
+            self.most_threads = threads_allowed(options)
             self.definition = Definition(function)
             self._compiled: dict[tuple[Type, ...], Overload] = {}
             self.declared = [signatures.parse(signature) for signature in listed]
+            self.frozen = Frozen()
+            if device and listed:
+                self.frozen.take_all(function)
             for declared in [] if device else self.declared:
                 self._compile_declared(declared)
 
@@ -196,7 +188,10 @@ class Dispatcher(Kernel):
                 self._refuse_floats_for_integers(types, declared.parameters)
             debug = bool(self.options.get("debug"))
             with as_numba_raises:
-                self._compiled[types] = Overload(*compile_kernel(self.definition, types, type_of, declared, debug))
+                frozen = self.frozen if declared else None
+                self._compiled[types] = Overload(
+                    *compile_kernel(self.definition, types, type_of, declared, debug, frozen)
+                )
         return self._compiled[types]
 
     def _refuse_wrong_count(self, count: int) -> None:

@@ -2,7 +2,7 @@
 
 from simt.checks.checker import offending_axis
 from simt.ir.instructions import NOWHERE, Locate
-from simt.machine.events import BadAddress, BadIndex
+from simt.machine.events import Access, BadAddress, BadIndex
 from simt.machine.memory import FREED
 from simt.reports.findings import AdviceKind, Finding, Kind
 from simt.reports.naming import Scene, verb
@@ -64,6 +64,19 @@ def misaligned_finding(scene: Scene, bad: BadAddress) -> Finding:
         array=name,
         stops_a_gpu=True,
     )
+
+
+def wrong_space_finding(scene: Scene, access: Access) -> Finding:
+    name, space = access.instruction.array, access.buffer.space
+    if access.instruction.global_only:
+        what, why = "a cache hint", "Cache hints exist only for global memory"
+        fix = "Index the array plainly."
+    else:
+        what, why = "an atomic", "Atomics exist only for global and shared memory"
+        fix = "No other thread can see this array, so update it plainly; or use a shared one."
+    summary, sites = f"{what} is used on {name}, which is in {space} memory", (scene.site(access, "does so here"),)
+    why += ", so a GPU stops the launch."
+    return Finding(Kind.OUT_OF_BOUNDS, summary, sites, why, fix, array=name, stops_a_gpu=True)
 
 
 def wrapped_index_advice(scene: Scene, bad: BadIndex) -> Finding:

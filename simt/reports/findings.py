@@ -29,6 +29,9 @@ class AdviceKind(StrEnum):
     DIVISION_BY_ZERO = "division-by-zero"
     FLOAT64_LITERAL = "float64-literal"
     UNWRITTEN = "unwritten"
+    UNCOVERED = "uncovered"
+    SILENT_STOP = "silent-stop"
+    LARGE_SHARED_MEMORY = "large-shared-memory"
 
 
 @dataclass(frozen=True)

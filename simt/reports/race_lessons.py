@@ -90,7 +90,9 @@ class Teacher:
     def _is_a_wait(self, atomic: Atomic, access: Instruction) -> bool:
         after = self._flow.after(atomic)
         spins = atomic in after and self._setup.analysis.polls
-        return spins and (atomic.update in (Update.CAS, Update.EXCH) or atomic not in self._flow.after(access))
+        only_reads = self._setup.program.constants.get(atomic.operands[0]) == 0 and atomic.update is not Update.AND
+        locks = atomic.update in (Update.CAS, Update.EXCH)
+        return spins and (locks or only_reads or atomic not in self._flow.after(access))
 
     def _missing_fence(self, clash: Clash, *gaps: Gap) -> Lesson:
         fences = [self._flow.between(*gap, Fence) for gap in gaps]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from simt.machine.events import Place, Stall, Trouble
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.reports.naming import Scene, threads_of
+from simt.reports.values import how_to_reach
 
 _MOST_PLACES = 6
 
@@ -28,7 +29,7 @@ _LESSONS = {
         Kind.BARRIER,
         "threads exited before a grid sync",
         "A grid sync waits for every block to signal, and a block whose first thread has exited never does.",
-        "Guard the work with `if` instead of returning, so that every thread reaches the sync.",
+        "",  # It depends on how they got round it.,
     ),
     Trouble.CALLER_NOT_IN_MASK: (
         Kind.WARP_SYNC,
@@ -74,6 +75,8 @@ def stall_finding(scene: Scene, stall: Stall) -> Finding:
     kind, summary, why, fix = _LESSONS[trouble]
     if trouble is Trouble.STATE_REPEATS and scene.setup.analysis.polls:
         fix = _NEVER_SIGNALLED if started == scene.setup.geometry.blocks else f"{_NEVER_SIGNALLED} {_TOO_MANY_BLOCKS}"
+    if trouble is Trouble.EXITED_BEFORE_GRID_SYNC:
+        fix = how_to_reach(scene, places[0].instruction)
     count = sum(place.lanes.count for place in places) if trouble is Trouble.CALLER_NOT_IN_MASK else 1
     sites = place_sites(scene, places)
     if trouble is Trouble.DIFFERENT_TRIPS:

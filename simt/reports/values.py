@@ -1,9 +1,12 @@
 """Words for undefined values, and for advice."""
 
-from simt.ir.instructions import Compute, Indexed, Unset
+import re
+
+from simt.ir.instructions import Compute, Exit, Indexed, Instruction, Unset
 from simt.ir.program import Space
 from simt.machine.events import BarrierPassed, Event, UndefinedUse, Use
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
+from simt.reports.flow import Flow
 from simt.reports.naming import Scene
 from simt.source import Span
 
@@ -13,6 +16,7 @@ _USES = {
     Use.GLOBAL_STORE: ("reaches global memory", "stores it"),
     Use.LANE: ("chooses lanes", "uses it as a mask or lane"),
 }
+_RETURN = re.compile(r"^(?:(?!#|//).)*\breturn\b")
 _LEFTOVERS = "It holds whatever was left there, which is often 0 in a test and something else later."
 
 
@@ -62,7 +66,34 @@ def skipped_barrier_advice(scene: Scene, event: BarrierPassed) -> Finding:
         "some threads exit without reaching a barrier",
         (scene.site(event, f"passes it without {exited} of its block's threads"),),
         "Recent GPUs do not wait for threads that have exited, but those threads also skip their share of the work.",
-        "Guard the work with `if` instead of returning early, so that every thread reaches the barrier.",
+        how_to_reach(scene, event.instruction),
+    )
+
+
+def how_to_reach(scene: Scene, barrier: Instruction) -> str:
+    """The fix for threads that end without coming to a barrier, by how they get round it."""
+    flow = Flow(scene.setup.program)
+    inside = flow.after(barrier) if barrier in flow.after(barrier) else set()
+    ends = [each for each in flow.all(Exit) if flow.place[each] < flow.place[barrier] or each in inside]
+    if failing := next((each for each in ends if each.unheard or each.error), None):
+        return f"See that no thread stops on line {failing.span.line}, so that every thread reaches the barrier."
+    source = scene.setup.program.span.source
+    outermost = [barrier.span, *barrier.span.callers][-1]
+    if any(map(_RETURN.search, source.lines[: outermost.line - source.first_line])):
+        return "Guard the work with `if` instead of returning early, so that every thread reaches the barrier."
+    return "Move the barrier out of the branch or loop that some threads leave out, and keep only the work inside."
+
+
+def silent_stop_advice(scene: Scene, event: Event[Exit]) -> Finding:
+    error = event.instruction.unheard
+    assert error
+    cause = "an assertion fails" if error is AssertionError else f"{error.__name__} is raised"
+    return Finding(
+        AdviceKind.SILENT_STOP,
+        f"{cause}, and the thread stops without a word",
+        (scene.site(event, "stops here"),),
+        "Without debug=True the host hears of no exception, and the rest of the thread's work is left undone.",
+        "Mend the cause. To have the launch raise the error, use @cuda.jit(debug=True, opt=False).",
     )
 
 

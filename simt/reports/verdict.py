@@ -8,6 +8,7 @@ from simt.checks.checker import Checker, Complaint, Topic
 from simt.reports import addresses, values
 from simt.reports.findings import AdviceKind, Finding, Kind, Outcome
 from simt.reports.language import Language
+from simt.reports.launches import launch_advice
 from simt.reports.naming import Scene
 from simt.reports.races import race_findings, same_value_advice
 from simt.reports.trouble import later_block_advice, stall_finding
@@ -16,6 +17,8 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
     Topic.BAD_INDEX: addresses.bad_index_finding,
     Topic.OUTSIDE_ALLOCATION: addresses.outside_allocation_finding,
     Topic.MISALIGNED: addresses.misaligned_finding,
+    Topic.WRONG_SPACE: addresses.wrong_space_finding,
+    Topic.SILENT_STOP: values.silent_stop_advice,
     Topic.UNDEFINED: values.undefined_finding,
     Topic.WAITS_FOR_LATER_BLOCK: later_block_advice,
     Topic.STALL: stall_finding,
@@ -50,6 +53,7 @@ def outcome_of(checker: Checker, language: Language) -> Outcome:
         ]
         outcome.advice.extend(same_value_advice(scene, harmless))
     outcome.advice.extend(values.float64_advice(scene, span) for span in checker.setup.program.widenings)
+    outcome.advice.extend(launch_advice(scene))
     if checker.hidden:
         rerun, order = checker.hidden
         outcome.findings.extend(_from_another_order(each, order) for each in outcome_of(rerun, language).findings)

@@ -7,10 +7,10 @@ from functools import cached_property
 from simt.errors import LaunchError
 from simt.ir import optimise
 from simt.ir.contract import contracted
-from simt.ir.instructions import AddressOf, Resolve
+from simt.ir.instructions import AddressOf, Atomic, Indexed, Resolve
 from simt.ir.narrowing import narrowed
 from simt.ir.program import Program, Space
-from simt.limits import MAX_GRID_LOCAL_BYTES
+from simt.limits import MAX_DYNAMIC_SHARED_BYTES, MAX_GRID_LOCAL_BYTES, MAX_STATIC_SHARED_BYTES
 from simt.machine.events import Observer
 from simt.machine.geometry import Geometry
 from simt.machine.schedules import Random, Schedule
@@ -48,9 +48,30 @@ class Compiled:
             return self.preemptible
         return self.observable if any(observer.watches_steps for observer in observers) else self.quick
 
+    @cached_property
+    def may_mistake_spaces(self) -> bool:
+        """Whether an atomic may reach local memory, or a cache hint any but global memory."""
+        program, uses = self.program, self.quick.analysis.uses
+        own = [each for each in program.allocations if each.space is Space.LOCAL]
+        hinted = any(isinstance(each, Indexed) and each.global_only for each in program.instructions())
+        return hinted or any(Atomic in uses[each.register] for each in own)
+
     @property
     def cooperative(self) -> bool:
         return self.quick.analysis.syncs_grid
+
+    def refuse_too_much_shared(self, geometry: Geometry, opted_for: int | None) -> None:
+        """Static and dynamic shared memory have one limit. It is the higher one if the static part alone needs that."""
+        static, dynamic = self.static_bytes[Space.SHARED], geometry.shared_bytes
+        limit = MAX_DYNAMIC_SHARED_BYTES if static <= MAX_DYNAMIC_SHARED_BYTES else MAX_STATIC_SHARED_BYTES
+        if opted_for is not None:
+            limit = min(static + opted_for, MAX_STATIC_SHARED_BYTES)
+        if dynamic and static + dynamic > limit:
+            beside = f" beside the kernel's own {static:,}" if static else ""
+            raise LaunchError(
+                f"The launch asks for {dynamic:,} bytes of dynamic shared memory; "
+                f"a GPU allows {limit - static:,}{beside}."
+            )
 
     def refuse_if_too_large(self, geometry: Geometry) -> None:
         """Other launches run a few blocks at a time, so their memory has a bound."""

@@ -69,8 +69,8 @@ def refuse_as_a_gpu(geometry: Geometry, most_threads: int, most_dynamic_bytes: i
 
 
 @lru_cache(maxsize=256)
-def refuse_impossible(geometry: Geometry, most_threads: int, most_dynamic_bytes: int) -> None:
-    refuse_as_a_gpu(geometry, most_threads, most_dynamic_bytes)
+def refuse_impossible(geometry: Geometry, most_threads: int) -> None:
+    refuse_as_a_gpu(geometry, most_threads, limits.MAX_STATIC_SHARED_BYTES)
     if geometry.blocks * geometry.threads > limits.MAX_THREADS:
         raise LaunchError(
             f"The launch has {geometry.blocks * geometry.threads:,} threads; simt's limit is {limits.MAX_THREADS:,}."

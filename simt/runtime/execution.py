@@ -93,7 +93,7 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         excuses = Excuses(job.rules, program.name, job.language, any(rule.kind == "race" for rule in comments))
 
     def run(executable: Executable, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
-        checker = Checker(excuses)
+        checker = Checker(excuses, job.compiled.may_mistake_spaces)
         memory = arguments.scalars, buffers, [*arrays.values()]
         machine = Machine(
             executable, job.geometry, *memory, job.schedule, [*checker.observers, *observers], job.step_limit

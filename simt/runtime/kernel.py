@@ -33,7 +33,7 @@ class Kernel(ABC):
     name: str
     language: Language
     most_threads = limits.MAX_BLOCK_THREADS
-    most_dynamic_bytes = limits.MAX_DYNAMIC_SHARED_BYTES
+    most_dynamic_bytes: int | None = None  # If the program has set its own limit.
     approximates = False  # Whether its compiler is allowed fast, inexact arithmetic.
 
     @property
@@ -138,8 +138,9 @@ class Launch:
             return copied(args, self._bound(args)[1].resident)
 
     def _bound(self, args: Sequence[Any]) -> tuple[Compiled, Arguments]:
-        refuse_impossible(self.geometry, self.kernel.most_threads, self.kernel.most_dynamic_bytes)
+        refuse_impossible(self.geometry, self.kernel.most_threads)
         compiled, arguments = self.kernel.bind(args, self.geometry)
+        compiled.refuse_too_much_shared(self.geometry, self.kernel.most_dynamic_bytes)
         compiled.refuse_if_too_large(self.geometry)
         if compiled.uses_addresses:
             for buffer in arguments.resident:

@@ -66,6 +66,10 @@ def halves_by_a_literal(out, a):
     out[cuda.grid(1)] = a[0] * 0.5
 
 
+def scales_by_a_literal(out, a):
+    out[cuda.grid(1)] = a[0] * 0.1
+
+
 def halves_in_float32(out, a):
     out[cuda.grid(1)] = a[0] * float32(0.5)
 
@@ -86,7 +90,8 @@ ADVICE = {
     divides_by_the_thread_number: ["division-by-zero"],
     divides_under_a_guard: [],
     divides_by_a_float_zero: [],
-    halves_by_a_literal: ["float64-literal"],
+    halves_by_a_literal: [],
+    scales_by_a_literal: ["float64-literal"],
     halves_in_float32: [],
     stores_a_literal: [],
 }

@@ -158,5 +158,7 @@ class Products:
         rng = random.Random(-self.seed)
         numbers = np.array([rng.uniform(-1.2, 1.2) for _ in range(ROWS * THREADS + 2)], self.dtype)
         out, x = target.upload(np.zeros((self.stored, THREADS), self.dtype)), numbers[2:].reshape(ROWS, THREADS)
-        target.launch(kernel_from(self.source, f"products {self.seed}"), 1, THREADS, out, target.upload(x), *numbers[:2], 5)
+        target.launch(
+            kernel_from(self.source, f"products {self.seed}"), 1, THREADS, out, target.upload(x), *numbers[:2], 5
+        )
         return [target.download(out)]

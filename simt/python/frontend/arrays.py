@@ -26,6 +26,7 @@ from simt.python.frontend.values import (
     Scalar,
     Static,
     Value,
+    alignment_of,
     is_form,
     present,
     tuple_items,
@@ -84,6 +85,8 @@ def element(
     axes = (part for axis, index in indices.items() for part in (index, array.shape[axis], array.strides[axis]))
     dtype, computed = times.in_registers(array.type.dtype), not any(index.from_end for index in indices.values())
     fields |= {"array": name, "axes": len(indices), "dtype": dtype, "unit": array.type.unit}
+    if kind is ir.Atomic or (array.type.aligned and kind is not ir.Locate):
+        fields["alignment"] = alignment_of(dtype)
     result_types = {ir.Store: (), ir.Locate: (INT64,)}.get(kind, (dtype,))
     results = b.emit(
         kind, result_types, array.buffer, array.offset, *axes, *operands, wraps=True, computed=computed, **fields
@@ -91,12 +94,12 @@ def element(
     return results[0] if results else None
 
 
-def load(b: Emitter, array: Array, name: str, indices: dict[int, Scalar]) -> Value:
-    return times.wrap(element(b, ir.Load, array, name, indices), array.type.dtype)
+def load(b: Emitter, array: Array, name: str, indices: dict[int, Scalar], **fields: Any) -> Value:
+    return times.wrap(element(b, ir.Load, array, name, indices, **fields), array.type.dtype)
 
 
-def store(b: Emitter, array: Array, name: str, indices: dict[int, Scalar], value: Value) -> None:
-    element(b, ir.Store, array, name, indices, storable(b, array, name, value))
+def store(b: Emitter, array: Array, name: str, indices: dict[int, Scalar], value: Value, **fields: Any) -> None:
+    element(b, ir.Store, array, name, indices, storable(b, array, name, value), **fields)
 
 
 def storable(b: Emitter, array: Array, name: str, value: Value) -> Scalar:

@@ -4,6 +4,7 @@ import enum
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from types import ModuleType
 
 import numpy as np
@@ -112,4 +113,4 @@ def _of_object(b: Emitter, value: Static, name: str, key: str) -> Value:
     if not hasattr(owner, key):
         guess = get_close_matches(key, dir(owner), 1)
         b.fail(f"{name} has no attribute {key}." + (f" Did you mean {guess[0]}?" if guess else ""))
-    return unliteral(freeze(b, getattr(owner, key), f"{name}.{key}"))
+    return unliteral(freeze(b, b.frozen.value(owner, key, partial(getattr, owner, key)), f"{name}.{key}"))

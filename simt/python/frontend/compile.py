@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simt.errors import CompileError
 from simt.ir.program import Program
-from simt.python.frontend import functions, signatures, statements
+from simt.limits import MAX_CONSTANT_BYTES
+from simt.python.frontend import constant_memory, functions, signatures, statements
 from simt.python.frontend.emitter import Emitter
+from simt.python.frontend.frozen import Frozen
 from simt.python.frontend.intrinsics import everything  # noqa: F401 (it fills the table)
 from simt.python.frontend.joins import fresh
 from simt.python.frontend.parsing import Definition, room_to_recurse, span_of
@@ -23,13 +26,25 @@ def compile_kernel(
     type_of_argument: Callable[[Any], Type],
     declared: signatures.Declared | None = None,
     debug: bool = False,
+    frozen: Frozen | None = None,
 ) -> tuple[Program, list[Any]]:
     """Returns the program, and the device arrays that it names as globals: a launch passes them after the others.
 
     If there is a signature, numbers are converted from their own `types` to the `declared` ones.
     """
-    span, name = span_of(definition.node, definition.source), definition.source.function
-    b = Emitter(span, debug, type_of_argument)
+    new_emitter = partial(
+        Emitter, span_of(definition.node, definition.source), debug, type_of_argument, frozen or Frozen()
+    )
+    program = _lower(b := new_emitter(), definition, types, declared)
+    if sum(b.constant_copies.values()) > MAX_CONSTANT_BYTES:
+        copying = new_emitter()
+        copying.copies_constants = True
+        constant_memory.refuse_if_full(_lower(copying, definition, types, declared))
+    return program, [each.array for each in b.captured.values()]
+
+
+def _lower(b: Emitter, definition: Definition, types: Sequence[Type], declared: signatures.Declared | None) -> Program:
+    name = definition.source.function
     s = Scope(b, definition, definition.node)
     given = [fresh(b, of) for of in types]
     args = signatures.converted(b, given, declared) if declared else given
@@ -50,7 +65,7 @@ def compile_kernel(
     ]
     b.array_parameters = {array.buffer.register: label for label, array in arrays}
     b.widenings = [] if wide else b.widenings
-    return replace(b.finish(name), fuses=not debug), [each.array for each in captured]
+    return replace(b.finish(name), fuses=not b.debug)
 
 
 def _named_arrays(name: str, value: Value) -> Iterator[tuple[str, Array]]:

@@ -11,6 +11,7 @@ from simt.ir.builder import Builder
 from simt.ir.opcodes import Op, Operation
 from simt.ir.program import BasicBlock
 from simt.python import numerics
+from simt.python.frontend.frozen import Frozen
 from simt.python.frontend.symbols import COORDINATES
 from simt.python.frontend.values import (
     BOOL,
@@ -54,9 +55,11 @@ class Captured(NamedTuple):
 
 
 class Emitter(Builder[Scalar]):
-    def __init__(self, span: Span, debug: bool, type_of_argument: Callable[[Any], Type]) -> None:
+    def __init__(self, span: Span, debug: bool, type_of_argument: Callable[[Any], Type], frozen: Frozen) -> None:
         super().__init__(span, Scalar)
-        self.debug = debug
+        self.debug, self.frozen = debug, frozen
+        self.constant_copies: dict[Hashable, int] = {}  # The bytes of each that numba would make.
+        self.copies_constants = False  # Whether to make them too.
         self.type_of_argument = type_of_argument
         self.captured: dict[int, Captured] = {}
         self.loop_types: dict[Hashable, Any] = {}  # For each specialisation of a function, as its loops settled them.
@@ -119,6 +122,9 @@ class Emitter(Builder[Scalar]):
         # A complex division checks its divisor even without `debug=True`.
         if name in _DIVISIONS and (self.debug or operations[0].result.kind == "c") and args[1].type.kind != "b":
             self.stop_if(self.op("eq", args[1], self.constant(0)), ZeroDivisionError, "division by zero")
+        if name == "operator.pow" and (exponent := operations[0].params[1]).kind == "i" and args[1].type == exponent:
+            lowest = self.constant(np.iinfo(exponent).min, exponent)  # numba cannot negate it.
+            self.stop_if(self.op("eq", args[1], lowest), OverflowError)
         widens = operations[0].result == FLOAT64 and any(arg.type == FLOAT32 for arg in args)
         if widens and any(arg.began_as_literal for arg in args):
             self.widenings.append(self.span)
@@ -161,7 +167,7 @@ class Emitter(Builder[Scalar]):
 
     def stop(self, error: type[BaseException], *args: Any) -> None:
         """An exception ends the thread. Only under `debug=True` does the host hear of it."""
-        self.close(ir.Exit(self.span, error=(error, args) if self.debug else None))
+        self.close(ir.Exit(self.span, error=(error, args)) if self.debug else ir.Exit(self.span, unheard=error))
 
     def stop_if(self, condition: Scalar, error: type[BaseException], *args: Any) -> None:
         if condition.constant is None or condition.constant:

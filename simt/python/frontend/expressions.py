@@ -25,6 +25,7 @@ from simt.python.frontend.values import (
     tuple_items,
     unliteral,
 )
+from simt.python.quirks import refusals
 
 _RESULT = "the expression"  # Held as a variable while paths join.
 _REFUSED = {
@@ -49,7 +50,7 @@ def evaluate(s: Scope, node: ast.expr) -> Value:
 
 def spelling(s: Scope, node: ast.expr) -> str:
     """How the user wrote something, for messages."""
-    return node.id if isinstance(node, ast.Name) and not s.hidden else s.span(node).text
+    return node.id if isinstance(node, ast.Name) and not s.hidden else s.only_array or s.span(node).text
 
 
 def fork(s: Scope, test: ast.expr, if_true: Callable[[], object], if_false: Callable[[], object]) -> list[Path]:
@@ -220,6 +221,8 @@ def _named(s: Scope, node: ast.NamedExpr) -> Value:
 
 
 def inner_function(s: Scope, node: ast.Lambda | ast.FunctionDef) -> Value:
+    later = {name for name, line in s.locals.items() if line > node.lineno and name not in s.variables}
+    s.refuse(refusals.of_inner_function(node, later))
     return Static(InnerFunction(node, s, [evaluate(s, default) for default in node.args.defaults]))
 
 

@@ -96,7 +96,8 @@ def _captured_array(b: Emitter, value: Any, name: str) -> Array:
 
 
 def _constant_array(b: Emitter, value: np.ndarray | np.void, name: str) -> Array:
-    key, unit = ("constant", id(value)), unit_of(value.dtype)
+    b.constant_copies[id(value), b.span.place] = value.nbytes
+    key, unit = ("constant", id(value), b.copies_constants and b.span.place), unit_of(value.dtype)
     if key not in b.allocations:
         contents = np.array(value, order="F" if value.flags.fnc else "C")
         b.allocate(key, name, Space.CONSTANT, contents.nbytes, value.dtype, value.shape, contents)

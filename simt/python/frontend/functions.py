@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from simt.errors import CompileError
 from simt.ir.instructions import Returned
+from simt.ir.program import BasicBlock
 from simt.limits import MAX_CALL_DEPTH
 from simt.python.frontend import recursion, signatures
 from simt.python.frontend.freezing import freeze
@@ -18,6 +19,7 @@ from simt.python.frontend.joins import coerce, join
 from simt.python.frontend.parsing import Definition, FunctionNode
 from simt.python.frontend.scope import RESULT, DeadEnd, Scope
 from simt.python.frontend.values import (
+    NONE,
     Array,
     Conflict,
     Scalar,
@@ -49,6 +51,9 @@ def call_inner(s: Scope, function: InnerFunction, name: str, args: list[Value], 
     outer = function.outer
     if any(scope.node is function.node for scope in s.stack):
         s.b.fail(f"{name} calls itself, which only a device function can. Move it out, under @cuda.jit(device=True).")
+    parameters = len(function.node.args.args)
+    if keywords or parameters - len(function.defaults) < len(args) < parameters:
+        s.b.fail(f"numba.cuda mixes up the arguments of {name}, an inner function. Give all of them, by position.")
     inner = Scope(s.b, outer.definition, function.node, s, outer, (s.identity, s.b.span))
     if inner.nonlocals and s is not outer:
         s.b.fail(f"{name} uses `nonlocal`, so simt lets only the function that defines it call it.")
@@ -68,6 +73,8 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
     if not getattr(target, "_can_compile", True):
         b.fail(f"numba has compiled {name} for its signature only, so a kernel cannot call it. Use @cuda.jit on it.")
     definition = getattr(target, "definition", None) or _foreign_definitions.setdefault(function, Definition(function))
+    if getattr(target, "declared", None):
+        b.frozen.adopt(target.frozen)
     defaults = [freeze(b, default, f"A default argument of {name}") for default in function.__defaults__ or ()]
     arguments = bind(s, name, definition.node, defaults, args, keywords)
     # numba merges such a function into its caller before it types either.
@@ -86,20 +93,27 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
     if merged:
         identity = (identity, s.identity, b.span)
 
+    given_first = s.first_argument
+
     def lower(inner: Scope, arguments: dict[str, Value]) -> Value:
         # Or else each pass over a loop would repeat all the passes over the loops that it calls.
         inner.loop_types = b.loop_types.setdefault((definition, identity), {})
+        inner.only_array = given_first if inner.hidden else ""
         result = _inline(inner, name, arguments)
         if isinstance(result, Array) and not result.type.is_record and not merged:
-            if any(path.variables[RESULT] not in arguments.values() for path in inner.returns):
-                b.fail(f"{name} returns a view or a new array; numba.cuda lets it return only one that it was given.")
+            chooses = any(
+                isinstance(each, ast.Return) and isinstance(each.value, ast.IfExp) for each in ast.walk(inner.node)
+            )
+            if chooses or any(path.variables[RESULT] not in arguments.values() for path in inner.returns):
+                b.fail(f"{name} returns a view, a new array or a choice; numba.cuda lets it return only a parameter.")
         elif declared and declared.result is not None:
             result = coerce(b, result, declared.result, f"The result of {name}")
         if not merged:
             b.emit(Returned, ())
         return result if merged else indecisive(result)
 
-    new_scope = partial(Scope, b, definition, definition.node, s, identity=identity)
+    is_ours = function.__module__ == "simt.cuda.random"
+    new_scope = partial(Scope, b, definition, definition.node, s, identity=identity, hidden=is_ours)
     return recursion.call(s, name, arguments, new_scope, lower)
 
 
@@ -155,6 +169,11 @@ def _inline(inner: Scope, name: str, arguments: dict[str, Value]) -> Value:
     b.span = inner.call_span
     after = dict(join(b, inner.returns))
     if RESULT not in after:  # Every path through the function raises.
+        if isinstance(inner.node, ast.FunctionDef) and not any(
+            isinstance(each, ast.Return) for each in ast.walk(inner.node)
+        ):
+            b.open(BasicBlock())  # numba still types what follows, with None for the result.
+            return NONE
         raise DeadEnd
     if isinstance(result := after.pop(RESULT), Conflict):
         b.fail(f"{name} returns {result.reason}.")

@@ -9,7 +9,8 @@ from simt.ir.program import BasicBlock
 from simt.python.frontend.joins import Path, Variables, assign, fresh
 from simt.python.frontend.parsing import assigned_names
 from simt.python.frontend.scope import Scope
-from simt.python.frontend.values import INT64, Conflict, Scalar, Type, Value, same_type, unify
+from simt.python.frontend.values import INT64, NONE, Conflict, Scalar, Static, Type, Value, same_type, unify
+from simt.python.quirks import refusals
 
 _MOST_PASSES = 32
 
@@ -24,6 +25,11 @@ def repeat(
     b, span, before = s.b, s.b.span, s.variables
     header = node.target if isinstance(node, ast.For) else node.test
     names = [*assigned_names([header, *node.body]), *sorted(s.shared), *filter(None, [counter])]
+    s.refuse(
+        refusals.of_loop(
+            node, [name for name in names if isinstance(before.get(name), Static) and before[name] == NONE]
+        )
+    )
     types: dict[str, Type] = s.loop_types.setdefault(node, {})
     _widen(types, names, before)
     undo = s.checkpoint()

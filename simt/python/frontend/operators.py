@@ -51,6 +51,12 @@ def operate(b: Emitter, name: str, *operands: Value) -> Value:
     return b.apply(f"operator.{name}", *operands, spelling=SPELLINGS[name])
 
 
+def operate_in_place(b: Emitter, name: str, old: Value, operand: Value) -> Value:
+    if name == "truediv" and all(isinstance(each, Scalar) and each.type.kind in "iu" for each in (old, operand)):
+        b.fail("numba.cuda cannot compile /= on integers. Use //=, or write x = x / y for a float.")
+    return operate(b, name, old, operand)
+
+
 def truth(b: Emitter, value: Value) -> Scalar:
     if isinstance(value, Static) and (value.value is None or isinstance(value.value, str)):
         return b.constant(bool(value.value), BOOL, decisive=True)

@@ -10,7 +10,7 @@ from simt.ir import instructions as ir
 from simt.ir.program import c_strides
 from simt.python.frontend import arrays
 from simt.python.frontend.emitter import Emitter
-from simt.python.frontend.values import Array, Value, describe, is_element_type
+from simt.python.frontend.values import Array, Value, alignment_of, describe, is_element_type
 
 
 def field(b: Emitter, array: Array, name: str, key: str) -> Array:
@@ -21,10 +21,17 @@ def field(b: Emitter, array: Array, name: str, key: str) -> Array:
     (dtype, start, *_), unit = fields[key], array.type.unit
     if not is_element_type(dtype.base):
         b.fail(f"The field {key} holds text, which a kernel cannot use.")
+    if array.type.is_record and start % (alignment := alignment_of(dtype)):
+        b.fail(
+            f"{name}.{key} of type {dtype.base} is not aligned: it starts at byte {start}, which is no multiple of "
+            f"{alignment}. Make the record's dtype with align=True."
+        )
+    aligned = array.type.dtype.isalignedstruct or (array.type.is_record and bool(dtype.shape))
     shape = (*array.shape, *map(b.constant, dtype.shape))
     strides = (*array.strides, *(b.constant(each // unit) for each in c_strides(dtype.shape, dtype.base.itemsize)))
     is_record = not shape and dtype.fields is not None
     of = array.type._replace(dtype=dtype.base, ndim=len(shape), layout="A" if array.shape else "C", is_record=is_record)
+    of = of._replace(aligned=aligned)
     return Array(of, array.buffer, b.op("add", array.offset, b.constant(start // unit)), shape, strides)
 
 
@@ -40,7 +47,7 @@ def copy(b: Emitter, target: Array, name: str, source: Value) -> None:
 
     def part(record: Array, start: int, dtype: np.dtype) -> Array:
         offset = b.op("add", record.offset, b.constant(start // record.type.unit))
-        return replace(record, type=record.type._replace(dtype=dtype), offset=offset)
+        return replace(record, type=record.type._replace(dtype=dtype, aligned=False), offset=offset)
 
     for scalar in _scalar_fields(target.type.dtype):
         value = arrays.element(b, ir.Load, part(source, *scalar), name, {})

@@ -1,8 +1,9 @@
 """One function being lowered: its variables, and where its other names come from."""
 
 import ast
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -43,6 +44,7 @@ class Scope:
         self.caller, self.outer, self.identity = caller, outer, identity
         self.call_span = b.span
         self.hidden = hidden  # Part of simt's own library, so it is reported at the call.
+        self.only_array = ""  # Of a hidden function that takes one: the user's name for it.
         self.variables: Variables = {}
         self.stack: tuple[Scope, ...] = (*caller.stack, self) if caller else (self,)
         self.subroutine: Subroutine | None = None  # If the function calls itself.
@@ -63,6 +65,20 @@ class Scope:
     def fail(self, node: ast.AST, message: str) -> NoReturn:
         raise CompileError(message, self.span(node))
 
+    def refuse(self, refusals: Iterable[tuple[ast.AST, str]]) -> None:
+        for node, message in refusals:
+            self.fail(node, message)
+
+    def require_defined(self, node: ast.AST) -> None:
+        """Every name in it, though no path may come to them."""
+        inside = list(ast.walk(node))
+        bound = {each.arg for each in inside if isinstance(each, ast.arg)} | self.locals.keys() | self.variables.keys()
+        for each in inside:
+            if isinstance(each, ast.Name) and each.id not in bound and not self.outer:
+                outer, self.b.span = self.b.span, self.span(each)
+                self._global(each.id)
+                self.b.span = outer
+
     def is_parameter(self, name: str) -> bool:
         return name not in self.locals and name in self.variables
 
@@ -81,7 +97,7 @@ class Scope:
             raise DeadEnd
         if self.outer:
             return self.outer.lookup(name)
-        found = self._global(name)
+        found = self.b.frozen.value(self.definition.function, name, partial(self._global, name))
         if isinstance(found, Symbol) and found.name.removeprefix("cuda.").split(".")[0] in NEEDING_THE_MODULE:
             self.b.fail(f"numba.cuda cannot use {name} under a name of its own. Write {found.name} in the kernel.")
         return freeze(self.b, found, name)

@@ -13,7 +13,7 @@ from simt.python.frontend.joins import Path
 from simt.python.frontend.parsing import OPERATORS
 from simt.python.frontend.scope import RESULT, Scope
 from simt.python.frontend.values import NONE, Array, Form, Scalar, Static, Value, is_form, is_iterator, tuple_items
-from simt.python.quirks import first_tests
+from simt.python.quirks import first_tests, refusals
 
 # The operators that numba.cuda applies to a whole array in place.
 _IN_PLACE = {
@@ -109,7 +109,7 @@ def _augmented(s: Scope, node: ast.AugAssign) -> None:
         old, operand = evaluate(s, target), evaluate(s, node.value)
         if isinstance(old, Array) and operator in _IN_PLACE:
             return assign(s, target, calls.call(s, Static(_IN_PLACE[operator]), operator, [old, operand, old], {}))
-        return assign(s, target, operators.operate(b, operator, old, operand))
+        return assign(s, target, operators.operate_in_place(b, operator, old, operand))
     container, name, key = evaluate(s, target.value), spelling(s, target.value), _key(s, target)
     b.span = s.span(target)
     if isinstance(target, ast.Attribute):
@@ -117,7 +117,7 @@ def _augmented(s: Scope, node: ast.AugAssign) -> None:
     else:
         old = subscripts.get_item(s, container, name, key)
     b.span = statement
-    new = operators.operate(b, operator, old, evaluate(s, node.value))
+    new = operators.operate_in_place(b, operator, old, evaluate(s, node.value))
     b.span = s.span(target)
     subscripts.set_item(s, container, name, key, new)
 
@@ -126,6 +126,8 @@ def _augmented(s: Scope, node: ast.AugAssign) -> None:
 
 
 def _if(s: Scope, node: ast.If) -> None:
+    if any(isinstance(each, ast.Name) and each.id == "isinstance" for each in ast.walk(node.test)):
+        s.require_defined(node)  # numba looks names up before it knows the types.
     s.join(fork(s, node.test, lambda: run(s, node.body), lambda: run(s, node.orelse)))
 
 
@@ -147,7 +149,11 @@ def _for(s: Scope, node: ast.For) -> None:
         run(s, node.body)
 
     b, header, over = s.b, s.b.span, iterable(s, node.iter)
+    if is_form(over, Form.UNROLLED) and isinstance(getattr(node.iter, "func", None), ast.Attribute):
+        over = over.items[0]  # numba unrolls only under the bare name.
     if is_form(over, Form.UNROLLED) and (items := tuple_items(over.items[0])) is not None:
+        if all(isinstance(item, Static) and isinstance(item.value, str) for item in items):
+            s.refuse(refusals.of_unrolled_strings(node))
         return _after_loop(s, node, *loops.unroll(s, items, body))
     b.span = s.span(node.iter)
     length, item = sequences.sequence(b, over, spelling(s, node.iter))

@@ -43,6 +43,9 @@ def operation(name: str, dtypes: list[np.dtype]) -> tuple[Operation, np.dtype] |
     if name in ("add", "sub", "eq", "ne", "lt", "le", "gt", "ge") and not all(map(is_time, dtypes)):
         return None  # NumPy would take a number for a count; numba does not.
 
+    if name == "floordiv" and all(map(is_time, dtypes)):
+        return None
+
     def apply(*counts: LaneValues) -> Any:
         return getattr(operator, name)(*(count.view(of) for count, of in zip(counts, dtypes, strict=True)))
 

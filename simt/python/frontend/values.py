@@ -33,6 +33,7 @@ class ArrayType(NamedTuple):
     unit: int
     readonly: bool = False
     is_record: bool = False
+    aligned: bool = True  # False for the fields of packed records, which a GPU moves a byte at a time.
 
     def __str__(self) -> str:
         return "a record" if self.is_record else f"a {self.ndim}-D {self.dtype} array"
@@ -227,7 +228,9 @@ def unify(a: Type, b: Type) -> Type:
         return both
     if isinstance(a, ArrayType) and isinstance(b, ArrayType) and (*a[:2], a.is_record) == (*b[:2], b.is_record):
         layout = a.layout if a.layout == b.layout else "A"
-        return a._replace(layout=layout, unit=gcd(a.unit, b.unit), readonly=a.readonly or b.readonly)
+        return a._replace(
+            layout=layout, unit=gcd(a.unit, b.unit), readonly=a.readonly or b.readonly, aligned=a.aligned and b.aligned
+        )
     if (
         isinstance(a, CompositeType)
         and isinstance(b, CompositeType)
@@ -273,6 +276,12 @@ def unit_of(dtype: np.dtype) -> int:
         return 1
     fields = (dtype.fields or {}).values()
     return gcd(dtype.itemsize, *(gcd(field[1], unit_of(field[0])) for field in fields)) or 1
+
+
+def alignment_of(dtype: np.dtype) -> int:
+    """To a GPU a record is plain bytes, and a complex number two floats."""
+    base = dtype.base
+    return 1 if base.fields is not None else base.itemsize // 2 if base.kind == "c" else base.itemsize
 
 
 def is_element_type(dtype: np.dtype) -> bool:

@@ -137,11 +137,11 @@ def _hinted(s: Scope, array: Value, index: Value) -> tuple[Array, str, dict[int,
 
 
 def _hinted_load(s: Scope, array: Value, index: Value, /) -> Value:
-    return arrays.load(s.b, *_hinted(s, array, index))
+    return arrays.load(s.b, *_hinted(s, array, index), global_only=True)
 
 
 def _hinted_store(s: Scope, array: Value, index: Value, value: Value, /) -> None:
-    arrays.store(s.b, *_hinted(s, array, index), value)
+    arrays.store(s.b, *_hinted(s, array, index), value, global_only=True)
 
 
 for _name in ("ldca", "ldcg", "ldcs", "ldlu", "ldcv", "stcg", "stcs", "stwb", "stwt"):

@@ -1,0 +1,141 @@
+"""Finds a grid that stops short of the extent by which its kernel guards the global index."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from math import prod
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from simt.ir import instructions as ir
+from simt.ir.dataflow import inputs_by_register, reaching
+from simt.ir.opcodes import Op
+from simt.ir.program import Program, Space
+from simt.ir.values import LaneValues, uniform
+from simt.machine.events import Setup
+
+_BORDER = 2  # A stencil's guard leaves out so many cells at most.
+# With the index on the left, whether the limit itself is still inside.
+_INCLUDES_LIMIT = {Op.LESS: False, Op.GREATER_EQUAL: False, Op.LESS_EQUAL: True, Op.GREATER: True}
+
+
+class Shortfall(NamedTuple):
+    guard: ir.Compute
+    axis: int
+    reach: int
+    extent: int
+
+
+class _Guard(NamedTuple):
+    """Compares something that grows with blockIdx along an axis with a limit that is one for the whole launch."""
+
+    instruction: ir.Compute
+    axis: int
+    index: ir.Register
+    limit: ir.Register
+    includes_limit: bool
+    is_known: bool  # The index comes from coordinates and arguments alone.
+    is_address: bool
+
+
+class _Guards:
+    def __init__(self, program: Program) -> None:
+        everything = list(program.instructions())
+        writes = Counter(result for each in everything for result in each.results)
+        self.sources = {
+            result: each
+            for each in everything
+            if isinstance(each, ir.Compute | ir.Move)
+            for result in each.results
+            if writes[result] == 1
+        }
+        self.specials = {register: name for name, register in program.specials.items()}
+        self.fixed, self.inputs = {*program.constants, *program.parameters}, inputs_by_register(everything)
+        accesses = (each for each in everything if isinstance(each, ir.Indexed))
+        self.addresses = reaching(self.inputs, (arg for each in accesses for arg in each.address_args))
+        self.strided = {self.specials[each] for each in self.addresses if each in self.specials}
+        self.by_block = self._depending_on({each for each, name in self.specials.items() if "blockIdx" in name})
+        self.all = [guard for each in everything if isinstance(each, ir.Compute) for guard in self._read(each)]
+
+    def _depending_on(self, registers: set[ir.Register]) -> set[ir.Register]:
+        outputs: dict[ir.Register, list[ir.Register]] = {}
+        for result, args in self.inputs.items():
+            for arg in args:
+                outputs.setdefault(arg, []).append(result)
+        return reaching(outputs, registers)
+
+    def _read(self, each: ir.Compute) -> Iterator[_Guard]:
+        if each.operation.op not in _INCLUDES_LIMIT or each.operation.params[0].kind not in "iu":
+            return
+        for side, (index, limit) in enumerate((each.args, each.args[::-1])):
+            if index not in self.by_block or limit in self.by_block:
+                continue
+            if not reaching(self.inputs, [limit]) - self.sources.keys() <= self.fixed:
+                continue
+            roots = reaching(self.inputs, [index]) - self.sources.keys() - self.fixed
+            names = {self.specials.get(root) for root in roots}
+            plain = index
+            while plain not in self.addresses and len(self.inputs.get(plain, ())) == 1:
+                [plain] = self.inputs[plain]
+            includes = _INCLUDES_LIMIT[each.operation.op] != bool(side)
+            for axis, letter in enumerate("xyz"):
+                if f"blockIdx.{letter}" in names and f"gridDim.{letter}" not in self.strided:
+                    yield _Guard(each, axis, index, limit, includes, None not in names, plain in self.addresses)
+
+    def value(
+        self, register: ir.Register, known: dict[ir.Register, LaneValues], given: Mapping[int, LaneValues]
+    ) -> int:
+        pending = [register]
+        while pending:
+            each = pending[-1]
+            if each in known or each in given:
+                known.setdefault(pending.pop(), given.get(each, _UNUSED))
+            elif missing := [arg for arg in self.inputs[each] if arg not in known]:
+                pending += missing
+            else:
+                source, args = self.sources[each], [known[arg] for arg in self.inputs[each]]
+                with np.errstate(all="ignore"):
+                    known[each] = source.operation.function(*args) if isinstance(source, ir.Compute) else args[0]
+        return int(known[register])
+
+
+_UNUSED = uniform(0)
+_guards: WeakKeyDictionary[Program, _Guards] = WeakKeyDictionary()
+
+
+def shortfalls(setup: Setup) -> Iterator[Shortfall]:
+    """At most one for each axis. A kernel that strides by the grid, or takes several cells a thread, has none."""
+    if setup.program not in _guards:
+        _guards[setup.program] = _Guards(setup.program)
+    guards, geometry, found = _guards[setup.program], setup.geometry, set()
+
+    def extent_of(guard: _Guard) -> int:
+        direct = setup.uniform.get(guard.limit)
+        return (guards.value(guard.limit, {}, setup.uniform) if direct is None else int(direct)) + guard.includes_limit
+
+    def index_at(guard: _Guard, block: int, thread: int) -> int:
+        places = guards.specials.items()
+        known = {register: geometry.special(name, uniform(block), uniform(thread)) for register, name in places}
+        return guards.value(guard.index, known, setup.uniform)
+
+    for guard in guards.all:
+        reach, last = (
+            geometry.grid[guard.axis] * geometry.block[guard.axis],
+            (geometry.blocks - 1, geometry.threads - 1),
+        )
+        if guard.axis in found or not (guard.is_known and guard.is_address) or (extent := extent_of(guard)) <= reach:
+            continue
+        if (index_at(guard, 0, 0), index_at(guard, *last)) != (0, reach - 1) or not _is_an_extent(extent, setup):
+            continue
+        others = (each for each in guards.all if each.axis == guard.axis and extent_of(each) == extent)
+        if all(each.is_known and index_at(each, *last) < extent - 1 for each in others):
+            found.add(guard.axis)
+            yield Shortfall(guard.instruction, guard.axis, reach, extent)
+
+
+def _is_an_extent(limit: int, setup: Setup) -> bool:
+    """Rows may be laid out by hand, so any factor of a flat array's length will do."""
+    shapes = [array.shape for array in setup.arrays if array.space is Space.GLOBAL and all(array.shape)]
+    near = any(0 <= extent - limit <= _BORDER for shape in shapes for extent in (*shape, prod(shape)))
+    return near or any(len(shape) == 1 and shape[0] % limit == 0 for shape in shapes)

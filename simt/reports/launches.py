@@ -1,0 +1,48 @@
+"""Advice on a launch as a whole: its shape, and the memory that its kernel declares."""
+
+from collections.abc import Iterator
+
+from simt.checks.coverage import Shortfall, shortfalls
+from simt.ir.program import Space
+from simt.limits import PORTABLE_STATIC_SHARED_BYTES
+from simt.reports.findings import AdviceKind, Finding, Site
+from simt.reports.naming import Scene
+
+
+def launch_advice(scene: Scene) -> Iterator[Finding]:
+    for shortfall in shortfalls(scene.setup):
+        yield _uncovered(scene, shortfall)
+    total = 0
+    for each in scene.setup.program.allocations:
+        total += each.size or 0 if each.space is Space.SHARED else 0
+        if total > PORTABLE_STATIC_SHARED_BYTES:
+            yield Finding(
+                AdviceKind.LARGE_SHARED_MEMORY,
+                f"the kernel declares more than {PORTABLE_STATIC_SHARED_BYTES:,} bytes of shared memory",
+                (Site(each.span, f"this brings it to {total:,}"),),
+                "An H100 takes that much, but the compiler refuses it for many other cards.",
+                "Use a smaller tile, or a narrower type.",
+                array=each.name,
+            )
+            return
+
+
+def _uncovered(scene: Scene, shortfall: Shortfall) -> Finding:
+    guard, axis, reach, extent = shortfall
+    letter, threads = "xyz"[axis], scene.setup.geometry.block[axis]
+    if reach == 1 and axis:
+        fix = (
+            f"The launch has no {letter} axis. Give the grid and the block a size along each axis that the kernel uses."
+        )
+    else:
+        fix = (
+            f"Round the number of blocks up: {-(-extent // threads):,} of {threads:,} threads along {letter}. "
+            "Or let each thread go on in steps of the whole grid."
+        )
+    return Finding(
+        AdviceKind.UNCOVERED,
+        f"the grid has {reach:,} thread{'s' * (reach > 1)} along {letter}, and the kernel expects {extent:,}",
+        (Site(guard.span, f"the index never passes {reach - 1:,}"),),
+        "A guard stops spare threads, but nothing makes up for missing ones: their cells are left as they were.",
+        fix,
+    )

@@ -211,8 +211,9 @@ def _fuse_as_nvvm(each: _Sum) -> None:
         product = term.product
         if not product or not term.is_plain or product.other_uses or len(product.sums) > _MOST_USES_IN_NVVM:
             continue
-        region = product.node.region.home
-        if all(use.is_addition and use.node.region.home is region for use in product.sums):
+        region = each.node.region.home  # The product has moved here if all its uses are here, but not into a loop.
+        uses = (use.is_addition and use.node.region.home is region for use in product.sums)
+        if region.loop is product.node.region.loop and all(uses):
             each.fuse(term)
             return
 

@@ -150,7 +150,8 @@ def _subtracts(node: Node) -> bool:
 
     def is_negative(each: Node) -> bool:
         if each.op is Op.MULTIPLY:
-            return sum(arg.op is Op.NEGATE for arg in each.args) == 1
+            is_scaled = any(arg.constant is not None for arg in each.args)
+            return not is_scaled and sum(arg.op is Op.NEGATE for arg in each.args) == 1
         return each.op is Op.NEGATE
 
     return (node.op is Op.SUBTRACT) != is_negative(node.args[1]) or is_negative(node.args[0])

@@ -51,10 +51,10 @@ class Compiled:
     @cached_property
     def may_mistake_spaces(self) -> bool:
         """Whether an atomic may reach local memory, or a cache hint any but global memory."""
-        program, uses = self.program, self.quick.analysis.uses
-        own = [each for each in program.allocations if each.space is Space.LOCAL]
+        program, uses = self.quick.program, self.quick.analysis.uses
+        own = [each.register for each in program.allocations if each.space is Space.LOCAL]
         hinted = any(isinstance(each, Indexed) and each.global_only for each in program.instructions())
-        return hinted or any(Atomic in uses[each.register] for each in own)
+        return hinted or (bool(own) and any(Atomic in uses.get(each, ()) for each in (*own, None)))
 
     @property
     def cooperative(self) -> bool:

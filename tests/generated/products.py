@@ -4,10 +4,12 @@ import random
 
 import numpy as np
 
+from simt.gpu.recording import Case
 from tests.generated.generator import kernel_from
 from tests.generated.statements import indented
 
 THREADS, ROWS = 16, 12
+FIRST_HALF = 10_000
 CONSTANTS = (0.1, 0.3, 0.5, 0.7, 1.0, 1.1, 2.0, 3.0, -0.9, -1.7)
 
 PREAMBLE = """\
@@ -35,11 +37,11 @@ def generated(out, x, p, q, n):
 
 
 class Products:
-    """Kernels from 10,000 on work in float16."""
+    """Kernels from FIRST_HALF on work in float16."""
 
     def __init__(self, seed):
         self.seed, self.rng = seed, random.Random(seed)
-        self.dtype = np.dtype("float16" if seed >= 10_000 else "float32")
+        self.dtype = np.dtype("float16" if seed >= FIRST_HALF else "float32")
         self.names, self.stored = [], 0
         lines = [f"{self.fresh()} = x[{row}, i]" for row in range(self.rng.randint(3, 6))]
         for _ in range(self.rng.randint(2, 5)):
@@ -162,3 +164,7 @@ class Products:
             kernel_from(self.source, f"products {self.seed}"), 1, THREADS, out, target.upload(x), *numbers[:2], 5
         )
         return [target.download(out)]
+
+
+def products_case(seed):
+    return Case(str(seed), Products(seed).run)

@@ -3,11 +3,14 @@
 python -m tests.generated.replay                 all that are recorded
 python -m tests.generated.replay --record 3200   on a GPU: records kernels 0 to 3199, and compares nothing
 python -m tests.generated.replay --show 17       prints one kernel
+
+With --products, the same for the kernels of fusable products. A tenth as many again are then recorded in float16.
 """
 
 import argparse
 import multiprocessing
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -16,16 +19,17 @@ from simt.gpu.recording import Recording, Status, compare, measure
 from simt.gpu.targets import GpuTarget, Target
 from simt.python.bridge.driver import describe_gpu
 from tests.generated.generator import Generated, generated_case
+from tests.generated.products import FIRST_HALF, Products, products_case
 
-RECORDING = Path(__file__).with_name("recorded.json")
-
-
-def on_gpu(seed):
-    return measure(generated_case(seed), GpuTarget())
+RECORDING, PRODUCTS = (Path(__file__).with_name(name) for name in ("recorded.json", "products.json"))
 
 
-def on_simulator(seed):
-    return measure(generated_case(seed), Target())
+def on_gpu(seed, case=generated_case):
+    return measure(case(seed), GpuTarget())
+
+
+def on_simulator(seed, case=generated_case):
+    return measure(case(seed), Target())
 
 
 def in_parallel(function, seeds):
@@ -35,10 +39,12 @@ def in_parallel(function, seeds):
         return {str(seed): result for seed, result in zip(seeds, results, strict=True)}
 
 
-def replay():
-    recording = Recording.load(RECORDING)
+def replay(path, case):
+    recording = Recording.load(path)
     seeds = defaultdict(list)
-    for name, result in in_parallel(on_simulator, [int(name) for name in recording.results]).items():
+    for name, result in in_parallel(
+        partial(on_simulator, case=case), [int(name) for name in recording.results]
+    ).items():
         seeds[compare(result, recording.results[name])].append(name)
     agreeing = len(seeds.pop(Status.IDENTICAL, []))
     print(f"{agreeing} of {len(recording.results)} kernels are identical to a recording of the {recording}")
@@ -51,13 +57,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--record", type=int, metavar="COUNT")
     parser.add_argument("--show", type=int, metavar="SEED")
+    parser.add_argument("--products", action="store_true")
     args = parser.parse_args()
+    kind, case, path = (Products, products_case, PRODUCTS) if args.products else (Generated, generated_case, RECORDING)
     if args.show is not None:
-        print(Generated(args.show).source)
+        print(kind(args.show).source)
     elif args.record:
-        Recording(describe_gpu(), in_parallel(on_gpu, range(args.record))).save(RECORDING)
+        seeds = [*range(args.record), *range(FIRST_HALF, FIRST_HALF + args.record // 10 * args.products)]
+        Recording(describe_gpu(), in_parallel(partial(on_gpu, case=case), seeds)).save(path)
     else:
-        raise SystemExit(replay())
+        raise SystemExit(replay(path, case))
 
 
 if __name__ == "__main__":

@@ -35,6 +35,5 @@ def test_the_lowest_int16_turns_positive_when_widened(function):
     assert result_of(function, np.int64, np.int16(-32768)) == 32768
 
 
-@pytest.mark.xfail(strict=True, reason="numba raises OverflowError here, and simt's arithmetic cannot stop a thread")
 def test_the_lowest_exponent_stops_the_thread():
     assert result_of(lambda x, n: x**n, np.float32, np.float32(1), np.int32(-(2**31))) == 0

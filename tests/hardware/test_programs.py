@@ -16,9 +16,6 @@ RECORDED = Recording.load(RECORDING).results
 KNOWN_DIFFERENCES = {
     "a_float_beyond_a_byte": "the card keeps 16 bits in a uint8",
     "the_greatest_of_no_cells": "the thread stops on the card, and simt reports a fault",
-    "comparing_with_what_starts_as_none": "numba-cuda cannot compile it",
-    "dividing_an_integer_in_place": "numba-cuda cannot compile it",
-    "unrolling_a_mixed_tuple": "numba-cuda cannot compile it",
 }
 if not python_repeats_tests():
     KNOWN_DIFFERENCES["a_while_loop_has_a_first_test_of_its_own"] = "recorded under a Python that compiles it twice"

@@ -14,8 +14,8 @@ from simt.ir.values import LaneValues
 
 # Between these magnitudes no step below overflows, and no error term underflows.
 _TINY, _HUGE = 2.0**-450, 2.0**450
-_DROPPED_BITS, _TIE = (1 << 29) - 1, 1 << 28  # Of a float64 that is rounded to a normal float32.
-_LEAST_NORMAL = np.finfo(np.float32).tiny
+_MANY = 4096  # From about here on, a minimum is quicker than a count.
+_BELOW_A_TIE = np.int64((1 << 28) - 1)  # These bits of a float64 are 0 if it lies halfway between two float32s.
 
 
 def fma(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
@@ -33,9 +33,13 @@ def _by_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
 
 def _fma_float32(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     """The product is exact in float64. Rounding the sum twice is harmless, unless the first lands on a float32 tie."""
-    total = a.astype(np.float64) * b.astype(np.float64) + c.astype(np.float64)
-    result = total.astype(np.float32)
-    doubtful = (total.view(np.int64) & _DROPPED_BITS == _TIE) | ((abs(result) <= _LEAST_NORMAL) & (total != result))
+    total = np.multiply(a, b, dtype=np.float64) + c
+    result, below_tie = total.astype(np.float32), total.view(np.int64) & _BELOW_A_TIE
+    if below_tie.min() if result.size > _MANY else np.count_nonzero(below_tie) == result.size:
+        return result
+    doubtful = total != result
+    if np.count_nonzero(doubtful):
+        doubtful &= below_tie == 0
     if not np.count_nonzero(doubtful):
         return result
     if not result.ndim:

@@ -32,7 +32,7 @@ class _Guard(NamedTuple):
 
     instruction: ir.Compute
     axis: int
-    index: ir.Register
+    position: ir.Register
     limit: ir.Register
     includes_limit: bool
     is_known: bool  # The index comes from coordinates and arguments alone.
@@ -117,7 +117,7 @@ def shortfalls(setup: Setup) -> Iterator[Shortfall]:
     def index_at(guard: _Guard, block: int, thread: int) -> int:
         places = guards.specials.items()
         known = {register: geometry.special(name, uniform(block), uniform(thread)) for register, name in places}
-        return guards.value(guard.index, known, setup.uniform)
+        return guards.value(guard.position, known, setup.uniform)
 
     for guard in guards.all:
         reach, last = (

@@ -47,6 +47,8 @@ The grader also measures:
 - Warp instructions: limited in the larger cases. At most 7 for each cell of `a`. That is enough for a warp to run
   one side, but not both.
 - Active lanes: limited in the larger cases. Shorter code is no cure: the lanes of a warp must go the same way.
+- Loads and stores in which a warp has both even and odd cells: limited in the larger cases. One formula for both
+  sides is no cure: keep the branch, and change which thread gets which cell.
 - Global stores by the busiest thread: at most 2. Keep the work spread over the threads.
 
 Grade it: simt check divergence

@@ -6,13 +6,15 @@ two sides. With `x` a float32:
 
 | This | Is | Because |
 |---|---|---|
-| `x * 0.5` | float64 | A Python float is a float64, also when it is passed as an argument |
-| `x * 2`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
+| `x * 0.1` | float64 | A Python float is a float64, also when it is passed as an argument |
+| `x * n`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
 | `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
-| `x * np.float32(0.5)` | float32 | Both sides are |
+| `x * np.float32(0.1)` | float32 | Both sides are |
 
-Storing the result in a float32 array hides the evidence, but the work has been done. NumPy would keep `x * 0.5` in
-float32, so habit is no guide here.
+Storing the result in a float32 array hides the evidence. The compiler undoes the widening only where that cannot
+change the result: one operation, stored at once, with a number that float32 holds exactly. So `out[i] = x * 0.5`
+is float32 after all, while `x * 0.1` and `x * 0.5 + y` are not. NumPy would keep them all in float32, so habit is
+no guide here.
 
 | Python | CUDA C |
 |---|---|

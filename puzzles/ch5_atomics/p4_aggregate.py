@@ -45,6 +45,7 @@ count = [4]
 The grader also measures:
 
 - Global atomics: at most 1 in the example. One for each warp.
+- Calls whose mask names a lane that has left: at most 0. A lane without a cell stays, and votes no.
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Global loads by the busiest thread: at most 6 in the example. Share the cells of `a` evenly among the threads.
 - Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.

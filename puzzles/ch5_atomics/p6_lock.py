@@ -59,8 +59,8 @@ The grader also measures:
 - Locks in use: at least 2 in the example. Each lot has a lock of its own, so that bids for different lots do not
   wait for each other.
 - Locks that one thread touches: at most 1. A thread needs only the lock of its own lot.
-- Loops that retry an atomic without counting the tries: at least 1. Try until it works. Whatever number of tries
-  you allow, a larger grid can make a thread lose more often.
+- Loops that give up retrying an atomic: at most 0. Try until it works. Whatever number of tries you allow, a larger
+  grid can make a thread lose more often.
 - Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check lock

@@ -46,6 +46,7 @@ The grader also measures:
   row.
 - Shared stores: at most 384 in the example. Reduce each warp by shuffles first. Only its winner goes through shared
   memory.
+- Shared stores of 16 bits: at most 0. A row can have millions of columns, so an index needs all of its 32 bits.
 - Atomics: at most 0. Solve this one without atomics.
 
 Grade it: simt check team_argmax

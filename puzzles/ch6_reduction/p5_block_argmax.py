@@ -43,6 +43,7 @@ The grader also measures:
   row, and the blocks share the rows.
 - Shared stores: at most 48 in the example. Reduce each warp by shuffles first. Only its winner goes through shared
   memory.
+- Shared stores of 16 bits: at most 0. A row can have millions of columns, so an index needs all of its 32 bits.
 - Bytes of shared memory: at most 768. There can be any number of rows, so use the same cells again.
 - Atomics: at most 0. Solve this one without atomics.
 

@@ -4,7 +4,19 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from simt.course.cases import Case, InPlace, Output, Scratch, fractions, halves, lowest_rows, peak_in_each, reals, whole
+from simt.course.cases import (
+    Case,
+    InPlace,
+    Output,
+    Scratch,
+    ending_in_infinity,
+    fractions,
+    halves,
+    lowest_rows,
+    peak_in_each,
+    reals,
+    whole,
+)
 from simt.course.catalog import Entry
 from simt.course.limits import (
     NO_ATOMICS,
@@ -34,6 +46,7 @@ __all__ = [
     "Scratch",
     "Text",
     "constant",
+    "ending_in_infinity",
     "fractions",
     "halves",
     "lowest_rows",

@@ -114,6 +114,13 @@ def fractions(rng: np.random.Generator, shape: Shape, low: int = -99, high: int 
     return whole(rng, shape, 256 * low, 256 * high) / np.float32(256)
 
 
+def ending_in_infinity(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    """Positive cells, of which the last is inf. Padding with a copy of it times 0 gives NaN."""
+    cells = halves(rng, shape, 1, 9)
+    cells.flat[-1] = np.inf
+    return cells
+
+
 def lowest_rows(rng: np.random.Generator, length: int) -> np.ndarray:
     """Three rows that defeat any finite stand-in for -inf: the lowest float32, that among -inf, and -inf alone."""
     rows = np.full((3, length), -np.inf, np.float32)

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from simt.checks.costs import CostCounter, Costs
+from simt.checks.traffic import Requests
+from simt.course.retries import giving_up
 from simt.ir import instructions as ir
-from simt.ir.dataflow import inputs_by_register, reaching
-from simt.ir.loops import Loop
 from simt.ir.program import Program, Space
-from simt.machine.events import Access, BarrierPassed, Batch, Setup, Step
+from simt.limits import WARP_SIZE
+from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Setup, Step, WarpSynced
+from simt.machine.warps import Warps
 from simt.source import Span
 
 
@@ -20,10 +22,15 @@ class Conduct(Costs):
     local_bytes: int = 0  # Declared, for a thread.
     grid_syncs: int = 0
     waiting_loops: int = 0  # Loops that end on what an atomic finds.
-    patient_loops: int = 0  # Those of them that go on for as long as it takes.
+    impatient_loops: int = 0  # Those of them that give up after some number of tries.
+    compare_and_swaps: int = 0
+    mixed_requests: int = 0  # Loads and stores of global memory in which a warp has both even and odd cells.
+    narrow_shared_stores: int = 0  # Of 16 bits.
+    short_handed_calls: int = 0  # Shuffles, votes and syncwarps whose mask names a lane that has exited.
     atomic_cells: int = 0  # Different cells of global memory that atomics touch.
     busiest_atomic_cells: int = 0  # The most of those that one thread touches.
     bypassed_barrier: Span | None = None  # One that threads went round. Returning before it is another thing.
+    bypassed_call: Span | None = None  # A shuffle, vote or syncwarp that lanes of its mask went round, likewise.
 
 
 class ConductCounter(CostCounter):
@@ -33,40 +40,52 @@ class ConductCounter(CostCounter):
         super().__init__()
         self.costs = Conduct()
         self._places: dict[ir.Instruction, int] = {}  # In the order of the source.
-        self._latest_exit: dict[Batch, np.ndarray] = {}  # For each block, the place of its threads' furthest exit.
+        self._exits: dict[Batch, np.ndarray] = {}  # For each thread, the place where it exited, or -1.
+        self._masks: dict[Batch, np.ndarray] = {}  # For each thread, its mask when it last came with part of its warp.
+        self._buffers: dict[ir.Instruction, tuple[int, Space]] = {}
+        self._setup: Setup | None = None
         self._threads_by_cell: dict[tuple[int, int], set[int]] = defaultdict(set)
 
     def begin(self, setup: Setup) -> None:
         super().begin(setup)
-        program, loops = setup.program, setup.analysis.loops
+        self._setup, program = setup, setup.program
         self._places = {instruction: place for place, instruction in enumerate(program.instructions())}
         self.costs.shared_bytes = _declared(program, Space.SHARED)
         self.costs.local_bytes = _declared(program, Space.LOCAL)
-        waiting = [loop for loop in loops.values() if loop.polls]
-        self.costs.waiting_loops = len(waiting)
-        self.costs.patient_loops = sum(not _counts_laps(program, loop) for loop in waiting)
 
     def begin_batch(self, batch: Batch) -> None:
         super().begin_batch(batch)
-        self._latest_exit[batch] = np.zeros(batch.lanes.height, np.int64)
+        self._exits[batch] = np.full(batch.lanes.count, -1)
+        self._masks[batch] = np.zeros(batch.lanes.count, np.int64)
 
     def end(self) -> None:
         super().end()
         cells_by_thread = Counter(thread for threads in self._threads_by_cell.values() for thread in threads)
         self.costs.atomic_cells = len(self._threads_by_cell)
         self.costs.busiest_atomic_cells = max(cells_by_thread.values(), default=0)
+        if self._setup:
+            waiting = [loop for loop in self._setup.analysis.loops.values() if loop.polls]
+            self.costs.waiting_loops = len(waiting)
+            self.costs.impatient_loops = len(giving_up(self._setup.program, waiting, self._buffers))
 
     def step(self, step: Step) -> None:
         super().step(step)
-        if isinstance(step.instruction, ir.Exit):
-            latest, leaving = self._latest_exit[step.batch], step.lanes.per_block() > 0
-            latest[leaving] = np.maximum(latest[leaving], self._places[step.instruction])
+        instruction, lanes = step.instruction, step.lanes
+        if isinstance(instruction, ir.Exit):
+            self._exits[step.batch][lanes.ids] = self._places[instruction]
+        elif isinstance(instruction, ir.Collective) and not Warps.of(lanes).complete:
+            self._masks[step.batch][lanes.ids] = lanes.flat(step.values[instruction.args[0]])
 
     def access(self, access: Access) -> None:
         super().access(access)
         instruction, lanes, space = access.instruction, access.lanes, access.buffer.space
+        self._buffers[instruction] = access.number, space
+        if space is Space.SHARED and isinstance(instruction, ir.Store) and instruction.dtype.itemsize == 2:
+            self.costs.narrow_shared_stores += lanes.count
         if not isinstance(instruction, ir.Atomic):
+            self.costs.mixed_requests += _mixed(Requests.of(access)) if space is Space.GLOBAL else 0
             return
+        self.costs.compare_and_swaps += lanes.count * (instruction.update is ir.Update.CAS)
         # Or an atomic would be a way round every limit on loads and stores.
         for kind in ("stores", "loads") if instruction.observes else ("stores",):
             self._count_lanes(f"{space}_{kind}", access)
@@ -78,25 +97,33 @@ class ConductCounter(CostCounter):
         super().barrier(event)
         instruction = event.instruction
         self.costs.grid_syncs += instruction.whole_grid
-        if (self._latest_exit[event.batch][event.lanes.per_block() > 0] > self._places[instruction]).any():
+        exits = self._exits[event.batch].reshape(-1, event.lanes.width)
+        if (exits[event.lanes.per_block() > 0] > self._places[instruction]).any():
             self.costs.bypassed_barrier = self.costs.bypassed_barrier or instruction.span
+
+    def collective(self, event: Exchanged) -> None:
+        super().collective(event)
+        self._look_for_absent_lanes(event)
+
+    def warp_sync(self, event: WarpSynced) -> None:
+        self._look_for_absent_lanes(event)
+
+    def _look_for_absent_lanes(self, event: Event[ir.Collective]) -> None:
+        lanes, warps = event.lanes, Warps.of(event.lanes)
+        if warps.complete:
+            return
+        absent = self._masks[event.batch][lanes.ids] & lanes.flat(warps.existing & ~warps.present)
+        caller, lane = np.nonzero(absent[:, None] >> np.arange(WARP_SIZE) & 1)
+        exits = self._exits[event.batch][(lanes.ids - lanes.flat(warps.lane))[caller] + lane]
+        self.costs.short_handed_calls += bool((exits >= 0).any())
+        if (exits > self._places[event.instruction]).any():
+            self.costs.bypassed_call = self.costs.bypassed_call or event.instruction.span
+
+
+def _mixed(requests: Requests) -> int:
+    used, odd = requests.addresses >= 0, requests.addresses // requests.width % 2 == 1
+    return int(np.count_nonzero((used & odd).any(axis=1) & (used & ~odd).any(axis=1))) * requests.repeats
 
 
 def _declared(program: Program, space: Space) -> int:
     return sum(allocation.size or 0 for allocation in program.allocations if allocation.space is space)
-
-
-def _counts_laps(program: Program, loop: Loop) -> bool:
-    """Whether a number that each lap works out from its own last value has a say in when the loop ends.
-
-    No case can show that, since an answer may allow more tries than a case has threads.
-    """
-    inside = [instruction for block in program.code[loop.first : loop.last + 1] for instruction in block]
-    inputs = inputs_by_register(each for each in inside if not isinstance(each, ir.Load | ir.Atomic))
-    deciding = reaching(inputs, loop.state)
-    return loop.counted or any(
-        result in deciding and result in reaching(inputs, each.args) and program.types[result].kind != "b"
-        for each in inside
-        if isinstance(each, ir.Compute) and len(each.args) > 1
-        for result in each.results
-    )

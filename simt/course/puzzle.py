@@ -65,7 +65,8 @@ class Puzzle:
     def expected(self, case: Case) -> dict[str, np.ndarray]:
         """What the spec says each output must hold, in that output's type and shape."""
         facts = case.facts()
-        results = by_output(case, call_by_name(self.spec, facts))
+        with np.errstate(invalid="ignore"):  # A matrix product with an infinity warns on some processors.
+            results = by_output(case, call_by_name(self.spec, facts))
         return {name: result.astype(facts[name].dtype).reshape(facts[name].shape) for name, result in results.items()}
 
 

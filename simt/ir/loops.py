@@ -62,7 +62,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
     inputs = inputs_by_register(inside)
     stored = [arg for each in inside if isinstance(each, Store | Atomic) for arg in each.args]
     branches = {
-        blocks[number].end.args[0]: _controlled_by(blocks, number, last)
+        blocks[number].end.args[0]: controlled_by(blocks, number, last)
         for number in range(first, last + 1)
         if isinstance(blocks[number].end, Branch)
     }
@@ -117,7 +117,7 @@ def _matters(instruction: Instruction, deciding: set[Register], memory_decides: 
     )
 
 
-def _controlled_by(blocks: list[BasicBlock], branch: int, last: int) -> list[Instruction] | None:
+def controlled_by(blocks: list[BasicBlock], branch: int, last: int) -> list[Instruction] | None:
     """What lies between a branch and the block where its sides meet. None if one side leaves the loop."""
     controlled: set[int] = set()
     ahead = set(blocks[branch].end.targets)

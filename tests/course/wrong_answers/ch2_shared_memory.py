@@ -394,4 +394,23 @@ ANSWERS = [
         """,
         says="global loads by the busiest thread",
     ),
+    Wrong(
+        "dot_product",
+        "pads with a cell times 0",
+        {"a[i] * b[i] if i < a.size else 0": "a[min(i, a.size - 1)] * b[min(i, a.size - 1)] * (i < a.size)"},
+        says="is nan",
+    ),
+    Wrong(
+        "convolution",
+        "pads with a cell times 0",
+        {"a[i] if i < a.size else 0": "a[min(i, a.size - 1)] * (i < a.size)"},
+        says="is nan",
+    ),
+    Wrong("stencil", "pads with a cell times 0", {"tile[y, x] = 0": "tile[y, x] = 0 * a[-1, -1]"}, says="is nan"),
+    Wrong(
+        "matmul",
+        "pads only one tile with 0",
+        {"column < b.shape[1] else np.float32(0)": "column < b.shape[1] else b[-1, -1]"},
+        says="is nan",
+    ),
 ]

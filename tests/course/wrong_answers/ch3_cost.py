@@ -268,4 +268,34 @@ ANSWERS = [
         "scales once at the end",
         {"half_mass * speed": "speed", "total / np.float32(steps)": "total * np.float32(mass) / np.float32(2 * steps)"},
     ),
+    Wrong(
+        "divergence",
+        "one formula for both sides",
+        body="""
+        i = cuda.grid(1)
+        if i < a.size:
+            x, power, added = a[i], 2 + i % 2, 1 + i % 2
+            for _ in range(ROUNDS):
+                x = (x**power + added) % PRIME
+            out[i] = x
+        """,
+        says="both even and odd cells",
+    ),
+    Right(
+        "divergence",
+        "trades the cells in shared memory",
+        body="""
+        tile, t, i = cuda.shared.array(1024, a.dtype), cuda.threadIdx.x, cuda.grid(1)
+        tile[t] = a[i] if i < a.size else 0
+        cuda.syncthreads()
+        half = cuda.blockDim.x // 2
+        if t < half:
+            tile[2 * t] = squares(tile[2 * t])
+        else:
+            tile[2 * (t - half) + 1] = cubes(tile[2 * (t - half) + 1])
+        cuda.syncthreads()
+        if i < a.size:
+            out[i] = tile[t]
+        """,
+    ),
 ]

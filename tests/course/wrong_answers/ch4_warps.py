@@ -294,4 +294,15 @@ ANSWERS = [
         """,
         says="bytes of shared memory",
     ),
+    Wrong(
+        "warp_sum",
+        "only the lanes that matter shuffle",
+        {FOLD: f"if cuda.laneid < 2 * distance:\n            {FOLD}"},
+        says="go round it",
+    ),
+    Right(
+        "warp_sum",
+        "a mask that shrinks",
+        {FOLD: "if cuda.laneid < 2 * distance:\n            " + FOLD.replace("ALL_LANES", "(1 << 2 * distance) - 1")},
+    ),
 ]

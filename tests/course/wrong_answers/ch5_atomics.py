@@ -4,9 +4,10 @@ from tests.course.variants import Right, Wrong
 
 TICKET = "place = cuda.atomic.add(count, 0, 1)"
 SPIN = "while cuda.atomic.cas(locks, k, 0, 1) != 0:"
+TAKEN = "if cuda.atomic.cas(locks, k, 0, 1) == 0:"
 UNLOCK = "cuda.atomic.exch(locks, k, 0)"
 LAST = "if ticket == cuda.gridDim.x - 1:"
-COUNTING = "without counting the tries"
+COUNTING = "loops that give up"
 
 ANSWERS = [
     Wrong("histogram", "a plain addition", {"cuda.atomic.add(counts, a[i], 1)": "counts[a[i]] += 1"}, says="race"),
@@ -131,13 +132,14 @@ ANSWERS = [
     Right("compare_and_swap", "guesses by an atomic read", {"= array[i]": "= cuda.atomic.add(array, i, 0)"}),
     Right("compare_and_swap", "guesses blindly", {"= array[i]": "= 0"}),
     Right("compare_and_swap", "reads the cell every round", {"expected = found": "expected = array[i]"}),
-    Right(
+    Wrong(
         "compare_and_swap",
         "takes the value out and puts it back",
         body="""
         while factor != 1:
             factor = cuda.atomic.exch(array, i, cuda.atomic.exch(array, i, 1) * factor % PRIME)
         """,
+        says="compare-and-swaps",
     ),
     Wrong("compare_and_swap", "gives up after 100 tries", {"while True:": "for _ in range(100):"}, says="differ"),
     Wrong("compare_and_swap", "gives up after a million", {"while True:": "for _ in range(10**6):"}, says=COUNTING),
@@ -243,7 +245,7 @@ ANSWERS = [
     Wrong(
         "lock",
         "stops waiting",
-        {SPIN: "for _ in range(10**6):", "pass": "if cuda.atomic.cas(locks, k, 0, 1) == 0:\n            break"},
+        {SPIN: "for _ in range(10**6):", "pass": f"{TAKEN}\n            break"},
         says=COUNTING,
     ),
     Right(
@@ -383,5 +385,143 @@ ANSWERS = [
                 ring[i] = rings[rounds % 2, i]
         """,
         says="grid syncs",
+    ),
+    Wrong("histogram", "at most 64 cells a thread", {"a.size,": "min(a.size, 64 * cuda.gridsize(1)),"}, says="differ"),
+    Wrong("privatise", "at most 64 cells a thread", {"a.size,": "min(a.size, 64 * cuda.gridsize(1)),"}, says="differ"),
+    Wrong(
+        "privatise",
+        "a swap that gives up",
+        {
+            "cuda.atomic.add(private, a[i], 1)": """k, seen = a[i], 0
+        for _ in range(10**6):
+            guess, seen = seen, cuda.atomic.cas(private, k, seen, seen + 1)
+            if seen == guess:
+                break"""
+        },
+        says="shared atomics",
+    ),
+    Wrong(
+        "aggregate",
+        "spare lanes return",
+        {"value = a[i] if": "if i >= a.size:\n        return\n    value = a[i] if"},
+        says="a lane that has left",
+    ),
+    Wrong(
+        "compare_and_swap",
+        "counts its tries in an array",
+        {
+            "while True:": "tries = cuda.local.array(1, array.dtype)\n    tries[0] = 0\n"
+            "    while tries[0] < 10**6:\n        tries[0] += 1"
+        },
+        says=COUNTING,
+    ),
+    Right(
+        "compare_and_swap",
+        "keeps its guess in an array",
+        body="""
+        guess = cuda.local.array(2, array.dtype)
+        guess[0], guess[1] = -1, 1
+        while guess[0] != guess[1]:
+            guess[0] = guess[1]
+            guess[1] = cuda.atomic.cas(array, i, guess[0], guess[0] * factor % PRIME)
+        """,
+    ),
+    Wrong(
+        "lock",
+        "counts its tries with an atomic",
+        {
+            SPIN: f"tries = cuda.shared.array(64, locks.dtype)\n    tries[cuda.threadIdx.x] = 0\n    {SPIN}",
+            "pass": "if cuda.atomic.add(tries, cuda.threadIdx.x, 1) > 10**6:\n            break",
+        },
+        says=COUNTING,
+    ),
+    Wrong(
+        "lock",
+        "looks patiently, but stops trying",
+        {
+            SPIN: "for _ in range(10**6):",
+            "pass": f"while cuda.atomic.add(locks, k, 0):\n            pass\n        {TAKEN}\n            break",
+        },
+        says=COUNTING,
+    ),
+    Wrong(
+        "lock",
+        "is patient only in releasing",
+        {
+            SPIN: "for _ in range(10**6):",
+            "pass": f"{TAKEN}\n            break",
+            UNLOCK: "while cuda.atomic.cas(locks, k, 1, 0) != 1:\n        continue",
+        },
+        says=COUNTING,
+    ),
+    Right(
+        "lock",
+        "tries in bursts",
+        body={
+            "acquire": f"""
+            while True:
+                for _ in range(4):
+                    {TAKEN}
+                        cuda.threadfence()
+                        return
+                cuda.nanosleep(20)
+            """
+        },
+    ),
+    Right(
+        "lock",
+        "a few quick tries, then slow ones",
+        body={
+            "acquire": f"""
+            for _ in range(4):
+                {TAKEN}
+                    break
+            else:
+                {SPIN}
+                    cuda.nanosleep(20)
+            cuda.threadfence()
+            """
+        },
+    ),
+    Right(
+        "lock",
+        "a few quick tries, with a fence of their own",
+        body={
+            "acquire": f"""
+            for _ in range(4):
+                {TAKEN}
+                    cuda.threadfence()
+                    return
+            {SPIN}
+                cuda.nanosleep(20)
+            cuda.threadfence()
+            """
+        },
+    ),
+    Wrong(
+        "last_block",
+        "starts from its own sum, in float64",
+        {
+            "grand_total = np.float32(0)": "grand_total = np.float64(total)",
+            "+= partials[block]": "+= partials[block] if block != cuda.blockIdx.x else 0",
+        },
+        says="rounded differently",
+    ),
+    Wrong(
+        "lock",
+        "stops trying, then sees the lock held",
+        {
+            SPIN: "for _ in range(10**6):",
+            "pass": f"{TAKEN}\n            break\n    while not cuda.atomic.add(locks, k, 0):\n        pass",
+        },
+        says=COUNTING,
+    ),
+    Right(
+        "lock",
+        "keeps its delay in an array",
+        {
+            SPIN: f"delay = cuda.local.array(1, locks.dtype)\n    delay[0] = 8\n    {SPIN}",
+            "pass": "cuda.nanosleep(delay[0])\n        if delay[0] < 256:\n            delay[0] *= 2",
+        },
     ),
 ]

@@ -152,7 +152,7 @@ ANSWERS = [
                 values[row], indices[row] = best
             cuda.syncthreads()
         """,
-        says="shared stores",
+        says="step budget",
     ),
     Right(
         "block_argmax",
@@ -227,7 +227,7 @@ ANSWERS = [
         "any_axis",
         "one thread does it all",
         {"cuda.grid(1), values.size, cuda.gridsize(1)": "values.size * (cuda.grid(1) == 0)"},
-        says="global loads",
+        says="step budget",
     ),
     Right(
         "any_axis",
@@ -336,4 +336,57 @@ ANSWERS = [
         says="differ",
     ),
     Right("softmax", "a maximum from the first score", {"np.float32(-np.inf)": "a[row, 0]"}),
+    Wrong("thread_argmax", "an index of 8 bits", {"(a[row, i], i)": "(a[row, i], i % 256)"}, says="differ"),
+    Wrong(
+        "thread_argmax",
+        "at most 32 rows a thread",
+        {"a.shape[0],": "min(len(a), 32 * cuda.gridsize(1)),"},
+        says="no thread wrote",
+    ),
+    Wrong(
+        "warp_argmax",
+        "at most 16 rows a warp",
+        {"a.shape[0],": "min(len(a), cuda.gridsize(1) // 2),"},
+        says="no thread wrote",
+    ),
+    Wrong("team_argmax", "an index of 16 bits", {"MAX_WARPS, np.int32": "MAX_WARPS, np.uint16"}, says="16 bits"),
+    Wrong("block_argmax", "an index of 16 bits", {"MAX_WARPS, np.int32": "MAX_WARPS, np.uint16"}, says="16 bits"),
+    Wrong(
+        "block_argmax",
+        "fresh cells for each row, as many as are allowed",
+        {
+            "MAX_WARPS, np.float32": "96, np.float32",
+            "MAX_WARPS, np.int32": "96, np.int32",
+            "best = best_of_warp(best_of": "first = row // cuda.gridDim.x * (cuda.blockDim.x // 32)\n"
+            "        best = best_of_warp(best_of",
+            "posted_values[warp], posted_indices[warp]": "posted_values[first + warp], posted_indices[first + warp]",
+            "posted_values[lane], posted_indices[lane]": "posted_values[first + lane], posted_indices[first + lane]",
+            "cuda.syncthreads()  # Nobody": "# Nobody",
+        },
+        says="out-of-bounds",
+    ),
+    Wrong(
+        "any_axis",
+        "at most 16 rows a thread",
+        {"values.size,": "min(values.size, 16 * cuda.gridsize(1)),"},
+        says="no thread wrote",
+    ),
+    Wrong(
+        "nan_wins",
+        "makes room for NaN above 3e38",
+        body=f"""
+        (value, index), (rival, rival_index) = ours, theirs
+        value = np.inf if value != value else min(value, 3e38)
+        rival = np.inf if rival != rival else min(rival, 3e38)
+        return theirs if {RULE} else ours
+        """,
+        says="should be inf",
+    ),
+    Wrong(
+        "softmax",
+        "at most 16 rows a warp",
+        {"a.shape[0],": "min(len(a), cuda.gridsize(1) // 2),"},
+        says="no thread wrote",
+    ),
+    Wrong("softmax", "at most 32 cells a lane", {"a.shape[1]": "min(a.shape[1], 1024)"}, says="differ"),
 ]

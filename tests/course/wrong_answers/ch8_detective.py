@@ -76,7 +76,12 @@ ANSWERS = [
     Wrong("bad_mask", "shifts by the half's number", {"laneid // GROUP * GROUP": "laneid // GROUP"}, says="warp-sync"),
     Wrong("bad_mask", "shifts by the row", {"cuda.laneid // GROUP * GROUP": "row * GROUP"}, says="warp-sync"),
     Wrong("bad_mask", "whichever lanes are there", {MASK: "cuda.activemask()"}, says="overtake"),
-    Right("bad_mask", "the full mask, as lanes with no row exit", {MASK: "0xFFFFFFFF"}),
+    Wrong("bad_mask", "the full mask inside the guard", {MASK: "0xFFFFFFFF"}, says="go round it"),
+    Right(
+        "bad_mask",
+        "the full mask, after lanes with no row return",
+        {MASK: "0xFFFFFFFF", "    if row <": "    if row >= a.shape[0]:\n        return\n    if row <"},
+    ),
     Right("bad_mask", "a mask for each half", {MASK: "0xFFFF0000 if row % 2 else 0xFFFF"}),
     Right(
         "bad_mask",
@@ -109,7 +114,12 @@ ANSWERS = [
             SLOPE: "out[i] = heights[i + 2] - 2 * heights[i + 1] + heights[i]\n",
         },
     ),
-    Right("between_blocks", "a barrier for the whole grid", in_the_first_pass("cuda.cg.this_grid().sync()")),
+    Wrong(
+        "between_blocks",
+        "a grid sync, which a long road has too many blocks for",
+        in_the_first_pass("cuda.cg.this_grid().sync()"),
+        says="grid syncs",
+    ),
     Wrong("lockstep", "a lower threshold", body="if length > 32:\n    cuda.syncthreads()", says="race"),
     Wrong("lockstep", "only ever the warp", body="cuda.syncwarp()", says="race"),
     Wrong(
@@ -178,4 +188,10 @@ ANSWERS = [
         body={"wins": "return column >= 0 and (where < 0 or value > best or (value == best and column < where))"},
     ),
     Wrong("start_value", "strides by 33", {"a.shape[1], 32)": "a.shape[1], 33)"}, says="differ"),
+    Wrong(
+        "reused_tile",
+        "a ring of cells that not every block divides",
+        {FREE: "", "(MAX_THREADS,": "(384,", "tile[t]": "tile[start % 384 + t]", "tile[k]": "tile[start % 384 + k]"},
+        says="out-of-bounds",
+    ),
 ]

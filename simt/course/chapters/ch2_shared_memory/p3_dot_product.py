@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, constant, fractions, halves
+from simt.course.authoring import (
+    NO_ATOMICS,
+    Case,
+    Limit,
+    Output,
+    Puzzle,
+    constant,
+    ending_in_infinity,
+    fractions,
+    halves,
+)
 from simt.course.chapters.ch2_shared_memory.rules import FEW_ROUNDS
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -16,6 +26,8 @@ def cases(rng):
     for size, block in ((5, 2), (15, 32), (65, 32), (256, 128), (int(rng.integers(600, 760)), MAX_THREADS)):
         grid = (size + block - 1) // block
         yield Case(grid=grid, block=block, out=Output(grid), a=fractions(rng, size, -9, 9), b=halves(rng, size, -9, 9))
+    a, b = ending_in_infinity(rng, 11), ending_in_infinity(rng, 11)
+    yield Case(grid=2, block=8, label="an infinity at the edge", out=Output(2), a=a, b=b)
 
 
 PUZZLE = Puzzle(

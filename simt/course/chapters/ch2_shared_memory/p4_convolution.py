@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Code, Limit, Output, Puzzle, Text, constant, fractions, halves
+from simt.course.authoring import (
+    ONE_STORE_EACH,
+    Case,
+    Code,
+    Limit,
+    Output,
+    Puzzle,
+    Text,
+    constant,
+    ending_in_infinity,
+    fractions,
+    halves,
+)
 from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK, cells_in_tiles
 
 MAX_THREADS = constant(__file__, "MAX_THREADS")
@@ -22,6 +34,8 @@ def cases(rng):
         if count == 4:  # Only one side can be fine, if the sums are to stay exact.
             a, taps = halves(rng, size, -9, 9), halves(rng, count, 50, 99) + np.float32(1 / 256)
         yield Case(grid=(size + block - 1) // block, block=block, out=Output(size), a=a, taps=taps)
+    a, taps = ending_in_infinity(rng, 11), halves(rng, 3, 1, 9)
+    yield Case(grid=2, block=8, label="an infinity at the edge", out=Output(11), a=a, taps=taps)
 
 
 EXPERIMENTS = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, fractions
+from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, ending_in_infinity, fractions
 from simt.course.chapters.ch2_shared_memory.rules import FETCH_ONCE_A_BLOCK, cells_in_tiles
 
 TILE = constant(__file__, "TILE")
@@ -23,6 +23,7 @@ def case(a):
 def cases(rng):
     for shape in ((1, 17), (8, 8), (17, 9), (16, 24), rng.integers((17, 33), (24, 40))):
         yield case(fractions(rng, shape))
+    yield case(ending_in_infinity(rng, (4, 5)))
 
 
 PUZZLE = Puzzle(

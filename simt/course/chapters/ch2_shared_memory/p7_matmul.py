@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from simt.course.authoring import ONE_STORE_EACH, Case, Limit, Output, Puzzle, constant, fractions, halves, shared_bytes
+from simt.course.authoring import (
+    ONE_STORE_EACH,
+    Case,
+    Limit,
+    Output,
+    Puzzle,
+    constant,
+    ending_in_infinity,
+    fractions,
+    halves,
+    shared_bytes,
+)
 
 TILE = constant(__file__, "TILE")
 
@@ -21,6 +32,7 @@ def cases(rng):
     for rows, inner, columns in ((9, 1, 2), (1, 131, 1), (8, 16, 8), (17, 9, 10), (12, rng.integers(25, 32), 20)):
         yield case(fractions(rng, (rows, inner), -19, 19), halves(rng, (inner, columns), -9, 9))
     yield case(halves(rng, (5, 9), -9, 9), fractions(rng, (9, 5)))
+    yield case(ending_in_infinity(rng, (3, 9)), ending_in_infinity(rng, (9, 3)))
 
 
 PUZZLE = Puzzle(

@@ -22,6 +22,11 @@ def cases(rng):
         yield Case(grid=(size + block - 1) // block, block=block, out=Output(size, np.int64), a=a)
 
 
+def mixed_requests(costs):
+    """Threads that trade their cells may fetch and store them in any order."""
+    return 0 if costs.total.shared_loads or costs.total.shuffles else costs.mixed_requests
+
+
 PUZZLE = Puzzle(
     title="Divergence",
     lesson="""
@@ -68,6 +73,12 @@ PUZZLE = Puzzle(
             "total.active_lanes",
             at_least=lambda a: 24 if a.size > 256 else None,
             why="Shorter code is no cure: the lanes of a warp must go the same way.",
+        ),
+        Limit(
+            "loads and stores in which a warp has both even and odd cells",
+            measure=mixed_requests,
+            at_most=lambda a: a.size // 64 if a.size > 256 else None,
+            why="One formula for both sides is no cure: keep the branch, and change which thread gets which cell.",
         ),
         Limit("busiest.global_stores", at_most=2, why="Keep the work spread over the threads."),
     ],

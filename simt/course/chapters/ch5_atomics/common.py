@@ -12,9 +12,9 @@ EVEN_SHARES = Limit(
 
 
 NEVER_GIVES_UP = Limit(
-    "loops that retry an atomic without counting the tries",
-    measure=lambda costs: costs.patient_loops,
-    at_least=1,
+    "loops that give up retrying an atomic",
+    measure=lambda costs: costs.impatient_loops,
+    at_most=0,
     why="Try until it works. Whatever number of tries you allow, a larger grid can make a thread lose more often.",
 )
 

@@ -14,6 +14,7 @@ def cases(rng):
     for size, bins, grid, block in (
         (1, 3, 1, 32),
         (33, 1, 1, 64),
+        (140, 5, 1, 2),
         (200, 300, 2, 32),
         (rng.integers(900, 999), 17, 3, 96),
     ):

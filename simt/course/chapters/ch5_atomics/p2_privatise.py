@@ -13,7 +13,13 @@ def spec(counts, a):
 
 
 def cases(rng):
-    for size, bins, grid, block in ((5, 9, 2, 32), (300, 1, 1, 64), (700, MAX_BINS, 2, 32), (1500, 37, 3, 128)):
+    for size, bins, grid, block in (
+        (5, 9, 2, 32),
+        (140, 5, 1, 2),
+        (300, 1, 1, 64),
+        (700, MAX_BINS, 2, 32),
+        (1500, 37, 3, 128),
+    ):
         yield Case(
             grid=grid, block=block, counts=Output(bins, np.int32, start=0), a=whole(rng, size, 0, bins - 1, np.int32)
         )
@@ -50,6 +56,11 @@ PUZZLE = Puzzle(
             "total.global_atomics",
             at_most=lambda counts, blocks: counts.size * blocks,
             why="Each block adds to each bin of `counts` at most once.",
+        ),
+        Limit(
+            "total.shared_atomics",
+            at_most=lambda a, counts, blocks: a.size + 2 * counts.size * blocks,
+            why="One atomic addition counts a value, with no need to try again.",
         ),
         Limit("total.barriers", at_most=lambda blocks: 8 * blocks, why="Count with atomics, not by taking turns."),
         EVEN_SHARES,

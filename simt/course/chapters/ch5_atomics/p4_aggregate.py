@@ -35,6 +35,12 @@ PUZZLE = Puzzle(
     normalise=in_any_order,
     limits=[
         Limit("total.global_atomics", at_most=lambda threads: threads // 32, why="One for each warp."),
+        Limit(
+            "calls whose mask names a lane that has left",
+            measure=lambda costs: costs.short_handed_calls,
+            at_most=0,
+            why="A lane without a cell stays, and votes no.",
+        ),
         NO_SHARED_MEMORY,
         EVEN_SHARES,
         NO_GRID_SYNC,

@@ -15,12 +15,14 @@ def case(grid, block, a, label=""):
 
 
 def cases(rng):
-    for size, grid, block in ((40, 1, 64), (70, 4, 32), (384, 3, 128), (rng.integers(2210, 2240), 70, 32)):
+    for size, grid, block in ((40, 1, 64), (134, 6, 32), (384, 3, 128), (rng.integers(2210, 2240), 70, 32)):
         yield case(grid, block, fractions(rng, size, 1, 9))
-    yield case(3, 32, fractions(rng, 96, -9, -1) * np.float32(2**70), "far too large for an integer")
-    rounded = np.zeros(66, np.float32)
-    rounded[::32] = 1, 1, 2**24
-    yield case(3, 32, rounded, "a sum that depends on its order")
+    yield case(5, 32, fractions(rng, 160, -9, -1) * np.float32(2**70), "far too large for an integer")
+    # Starting from 2**24 changes the sum in float32. It does in float64 too, by losing the crumbs that break a tie.
+    # The grader reverses the blocks of only the smallest cases, so the others with several blocks are larger.
+    rounded = np.zeros(129, np.float32)
+    rounded[::32] = 2**-29, 2**-29, 1.5, 3.5, 2**24
+    yield case(5, 32, rounded, "a sum that depends on its order")
 
 
 PUZZLE = Puzzle(

@@ -25,7 +25,7 @@ def extreme_rows(rng, length):
     a = fractions(rng, (5, length), 1, 9)
     a[0, 0], a[0, -1] = 10, np.nextafter(np.float32(10), np.float32(11))
     a[1] = np.arange(length) * np.float32(1e-30)
-    a[2, [1, -1]] = np.inf
+    a[2, [0, 1, -1]] = np.finfo(np.float32).max, np.inf, np.inf
     a[3, [1, 1 << (length - 1).bit_length() - 1]] = 10  # The later one of the tie is in a lower lane's share.
     a[4] = 0
     return np.concatenate([lowest_rows(rng, length), a])
@@ -49,6 +49,12 @@ def shared_by(team, why):
     return Limit("busiest.global_loads", at_most=most_loads, why=why)
 
 
+WIDE_POSTS = Limit(
+    "shared stores of 16 bits",
+    measure=lambda costs: costs.narrow_shared_stores,
+    at_most=0,
+    why="A row can have millions of columns, so an index needs all of its 32 bits.",
+)
 A_FEW_CELLS_A_WARP = Limit(
     "total.shared_stores",
     at_most=lambda a, blocks, block: (len(a) + blocks) * block // 4,

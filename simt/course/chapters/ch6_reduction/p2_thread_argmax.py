@@ -11,10 +11,11 @@ def cases(rng):
         (5, 1, 1, 32),
         (33, 4, 1, 64),
         (70, 2, 2, 32),
+        (40, 2, 1, 1),
         (rng.integers(400, 500), 3, 3, 64),
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
-    yield rows_case(1, 32, extreme_rows(rng, 40), EXTREMES)
+    yield rows_case(1, 32, extreme_rows(rng, 270), EXTREMES)
 
 
 PUZZLE = Puzzle(

@@ -10,6 +10,7 @@ def cases(rng):
     for rows, length, grid, block in (
         (3, 1, 1, 128),
         (5, 33, 1, 64),
+        (18, 2, 1, 32),
         (6, 96, 2, 96),
         (23, rng.integers(65, 96), 3, 128),
     ):

@@ -6,6 +6,7 @@ from simt.course.authoring import NO_ATOMICS, Puzzle, peak_in_each
 from simt.course.chapters.ch6_reduction.common import (
     A_FEW_CELLS_A_WARP,
     EXTREMES,
+    WIDE_POSTS,
     awkward_rows,
     extreme_rows,
     rows_case,
@@ -54,7 +55,12 @@ PUZZLE = Puzzle(
     spec=spec,
     example=rows_case(1, 512, np.float32([[3, 8, 4, 1, 8, 6], [-5, -3, -9, -3, -4, -2]])),
     cases=cases,
-    limits=[shared_by(128, "All 128 threads of a team share the reading of its row."), A_FEW_CELLS_A_WARP, NO_ATOMICS],
+    limits=[
+        shared_by(128, "All 128 threads of a team share the reading of its row."),
+        A_FEW_CELLS_A_WARP,
+        WIDE_POSTS,
+        NO_ATOMICS,
+    ],
     forbidden_advice=["skipped-barrier"],
     hints=[
         "The row is `cuda.grid(1) // TEAM`, and a thread is member `cuda.threadIdx.x % TEAM` of its team.",

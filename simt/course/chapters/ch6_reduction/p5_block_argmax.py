@@ -6,6 +6,7 @@ from simt.course.authoring import NO_ATOMICS, Puzzle, peak_in_each, shared_bytes
 from simt.course.chapters.ch6_reduction.common import (
     A_FEW_CELLS_A_WARP,
     EXTREMES,
+    WIDE_POSTS,
     awkward_rows,
     extreme_rows,
     rows_case,
@@ -18,7 +19,7 @@ def cases(rng):
     for rows, length, grid, block in (
         (2, 40, 3, 32),
         (3, 130, 1, 96),
-        (4, 513, 2, 512),
+        (7, 513, 1, 512),
         (7, rng.integers(900, 1100), 3, 256),
     ):
         yield rows_case(grid, block, awkward_rows(rng, rows, length))
@@ -59,6 +60,7 @@ PUZZLE = Puzzle(
     limits=[
         shared_by(None, "All the threads of a block share the reading of a row, and the blocks share the rows."),
         A_FEW_CELLS_A_WARP,
+        WIDE_POSTS,
         shared_bytes(768, "There can be any number of rows, so use the same cells again."),
         NO_ATOMICS,
     ],

@@ -23,9 +23,16 @@ def case(a, axis):
 
 
 def cases(rng):
-    for shape, axis in (((5, 3), 0), ((4, 7), 1), ((3, 1, 5), 1), ((2, 3, 5, 7), 2), ((5, 6, 4, 16), 1)):
+    for shape, axis in (
+        ((5, 3), 0),
+        ((4, 7), 1),
+        ((3, 1, 5), 1),
+        ((2, 3, 5, 7), 2),
+        ((5, 6, 4, 16), 1),
+        ((33, 2, 67), 1),
+    ):
         yield case(whole(rng, shape, -9, -1) + np.float32(0.1), axis)
-    yield case(extreme_rows(rng, 20).T.copy(), 0)
+    yield case(extreme_rows(rng, 270).T.copy(), 0)
 
 
 PUZZLE = Puzzle(

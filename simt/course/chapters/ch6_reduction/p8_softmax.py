@@ -24,6 +24,7 @@ def cases(rng):
     for rows, length, grid, block in (
         (3, 1, 1, 128),
         (5, 33, 1, 64),
+        (18, 2, 1, 32),
         (6, 96, 2, 96),
         (15, rng.integers(130, 160), 3, 64),
     ):
@@ -33,7 +34,7 @@ def cases(rng):
         a[2, 1::2] = -np.inf
         a[2, -1] = 200
         yield Case(grid=grid, block=block, out=Output(a.shape), a=a)
-    a = lowest_rows(rng, 530)
+    a = lowest_rows(rng, 1050)
     a[2, -2:] = np.finfo(np.float32).max
     yield Case(grid=1, block=96, label="the lowest and highest float32", out=Output(a.shape), a=a)
     yield Case(grid=10, block=128, label="a peak in each lane", out=Output((40, 40)), a=100 * peak_in_each(rng, 40))

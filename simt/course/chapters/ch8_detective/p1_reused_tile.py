@@ -16,7 +16,8 @@ def cases(rng):
         (33, 20, 32),
         (30, 65, 64),
         (70, 128, 64),
-        (200, int(rng.integers(390, 400)), MAX_THREADS),
+        (200, 130, MAX_THREADS),
+        (150, int(rng.integers(390, 400)), 100),
     ):
         scores, rivals = whole(rng, size, -30, 30) / 3, whole(rng, count, -30, 30) / 3
         scores[0] = -np.inf

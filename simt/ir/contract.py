@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from simt.ir import instructions as ir
-from simt.ir.arithmetic.dtypes import BOOL, INT64
-from simt.ir.arithmetic.fma import fma
+from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT16
+from simt.ir.arithmetic.rounding import to_bfloat16
 from simt.ir.fusing import Fusion, fusions, role
 from simt.ir.graph import Node, Trips, nodes_of
 from simt.ir.motion import operand_ranks
-from simt.ir.opcodes import Op, Operation, operation, routine
+from simt.ir.opcodes import BFLOAT16, Op, Operation, operation, routine
 from simt.ir.program import BasicBlock, Program
-from simt.ir.values import LaneValues
+from simt.ir.values import LaneValues, uniform
 from simt.source import Span
 
 
@@ -32,6 +32,10 @@ def contracted(program: Program) -> Program:
         BasicBlock([each for each in old.body if not isinstance(each, ir.Returned)], old.end) for old in program.code
     ]
     return replace(program, code=code)
+
+
+def _in_type(op: Op, dtype: np.dtype) -> Operation:
+    return BFLOAT16[op] if dtype == UINT16 else operation(op, dtype)
 
 
 class _Way(NamedTuple):
@@ -46,7 +50,7 @@ class _Way(NamedTuple):
 
     def adjustments(self, dtype: np.dtype) -> tuple[Operation | None, ...]:
         """What is done to each operand first."""
-        negate, invert = operation(Op.NEGATE, dtype), routine("reciprocal", (dtype,), dtype, np.reciprocal)
+        negate, invert = _in_type(Op.NEGATE, dtype), routine("reciprocal", (dtype,), dtype, np.reciprocal)
         return negate if self.minus_a else None, invert if self.divides else None, negate if self.minus_c else None
 
 
@@ -58,11 +62,13 @@ def is_contraction(how: Operation) -> bool:
 @cache
 def _fma_with(dtype: np.dtype, minus_a: bool, divides: bool, minus_c: bool) -> Operation:
     """Signs cost a GPU nothing, so they are part of the one instruction."""
+    plain, negate = _in_type(Op.FMA, dtype), _in_type(Op.NEGATE, dtype).function
+    fma = plain.function
 
     def function(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
-        return fma(-a if minus_a else a, 1 / b if divides else b, -c if minus_c else c)
+        return fma(negate(a) if minus_a else a, 1 / b if divides else b, negate(c) if minus_c else c)
 
-    plain, name = operation(Op.FMA, dtype), f"fma({'-' * minus_a}a {'*/'[divides]} b {'+-'[minus_c]} c)"
+    name = f"fma({'-' * minus_a}a {'*/'[divides]} b {'+-'[minus_c]} c)"
     return replace(plain, function=function if minus_a or divides or minus_c else fma, name=name)
 
 
@@ -107,7 +113,7 @@ class _Rewriter:
         return register
 
     def _sum(self, each: ir.Compute) -> list[ir.Instruction]:
-        unfused = _Way(each.args[0], None, each.args[1], minus_c=each.operation.op is Op.SUBTRACT)
+        unfused = _Way(each.args[0], None, each.args[1], minus_c=role(each) is Op.SUBTRACT)
         ways: dict[_Way, list[Trips]] = defaultdict(list)
         for node in self.runs[each]:
             ways[self._way(each, node, self.fusions[node]) if node in self.fusions else unfused].append(node.trips)
@@ -118,7 +124,7 @@ class _Rewriter:
         return [replace(each, operation=_fma_with(each.operation.result, *signs), args=(a, b, c))]
 
     def _way(self, each: ir.Compute, node: Node, fusion: Fusion) -> _Way:
-        product, subtracts = fusion.product.instruction, each.operation.op is Op.SUBTRACT
+        product, subtracts = fusion.product.instruction, role(each) is Op.SUBTRACT
         assert isinstance(product, ir.Compute)
         minus_a, minus_c = fusion.negated != (subtracts and fusion.side == 1), subtracts and fusion.side == 0
         factors = product.args
@@ -156,10 +162,11 @@ class _Rewriter:
     def _by_trip(self, each: ir.Compute, ways: dict[_Way, list[Trips]]) -> list[ir.Instruction]:
         """Selects the operands for the trip, then fuses once. An unfused sum is `a * 1 + c`."""
         span, dtype = each.span, each.operation.result
+        one = int(to_bfloat16(uniform(1))) if dtype == UINT16 else 1
         code: list[ir.Instruction] = []
         chosen: list[ir.Register] = []
         for way, trips in ways.items():
-            operands = [way.a, self._constant(1, dtype) if way.b is None else way.b, way.c]
+            operands = [way.a, self._constant(one, dtype) if way.b is None else way.b, way.c]
             for place, step in enumerate(way.adjustments(dtype)):
                 if step:
                     args, operands[place] = (operands[place],), self._register(dtype)

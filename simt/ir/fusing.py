@@ -21,16 +21,18 @@ from simt.ir.arithmetic.dtypes import FLOAT16, FLOAT32
 from simt.ir.graph import Node
 from simt.ir.instructions import Compute, Instruction
 from simt.ir.motion import Ranks, settled
-from simt.ir.opcodes import Op
+from simt.ir.opcodes import BFLOAT16, Op
 
 _MOST_USES_IN_NVVM = 4
+_BFLOAT16_ROLES = {each: op for op, each in BFLOAT16.items() if op is not Op.DIVIDE}
 
 
 def role(instruction: Instruction | None) -> Op | None:
     """The opcode, if it is arithmetic of a type that is fused."""
-    if isinstance(instruction, Compute) and instruction.operation.result in (FLOAT32, FLOAT16):
-        return instruction.operation.op
-    return None
+    if not isinstance(instruction, Compute):
+        return None
+    operation = instruction.operation
+    return operation.op if operation.result in (FLOAT32, FLOAT16) else _BFLOAT16_ROLES.get(operation)
 
 
 class Fusion(NamedTuple):

@@ -3,13 +3,13 @@
 import operator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from simt.ir.arithmetic import conversions, floats, integers
-from simt.ir.arithmetic.dtypes import BOOL
+from simt.ir.arithmetic import conversions, floats, integers, rounding
+from simt.ir.arithmetic.dtypes import BOOL, UINT16
 from simt.ir.arithmetic.fma import fma
 from simt.ir.values import LaneFunction
 
@@ -132,3 +132,11 @@ def routine(
     name: str, params: tuple[np.dtype, ...], result: np.dtype, function: LaneFunction, exact: bool = True
 ) -> Operation:
     return Operation(Op.ROUTINE, params, result, function, name, exact)
+
+
+# NumPy has no bfloat16, so a register holds its bits, and these stand for the opcodes.
+_IN_BFLOAT16 = {Op.ADD: "add", Op.SUBTRACT: "sub", Op.MULTIPLY: "mul", Op.DIVIDE: "div", Op.FMA: "fma"}
+BFLOAT16 = {
+    op: routine(f"bfloat16 {name}", (UINT16,) * _MEANINGS[op].arity, UINT16, partial(rounding.in_bfloat16, name))
+    for op, name in _IN_BFLOAT16.items()
+} | {Op.NEGATE: routine("bfloat16 neg", (UINT16,), UINT16, lambda bits: bits ^ 0x8000)}

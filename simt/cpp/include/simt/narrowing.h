@@ -16,5 +16,12 @@ inline float rounded(long double x, rounding mode, int digits, int top) {
   if (size > largest) size = nearest || outwards ? __builtin_infl() : largest;
   return x < 0 ? -size : size;
 }
+
+// The sum if it is exact, else its neighbour with an odd last bit, which can be rounded again without harm.
+inline double odd_sum(double a, double b) {
+  double sum = a + b, part = sum - a, error = (a - (sum - part)) + (b - part);
+  bool stays = !(error < 0 || error > 0) || __builtin_bit_cast(long long, sum) & 1;
+  return stays ? sum : __builtin_nextafter(sum, error * __builtin_inf());
+}
 #endif
 }  // namespace __simt

@@ -28,7 +28,7 @@ struct __SIMT_CORE : __simt::__SIMT_FORMAT {
   __SIMT_NARROWINGS(rn) __SIMT_NARROWINGS(rz) __SIMT_NARROWINGS(rd) __SIMT_NARROWINGS(ru)
   __SIMT_EXACT(add, +) __SIMT_EXACT(sub, -) __SIMT_EXACT(mul, *) __SIMT_EXACT(div, /)
   __SIMT_EXACT(add_rn, +) __SIMT_EXACT(sub_rn, -) __SIMT_EXACT(mul_rn, *)
-  __SIMT_ROUNDED(fma, fma, rn, double(widen(a)) * widen(b) + widen(c), stored a, stored b, stored c)
+  __SIMT_ROUNDED(fma, fma, rn, __simt::odd_sum(double(widen(a)) * widen(b), widen(c)), stored a, stored b, stored c)
   __SIMT_ROUNDED(neg, neg, rn, -widen(a), stored a)
 #undef __SIMT_ROUNDED
 
@@ -59,6 +59,10 @@ struct __align__(2) __SIMT_SMALL {
   __SIMT_BOTH operator __SIMT_TYPE(_raw)() const { return {__builtin_bit_cast(unsigned short, __x)}; }
   __SIMT_BOTH __SIMT_SMALL(float x) : __x(__SIMT_CORE::rn(x)) {}
   __SIMT_BOTH __SIMT_SMALL(double x) : __x(__SIMT_CORE::rn(x)) {}
+  template <class _Other, class = decltype(_Other::__x)>
+  __SIMT_BOTH explicit __SIMT_SMALL(_Other x) : __SIMT_SMALL(float(x)) {}
+  __SIMT_BOTH operator __SIMT_TYPE(_raw)() const volatile { return __SIMT_SMALL(nullptr, __x); }
+  template <class = void> __SIMT_BOTH void operator=(__SIMT_TYPE(_raw) raw) volatile { __x = __SIMT_SMALL(raw).__x; }
   __SIMT_BOTH operator float() const { return __SIMT_CORE::widen(__x); }
   __SIMT_BOTH operator bool() const { return float(*this) != 0; }
 #define __SIMT_TO_WHOLE(type) __SIMT_BOTH operator type() const { return __SIMT_CORE::whole<type>(float(*this)); }

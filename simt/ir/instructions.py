@@ -164,6 +164,7 @@ class Atomic(Indexed):
 
     update: Update
     observes: bool = True
+    device_wide: bool = True  # If not, it is atomic only with respect to its own block.
 
     @property
     def swaps(self) -> bool:

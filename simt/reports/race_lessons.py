@@ -46,7 +46,7 @@ class Teacher:
     def lesson(self, bug: list[Clash]) -> tuple[Clash, Lesson]:
         """The clash that shows the bug best, and the words for it."""
         diagnoses = self._overlaid, self._broken_hand_off, self._lost_update, self._collision, self._beside_atomics
-        for diagnose in (*diagnoses, self._across_blocks):
+        for diagnose in (self._narrow_scope, *diagnoses, self._across_blocks):
             for clash in bug:
                 if lesson := diagnose(clash):
                     return clash, lesson
@@ -140,6 +140,16 @@ class Teacher:
         return Lesson(
             "The threads store different values, and the one that happens to come last wins.",
             "Give each thread its own cell (check the index), or let only one thread store.",
+        )
+
+    def _narrow_scope(self, clash: Clash) -> Lesson | None:
+        atomics = [each for each in (clash.first.instruction, clash.second.instruction) if isinstance(each, Atomic)]
+        narrow = [each for each in atomics if not each.device_wide]
+        if len(atomics) < 2 or not narrow:
+            return None
+        return Lesson(
+            f"The atomic on {_line(narrow[0])} has a block's scope, so to another block it is not atomic.",
+            f"Give it the device's scope, as {self._say.atomic_add} has; or give each block its own cell.",
         )
 
     def _beside_atomics(self, clash: Clash) -> Lesson | None:

@@ -13,7 +13,7 @@ from simt.checks.races.chains import cell_key
 from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Table
 from simt.checks.races.direct import Pairs
 from simt.checks.races.handoffs import Handoffs
-from simt.checks.races.history import History
+from simt.checks.races.history import History, is_for_one_block
 from simt.checks.races.ordering import Clock, ordered
 from simt.ir.instructions import Atomic, Fence, Indexed, Load, Store
 from simt.ir.program import Space
@@ -65,6 +65,7 @@ class RaceCheck(Observer):
         self._own: dict[Batch, list[Buffer]] = {}  # Its shared and local buffers among those.
         self._clocks: dict[Batch, Clock] = {}
         self._time = 0
+        self._mixes_scopes = self._geometry.blocks > 1 and any(map(is_for_one_block, setup.program.instructions()))
         self._guesses, self._flags = analysis.guesses, analysis.volatile_flags
         self._handoffs = Handoffs(setup.program, self._width) if analysis.has_fences else None
 
@@ -91,7 +92,8 @@ class RaceCheck(Observer):
     def _can_race(self, buffer: Buffer, number: int) -> bool:
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
         kinds, is_alone = self._uses.get(number, self._anywhere), self._width == self._geometry.blocks == 1
-        return buffer.space is not Space.LOCAL and (Store in kinds or len(kinds) > 1) and not is_alone
+        conflict = Store in kinds or len(kinds) > 1 or (self._mixes_scopes and Atomic in kinds)
+        return buffer.space is not Space.LOCAL and conflict and not is_alone
 
     def _first_touch(self, access: Access) -> History | None:
         buffer, number = access.buffer, access.number
@@ -174,6 +176,9 @@ class RaceCheck(Observer):
         def is_ordered(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             # A row with no clock was kept from an earlier examination, which dealt with all that came before it.
             result = (table.clock[b] < 0) | (table.thread[a] == table.thread[b])
+            if self._mixes_scopes:  # Within a block, atomics of any scopes get along.
+                in_one_block = table.thread[a] // self._width == table.thread[b] // self._width
+                result |= in_one_block & (table.kind[a] == ATOMIC) & (table.kind[b] == ATOMIC)
             open_ = (~result).nonzero()[0]
             if open_.size:
                 a, b = a[open_], b[open_]

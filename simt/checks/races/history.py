@@ -18,7 +18,8 @@ from simt.checks.races.conflicts import MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock
 from simt.checks.races.series import Series, Stack
 from simt.checks.races.sieve import Visit
-from simt.ir.instructions import Indexed
+from simt.ir.instructions import Atomic, Indexed, Instruction
+from simt.ir.program import Space
 from simt.ir.values import FALSE, TRUE
 from simt.machine.events import Access
 from simt.machine.lanes import any_of
@@ -32,6 +33,10 @@ _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
 Stacks = list[tuple[Series, Stack]]
+
+
+def is_for_one_block(instruction: Instruction) -> bool:
+    return isinstance(instruction, Atomic) and not instruction.device_wide
 
 
 class _Piece(NamedTuple):
@@ -73,11 +78,15 @@ class History:
         series = self._series.get(key)
         if series is None:
             series = self._series[key] = Series(access, kind)
-            self._kinds.add(kind)
+            self._kinds.add(STORE if self._splits_by_block(access.instruction) else kind)
         if series.add(access, clock):
             alike = form and self.buffer.rows > 1 and access.position.ndim < 2  # One block may stand for all.
             self._room -= lanes.count // (_ALIKE_DISCOUNT if alike else 1) + _ENTRY_COST
         return self._room < 0
+
+    def _splits_by_block(self, instruction: Indexed) -> bool:
+        """Atomics in a block's scope conflict with other blocks' atomics, as stores of different values do."""
+        return self.buffer.space is Space.GLOBAL and is_for_one_block(instruction)
 
     @property
     def is_nearly_full(self) -> bool:
@@ -251,6 +260,8 @@ class History:
             stored, mixed = series.stored()
             value[:] = stored[chosen].view(f"u{self.grain}").reshape(chosen.size, -1)[:, piece.part]
             kind[mixed[chosen]] = MIXED_STORES
+        elif self._splits_by_block(series.instruction):
+            value[:] = (threads[chosen % threads.size] + series.first_thread) // series.lanes[0].width + 1
         return Table(
             cell=cells[chosen],
             time=np.array(series.times, np.int64)[turn],

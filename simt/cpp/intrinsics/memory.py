@@ -12,20 +12,20 @@ from simt.ir.instructions import InSpace, Update
 from simt.ir.program import Space
 
 
-@intrinsic("__simt_atomic_add_bf16", Update.ADD_BFLOAT16, UINT16)
-def _update(update: Update, dtype: np.dtype, call: Call) -> Any:
+@intrinsic("__simt_atomic_add_bf16", Update.ADD_BFLOAT16, True, UINT16)
+def _update(update: Update, device_wide: bool, dtype: np.dtype, call: Call) -> Any:
     operands = [call.number(place, dtype) for place in range(1, len(call.args))]
-    return call.atomic(update, call.argument(0, Pointer), *operands)
+    return call.atomic(update, call.argument(0, Pointer), *operands, device_wide=device_wide)
 
 
-def _load(dtype: np.dtype, call: Call) -> Any:
-    return call.atomic(Update.OR, call.argument(0, Pointer), call.b.constant(0, dtype))
+def _load(device_wide: bool, dtype: np.dtype, call: Call) -> Any:
+    return call.atomic(Update.OR, call.argument(0, Pointer), call.b.constant(0, dtype), device_wide=device_wide)
 
 
-for _prefix in ("__simt_atomic", "__simt_block_atomic"):
-    typed(f"{_prefix}_load")(_load)
+for _prefix, _device_wide in (("__simt_atomic", True), ("__simt_block_atomic", False)):
+    typed(f"{_prefix}_load", _device_wide)(_load)
     for _each in Update:
-        typed(f"{_prefix}_{_each}", _each)(_update)
+        typed(f"{_prefix}_{_each}", _each, _device_wide)(_update)
 
 
 @intrinsic("__simt_is_global", Space.GLOBAL)

@@ -41,6 +41,11 @@ __all__ = [
 ]
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext simt` adds `%%cuda` cells."""
+    shell.register_magics(pkgutil.resolve_name("simt.cpp.magic:CudaMagics"))
+
+
 def __getattr__(name: str) -> Any:
     if name in ("cpp", "cuda", "kernels"):
         return pkgutil.resolve_name(f"simt.{name}:")

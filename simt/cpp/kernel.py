@@ -67,12 +67,15 @@ class CppKernel(Kernel):
             self._lowered[offsets] = Compiled(program), variables
         return self._lowered[offsets]
 
-    def bind(self, args: Sequence[Any], geometry: Geometry) -> tuple[Compiled, Arguments]:
+    def paired(self, args: Sequence[Any]) -> list[tuple[Parameter, Any]]:
         if len(args) != len(self.signature):
             count, names = len(self.signature), ", ".join(self.parameters)
             raise ArgumentError(f"{self.name}({names}) takes {count} argument{'s' * (count != 1)}, not {len(args)}.")
+        return list(zip(self.signature, args, strict=True))
+
+    def bind(self, args: Sequence[Any], geometry: Geometry) -> tuple[Compiled, Arguments]:
         binder = Binder()
-        for parameter, value in zip(self.signature, args, strict=True):
+        for parameter, value in self.paired(args):
             binder.add(parameter, value)
         offsets, arguments = binder.finish()
         compiled, variables = self.lowered(offsets)
@@ -92,4 +95,8 @@ class CppKernel(Kernel):
         return digest.hexdigest()
 
     def on_gpu(self, geometry: Geometry) -> Callable[..., None]:
-        raise GpuError(f"{self.name} is part of a whole program. Compile that with nvcc to run it on a GPU.")
+        if self.module.file is None:
+            raise GpuError(f"{self.name} is part of a whole program. Compile that with nvcc to run it on a GPU.")
+        from simt.cpp import card
+
+        return card.launcher(self, self.module.file._on_gpu(self), geometry)

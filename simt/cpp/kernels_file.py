@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from simt.cpp import toolchain
+from simt.cpp import nvcc, toolchain
 from simt.cpp.arguments import VariableArray
 from simt.cpp.kernel import CppKernel
 from simt.cpp.llvm.debug import file_of, qualified_name
@@ -17,6 +17,9 @@ from simt.cpp.symbols import DeviceVariable, Function
 from simt.errors import CompileError, SimtError
 from simt.ir.program import Space
 
+if TYPE_CHECKING:
+    from simt.cpp.card import GpuModule
+
 _WANTED = "__simt_wanted"
 
 
@@ -24,12 +27,15 @@ class KernelsFile:
     """`file.name` is a kernel or a variable. `file["name<float, 32>"]` also reaches namespaces and templates.
 
     A string is the text itself unless it is the name of a file. `name` is what reports call such a text.
+    `options` are nvcc's.
     """
 
     def __init__(
         self, text_or_path: str | os.PathLike[str], options: Sequence[str] | str = (), name: str = "kernels.cu"
     ) -> None:
-        self._options = tuple(shlex.split(options) if isinstance(options, str) else options)
+        self._nvcc_options = tuple(shlex.split(options) if isinstance(options, str) else options)
+        command = nvcc.parse(self._nvcc_options)
+        self._options = (*command.options, *command.device_options)
         if isinstance(text_or_path, str) and re.search(r"[\n;{]|^\s*$", text_or_path):
             self._name, self._text = name, text_or_path.removeprefix("\ufeff").encode()
             self._folder, ir = Path.cwd(), self._compile("")
@@ -42,6 +48,7 @@ class KernelsFile:
         self._module = Module([ir], {self._name: self._text.decode(errors="replace")} if name == self._name else {})
         self._module.file = self
         self._instances: dict[str, CppKernel] = {}
+        self._gpu_modules: dict[str, GpuModule] = {}
         self._symbols: dict[str, list[Function | DeviceVariable]] = {}
         linker = self._module.linker
         for symbol in (
@@ -85,6 +92,20 @@ class KernelsFile:
         if not isinstance(target, Function):
             raise CompileError(f"{name} is no __global__ function.")
         return self._module.kernel(target.symbol, linker.units.index(unit))
+
+    def _kernels(self) -> dict[str, CppKernel]:
+        """Those that a plain name chooses."""
+        single = {name: found[0] for name, found in self._symbols.items() if len(found) == 1 and name.isidentifier()}
+        return {name: self[name] for name, symbol in single.items() if isinstance(symbol, Function)}
+
+    def _on_gpu(self, kernel: CppKernel) -> "GpuModule":
+        """The file as nvcc compiles it, with a line that asks for the kernel if it is a template's."""
+        from simt.cpp.card import GpuModule
+
+        ending = next((f"auto *{_WANTED} = {name};" for name, each in self._instances.items() if each is kernel), "")
+        if ending not in self._gpu_modules:
+            self._gpu_modules[ending] = GpuModule(self._source(ending), (f"-I{self._folder}", *self._nvcc_options))
+        return self._gpu_modules[ending]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or "_symbols" not in vars(self):

@@ -61,7 +61,11 @@ class DeviceVariable:
         self.definition = definition = unit.definition(name)
         self.debug: Node = unit.debug[definition.debug].link("var")
         self.name = self.debug.text("name") or ("a string" if name.startswith(".str") else plain_name(name))
-        self.size, self.alignment, self.is_fixed = definition.type.size, definition.alignment, definition.is_fixed
+        self.size, self.alignment = definition.type.size, definition.alignment
+        # clang takes a static __constant__ for fixed if no host code in its file sets it, but Python may.
+        is_const = any(each.word("tag") == "DW_TAG_const_type" for each in self.debug.link("type").chain("baseType"))
+        is_settable = definition.address_space == 4 and self.debug.text("name") and not is_const
+        self.is_fixed = definition.is_fixed and not is_settable
         self.space = _SPACES.get(definition.address_space, Space.CONSTANT if self.is_fixed else Space.GLOBAL)
         self.is_dynamic = self.space is Space.SHARED and definition.initial is None
         self._buffer: Buffer | None = None

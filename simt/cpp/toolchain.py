@@ -77,6 +77,10 @@ def save_text(text: str, name: str = "kernels.cu") -> Path:
     return path
 
 
+def is_saved_text(path: str | os.PathLike[str]) -> bool:
+    return Path(path).is_relative_to(cache.folder())
+
+
 @functools.cache
 def zig() -> Path:
     package = importlib.util.find_spec("ziglang")
@@ -121,7 +125,7 @@ def compile_file(source: Path, flags: Sequence[str], suffix: str) -> Product:
     """clang's output for `source`, made again only if the flags, the file or one that it includes has changed."""
     if not source.is_file() or not os.access(source, os.R_OK):
         raise SimtError(f"can't open file {str(source)!r}: it does not exist or cannot be read")
-    is_text = source.is_relative_to(cache.folder())
+    is_text = is_saved_text(source)
     command = ["clang", *_system_flags(), *_LENIENT, *flags, *(["-iquote", "."] if is_text else []), str(source)]
     recipe = cache.digest(identity(), os.getcwd(), command, os.environ.get("CPATH"), source.read_bytes())
     record = cache.folder() / f"{recipe}.json"

@@ -15,7 +15,7 @@ from simt.runtime.snapshots import copied, tuple_like
 class Copy(NamedTuple):
     """`args` is for the launch. `arrays` holds the arrays and records among them, by name."""
 
-    args: list[Any]
+    args: Sequence[Any]
     arrays: dict[str, Any]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from simt.checks.writers import LastWriter
 from simt.errors import ArgumentError
-from simt.gpu.arguments import Arguments
+from simt.gpu.arguments import Arguments, Copy
 from simt.gpu.causes import RoundingCauses
 from simt.gpu.hardware import Hardware
 from simt.gpu.report import ArrayReport, Crosscheck, Difference, Verdict
@@ -86,8 +86,16 @@ class Judge:
         self.lockstep = self.simulate(observers=[self.rounding])
         self._runs: dict[schedules.Schedule, Simulated] = {}
 
+    def _fresh_copy(self) -> Copy:
+        """Of the arguments, and of the device variables that the kernel comes to by itself."""
+        args, arrays = self.arguments.for_simulator()
+        snapshot = self.launch.snapshot(args)
+        for array in arrays.values():
+            array.buffer = snapshot.stand_ins[array.buffer]
+        return Copy(snapshot, arrays)
+
     def simulate(self, **options: Any) -> Simulated:
-        copy = self.arguments.for_simulator()
+        copy = self._fresh_copy()
         outcome = self.launch.run(copy.args, quiet=True, **options)
         return Simulated({name: array.window() for name, array in copy.arrays.items()}, outcome.findings)
 
@@ -140,7 +148,7 @@ class Judge:
         return any(self.unexplained(name, run.arrays[name]).any() for run in self.reordered())
 
     def example(self, name: str, measured: np.ndarray, cell: tuple[Any, ...]) -> Difference:
-        index, copy = tuple(map(int, cell)), self.arguments.for_simulator()
+        index, copy = tuple(map(int, cell)), self._fresh_copy()
         writer = LastWriter(list(copy.arrays).index(name), int(np.dot(index, copy.arrays[name].strides)))
         self.launch.run(copy.args, observers=[writer], quiet=True)
         return Difference(index, str(self.lockstep.arrays[name][index]), str(measured[index]), writer.write)

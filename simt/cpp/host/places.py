@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from simt.cpp import cache as build_cache
 from simt.cpp import system, toolchain
 from simt.cpp.build import Unit
 from simt.cpp.system import Place
@@ -81,6 +80,6 @@ def _stretch(text: str, at: int) -> tuple[int, int]:
 def _source(path: str) -> Source:
     file = Path(path)
     text = file.read_text("utf-8-sig", "replace") if file.is_file() else ""
-    folder = file.parent if file.is_relative_to(build_cache.folder()) else Path.cwd()
+    folder = file.parent if toolchain.is_saved_text(file) else Path.cwd()
     shown = file.relative_to(folder) if file.is_relative_to(folder) else file
     return Source(str(shown), "host code", 1, tuple(text.split("\n")))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from simt.cpp.llvm.debug import File, Node, file_of
 from simt.cpp.symbols import Function
+from simt.cpp.toolchain import is_saved_text
 from simt.source import Source, Span
 
 _TOKEN = re.compile(
@@ -69,7 +70,8 @@ class Spans:
             lines += [self._line(function.debug)] * (file_of(function.debug) == file)
             first, last = min(lines), max(lines)
             text = [_decoded(line) for line in self._lines_of(file)[first - 1 : last]]
-            sources[file] = Source(file.name, function.name, first, (*text, *[""] * (last - first + 1 - len(text))))
+            name = Path(file.name).name if is_saved_text(file.path) else file.name
+            sources[file] = Source(name, function.name, first, (*text, *[""] * (last - first + 1 - len(text))))
         return sources[file]
 
     def _lines_of(self, file: File) -> list[bytes]:

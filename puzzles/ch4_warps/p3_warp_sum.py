@@ -41,6 +41,8 @@ The grader also measures:
 - Shared stores: at most 0. Pass values from register to register, with no shared memory.
 - Atomics: at most 0. Solve this one without atomics.
 - Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
+- Calls whose mask names a lane that has left: at most 0. A mask is a promise that each of its lanes will make the
+  call.
 - Shuffles by the busiest thread: at most 8. Halve the distance each time: five are enough.
 
 Grade it: simt check warp_sum

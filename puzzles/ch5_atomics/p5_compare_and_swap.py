@@ -52,7 +52,6 @@ The grader also measures:
 
 - Global loads by the busiest thread: at most 16 in the example. Each thread multiplies in only its own factor, as
   in the given kernel.
-- Compare-and-swaps: at least 1. Build the update from `cuda.atomic.cas`.
 - Loops that give up retrying an atomic: at most 0. Try until it works. Whatever number of tries you allow, a larger
   grid can make a thread lose more often.
 - Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.

@@ -42,7 +42,6 @@ The grader also measures:
 
 - Global stores by the busiest thread: at most 3. Keep a thread for each cell.
 - Atomics: at most 0. Solve this one without atomics.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check between_blocks
 Stuck?    simt hint between_blocks

@@ -26,6 +26,7 @@ from simt.course.limits import (
     SHARED_WORK,
     Limit,
     shared_bytes,
+    whole_masks,
 )
 from simt.course.puzzle import Chapter, Code, Puzzle, Text
 from simt.course.stubs import definitions
@@ -54,6 +55,7 @@ __all__ = [
     "reals",
     "shared_bytes",
     "whole",
+    "whole_masks",
 ]
 
 

@@ -23,14 +23,12 @@ class Conduct(Costs):
     grid_syncs: int = 0
     waiting_loops: int = 0  # Loops that end on what an atomic finds.
     impatient_loops: int = 0  # Those of them that give up after some number of tries.
-    compare_and_swaps: int = 0
     mixed_requests: int = 0  # Loads and stores of global memory in which a warp has both even and odd cells.
     narrow_shared_stores: int = 0  # Of 16 bits.
     short_handed_calls: int = 0  # Shuffles, votes and syncwarps whose mask names a lane that has exited.
     atomic_cells: int = 0  # Different cells of global memory that atomics touch.
     busiest_atomic_cells: int = 0  # The most of those that one thread touches.
     bypassed_barrier: Span | None = None  # One that threads went round. Returning before it is another thing.
-    bypassed_call: Span | None = None  # A shuffle, vote or syncwarp that lanes of its mask went round, likewise.
 
 
 class ConductCounter(CostCounter):
@@ -85,7 +83,6 @@ class ConductCounter(CostCounter):
         if not isinstance(instruction, ir.Atomic):
             self.costs.mixed_requests += _mixed(Requests.of(access)) if space is Space.GLOBAL else 0
             return
-        self.costs.compare_and_swaps += lanes.count * (instruction.update is ir.Update.CAS)
         # Or an atomic would be a way round every limit on loads and stores.
         for kind in ("stores", "loads") if instruction.observes else ("stores",):
             self._count_lanes(f"{space}_{kind}", access)
@@ -116,8 +113,6 @@ class ConductCounter(CostCounter):
         caller, lane = np.nonzero(absent[:, None] >> np.arange(WARP_SIZE) & 1)
         exits = self._exits[event.batch][(lanes.ids - lanes.flat(warps.lane))[caller] + lane]
         self.costs.short_handed_calls += bool((exits >= 0).any())
-        if (exits > self._places[event.instruction]).any():
-            self.costs.bypassed_call = self.costs.bypassed_call or event.instruction.span
 
 
 def _mixed(requests: Requests) -> int:

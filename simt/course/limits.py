@@ -101,3 +101,9 @@ ONE_STORE_EACH = Limit(
 def shared_bytes(at_most: int, why: str) -> Limit:
     """For a puzzle on using shared memory again, which an array as large as the largest case would get round."""
     return Limit("bytes of shared memory", measure=attrgetter("shared_bytes"), at_most=at_most, why=why)
+
+
+def whole_masks(why: str) -> Limit:
+    """For a puzzle on keeping a warp together. Elsewhere a mask may name lanes that have exited, as CUDA allows."""
+    measure = attrgetter("short_handed_calls")
+    return Limit("calls whose mask names a lane that has left", measure=measure, at_most=0, why=why)

@@ -25,10 +25,6 @@ BYPASSED_BARRIER = (
     "Some threads of the block go round this barrier. CUDA allows one under a condition only if the whole block\n"
     "agrees on it. It works here only because those threads happen to have nothing more to do."
 )
-BYPASSED_CALL = (
-    "The mask of this call names lanes that go round it. A mask is a promise that each of its lanes will make the\n"
-    "call. It works here only because those lanes happen to have nothing more to do."
-)
 
 
 class Rejected(SimtError):
@@ -146,8 +142,6 @@ class Trial:
 
         if barrier := counter.costs.bypassed_barrier:
             forbidden = [f"{BYPASSED_BARRIER}\n{barrier.quote()}"]
-        if warp_call := counter.costs.bypassed_call:
-            forbidden.append(f"{BYPASSED_CALL}\n{warp_call.quote()}")
 
         geometry = call.launch.geometry
         facts = self.case.facts()

@@ -1,9 +1,9 @@
 """The bug: 0xFFFF does not mean "my 16 lanes" but lanes 0 to 15, so the upper half passed a mask that left itself out.
 
 Each half now names itself, and the two are independent: one can shuffle while the other has no row. Another sound
-way is to keep all 32 lanes in, with 0 in those that have no row, and pass the full mask. Inside the guard, the full
-mask gives the right sums only because the lanes with no row do nothing more: a warp does not wait for lanes that have
-exited. Puzzle 4.7 shows what happens when they go on, so the grader refuses it.
+way is to keep all 32 lanes in, with 0 in those that have no row, and pass the full mask. In this kernel the full mask
+passes even inside the guard, but only because the lanes with no row do nothing more: a warp does not wait for lanes
+that have exited. Puzzle 4.7 shows what happens when they go on.
 """
 
 from simt import cuda

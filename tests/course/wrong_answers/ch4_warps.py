@@ -298,7 +298,7 @@ ANSWERS = [
         "warp_sum",
         "only the lanes that matter shuffle",
         {FOLD: f"if cuda.laneid < 2 * distance:\n            {FOLD}"},
-        says="go round it",
+        says="a lane that has left",
     ),
     Right(
         "warp_sum",

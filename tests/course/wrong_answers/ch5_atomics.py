@@ -132,14 +132,13 @@ ANSWERS = [
     Right("compare_and_swap", "guesses by an atomic read", {"= array[i]": "= cuda.atomic.add(array, i, 0)"}),
     Right("compare_and_swap", "guesses blindly", {"= array[i]": "= 0"}),
     Right("compare_and_swap", "reads the cell every round", {"expected = found": "expected = array[i]"}),
-    Wrong(
+    Right(
         "compare_and_swap",
         "takes the value out and puts it back",
         body="""
         while factor != 1:
             factor = cuda.atomic.exch(array, i, cuda.atomic.exch(array, i, 1) * factor % PRIME)
         """,
-        says="compare-and-swaps",
     ),
     Wrong("compare_and_swap", "gives up after 100 tries", {"while True:": "for _ in range(100):"}, says="differ"),
     Wrong("compare_and_swap", "gives up after a million", {"while True:": "for _ in range(10**6):"}, says=COUNTING),

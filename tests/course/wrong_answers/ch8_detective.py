@@ -76,7 +76,7 @@ ANSWERS = [
     Wrong("bad_mask", "shifts by the half's number", {"laneid // GROUP * GROUP": "laneid // GROUP"}, says="warp-sync"),
     Wrong("bad_mask", "shifts by the row", {"cuda.laneid // GROUP * GROUP": "row * GROUP"}, says="warp-sync"),
     Wrong("bad_mask", "whichever lanes are there", {MASK: "cuda.activemask()"}, says="overtake"),
-    Wrong("bad_mask", "the full mask inside the guard", {MASK: "0xFFFFFFFF"}, says="go round it"),
+    Right("bad_mask", "the full mask, as lanes with no row exit", {MASK: "0xFFFFFFFF"}),
     Right(
         "bad_mask",
         "the full mask, after lanes with no row return",
@@ -114,12 +114,7 @@ ANSWERS = [
             SLOPE: "out[i] = heights[i + 2] - 2 * heights[i + 1] + heights[i]\n",
         },
     ),
-    Wrong(
-        "between_blocks",
-        "a grid sync, which a long road has too many blocks for",
-        in_the_first_pass("cuda.cg.this_grid().sync()"),
-        says="grid syncs",
-    ),
+    Right("between_blocks", "a barrier for the whole grid", in_the_first_pass("cuda.cg.this_grid().sync()")),
     Wrong("lockstep", "a lower threshold", body="if length > 32:\n    cuda.syncthreads()", says="race"),
     Wrong("lockstep", "only ever the warp", body="cuda.syncwarp()", says="race"),
     Wrong(

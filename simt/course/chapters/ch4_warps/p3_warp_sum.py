@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, fractions
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, fractions, whole_masks
 from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 
 
@@ -36,7 +36,11 @@ PUZZLE = Puzzle(
     spec=spec,
     example=Case(grid=1, block=32, out=Output(1), a=DIGITS.astype(np.float32)),
     cases=cases,
-    limits=[*IN_REGISTERS, Limit("busiest.shuffles", at_most=8, why="Halve the distance each time: five are enough.")],
+    limits=[
+        *IN_REGISTERS,
+        whole_masks("A mask is a promise that each of its lanes will make the call."),
+        Limit("busiest.shuffles", at_most=8, why="Halve the distance each time: five are enough."),
+    ],
     hints=[
         "`for distance in (16, 8, 4, 2, 1):` works in a kernel. Shuffle the running total, not the first value.",
         "Add `cuda.shfl_down_sync(ALL_LANES, total, distance)` to `total`. At the end lane 0 writes `out[i // 32]`.",

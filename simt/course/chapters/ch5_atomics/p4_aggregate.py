@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_GRID_SYNC, NO_SHARED_MEMORY, Limit, Puzzle
+from simt.course.authoring import NO_GRID_SYNC, NO_SHARED_MEMORY, Limit, Puzzle, whole_masks
 from simt.course.chapters.ch5_atomics.common import EVEN_SHARES, filter_case, filter_cases, in_any_order
 from simt.course.chapters.ch5_atomics.p3_tickets import spec
 
@@ -35,12 +35,7 @@ PUZZLE = Puzzle(
     normalise=in_any_order,
     limits=[
         Limit("total.global_atomics", at_most=lambda threads: threads // 32, why="One for each warp."),
-        Limit(
-            "calls whose mask names a lane that has left",
-            measure=lambda costs: costs.short_handed_calls,
-            at_most=0,
-            why="A lane without a cell stays, and votes no.",
-        ),
+        whole_masks("A lane without a cell stays, and votes no."),
         NO_SHARED_MEMORY,
         EVEN_SHARES,
         NO_GRID_SYNC,

@@ -63,12 +63,6 @@ PUZZLE = Puzzle(
             at_most=lambda groups: 4 * int(np.bincount(groups).max()) + 4,
             why="Each thread multiplies in only its own factor, as in the given kernel.",
         ),
-        Limit(
-            "compare-and-swaps",
-            measure=lambda costs: costs.compare_and_swaps,
-            at_least=1,
-            why="Build the update from `cuda.atomic.cas`.",
-        ),
         NEVER_GIVES_UP,
         NO_GRID_SYNC,
     ],

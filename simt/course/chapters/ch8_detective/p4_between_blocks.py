@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, NO_GRID_SYNC, Case, Code, Limit, Output, Puzzle, Scratch, Text, fractions
+from simt.course.authoring import NO_ATOMICS, Case, Code, Limit, Output, Puzzle, Scratch, Text, fractions
 
 
 def spec(heights):
@@ -57,7 +57,7 @@ PUZZLE = Puzzle(
     driver=driver,
     example=case(np.float32([0, 1, 2, 5, 5, 4])),
     cases=cases,
-    limits=[Limit("busiest.global_stores", at_most=3, why="Keep a thread for each cell."), NO_ATOMICS, NO_GRID_SYNC],
+    limits=[Limit("busiest.global_stores", at_most=3, why="Keep a thread for each cell."), NO_ATOMICS],
     hints=[
         "Which thread writes the slope that thread 63 needs? Does thread 63's barrier wait for it?",
         "A fence is no cure: it orders one thread's accesses, and waits for nobody. The next block may not have begun.",

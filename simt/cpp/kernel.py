@@ -31,6 +31,7 @@ class CppKernel(Kernel):
 
     def __init__(self, module: "Module", function: Function) -> None:
         self.module, self.function, self.name = module, function, function.name
+        self.approximates = bool(module.file and module.file._approximates)
         bounds = function.unit.attribute(function.signature, "nvvm.maxntid").split(",")
         if all(each.isdecimal() for each in bounds):
             self.most_threads = min(prod(map(int, bounds)), limits.MAX_BLOCK_THREADS)

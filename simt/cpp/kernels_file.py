@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import warnings
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,7 +15,7 @@ from simt.cpp.kernel import CppKernel
 from simt.cpp.llvm.debug import file_of, qualified_name
 from simt.cpp.module import Module
 from simt.cpp.symbols import DeviceVariable, Function
-from simt.errors import CompileError, SimtError
+from simt.errors import ArgumentError, CompileError, SimtError
 from simt.ir.program import Space
 
 if TYPE_CHECKING:
@@ -35,6 +36,11 @@ class KernelsFile:
     ) -> None:
         self._nvcc_options = tuple(shlex.split(options) if isinstance(options, str) else options)
         command = nvcc.parse(self._nvcc_options)
+        if command.inputs:
+            raise ArgumentError(f"An option starts with -, and {str(command.inputs[0])!r} does not.")
+        for warning in command.warnings:
+            warnings.warn(warning, stacklevel=3)
+        self._approximates = bool(command.warnings)
         self._options = (*command.options, *command.device_options)
         if isinstance(text_or_path, str) and re.search(r"[\n;{]|^\s*$", text_or_path):
             self._name, self._text = name, text_or_path.removeprefix("\ufeff").encode()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.arithmetic.rounding import in_bfloat16
+from simt.ir.arithmetic.rounding import bfloat16_sums, in_bfloat16
 from simt.ir.instructions import Update
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
@@ -68,7 +68,7 @@ _RULES = {
     Update.XOR: _by_ufunc(np.bitwise_xor),
     **dict.fromkeys((Update.MAX, Update.NANMAX), _by_ufunc(np.maximum)),
     **dict.fromkeys((Update.MIN, Update.NANMIN), _by_ufunc(np.minimum)),
-    Update.ADD_BFLOAT16: Rule(lambda old, value: in_bfloat16("add", old, value)),
+    Update.ADD_BFLOAT16: Rule(lambda old, value: in_bfloat16("add", old, value), bfloat16_sums),
     Update.EXCH: Rule(lambda old, value: value, lambda first, values: values),
     Update.INC: Rule(lambda old, limit: (old + 1) * (old < limit)),
     Update.DEC: Rule(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),

@@ -81,6 +81,13 @@ def test_judging_a_launch_leaves_its_variables_as_they_were(module):
     assert judge.lockstep.arrays["out"].tolist() == judge.simulate().arrays["out"].tolist() == [64] * 64
 
 
+def test_options_that_round_otherwise_are_owned_up_to():
+    with pytest.warns(UserWarning, match="use_fast_math is ignored"):
+        assert simt.cpp("__global__ void k() {}", "-use_fast_math -arch=sm_80").k.approximates
+    with pytest.raises(ArgumentError, match="'DN=3' does not"):
+        simt.cpp("__global__ void k() {}", "DN=3")
+
+
 def test_without_nvcc_the_error_says_how_to_get_it(module, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(NoGpuError, match="needs nvcc"):

@@ -32,6 +32,7 @@ template <unsigned _Size> __SIMT_DEVICE unsigned *arrivals() {
   return counters;
 }
 __SIMT_DEVICE void meet(unsigned *counter, unsigned warps) {
+  if (warps * warpSize == block_size()) return __syncthreads();
   __syncwarp();
   if (__simt_lane() == 0) {
     __threadfence_block();

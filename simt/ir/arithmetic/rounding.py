@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from enum import StrEnum
 from fractions import Fraction
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from simt.ir.arithmetic.lanewise import lane_by_lane, patch, select
 from simt.ir.values import LaneFunction, LaneValues, uniform
 
 SMALL_NAN = 0x7FFF  # The bits of the only NaN that a GPU makes in a 16-bit float.
+_BFLOAT16_OVERFLOW = 2.0**128 - 2.0**119
 
 
 class Rounding(StrEnum):
@@ -105,6 +107,20 @@ def _narrow_to_odd(name: str, *operands: LaneValues) -> LaneValues:
 def in_bfloat16(name: str, *operands: LaneValues) -> LaneValues:
     """One of the operations that `arithmetic` names, to nearest, from bits to bits."""
     return to_bfloat16(_narrow_to_odd(name, *map(from_bfloat16, operands)))
+
+
+def bfloat16_sums(first: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Running totals, each one rounded. Python's floats take a step far sooner than NumPy's scalars."""
+
+    def add(total: float, value: float) -> float:
+        total += value
+        if not abs(total) < _BFLOAT16_OVERFLOW:
+            return total * math.inf
+        split = total * (2.0**45 + 1)  # Veltkamp's way to round to 8 bits.
+        return split - (split - total)
+
+    totals = accumulate(from_bfloat16(np.concatenate([first, values])).tolist(), add)
+    return to_bfloat16(np.fromiter(totals, FLOAT32)[1:])
 
 
 def _sign_of_excess(name: str, nearest: float, *operands: float) -> float:

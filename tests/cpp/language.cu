@@ -186,7 +186,8 @@ template <typename T> __device__ const T &larger(const T &a, const T &b) { retur
 KERNEL(chosen_references) {
   THREAD;
   Pair low = {1, out}, high = {2, out + t}, chosen = t < 9 ? low : high;
-  out[t] = larger(t % 7, larger(t % 5, 3)) + 10 * chosen.key + 100 * (chosen.at - out);
+  out[t] = t % 6;
+  out[t] = larger(t % 7, larger(larger(out[t], t % 5), 3)) + 10 * chosen.key + 100 * (chosen.at - out);
 }
 
 KERNEL(wide_integers) {

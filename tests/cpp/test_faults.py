@@ -19,6 +19,8 @@ __device__ int undefined(int x);
 __device__ Hit hits[8];
 __device__ Grid grid;
 template <int N> __device__ int nested(int x) { if constexpr (N) return nested<N - 1>(x); else return x; }
+template <int N> __device__ int doubling(int x) { return doubling<N - 1>(x) * doubling<N - 1>(x + 1); }
+template <> __device__ int doubling<0>(int x) { return x; }
 """
 # A body, and the finding's kind, the start of its summary, and the text under its last caret.
 FAULTS = {
@@ -83,6 +85,7 @@ ERRORS = {
     "too_deep": ("out[t] = endless(t);", LaunchError, "256 calls deep"),
     "not_defined": ("out[t] = undefined(t);", CompileError, r"none of the program's files defines it(.|\n)*\^{12}"),
     "too_nested": ("out[t] = nested<200>(t);", CompileError, "nested 128 deep"),
+    "too_many_calls": ("out[t] = doubling<40>(t);", CompileError, "limit of 500,000 instructions"),
     "too_large": ("int a[200000]; a[t] = 1;", CompileError, "a takes 800,000 bytes of local memory"),
 }
 

@@ -48,7 +48,7 @@ EXPECTED = {
     "arrays": lambda t: (2, 3, 5, 7)[t % 4] + t % 3 * 10,
     "large_copies": lambda t: t + 399,
     "variables": lambda t: (7, 11, 13, 17)[t % 4] + 11 + t % 2 * 100,
-    "chosen_references": lambda t: max(t % 7, t % 5, 3) + (10 if t < 9 else 20 + 100 * t),
+    "chosen_references": lambda t: max(t % 7, t % 6, t % 5, 3) + (10 if t < 9 else 20 + 100 * t),
     "wide_integers": lambda t: (-(((t << 100) + 7) // 3) >> 96) + (t > 0) + max(t - 1, 0) - t,
     "heap": lambda t: t * (t + 1) // 2,
     "signs": lambda t: int((t - 20) / 3) + (2**32 + t - 20) % 2**32 // 2**30 + (t - 20 >> 1),

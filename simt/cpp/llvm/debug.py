@@ -133,7 +133,7 @@ class DebugInfo:
 def file_of(scope: Node) -> File:
     file = scope.link("file")
     name = file.text("filename")
-    return File(name, os.path.normpath(os.path.join(file.text("directory"), name)))
+    return File(name.removeprefix("./"), os.path.normpath(os.path.join(file.text("directory"), name)))
 
 
 def qualified_name(node: Node) -> str:

@@ -6,7 +6,7 @@ from simt import limits
 from simt.cpp import intrinsics
 from simt.cpp.errors import DeviceTrap
 from simt.cpp.llvm import types
-from simt.cpp.llvm.syntax import Instruction
+from simt.cpp.llvm.syntax import Global, Instruction
 from simt.cpp.llvm.types import PointerTo, Type
 from simt.cpp.lowering import builtins, copies, recursion
 from simt.cpp.lowering.call import Call
@@ -24,6 +24,7 @@ from simt.ir.opcodes import Op
 from simt.source import Span
 
 _DYNAMIC_PARALLELISM = ("cudaLaunchDevice", "cudaGetParameterBuffer")
+_WORK_BEFORE_AN_ESTIMATE = 20_000
 
 
 class Shared(NamedTuple):
@@ -41,6 +42,9 @@ class Lowering:
         self._work = 0
 
     def spend(self, instructions: int) -> None:
+        if self._work < _WORK_BEFORE_AN_ESTIMATE <= self._work + instructions:
+            # It counts code that constants rule out too, so only a far larger one is proof.
+            self._work = max(self._work, _inlined_size(self._frames[0].function, {}) // 20)
         self._work += instructions
         if self._work > limits.MAX_CPP_INSTRUCTIONS:
             self.b.fail(
@@ -185,6 +189,17 @@ class Lowering:
     def _forget(self, site: Site) -> None:
         for variable in site.variables.values():
             self.b.cells.pop(variable, None)
+
+
+def _inlined_size(function: Function, sizes: dict[Function, int]) -> int:
+    if function not in sizes:
+        sizes[function] = total = 0
+        for instruction in (each for body in function.flow.blocks.values() for each in body):
+            name = instruction.operands[0].value if instruction.opcode == "call" else None
+            callee = function.linker.find(function.unit, name) if isinstance(name, Global) else None
+            total += 1 + (_inlined_size(callee, sizes) if isinstance(callee, Function) else 0)
+        sizes[function] = total
+    return sizes[function]
 
 
 def _fits(function: Function, call: Instruction) -> bool:

@@ -46,6 +46,7 @@ class Slot(NamedTuple):
     form: Form
     registers: list[Operand]
     value: Scalar
+    rest: "Slot | None" = None  # Of a Choice, for its place in memory.
 
     @staticmethod
     def new(m: Memory, form: Form, example: Scalar | None) -> "Slot":
@@ -58,8 +59,11 @@ class Slot(NamedTuple):
 
     def parts(self, m: Memory, value: Scalar) -> list[Operand]:
         """What to move to the registers."""
-        if isinstance(self.value, Pointer) and not self.form.unit:
-            return [_selector(m, self.value.base, value)]  # type: ignore[arg-type]
+        if isinstance(self.value, Pointer) and isinstance(self.value.base, Choice) and not self.form.unit:
+            elsewhere = _places(value)[1]
+            if self.rest and elsewhere is not None:
+                return [_selector(m, self.value.base, value), *self.rest.parts(m, elsewhere)]
+            return [_selector(m, self.value.base, value), *[m.pointers.nowhere] * (len(self.registers) - 1)]
         if not self.form.unit:
             return [m.b.bits_as(m.pointers.address(value), self.form.dtype)]
         pointer = m.pointers.resolve(value)
@@ -130,29 +134,39 @@ def join(m: Memory, edges: list[Edge]) -> None:
     b.start_stretch(reduce(and_, (edge.dominators for edge in edges)))
 
 
-def _options(value: Scalar) -> list[Pointer] | None:
-    """The places that it may lead to, if all are in variables that live in registers."""
+def _places(value: Scalar) -> tuple[list[Pointer], Scalar | None]:
+    """Where it may lead: into variables that live in registers, and elsewhere."""
     if not isinstance(value, Pointer) or (offset := value.fixed_offset) is None:
-        return None
-    if isinstance(value.base, Choice):
-        return [option.plus(offset) for option in value.base.options]
-    return [value._replace(offset=offset, axes=())] if isinstance(value.base, Variable) else None
+        return [], value
+    if isinstance(choice := value.base, Choice):
+        return [each.plus(offset) for each in choice.options], choice.elsewhere and choice.elsewhere.plus(offset)
+    return ([value._replace(offset=offset, axes=())], None) if isinstance(value.base, Variable) else ([], value)
 
 
-def _selector(m: Memory, choice: Choice, value: Pointer) -> Operand:
-    places = [option[:2] for option in choice.options]
-    selector, *others = (m.b.constant(places.index(option[:2]), INT32) for option in _options(value) or [])
-    for number, other in enumerate(others, 1):
-        assert isinstance(value.base, Choice)
-        selector = m.b.choose(m.b.by(Op.EQUAL, value.base.selector, number), other, selector)
+def _selector(m: Memory, choice: Choice, value: Scalar) -> Operand:
+    """`value` is one of the values that the choice was made of."""
+    b, places, (options, elsewhere) = m.b, [option[:2] for option in choice.options], _places(value)
+    numbers = [-1] * (elsewhere is not None) + [places.index(option[:2]) for option in options]
+    selector = b.constant(numbers[0], INT32)
+    for own, number in enumerate(numbers[1:], elsewhere is None):
+        assert isinstance(value, Pointer) and isinstance(value.base, Choice)
+        selector = b.choose(b.by(Op.EQUAL, value.base.selector, own), b.constant(number, INT32), selector)
     return selector
 
 
 def slot_for(m: Memory, values: list[Scalar]) -> Slot:
-    if all(each := [_options(value) for value in values]):
-        options = list({option[:2]: option for own in each for option in own or []}.values())
-        choice = Choice(m.b.register(INT32), options)
-        return Slot(Form(INT32), [choice.selector], options[0]._replace(base=choice, offset=0))
+    places = [_places(value) for value in values]
+    options = list({option[:2]: option for own, _ in places for option in own}.values())
+    others = [elsewhere for _, elsewhere in places if elsewhere is not None]
+    if not options or not all(isinstance(each, Pointer) for each in others):
+        return _plain_slot(m, values)
+    rest = _plain_slot(m, others) if others else None
+    choice = Choice(m.b.register(INT32), options, rest.value if rest else None)  # type: ignore[arg-type]
+    value = options[0]._replace(base=choice, offset=0)
+    return Slot(Form(INT32), [choice.selector, *(rest.registers if rest else [])], value, rest)
+
+
+def _plain_slot(m: Memory, values: list[Scalar]) -> Slot:
     example = max(values, key=lambda value: isinstance(value, Pointer) and 1 + (value.pointee is not None))
     return Slot.new(m, reduce(lambda form, value: form.widened(value, example), values, form_of(example)), example)
 

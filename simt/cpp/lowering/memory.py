@@ -13,9 +13,10 @@ from simt.cpp.lowering.values import Choice, Pointer, Scalar, Value, Variable, s
 from simt.cpp.lowering.variables import Variables
 from simt.cpp.symbols import DeviceVariable, Linker
 from simt.ir import instructions as ir
-from simt.ir.arithmetic.dtypes import BOOL, unsigned
+from simt.ir.arithmetic.dtypes import BOOL, UINT8, unsigned
 from simt.ir.builder import Operand
 from simt.ir.opcodes import Op
+from simt.ir.program import BasicBlock
 
 
 class Memory:
@@ -55,10 +56,7 @@ class Memory:
         if isinstance(base, Variable):
             return self.variables.read(base, self.place_in(base, pointer, leaf.size), leaf)
         if isinstance(base, Choice) and (offset := pointer.fixed_offset) is not None:
-            value, *others = (self.load_bits(option.plus(offset), leaf) for option in base.options)
-            for number, other in enumerate(others, 1):
-                value = self.pointers.chosen(self.b.by(Op.EQUAL, base.selector, number), other, value)
-            return value
+            return self._load_chosen(base, offset, leaf, fields)
         at = pointer.fixed_offset if isinstance(base, DeviceVariable) and base.is_fixed else None
         if isinstance(base, DeviceVariable) and at is not None and 0 <= at <= base.size - leaf.size:
             contents, pointers = base.initial
@@ -68,6 +66,24 @@ class Memory:
             if all(start + 8 <= at or at + leaf.size <= start for start in pointers):
                 return self.b.constant(contents[at : at + leaf.size].view(leaf.dtype)[0], leaf.dtype)
         return self._access(ir.Load, pointer, self._signed_as_declared(pointer, leaf.dtype), **fields)[0]
+
+    def _load_chosen(self, choice: Choice, offset: int, leaf: Leaf, fields: dict[str, Any]) -> Scalar:
+        b = self.b
+        value, *others = (self.load_bits(option.plus(offset), leaf) for option in choice.options)
+        for number, other in enumerate(others, 1):
+            value = self.pointers.chosen(b.by(Op.EQUAL, choice.selector, number), other, value)
+        if choice.elsewhere is None:
+            return value
+        held, meeting = self.pointers.address(value), BasicBlock()
+        result, dominators = b.register(held.type if held.type != BOOL else UINT8), b.dominators
+        for edge, in_memory in zip(b.fork(b.by(Op.LESS, choice.selector, 0)), (True, False), strict=True):
+            b.take_up(edge)
+            found = self.load_bits(choice.elsewhere.plus(offset), leaf, **fields) if in_memory else held
+            b.move([result], [b.bits_as(self.pointers.address(found), result.type)])
+            b.jump(meeting)
+        b.open(meeting)
+        b.start_stretch(dominators)
+        return result
 
     def store(self, pointer: Pointer, type_: Type, value: Value, **fields: Any) -> None:
         b = self.b

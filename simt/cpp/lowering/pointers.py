@@ -166,7 +166,7 @@ class Pointers:
                 is_null = other.base == self.nowhere and other.fixed_offset == 0
                 # Nothing else leads to a variable that is still in registers.
                 is_apart = isinstance(one.base, Variable) and not isinstance(other.base, Choice)
-                if is_apart or (is_null and not isinstance(one.base, Operand)):
+                if is_apart or (is_null and not isinstance(one.base, Operand | Choice)):
                     return b.constant(op is Op.NOT_EQUAL, BOOL)
                 if is_null:
                     nowhere = b.binary(Op.EQUAL, self.buffer(one), self.nowhere)

@@ -1,8 +1,9 @@
 """From the debug information's line and column to a stretch of the user's text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from simt.cpp.llvm.debug import File, Node, file_of
@@ -53,7 +54,9 @@ class Spans:
                 source, line = self._source(function, file), self._line(node)
                 raw = b"".join(self._lines_of(file)[line - 1 : line])
                 column = len(_decoded(raw[: max(0, node.number("column") - 1)]))
-                self._spans[key] = Span(source, line, *stretch(_decoded(raw), column, is_access))
+                self._spans[key] = Span(
+                    source, line, *stretch(source.lines[line - source.first_line], column, is_access)
+                )
         return self._spans[key]
 
     @staticmethod
@@ -89,11 +92,16 @@ def _decoded(line: bytes) -> str:
     return line.decode("utf-8-sig", "replace")
 
 
+@lru_cache(maxsize=16)
+def _tokens(line: str) -> list[Token]:
+    return list(_TOKEN.finditer(line))
+
+
 def stretch(line: str, column: int, is_access: bool) -> tuple[int, int]:
     """clang gives one point: the start of a name or a call, a member's name, or an operator."""
-    tokens = list(_TOKEN.finditer(line))
-    first = last = next((number for number, token in enumerate(tokens) if token.end() > column), -1)
-    if first < 0:
+    tokens = _tokens(line)
+    first = last = bisect_right(tokens, column, key=re.Match.end)
+    if first == len(tokens):
         return column, column
     text = tokens[first][0]
     follows_operand = first > 0 and _ends_operand(tokens[first - 1][0])

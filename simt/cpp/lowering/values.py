@@ -49,10 +49,14 @@ class Variable:
 
 @dataclass(eq=False)
 class Choice:
-    """One of several places in variables that live in registers, as `std::max` returns. It can only be read."""
+    """One of several places in variables that live in registers, as `std::max` returns. It can only be read.
+
+    The selector is the place of one of the `options`, or is -1 for the place `elsewhere`, in memory.
+    """
 
     selector: Operand
     options: list["Pointer"]
+    elsewhere: "Pointer | None"
 
 
 class Axis(NamedTuple):

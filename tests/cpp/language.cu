@@ -159,6 +159,15 @@ KERNEL(pointers_in_memory) {
   out[t] = sum;
 }
 
+KERNEL(pointers_as_integers) {
+  THREAD;
+  __shared__ int *kept[64];
+  size_t address = (size_t)out + 4 * t;
+  out[t] = t;
+  if (t & 1) kept[t] = (int *)address, ++*kept[t];
+  ++*(int *)address;
+}
+
 KERNEL(arrays) {
   THREAD, primes[] = {2, 3, 5, 7}, grid[3][2] = {};
   for (auto &row : grid) row[1] = 10 * (&row - grid);

@@ -60,6 +60,7 @@ FAULTS = {
         "Hit a; a.kind = 1; hits[t] = a; out[t] = hits[t].spare;",
         ("uninitialized", "hits[0]", "out[t]"),
     ),
+    "unset_pointer": ("int *p; if (t) p = out + t; *p = 1;", ("uninitialized", "p, which was never set", "*p")),
     "no_result": ("out[t] = forgets(t);", ("uninitialized", "the result of forgets", "out[t]")),
     "unwritten_heap": ("out[t] = *new int;", ("uninitialized", "the heap", "out[t]")),
     "past_a_block": (

@@ -45,6 +45,7 @@ EXPECTED = {
     "loops": lambda t: sum(j for i in range(t % 6) for j in range(i) if j != 2),
     "any_space": lambda t: (100 * t, 6, -t)[t % 3],
     "pointers_in_memory": lambda t: sum(range(t % 4, 4)),
+    "pointers_as_integers": lambda t: t + 1 + t % 2,
     "arrays": lambda t: (2, 3, 5, 7)[t % 4] + t % 3 * 10,
     "large_copies": lambda t: t + 399,
     "variables": lambda t: (7, 11, 13, 17)[t % 4] + 11 + t % 2 * 100,

@@ -23,7 +23,6 @@ class Pointers:
         self.b, self._linker = b, linker
         self.nowhere = b.constant(ir.NOWHERE)
         self.variables: dict[DeviceVariable, Operand] = {}  # Each launch passes those in use as further arguments.
-        self._addresses: dict[ir.Register, Pointer] = {}
 
     # ---- new pointers
 
@@ -49,11 +48,13 @@ class Pointers:
         address = b.bits_as(value, UINT64)
         if address.constant is not None:
             return Pointer(self.nowhere, int(address.constant.view(INT64)), name=name)
-        if address.register in self._addresses:
-            return self._addresses[address.register]
-        buffer, offset = b.once((ir.Resolve, address.register), lambda: b.emit(ir.Resolve, (INT64, INT64), address))
-        b.remember((ir.AddressOf, buffer.register, offset.register), address)
-        return Pointer(buffer, terms=((offset, 1),), name=name)
+
+        def unpacked() -> Pointer:
+            buffer, offset = b.emit(ir.Resolve, (INT64, INT64), address)
+            b.remember((ir.AddressOf, buffer.register, offset.register), address)
+            return Pointer(buffer, terms=((offset, 1),), name=name)
+
+        return b.once((ir.Resolve, address.register), unpacked)
 
     # ---- arithmetic
 
@@ -148,7 +149,7 @@ class Pointers:
             return b.convert(offset, UINT64)
         key = (ir.AddressOf, buffer.register, offset.register)
         address = b.once(key, lambda: b.emit(ir.AddressOf, (UINT64,), buffer, offset)[0])
-        self._addresses[address.register] = pointer
+        b.remember((ir.Resolve, address.register), pointer)
         return address
 
     def offsets(self, left: Pointer, right: Pointer) -> tuple[Operand, Operand, int]:

@@ -52,16 +52,20 @@ class Definition:
 
     @cached_property
     def _parsed(self) -> tuple[FunctionNode, Source]:
-        code, file = self.function.__code__, self._text.lines()
+        code, (filename, file) = self.function.__code__, self._text.find()
         try:
-            node = self._find_lambda(file) if code.co_name == "<lambda>" else self._find_def(file)
+            node = (
+                self._find_lambda(file, filename != code.co_filename)
+                if code.co_name == "<lambda>"
+                else self._find_def(file)
+            )
         except (SyntaxError, LookupError, TokenError):
             raise CompileError(
                 f"simt reads a kernel's source, and cannot find that of {code.co_name} at {code.co_filename}:"
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
             ) from None
         lines = tuple(line.rstrip("\r\n") for line in file[node.lineno - 1 : node.end_lineno])
-        source = Source(shown_name(code.co_filename), code.co_name, node.lineno, lines)
+        source = Source(shown_name(filename), code.co_name, node.lineno, lines)
         _refuse_deep_nesting(node, source)
         with room_to_recurse():
             return _ConstantFolder().visit(node), source
@@ -87,7 +91,7 @@ class Definition:
             raise LookupError
         return node
 
-    def _find_lambda(self, file: list[str]) -> FunctionNode:
+    def _find_lambda(self, file: list[str], is_alone: bool) -> FunctionNode:
         code = self.function.__code__
         places = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if end]
         lambdas = (each for each in ast.walk(ast.parse("".join(file))) if isinstance(each, ast.Lambda))
@@ -97,6 +101,8 @@ class Definition:
             start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
             return sum(start <= first and last <= end for first, last in places)
 
+        if is_alone:
+            return next(lambdas)
         # Of nested ones that hold the code, the innermost, which the walk finds last.
         return sorted((each for each in lambdas if each.lineno == code.co_firstlineno), key=instructions_inside)[-1]
 

@@ -4,33 +4,41 @@ It is usually still in the file or the notebook cell. But the function may have 
 have been edited since, so earlier texts are remembered, and one is trusted only if it compiles to the same code.
 """
 
+import ast
 import io
 import linecache
 import os
 import re
 import sys
 import time
-import warnings
 from collections import deque
 from functools import cache, lru_cache
 from importlib.util import decode_source
 from types import CodeType, FunctionType
 from typing import Any
 
+from simt.python.frontend import trees
+
 _STARTED = time.time()
 _remembered: deque[tuple[str, str | bytes | list[str]]] = deque(maxlen=4096)  # Each with its file's name.
+_functions_in = lru_cache(maxsize=64)(trees.functions_in)
+_HAVE_TEXT = ("simt.", "_pytest.", "IPython.")  # These compile trees too, but from text that can be found.
 
 
 @cache
 def start_remembering() -> None:
-    """From now on keeps compiled text that may define a kernel.
+    """From now on keeps compiled text and trees that may define a kernel.
 
     Python cannot remove such a hook, so only a program that asks for numba.cuda's stand-in gets it. It raises nothing
     and changes nothing, and of files, which can be read again unless they are edited, it keeps those that name cuda.
     """
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
-        if event != "compile" or not isinstance(args[0], str | bytes) or args[1] == "<unknown>":  # As in ast.parse.
+        if event != "compile":
+            return
+        if isinstance(args[0], ast.AST) and not str(sys._getframe(1).f_globals.get("__name__")).startswith(_HAVE_TEXT):
+            trees.remember(args[0])
+        if not isinstance(args[0], str | bytes) or args[1] == "<unknown>":  # As in ast.parse.
             return
         text = args[0].decode("latin-1") if isinstance(args[0], bytes) else args[0]
         if ("def" in text or "lambda" in text) and ("cuda" in text or not os.path.isfile(args[1])):
@@ -51,8 +59,15 @@ class Text:
         self._edited = modified is not None and modified > _STARTED
         _remembered.append((filename, self._lines))
 
-    def lines(self) -> list[str]:
-        """Empty if the text is lost."""
+    def find(self) -> tuple[str, list[str]]:
+        """The name by which to show it, and its lines. There are none if the text is lost."""
+        code = self._code
+        # A tree may have been compiled under the name of the file that it was made from.
+        if trees.has_seen(code) and not _defines(code, "".join(self._lines)) and (text := trees.text_of(code)):
+            return f"<syntax tree of {code.co_name}>", ["\n"] * (code.co_firstlineno - 1) + _lines_of(text)
+        return code.co_filename, self._written()
+
+    def _written(self) -> list[str]:
         code = self._code
         # pytest compiles `assert` in its own way, so such code matches no text.
         if self._lines and (not self._edited or "@pytest_ar" in code.co_names):
@@ -61,9 +76,17 @@ class Text:
         earlier = [text for filename, text in list(_remembered) if filename == code.co_filename]
         for each in [self._lines, *reversed(earlier), *command, *_bodies_of_cell_magics()]:
             text = decode_source(each) if isinstance(each, bytes) else "".join(each)
-            if code.co_name.strip("<>") in text and _fingerprint(code) in _functions_in(text):
-                return io.StringIO(text, newline=None).readlines()
+            if _defines(code, text):
+                return _lines_of(text)
         return []
+
+
+def _defines(code: CodeType, text: str) -> bool:
+    return code.co_name.strip("<>") in text and trees.fingerprint(code) in _functions_in(text)
+
+
+def _lines_of(text: str) -> list[str]:
+    return io.StringIO(text, newline=None).readlines()
 
 
 def _bodies_of_cell_magics() -> list[str]:
@@ -71,21 +94,3 @@ def _bodies_of_cell_magics() -> list[str]:
     shell: Any = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
     cells = reversed(shell.history_manager.input_hist_raw) if shell else ()
     return [shell.transform_cell(cell[head.end() :]) for cell in cells if (head := re.match(r"(\s*%%.*\n)+", cell))]
-
-
-def _fingerprint(code: CodeType) -> tuple[Any, ...]:
-    """Leaves out the flags, which `exec` inherits from its caller."""
-    constants = (_fingerprint(each) if isinstance(each, CodeType) else repr(each) for each in code.co_consts)
-    return code.co_name, code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, *constants
-
-
-@lru_cache(maxsize=64)
-def _functions_in(text: str) -> set[tuple[Any, ...]]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            found = [compile(text, "<unknown>", "exec", dont_inherit=True)]
-    except (SyntaxError, ValueError):
-        return set()
-    for code in found:
-        found += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return set(map(_fingerprint, found[1:]))

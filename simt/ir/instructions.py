@@ -79,6 +79,15 @@ class Returned(Instruction):
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
+class Reached(Bind):
+    """Binds nothing. It tells observers that the lanes begin a statement, or leave the function of `first_line`."""
+
+    variable: str = ""
+    first_line: int
+    leaves: bool = False
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
 class Print(Instruction):
     template: str  # A %-format with one field for each argument.
     strings: tuple[int, ...] = ()  # The places of arguments that, with the next, are a pointer to a C string.

@@ -3,6 +3,7 @@
 from typing import Any
 
 from simt.ir.program import Program, Space
+from simt.python.line_coverage import LineWatcher, is_measuring
 from simt.runtime.compiled import Compiled
 from simt.runtime.configuration import geometry_of
 
@@ -10,6 +11,7 @@ from simt.runtime.configuration import geometry_of
 class Overload(Compiled):
     def __init__(self, program: Program, captured: list[Any]) -> None:
         super().__init__(program)
+        self.watcher = LineWatcher if is_measuring() else None
         self.captured = captured  # The device arrays that it names as globals.
         self.shared_mem_per_block = self.static_bytes[Space.SHARED]
 

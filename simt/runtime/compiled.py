@@ -19,6 +19,8 @@ from simt.reports.rules import Rule, comments_in
 
 
 class Compiled:
+    watcher: type[Observer] | None = None  # One of these observes each launch that is not an experiment.
+
     def __init__(self, program: Program) -> None:
         self.program = contracted(narrowed(program))
         self.uses_addresses = any(isinstance(each, AddressOf | Resolve) for each in program.instructions())

@@ -78,6 +78,8 @@ class Console(Observer):
 
 def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     arguments, console = job.arguments, Console()
+    if job.compiled.watcher and not job.quiet:
+        observers = [*observers, job.compiled.watcher()]
     executable = job.compiled.executable(job.schedule, observers)
     analysis, program = executable.analysis, executable.program
     arrays = {

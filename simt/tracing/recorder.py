@@ -73,7 +73,7 @@ class Recorder(Observer):
             return instruction.operation.op is not Op.CONVERT
         if isinstance(instruction, ir.Exit):
             return instruction.span != self._kernel_span
-        return not isinstance(instruction, ir.Move | ir.Jump | ir.Unset | ir.Discard)
+        return not isinstance(instruction, ir.Move | ir.Jump | ir.Unset | ir.Discard | ir.Reached)
 
     def _enter_step(self, who: Recorded, instruction: ir.Instruction) -> None:
         """A step lasts while its lanes, or some of them, go on along its line without coming round again."""
@@ -129,7 +129,7 @@ class Recorder(Observer):
 
     def _follow(self, event: events.Step, who: Recorded, instruction: ir.Instruction) -> None:
         provenance, slots = self.provenance, who.slots
-        if isinstance(instruction, ir.Bind):
+        if type(instruction) is ir.Bind:
             self._assign(event, who, instruction)
         elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
             self._touch(event, who, instruction)

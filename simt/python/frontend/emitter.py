@@ -30,6 +30,7 @@ from simt.python.frontend.values import (
     present,
     tuple_items,
 )
+from simt.python.line_coverage import is_measuring
 from simt.source import Span
 
 _DIVISIONS = {"operator.truediv", "operator.floordiv", "operator.mod", "builtins.divmod"}
@@ -60,6 +61,7 @@ class Emitter(Builder[Scalar]):
         self.debug, self.frozen = debug, frozen
         self.constant_copies: dict[Hashable, int] = {}  # The bytes of each that numba would make.
         self.copies_constants = False  # Whether to make them too.
+        self.marks_statements = is_measuring()
         self.type_of_argument = type_of_argument
         self.captured: dict[int, Captured] = {}
         self.loop_types: dict[Hashable, Any] = {}  # For each specialisation of a function, as its loops settled them.

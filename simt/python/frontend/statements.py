@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.ir.instructions import Exit
+from simt.ir.instructions import Exit, Reached
 from simt.python.frontend import attributes, calls, loops, operators, patterns, sequences, subscripts
 from simt.python.frontend.expressions import condition, evaluate, fork, inner_function, iterable, spelling
 from simt.python.frontend.joins import Path
@@ -41,7 +41,17 @@ def run(s: Scope, statements: list[ast.stmt]) -> None:
             s.b.fail(
                 _REFUSED.get(type(node), f"This kind of statement ({type(node).__name__}) cannot be used in a kernel.")
             )
+        _mark(s, node)
         _LOWERINGS[type(node)](s, node)
+        s.b.span = outer
+
+
+def _mark(s: Scope, node: ast.AST, leaves: bool = False) -> None:
+    """Where Python would tell a tracer of a line, or of a return."""
+    if s.b.marks_statements and not s.hidden and isinstance(s.node, ast.FunctionDef):
+        outer, s.b.span = s.b.span, s.span(node)
+        first_line = [*s.node.decorator_list, s.node][0].lineno
+        s.b.emit(Reached, (), function=s.node.name, first_line=first_line, leaves=leaves)
         s.b.span = outer
 
 
@@ -60,6 +70,7 @@ def _run_body(s: Scope) -> None:
 
 
 def _give_back(s: Scope, value: Value) -> None:
+    _mark(s, s.node, leaves=True)
     if s.caller:
         kept = {name: s.variables[name] for name in sorted(s.nonlocals) if name in s.variables}
         s.returns += [Path(path.block, {RESULT: value} | kept) for path in s.leave()]
@@ -133,6 +144,7 @@ def _if(s: Scope, node: ast.If) -> None:
 
 def _while(s: Scope, node: ast.While) -> None:
     def trip(finished: list[Path]) -> list[Path]:
+        _mark(s, node)
         return fork(s, node.test, lambda: run(s, node.body), lambda: finished.extend(s.leave()))
 
     before, undo = s.variables, s.checkpoint()
@@ -145,6 +157,7 @@ def _while(s: Scope, node: ast.While) -> None:
 
 def _for(s: Scope, node: ast.For) -> None:
     def body(item: Value) -> None:
+        _mark(s, node)
         assign(s, node.target, item)
         run(s, node.body)
 
@@ -162,8 +175,9 @@ def _for(s: Scope, node: ast.For) -> None:
 
 
 def _after_loop(s: Scope, node: ast.For | ast.While, finished: list[Path], broken: list[Path]) -> None:
-    if node.orelse and finished:
+    if (node.orelse or s.b.marks_statements) and finished:
         s.join(finished)
+        _mark(s, node)
         finished = s.follow(lambda: run(s, node.orelse))
     s.join(finished + broken)
 

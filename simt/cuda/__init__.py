@@ -28,7 +28,8 @@ from simt.cuda.cudadrv.devices import (
 )
 from simt.cuda.cudadrv.devices import get_context as current_context
 from simt.cuda.cudadrv.devices import reset as close
-from simt.cuda.cudadrv.error import CudaSupportError
+from simt.cuda.cudadrv.error import CudaSupportError, KernelRuntimeError
+from simt.cuda.cudadrv.runtime import runtime
 from simt.python.frontend import texts as _texts
 from simt.python.frontend.symbols import KERNEL_NAMES, Symbol
 from simt.python.host.arrays import (
@@ -49,6 +50,7 @@ from simt.python.host.arrays import (
 )
 from simt.python.host.device_array import from_cuda_array_interface, to_device
 from simt.python.host.left_out import LEFT_OUT
+from simt.python.host.left_out import missing_from as _missing_from
 from simt.python.host.streams import (
     default_stream,
     event,
@@ -73,11 +75,14 @@ _NUMBA_TYPES = (
     *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64, "p", "c")),
     *("float32", "float64", "double", "complex64", "complex128", "boolean", "bool_", "byte", "void", "none"),
     *("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16", "int_", "uint", "size_t"),
+    *("char", "uchar", "short", "ushort", "long_", "ulong", "longlong", "ulonglong", "ssize_t"),
 )
 _ON_DEMAND = {
     "jit": "simt.python.dispatcher:jit",
     "reduce": "simt.cuda.reduction:Reduce",
     "Reduce": "simt.cuda.reduction:Reduce",
+    "vectorize": "simt.cuda.vectorizers:vectorize",
+    "guvectorize": "simt.cuda.vectorizers:guvectorize",
     "random": "simt.cuda.random",
     "dispatcher": "simt.cuda.dispatcher",
     "types": "numba.core.types",
@@ -90,6 +95,4 @@ __all__ = sorted({name for name in (*globals(), *_ON_DEMAND) if name[0] != "_"} 
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ON_DEMAND:
-        raise AttributeError(f"module 'numba.cuda', as simt serves it, has no attribute {name!r}", name=name)
-    return pkgutil.resolve_name(_ON_DEMAND[name])
+    return pkgutil.resolve_name(_ON_DEMAND[name]) if name in _ON_DEMAND else _missing_from("numba.cuda")(name)

@@ -14,6 +14,7 @@ import numpy as np
 from simt import cuda
 from simt.errors import ArgumentError
 from simt.python.host.device_array import DeviceNDArray
+from simt.python.host.left_out import missing_from
 
 xoroshiro128p_dtype = np.dtype([("s0", np.uint64), ("s1", np.uint64)], align=True)
 
@@ -24,7 +25,7 @@ _UNIT = 2.0**-53
 
 def __getattr__(name: str) -> Any:
     if name != "xoroshiro128p_type":
-        raise AttributeError(f"module 'numba.cuda.random', as simt serves it, has no attribute {name!r}")
+        return missing_from("numba.cuda.random")(name)
     from numba import from_dtype
 
     return from_dtype(xoroshiro128p_dtype)

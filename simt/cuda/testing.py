@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 from numba.tests.support import TestCase
 
 from simt.cuda.cudadrv.devices import Device
+from simt.python.host.left_out import missing_from
+
+__getattr__ = missing_from("numba.cuda.testing")
 
 Test = TypeVar("Test")
 

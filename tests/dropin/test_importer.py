@@ -58,7 +58,8 @@ def test_submodules_and_the_rest_of_numba(python):
         with pytest.raises(ImportError, match="numba.cuda.cudaimpl is left out"):
             import numba.cuda.cudaimpl
         with pytest.raises(SimtError, match="left out"):
-            numba.vectorize(["f4(f4)"], target="cuda")(lambda x: x)
+            compile_ptx(lambda x: x, "f4(f4)")
+        assert numba.vectorize(["f4(f4)"], target="cuda")(lambda x: x + 1)(1).tolist() == [2]
         """,
     )
 

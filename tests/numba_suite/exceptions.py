@@ -60,9 +60,6 @@ EXCEPTIONS = {
     Reason("launches more threads than simt's limit", r"LaunchError.*simt's limit", excluded=False): (
         "intrinsics.*.test_issue_9229",
     ),
-    Reason("needs `vectorize`, which is left out", r"vectorizers is left out", excluded=False): (
-        "enums.*.test_vectorize",
-    ),
 }
 if sys.version_info >= (3, 14):
     # Python's complex division now recovers zeros from NaNs. numba-cuda's does not, and it expects this failure too.

@@ -4,8 +4,11 @@ from typing import Any
 
 from simt.errors import ArgumentError
 from simt.python.host.device_array import DeviceNDArray, DeviceNDArrayBase, DeviceRecord, device_view, to_device
+from simt.python.host.left_out import missing_from
 from simt.python.host.mapped import ManagedNDArray, MappedNDArray
 from simt.runtime.device import DevicePointer
+
+__getattr__ = missing_from("numba.cuda.cudadrv.devicearray")
 
 __all__ = ["DeviceNDArray", "DeviceNDArrayBase", "DeviceRecord", "ManagedNDArray", "MappedNDArray"]
 

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from simt import limits
 from simt.errors import ArgumentError
 from simt.python.host import streams
+from simt.python.host.errors import CUDA_ERROR_INVALID_VALUE, CudaAPIError
+from simt.python.host.left_out import FailsByName, missing_from
+from simt.runtime.callers import at_callers_line
 
+__getattr__ = missing_from("numba.cuda.cudadrv.devices")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -16,37 +22,41 @@ class MemoryInfo(NamedTuple):
     total: int
 
 
-class Device:
-    """The capitals are the driver's CU_DEVICE_ATTRIBUTE_ names."""
+@cache
+def attributes() -> dict[str, str]:
+    rows = Path(__file__).with_name("attributes.txt").read_text().splitlines()
+    return {name: value for _, name, value in (row.split() for row in rows if row[0] != "#")}
+
+
+class Device(FailsByName):
+    """It has each of the driver's CU_DEVICE_ATTRIBUTE_ names, less that prefix."""
 
     id = 0
     name = "simt simulator"
     uuid = "GPU-00000000-0000-0000-0000-000000000000"
     compute_capability = COMPUTE_CAPABILITY = (9, 0)
+    MAX_THREADS_PER_MULTI_PROCESSOR = limits.THREADS_PER_MULTIPROCESSOR  # As numba's own numba.cuda spells it.
     supports_float16 = True
     supports_bfloat16 = supports_fp8 = False  # An H100 has both, but code that asks must not be led to use them here.
 
-    COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR = compute_capability
-    WARP_SIZE = limits.WARP_SIZE
-    MULTIPROCESSOR_COUNT = limits.MULTIPROCESSORS
-    MAX_THREADS_PER_BLOCK = limits.MAX_BLOCK_THREADS
-    MAX_THREADS_PER_MULTIPROCESSOR = MAX_THREADS_PER_MULTI_PROCESSOR = limits.THREADS_PER_MULTIPROCESSOR
-    MAX_BLOCKS_PER_MULTIPROCESSOR = limits.BLOCKS_PER_MULTIPROCESSOR
-    MAX_BLOCK_DIM_X, MAX_BLOCK_DIM_Y, MAX_BLOCK_DIM_Z = limits.MAX_BLOCK
-    MAX_GRID_DIM_X, MAX_GRID_DIM_Y, MAX_GRID_DIM_Z = limits.MAX_GRID
-    MAX_SHARED_MEMORY_PER_BLOCK = limits.MAX_DYNAMIC_SHARED_BYTES
-    MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = limits.MAX_STATIC_SHARED_BYTES
-    MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = limits.SHARED_BYTES_PER_MULTIPROCESSOR
-    MAX_REGISTERS_PER_BLOCK = MAX_REGISTERS_PER_MULTIPROCESSOR = 64 << 10
-    TOTAL_CONSTANT_MEMORY = 64 << 10
-    L2_CACHE_SIZE = 50 << 20
-    GLOBAL_MEMORY_BUS_WIDTH = 5120
-    CLOCK_RATE, MEMORY_CLOCK_RATE = 1_980_000, 2_619_000  # kHz
-    SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO = 2
-    CAN_MAP_HOST_MEMORY = UNIFIED_ADDRESSING = MANAGED_MEMORY = CONCURRENT_MANAGED_ACCESS = 1
-    COOPERATIVE_LAUNCH = CONCURRENT_KERNELS = 1
-    KERNEL_EXEC_TIMEOUT = INTEGRATED = TCC_DRIVER = COMPUTE_MODE = 0
-    PCI_DOMAIN_ID = PCI_BUS_ID = PCI_DEVICE_ID = 0
+    def __getattr__(self, name: str) -> Any:
+        if (value := attributes().get(name)) is None:
+            return super().__getattr__(name)
+        if value == "invalid":
+            with at_callers_line:
+                raise CudaAPIError(CUDA_ERROR_INVALID_VALUE, f"The driver of CUDA 13.0 has no attribute {name}.")
+        return int(value)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(name for name, value in attributes().items() if value != "invalid")]
+
+    @property
+    def _device(self) -> Self:
+        """numba-cuda's list holds wrappers, and programs reach through them."""
+        return self
+
+    def get_device_identity(self) -> dict[str, int]:
+        return {name: getattr(self, name.upper()) for name in ("pci_domain_id", "pci_bus_id", "pci_device_id")}
 
     def __repr__(self) -> str:
         return f"<CUDA device {self.id} '{self.name}'>"
@@ -83,12 +93,15 @@ def defer_cleanup() -> AbstractContextManager[None]:
     return nullcontext()
 
 
-class Context:
+class Context(FailsByName):
     device = gpus.current
     synchronize = staticmethod(streams.synchronize)
     create_stream = staticmethod(streams.stream)
     create_event = staticmethod(streams.event)
     get_default_stream = staticmethod(streams.default_stream)
+    get_legacy_default_stream = staticmethod(streams.legacy_default_stream)
+    get_per_thread_default_stream = staticmethod(streams.per_thread_default_stream)
+    create_external_stream = staticmethod(streams.external_stream)
     defer_cleanup = staticmethod(defer_cleanup)
     reset = staticmethod(device.reset)
     deallocations: ClassVar[list[object]] = []  # Programs clear it to free memory at once. Nothing ever waits here.

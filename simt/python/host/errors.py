@@ -6,7 +6,7 @@ from typing import Any
 
 from simt.errors import CompileError, SimtError
 
-CUDA_ERROR_INVALID_HANDLE = 400
+CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_INVALID_HANDLE = 1, 400
 
 
 class CudaSupportError(ImportError):

@@ -2,9 +2,11 @@
 
 import importlib
 import importlib.util
+import pkgutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -16,11 +18,12 @@ from simt.python.serving.workers import calling_in_workers
 
 # What is imported in place of each `numba.cuda` + suffix.
 _STAND_INS = {
-    **dict.fromkeys(("", ".api", ".args", ".decorators", ".stubs", ".intrinsics"), "simt.cuda"),
+    **dict.fromkeys(("", ".api", ".args", ".decorators", ".stubs", ".intrinsics", ".cache_hints"), "simt.cuda"),
+    ".errors": "simt.cuda.cudadrv.error",
     **{
         suffix: f"simt.cuda{suffix}"
         for suffix in (
-            *(".cg", ".fp16", ".libdevice", ".random", ".testing", ".dispatcher"),
+            *(".cg", ".fp16", ".libdevice", ".random", ".testing", ".dispatcher", ".vectorizers", ".cudadrv.runtime"),
             *(".cudadrv", ".cudadrv.devicearray", ".cudadrv.devices", ".cudadrv.driver", ".cudadrv.error"),
         )
     },
@@ -166,4 +169,9 @@ def swap_cuda_modules(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
         vars(sys.modules["numba"]).pop("cuda", None)
         if "numba.cuda" in modules:
             vars(sys.modules["numba"])["cuda"] = modules["numba.cuda"]
+    if decorators := sys.modules.get("numba.np.ufunc.decorators"):
+        for decorator, builder in (("Vectorize", "CUDAVectorize"), ("GUVectorize", "CUDAGUFuncVectorize")):
+            targets = getattr(decorators, decorator).target_registry
+            if targets.pop("cuda", None):  # numba keeps the first that it has looked up.
+                targets.ondemand["cuda"] = partial(pkgutil.resolve_name, f"numba.cuda.vectorizers:{builder}")
     return before

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import importlib.util
 import pkgutil
 import sys
 import traceback
@@ -42,6 +43,7 @@ class Launcher:
     ) -> Iterator[None]:
         """Of this process, and of the workers that it starts. The arguments may wrap its own two methods."""
         with (
+            _adapting(self.settings.adapters),
             hooks.obeying(self.rules),
             hooks.intercept(launch or self),
             hooks.reviewing(review or self.review),
@@ -73,6 +75,16 @@ class Launcher:
         tally, self.tally = self.tally, Tally()
         tally.comments = [rule.text for rule in self.rules.comments_met]
         return tally
+
+
+@contextlib.contextmanager
+def _adapting(libraries: Sequence[str]) -> Iterator[None]:
+    with contextlib.ExitStack() as undo:
+        for name in libraries:
+            if name == "torch" and not importlib.util.find_spec(name):
+                raise SimtError("The adapter for torch needs PyTorch itself. Its build for the CPU will do.")
+            undo.enter_context(importlib.import_module(f"simt.dropin.adapters.{name}").adapting())
+        yield
 
 
 def take_charge(settings: Settings, quiet: bool = False) -> Launcher:

@@ -18,15 +18,12 @@ class Fate(StrEnum):
 
 
 def identity(kernel: str, finding: Finding) -> str:
-    """The same for one bug in every launch, whichever threads and cells show it."""
-    places = ", ".join(sorted({str(site.span) for site in finding.sites}))
-    parts = [
-        finding.kind,
-        finding.array and f"on {finding.array}",
-        kernel and f"in {kernel}",
-        places and f"at {places}",
-    ]
-    return " ".join(filter(None, parts))
+    """The same for one bug in every launch, whichever threads, arrays and cells show it."""
+    files: dict[str, set[tuple[int, int]]] = {}
+    for span in (site.span for site in finding.sites):
+        files.setdefault(span.source.filename, set()).add((span.line, span.start + 1))
+    places = (f"{name}:{' and '.join('{}:{}'.format(*each) for each in sorted(files[name]))}" for name in sorted(files))
+    return f"{finding.kind}{f' in {kernel}' * bool(kernel)}{' at ' * bool(files)}{', '.join(places)}"
 
 
 def counted(count: int, noun: str, ending: str = "s") -> str:

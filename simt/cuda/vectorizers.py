@@ -48,8 +48,8 @@ class _Builder:
             f"        {statement}\n"
         )
         namespace: dict[str, Any] = {"_cuda": cuda, "_core": jit(signature, device=True, **options)(self.function)}
-        exec(compile(text, f"<ufunc {name}>", "exec"), namespace, defined := {})
-        return defined[name]
+        exec(compile(text, f"<ufunc {name}>", "exec"), namespace)
+        return namespace[name]
 
 
 class CUDAVectorize(_Builder):

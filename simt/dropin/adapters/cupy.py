@@ -21,8 +21,8 @@ from simt.runtime.callers import at_callers_line
 from simt.runtime.device import DEFAULT_STREAM, DEVICE, DevicePointer
 from simt.runtime.poison import poison
 
-_TO_HOST = ("item", "tolist", "tobytes", "__bool__", "__int__", "__float__", "__complex__", "__index__")
-_TO_HOST += ("__format__", "__repr__", "__str__")
+_SPECIAL = ("bool", "int", "float", "complex", "index", "format", "repr", "str")
+_TO_HOST = ("item", "tolist", "tobytes", *(f"__{name}__" for name in _SPECIAL))
 _LEFT_OUT = ("ElementwiseKernel", "ReductionKernel", "fuse", "vectorize")
 
 
@@ -264,7 +264,8 @@ def _modules() -> list[ModuleType]:
         "memoize": lambda for_each_device=False: cache,
         "get_default_memory_pool": lambda: SimpleNamespace(free_all_blocks=lambda: None),
     }
-    return [cupy := _module("cupy", np, **parts, **own), runtime, *parts.values()]
+    cupy: ModuleType = _module("cupy", np, **parts, **own)
+    return [cupy, runtime, *parts.values()]
 
 
 @contextmanager

@@ -134,7 +134,7 @@ class _Calls(TorchFunctionMode):
         if name in ("to", "type_as"):
             return _converted(*args, **keywords)
         if name == "type" and "cuda" in str(wanted := [*args[1:], keywords.get("dtype")][0]):
-            plain = getattr(wanted, "on_cpu", None) or wanted.replace("cuda.", "")
+            plain = getattr(wanted, "on_cpu", None) or str(wanted).replace("cuda.", "")
             return _moved(args[0].type(plain), True)
         if on_gpu and name in ("numpy", "__array__"):
             with at_callers_line:
@@ -236,7 +236,7 @@ def adapting() -> Iterator[None]:
         with _Calls():  # PyTorch lifts a mode for the call that it handles, and `backward` runs the user's code.
             return usual(*args, **keywords)
 
-    tensor = {"on_device": _on_device, "__cuda_array_interface__": property(_array_interface)}
+    tensor: dict[str, Any] = {"on_device": _on_device, "__cuda_array_interface__": property(_array_interface)}
     with ExitStack() as undo:
         undo.enter_context(patch.multiple(torch.cuda, **_cuda_module()))
         undo.enter_context(patch.multiple(torch.Tensor, create=True, **tensor))

@@ -50,7 +50,7 @@ def _mark(s: Scope, node: ast.AST, leaves: bool = False) -> None:
     """Where Python would tell a tracer of a line, or of a return."""
     if s.b.marks_statements and not s.hidden and isinstance(s.node, ast.FunctionDef):
         outer, s.b.span = s.b.span, s.span(node)
-        first_line = [*s.node.decorator_list, s.node][0].lineno
+        first_line = (s.node.decorator_list[0] if s.node.decorator_list else s.node).lineno
         s.b.emit(Reached, (), function=s.node.name, first_line=first_line, leaves=leaves)
         s.b.span = outer
 

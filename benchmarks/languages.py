@@ -4,6 +4,8 @@ The two take turns, and each one's time is its least processor time. It needs th
 """
 
 import argparse
+import gc
+import os
 import time
 from functools import cache
 from pathlib import Path
@@ -33,6 +35,7 @@ def on_cpp(workload: Workload) -> Any:
 
 def seconds(runner: Runner, workload: Workload, wanted: np.ndarray) -> float:
     launch, fetch = runner(workload)
+    gc.collect()  # Or one of the two may pay for the other's garbage at every turn.
     start = time.process_time()
     for _ in range(workload.launches):
         launch()
@@ -42,11 +45,11 @@ def seconds(runner: Runner, workload: Workload, wanted: np.ndarray) -> float:
 
 
 def edited_kernel() -> float:
-    """Wall time from a text that clang has not seen to its result."""
+    """Processor time, clang's included, from a text that it has not seen to the result."""
     text = f"__global__ void k(int *out) {{ out[threadIdx.x] = threadIdx.x; }} // {time.time_ns()}"
-    start = time.perf_counter()
+    start = sum(os.times()[:4])
     simt.cpp(text).k[1, 32](np.zeros(32, np.int32))
-    return time.perf_counter() - start
+    return sum(os.times()[:4]) - start
 
 
 def main() -> None:

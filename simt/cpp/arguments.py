@@ -138,6 +138,8 @@ def field_values(parameter: Parameter, value: Any) -> list[Any]:
             )
         value = value.tobytes()
     if not isinstance(value, bytes):
+        if isinstance(type_, Number | PointerTo):
+            return [_flattened(name, type_, value, 0)[0][1]]
         found = dict(_flattened(name, type_, value, 0))
         return [found[field.offset] for field in fields]
     if len(value) != type_.size:
@@ -168,6 +170,8 @@ def _flattened(name: str, type_: Type, value: Any, offset: int) -> list[tuple[in
 
 def _number(name: str, type_: Number, value: Any) -> Any:
     dtype = type_.dtype
+    if type(value) is int and 0 <= value < 2**31 and dtype.itemsize >= 4:  # The commonest case needs no test.
+        return dtype.type(value)
     if not isinstance(value, (numbers.Real if dtype.kind == "f" else numbers.Integral) | np.bool_):
         _refuse(name, type_, f"it cannot take {_described(value)}")
     if dtype.kind == "b" and value not in (0, 1):

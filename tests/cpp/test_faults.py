@@ -61,6 +61,10 @@ FAULTS = {
         ("uninitialized", "hits[0]", "out[t]"),
     ),
     "unset_pointer": ("int *p; if (t) p = out + t; *p = 1;", ("uninitialized", "p, which was never set", "*p")),
+    "unset_pointer_to_a_variable": (
+        "int *p; if (t) p = &t; out[t] = *p;",
+        ("uninitialized", "p, which was never set", "*p"),
+    ),
     "no_result": ("out[t] = forgets(t);", ("uninitialized", "the result of forgets", "out[t]")),
     "unwritten_heap": ("out[t] = *new int;", ("uninitialized", "the heap", "out[t]")),
     "past_a_block": (

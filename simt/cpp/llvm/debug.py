@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from simt.cpp.llvm import types
@@ -89,7 +90,7 @@ class DebugInfo:
             return types.number(code, name) if code in _DTYPES else Opaque(name, size) if size else types.POINTER
         if tag in _POINTERS:
             target = node.link("baseType")
-            return PointerTo(lambda: self._target(target), target.word("tag") == "DW_TAG_const_type")
+            return PointerTo(cache(lambda: self._target(target)), target.word("tag") == "DW_TAG_const_type")
         if tag == "DW_TAG_array_type":
             array = self.type(node.link("baseType"))
             for axis in reversed(node.items("elements")):

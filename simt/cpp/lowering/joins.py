@@ -118,9 +118,7 @@ def join(m: Memory, edges: list[Edge]) -> None:
         cells[variable] = {}
         for offset in {offset: None for version in versions for offset in version}:
             values = [version[offset] for version in versions if offset in version]
-            # An unset pointer may as well lead where the others do, if that is to something with no address.
-            is_enough = len(values) == len(edges) or isinstance(getattr(values[0], "base", None), Variable)
-            if is_enough and all(same(value, values[0]) for value in values):
+            if len(values) == len(edges) and all(same(value, values[0]) for value in values):
                 cells[variable][offset] = values[0]
             else:
                 slots[variable, offset] = slot_for(m, values)

@@ -36,12 +36,7 @@ class Field(NamedTuple):
     name: str
     offset: int
     type: Leaf
-
-    @property
-    def unit(self) -> int:
-        """What an aligned pointer's offset is a multiple of."""
-        target = self.type.target() if isinstance(self.type, PointerTo) else None
-        return gcd(target.alignment, WIDEST_ACCESS) if target else 1
+    unit: int  # What an aligned pointer's offset is a multiple of.
 
 
 class Parameter(NamedTuple):
@@ -70,12 +65,15 @@ def parameters_of(function: Function, spans: Spans) -> list[Parameter]:
         elif not parameter.by_value and not isinstance(type_, types.Number | PointerTo):
             raise CompileError(f"simt cannot pass {parameter.name} to a kernel.", spans.of_function(function))
         name = f"number {place + 1}" if parameter.name.isdigit() else parameter.name
-        fields = [
-            Field(name + "".join(step for step, _, _ in types.inside(type_, offset, leaf.size)), offset, leaf)
-            for offset, leaf in types.leaves(type_)
-        ]
+        fields = [_field(name, type_, offset, leaf) for offset, leaf in types.leaves(type_)]
         parameters.append(Parameter(name, type_, fields))
     return parameters
+
+
+def _field(name: str, whole: Type, offset: int, leaf: Leaf) -> Field:
+    steps = "".join(step for step, _, _ in types.inside(whole, offset, leaf.size))
+    target = leaf.target() if isinstance(leaf, PointerTo) else None
+    return Field(name + steps, offset, leaf, gcd(target.alignment, WIDEST_ACCESS) if target else 1)
 
 
 def _is_like(declared: Type, type_: Type) -> bool:

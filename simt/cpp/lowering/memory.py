@@ -69,8 +69,10 @@ class Memory:
 
     def _load_chosen(self, choice: Choice, offset: int, leaf: Leaf, fields: dict[str, Any]) -> Scalar:
         b = self.b
-        value, *others = (self.load_bits(option.plus(offset), leaf) for option in choice.options)
-        for number, other in enumerate(others, 1):
+        values = [self.load_bits(option.plus(offset), leaf) for option in choice.options]
+        value = values[0]
+        # Even a single option is selected, since the selector is unset if the pointer is.
+        for number, other in list(enumerate(values))[len(values) > 1 or choice.elsewhere is not None :]:
             value = self.pointers.chosen(b.by(Op.EQUAL, choice.selector, number), other, value)
         if choice.elsewhere is None:
             return value

@@ -122,6 +122,12 @@ def _is_product(node: Node) -> bool:
     return op is Op.MULTIPLY
 
 
+def _are_merged(earlier: Node, later: Node) -> bool:
+    """Equal products are, if one is made on the way to the other, or on the other side of the same `if`."""
+    one, other = earlier.region.home, later.region.home
+    return one.dominates(other) or (len(one.parents) == 1 and one.parents == other.parents)
+
+
 def _has_slow_path(node: Node) -> bool:
     is_root = isinstance(node.instruction, Compute) and node.instruction.operation.name in ("math.sqrt", "sqrtf")
     return is_root or (role(node.instruction) is Op.DIVIDE and not _is_product(node))
@@ -141,7 +147,7 @@ def _sums(needed: list[Node]) -> dict[Node, _Sum]:
         minus_b ^= b.value in products and products[b.value][1]
         factor = next((float(each.constant) for each in (b, a) if each.constant is not None), None)
         alike = by_factors[node.op, frozenset((a.value, b.value)), factor is not None and minus_a != minus_b]
-        product = next((each for each in alike if each.node.region.dominates(node.region)), None)
+        product = next((each for each in alike if _are_merged(each.node, node)), None)
         if not product:
             alike.append(
                 product := _Product(node, factor and (-factor if minus_a != minus_b else factor), stretches[node])
@@ -235,5 +241,7 @@ def _suits_ptxas(product: _Product) -> bool:
     if any(term.product is product and term.negative and not term.is_plain for use in uses for term in use.terms):
         return False
     nearby = all(use.node.region.loop is node.region.loop and use.stretch == product.stretch for use in uses)
+    if node.is_called:  # A root that is added to it has moved past the call.
+        nearby &= not any(_has_slow_path(arg.value) for use in uses for arg in use.node.args)
     factors = (_without_negation(arg.value)[0] for arg in node.args)
     return nearby or any(each.constant is not None or each.rank for each in factors)

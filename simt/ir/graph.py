@@ -71,6 +71,7 @@ class Node:
     constant: Any = None
     equal: "Node | None" = None  # An earlier node with the same value.
     has_effect: bool = False
+    is_called: bool = False  # A function makes it.
     rank: int = 0  # Of a given value. See `motion.operand_ranks`.
 
     @property
@@ -220,7 +221,7 @@ class _Grapher:
         for number in [number for number in walk.ahead if first <= number <= last and walk.ahead[number]]:
             walk.ahead[number][0].forked = True
             path = self._join(walk.ahead[number], loop)
-            path.region.parents = []
+            path.region.parents, loop.before.dominator = [], path.region.dominator
             carried[number] = {
                 place: self._new(None, [node], path.region)
                 for place, node in path.values.items()
@@ -262,29 +263,30 @@ class _Grapher:
             return self._end_call(each, path)
         if isinstance(each, _NO_EFFECT) or (isinstance(each, _DROPPABLE) and self.used.isdisjoint(each.results)):
             return
-        args = [self._read(arg, path) for arg in each.args]
         if isinstance(each, ir.Move):
-            path.values.update(zip(each.results, args, strict=True))
-        elif isinstance(each, ir.Load | ir.Store) and each.args[0] in self.promoted:
+            pairs = zip(each.results, each.args, strict=True)
+            return path.values.update({result: self._read(arg, path) for result, arg in pairs if result in self.used})
+        args = [self._read(arg, path) for arg in each.args]
+        if isinstance(each, ir.Load | ir.Store) and each.args[0] in self.promoted:
             self._use_cell(each, args, path)
         elif (known := self._folded(each, args)) is not None:
             path.values[each.results[0]] = known
         else:
             node = self._node(each, args, path)
-            node.trips = trips
+            node.trips, node.is_called = trips, bool(each.span.caller)
             for place, result in enumerate(each.results):
                 path.values[result] = self._new(None, [node], path.region) if place else node
 
     def _end_call(self, each: ir.Returned, path: _Path) -> None:
-        if self.unrolls or not self.used.issuperset(each.args):
+        [result], before = each.args, path.region
+        if result not in self.used:
             return
-        before = path.region
-        path.region = Region(before, self._tick(), before.loop)
-        if each.args:
-            path.values[each.args[0]] = self._new(None, [self._read(each.args[0], path)], path.region)
-            path.region = Region(path.region, self._tick(), before.loop)
-        else:
-            path.region.parents, path.region.merged = [before], before
+        if self.unrolls:
+            self._read(result, path).is_called = True
+            return
+        inside = Region(before, self._tick(), before.loop)
+        path.values[result] = self._new(None, [self._read(result, path)], inside)
+        path.region = Region(inside, self._tick(), before.loop)
 
     def _use_cell(self, each: ir.Load | ir.Store, args: list[Node], path: _Path) -> None:
         offset = _known_offset(each, args)

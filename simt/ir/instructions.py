@@ -72,10 +72,7 @@ class Bind(Instruction):
 
 @dataclass(eq=False, slots=True)
 class Returned(Instruction):
-    """numba tests a status here, after a call, which sways what is fused. It is dropped before the program runs.
-
-    `args` has the call's result if a loop computes it.
-    """
+    """numba makes `args[0]` by a call with a loop, which sways what is fused. It is dropped before the program runs."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

@@ -16,9 +16,8 @@ def operand_ranks(nodes: list[Node]) -> Ranks:
 
     What cannot move, such as a load, ranks by its place. Arithmetic ranks just above its operands.
     """
-    nodes = _sunk(nodes, merged=False)
     selects = _flatten(nodes)
-    nodes = _sunk(nodes, merged=True)
+    nodes = _sunk(nodes)
     selects |= _flatten(nodes)
     ranks: dict[Node, int] = {}
     counts = Counter[Region]()
@@ -37,12 +36,11 @@ def operand_ranks(nodes: list[Node]) -> Ranks:
 
 def settled(nodes: list[Node]) -> list[Node]:
     """The distinct nodes that are needed, each in the region where it ends up."""
-    nodes = _sunk(_needed(nodes), merged=True)
-    _flatten(nodes)
-    _share_sums(nodes)
-    nodes = _needed(nodes)
+    _flatten(nodes := _needed(nodes))
+    _flatten(nodes := _sunk(nodes))
+    choices = _shared_sums(nodes)
     _hoist(nodes)
-    return nodes + _merged_at_joins(nodes) + _scaled_before_joins(nodes)
+    return nodes + choices + _merged_at_joins(nodes) + _scaled_before_joins(nodes)
 
 
 def _is_arithmetic(node: Node) -> bool:
@@ -59,38 +57,31 @@ def _needed(nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if node in needed]
 
 
-def _users(nodes: list[Node], merged: bool = True) -> dict[Node, list[Node]]:
-    """Until they are `merged`, equal values are apart, and so is the code before and after a call."""
+def _users(nodes: list[Node]) -> dict[Node, list[Node]]:
     users = defaultdict(list)
     for node in nodes:
-        for arg in () if merged and node.equal else node.args:
-            users[arg.value if merged else arg].append(node)
+        for arg in () if node.equal else node.args:
+            users[arg.value].append(node)
     return users
 
 
-def _sunk(nodes: list[Node], merged: bool) -> list[Node]:
+def _sunk(nodes: list[Node]) -> list[Node]:
     """A value with one use goes to the top of the next region, if the use is there. A load does not pass a store."""
-
-    def home(region: Region) -> Region:
-        return region.home if merged else region
-
-    users, movable, blocked = _users(nodes, merged), set(), set()
+    users, movable, blocked = _users(nodes), set(), set()
     for node in reversed(nodes):
         if node.has_effect and not isinstance(node.instruction, ir.Branch):
-            blocked.add(home(node.region))
-        if not merged and node.instruction and node.instruction.span.caller:
-            continue
-        if _is_arithmetic(node) or (isinstance(node.instruction, ir.Load) and home(node.region) not in blocked):
+            blocked.add(node.region.home)
+        if _is_arithmetic(node) or (isinstance(node.instruction, ir.Load) and node.region.home not in blocked):
             movable.add(node)
     moves: dict[Node, int] = {}
     pending = nodes[::-1]
     while pending:
         node = pending.pop()
         if node in movable and len(users[node]) == 1 and (user := users[node][0]).instruction:
-            there = home(user.region)
-            if [home(parent) for parent in there.parents] == [home(node.region)]:
+            there = user.region.home
+            if [parent.home for parent in there.parents] == [node.region.home]:
                 node.region, moves[node] = there, len(moves) + 1
-                pending += (arg.value if merged else arg for arg in node.args)
+                pending += (arg.value for arg in node.args)
     return sorted(nodes, key=lambda node: (node.region.number, -moves.get(node, 0)))
 
 
@@ -102,7 +93,7 @@ def _flatten(nodes: list[Node]) -> set[Node]:
             members[node.region.home].append(node)
     selects: set[Node] = set()
     for join in list(members):
-        if len(join.parents) != 2 or not join.dominator:
+        if len(join.parents) != 2 or not join.dominator or join.merged:
             continue
         top = join.dominator.home
         sides = {parent.home for parent in join.parents} - {top}
@@ -119,12 +110,13 @@ def _is_short(nodes: list[Node]) -> bool:
     return cheap and sum(node.op is not Op.NEGATE for node in nodes) <= _MOST_SPECULATED
 
 
-def _share_sums(nodes: list[Node]) -> None:
+def _shared_sums(nodes: list[Node]) -> list[Node]:
     """A choice between `x + a` and `x + b` becomes one sum, of x and a choice. Neither a nor b is then fused.
 
     If they are products with a common factor, the choice moves on to the other factors, and they are fused after all.
+    Returns the new choices.
     """
-    users = _users(nodes)
+    users, choices = _users(nodes), []
 
     def is_only_here(node: Node, *ops: Op) -> bool:
         return node.op in ops and len(users[node]) == 1
@@ -142,7 +134,8 @@ def _share_sums(nodes: list[Node]) -> None:
         a, b = (side[side[0] is shared[0]] for side in (mine, theirs))
         products = alike and is_only_here(a, Op.MULTIPLY) and is_only_here(b, Op.MULTIPLY)
         if not (products and {x.value for x in a.args} & {x.value for x in b.args}):
-            node.args[-2:] = mine + theirs
+            choices.append(Node(None, [a, b], node.region))
+    return choices
 
 
 def _subtracts(node: Node) -> bool:

@@ -10,7 +10,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from simt.errors import CompileError
-from simt.ir.instructions import Returned
 from simt.ir.program import BasicBlock
 from simt.limits import MAX_CALL_DEPTH
 from simt.python.frontend import recursion, signatures
@@ -108,8 +107,6 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
                 b.fail(f"{name} returns a view, a new array or a choice; numba.cuda lets it return only a parameter.")
         elif declared and declared.result is not None:
             result = coerce(b, result, declared.result, f"The result of {name}")
-        if not merged:
-            b.emit(Returned, ())
         return result if merged else indecisive(result)
 
     is_ours = function.__module__ == "simt.cuda.random"

@@ -65,6 +65,7 @@ class _Sum:
     terms: list[_Term]  # In the compiler's order.
     stretch: int
     is_addition: bool = True
+    becomes_addition: bool = True  # When NVVM comes to it, by negating a constant.
     fused: _Term | None = None
 
     def fuse(self, term: _Term) -> None:
@@ -77,10 +78,12 @@ class _Sum:
 
 def fusions(nodes: list[Node], ranks: Ranks) -> dict[Node, Fusion]:
     """By the sums' nodes."""
-    sums = _sums(settled(nodes))
+    needed = settled(nodes)
+    sums = _sums(needed)
+    constants = Counter(_constant_in(node, arg) for node in needed if _is_float32(node) for arg in node.args)
     seen_by_nvvm = [each for each in sums.values() if _is_float32(each.node)]
     for each in seen_by_nvvm:
-        _put_in_order(each, ranks.get(each.node.instruction, (0, 0)))
+        _put_in_order(each, ranks.get(each.node.instruction, (0, 0)), constants)
     for each in reversed(seen_by_nvvm):
         _fuse_as_nvvm(each)
     for most_uses in (1, inf):
@@ -125,12 +128,11 @@ def _is_product(node: Node) -> bool:
 def _are_merged(earlier: Node, later: Node) -> bool:
     """Equal products are, if one is made on the way to the other, or on the other side of the same `if`."""
     one, other = earlier.region.home, later.region.home
-    return one.dominates(other) or (len(one.parents) == 1 and one.parents == other.parents)
+    return one.dominates(other) or (len(one.parents) == 1 and one.parents == other.parents and one.loop is other.loop)
 
 
 def _has_slow_path(node: Node) -> bool:
-    is_root = isinstance(node.instruction, Compute) and node.instruction.operation.name in ("math.sqrt", "sqrtf")
-    return is_root or (role(node.instruction) is Op.DIVIDE and not _is_product(node))
+    return node.is_root or (role(node.instruction) is Op.DIVIDE and not _is_product(node))
 
 
 def _sums(needed: list[Node]) -> dict[Node, _Sum]:
@@ -178,43 +180,51 @@ def _sums(needed: list[Node]) -> dict[Node, _Sum]:
     return sums
 
 
-def _put_in_order(each: _Sum, ranks: tuple[int, ...]) -> None:
-    """As LLVM does: `-x + y` is `y - x`, constants are made positive, and an addition starts with its lower rank."""
+def _constant_in(node: Node, arg: Node) -> object:
+    return None if arg.constant is None else (node.region.home, abs(arg.constant))
 
-    def scaled_once(term: _Term) -> bool:
-        return bool(term.product and term.product.factor and len(term.product.sums) + term.product.other_uses == 1)
+
+def _put_in_order(each: _Sum, ranks: tuple[int, ...], constants: Counter[object]) -> None:
+    """As LLVM does: `-x + y` is `y - x`, constants are made positive, and an addition starts with its lower rank."""
+    node = each.node
+
+    def scale(term: _Term) -> float:
+        """The constant factor of a product that is written here, and used nowhere else. Or else 0."""
+        product, source = term.product, node.args[term.side].instruction
+        is_here = node.instruction and source and source.results[0] == node.instruction.args[term.side]
+        return (product.factor or 0) if product and is_here and len(product.sums) + product.other_uses == 1 else 0
 
     def is_negative(term: _Term) -> bool:
-        if term.product and term.product.factor and scaled_once(term):
-            return term.negative != (term.product.factor < 0)
-        return term.negative and each.node.args[term.side].constant is None
-
-    first, second = each.terms
-    if is_negative(first):
-        swaps = not is_negative(second) or each.node.op is Op.ADD
-    else:
-        swaps = not is_negative(second) and ranks[1] < ranks[0]
-    if is_negative(first) and is_negative(second) and scaled_once(first) != scaled_once(second):
-        swaps = scaled_once(second)
-    if swaps:
-        each.terms.reverse()
+        return term.negative != (scale(term) < 0) and node.args[term.side].constant is None
 
     def absorbs_sign(term: _Term) -> bool:
-        operand = each.node.args[term.side]
-        return scaled_once(term) or (operand.op is Op.DIVIDE and operand.args[1].constant is not None)
+        operand = node.args[term.side].value
+        is_scaled = scale(term) or (operand.op is Op.DIVIDE and operand.args[1].constant is not None)
+        return bool(is_scaled) and any(constants[key] == 1 for arg in operand.args if (key := _constant_in(node, arg)))
 
-    each.is_addition = all(absorbs_sign(term) or not is_negative(term) for term in each.terms)
+    first, second = each.terms
+    if is_negative(first) and is_negative(second):
+        swaps = absorbs_sign(second) if absorbs_sign(first) != absorbs_sign(second) else node.op is Op.ADD
+    else:
+        swaps = is_negative(first) or (not is_negative(second) and ranks[1] < ranks[0])
+    if swaps:
+        each.terms.reverse()
+    negatives = list(filter(is_negative, each.terms))
     doubles = [term for term in each.terms if term.product and term.product.factor in (2, -2)]
-    if any(map(is_negative, doubles)):
-        each.is_addition = False
-    for term in () if each.is_addition else doubles:  # In a subtraction, `2 * y` becomes `y + y`.
-        assert term.product
-        term.product.sums.remove(each)
-        term.product.other_uses += 1
-        each.terms[each.terms.index(term)] = term._replace(product=None)
+    each.is_addition = not negatives
+    each.becomes_addition = all(absorbs_sign(term) and term not in doubles for term in negatives)
+    unfusable = [] if each.becomes_addition else doubles  # In a subtraction, `2 * y` becomes `y + y`.
+    if node.op is Op.SUBTRACT and node.args[0].constant and not second.negative:
+        unfusable = [second]  # `c - -y` becomes `(y + 0) + c`.
+    for term in unfusable:
+        if term.product:
+            term.product.sums.remove(each)
+            term.product.other_uses += 1
+            each.terms[each.terms.index(term)] = term._replace(product=None)
 
 
 def _fuse_as_nvvm(each: _Sum) -> None:
+    each.is_addition = each.becomes_addition
     for term in each.terms if each.is_addition else ():
         product = term.product
         if not product or not term.is_plain or product.other_uses or len(product.sums) > _MOST_USES_IN_NVVM:
@@ -242,6 +252,6 @@ def _suits_ptxas(product: _Product) -> bool:
         return False
     nearby = all(use.node.region.loop is node.region.loop and use.stretch == product.stretch for use in uses)
     if node.is_called:  # A root that is added to it has moved past the call.
-        nearby &= not any(_has_slow_path(arg.value) for use in uses for arg in use.node.args)
+        nearby &= not any(_has_slow_path(arg) and not (arg.equal or arg.trips) for use in uses for arg in use.node.args)
     factors = (_without_negation(arg.value)[0] for arg in node.args)
     return nearby or any(each.constant is not None or each.rank for each in factors)

@@ -79,6 +79,10 @@ class Node:
         return self.equal or self
 
     @property
+    def is_root(self) -> bool:
+        return isinstance(self.instruction, ir.Compute) and self.instruction.operation.name in ("math.sqrt", "sqrtf")
+
+    @property
     def op(self) -> Op | None:
         return self.instruction.operation.op if isinstance(self.instruction, ir.Compute) else None
 
@@ -132,6 +136,7 @@ class _Grapher:
         self.rolled = set() if unrolls else set(self.loops)
         self.nodes: list[Node] = []
         self.known: dict[Hashable, list[Node]] = defaultdict(list)
+        self.reloads: set[ir.Instruction | None] = set()  # Their addresses are known already.
         self.clock = self.work = 0
         self.unknown_cells: list[tuple[int, ir.Register]] = []
         self.entry = entry = Region(None, 0, None)
@@ -222,6 +227,7 @@ class _Grapher:
             walk.ahead[number][0].forked = True
             path = self._join(walk.ahead[number], loop)
             path.region.parents, loop.before.dominator = [], path.region.dominator
+            path.region.dominator = loop.before
             carried[number] = {
                 place: self._new(None, [node], path.region)
                 for place, node in path.values.items()
@@ -279,13 +285,13 @@ class _Grapher:
 
     def _end_call(self, each: ir.Returned, path: _Path) -> None:
         [result], before = each.args, path.region
-        if result not in self.used:
-            return
         if self.unrolls:
-            self._read(result, path).is_called = True
+            if result in self.used:
+                self._read(result, path).is_called = True
             return
         inside = Region(before, self._tick(), before.loop)
-        path.values[result] = self._new(None, [self._read(result, path)], inside)
+        if result in self.used:
+            path.values[result] = self._new(None, [self._read(result, path)], inside)
         path.region = Region(inside, self._tick(), before.loop)
 
     def _use_cell(self, each: ir.Load | ir.Store, args: list[Node], path: _Path) -> None:
@@ -342,6 +348,7 @@ class _Grapher:
         if equal and isinstance(each, ir.Load) and not self.unrolls and not self._is_near(equal, path.region):
             self.known[key].remove(equal)
             equal = None
+            self.reloads.add(each)
         node = self._new(each, args, path.region)
         node.equal = equal
         if not equal:
@@ -355,7 +362,8 @@ class _Grapher:
             if node is load or distance >= _NEAR:
                 break
             if not node.equal and node.op is not Op.CONVERT:
-                distance += _INSTRUCTIONS_IN_AN_ACCESS if isinstance(node.instruction, ir.Indexed) else 1
+                is_new_access = isinstance(node.instruction, ir.Indexed) and node.instruction not in self.reloads
+                distance += _INSTRUCTIONS_IN_AN_ACCESS if is_new_access else 1
         return distance < _NEAR and load.region is region
 
 

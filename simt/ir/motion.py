@@ -6,7 +6,8 @@ from simt.ir import instructions as ir
 from simt.ir.graph import Node, Region
 from simt.ir.opcodes import Op
 
-_MOST_SPECULATED = 3  # Instructions on each side of an `if` that becomes a selection.
+
+_SHORT_AT_FIRST, _SHORT_AT_LAST = 3, 6  # Instructions on each side of an `if` that becomes a selection.
 
 Ranks = dict[ir.Instruction | None, tuple[int, ...]]
 
@@ -16,17 +17,25 @@ def operand_ranks(nodes: list[Node]) -> Ranks:
 
     What cannot move, such as a load, ranks by its place. Arithmetic ranks just above its operands.
     """
-    selects = _flatten(nodes)
+    conditions = _flatten(nodes, _SHORT_AT_FIRST)
     nodes = _sunk(nodes)
-    selects |= _flatten(nodes)
+    conditions |= _flatten(nodes, _SHORT_AT_FIRST)
+    selects = {select: branch for branch, joins in conditions.items() for select in joins}
+    for branch, joins in conditions.items():
+        branch.has_effect = bool(joins)
+    needed = set(_needed(nodes))
     ranks: dict[Node, int] = {}
     counts = Counter[Region]()
     found: Ranks = {}
     for node in nodes:
         found[node.instruction] = operands = tuple(ranks.get(arg.value, arg.rank) for arg in node.args)
-        if node.value in ranks:
+        if node.value in ranks or node.value not in needed:
             continue
-        if _is_arithmetic(node) or node in selects:
+        if node in selects:
+            ranks[node] = max(*operands, ranks.get(selects[node], 0)) + 1
+        elif node in conditions:
+            ranks[node] = operands[0]
+        elif _is_arithmetic(node) and not node.is_root:
             ranks[node.value] = max(operands, default=0) + (node.op is not Op.NEGATE)
         else:
             counts[node.region.home] += 1
@@ -36,9 +45,10 @@ def operand_ranks(nodes: list[Node]) -> Ranks:
 
 def settled(nodes: list[Node]) -> list[Node]:
     """The distinct nodes that are needed, each in the region where it ends up."""
-    _flatten(nodes := _needed(nodes))
-    _flatten(nodes := _sunk(nodes))
+    _flatten(nodes, _SHORT_AT_FIRST)
+    _flatten(nodes := _sunk(_needed(nodes)), _SHORT_AT_FIRST)
     choices = _shared_sums(nodes)
+    _flatten(nodes, _SHORT_AT_LAST)
     _hoist(nodes)
     return nodes + choices + _merged_at_joins(nodes) + _scaled_before_joins(nodes)
 
@@ -85,29 +95,31 @@ def _sunk(nodes: list[Node]) -> list[Node]:
     return sorted(nodes, key=lambda node: (node.region.number, -moves.get(node, 0)))
 
 
-def _flatten(nodes: list[Node]) -> set[Node]:
-    """Runs both sides of each short `if`, and returns the joins that have become selections."""
+def _flatten(nodes: list[Node], most: int) -> dict[Node, list[Node]]:
+    """Runs both sides of each short `if`. Returns those branches, with the joins that have become selections."""
     members: dict[Region, list[Node]] = defaultdict(list)
     for node in nodes:
-        if not node.equal:
+        if not node.equal or isinstance(node.instruction, ir.Load):
             members[node.region.home].append(node)
-    selects: set[Node] = set()
+    branches = {node.region: node for node in nodes if isinstance(node.instruction, ir.Branch)}
+    flattened = {}
     for join in list(members):
         if len(join.parents) != 2 or not join.dominator or join.merged:
             continue
         top = join.dominator.home
         sides = {parent.home for parent in join.parents} - {top}
-        if all(len(side.parents) == 1 and side.parents[0].home is top and _is_short(members[side]) for side in sides):
-            selects.update(node for node in members[join] if node.instruction is None)
+        if all([each.home for each in side.parents] == [top] and _is_short(members[side], most) for side in sides):
+            if join.dominator in branches:
+                flattened[branches[join.dominator]] = [node for node in members[join] if node.instruction is None]
             for region in (*sides, join):
                 region.merged = top
                 members[top] += members.pop(region)
-    return selects
+    return flattened
 
 
-def _is_short(nodes: list[Node]) -> bool:
+def _is_short(nodes: list[Node], most: int) -> bool:
     cheap = all(isinstance(node.instruction, ir.Compute) and node.instruction.operation.is_cheap for node in nodes)
-    return cheap and sum(node.op is not Op.NEGATE for node in nodes) <= _MOST_SPECULATED
+    return cheap and sum(node.op is not Op.NEGATE for node in nodes) <= most
 
 
 def _shared_sums(nodes: list[Node]) -> list[Node]:

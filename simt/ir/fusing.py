@@ -204,7 +204,8 @@ def _put_in_order(each: _Sum, ranks: tuple[int, ...], constants: Counter[object]
 
     first, second = each.terms
     if is_negative(first) and is_negative(second):
-        swaps = absorbs_sign(second) if absorbs_sign(first) != absorbs_sign(second) else node.op is Op.ADD
+        turns = node.op is Op.ADD and not node.args[0].is_called
+        swaps = absorbs_sign(second) if absorbs_sign(first) != absorbs_sign(second) else turns
     else:
         swaps = is_negative(first) or (not is_negative(second) and ranks[1] < ranks[0])
     if swaps:
@@ -251,6 +252,7 @@ def _suits_ptxas(product: _Product) -> bool:
     if any(term.product is product and term.negative and not term.is_plain for use in uses for term in use.terms):
         return False
     nearby = all(use.node.region.loop is node.region.loop and use.stretch == product.stretch for use in uses)
+    nearby &= len({use.node.region.home for use in uses}) == 1
     if node.is_called:  # A root that is added to it has moved past the call.
         nearby &= not any(_has_slow_path(arg) and not (arg.equal or arg.trips) for use in uses for arg in use.node.args)
     factors = (_without_negation(arg.value)[0] for arg in node.args)

@@ -322,6 +322,9 @@ class _Grapher:
         op, last = each.operation.op, args[-1].constant
         if op in (Op.LESS, Op.GREATER) and args[0].value is args[1].value:
             return self._constant(np.False_)
+        for zero, other in (args, args[::-1]) if op is Op.ADD else ():
+            if zero.constant == 0 and zero.constant.dtype.kind == "f" and np.signbit(zero.constant):
+                return other
         if op is Op.MULTIPLY and args[0].constant == 1:
             return args[1]
         if (op in (Op.MULTIPLY, Op.DIVIDE) and last == 1) or (

@@ -6,7 +6,6 @@ from simt.ir import instructions as ir
 from simt.ir.graph import Node, Region
 from simt.ir.opcodes import Op
 
-
 _SHORT_AT_FIRST, _SHORT_AT_LAST = 3, 6  # Instructions on each side of an `if` that becomes a selection.
 
 Ranks = dict[ir.Instruction | None, tuple[int, ...]]
@@ -83,16 +82,17 @@ def _sunk(nodes: list[Node]) -> list[Node]:
             blocked.add(node.region.home)
         if _is_arithmetic(node) or (isinstance(node.instruction, ir.Load) and node.region.home not in blocked):
             movable.add(node)
-    moves: dict[Node, int] = {}
+    moved = set()
     pending = nodes[::-1]
     while pending:
         node = pending.pop()
         if node in movable and len(users[node]) == 1 and (user := users[node][0]).instruction:
             there = user.region.home
             if [parent.home for parent in there.parents] == [node.region.home]:
-                node.region, moves[node] = there, len(moves) + 1
+                node.region = there
+                moved.add(node)
                 pending += (arg.value for arg in node.args)
-    return sorted(nodes, key=lambda node: (node.region.number, -moves.get(node, 0)))
+    return sorted(nodes, key=lambda node: (node.region.number, node not in moved))
 
 
 def _flatten(nodes: list[Node], most: int) -> dict[Node, list[Node]]:
@@ -125,7 +125,7 @@ def _is_short(nodes: list[Node], most: int) -> bool:
 def _shared_sums(nodes: list[Node]) -> list[Node]:
     """A choice between `x + a` and `x + b` becomes one sum, of x and a choice. Neither a nor b is then fused.
 
-    If they are products with a common factor, the choice moves on to the other factors, and they are fused after all.
+    If they are products with a common factor, or of loads, the choice moves on to the factors, and they are fused.
     Returns the new choices.
     """
     users, choices = _users(nodes), []
@@ -145,7 +145,8 @@ def _shared_sums(nodes: list[Node]) -> list[Node]:
             continue
         a, b = (side[side[0] is shared[0]] for side in (mine, theirs))
         products = alike and is_only_here(a, Op.MULTIPLY) and is_only_here(b, Op.MULTIPLY)
-        if not (products and {x.value for x in a.args} & {x.value for x in b.args}):
+        loads = all(any(isinstance(x.instruction, ir.Load) and len(users[x]) == 1 for x in y.args) for y in (a, b))
+        if not (products and (loads or {x.value for x in a.args} & {x.value for x in b.args})):
             choices.append(Node(None, [a, b], node.region))
     return choices
 

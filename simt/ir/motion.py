@@ -125,7 +125,7 @@ def _is_short(nodes: list[Node], most: int) -> bool:
 def _shared_sums(nodes: list[Node]) -> list[Node]:
     """A choice between `x + a` and `x + b` becomes one sum, of x and a choice. Neither a nor b is then fused.
 
-    If they are products with a common factor, or of loads, the choice moves on to the factors, and they are fused.
+    If they are products with a common factor, the choice moves on to the other factors, and they are fused after all.
     Returns the new choices.
     """
     users, choices = _users(nodes), []
@@ -145,8 +145,7 @@ def _shared_sums(nodes: list[Node]) -> list[Node]:
             continue
         a, b = (side[side[0] is shared[0]] for side in (mine, theirs))
         products = alike and is_only_here(a, Op.MULTIPLY) and is_only_here(b, Op.MULTIPLY)
-        loads = all(any(isinstance(x.instruction, ir.Load) and len(users[x]) == 1 for x in y.args) for y in (a, b))
-        if not (products and (loads or {x.value for x in a.args} & {x.value for x in b.args})):
+        if not (products and {x.value for x in a.args} & {x.value for x in b.args}):
             choices.append(Node(None, [a, b], node.region))
     return choices
 

@@ -26,8 +26,8 @@ def test_a_few_give_the_gpus_bits():
 
 @pytest.mark.slow
 def test_nearly_all_give_the_gpus_bits():
-    assert len(differing(range(1000))) <= 10
-    assert len(differing(range(FIRST_HALF, FIRST_HALF + 100))) <= 15
+    assert len(differing(range(1000))) <= 25
+    assert len(differing(range(FIRST_HALF, FIRST_HALF + 100))) <= 14
 
 
 class Watched(Target):

@@ -30,9 +30,9 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
 
 def outcome_of(checker: Checker, language: Language) -> Outcome:
     races, same_values = checker.races(), [*checker.race_check.same_value_stores.values()]
-    if not (races or same_values or checker.complaints or checker.hidden or checker.setup.program.widenings):
-        return Outcome([], [])
     scene, outcome = Scene(checker.setup, language), Outcome([], [])
+    if not (races or same_values or checker.complaints or checker.hidden or checker.setup.program.widenings):
+        return Outcome([], [*launch_advice(scene)])
     for complaint in checker.complaints:
         # A read that races with the write it wanted finds the cell unwritten. The race is the bug.
         racing = {clash.first.instruction for clash in races.get(complaint.excuse, ())}

@@ -104,6 +104,7 @@ class Device(AddressBook):
         source: DeviceArray | np.ndarray,
         stream: Stream = DEFAULT_STREAM,
         convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
+        name: str = "the copy",
     ) -> None:
         """`target[...] = source`, so one value fills all of it. The host does not wait for it.
 
@@ -120,7 +121,7 @@ class Device(AddressBook):
             room[...] = convert(values)
             if written is not None:
                 written.define_like(None if to_host else read)
-            self._tell_copy(Call(host_place(), "the copy", stream), written, read)
+            self._tell_copy(Call(host_place(), name, stream), written, read)
             self._conclude(advice)
 
     def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome]:

@@ -81,6 +81,17 @@ int main(int, char **words) {
   CASE(variable_read) { count<<<1, 1>>>(); SHOW(counter); }  // variable_read
   CASE(pinned_read) { cudaMemcpyAsync(pinned, device, 32, cudaMemcpyDefault, s); SHOW(pinned[0]); }  // pinned_read
   CASE(pinned_write) { cudaMemcpyAsync(device, pinned, 32, cudaMemcpyDefault, s); pinned[0] = 0; }  // pinned_write
+  CASE(saved_too_soon) {
+    FILE *file = tmpfile();
+    cudaMallocManaged(&managed, 1 << 16), cudaMemsetAsync(managed, 1, 1 << 16);
+    fwrite(managed, 1, 1 << 16, file);  // saved_too_soon
+  }
+  CASE(loaded_meanwhile) {
+    FILE *file = tmpfile();
+    cudaMallocHost(&pinned, 1 << 16), pinned[1] = 77, fwrite(pinned + 1, 4, 10000, file), rewind(file), pinned[1] = 0;
+    store<<<1, 1>>>(pinned, 1);
+    SHOW(fread(pinned + 1, 4, 10000, file)), SHOW(pinned[1]);
+  }
   CASE(nudged) { store<<<1, 1>>>(pinned, 1); cudaStreamQuery(0); SHOW(*pinned); }  // nudged
   CASE(other_half) {
     store<<<1, 4, 0, s>>>(managed, 1), store<<<1, 4, 0, t>>>(managed + 4, 2), cudaStreamSynchronize(s);

@@ -84,7 +84,7 @@ class Copies:
             ends = [(end, box) for end, box in ((target, to), (origin, source))]
             views = [_cells(end, box, extent, unit) if end else host.view(f"V{unit}") for end, box in ends]
             with self._guard.working_on([(end, extent.reach(box)) for end, box in ends if end]):
-                DEVICE.copy(views[0], views[1], stream)
+                DEVICE.copy(views[0], views[1], stream, name=self._context.call.name)
             for index, rows in enumerate(() if target else host):
                 process.write_rows(to.address + index * to.slice_pitch, to.pitch, rows)
         if waits:
@@ -99,7 +99,8 @@ class Copies:
         target, unit = self._end("destination", to, extent, True), gcd(16, extent.width, *to)
         assert target
         with self._guard.working_on([(target, extent.reach(to))]):
-            DEVICE.copy(_cells(target, to, extent, unit), np.full(unit, value & 255, np.uint8).view(f"V{unit}"), stream)
+            cell = np.full(unit, value & 255, np.uint8).view(f"V{unit}")
+            DEVICE.copy(_cells(target, to, extent, unit), cell, stream, name=self._context.call.name)
         if handle is None and target.allocation.is_host_visible:
             self._context.synchronize(stream)
 

@@ -73,6 +73,7 @@ void obey(const Command &command) {
     memcpy((char *)a, ((void **)b)[c], d);
     break;
   case PROTECT:
+    has_shut_pages = true;
     protect(a, b, c);
     break;
   case PROTECT_AFTER_STEP:

@@ -4,9 +4,12 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef uint64_t Word;
 enum Access { NONE, READ, READ_AND_WRITE };
+
+static bool has_shut_pages;
 
 // The layer defines these. `on_fault` returns whether to run one instruction and then call `on_step`.
 static bool on_fault(int signal, Word address, bool writes, Word instruction, Word stack);
@@ -110,6 +113,26 @@ static void register_early() {}
 static void own_path(char *path, size_t size) { readlink("/proc/self/exe", path, size - 1); }
 static Word image_base() { return _r_debug.r_map->l_addr; }
 static void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+// A system call fails on a shut page where it should fault, so large transfers of files go by way of ordinary memory.
+template <class Transfer> static size_t locked(FILE *file, Transfer transfer) {
+  flockfile(file);
+  size_t count = transfer();
+  return funlockfile(file), count;
+}
+extern "C" size_t fwrite(const void *from, size_t size, size_t count, FILE *file) {
+  void *copy = has_shut_pages ? malloc(size * count) : nullptr;
+  if (copy) from = memcpy(copy, from, size * count);
+  count = locked(file, [=] { return fwrite_unlocked(from, size, count, file); });
+  return free(copy), count;
+}
+extern "C" size_t fread(void *to, size_t size, size_t count, FILE *file) {
+  void *copy = has_shut_pages ? malloc(size * count) : nullptr;
+  size_t bytes = locked(file, [=] { return fread_unlocked(copy ? copy : to, 1, size * count, file); });
+  if (copy) memcpy(to, copy, bytes);
+  return free(copy), size ? bytes / size : 0;
+}
+
 extern "C" __attribute__((weak)) void (*__start_simt_registrars[])(), (*__stop_simt_registrars[])();
 static void register_early() {
   for (auto *registrar = __start_simt_registrars; registrar != __stop_simt_registrars; registrar++)

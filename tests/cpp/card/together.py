@@ -9,8 +9,6 @@ import numpy as np
 from tests.cpp.card.trials import Batch, Trial
 
 BLOCKS, THREADS, ROW = 2, 128, 16
-# nvcc does not fuse a product that a loop's test computes and its body uses again, as in the last two columns.
-AGREEING = {"everyday_sums_of_products": 7}
 
 
 def batches():
@@ -19,8 +17,5 @@ def batches():
     values = np.array([rng.randint(-999, 999) for _ in range(BLOCKS * THREADS)], np.int32)
     outputs = [np.zeros((values.size, ROW)), np.zeros(ROW, np.uint64)]
     named = {re.split(r"[()]", each)[1]: each for each in kernels}
-    trials = [
-        Trial(name, source, BLOCKS, THREADS, outputs, [values], columns=slice(AGREEING.get(name, ROW)))
-        for name, source in named.items()
-    ]
+    trials = [Trial(name, source, BLOCKS, THREADS, outputs, [values]) for name, source in named.items()]
     return {"together": Batch(preamble, trials)}

@@ -22,10 +22,8 @@ class Trial(NamedTuple):
     outputs: list[np.ndarray]
     inputs: list[np.ndarray]
     rounds: bool = False
-    columns: slice = slice(None)  # Those of the outputs that count.
 
     def result(self, outputs):
-        outputs = [each[..., self.columns] for each in outputs]
         given = list(map(array_digest, self.outputs + self.inputs))
         fingerprint = digest([self.source, self.blocks, self.threads, given])
         return Result(fingerprint, outputs if self.rounds else digest(list(map(array_digest, outputs))))

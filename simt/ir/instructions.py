@@ -88,6 +88,7 @@ class Reached(Bind):
 class Print(Instruction):
     template: str  # A %-format with one field for each argument.
     strings: tuple[int, ...] = ()  # The places of arguments that, with the next, are a pointer to a C string.
+    is_strict: bool = False  # Printing an undefined value is a fault.
 
 
 # ---- memory

@@ -122,6 +122,7 @@ class Use(Enum):
     INDEX = auto()
     GLOBAL_STORE = auto()
     LANE = auto()
+    PRINT = auto()
 
 
 class Origin(NamedTuple):

@@ -178,6 +178,7 @@ def _bind(instruction: ir.Bind, known: Known) -> Step:
 @decode.register
 def _print(instruction: ir.Print, known: Known) -> Step:
     def step(group: Group) -> None:
+        taint.report(group, instruction, Use.PRINT, taint.combined(group, instruction.args * instruction.is_strict))
         columns = [group.lanes.each(group[arg]) for arg in instruction.args]
         for place in reversed(instruction.strings):
             pointers = zip(*columns[place : place + 2], group.lanes.ids, strict=True)
@@ -189,7 +190,6 @@ def _print(instruction: ir.Print, known: Known) -> Step:
 
 
 def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
-    """None if the pointer leads nowhere."""
     buffer = group.wave.buffers[number]
     if not 0 <= offset < buffer.extent:
         return None

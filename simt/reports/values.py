@@ -15,6 +15,7 @@ _USES = {
     Use.INDEX: ("is used as an index", "indexes with it"),
     Use.GLOBAL_STORE: ("reaches global memory", "stores it"),
     Use.LANE: ("chooses lanes", "uses it as a mask or lane"),
+    Use.PRINT: ("is printed", "prints it"),
 }
 _RETURN = re.compile(r"^(?:(?!#|//).)*\breturn\b")
 _LEFTOVERS = "It holds whatever was left there, which is often 0 in a test and something else later."

@@ -65,6 +65,7 @@ FAULTS = {
         "int *p; if (t) p = &t; out[t] = *p;",
         ("uninitialized", "p, which was never set", "*p"),
     ),
+    "printed": ('int v; printf("%d", v);', ("uninitialized", "v, which was never set, is printed", 'printf("%d", v)')),
     "no_result": ("out[t] = forgets(t);", ("uninitialized", "the result of forgets", "out[t]")),
     "unwritten_heap": ("out[t] = *new int;", ("uninitialized", "the heap", "out[t]")),
     "past_a_block": (

@@ -42,7 +42,7 @@ def vprintf(c: Call) -> Operand:
         else:
             args.append(c.address(value))
     if text != "":
-        c.b.emit(ir.Print, (), *args, template=Format(text or ""), strings=tuple(strings))
+        c.b.emit(ir.Print, (), *args, template=Format(text or ""), strings=tuple(strings), is_strict=True)
     return c.b.constant(sum(isinstance(leaf, types.Number | PointerTo) for _, leaf in leaves), INT32)
 
 

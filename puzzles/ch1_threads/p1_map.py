@@ -1,7 +1,8 @@
 """1.1 Map
 
-A **kernel** is a function that many **threads** run at once. `kernel[1, 4](out, a)` *launches* it: one block of
-four threads, all running the same code with the same arguments.
+`@cuda.jit` above a function makes it a kernel, which many threads run at once. If it is called `square`, then
+`square[1, 4](out, a)` **launches** it: that starts 1 group of 4 threads, all running the same code with the same
+arguments. Such a group is called a **block**. The grader does the launching for you.
 
 Only one thing tells them apart. `cuda.threadIdx.x` is 0 in the first thread, 1 in the second, and so on. Use it
 where a loop would use its counter, and the loop is gone.
@@ -16,10 +17,10 @@ threadIdx.x    0     1     2     3      four threads, one line of code
 out            9     0     4    25
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `@cuda.jit` | `__global__ void` |
-| `kernel[1, 4](out, a)` | `kernel<<<1, 4>>>(out, a)` |
+| `square[1, 4](out, a)` | `square<<<1, 4>>>(out, a)` |
 | `cuda.threadIdx.x` | `threadIdx.x` |
 
 **Your task.**
@@ -42,9 +43,9 @@ square[1, 4](out, a)
 out = [ 9  0  4 25]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- Array writes by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check map
 Stuck?    simt hint map

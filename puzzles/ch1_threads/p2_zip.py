@@ -3,7 +3,7 @@
 A kernel can take any number of arrays and plain numbers, and they are passed differently.
 
 - A **number** is copied. Each thread has its own, as it has its own local variables.
-- An **array** is not copied for each thread. It lies in **global memory**, and all threads see the same one.
+- An **array** is not copied for each thread. All threads see the same one.
 
 So a thread may read a cell and write it back, as long as no other thread uses that cell. If two threads use one
 cell and either of them writes, the result depends on which came first. That is a **race**, and the simulator
@@ -41,9 +41,9 @@ scale_and_add[1, 4](y, x, scale)
 y = [12 24 36 48]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- Array writes by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
 
 Grade it: simt check zip
 Stuck?    simt hint zip

@@ -1,7 +1,7 @@
 """1.3 Guards
 
-A GPU runs threads in groups of 32, called **warps**, so launches use round numbers of threads. Data is seldom
-round. The threads left over run your code all the same, with an index past the end of the array.
+A GPU runs threads 32 at a time, so launches use round numbers of threads. Data is seldom round. The threads left
+over run your code all the same, with an index past the end of the array.
 
 A GPU does not check indices. Such a thread reads or overwrites whatever lies next in memory, and often nothing
 seems wrong until much later. The simulator stops and names the thread.
@@ -18,8 +18,8 @@ out            3   5  -2   0
 ```
 
 **Your task.**
-Store in `out[i]` the step from `a[i]` to `a[i + 1]`. `out` is one cell shorter than `a`, and has a thread for
-each of its cells. There may be more threads than either array has cells.
+Store in `out[i]` how much larger `a[i + 1]` is than `a[i]`. `out` is one cell shorter than `a`, and there is a
+thread for each of its cells. There may be more threads than either array has cells.
 
 In NumPy:
 
@@ -38,9 +38,10 @@ differences[1, 8](out, a)
 out = [ 3  5 -2  0]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- Array writes by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- No two threads may write the same cell, even with the same value.
 
 Grade it: simt check guard
 Stuck?    simt hint guard

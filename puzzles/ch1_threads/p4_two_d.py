@@ -1,13 +1,14 @@
 """1.4 Two dimensions
 
-A block can be a rectangle of threads. `kernel[1, (4, 3)]` makes one that is 4 wide and 3 high, in which
-`cuda.threadIdx.x` runs from 0 to 3 and `cuda.threadIdx.y` from 0 to 2.
+An array can have rows and columns, and then `a.shape` is the pair `(rows, columns)`. To match it, a block can be a
+rectangle of threads. `mirror[1, (4, 3)]` makes one that is 4 wide and 3 high, in which `cuda.threadIdx.x` runs from
+0 to 3 and `cuda.threadIdx.y` from 0 to 2.
 
-Mind the order. A block's shape is `(x, y)`: width first. An array's index is `[row, column]`: height first. So
-**x is the column**, and a thread's cell is `[y, x]`. Threads with neighbouring x then use neighbouring addresses,
-which makes a GPU much faster, as chapter 3 shows.
+Mind the order. A block's shape is `(x, y)`: width first. An array's index is `[row, column]`: height first. So **x
+is the column**, and a thread's cell is `[y, x]`. Threads with neighbouring x then use cells that lie side by side
+in memory, which makes a GPU much faster, as chapter 3 shows.
 
-A rectangle can overhang its array on two sides, so each axis needs a guard of its own.
+A rectangle can overhang its array on two sides, so each **axis**, or direction, needs a guard of its own.
 
 ```text
 threadIdx     x=0      x=1      x=2      x=3
@@ -19,9 +20,9 @@ threadIdx     x=0      x=1      x=2      x=3
      y=2       .        .        .        .
 ```
 
-| Python | CUDA C |
-|---|---|
-| `kernel[1, (4, 3)]` | `kernel<<<1, dim3(4, 3)>>>` |
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
+| `mirror[1, (4, 3)]` | `mirror<<<1, dim3(4, 3)>>>` |
 | `a[row, column]` | `a[row * columns + column]` |
 
 **Your task.**
@@ -46,9 +47,10 @@ out = [[3 2 1]
        [6 5 4]]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- Array writes by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- No two threads may write the same cell, even with the same value.
 
 Grade it: simt check two_d
 Stuck?    simt hint two_d

@@ -3,8 +3,8 @@
 So far the inputs had about the shape of the output. When they do not, follow one rule: **give each thread one cell
 of the output, and work backwards to the inputs that it needs.**
 
-That way no two threads write the same cell. Many may *read* the same cell, and that is always safe. It is all that
-NumPy's broadcasting amounts to: an input with a missing axis is indexed without that coordinate.
+That way no two threads write the same cell. Many may *read* the same cell, and that is always safe. NumPy calls it
+**broadcasting** when one cell of an input serves a whole row or column of the output.
 
 ```text
             b[0]  b[1]  b[2]
@@ -40,9 +40,10 @@ out = [[1 4 9]
        [4 1 4]]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- Array writes by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- No two threads may write the same cell, even with the same value.
 
 Grade it: simt check broadcast
 Stuck?    simt hint broadcast

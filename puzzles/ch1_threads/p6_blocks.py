@@ -1,8 +1,8 @@
 """1.6 Blocks
 
-A block holds at most 1,024 threads. For more, launch a **grid** of blocks: `kernel[3, 4]` is three blocks of four
-threads. The GPU hands whole blocks to its processors, in any order, which is how one kernel fills a small card or
-a large one.
+A block holds at most 1,024 threads. For more, launch a **grid** of blocks: `reverse_copy[3, 4]` is three blocks of
+four threads. The GPU hands whole blocks to its processors, in any order, which is how one kernel keeps a small GPU
+busy, or a large one.
 
 `threadIdx.x` starts again from 0 in every block, so it no longer names a cell. A thread also knows which block it
 is in, `cuda.blockIdx.x`, and how many threads each block has, `cuda.blockDim.x`. Its place in the whole grid is
@@ -16,8 +16,8 @@ threadIdx.x  | 0   1   2   3 | 0   1   2   3 | 0   1   2   3 |
 cell           0   1   2   3   4   5   6   7   8   9   x   x
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.blockIdx.x` | `blockIdx.x` |
 | `cuda.blockDim.x` | `blockDim.x` |
 
@@ -41,9 +41,10 @@ reverse_copy[3, 4](out, a)
 out = [9 8 7 6 5 4 3 2 1 0]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- Array writes by the busiest thread: at most 3. Share the work: give each cell a thread of its own.
+- No two threads may write the same cell, even with the same value.
 
 Grade it: simt check blocks
 Stuck?    simt hint blocks

@@ -4,8 +4,8 @@ A kernel need not have a thread for every cell. With fewer, the loop comes back:
 the grid and jumps on by the number of threads in the grid, until it passes the end.
 
 This **grid-stride loop** is right for any launch, from one thread to millions, so the caller can choose the size
-that suits the card. Giving each thread a run of adjacent cells would be right too, but slower: with strides,
-neighbouring threads are always at neighbouring addresses.
+that suits the GPU. Giving each thread a run of adjacent cells would be right too, but slower: with these jumps, or
+**strides**, neighbouring threads are always at neighbouring cells.
 
 Two shorthands save the arithmetic. `cuda.grid(1)` is the index that you worked out in the last puzzle, and
 `cuda.gridsize(1)` is the number of threads in the grid. The 1 is the number of axes.
@@ -16,8 +16,8 @@ thread     0   1   2   3 | 0   1   2   3 | 0   1       2 blocks of 2 threads: a 
            first round     second round    third
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.grid(1)` | `blockIdx.x * blockDim.x + threadIdx.x` |
 | `cuda.gridsize(1)` | `gridDim.x * blockDim.x` |
 
@@ -41,10 +41,11 @@ relu[2, 2](out, a)
 out = [3 0 4 0 0 9 2 0 5 3]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Global stores by the busiest thread: at most 6 in the example. Deal the cells out evenly among all the threads of
+- Array writes by the busiest thread: at most 6 in the example. Deal the cells out evenly among all the threads of
   the grid.
+- No two threads may write the same cell, even with the same value.
 
 Grade it: simt check grid_stride
 Stuck?    simt hint grid_stride

@@ -7,12 +7,14 @@ array. One that holds a piece of a larger array is called a **tile**:
 tile = cuda.shared.array(MAX_THREADS, np.float32)
 ```
 
-Every thread runs this line, but the block gets one array, and each block gets its own. Its size must be a number
-or a global constant, with no arithmetic in the call. Its cells start as rubbish, not as zeros.
+Every thread runs this line, but the block gets one array, and each block gets its own. Its size must be a number or
+a constant set outside the kernel, with no arithmetic in the call. `np.float32` is the type of its cells: a float of
+4 bytes, like those of `a`. Its cells start as rubbish, not as zeros.
 
 Threads do not keep in step: one may look for a value before another has left it. `cuda.syncthreads()` is a
 **barrier**. No thread of the block passes it until all have reached it, so whatever was written before it can be
-read after it.
+read after it. All the threads must reach the same one: a barrier inside an `if` that only some of them enter fails,
+in every puzzle.
 
 ```text
 a[row]     3   1   4   5
@@ -22,8 +24,8 @@ tile       3   1   4   5
 a[row]     5   4   1   3      each thread takes the cell opposite its own
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `tile = cuda.shared.array(256, np.float32)` | `__shared__ float tile[256];` |
 | `cuda.syncthreads()` | `__syncthreads()` |
 
@@ -50,7 +52,7 @@ a = [[5 4 1 3]
      [8 6 2 9]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 - Shared loads: at least 8 in the example. Every cell that moves must pass through shared memory.

@@ -1,7 +1,8 @@
 """2.2 Pooling
 
-When each result looks at a window of 3 cells, each cell is wanted by 3 threads. Rather than fetch it from global
-memory 3 times, let one thread put it in a tile for them all. This **reuse** is what shared memory is mostly for.
+**Pooling** takes the largest of a few adjacent cells, called a **window**. When each result looks at a window of 3
+cells, each cell is wanted by 3 threads. Rather than fetch it from global memory 3 times, let one thread put it in a
+tile for them all. This **reuse** is what shared memory is mostly for.
 
 Now that there are spare threads again, guards and barriers meet. A barrier is for the whole block, so keep it
 outside every `if` that only some threads enter. Guard the load, let everyone wait, then guard the work.
@@ -20,7 +21,7 @@ out            5   5   5   2   7   7
 **Your task.**
 Store in `out[row, c]` the largest of the `window` cells of that row of `a` that end at column `c`. Near the left
 edge, take those that exist. There is a block for each row, with at least one thread for each column and at most
-`MAX_THREADS`. A cell may be `-np.inf`. `max(x, y)` works in a kernel.
+`MAX_THREADS`. A cell may be `-np.inf`, minus infinity. `max(x, y)` works in a kernel.
 
 In NumPy:
 
@@ -40,7 +41,7 @@ pool[1, 8](out, a, window)
 out = [[5 5 5 2 7 7]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Each thread fetches one cell, and finds the others in shared
   memory.

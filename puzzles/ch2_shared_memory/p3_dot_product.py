@@ -1,8 +1,9 @@
 """2.3 Dot product
 
-To add up a tile of 256 numbers, one thread could take 255 steps while the rest watch. A **tree** takes 8. In the
-first round, each thread of the lower half adds a cell of the upper half to its own. That leaves half as many
-numbers, and the same move works on those, until the sum is in cell 0.
+A **dot product** multiplies two arrays cell by cell, and adds up the products. NumPy writes it `a @ b`. To add up a
+tile of 256 numbers, one thread could take 255 steps while the rest watch. A **tree** takes 8. In the first round,
+each thread of the lower half adds a cell of the upper half to its own. How far away that cell lies is the round's
+*stride*. The round leaves half as many numbers, and the same move works on those, until the sum is in cell 0.
 
 Each round reads what other threads wrote in the round before, so there is a barrier between rounds. It goes inside
 the loop but outside the `if`: threads with nothing left to add must still come to it.
@@ -39,14 +40,18 @@ dot[1, 8](out, a, b)
 out = [25]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 2. Each thread fetches its own cells of `a` and `b`.
 - Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: a block of 2**k
   threads may make 4k + 4 loads each, or 24 if more.
 - Barriers: at most 36 in the example. That is 36 a block: threads must not take turns.
+- Every thread must come to every barrier, so none may `return` before one.
+
+If you know what later lessons teach:
+
 - Shuffles and syncwarps by the busiest thread: at most 28. Within a warp too, work in rounds.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check dot_product
 Stuck?    simt hint dot_product

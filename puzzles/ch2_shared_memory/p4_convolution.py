@@ -1,8 +1,11 @@
 """2.4 Convolution
 
+A **convolution** multiplies each cell of a window by a weight, and adds up the products. The weights are called
+**taps**, and are the same for every window.
+
 In pooling, a block had a whole row. A long array is split among blocks, and then the windows of a block's last
 threads reach into the next block's cells. That block's tile is out of reach, so this one fetches those cells as
-well. The extra cells are its **halo**.
+well. A block's own cells are its tile's **body**, and the extra ones are its **halo**.
 
 A window of 3 needs a halo of 2, so the tile has more cells than the block has threads, and some threads fetch a
 second one. At the end of the array there is nothing to fetch, and a cell that nobody writes holds rubbish.
@@ -20,7 +23,7 @@ thread for each cell, in blocks of up to `MAX_THREADS`. There are from 1 to `MAX
 block has threads. A tile of `BODY_AND_HALO` cells is always enough. Every thread needs every tap, so keep the taps
 in a second shared array.
 
-Start a sum with `total = np.float32(0)`: a plain `0` would make it a float64, which is slower.
+Start a sum with `total = np.float32(0)`: a plain `0` would make it a float of 8 bytes, which is slower.
 
 In NumPy:
 
@@ -41,7 +44,7 @@ convolve[2, 4](out, a, taps)
 out = [123 234 345 456 560 600]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads: at most 32 in the example. That is 4 for each thread launched: whatever a block needs several times
   must come from shared memory.

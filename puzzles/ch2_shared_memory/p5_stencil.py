@@ -1,12 +1,16 @@
 """2.5 A 2-D stencil
 
-In two dimensions the halo is a ring. A block of 8 by 8 threads that looks one cell in every direction needs a tile
-of 10 by 10. With `RINGED` as 10, that is `cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and
-four corners with an `if` for each is easy to get wrong.
+A **stencil** works out each cell from the cells around it. In two dimensions the halo is a ring. A block of 8 by 8
+threads that looks one cell in every direction needs a tile of 10 by 10. With `RINGED` as 10, that is
+`cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and four corners with an `if` for each is
+easy to get wrong.
 
 Instead, treat filling the tile as a job of its own, with no link to which result a thread will compute. The block
 strides over the tile, just as a grid strides over an array: a thread starts at its own `threadIdx` and steps by the
 size of the block, along both axes. That fills a tile of any size, each cell once.
+
+The grid is a rectangle too, so a block has a `cuda.blockIdx.x` and a `cuda.blockIdx.y`. `x, y = cuda.grid(2)` gives
+a thread's column and row in the whole grid. The hints write `tx` and `ty` for `cuda.threadIdx.x` and `.y`.
 
 ```text
 h h h h h h h h h h
@@ -17,8 +21,8 @@ h # # # # # # # # h      where a[top, left] is the block's first cell
 h h h h h h h h h h
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `tile = cuda.shared.array((10, 10), np.float32)` | `__shared__ float tile[10][10];` |
 
 **Your task.**
@@ -49,7 +53,7 @@ out = [[  1   1  10  10  10]
        [  0   0  10 110 110]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads: at most 256 in the example. That is 4 for each thread launched: whatever a block needs several times
   must come from shared memory.

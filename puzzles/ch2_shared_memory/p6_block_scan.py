@@ -36,7 +36,7 @@ running_totals[1, 6](out, a)
 out = [[ 3  4  8  9 14 23]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Each thread fetches one cell, and finds the others in shared
   memory.
@@ -44,8 +44,11 @@ The grader also measures:
 - Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: a block of 2**k
   threads may make 4k + 4 loads each, or 24 if more.
 - Barriers: at most 36 in the example. That is 36 a block: threads must not take turns.
+
+If you know what later lessons teach:
+
 - Shuffles and syncwarps by the busiest thread: at most 28. Within a warp too, work in rounds.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check block_scan
 Stuck?    simt hint block_scan

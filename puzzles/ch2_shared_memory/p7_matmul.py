@@ -1,8 +1,8 @@
 """2.7 Tiled matrix product
 
-`out[row, column]` takes a whole row of `a` and a whole column of `b`. An 8 by 8 block of results takes 8 rows and
-8 columns, and uses each of their cells 8 times. That is reuse worth having, but rows can be far too long for shared
-memory.
+In a matrix product, `out[row, column]` is the dot product of a whole row of `a` and a whole column of `b`. An 8 by
+8 block of results takes 8 rows and 8 columns, and uses each of their cells 8 times. That is reuse worth having, but
+rows can be far too long for shared memory.
 
 So pass them through it **in stages**. In each stage the block fetches one square of `a` and one of `b`, a cell of
 each per thread, and every thread adds 8 terms to its total. Then the same two tiles are filled with the next
@@ -45,7 +45,7 @@ out = [[31 32]
        [64 65]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4 in the example. That is 4 for each stage, where 2 are enough: one
   cell of `a` and one of `b`.

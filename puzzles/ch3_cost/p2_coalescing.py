@@ -1,7 +1,7 @@
 """3.2 Coalescing
 
-Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 float32 cells. When
-a warp loads or stores, the addresses of its lanes make one **request**, and the cost is the number of different
+Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 float32 cells. When a
+warp loads or stores, the cells that its lanes want make one **request**, and the cost is the number of different
 sectors that they touch.
 
 With 32 lanes on 32 adjacent cells, that is 4 sectors, and every byte is used: the access is **coalesced**. With
@@ -41,7 +41,7 @@ out = [[11 12 13]
        [24 25 26]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Sectors: at most 5 in the example. That is 5 for every 8 cells of `out`, where three coalesced arrays need 3.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.

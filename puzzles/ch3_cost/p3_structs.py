@@ -1,7 +1,7 @@
 """3.3 Array of structs
 
 A particle has 8 fields: a position (x, y, z), a velocity (u, v, w), a mass and a charge. The natural way to store
-many is one whole particle after another, an **array of structs**.
+many is one whole particle after another, an **array of structs**. A *struct* is a record of several named fields.
 
 But the lanes of a warp all read the *same field* of 32 *different particles*. Those cells are 32 bytes apart, so
 each takes a sector of its own, and a kernel that wants two fields drags in all eight. No way of dealing particles
@@ -39,7 +39,7 @@ def driver(kernels, out, store, particles, time):
 For example:
 
 ```text
-store (scratch) = [0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0]
+store (yours to use) = [0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0]
 particles = [[ 1  0  0  2  0  0  5  1]
              [ 7  0  0 -1  0  0  5 -1]]
 time = 10.0
@@ -49,7 +49,7 @@ driver(kernels, out, store, particles, time)
 out = [21 -3]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Sectors in `predict`: at most 4 in the example. That is 4 for every 8 particles, where two coalesced loads and a
   store need 3.

@@ -1,8 +1,8 @@
 """3.4 Transpose
 
-A warp that reads along a row of `a` must write down a column of `out`. Swap the roles of `x` and `y`, and the
-stores are coalesced but the loads are not. As long as each thread stores the value that it loaded, one side
-suffers.
+A **transpose** turns rows into columns: `out[column, row]` is `a[row, column]`. A warp that reads along a row of
+`a` must write down a column of `out`. Swap the roles of `x` and `y`, and the stores are coalesced but the loads are
+not. As long as each thread stores the value that it loaded, one side suffers.
 
 So let it store a different one. Shared memory has no sectors, and a block can turn a square round there: read rows
 of `a` into a tile, wait, then write rows of `out` from the *columns* of the tile. Nothing is reused here. The tile
@@ -43,7 +43,7 @@ out = [[1 4]
        [3 6]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Sectors: limited in the larger cases. At most 4 for every 8 cells of `a`, where coalesced loads and stores need 2
   or a little more.

@@ -40,14 +40,17 @@ row_sums[1, 64](out, a)
 out = [32 16]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Bank conflicts: at most 0. Put the cells that a warp reads at once in different banks.
+- Bank conflicts: none. Put the cells that a warp reads at once in different banks.
 - Sectors: at most 16 in the example. That is 2 for every 8 cells of `a`: keep its loads coalesced.
 - Shared loads: at least 64 in the example. Add the rows up from the tile.
 - Shared requests: at most 256 in the example. That is twice what whole warps need. Lanes that take turns are as
   slow as lanes that queue.
-- Atomics: at most 0. Solve this one without atomics.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check bank_conflicts
 Stuck?    simt hint bank_conflicts

@@ -17,8 +17,8 @@ as given    home 0: load shop 0, shop 1, shop 2 ...      wanted    load shop 0: 
             home 2: ...                                            load shop 2: ...
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `totals = cuda.local.array(4, np.float32)` | `float totals[4];` |
 
 **Your task.**
@@ -43,10 +43,10 @@ total_distances[1, 2](out, homes, shops)
 out = [5 3 3 3 3 5 7]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Loads by the busiest thread, global and shared, and its shuffles: at most 11 in the example. That leaves room to
-  load each shop once, but not twice.
+- Values that the busiest thread fetches, from memory or from another thread: at most 11 in the example. That leaves
+  room to load each shop once, but not twice.
 - Bytes of local arrays: at most 256. A thread has few registers. Keep its homes and totals there, not a copy of the
   shops.
 - Global stores by the busiest thread: at most 4. Store each result once, when it is complete.

@@ -1,8 +1,8 @@
 """3.7 Accidental float64
 
-A GPU has fewer units for float64 than for float32, and on a card made for games far fewer. A kernel whose arrays
-are all float32 can still do nearly all its arithmetic in float64, since an operation takes the wider type of its
-two sides. With `x` a float32:
+A float32 takes 4 bytes, and a float64, the more exact kind that Python uses, takes 8. A GPU has fewer units for
+float64 than for float32, and on a card made for games far fewer. A kernel whose arrays are all float32 can still do
+nearly all its arithmetic in float64, since an operation takes the wider type of its two sides. With `x` a float32:
 
 | This | Is | Because |
 |---|---|---|
@@ -16,16 +16,18 @@ change the result: one operation, stored at once, with a number that float32 hol
 is float32 after all, while `x * 0.1` and `x * 0.5 + y` are not. NumPy would keep them all in float32, so habit is
 no guide here.
 
-| Python | CUDA C |
-|---|---|
+(The chapter's notebook has a picture here.)
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `0.5` | `0.5` |
 | `np.float32(0.5)` | `0.5f` |
 | `np.float32(n)` | `(float)n` |
 
 **Your task.**
-`speeds[step, i]` is the speed of particle `i` at one step. This kernel finds each particle's mean kinetic energy.
-Make all of its floating-point arithmetic float32. `mass` arrives as a Python float. A conversion with
-`np.float32(...)` does not count as arithmetic.
+`speeds[step, i]` is the speed of particle `i` at one step. This kernel finds each particle's mean kinetic energy,
+which at one step is half its mass times its speed squared. Make all of its floating-point arithmetic float32.
+`mass` arrives as a Python float. A conversion with `np.float32(...)` does not count as arithmetic.
 
 In NumPy:
 
@@ -46,10 +48,10 @@ mean_energy[1, 4](out, speeds, mass)
 out = [5 4 8]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Float64 operations: at most 0. Convert each Python number, float argument and size with `np.float32` before it
-  meets a float.
+- Float64 operations: none. Convert each Python number, float argument and size with `np.float32` before it meets a
+  float.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check float64

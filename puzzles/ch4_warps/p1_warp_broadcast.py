@@ -7,8 +7,9 @@ A thread's variables live in registers, and a **shuffle** reads a register of an
 Every lane offers its `mine`, and gets back the one that lane `source` offered. Sending and receiving are the same
 call, so the source lane has to make it too.
 
-The first argument is a **mask**, with bit k set if lane k takes part. `0xFFFFFFFF` names all 32. The call waits
-until they have all arrived, so it needs no barrier.
+The first argument is a **mask**, with bit k set if lane k takes part. `ALL_LANES` is `0xFFFFFFFF`, which names all
+32. The call waits until they have all arrived, so it needs no barrier, and it must not stand in an `if` that only
+some of them enter.
 
 ```text
 lane       0   1   2   3  ...  31
@@ -19,8 +20,8 @@ mine       3   1   4   1  ...   5
 theirs     4   4   4   4  ...   4
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.shfl_sync(mask, value, lane)` | `__shfl_sync(mask, value, lane)` |
 | `cuda.laneid` | `threadIdx.x % 32` |
 
@@ -43,17 +44,21 @@ source = 2
 
 relative_to_lane[1, 32](out, a, source)
 
-out = [-1 -3  0 -3  1  5 -2  2  1 -1  1  4  5  3  5 -1 -2 -1  4  0  2 -2  2  0 -1 -1  4 -1 -2  3  5  1]
+out = [-1 -3  0 -3  1  5 -2  2  1 -1  1  4  5  3  5 -1
+       -2 -1  4  0  2 -2  2  0 -1 -1  4 -1 -2  3  5  1]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
-- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Shuffles by the busiest thread: at most 4. Ask the source lane itself: one is enough.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check warp_broadcast
 Stuck?    simt hint warp_broadcast

@@ -16,8 +16,8 @@ up by 1      (3)  3   1   4  ...   7   9
 down by 1     1   4   1   5  ...   5  (5)      ( ): its own value
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.shfl_up_sync(mask, value, d)` | `__shfl_up_sync(mask, value, d)` |
 | `cuda.shfl_down_sync(mask, value, d)` | `__shfl_down_sync(mask, value, d)` |
 
@@ -40,17 +40,21 @@ a = [3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 6 4 3 3 8 3 2 7 9 5]
 
 sum_of_three[1, 32](out, a)
 
-out = [ 4  8  6 10 15 16 17 13 14 13 16 22 24 25 19 14  8 13 15 18 12 14 12 13 10 14 14 13 12 18 21 14]
+out = [ 4  8  6 10 15 16 17 13 14 13 16 22 24 25 19 14
+        8 13 15 18 12 14 12 13 10 14 14 13 12 18 21 14]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads: at most 36 in the example. Each lane reads its own cell once. Only the two ends of a warp read
   another.
 - Global loads by the busiest thread: at most 3. Keep a thread for each cell.
 - Shuffles by the busiest thread: at most 4. One for each side is enough.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
 - Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check neighbours

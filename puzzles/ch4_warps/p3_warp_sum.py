@@ -1,10 +1,12 @@
 """4.3 A warp's sum
 
-To add 32 values, fold the warp in half: every lane adds the value 16 lanes above it. The first 16 lanes now hold
-the whole sum between them. Fold again at a distance of 8, then 4, 2 and 1, and lane 0 holds it alone.
+Combining many values into one is called a **reduction**. To add 32 values, fold the warp in half: every lane adds
+the value 16 lanes above it. The first 16 lanes now hold the whole sum between them. Fold again at a distance of 8,
+then 4, 2 and 1, and lane 0 holds it alone.
 
 This is the tree that a block climbs in shared memory, less the memory and the barriers. The upper lanes go on
-shuffling and adding after they have stopped mattering. That is harmless, and their results are meaningless.
+shuffling and adding after they have stopped mattering. That is harmless, and their results are meaningless. Do not
+let them leave early, since `ALL_LANES` names them.
 
 ```text
 lane            0   1   2   3   4   5   6   7      a warp of 8, to keep it short
@@ -34,16 +36,18 @@ sum_each_warp[1, 32](out, a)
 out = [155]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
-- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
-- Calls whose mask names a lane that has left: at most 0. A mask is a promise that each of its lanes will make the
-  call.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
+- Calls whose mask names a lane that has left: none. A mask is a promise that each of its lanes will make the call.
 - Shuffles by the busiest thread: at most 8. Halve the distance each time: five are enough.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check warp_sum
 Stuck?    simt hint warp_sum

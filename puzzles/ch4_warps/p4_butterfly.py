@@ -1,8 +1,8 @@
 """4.4 Butterfly
 
 Often every lane needs the result of a reduction. `cuda.shfl_xor_sync(ALL_LANES, value, d)` gives lane k the value
-of lane `k ^ d`. When `d` is a power of two, that is the lane whose number differs in one bit, and its partner is
-lane k in turn: the two **swap**.
+of lane `k ^ d`. The operator `^`, *exclusive or*, flips those bits of `k` that are set in `d`. When `d` is a power
+of two, that is the lane whose number differs in one bit, and its partner is lane k in turn: the two **swap**.
 
 If both then keep the larger value, both know the maximum of the pair. A swap at distance 2 tells all four lanes
 the maximum of two pairs, and so on. No lane drops out, and you can stop at any group size. Drawn with lines, the
@@ -16,8 +16,8 @@ max with k ^ 2    4   4   4   4 | 9   9   9   9
 max with k ^ 4    9   9   9   9   9   9   9   9
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.shfl_xor_sync(mask, value, d)` | `__shfl_xor_sync(mask, value, d)` |
 
 **Your task.**
@@ -40,18 +40,22 @@ width = 4
 
 below_the_peak[1, 32](out, a, width)
 
-out = [-1 -3  0 -3 -4  0 -7 -3 -3 -5 -3  0  0 -2  0 -6 -6 -5  0 -4  0 -4  0 -2 -5 -5  0 -5 -7 -2  0 -4]
+out = [-1 -3  0 -3 -4  0 -7 -3 -3 -5 -3  0  0 -2  0 -6
+       -6 -5  0 -4  0 -4  0 -2 -5 -5  0 -5 -7 -2  0 -4]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
-- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Shuffles by the busiest thread: at most 2 in the example. One for each doubling of the group, with no broadcast at
   the end.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check butterfly
 Stuck?    simt hint butterfly

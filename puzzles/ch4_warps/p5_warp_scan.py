@@ -31,18 +31,21 @@ a = [3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 6 4 3 3 8 3 2 7 9 5]
 
 scan_each_warp[1, 32](out, a)
 
-out = [  3   4   8   9  14  23  25  31  36  39  44  52  61  68  77  80  82  85  93  97 103 105 111 115 118
-       121 129 132 134 141 150 155]
+out = [  3   4   8   9  14  23  25  31  36  39  44  52  61  68  77  80
+        82  85  93  97 103 105 111 115 118 121 129 132 134 141 150 155]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
-- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Shuffles by the busiest thread: at most 10. Double the distance each time: five are enough.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check warp_scan
 Stuck?    simt hint warp_scan

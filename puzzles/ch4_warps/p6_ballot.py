@@ -3,9 +3,9 @@
 `cuda.ballot_sync(ALL_LANES, condition)` is a **vote**. Every lane gets the same 32-bit number, in which bit k is
 set if the condition holds in lane k. `cuda.popc(bits)` counts the set bits, so it counts the lanes that said yes.
 
-`cuda.lanemask_lt()` has the bits of the lanes below yours. Keep only those bits of the ballot, with `&`, and the
-count is how many lanes *before you* said yes. That numbers them 0, 1, 2, ... with no gaps: a scan of yes and no,
-in one vote.
+`cuda.lanemask_lt()` has the bits of the lanes below yours. `x & y` keeps the bits that are set in both. Keep only
+those bits of the ballot, and the count is how many lanes *before you* said yes. That numbers them 0, 1, 2, ... with
+no gaps: a scan of yes and no, in one vote.
 
 ```text
 lane                      0   1   2   3   4   5   6   7
@@ -16,8 +16,8 @@ both                      1   0   1   0   0   0   0   0      2 are set, so 9 goe
 packed                    3   4   9   2
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.ballot_sync(mask, condition)` | `__ballot_sync(mask, condition)` |
 | `cuda.popc(bits)` | `__popc(bits)` |
 | `cuda.lanemask_lt()` | `(1u << lane) - 1` |
@@ -31,7 +31,7 @@ In NumPy:
 ```python
 def spec(a):
     warps = a.reshape(-1, 32)
-    out = np.ma.masked_all_like(warps)  # A cell that stays masked may hold anything.
+    out = np.ma.masked_all_like(warps)  # A cell that is never set may hold anything.
     for w, values in enumerate(warps):
         kept = values[values > 0]
         out[w, : kept.size] = kept
@@ -41,22 +41,27 @@ def spec(a):
 For example:
 
 ```text
-a = [-1 -3  0 -3  1  5 -2  2  1 -1  1  4  5  3  5 -1 -2 -1  4  0  2 -2  2  0 -1 -1  4 -1 -2  3  5  1]
+a = [-1 -3  0 -3  1  5 -2  2  1 -1  1  4  5  3  5 -1
+     -2 -1  4  0  2 -2  2  0 -1 -1  4 -1 -2  3  5  1]
 
 pack_positives[1, 32](out, counts, a)
 
 out = [[1 5 2 1 1 4 5 3 5 4 2 2 4 3 5 1 _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _]]
 counts = [16]
+(A cell shown as _ may hold anything.)
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
-- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Shuffles by the busiest thread: at most 1. One vote does the work of a whole scan.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
+- Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 
 Grade it: simt check ballot
 Stuck?    simt hint ballot

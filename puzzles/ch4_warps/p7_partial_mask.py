@@ -8,7 +8,7 @@ warp is still whole. The source lane must be in the mask too, and lane 0 may not
 first set bit, counting from 1, so the lowest lane of a mask is `cuda.ffs(mask) - 1`.
 
 `cuda.activemask()` looks like a short cut and is not one. It names the lanes that happen to be running together,
-and a GPU may let the lanes of one branch arrive in several groups.
+and a GPU may let the lanes of one branch arrive in several groups. The grader tries that too.
 
 ```text
 lane             0   1   2   3   4   5   6   7
@@ -18,8 +18,8 @@ in the if                4       4   4       4      shuffled from lane 2
 change           0   0   0   0   1   5   0  -2
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.ffs(bits)` | `__ffs(bits)` |
 | `cuda.activemask()` | `__activemask()` |
 | `cuda.all_sync(mask, condition)` | `__all_sync(mask, condition)` |
@@ -55,12 +55,15 @@ out = [0 0 0 0 1 5 0 2 1 0 1 4 5 3 5 0 0 0 4 0 2 0 2 0 0 0 4 0 0 3 5 1]
 steady = [0]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads: at most 32 in the example. Each cell is read once, as in the given kernel.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Shuffles: at least 18 and at most 19 in the example. Only the lanes with a reading shuffle, once each.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check partial_mask
 Stuck?    simt hint partial_mask

@@ -15,8 +15,8 @@ peers of a 2         0   1   0   0   0   1   0   0
 out                  4   2   0   0   1   0   0   1
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.match_any_sync(mask, value)` | `__match_any_sync(mask, value)` |
 
 **Your task.**
@@ -44,14 +44,17 @@ count_peers[1, 32](out, a)
 out = [7 2 3 0 4 4 4 3 0 0 0 3 0 2 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 - Shuffles and votes by the busiest thread: at most 2. One match compares a lane with all the others.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check match
 Stuck?    simt hint match

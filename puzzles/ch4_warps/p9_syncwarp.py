@@ -19,8 +19,8 @@ table       1   9   3   4
 out        10  12   7   5        each seat plus the next, round the table
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.syncwarp()` | `__syncwarp()` |
 
 **Your task.**
@@ -43,22 +43,27 @@ For example:
 
 ```text
 a = [[3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 6 4 3 3 8 3 2 7 9 5]]
-seats = [[ 1  0  3  2  5  4  7  6  9  8 11 10 13 12 15 14 17 16 19 18 21 20 23 22 25 24 27 26 29 28 31 30]]
+seats = [[ 1  0  3  2  5  4  7  6  9  8 11 10 13 12 15 14
+          17 16 19 18 21 20 23 22 25 24 27 26 29 28 31 30]]
 
 round_table[1, 32](out, a, seats)
 
-out = [[ 4  4  5 13 14 11  8  5  8 13 13 12 16 12 12 12  5  6 12 10  8 10 10  9  6  6 11 15  9  7 14 10]]
+out = [[ 4  4  5 13 14 11  8  5  8 13 13 12 16 12 12 12
+         5  6 12 10  8 10 10  9  6  6 11 15  9  7 14 10]]
 ```
 
-The grader also measures:
+The grader also checks:
 
-- Barriers: at most 0. No warp needs to wait for another, so there is no `syncthreads`.
+- Barriers: none. No warp needs to wait for another, so there is no `syncthreads`.
 - Syncwarps: at least 1. The lanes of a warp wait for each other with `syncwarp`.
 - Shared loads: at least 32 in the example. Pass the values through the table.
 - Bytes of shared memory: at most 2,048. There can be any number of rows, so a warp uses its table again.
 - Global loads by the busiest thread: at most 3 in the example. A lane needs only its own value and its own seat
   from each row.
-- Atomics: at most 0. Solve this one without atomics.
+
+If you know what later lessons teach:
+
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check syncwarp
 Stuck?    simt hint syncwarp

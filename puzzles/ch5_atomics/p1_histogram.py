@@ -1,7 +1,8 @@
 """5.1 A histogram
 
-`counts[k] += 1` is three steps: read, add, write. If two threads both read before either writes, both write the
-same number, and one count is lost. A barrier cannot help, since the data decides which threads collide.
+A **histogram** counts how often each value occurs, in one cell, or **bin**, for each. But `counts[k] += 1` is three
+steps: read, add, write. If two threads both read before either writes, both write the same number, and one count is
+lost. A barrier cannot help, since the data decides which threads collide.
 
 `cuda.atomic.add(counts, k, 1)` does the three steps as one. Threads that hit the same cell take turns, in an order
 that you cannot know, and none is lost. Note that it takes the array and the index apart, not `counts[k]`.
@@ -15,8 +16,8 @@ thread A  reads 5          writes 6            5 -> 6
 thread B          reads 5           writes 6           6 -> 7
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.atomic.add(array, i, value)` | `atomicAdd(&array[i], value)` |
 
 **Your task.**
@@ -41,10 +42,13 @@ count_values[2, 2](counts, a)
 counts = [1 4 0 2]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 12 in the example. Share the cells of `a` evenly among the threads.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check histogram
 Stuck?    simt hint histogram

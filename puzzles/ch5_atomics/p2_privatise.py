@@ -38,13 +38,16 @@ count_privately[2, 2](counts, a)
 counts = [1 6 0 3]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global atomics: at most 8 in the example. Each block adds to each bin of `counts` at most once.
 - Shared atomics: at most 26 in the example. One atomic addition counts a value, with no need to try again.
 - Barriers: at most 16 in the example. Count with atomics, not by taking turns.
 - Global loads by the busiest thread: at most 18 in the example. Share the cells of `a` evenly among the threads.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check privatise
 Stuck?    simt hint privatise

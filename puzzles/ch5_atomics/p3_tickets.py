@@ -12,8 +12,8 @@ ticket    1       2           0        count: 0 -> 1 -> 2 -> 3
 out       9   3   4                    or any other order
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `old = cuda.atomic.add(array, i, 1)` | `int old = atomicAdd(&array[i], 1);` |
 
 **Your task.**
@@ -25,7 +25,7 @@ In NumPy:
 ```python
 def spec(a):
     kept = a[a > 0]
-    out = np.ma.masked_all_like(a)  # A cell that stays masked may hold anything.
+    out = np.ma.masked_all_like(a)  # A cell that is never set may hold anything.
     out[: kept.size] = kept  # In any order.
     return out, kept.size
 ```
@@ -40,12 +40,16 @@ collect_positives[2, 4](out, count, a)
 
 out = [3 4 9 _ _ _]
 count = [3]
+(A cell shown as _ may hold anything.)
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 6 in the example. Share the cells of `a` evenly among the threads.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check tickets
 Stuck?    simt hint tickets

@@ -4,7 +4,7 @@ In the last puzzle every kept value queued at one counter. A warp can send one l
 
 1. A ballot tells every lane which lanes want a ticket.
 2. One lane adds their *number* to the counter. What it gets back is the start of a run of tickets.
-3. A shuffle tells the others that start, and each adds its own rank among the lanes that voted yes.
+3. A shuffle tells the others that start, and each adds its **rank**: how many lanes below it voted yes.
 
 This is **warp aggregation**: up to 32 atomics become one. You met the parts in chapter 4: `cuda.ballot_sync`,
 `cuda.popc`, `cuda.lanemask_lt` and `cuda.shfl_sync`.
@@ -25,7 +25,7 @@ In NumPy:
 ```python
 def spec(a):
     kept = a[a > 0]
-    out = np.ma.masked_all_like(a)  # A cell that stays masked may hold anything.
+    out = np.ma.masked_all_like(a)  # A cell that is never set may hold anything.
     out[: kept.size] = kept  # In any order.
     return out, kept.size
 ```
@@ -40,15 +40,19 @@ collect_by_warps[1, 32](out, count, a)
 
 out = [3 4 9 2 _ _ _ _]
 count = [4]
+(A cell shown as _ may hold anything.)
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global atomics: at most 1 in the example. One for each warp.
-- Calls whose mask names a lane that has left: at most 0. A lane without a cell stays, and votes no.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
+- Calls whose mask names a lane that has left: none. A lane without a cell stays, and votes no.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
 - Global loads by the busiest thread: at most 6 in the example. Share the cells of `a` evenly among the threads.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check aggregate
 Stuck?    simt hint aggregate

@@ -6,7 +6,8 @@ There is no atomic multiply, but you can build one, or any other, from **compare
 
 In one step, it stores `new` *only if* the cell holds `expected`, and either way returns what the cell held. So
 guess what the cell holds, work out the new value, and try. If `found == expected`, you are done. If not, nothing
-was stored, and `found` is your next guess.
+was stored, and `found` is your next guess. Go on until it works: a loop that gives up fails, however many tries it
+allows.
 
 Any first guess will do, since a wrong one costs only a round. Even a plain read of the cell is safe here, though it
 may be out of date at once, because the swap checks it.
@@ -19,8 +20,8 @@ cell    thread A, times 3           thread B, times 5
  15
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.atomic.cas(array, i, expected, new)` | `atomicCAS(&array[i], expected, new)` |
 
 **Your task.**
@@ -48,13 +49,16 @@ multiply_groups[1, 4](products, groups, a)
 products = [491   7]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 16 in the example. Each thread multiplies in only its own factor, as
   in the given kernel.
-- Loops that give up retrying an atomic: at most 0. Try until it works. Whatever number of tries you allow, a larger
-  grid can make a thread lose more often.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+- Loops that give up retrying an atomic: none. Try until it works. Whatever number of tries you allow, a larger grid
+  can make a thread lose more often.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check compare_and_swap
 Stuck?    simt hint compare_and_swap

@@ -1,8 +1,8 @@
 """5.6 A lock
 
-An atomic covers one cell. To change two together, take a **lock**: a cell that is 0 when free and 1 when held.
-To acquire it, repeat a compare-and-swap from 0 to 1 until yours is the one that finds 0. To release it, put 0 back
-with `cuda.atomic.exch(array, i, 0)`, which is an atomic store.
+An atomic covers one cell. To change two together, take a **lock**: a cell that is 0 when free and 1 when held. To
+acquire it, repeat a compare-and-swap from 0 to 1 until yours is the one that finds 0, with no limit on the tries.
+To release it, put 0 back with `cuda.atomic.exch(array, i, 0)`, which is an atomic store.
 
 That is not yet enough. A GPU may let other threads see your accesses to *different* cells out of order. The next
 holder could see the lock free, and still read the data as it was before you wrote it.
@@ -17,8 +17,8 @@ thread A    writes the data -> fence -> lock = 0
 thread B                          finds 0, sets 1 -> fence -> reads the data
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.atomic.exch(array, i, value)` | `atomicExch(&array[i], value)` |
 | `cuda.threadfence()` | `__threadfence()` |
 
@@ -44,7 +44,7 @@ For example:
 ```text
 prices starts as 0 in every cell
 winners starts as -1 in every cell
-locks (scratch) = [0 0]
+locks (yours to use) = [0 0]
 lots = [0 1 0 0]
 bids = [3 7 5 5]
 
@@ -54,14 +54,17 @@ prices = [5 7]
 winners = [2 1]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Locks in use: at least 2 in the example. Each lot has a lock of its own, so that bids for different lots do not
   wait for each other.
 - Locks that one thread touches: at most 1. A thread needs only the lock of its own lot.
-- Loops that give up retrying an atomic: at most 0. Try until it works. Whatever number of tries you allow, a larger
-  grid can make a thread lose more often.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
+- Loops that give up retrying an atomic: none. Try until it works. Whatever number of tries you allow, a larger grid
+  can make a thread lose more often.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check lock
 Stuck?    simt hint lock

@@ -19,7 +19,8 @@ block 1              partials[1] = ..  fence  ticket 2: the last  fence  reads a
 **Your task.**
 Store the sum of `a` in `out[0]`, which does not start as 0. The stub already gives thread 0 of each block that
 block's sum. `partials` has a cell for each of the `cuda.gridDim.x` blocks, and the ticket counter `done[0]` starts
-as 0. You may leave anything in those two. The result must be the same to the last bit, whichever block is last.
+as 0. You may leave anything in those two. The result must be the same to the last bit, whichever block is last, and
+no block may wait for another.
 
 In NumPy:
 
@@ -31,23 +32,27 @@ def spec(a):
 For example:
 
 ```text
-partials (scratch) = [nan nan]
-done (scratch) = [0]
-a = [ 0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34
-     35 36 37 38 39]
+partials (yours to use) = [nan nan]
+done (yours to use) = [0]
+a = [ 0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15
+     16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+     32 33 34 35 36 37 38 39]
 
 sum_in_one_launch[2, 32](out, partials, done, a)
 
 out = [780]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global atomics: exactly 2 in the example. Each block takes one ticket, and none waits for the counter to change.
 - Global loads by the busiest thread: at most 8 in the example. The last block reads the blocks' sums, not all of
   `a`.
-- Grid syncs: at most 0. Blocks must not wait for each other, since a large grid does not all run at once.
-- Loops that wait for an atomic: at most 0. Any block may be the last to start, so none may wait for another.
+- Loops that wait for an atomic: none. Any block may be the last to start, so none may wait for another.
+
+If you know what later lessons teach:
+
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check last_block
 Stuck?    simt hint last_block

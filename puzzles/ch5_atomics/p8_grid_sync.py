@@ -17,8 +17,8 @@ round 1    0   0   1   0 | 1   0   0      a cell at a block's edge reads from th
 round 2    0   1   0   0 | 0   1   0
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.cg.this_grid()` | `cooperative_groups::this_grid()` |
 | `grid.sync()` | `grid.sync()` |
 
@@ -47,7 +47,7 @@ evolve[2, 4](ring, rounds)
 ring = [0 1 0 0 0 1 0]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Loads by the busiest thread, global and shared: at most 10 in the example. A thread looks after one cell, and
   reads its neighbours once a round.

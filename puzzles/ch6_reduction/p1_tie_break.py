@@ -16,13 +16,13 @@ fold by 2   (9, 2)  (9, 1)         the left one now has the higher index
 fold by 1   (9, 1)                 right only if the indices are compared
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `@cuda.jit(device=True)` | `__device__` |
 
 **Your task.**
 Write `better`, which returns one of its two candidates: the one with the larger value, or with the lower index if
-the values are equal. No value is NaN until puzzle 6.7. The kernel is given.
+the values are equal. No value is NaN, *not a number*, until puzzle 6.7. The kernel is given.
 
 In NumPy:
 

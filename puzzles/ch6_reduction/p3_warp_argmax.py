@@ -42,13 +42,13 @@ values = [ 8 -2]
 indices = [1 5]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4 in the example. The 32 lanes share the reading of a row, and the
   warps share the rows.
 - Shuffles by the busiest thread: at most 16 in the example. Five folds of two shuffles are enough for a row.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check warp_argmax
 Stuck?    simt hint warp_argmax

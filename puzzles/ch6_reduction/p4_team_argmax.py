@@ -40,14 +40,15 @@ values = [ 8 -2]
 indices = [1 5]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4 in the example. All 128 threads of a team share the reading of its
   row.
 - Shared stores: at most 384 in the example. Reduce each warp by shuffles first. Only its winner goes through shared
   memory.
-- Shared stores of 16 bits: at most 0. A row can have millions of columns, so an index needs all of its 32 bits.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores of 16 bits: none. A row can have millions of columns, so an index needs all of its 32 bits.
+- Atomics: none. Solve this one without atomics.
+- Every thread must come to every barrier, so none may `return` before one.
 
 Grade it: simt check team_argmax
 Stuck?    simt hint team_argmax

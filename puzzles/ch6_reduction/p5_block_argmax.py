@@ -37,15 +37,15 @@ values = [ 8 -2]
 indices = [1 5]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 8 in the example. All the threads of a block share the reading of a
   row, and the blocks share the rows.
 - Shared stores: at most 48 in the example. Reduce each warp by shuffles first. Only its winner goes through shared
   memory.
-- Shared stores of 16 bits: at most 0. A row can have millions of columns, so an index needs all of its 32 bits.
+- Shared stores of 16 bits: none. A row can have millions of columns, so an index needs all of its 32 bits.
 - Bytes of shared memory: at most 768. There can be any number of rows, so use the same cells again.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check block_argmax
 Stuck?    simt hint block_argmax

@@ -62,9 +62,10 @@ indices = [[1 0]
            [1 2]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 32 in the example. Deal the rows out evenly among the threads.
+- No two threads may write the same cell, even with the same value.
 
 Grade it: simt check any_axis
 Stuck?    simt hint any_axis

@@ -1,8 +1,9 @@
 """6.7 Not a number
 
-`<`, `>` and `==` are all false when either side is NaN. So our `better` never lets a NaN in. Each thread starts
-from `NOBODY`, skips the NaNs, and reports a fine-looking maximum of a row that has gone bad. For a row of nothing
-but NaN it reports `NOBODY`, whose index is far outside the row.
+**NaN**, *not a number*, is the float that comes of sums such as `inf - inf`. `<`, `>` and `==` are all false when
+either side is NaN. So our `better` never lets a NaN in. Each thread starts from `NOBODY`, skips the NaNs, and
+reports a fine-looking maximum of a row that has gone bad. For a row of nothing but NaN it reports `NOBODY`, whose
+index is far outside the row.
 
 NumPy lets the trouble show: NaN beats every number, even `inf`, and the first NaN beats the later ones. To match
 it, give NaN a place in the ranking: above all numbers, and level with another NaN.
@@ -14,8 +15,8 @@ worst                                                         best
 NOBODY  <  (-inf, 3)  <  (2, 5)  <  (2, 1)  <  (inf, 0)  <  (nan, 4)  <  (nan, 2)
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `math.isnan(x)` | `isnan(x)` |
 
 **Your task.**
@@ -41,7 +42,7 @@ values = [nan   7]
 indices = [1 1]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4 in the example. The 32 lanes share the reading of a row, as in the
   given kernel.

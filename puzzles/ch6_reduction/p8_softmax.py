@@ -14,8 +14,8 @@ exp(a - 1002)    0.14   0.37   1.00      pass 2: the sum is 1.50
 out              0.09   0.24   0.67      pass 3
 ```
 
-| Python | CUDA C |
-|---|---|
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `math.exp(x)` | `expf(x)` |
 
 **Your task.**
@@ -44,11 +44,11 @@ out = [[0.0900306  0.244728  0.665241]
        [      0.5         0       0.5]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 12 in the example. In every pass, the 32 lanes share the row.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check softmax
 Stuck?    simt hint softmax

@@ -40,7 +40,7 @@ one_step[1, 4](keys, distance)
 keys = [3 1 5 8 2 7 9 7]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 6. Each thread looks at one pair.
 

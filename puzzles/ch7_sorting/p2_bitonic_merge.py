@@ -1,8 +1,8 @@
 """7.2 Bitonic merge
 
-A row that rises and then falls is called **bitonic**, and so is any rotation of one. Take a step on it at a
-distance of half its length, and two things come true: no key in the left half is larger than any in the right, and
-each half is bitonic again.
+A row that rises and then falls is called **bitonic**, and so is one that you get by moving cells from its front to
+its back. Take a step on it at a distance of half its length, and two things come true: no key in the left half is
+larger than any in the right, and each half is bitonic again.
 
 So take the next step at half that distance, which treats both halves at once, and so on down to 1. The row is then
 sorted. This **merge** takes only 9 steps for 512 keys.
@@ -41,7 +41,7 @@ merge_rows[1, 4](out, a)
 out = [[1 2 3 4 5 6 8 9]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4. Each thread fetches its two keys, and the steps run in shared
   memory.

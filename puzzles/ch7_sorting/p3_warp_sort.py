@@ -39,12 +39,12 @@ sort_each_warp[1, 32](out, a)
 out = [1 1 2 2 2 2 3 3 3 3 3 3 3 4 4 4 5 5 5 5 6 6 6 7 7 8 8 8 9 9 9 9]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Read your own cell once, into a variable. Ask the warp for the
   rest.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
+- Atomics: none. Solve this one without atomics.
 - Votes and matches by the busiest thread: at most 6. Pass a value whole, not a bit at a time.
 - Shuffles by the busiest thread: at most 20. The network for 32 keys has 15 steps.
 

@@ -43,7 +43,7 @@ order = [[1 3 0 2]
          [3 2 1 0]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4. Each thread fetches its two keys, and the steps run in shared
   memory.

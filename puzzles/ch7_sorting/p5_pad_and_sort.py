@@ -38,7 +38,7 @@ out = [[  1   2   4   7 inf]]
 order = [[2 4 0 3 1]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4. Each thread fetches its two keys, and the steps run in shared
   memory.

@@ -58,7 +58,7 @@ order = [[0 1]
          [1 0]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 40 in the example. Each thread reads the shape and the strides, and
   fetches its two keys.

@@ -24,7 +24,7 @@ Write the two kernels that sort `keys` in place. Its length and the tile's are p
 - `step_across_tiles` takes the one step at `distance`, of the merge into runs of `run`.
 - `finish_in_tiles` takes the steps at `distance`, half of it, and so on down to 1, of the same merge.
 
-`order_keys` needs `True` or `False` for `backwards`: a number such as `i & run` will not do.
+`order_keys` needs `True` or `False` for `backwards`: write `i & run != 0`, since the number `i & run` will not do.
 
 In NumPy:
 
@@ -59,7 +59,7 @@ sort_long(kernels, keys, tile)
 keys = [1 2 3 5 6 7 8 9]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4. In each launch a thread fetches two keys, however many steps
   follow.

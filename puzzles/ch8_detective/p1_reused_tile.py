@@ -6,6 +6,8 @@ dozen rivals, never failed. With thousands, a few ranks are wrong, and not the s
 A result that changes from run to run points to a race. A failure that needs a large input points to code that a
 small one never reaches, or reaches only once.
 
+(The chapter's notebook has a picture here.)
+
 **Your task.**
 `out[i]` must be the number of rivals greater than `scores[i]`. There is a thread for each score, in blocks of up to
 `MAX_THREADS`. Mend the kernel.
@@ -28,7 +30,7 @@ count_better[1, 4](out, scores, rivals)
 out = [2 0 4]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 4 in the example. That is twice what a thread needs for its score and
   one rival a stage: keep the tile.

@@ -7,6 +7,8 @@ Its author has taken care over the spare threads: they pad the tile, and they ta
 else they do differently from the others. Where a kernel breaks the rules like this, a GPU may hang, give a wrong
 result, or seem to work.
 
+(The chapter's notebook has a picture here.)
+
 **Your task.**
 `out` must be `a` less the maximum of each row. There is a block for each row. Its size is a power of two, from the
 length of the row up to `MAX_THREADS`. Mend the kernel.
@@ -28,7 +30,7 @@ below_the_peak[1, 4](out, a)
 out = [[-1 -3  0 -3]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 2. Find the maximum in the tile.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
@@ -36,7 +38,8 @@ The grader also measures:
   threads may make 4k + 4 loads each, or 24 if more.
 - Barriers: at most 36 in the example. That is 36 a block: threads must not take turns.
 - Shuffles and syncwarps by the busiest thread: at most 28. Within a warp too, work in rounds.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
+- Every thread must come to every barrier, so none may `return` before one.
 
 Grade it: simt check guarded_barrier
 Stuck?    simt hint guarded_barrier

@@ -7,8 +7,10 @@ to each *half* of a warp, and adds it up with a butterfly of shuffles. The arith
 A shuffle's mask is a promise about which lanes will be there. A GPU does not check the promise, and if it is broken
 the result is undefined. That can include being right, until another compiler or card.
 
-| Python | CUDA C |
-|---|---|
+(The chapter's notebook has a picture here.)
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.shfl_xor_sync(mask, x, distance)` | `__shfl_xor_sync(mask, x, distance)` |
 
 **Your task.**
@@ -32,11 +34,11 @@ short_row_sums[1, 32](out, a)
 out = [120]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 1. Each thread fetches its own cell.
-- Shared stores: at most 0. Pass values from register to register, with no shared memory.
-- Atomics: at most 0. Solve this one without atomics.
+- Shared stores: none. Pass values from lane to lane, with no shared memory.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check bad_mask
 Stuck?    simt hint bad_mask

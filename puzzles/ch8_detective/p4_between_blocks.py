@@ -7,6 +7,8 @@ barrier.
 On long roads a few results are wrong now and then. They are always at cells 63, 127, 191 and so on. *Where* the
 errors fall is often the best clue that you get.
 
+(The chapter's notebook has a picture here.)
+
 **Your task.**
 `out[i]` must end as `abs(slopes[i + 1] - slopes[i])`, where `slopes[i]` is `heights[i + 1] - heights[i]`. Mend it:
 you may change both kernels, but not how they are launched. Only `out` is checked, and `slopes` is yours to use.
@@ -30,7 +32,7 @@ def driver(kernels, out, slopes, heights):
 For example:
 
 ```text
-slopes (scratch) = [0 0 0 0 0]
+slopes (yours to use) = [0 0 0 0 0]
 heights = [0 1 2 5 5 4]
 
 driver(kernels, out, slopes, heights)
@@ -38,10 +40,10 @@ driver(kernels, out, slopes, heights)
 out = [0 2 3 1]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global stores by the busiest thread: at most 3. Keep a thread for each cell.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check between_blocks
 Stuck?    simt hint between_blocks

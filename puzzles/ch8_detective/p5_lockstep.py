@@ -1,13 +1,15 @@
 """8.5 Right on an old card
 
 This bitonic sort follows the one in cutorch, the GPU library of Torch, including a trick that was common in its
-day. The lanes of a warp then shared one program counter. Since the Volta cards of 2017 each lane has its own, and
-neither the card nor the compiler owes you an order that you did not ask for.
+day. The lanes of a warp then always moved in step, which is called *lockstep*. Since the Volta cards of 2017 they
+need not, and neither the card nor the compiler owes you an order that you did not ask for.
 
-The original missorts on an H100, as the last cell of this puzzle shows. For once, it is *small* inputs that fail.
+The original missorts on an H100, as the last box of this puzzle shows. For once, it is *small* inputs that fail.
 
-| Python | CUDA C |
-|---|---|
+(The chapter's notebook has a picture here.)
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.syncwarp(mask)` | `__syncwarp(mask)` |
 
 **Your task.**
@@ -33,7 +35,7 @@ a = [[1 3]
      [4 5]]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 2. Each thread fetches two cells.
 - Shared loads by the busiest thread: at most 8 in the example. Keep the network: this allows 4 for each of its

@@ -7,8 +7,10 @@ both.
 The original has a race, which NVIDIA's compute-sanitizer confirmed on an H100. It needs more rows than blocks. To
 find a bug like this, write the loop's body out twice, and read across the join.
 
-| Python | CUDA C |
-|---|---|
+(The chapter's notebook has a picture here.)
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
 | `cuda.shfl_down_sync(mask, x, distance)` | `__shfl_down_sync(mask, x, distance)` |
 
 **Your task.**
@@ -33,12 +35,12 @@ row_maxima[2, 128](out, a)
 out = [ 4 -2]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 2 in the example. That is twice an even share: the blocks divide the
   rows, and a block's threads divide a row.
 - Bytes of shared memory: at most 256. There can be any number of rows, so cells for each row are no cure.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check second_row
 Stuck?    simt hint second_row

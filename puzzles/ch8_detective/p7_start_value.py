@@ -3,9 +3,11 @@
 This argmax, with a warp for each row, also follows MindSpore. It has no race, no bad index and no bad mask, so the
 simulator finds no fault in it. Some bugs only the right input will show.
 
-Attention layers rule positions out by setting their scores to `-inf`, or to the lowest finite float32, and now and
-then a whole row is ruled out. On an H100, the original answered both kinds of row with index -1. Whatever then
-uses that index reads outside the row, or in Python, quietly from its far end.
+Language models rule positions out by setting their scores to `-inf`, or to the lowest finite float32, and now and
+then a whole row is ruled out. On an H100, the original answered both kinds of row with index -1. Whatever then uses
+that index reads outside the row, or in Python, quietly from its far end.
+
+(The chapter's notebook has a picture here.)
 
 **Your task.**
 For each row of `a`, store its maximum in `values` and the first column that holds it in `indices`. A row has at
@@ -31,11 +33,11 @@ values = [ 9 -2]
 indices = [1 2]
 ```
 
-The grader also measures:
+The grader also checks:
 
 - Global loads by the busiest thread: at most 3 in the example. That is twice an even share of the row, and one
   more: keep all the lanes working.
-- Atomics: at most 0. Solve this one without atomics.
+- Atomics: none. Solve this one without atomics.
 
 Grade it: simt check start_value
 Stuck?    simt hint start_value

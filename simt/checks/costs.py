@@ -110,7 +110,18 @@ class Costs:
         return "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table)
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(str(self))}</pre>"
+        """A table, whose headings and source can wrap in a narrow notebook with the figures still in line."""
+        headings, *rows = ([escape(cell) for cell in row] for row in self._table())
+        left = 'style="text-align: left"'
+        head = "".join(f"<th>{name.replace('/', '/<br>')}</th>" for name in headings[:-1]) + f"<th {left}>line</th>"
+        body = "".join(
+            f"<tr>{''.join(f'<td>{figure}</td>' for figure in figures)}<td {left}><code>{line}</code></td></tr>"
+            for *figures, line in rows
+        )
+        return f'<table style="table-layout: auto"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
 
 class CostCounter(Observer):

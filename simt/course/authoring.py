@@ -25,6 +25,7 @@ from simt.course.limits import (
     ONE_STORE_EACH,
     SHARED_WORK,
     Limit,
+    array_writes,
     shared_bytes,
     whole_masks,
 )
@@ -46,6 +47,7 @@ __all__ = [
     "Puzzle",
     "Scratch",
     "Text",
+    "array_writes",
     "constant",
     "ending_in_infinity",
     "fractions",

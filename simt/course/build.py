@@ -2,6 +2,7 @@
 
 import argparse
 import base64
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from simt import files
 from simt.course import catalog, lessons, start, stubs
 from simt.course.catalog import Entry
+from simt.course.drawing import examples
+from simt.course.drawing.figures import Figure
+from simt.course.drawing.svg import svg
 from simt.course.puzzle import Code, Text
 from simt.course.workspace import START_PAGE
 
@@ -20,11 +24,42 @@ KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python
 
 
 def stub_file(entry: Entry) -> str:
-    text = lessons.lesson(entry, svg_link="(The chapter's notebook has a picture here.)")
+    text = lessons.lesson(entry, _picture_in_text(entry), can_fold=False)
     commands = f"Grade it: simt check {entry.name}\nStuck?    simt hint {entry.name}"
     raw = "r" if "\\" in text else ""
     docstring = f"{lessons.heading(entry)}\n\n{text}\n\n{commands}\n".replace('"""', "'''")
     return f'{raw}"""{docstring}"""\n\n{entry.stub}'
+
+
+def _picture_in_text(entry: Entry) -> str:
+    picture = lessons.tidy(entry.puzzle.picture)
+    if picture and not picture.startswith("<svg"):
+        return lessons.fenced(picture, "text")
+    return "(The chapter's notebook has a picture here.)" if _picture(entry) else ""
+
+
+@cache
+def _picture(entry: Entry) -> str:
+    if figure := examples.figure_of(entry):
+        return _captioned(figure, entry.puzzle.title)
+    picture = lessons.tidy(entry.puzzle.picture)
+    if picture.startswith("<svg"):
+        return _image(picture, entry.puzzle.title)
+    return picture and lessons.fenced(picture, "text")
+
+
+def _captioned(figure: Figure, title: str) -> str:
+    return f"{_image(svg(figure), title)}\n\n{figure.caption}"
+
+
+def _image(drawing: str, title: str) -> str:
+    """JupyterLab shows no SVG that is attached to a cell or written in it, but does show one in a data URL."""
+    return f"![A picture of: {title}](data:image/svg+xml;base64,{base64.b64encode(drawing.encode()).decode()})"
+
+
+def _reading(text: str) -> Any:
+    """A double click shows a Markdown cell's source, unless JupyterLab is told to keep it shut."""
+    return new_markdown_cell(text, metadata={"editable": False})
 
 
 def notebook(folder: str, solved: bool = False) -> Any:
@@ -32,8 +67,10 @@ def notebook(folder: str, solved: bool = False) -> Any:
     chapter = catalog.chapter(folder)
     before, after = _neighbours(folder)
     links = " · ".join(filter(None, [TO_START, before and f"Before: {before}", after and f"Next: {after}"]))
-    title = f"# {catalog.heading_of(folder)}\n\n{links}\n\n{lessons.tidy(chapter.intro)}"
-    cells = _identified("start", [new_markdown_cell(title), new_code_cell(SETUP)])
+    opening, *rest = lessons.tidy(chapter.intro).split("\n\n")
+    picture = [_captioned(figure, chapter.title)] if (figure := examples.introduction_of(folder)) else []
+    intro = "\n\n".join([f"# {catalog.heading_of(folder)}", links, opening, *picture, *rest])
+    cells = _identified("start", [_reading(intro), new_code_cell(SETUP)])
     entries = catalog.select(folder)
     shows = any("course.show(" in cell.source for entry in entries for cell in entry.puzzle.experiments)
     for entry in entries:
@@ -68,26 +105,17 @@ def _identified(prefix: str, cells: list[Any]) -> list[Any]:
 
 def _puzzle_cells(entry: Entry, solved: bool) -> list[Any]:
     puzzle = entry.puzzle
-    # JupyterLab shows no SVG that is attached to a cell, but does show one in a data URL.
-    drawing = base64.b64encode(puzzle.picture.strip().encode()).decode()
-    text = lessons.lesson(entry, svg_link=f"![{puzzle.title}](data:image/svg+xml;base64,{drawing})")
-    lesson = new_markdown_cell(f"## {lessons.heading(entry)}\n\n{text}")
+    lesson = _reading(f"## {lessons.heading(entry)}\n\n{lessons.lesson(entry, _picture(entry), can_fold=True)}")
     code = stubs.without_docstring(entry.solution) if solved else entry.stub
     code = code.replace("from simt import cuda\n", "from simt import course, cuda\n")  # The cell then runs by itself.
     answer = new_code_cell(f'{code}\n\ncourse.check("{entry.name}")', metadata={"simt": {"puzzle": entry.name}})
-    # A double click shows a Markdown cell's source. So each hint has its own, which JupyterLab is told to keep shut.
-    hints = [
-        new_markdown_cell(
-            f"<details><summary>Hint {number}</summary>\n\n{lessons.tidy(hint)}\n\n</details>",
-            metadata={"editable": False},
-        )
-        for number, hint in enumerate(puzzle.hints, 1)
-    ]
+    # Each hint has a cell of its own, or a look at one cell's source would show them all.
+    hints = [_reading(lessons.folded(f"Hint {at}", lessons.tidy(hint))) for at, hint in enumerate(puzzle.hints, 1)]
     return [lesson, answer, *hints, *map(_extra_cell, puzzle.experiments)]
 
 
 def _extra_cell(cell: Text | Code) -> Any:
-    return (new_code_cell if isinstance(cell, Code) else new_markdown_cell)(lessons.tidy(cell.source))
+    return (new_code_cell if isinstance(cell, Code) else _reading)(lessons.tidy(cell.source))
 
 
 def chapter_files(folder: str) -> dict[Path, str]:

@@ -62,6 +62,6 @@ class Yours:
 def require_cell_was_run(entry: Entry, namespace: Namespace) -> None:
     if entry.kernel_name not in namespace:
         raise SimtError(
-            f"There is no kernel called `{entry.kernel_name}` yet. Run the cell of puzzle {entry.number} first, with "
-            "Shift+Enter, and keep the kernel's name.\nAfter a restart, each cell has to be run again."
+            f"There is no kernel called `{entry.kernel_name}` yet. Run the box of puzzle {entry.number} first, with "
+            "Shift+Enter, and keep the kernel's name.\nAfter a restart, each box has to be run again."
         )

@@ -9,7 +9,14 @@ import numpy as np
 
 from simt.course.cases import Case, Output, Scratch
 from simt.course.catalog import Entry
+from simt.course.limits import Limit
 from simt.course.puzzle import Puzzle
+
+WIDTH = 88  # What a notebook shows of a line of code, in a window of 1280 pixels with the file browser open.
+RULES = {
+    "same-value-store": "No two threads may write the same cell, even with the same value.",
+    "skipped-barrier": "Every thread must come to every barrier, so none may `return` before one.",
+}
 
 
 def tidy(text: str) -> str:
@@ -17,18 +24,13 @@ def tidy(text: str) -> str:
     return textwrap.dedent(text).strip("\n").rstrip()
 
 
-def is_svg(picture: str) -> bool:
-    return picture.lstrip().startswith("<svg")
-
-
 def heading(entry: Entry) -> str:
     return f"{entry.number} {entry.puzzle.title}"
 
 
-def lesson(entry: Entry, svg_link: str) -> str:
-    """All that a learner reads before starting. `svg_link` stands where a drawn picture goes."""
+def lesson(entry: Entry, picture: str, can_fold: bool) -> str:
+    """All that a learner reads before starting. `picture` is Markdown, and `can_fold` says if HTML will be shown."""
     puzzle = entry.puzzle
-    picture = svg_link if is_svg(puzzle.picture) else puzzle.picture and _fenced(tidy(puzzle.picture), "text")
     parts = [
         tidy(puzzle.lesson),
         picture,
@@ -39,33 +41,53 @@ def lesson(entry: Entry, svg_link: str) -> str:
     ]
     if puzzle.driver:
         parts += ["The grader launches your kernels like this:", _code(puzzle.driver)]
-    parts += ["For example:", _fenced(_worked_example(entry), "text"), _limits(puzzle)]
+    parts += ["For example:", fenced(_worked_example(entry), "text"), _rules(entry, can_fold)]
     return "\n\n".join(part for part in parts if part)
 
 
-def _fenced(text: str, language: str) -> str:
+def fenced(text: str, language: str) -> str:
     return f"```{language}\n{text}\n```"
 
 
 def _code(function: Callable[..., Any]) -> str:
-    return _fenced(tidy(inspect.getsource(function)), "python")
+    return fenced(tidy(inspect.getsource(function)), "python")
 
 
 def _spellings(puzzle: Puzzle) -> str:
     rows = [f"| `{python}` | `{c}` |" for python, c in puzzle.cuda_c.items()]
-    return "\n".join(["| Python | CUDA C |", "|---|---|", *rows]) if rows else ""
+    return "\n".join(["| In Python | The same in CUDA C, if you are curious |", "|:--|:--|", *rows]) if rows else ""
 
 
-def _limits(puzzle: Puzzle) -> str:
-    facts = puzzle.example.facts()
-    rows = []
-    for limit in puzzle.limits:
-        bound = limit.allowed(facts)
-        if callable(limit.at_most) or callable(limit.at_least):
-            bound = f"{bound} in the example" if bound else "limited in the larger cases"
-        row = f"- {limit.name.capitalize()}{f' in `{limit.kernel}`' if limit.kernel else ''}: {bound}. {limit.why}"
-        rows.append(textwrap.fill(row, 116, subsequent_indent="  "))
-    return "\n".join(["The grader also measures:", "", *rows]) if rows else ""
+def _rules(entry: Entry, can_fold: bool) -> str:
+    """Every way to fail that is this puzzle's own. Limits on what has not been taught yet come last, and folded."""
+    puzzle = entry.puzzle
+    later = [limit for limit in puzzle.limits if _place(limit.taught_in) > _place(entry.number)]
+    rules = [_limit(puzzle, limit) for limit in puzzle.limits if limit not in later]
+    rules += [RULES.get(kind, f"There must be no advice of the kind `{kind}`.") for kind in puzzle.forbidden_advice]
+    parts = ["The grader also checks:", _listed(rules)] if rules else []
+    if later:
+        title, rest = "If you know what later lessons teach", _listed([_limit(puzzle, limit) for limit in later])
+        parts.append(folded(title, rest) if can_fold else f"{title}:\n\n{rest}")
+    return "\n\n".join(parts)
+
+
+def folded(title: str, text: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
+
+
+def _place(number: str) -> list[int]:
+    return list(map(int, number.split(".")))
+
+
+def _limit(puzzle: Puzzle, limit: Limit) -> str:
+    bound = limit.allowed(puzzle.example.facts())
+    if callable(limit.at_most) or callable(limit.at_least):
+        bound = f"{bound} in the example" if bound else "limited in the larger cases"
+    return f"{limit.name.capitalize()}{f' in `{limit.kernel}`' if limit.kernel else ''}: {bound}. {limit.why}"
+
+
+def _listed(items: list[str]) -> str:
+    return "\n".join(textwrap.fill(f"- {item}", 116, subsequent_indent="  ") for item in items)
 
 
 def launch_text(entry: Entry, case: Case) -> str:
@@ -85,7 +107,11 @@ def assignment(label: str, value: Any, most_cells: int = 160) -> str:
     cells = np.array([_cell(cell) for cell in value.flat], str).reshape(value.shape)
     width = max(map(len, cells.flat), default=0)
     aligned: Any = {"all": lambda cell: cell.rjust(width)}
-    return prefix + np.array2string(cells, 110, prefix=prefix, formatter=aligned, threshold=most_cells, edgeitems=4)
+    # A row that is too long for a line is cut into halves of a warp, or quarters.
+    room = (WIDTH - len(prefix) - 2 * value.ndim + 1) // (width + 1)
+    in_a_line = room if not value.ndim or value.shape[-1] <= room else 1 << max(room, 1).bit_length() - 1
+    line = len(prefix) + 2 * value.ndim + in_a_line * (width + 1) - 1
+    return prefix + np.array2string(cells, line, prefix=prefix, formatter=aligned, threshold=most_cells, edgeitems=4)
 
 
 def _cell(value: Any) -> str:
@@ -102,6 +128,9 @@ def _worked_example(entry: Entry) -> str:
         if isinstance(role, Output) and role.start is not None:
             before.append(f"{name} starts as {role.start} in every cell")
         elif not isinstance(role, Output):
-            before.append(assignment(f"{name} (scratch)" if isinstance(role, Scratch) else name, value))
-    after = [assignment(name, value) for name, value in entry.puzzle.expected(case).items()]
+            before.append(assignment(f"{name} (yours to use)" if isinstance(role, Scratch) else name, value))
+    expected = entry.puzzle.expected(case)
+    after = [assignment(name, value) for name, value in expected.items()]
+    if any(map(np.ma.is_masked, expected.values())):
+        after.append("(A cell shown as _ may hold anything.)")
     return "\n".join([*before, "", launch_text(entry, case), "", *after]).strip("\n")

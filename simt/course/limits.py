@@ -18,6 +18,7 @@ class Limit:
     """A bound on one figure of `simt.costs`, such as "busiest.global_loads" or "total.bank_conflicts".
 
     With `measure`, a function of the launch's Conduct, `figure` is just the words for what it computes.
+    `taught_in` is the puzzle that explains what it counts. Earlier lessons keep the limit out of a beginner's way.
     """
 
     figure: str
@@ -27,6 +28,7 @@ class Limit:
     at_least: Bound = None
     measure: Callable[[Any], float] | None = None
     kernel: str | None = None
+    taught_in: str = "1.1"
 
     @property
     def name(self) -> str:
@@ -47,6 +49,8 @@ class Limit:
     def allowed(self, facts: Mapping[str, Any]) -> str:
         """The bounds for one case, in words; empty if the limit leaves that case alone."""
         least, most = self.bounds(facts)
+        if most == 0:
+            return "none"
         if least is not None and least == most:
             return f"exactly {_number(least)}"
         bounds = (("at least", least), ("at most", most))
@@ -76,23 +80,29 @@ def _number(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
-NO_SHARED_MEMORY = Limit(
-    "total.shared_stores", at_most=0, why="Pass values from register to register, with no shared memory."
-)
+def array_writes(at_most: Bound, why: str) -> Limit:
+    """Global stores, in the words of chapter 1."""
+    measure = attrgetter("busiest.global_stores")
+    return Limit("array writes by the busiest thread", measure=measure, at_most=at_most, why=why)
+
+
+NO_SHARED_MEMORY = Limit("total.shared_stores", at_most=0, why="Pass values from lane to lane, with no shared memory.")
 NO_ATOMICS = Limit(
     "atomics",
     measure=lambda costs: costs.total.global_atomics + costs.total.shared_atomics,
     at_most=0,
     why="Solve this one without atomics.",
+    taught_in="5.1",
 )
 NO_GRID_SYNC = Limit(
     "grid syncs",
     measure=attrgetter("grid_syncs"),
     at_most=0,
     why="Blocks must not wait for each other, since a large grid does not all run at once.",
+    taught_in="5.8",
 )
 # It leaves room for an answer that builds its cell in steps, such as a copy and then an update.
-SHARED_WORK = Limit("busiest.global_stores", at_most=3, why="Share the work: give each cell a thread of its own.")
+SHARED_WORK = array_writes(3, "Share the work: give each cell a thread of its own.")
 ONE_STORE_EACH = Limit(
     "busiest.global_stores", at_most=1, why="Share the work: each thread writes at most one cell of the result."
 )

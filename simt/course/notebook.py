@@ -94,14 +94,14 @@ def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, any
     if anyway or not _untouched(entry, namespace):
         return grader.grade(entry, namespace, seed, gpu)
     offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
-    fill_in = f"Put your code in place of `{stubs.TO_FILL_IN}`, and run that cell again."
+    fill_in = f"Put your code in place of `{stubs.TO_FILL_IN}`, and run that box again."
     return Report(entry, Status.NOT_STARTED, fill_in if entry.starts_blank else offer)
 
 
 def _case(entry: Entry, namespace: Namespace, largest: bool) -> Case:
     require_cell_was_run(entry, namespace)
     if entry.starts_blank and _untouched(entry, namespace):
-        raise SimtError(f"{entry.name} is not started. Write its kernel and run that cell, then run this one again.")
+        raise SimtError(f"{entry.name} is not started. Write its kernel and run that box, then run this one again.")
     return entry.puzzle.cases_for(0)[-1] if largest else entry.puzzle.example
 
 
@@ -168,7 +168,8 @@ def costs(entry: Entry, namespace: Namespace) -> None:
     for figure in COSTS_SHOWN:
         print(f"  {figure.replace('_', ' '):<20}{sum(getattr(total, figure) for total in totals):>10,}")
     if len(measured) == 1:
-        print(f"\n{measured[0]}")
+        print()
+        _display(measured[0])
 
 
 @_on_callers_answer
@@ -206,7 +207,7 @@ def _experiment(entry: Entry, namespace: Namespace) -> Iterator[Yours]:
         try:
             yield Yours(entry, namespace)
         except NameError as error:
-            raise SimtError(f"{error}. Run the chapter's first cell and the cell of puzzle {entry.number}.") from error
+            raise SimtError(f"{error}. Run the chapter's first box and the box of puzzle {entry.number}.") from error
 
 
 def progress() -> None:

@@ -19,7 +19,7 @@ WELCOME = """\
 # GPU programming, by puzzles
 
 You write real GPU code, and a simulator runs it, so you need no GPU. Each chapter is a notebook: read a lesson, fill in
-the code below it, and press Shift+Enter to have it graded. Save with Ctrl+S."""
+the box of code below it, and press Shift+Enter to have it graded. Save with Ctrl+S."""
 SHOW_PROGRESS = "from simt import course\n\ncourse.progress()  # Click here and press Shift+Enter to update the table."
 
 

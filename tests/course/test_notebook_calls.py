@@ -44,8 +44,8 @@ def with_body(name, body, function=None):
 @pytest.mark.parametrize(
     ("call", "says"),
     [
-        ('course.show("guard")', "Run the cell of puzzle 1.3"),
-        ('course.check("guard")', "Run the cell of puzzle 1.3"),
+        ('course.show("guard")', "Run the box of puzzle 1.3"),
+        ('course.check("guard")', "Run the box of puzzle 1.3"),
         ("course.check(1.2)", 'in quotes: course.check("zip")'),
         ("course.show(zip)", 'in quotes: course.show("zip")'),
         ("course.costs(square)", 'in quotes: course.costs("map")'),

@@ -14,7 +14,7 @@ ANSWERS = [
             for i in range(a.size):
                 out[i] = a[i] * a[i]
         """,
-        says="global stores by the busiest thread",
+        says="array writes by the busiest thread",
     ),
     Wrong(
         "map",
@@ -49,7 +49,7 @@ ANSWERS = [
         "zip",
         "one thread adds them all by atomics",
         body="for i in range(x.size * (cuda.threadIdx.x == 0)):\n    cuda.atomic.add(y, i, scale * x[i])",
-        says="global stores by the busiest thread",
+        says="array writes by the busiest thread",
     ),
     Wrong("guard", "guards on the input", {"out.size": "a.size"}, says="out-of-bounds"),
     Wrong("guard", "off by one", {"i < out.size": "i <= out.size"}, says="out-of-bounds"),

@@ -5,19 +5,30 @@ from simt.course.authoring import Chapter, Text
 CHAPTER = Chapter(
     title="Threads",
     intro="""
-    A CPU program walks over an array with a loop. A GPU program starts a thread for each cell, and writes only the
-    loop's body. This chapter is about the one question that every kernel begins with: *which cell is mine?*
+    An array is a row of numbers, and each place in it is a **cell**. An ordinary program walks over the cells with a
+    loop. A GPU program starts a **thread**, a small worker, for each cell, and you write only the loop's body. That
+    function is called a **kernel**, and every kernel begins with one question: *which cell is mine?*
 
-    The kernels are real `numba.cuda` code. Here they run on a simulator, which needs no GPU and stops at mistakes that
-    a GPU lets through.
+    Jupyter uses both words for other things: its "Kernel" menu restarts Python, and its "cells" are the parts of this
+    page. In these lessons a cell is always in an array, a kernel is always your function, and code is in a **box**.
 
-    **How to work.** Run the cell below once. Then, for each puzzle, fill in the kernel and run its cell with
-    Shift+Enter. The cell's last line grades it on fresh random inputs of several sizes. If it fails, you see the
-    smallest case that went wrong, and can step through that run. Hints are folded under each cell.
+    **How to work.** Click in the box below, and press Shift+Enter to run it. Then, for each puzzle, fill in the kernel
+    and run its box, whose last line grades it. Hints are folded under each box. You need no GPU: the kernels are real
+    `numba.cuda` code, but here a simulator runs them, and stops at mistakes that a GPU lets through.
 
-    Inside a kernel you have numbers, arithmetic, `if`, `for`, `while`, and indexing such as `a[i]`, `a.size` and
-    `a.shape[0]`. There are no lists, and no whole-array operations such as `a + 10`. To see what each thread
-    holds, put `print(i, a[i])` in the kernel.
+    Inside a kernel you have numbers, arithmetic, `if`, `for`, `while`, and indexing such as `a[i]`. `a.size` is the
+    number of cells. There are no lists, and no whole-array operations such as `a + 10`. To see what each thread holds,
+    put `print(i, a[i])` in the kernel.
+
+    **To pass**, in every chapter, a kernel must do these on random inputs of several sizes:
+
+    - Give the result that the puzzle's NumPy code gives. Floats may differ in their last digits.
+    - Write every cell of the result, which starts as rubbish, and leave the inputs as they were.
+    - Make no mistake that the simulator stops at, such as a bad index or a loop that goes on far too long.
+    - Keep to what is listed under the puzzle's example.
+
+    If it fails, you see the smallest case that went wrong, and can step through that run. Reports also name a thread's
+    *warp* and *lane*, which you can ignore until chapter 3.
     """,
     closing=[
         Text("""

@@ -17,8 +17,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Map",
     lesson="""
-    A **kernel** is a function that many **threads** run at once. `kernel[1, 4](out, a)` *launches* it: one block of
-    four threads, all running the same code with the same arguments.
+    `@cuda.jit` above a function makes it a kernel, which many threads run at once. If it is called `square`, then
+    `square[1, 4](out, a)` **launches** it: that starts 1 group of 4 threads, all running the same code with the same
+    arguments. Such a group is called a **block**. The grader does the launching for you.
 
     Only one thing tells them apart. `cuda.threadIdx.x` is 0 in the first thread, 1 in the second, and so on. Use it
     where a loop would use its counter, and the loop is gone.
@@ -34,7 +35,7 @@ PUZZLE = Puzzle(
     """,
     cuda_c={
         "@cuda.jit": "__global__ void",
-        "kernel[1, 4](out, a)": "kernel<<<1, 4>>>(out, a)",
+        "square[1, 4](out, a)": "square<<<1, 4>>>(out, a)",
         "cuda.threadIdx.x": "threadIdx.x",
     },
     task="Square each cell of `a`, and store it in the same cell of `out`. There is one thread for each cell.",

@@ -17,8 +17,8 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Guards",
     lesson="""
-    A GPU runs threads in groups of 32, called **warps**, so launches use round numbers of threads. Data is seldom
-    round. The threads left over run your code all the same, with an index past the end of the array.
+    A GPU runs threads 32 at a time, so launches use round numbers of threads. Data is seldom round. The threads left
+    over run your code all the same, with an index past the end of the array.
 
     A GPU does not check indices. Such a thread reads or overwrites whatever lies next in memory, and often nothing
     seems wrong until much later. The simulator stops and names the thread.
@@ -34,8 +34,8 @@ PUZZLE = Puzzle(
     out            3   5  -2   0
     """,
     task="""
-    Store in `out[i]` the step from `a[i]` to `a[i + 1]`. `out` is one cell shorter than `a`, and has a thread for
-    each of its cells. There may be more threads than either array has cells.
+    Store in `out[i]` how much larger `a[i + 1]` is than `a[i]`. `out` is one cell shorter than `a`, and there is a
+    thread for each of its cells. There may be more threads than either array has cells.
     """,
     stub={"differences": ""},
     spec=spec,

@@ -17,14 +17,15 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Two dimensions",
     lesson="""
-    A block can be a rectangle of threads. `kernel[1, (4, 3)]` makes one that is 4 wide and 3 high, in which
-    `cuda.threadIdx.x` runs from 0 to 3 and `cuda.threadIdx.y` from 0 to 2.
+    An array can have rows and columns, and then `a.shape` is the pair `(rows, columns)`. To match it, a block can be a
+    rectangle of threads. `mirror[1, (4, 3)]` makes one that is 4 wide and 3 high, in which `cuda.threadIdx.x` runs from
+    0 to 3 and `cuda.threadIdx.y` from 0 to 2.
 
-    Mind the order. A block's shape is `(x, y)`: width first. An array's index is `[row, column]`: height first. So
-    **x is the column**, and a thread's cell is `[y, x]`. Threads with neighbouring x then use neighbouring addresses,
-    which makes a GPU much faster, as chapter 3 shows.
+    Mind the order. A block's shape is `(x, y)`: width first. An array's index is `[row, column]`: height first. So **x
+    is the column**, and a thread's cell is `[y, x]`. Threads with neighbouring x then use cells that lie side by side
+    in memory, which makes a GPU much faster, as chapter 3 shows.
 
-    A rectangle can overhang its array on two sides, so each axis needs a guard of its own.
+    A rectangle can overhang its array on two sides, so each **axis**, or direction, needs a guard of its own.
     """,
     picture="""
     threadIdx     x=0      x=1      x=2      x=3
@@ -35,7 +36,7 @@ PUZZLE = Puzzle(
                +--------+--------+--------+            an array of shape (2, 3)
          y=2       .        .        .        .
     """,
-    cuda_c={"kernel[1, (4, 3)]": "kernel<<<1, dim3(4, 3)>>>", "a[row, column]": "a[row * columns + column]"},
+    cuda_c={"mirror[1, (4, 3)]": "mirror<<<1, dim3(4, 3)>>>", "a[row, column]": "a[row * columns + column]"},
     task="Mirror `image` from left to right into `out`. The block is at least as wide and as high as the image.",
     stub={"mirror": ""},
     spec=spec,

@@ -21,8 +21,8 @@ PUZZLE = Puzzle(
     So far the inputs had about the shape of the output. When they do not, follow one rule: **give each thread one cell
     of the output, and work backwards to the inputs that it needs.**
 
-    That way no two threads write the same cell. Many may *read* the same cell, and that is always safe. It is all that
-    NumPy's broadcasting amounts to: an input with a missing axis is indexed without that coordinate.
+    That way no two threads write the same cell. Many may *read* the same cell, and that is always safe. NumPy calls it
+    **broadcasting** when one cell of an input serves a whole row or column of the output.
     """,
     picture="""
                 b[0]  b[1]  b[2]

@@ -17,9 +17,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Blocks",
     lesson="""
-    A block holds at most 1,024 threads. For more, launch a **grid** of blocks: `kernel[3, 4]` is three blocks of four
-    threads. The GPU hands whole blocks to its processors, in any order, which is how one kernel fills a small card or
-    a large one.
+    A block holds at most 1,024 threads. For more, launch a **grid** of blocks: `reverse_copy[3, 4]` is three blocks of
+    four threads. The GPU hands whole blocks to its processors, in any order, which is how one kernel keeps a small GPU
+    busy, or a large one.
 
     `threadIdx.x` starts again from 0 in every block, so it no longer names a cell. A thread also knows which block it
     is in, `cuda.blockIdx.x`, and how many threads each block has, `cuda.blockDim.x`. Its place in the whole grid is

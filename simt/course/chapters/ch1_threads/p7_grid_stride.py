@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, whole
+from simt.course.authoring import Case, Code, Output, Puzzle, Text, array_writes, whole
 
 
 def spec(a):
@@ -25,8 +25,8 @@ PUZZLE = Puzzle(
     the grid and jumps on by the number of threads in the grid, until it passes the end.
 
     This **grid-stride loop** is right for any launch, from one thread to millions, so the caller can choose the size
-    that suits the card. Giving each thread a run of adjacent cells would be right too, but slower: with strides,
-    neighbouring threads are always at neighbouring addresses.
+    that suits the GPU. Giving each thread a run of adjacent cells would be right too, but slower: with these jumps, or
+    **strides**, neighbouring threads are always at neighbouring cells.
 
     Two shorthands save the arithmetic. `cuda.grid(1)` is the index that you worked out in the last puzzle, and
     `cuda.gridsize(1)` is the number of threads in the grid. The 1 is the number of axes.
@@ -46,8 +46,7 @@ PUZZLE = Puzzle(
     example=Case(grid=2, block=2, out=Output(10, np.int32), a=np.int32([3, -1, 4, -1, -5, 9, 2, -6, 5, 3])),
     cases=cases,
     limits=[
-        Limit(
-            "busiest.global_stores",
+        array_writes(
             at_most=lambda a, threads: 2 * math.ceil(a.size / threads),
             why="Deal the cells out evenly among all the threads of the grid.",
         )
@@ -59,8 +58,8 @@ PUZZLE = Puzzle(
     ],
     experiments=[
         Text("""
-        This is real GPU code. If this computer has an NVIDIA card, the next cell runs your kernel on it and compares
-        the result with the simulator's. If not, it says what is missing; nothing in the course depends on it.
+        This is real GPU code. If this computer has an NVIDIA GPU, the next box runs your kernel on it and compares the
+        result with the simulator's. If not, it says what is missing; nothing in the course depends on it.
         """),
         Code('course.crosscheck("grid_stride")'),
     ],

@@ -26,12 +26,14 @@ PUZZLE = Puzzle(
     tile = cuda.shared.array(MAX_THREADS, np.float32)
     ```
 
-    Every thread runs this line, but the block gets one array, and each block gets its own. Its size must be a number
-    or a global constant, with no arithmetic in the call. Its cells start as rubbish, not as zeros.
+    Every thread runs this line, but the block gets one array, and each block gets its own. Its size must be a number or
+    a constant set outside the kernel, with no arithmetic in the call. `np.float32` is the type of its cells: a float of
+    4 bytes, like those of `a`. Its cells start as rubbish, not as zeros.
 
     Threads do not keep in step: one may look for a value before another has left it. `cuda.syncthreads()` is a
     **barrier**. No thread of the block passes it until all have reached it, so whatever was written before it can be
-    read after it.
+    read after it. All the threads must reach the same one: a barrier inside an `if` that only some of them enter fails,
+    in every puzzle.
     """,
     picture="""
     a[row]     3   1   4   5

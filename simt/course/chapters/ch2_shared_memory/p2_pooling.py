@@ -9,7 +9,10 @@ MAX_THREADS = constant(__file__, "MAX_THREADS")
 
 
 def spec(a, window):
-    return np.stack([a[:, max(0, c - window + 1) : c + 1].max(axis=1) for c in range(a.shape[1])], axis=1)
+    out = np.empty_like(a)
+    for c in range(a.shape[1]):
+        out[:, c] = a[:, max(0, c - window + 1) : c + 1].max(axis=1)
+    return out
 
 
 def cases(rng):
@@ -25,8 +28,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Pooling",
     lesson="""
-    When each result looks at a window of 3 cells, each cell is wanted by 3 threads. Rather than fetch it from global
-    memory 3 times, let one thread put it in a tile for them all. This **reuse** is what shared memory is mostly for.
+    **Pooling** takes the largest of a few adjacent cells, called a **window**. When each result looks at a window of 3
+    cells, each cell is wanted by 3 threads. Rather than fetch it from global memory 3 times, let one thread put it in a
+    tile for them all. This **reuse** is what shared memory is mostly for.
 
     Now that there are spare threads again, guards and barriers meet. A barrier is for the whole block, so keep it
     outside every `if` that only some threads enter. Guard the load, let everyone wait, then guard the work.
@@ -44,7 +48,7 @@ PUZZLE = Puzzle(
     task="""
     Store in `out[row, c]` the largest of the `window` cells of that row of `a` that end at column `c`. Near the left
     edge, take those that exist. There is a block for each row, with at least one thread for each column and at most
-    `MAX_THREADS`. A cell may be `-np.inf`. `max(x, y)` works in a kernel.
+    `MAX_THREADS`. A cell may be `-np.inf`, minus infinity. `max(x, y)` works in a kernel.
     """,
     stub={"pool": ""},
     spec=spec,

@@ -19,7 +19,8 @@ MAX_THREADS = constant(__file__, "MAX_THREADS")
 
 
 def spec(a, b, block):
-    return np.array([a[start : start + block] @ b[start : start + block] for start in range(0, a.size, block)])
+    starts = range(0, a.size, block)  # `block` is the number of threads in one.
+    return np.array([a[i : i + block] @ b[i : i + block] for i in starts])
 
 
 def cases(rng):
@@ -33,9 +34,10 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Dot product",
     lesson="""
-    To add up a tile of 256 numbers, one thread could take 255 steps while the rest watch. A **tree** takes 8. In the
-    first round, each thread of the lower half adds a cell of the upper half to its own. That leaves half as many
-    numbers, and the same move works on those, until the sum is in cell 0.
+    A **dot product** multiplies two arrays cell by cell, and adds up the products. NumPy writes it `a @ b`. To add up a
+    tile of 256 numbers, one thread could take 255 steps while the rest watch. A **tree** takes 8. In the first round,
+    each thread of the lower half adds a cell of the upper half to its own. How far away that cell lies is the round's
+    *stride*. The round leaves half as many numbers, and the same move works on those, until the sum is in cell 0.
 
     Each round reads what other threads wrote in the round before, so there is a barrier between rounds. It goes inside
     the loop but outside the `if`: threads with nothing left to add must still come to it.

@@ -102,8 +102,9 @@ EXPERIMENTS = [
     The `taps.size - 1` cells just past the end of `a`. They fall in the body, in the halo or in both, depending on the
     size, so the simple rule is to zero every cell that has no data.
 
-    **3. Does the guard save time?** A warp runs an instruction once for all its threads, and takes as long if some sit
-    it out. So count *warp instructions*, on the line that multiplies and in the whole kernel.
+    **3. Does the guard save time?** A GPU runs threads in groups of 32, called *warps*. A warp runs an instruction once
+    for all its threads, and takes as long if some sit it out. So count *warp instructions*, on the line that multiplies
+    and in the whole kernel.
     """),
     Code("""
     print("size  kernel    multiplying: by threads  by warps    whole kernel: by warps")
@@ -126,9 +127,12 @@ EXPERIMENTS = [
 PUZZLE = Puzzle(
     title="Convolution",
     lesson="""
+    A **convolution** multiplies each cell of a window by a weight, and adds up the products. The weights are called
+    **taps**, and are the same for every window.
+
     In pooling, a block had a whole row. A long array is split among blocks, and then the windows of a block's last
     threads reach into the next block's cells. That block's tile is out of reach, so this one fetches those cells as
-    well. The extra cells are its **halo**.
+    well. A block's own cells are its tile's **body**, and the extra ones are its **halo**.
 
     A window of 3 needs a halo of 2, so the tile has more cells than the block has threads, and some threads fetch a
     second one. At the end of the array there is nothing to fetch, and a cell that nobody writes holds rubbish.
@@ -145,7 +149,7 @@ PUZZLE = Puzzle(
     block has threads. A tile of `BODY_AND_HALO` cells is always enough. Every thread needs every tap, so keep the taps
     in a second shared array.
 
-    Start a sum with `total = np.float32(0)`: a plain `0` would make it a float64, which is slower.
+    Start a sum with `total = np.float32(0)`: a plain `0` would make it a float of 8 bytes, which is slower.
     """,
     stub={"convolve": ""},
     spec=spec,

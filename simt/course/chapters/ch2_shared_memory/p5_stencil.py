@@ -10,8 +10,9 @@ TILE = constant(__file__, "TILE")
 
 def spec(a):
     rows, columns = a.shape
-    padded = np.pad(a, 1)
-    return sum(padded[down : down + rows, right : right + columns] for down in range(3) for right in range(3))
+    padded = np.pad(a, 1)  # A ring of zeros.
+    shifts = [(y, x) for y in range(3) for x in range(3)]
+    return sum(padded[y : y + rows, x : x + columns] for y, x in shifts)
 
 
 def case(a):
@@ -29,13 +30,17 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="A 2-D stencil",
     lesson="""
-    In two dimensions the halo is a ring. A block of 8 by 8 threads that looks one cell in every direction needs a tile
-    of 10 by 10. With `RINGED` as 10, that is `cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and
-    four corners with an `if` for each is easy to get wrong.
+    A **stencil** works out each cell from the cells around it. In two dimensions the halo is a ring. A block of 8 by 8
+    threads that looks one cell in every direction needs a tile of 10 by 10. With `RINGED` as 10, that is
+    `cuda.shared.array((RINGED, RINGED), np.float32)`. Fetching four sides and four corners with an `if` for each is
+    easy to get wrong.
 
     Instead, treat filling the tile as a job of its own, with no link to which result a thread will compute. The block
     strides over the tile, just as a grid strides over an array: a thread starts at its own `threadIdx` and steps by the
     size of the block, along both axes. That fills a tile of any size, each cell once.
+
+    The grid is a rectangle too, so a block has a `cuda.blockIdx.x` and a `cuda.blockIdx.y`. `x, y = cuda.grid(2)` gives
+    a thread's column and row in the whole grid. The hints write `tx` and `ty` for `cuda.threadIdx.x` and `.y`.
     """,
     picture="""
     h h h h h h h h h h

@@ -38,9 +38,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Tiled matrix product",
     lesson="""
-    `out[row, column]` takes a whole row of `a` and a whole column of `b`. An 8 by 8 block of results takes 8 rows and
-    8 columns, and uses each of their cells 8 times. That is reuse worth having, but rows can be far too long for shared
-    memory.
+    In a matrix product, `out[row, column]` is the dot product of a whole row of `a` and a whole column of `b`. An 8 by
+    8 block of results takes 8 rows and 8 columns, and uses each of their cells 8 times. That is reuse worth having, but
+    rows can be far too long for shared memory.
 
     So pass them through it **in stages**. In each stage the block fetches one square of `a` and one of `b`, a cell of
     each per thread, and every thread adds 8 terms to its total. Then the same two tiles are filled with the next

@@ -20,6 +20,7 @@ FEW_ROUNDS = (
         measure=lambda costs: costs.busiest.shuffles + costs.busiest.syncwarps,
         at_most=28,
         why="Within a warp too, work in rounds.",
+        taught_in="4.9",
     ),
 )
 FETCH_ONCE_A_BLOCK = (

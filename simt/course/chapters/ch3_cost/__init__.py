@@ -11,9 +11,9 @@ CHAPTER = Chapter(
     on, and nearly all of those are paid **per warp**: 32 consecutive threads of a block, whose places 0 to 31 are
     called **lanes**. So stop asking what one thread does, and ask what 32 neighbours do at the same moment.
 
-    **How to work.** Run the cell below once. Run a puzzle's cell as it stands: it says "not started" until you change
-    the code. Then run the cell after its hints, which shows the costs line by line, and find the line to blame. Change
-    the kernel, and run both again. For a kernel of your own, the same table comes from
+    **How to work.** Run the box below once. Run a puzzle's box as it stands: it says "not started" until you change the
+    code. Then run the box after its hints, which shows the costs line by line, and find the line to blame. Change the
+    kernel, and run both again. For a kernel of your own, the same table comes from
     `simt.costs(kernel[blocks, threads], *arguments)`.
     """,
     closing=[

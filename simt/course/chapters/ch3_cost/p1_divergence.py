@@ -30,15 +30,18 @@ def mixed_requests(costs):
 PUZZLE = Puzzle(
     title="Divergence",
     lesson="""
-    A warp runs one instruction at a time, for all its lanes at once. When they disagree at an `if`, it runs one side
-    with some lanes idle, and then the other side with the rest idle. This is **divergence**, and the warp takes as
-    long as both sides together.
+    A warp runs one instruction, such as an addition or a load, at a time, for all its lanes at once. When they disagree
+    at an `if`, it runs one side with some lanes idle, and then the other side with the rest idle. This is
+    **divergence**, and the warp takes as long as both sides together.
 
     The `if` itself is not the trouble. If all the lanes of a warp go the same way, the other side costs that warp
     nothing, whatever other warps do. So keep the branch, and change *which thread gets which cell*.
 
     The measure is **warp instructions**: one for each instruction that a warp runs, however many lanes take part.
     **Active lanes** is how many do, on average, out of 32.
+
+    `squares` and `cubes` in the code are **device functions**: helpers, marked `@cuda.jit(device=True)`, that a kernel
+    calls like any function. Unlike a kernel, they can return a value.
     """,
     picture="""
                     warp 0                 warp 1
@@ -47,8 +50,8 @@ PUZZLE = Puzzle(
     """,
     task="""
     Cells of `a` with an even index (E) go through `squares`, and those with an odd index (O) through `cubes`. Get the
-    same `out` without splitting the warps. A block has a multiple of 64 threads, and there are at least as many threads
-    as cells.
+    same `out` without splitting the warps. Keep the `if`, and change which thread gets which cell. A block has a
+    multiple of 64 threads, and there are at least as many threads as cells.
     """,
     stub={
         "scramble": """
@@ -72,13 +75,13 @@ PUZZLE = Puzzle(
         Limit(
             "total.active_lanes",
             at_least=lambda a: 24 if a.size > 256 else None,
-            why="Shorter code is no cure: the lanes of a warp must go the same way.",
+            why="At least 24 on average. Shorter code is no cure: the lanes of a warp must go the same way.",
         ),
         Limit(
             "loads and stores in which a warp has both even and odd cells",
             measure=mixed_requests,
             at_most=lambda a: a.size // 64 if a.size > 256 else None,
-            why="One formula for both sides is no cure: keep the branch, and change which thread gets which cell.",
+            why="At most 1 for every 64 cells. One formula for both sides is no cure: keep the branch.",
         ),
         Limit("busiest.global_stores", at_most=2, why="Keep the work spread over the threads."),
     ],

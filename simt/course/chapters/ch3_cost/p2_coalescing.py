@@ -18,8 +18,8 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Coalescing",
     lesson="""
-    Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 float32 cells. When
-    a warp loads or stores, the addresses of its lanes make one **request**, and the cost is the number of different
+    Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 float32 cells. When a
+    warp loads or stores, the cells that its lanes want make one **request**, and the cost is the number of different
     sectors that they touch.
 
     With 32 lanes on 32 adjacent cells, that is 4 sectors, and every byte is used: the access is **coalesced**. With
@@ -70,7 +70,7 @@ PUZZLE = Puzzle(
     experiments=[
         Text("Look at *sectors/request*. For a full warp of float32 cells, 4 is the best and 32 the worst."),
         Code('course.costs("coalescing")'),
-        Text("On an H100, no other change in this chapter gains as much."),
+        Text("On NVIDIA's H100, no other change in this chapter gains as much."),
         Code('course.measured("coalescing")'),
         Text("How far apart must the lanes be to reach the worst? And does their order matter?"),
         Code("""

@@ -49,7 +49,7 @@ PUZZLE = Puzzle(
     title="Array of structs",
     lesson="""
     A particle has 8 fields: a position (x, y, z), a velocity (u, v, w), a mass and a charge. The natural way to store
-    many is one whole particle after another, an **array of structs**.
+    many is one whole particle after another, an **array of structs**. A *struct* is a record of several named fields.
 
     But the lanes of a warp all read the *same field* of 32 *different particles*. Those cells are 32 bytes apart, so
     each takes a sector of its own, and a kernel that wants two fields drags in all eight. No way of dealing particles
@@ -91,7 +91,7 @@ PUZZLE = Puzzle(
         Code("""
         with course.experiment("structs") as yours:
             store = np.zeros(1024 * FIELDS, np.float32)
-            print(simt.costs(yours.predict[16, 64], np.zeros(1024, np.float32), store, np.float32(1)))
+            display(simt.costs(yours.predict[16, 64], np.zeros(1024, np.float32), store, np.float32(1)))
         """),
         Text("An H100 gains much less in `predict` than the count suggests: sectors are not all that it waits for."),
         Code('course.measured("structs")'),

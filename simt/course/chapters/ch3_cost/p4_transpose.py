@@ -25,9 +25,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Transpose",
     lesson="""
-    A warp that reads along a row of `a` must write down a column of `out`. Swap the roles of `x` and `y`, and the
-    stores are coalesced but the loads are not. As long as each thread stores the value that it loaded, one side
-    suffers.
+    A **transpose** turns rows into columns: `out[column, row]` is `a[row, column]`. A warp that reads along a row of
+    `a` must write down a column of `out`. Swap the roles of `x` and `y`, and the stores are coalesced but the loads are
+    not. As long as each thread stores the value that it loaded, one side suffers.
 
     So let it store a different one. Shared memory has no sectors, and a block can turn a square round there: read rows
     of `a` into a tile, wait, then write rows of `out` from the *columns* of the tile. Nothing is reused here. The tile

@@ -58,7 +58,7 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[
         Limit(
-            "loads by the busiest thread, global and shared, and its shuffles",
+            "values that the busiest thread fetches, from memory or from another thread",
             measure=lambda costs: costs.busiest.global_loads + costs.busiest.shared_loads + costs.busiest.shuffles,
             at_most=lambda shops: 3 * shops.size // 2 + 2 * PER_THREAD,
             why="That leaves room to load each shop once, but not twice.",

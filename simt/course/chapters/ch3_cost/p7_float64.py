@@ -18,9 +18,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Accidental float64",
     lesson="""
-    A GPU has fewer units for float64 than for float32, and on a card made for games far fewer. A kernel whose arrays
-    are all float32 can still do nearly all its arithmetic in float64, since an operation takes the wider type of its
-    two sides. With `x` a float32:
+    A float32 takes 4 bytes, and a float64, the more exact kind that Python uses, takes 8. A GPU has fewer units for
+    float64 than for float32, and on a card made for games far fewer. A kernel whose arrays are all float32 can still do
+    nearly all its arithmetic in float64, since an operation takes the wider type of its two sides. With `x` a float32:
 
     | This | Is | Because |
     |---|---|---|
@@ -36,9 +36,9 @@ PUZZLE = Puzzle(
     """,
     cuda_c={"0.5": "0.5", "np.float32(0.5)": "0.5f", "np.float32(n)": "(float)n"},
     task="""
-    `speeds[step, i]` is the speed of particle `i` at one step. This kernel finds each particle's mean kinetic energy.
-    Make all of its floating-point arithmetic float32. `mass` arrives as a Python float. A conversion with
-    `np.float32(...)` does not count as arithmetic.
+    `speeds[step, i]` is the speed of particle `i` at one step. This kernel finds each particle's mean kinetic energy,
+    which at one step is half its mass times its speed squared. Make all of its floating-point arithmetic float32.
+    `mass` arrives as a Python float. A conversion with `np.float32(...)` does not count as arithmetic.
     """,
     stub={
         "mean_energy": """

@@ -13,7 +13,7 @@ CHAPTER = Chapter(
     `cuda.laneid`, and its warp is number `i // 32` of the grid. Unless a puzzle says otherwise, there is exactly one
     thread for each cell of `a`, and you need no guard.
 
-    Run the cell below once, then fill in each kernel and run its cell. Hints are folded under each.
+    Run the box below once, then fill in each kernel and run its box. Hints are folded under each.
     """,
     closing=[
         Text("""

@@ -14,6 +14,7 @@ FEW_VOTES = Limit(
     measure=lambda costs: costs.busiest.votes + costs.busiest.matches,
     at_most=6,
     why="Pass a value whole, not a bit at a time.",
+    taught_in="4.8",
 )
 IN_REGISTERS = [
     Limit(

@@ -26,8 +26,9 @@ PUZZLE = Puzzle(
     Every lane offers its `mine`, and gets back the one that lane `source` offered. Sending and receiving are the same
     call, so the source lane has to make it too.
 
-    The first argument is a **mask**, with bit k set if lane k takes part. `0xFFFFFFFF` names all 32. The call waits
-    until they have all arrived, so it needs no barrier.
+    The first argument is a **mask**, with bit k set if lane k takes part. `ALL_LANES` is `0xFFFFFFFF`, which names all
+    32. The call waits until they have all arrived, so it needs no barrier, and it must not stand in an `if` that only
+    some of them enter.
     """,
     picture="""
     lane       0   1   2   3  ...  31

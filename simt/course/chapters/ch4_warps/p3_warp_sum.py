@@ -18,11 +18,13 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="A warp's sum",
     lesson="""
-    To add 32 values, fold the warp in half: every lane adds the value 16 lanes above it. The first 16 lanes now hold
-    the whole sum between them. Fold again at a distance of 8, then 4, 2 and 1, and lane 0 holds it alone.
+    Combining many values into one is called a **reduction**. To add 32 values, fold the warp in half: every lane adds
+    the value 16 lanes above it. The first 16 lanes now hold the whole sum between them. Fold again at a distance of 8,
+    then 4, 2 and 1, and lane 0 holds it alone.
 
     This is the tree that a block climbs in shared memory, less the memory and the barriers. The upper lanes go on
-    shuffling and adding after they have stopped mattering. That is harmless, and their results are meaningless.
+    shuffling and adding after they have stopped mattering. That is harmless, and their results are meaningless. Do not
+    let them leave early, since `ALL_LANES` names them.
     """,
     picture="""
     lane            0   1   2   3   4   5   6   7      a warp of 8, to keep it short

@@ -23,8 +23,8 @@ PUZZLE = Puzzle(
     title="Butterfly",
     lesson="""
     Often every lane needs the result of a reduction. `cuda.shfl_xor_sync(ALL_LANES, value, d)` gives lane k the value
-    of lane `k ^ d`. When `d` is a power of two, that is the lane whose number differs in one bit, and its partner is
-    lane k in turn: the two **swap**.
+    of lane `k ^ d`. The operator `^`, *exclusive or*, flips those bits of `k` that are set in `d`. When `d` is a power
+    of two, that is the lane whose number differs in one bit, and its partner is lane k in turn: the two **swap**.
 
     If both then keep the larger value, both know the maximum of the pair. A swap at distance 2 tells all four lanes
     the maximum of two pairs, and so on. No lane drops out, and you can stop at any group size. Drawn with lines, the

@@ -8,7 +8,7 @@ from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 
 def spec(a):
     warps = a.reshape(-1, 32)
-    out = np.ma.masked_all_like(warps)  # A cell that stays masked may hold anything.
+    out = np.ma.masked_all_like(warps)  # A cell that is never set may hold anything.
     for w, values in enumerate(warps):
         kept = values[values > 0]
         out[w, : kept.size] = kept
@@ -35,9 +35,9 @@ PUZZLE = Puzzle(
     `cuda.ballot_sync(ALL_LANES, condition)` is a **vote**. Every lane gets the same 32-bit number, in which bit k is
     set if the condition holds in lane k. `cuda.popc(bits)` counts the set bits, so it counts the lanes that said yes.
 
-    `cuda.lanemask_lt()` has the bits of the lanes below yours. Keep only those bits of the ballot, with `&`, and the
-    count is how many lanes *before you* said yes. That numbers them 0, 1, 2, ... with no gaps: a scan of yes and no,
-    in one vote.
+    `cuda.lanemask_lt()` has the bits of the lanes below yours. `x & y` keeps the bits that are set in both. Keep only
+    those bits of the ballot, and the count is how many lanes *before you* said yes. That numbers them 0, 1, 2, ... with
+    no gaps: a scan of yes and no, in one vote.
     """,
     picture="""
     lane                      0   1   2   3   4   5   6   7

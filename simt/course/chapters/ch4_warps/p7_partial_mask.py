@@ -39,7 +39,7 @@ PUZZLE = Puzzle(
     first set bit, counting from 1, so the lowest lane of a mask is `cuda.ffs(mask) - 1`.
 
     `cuda.activemask()` looks like a short cut and is not one. It names the lanes that happen to be running together,
-    and a GPU may let the lanes of one branch arrive in several groups.
+    and a GPU may let the lanes of one branch arrive in several groups. The grader tries that too.
     """,
     picture="""
     lane             0   1   2   3   4   5   6   7

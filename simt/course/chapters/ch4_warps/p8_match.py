@@ -9,7 +9,8 @@ from simt.course.chapters.ch4_warps.common import DIGITS, IN_REGISTERS, LAUNCHES
 def spec(a):
     out = np.zeros_like(a)
     for start in range(0, a.size, 32):
-        _, first, count = np.unique(a[start : start + 32], return_index=True, return_counts=True)
+        warp = a[start : start + 32]
+        _, first, count = np.unique(warp, return_index=True, return_counts=True)
         out[start + first] = count
     return out
 

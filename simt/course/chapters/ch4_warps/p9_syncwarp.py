@@ -8,7 +8,8 @@ from simt.course.chapters.ch4_warps.common import DIGITS
 
 def spec(a, seats):
     table = np.empty_like(a)
-    np.put_along_axis(table, seats, a, axis=1)  # table[row, seats[row, lane]] = a[row, lane]
+    for row in range(len(a)):
+        table[row, seats[row]] = a[row]
     return table + np.roll(table, -1, axis=1)
 
 

@@ -8,12 +8,13 @@ CHAPTER = Chapter(
     Blocks run in any order, some at the same time and some not, and `syncthreads` does not reach from one to another.
     So far we have kept them apart: no two blocks touched the same cell. This chapter lets them.
 
-    It takes two tools. An **atomic** changes one cell without being interrupted. A **fence** orders a thread's
-    accesses to *different* cells. Mistakes with either can pass a million runs on a GPU and fail the next. The
-    simulator checks whether your code *guarantees* an order, not whether it got one. When a kernel's result could
-    depend on which thread comes first, the grader also runs it with the threads shuffled.
+    It takes two tools. An **atomic** changes one cell without being interrupted. A **fence** orders a thread's accesses
+    to *different* cells. Mistakes with either can pass a million runs on a GPU and fail the next. The simulator checks
+    whether your code *guarantees* an order, not whether it got one. When a kernel's result could depend on which thread
+    comes first, the grader also runs it with the threads in other orders. To the limits, an atomic counts as a store,
+    and also as a load if you use what it returns.
 
-    Run the cell below once, then fill in each kernel and run its cell. Hints are folded under each.
+    Run the box below once, then fill in each kernel and run its box. Hints are folded under each.
     """,
     closing=[
         Text("""

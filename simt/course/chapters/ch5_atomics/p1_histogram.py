@@ -26,8 +26,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="A histogram",
     lesson="""
-    `counts[k] += 1` is three steps: read, add, write. If two threads both read before either writes, both write the
-    same number, and one count is lost. A barrier cannot help, since the data decides which threads collide.
+    A **histogram** counts how often each value occurs, in one cell, or **bin**, for each. But `counts[k] += 1` is three
+    steps: read, add, write. If two threads both read before either writes, both write the same number, and one count is
+    lost. A barrier cannot help, since the data decides which threads collide.
 
     `cuda.atomic.add(counts, k, 1)` does the three steps as one. Threads that hit the same cell take turns, in an order
     that you cannot know, and none is lost. Note that it takes the array and the index apart, not `counts[k]`.

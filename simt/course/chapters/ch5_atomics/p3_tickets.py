@@ -8,7 +8,7 @@ from simt.course.chapters.ch5_atomics.common import EVEN_SHARES, filter_case, fi
 
 def spec(a):
     kept = a[a > 0]
-    out = np.ma.masked_all_like(a)  # A cell that stays masked may hold anything.
+    out = np.ma.masked_all_like(a)  # A cell that is never set may hold anything.
     out[: kept.size] = kept  # In any order.
     return out, kept.size
 

@@ -13,7 +13,7 @@ PUZZLE = Puzzle(
 
     1. A ballot tells every lane which lanes want a ticket.
     2. One lane adds their *number* to the counter. What it gets back is the start of a run of tickets.
-    3. A shuffle tells the others that start, and each adds its own rank among the lanes that voted yes.
+    3. A shuffle tells the others that start, and each adds its **rank**: how many lanes below it voted yes.
 
     This is **warp aggregation**: up to 32 atomics become one. You met the parts in chapter 4: `cuda.ballot_sync`,
     `cuda.popc`, `cuda.lanemask_lt` and `cuda.shfl_sync`.

@@ -36,7 +36,8 @@ PUZZLE = Puzzle(
 
     In one step, it stores `new` *only if* the cell holds `expected`, and either way returns what the cell held. So
     guess what the cell holds, work out the new value, and try. If `found == expected`, you are done. If not, nothing
-    was stored, and `found` is your next guess.
+    was stored, and `found` is your next guess. Go on until it works: a loop that gives up fails, however many tries it
+    allows.
 
     Any first guess will do, since a wrong one costs only a round. Even a plain read of the cell is safe here, though it
     may be out of date at once, because the swap checks it.

@@ -32,9 +32,9 @@ def all_released(locks):
 PUZZLE = Puzzle(
     title="A lock",
     lesson="""
-    An atomic covers one cell. To change two together, take a **lock**: a cell that is 0 when free and 1 when held.
-    To acquire it, repeat a compare-and-swap from 0 to 1 until yours is the one that finds 0. To release it, put 0 back
-    with `cuda.atomic.exch(array, i, 0)`, which is an atomic store.
+    An atomic covers one cell. To change two together, take a **lock**: a cell that is 0 when free and 1 when held. To
+    acquire it, repeat a compare-and-swap from 0 to 1 until yours is the one that finds 0, with no limit on the tries.
+    To release it, put 0 back with `cuda.atomic.exch(array, i, 0)`, which is an atomic store.
 
     That is not yet enough. A GPU may let other threads see your accesses to *different* cells out of order. The next
     holder could see the lock free, and still read the data as it was before you wrote it.

@@ -5,8 +5,9 @@ from simt.course.authoring import Chapter, Code, Text
 CHAPTER = Chapter(
     title="Reduction",
     intro="""
-    "The largest value of each row, and where it is" is the last step of every classifier. This chapter builds it the
-    way that a deep learning library does. The design follows MindSpore's, which has four kernels for the one job.
+    "The largest value of each row, and where it is" is the last step of every classifier. *Where it is* is called the
+    **argmax**. This chapter builds it the way that a deep learning library does. The design follows MindSpore's, which
+    has four kernels for the one job.
 
     They differ in the size of the **team** of threads that takes a row. Too large a team has members with nothing to
     read. Too small a team leaves most of the GPU idle when the rows are few and long.
@@ -19,7 +20,7 @@ CHAPTER = Chapter(
     | more | a whole block |
 
     What you build in one puzzle is given to you in the next, so you can start anywhere. You need the shuffles of
-    chapter 4. Run the cell below once, then fill in each kernel and run its cell. Hints are folded under each.
+    chapter 4. Run the box below once, then fill in each kernel and run its box. Hints are folded under each.
     """,
     closing=[
         Text("""

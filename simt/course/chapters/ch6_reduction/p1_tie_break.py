@@ -47,7 +47,7 @@ PUZZLE = Puzzle(
     cuda_c={"@cuda.jit(device=True)": "__device__"},
     task="""
     Write `better`, which returns one of its two candidates: the one with the larger value, or with the lower index if
-    the values are equal. No value is NaN until puzzle 6.7. The kernel is given.
+    the values are equal. No value is NaN, *not a number*, until puzzle 6.7. The kernel is given.
     """,
     stub={"better": "return ours  # Your code here."},
     spec=spec,

@@ -24,8 +24,8 @@ PUZZLE = Puzzle(
     For rows of a few cells, the best team is one thread with a loop. The only question is what `best` starts as.
 
     A start of `(0, 0)` beats every negative number. The lowest finite float, with index -1, looks safe, and a real
-    library used it. But masked scores are often `-inf`, and for a row of those it returned a value that was not in the
-    row, at an index that does not exist.
+    library used it. But scores that have been ruled out are often `-inf`, and for a row of those it returned a value
+    that was not in the row, at an index that does not exist.
 
     The start must **lose to every real candidate**. Nothing is lower than `-inf`, and the tie-break does the rest if
     the index is higher than any real one. That pair is given as `NOBODY`. Starting from the row's first cell works here

@@ -24,9 +24,10 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Not a number",
     lesson="""
-    `<`, `>` and `==` are all false when either side is NaN. So our `better` never lets a NaN in. Each thread starts
-    from `NOBODY`, skips the NaNs, and reports a fine-looking maximum of a row that has gone bad. For a row of nothing
-    but NaN it reports `NOBODY`, whose index is far outside the row.
+    **NaN**, *not a number*, is the float that comes of sums such as `inf - inf`. `<`, `>` and `==` are all false when
+    either side is NaN. So our `better` never lets a NaN in. Each thread starts from `NOBODY`, skips the NaNs, and
+    reports a fine-looking maximum of a row that has gone bad. For a row of nothing but NaN it reports `NOBODY`, whose
+    index is far outside the row.
 
     NumPy lets the trouble show: NaN beats every number, even `inf`, and the first NaN beats the later ones. To match
     it, give NaN a place in the ranking: above all numbers, and level with another NaN.

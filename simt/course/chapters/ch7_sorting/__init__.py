@@ -13,7 +13,7 @@ CHAPTER = Chapter(
     The values that we sort are called **keys**, and none is NaN. What you build in one puzzle is given to you in the
     next. You need shared memory from chapter 2, and the butterfly from chapter 4.
 
-    Run the cell below once, then fill in each kernel and run its cell. Hints are folded under each.
+    Run the box below once, then fill in each kernel and run its box. Hints are folded under each.
     """,
     closing=[
         Text("""

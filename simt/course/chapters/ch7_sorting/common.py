@@ -9,7 +9,8 @@ AWKWARD_KEYS = np.float32([np.inf, -np.inf, HIGHEST, -HIGHEST, 1e-30, 0, 1, 1 + 
 
 
 def spec(a):
-    return np.sort(a, axis=1), np.argsort(a, axis=1, kind="stable")  # Equal keys stay in their first order.
+    # "Stable" means that equal keys stay in their first order.
+    return np.sort(a, axis=1), np.argsort(a, axis=1, kind="stable")
 
 
 def tied_keys(rng, shape, spread):

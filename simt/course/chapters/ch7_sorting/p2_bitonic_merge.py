@@ -20,9 +20,9 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Bitonic merge",
     lesson="""
-    A row that rises and then falls is called **bitonic**, and so is any rotation of one. Take a step on it at a
-    distance of half its length, and two things come true: no key in the left half is larger than any in the right, and
-    each half is bitonic again.
+    A row that rises and then falls is called **bitonic**, and so is one that you get by moving cells from its front to
+    its back. Take a step on it at a distance of half its length, and two things come true: no key in the left half is
+    larger than any in the right, and each half is bitonic again.
 
     So take the next step at half that distance, which treats both halves at once, and so on down to 1. The row is then
     sorted. This **merge** takes only 9 steps for 512 keys.

@@ -11,7 +11,8 @@ def spec(keys):
 
 
 def sort_long(kernels, keys, tile):
-    blocks, threads = keys.size // tile, tile // 2  # A block for each tile, and a thread for each pair.
+    # A block for each tile, and a thread for each pair.
+    blocks, threads = keys.size // tile, tile // 2
     run = 2
     while run <= keys.size:
         distance = run // 2
@@ -53,7 +54,7 @@ PUZZLE = Puzzle(
     - `step_across_tiles` takes the one step at `distance`, of the merge into runs of `run`.
     - `finish_in_tiles` takes the steps at `distance`, half of it, and so on down to 1, of the same merge.
 
-    `order_keys` needs `True` or `False` for `backwards`: a number such as `i & run` will not do.
+    `order_keys` needs `True` or `False` for `backwards`: write `i & run != 0`, since the number `i & run` will not do.
     """,
     stub={
         "step_across_tiles": "",
@@ -78,7 +79,7 @@ PUZZLE = Puzzle(
         ),
     ],
     hints=[
-        "`step_across_tiles` is puzzle 7.1 with a direction: pair `cuda.grid(1)` goes backwards if `left & run`.",
+        "`step_across_tiles` is puzzle 7.1 with a direction. Pair `cuda.grid(1)` goes backwards if `left & run != 0`.",
         "`finish_in_tiles` is puzzle 7.2 on the cells from `start = cuda.blockIdx.x * 2 * cuda.blockDim.x` on.",
         "There `left` counts from the start of the tile, so the pair goes backwards if `(start + left) & run != 0`.",
     ],

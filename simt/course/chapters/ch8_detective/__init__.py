@@ -8,10 +8,10 @@ CHAPTER = Chapter(
     Each kernel here looks right, and is right on the small example that its author tried. Each has a bug. The first
     four stories are made up; the last three bugs were in real libraries.
 
-    **How to work.** Run the cell below once. Then, for each puzzle:
+    **How to work.** Run the box below once. Then, for each puzzle:
 
-    1. Read the kernel, and try to name the bug. Run its cell, which says "not started" until you change the code.
-    2. Run the cell after the hints, which shows the symptom.
+    1. Read the kernel, and try to name the bug. Run its box, which says "not started" until you change the code.
+    2. Run the box after the hints, which shows the symptom.
     3. For the simulator's own account, add `anyway=True` to the puzzle's `course.check(...)`. It names the threads and
        the lines, and lets you step through the run.
     4. Mend the kernel. Keep its design: the limits are there to rule out starting again with something slow.

@@ -25,10 +25,10 @@ PUZZLE = Puzzle(
     title="Right on an old card",
     lesson="""
     This bitonic sort follows the one in cutorch, the GPU library of Torch, including a trick that was common in its
-    day. The lanes of a warp then shared one program counter. Since the Volta cards of 2017 each lane has its own, and
-    neither the card nor the compiler owes you an order that you did not ask for.
+    day. The lanes of a warp then always moved in step, which is called *lockstep*. Since the Volta cards of 2017 they
+    need not, and neither the card nor the compiler owes you an order that you did not ask for.
 
-    The original missorts on an H100, as the last cell of this puzzle shows. For once, it is *small* inputs that fail.
+    The original missorts on an H100, as the last box of this puzzle shows. For once, it is *small* inputs that fail.
     """,
     cuda_c={"cuda.syncwarp(mask)": "__syncwarp(mask)"},
     task="""
@@ -60,8 +60,8 @@ PUZZLE = Puzzle(
     ],
     experiments=[
         Text("""
-        With the lanes in lockstep, the kernel as given sorts correctly: that is the machine it was written for. The
-        witness looks for another order.
+        With all threads in step, the kernel as given sorts correctly: that is the machine it was written for.
+        `simt.witness` looks for another order.
         """),
         Code("""
         with course.experiment("lockstep") as yours:

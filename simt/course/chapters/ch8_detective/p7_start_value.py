@@ -37,9 +37,9 @@ PUZZLE = Puzzle(
     This argmax, with a warp for each row, also follows MindSpore. It has no race, no bad index and no bad mask, so the
     simulator finds no fault in it. Some bugs only the right input will show.
 
-    Attention layers rule positions out by setting their scores to `-inf`, or to the lowest finite float32, and now and
-    then a whole row is ruled out. On an H100, the original answered both kinds of row with index -1. Whatever then
-    uses that index reads outside the row, or in Python, quietly from its far end.
+    Language models rule positions out by setting their scores to `-inf`, or to the lowest finite float32, and now and
+    then a whole row is ruled out. On an H100, the original answered both kinds of row with index -1. Whatever then uses
+    that index reads outside the row, or in Python, quietly from its far end.
     """,
     task="""
     For each row of `a`, store its maximum in `values` and the first column that holds it in `indices`. A row has at

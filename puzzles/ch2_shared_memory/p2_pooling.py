@@ -27,7 +27,10 @@ In NumPy:
 
 ```python
 def spec(a, window):
-    return np.stack([a[:, max(0, c - window + 1) : c + 1].max(axis=1) for c in range(a.shape[1])], axis=1)
+    out = np.empty_like(a)
+    for c in range(a.shape[1]):
+        out[:, c] = a[:, max(0, c - window + 1) : c + 1].max(axis=1)
+    return out
 ```
 
 For example:

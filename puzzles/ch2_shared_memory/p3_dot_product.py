@@ -26,7 +26,8 @@ In NumPy:
 
 ```python
 def spec(a, b, block):
-    return np.array([a[start : start + block] @ b[start : start + block] for start in range(0, a.size, block)])
+    starts = range(0, a.size, block)  # `block` is the number of threads in one.
+    return np.array([a[i : i + block] @ b[i : i + block] for i in starts])
 ```
 
 For example:

@@ -35,8 +35,9 @@ In NumPy:
 ```python
 def spec(a):
     rows, columns = a.shape
-    padded = np.pad(a, 1)
-    return sum(padded[down : down + rows, right : right + columns] for down in range(3) for right in range(3))
+    padded = np.pad(a, 1)  # A ring of zeros.
+    shifts = [(y, x) for y in range(3) for x in range(3)]
+    return sum(padded[y : y + rows, x : x + columns] for y, x in shifts)
 ```
 
 For example:

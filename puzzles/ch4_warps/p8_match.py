@@ -29,7 +29,8 @@ In NumPy:
 def spec(a):
     out = np.zeros_like(a)
     for start in range(0, a.size, 32):
-        _, first, count = np.unique(a[start : start + 32], return_index=True, return_counts=True)
+        warp = a[start : start + 32]
+        _, first, count = np.unique(warp, return_index=True, return_counts=True)
         out[start + first] = count
     return out
 ```

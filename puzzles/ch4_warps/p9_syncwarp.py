@@ -35,7 +35,8 @@ In NumPy:
 ```python
 def spec(a, seats):
     table = np.empty_like(a)
-    np.put_along_axis(table, seats, a, axis=1)  # table[row, seats[row, lane]] = a[row, lane]
+    for row in range(len(a)):
+        table[row, seats[row]] = a[row]
     return table + np.roll(table, -1, axis=1)
 ```
 

@@ -39,7 +39,8 @@ The grader launches your kernels like this:
 ```python
 def reduce_along(kernels, values, indices, a, axis):
     length, inner = a.shape[axis], math.prod(a.shape[axis + 1 :])
-    kernels.argmax_along[2, 64](values.ravel(), indices.ravel(), a.ravel(), length, inner)
+    flattened = values.ravel(), indices.ravel(), a.ravel()
+    kernels.argmax_along[2, 64](*flattened, length, inner)
 ```
 
 For example:

@@ -25,7 +25,7 @@ In NumPy:
 
 ```python
 def spec(keys, distance):
-    groups = keys.reshape(-1, 2, distance)  # Each group is a left half and a right half.
+    groups = keys.reshape(-1, 2, distance)  # Each group has two halves.
     return np.sort(groups, axis=1).ravel()
 ```
 

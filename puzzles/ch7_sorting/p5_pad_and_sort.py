@@ -24,7 +24,8 @@ In NumPy:
 
 ```python
 def spec(a):
-    return np.sort(a, axis=1), np.argsort(a, axis=1, kind="stable")  # Equal keys stay in their first order.
+    # "Stable" means that equal keys stay in their first order.
+    return np.sort(a, axis=1), np.argsort(a, axis=1, kind="stable")
 ```
 
 For example:

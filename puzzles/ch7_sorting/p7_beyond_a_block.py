@@ -37,7 +37,8 @@ The grader launches your kernels like this:
 
 ```python
 def sort_long(kernels, keys, tile):
-    blocks, threads = keys.size // tile, tile // 2  # A block for each tile, and a thread for each pair.
+    # A block for each tile, and a thread for each pair.
+    blocks, threads = keys.size // tile, tile // 2
     run = 2
     while run <= keys.size:
         distance = run // 2

@@ -131,13 +131,15 @@ class _Canvas:
         self._text(x + width / 2, self.y + height / 2 + 1, box.text, "dim" if box.look in ("words", "idle") else "")
 
     def _arrows(self, band: Arrows) -> float:
+        reach = max(abs(end - start) for _, start, end in band.arrows) * self.figure.column
+        height = min(2 * _ARROWS, max(_ARROWS, round(reach / 5)))  # Long arrows that are too flat run together.
         for kind, start, end in dict.fromkeys(band.arrows):
             # Arrows that share a box lean apart, so that each keeps a head of its own.
             lean = max(-1.5, min(1.5, (end - start) * 0.75)) * self.figure.column / 5
             x, across = self._middle(start) + lean, (end - start) * self.figure.column - 2 * lean
-            curve = f"M{_n(x)} {_n(self.y)}c0 18 {_n(across)} 8 {_n(across)} {_ARROWS - 6}"
-            self._arrow(kind, curve, f"M{_n(x + across - 3)} {_n(self.y + _ARROWS - 6)}h6l-3 6z")
-        return _ARROWS
+            curve = f"M{_n(x)} {_n(self.y)}c0 16 {_n(across)} {height - 24} {_n(across)} {height - 6}"
+            self._arrow(kind, curve, f"M{_n(x + across - 3)} {_n(self.y + height - 6)}h6l-3 6z")
+        return height
 
     def _comparisons(self, band: Comparisons) -> float:
         """A pair takes the first rung that is free all the way across."""

@@ -201,13 +201,13 @@ ANSWERS = [
         "coarsening",
         "loads the shop four times",
         {"mine[k] - shop)": "mine[k] - shops[j])"},
-        says="loads by the busiest",
+        says="the busiest thread fetches",
     ),
     Wrong(
         "coarsening",
         "loads the homes again for each shop",
         {"abs(mine[k]": "abs(homes[min(first + k * stride, homes.size - 1)]"},
-        says="loads by the busiest",
+        says="the busiest thread fetches",
     ),
     Right(
         "coarsening",
@@ -241,7 +241,7 @@ ANSWERS = [
             if i + stride <= last:
                 out[i + stride] = y
         """,
-        says="loads by the busiest",
+        says="the busiest thread fetches",
     ),
     Wrong(
         "coarsening",

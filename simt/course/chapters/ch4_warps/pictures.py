@@ -10,7 +10,7 @@ from simt.course.drawing.figures import Band, Barrier, Figure, Row, Space, arrow
 NARROW = 21  # A whole warp has to fit across the page.
 
 
-def bits(label: str, flags: Iterable[bool]) -> Row:
+def bits(label: str, flags: Iterable[int]) -> Row:
     ones = np.array(list(flags), int)
     return row(label, ones, "idle", shuffled=np.flatnonzero(ones).tolist())
 

@@ -46,6 +46,8 @@ class Device(AddressBook):
         self._turn = threading.RLock()  # The host's threads are served one call at a time.
         self._freed: deque[Buffer] = deque(maxlen=_FREED_REMEMBERED)
         self._handles = itertools.count(LAST_DEFAULT_STREAM + 1)
+        self._has_launched = False  # Since the host last waited.
+        self._unreached: set[object] = set()  # The events recorded since that launch.
 
     # ---- memory
 
@@ -140,6 +142,7 @@ class Device(AddressBook):
             for array in arguments.pinned:
                 self._tell_copy(call._replace(what=_STAGING), None, array)
             watchers = filter(None, [observer.launching(call, resident) for observer in self.observers])
+            self._has_launched = True
             checker = execute(job, [*watchers, *observers])
             for array in arguments.pinned and arguments.pinned_results():
                 self._tell_copy(call._replace(what=_STAGING), array, None)
@@ -219,6 +222,12 @@ class Device(AddressBook):
         with self._turn:
             for observer in self.observers:
                 observer.recorded(event, stream)
+            if self._has_launched:
+                self._unreached.add(event)
+
+    def is_unreached(self, event: object) -> bool:
+        """Whether it was recorded behind a launch, and the host has waited for nothing since."""
+        return event in self._unreached
 
     def wait(self, event: object, stream: Stream | None = None) -> None:
         """Makes a stream wait for the event, or else the host."""
@@ -237,6 +246,7 @@ class Device(AddressBook):
             self._conclude()
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:
+        self._has_launched, self._unreached = False, set()
         lent = [(mirror, mirror.in_use) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []
         for mirror, part in lent:
             self._lend(mirror, part)

@@ -21,6 +21,22 @@ def test_events_measure_milliseconds(monkeypatch):
     assert end.query() and cuda.event_elapsed_time(start, end) == 250
 
 
+def test_an_event_behind_a_kernel_has_no_time_until_the_host_waits():
+    start, end, cell = cuda.event(), cuda.event(), cuda.device_array(1)
+
+    @cuda.jit
+    def clear(a):
+        a[0] = 0
+
+    start.record()
+    clear[1, 1](cell)
+    end.record()
+    with pytest.raises(cuda.driver.CudaAPIError, match="synchronize"):
+        start.elapsed_time(end)
+    cell.copy_to_host()
+    assert start.elapsed_time(end) >= 0
+
+
 def test_an_event_without_a_time_is_refused():
     start, untimed = cuda.event(), cuda.event(timing=False)
     with pytest.raises(cuda.driver.CudaAPIError, match="record"):

@@ -25,8 +25,6 @@ class Context:
         self.process, self.places = process, places
         self.errors = Errors()
         self.call = Message("", 0, 0, ())
-        self.calls = 0
-        self.has_launched = False  # Since the host last waited.
         self.callback_stream: Stream | None = None
         self.has_new_order = False  # Whether work or a wait has changed what is pending since the guard last looked.
         self.printed: list[str] = []  # By kernels. A GPU holds it back until the host waits.
@@ -61,7 +59,7 @@ class Context:
         self.has_waited()
 
     def has_waited(self) -> None:
-        self.has_new_order, self.has_launched = True, False
+        self.has_new_order = True
         self.show_printed()
         self.errors.wait()
 

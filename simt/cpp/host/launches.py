@@ -103,7 +103,6 @@ class Launches:
     def _run(self, launch: Launch, args: list[bytes]) -> None:
         """What stops a kernel on a GPU leaves a sticky error, and the program goes on. Any other fault ends it."""
         context, printed = self._context, io.StringIO()
-        context.has_launched = True
         shared = [(Pointer(each, buffer, 0), each.size) for buffer, each in self._memory.host_visible.items()]
         try:
             with self._guard.working_on(shared), redirect_stdout(printed):

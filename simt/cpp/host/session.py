@@ -143,7 +143,6 @@ class Session:
 
     def _handle(self, message: Message) -> int:
         context, handler = self._context, self._handlers[message.name]
-        context.calls += 1
         if context.errors.device_is_lost:
             self._calls_after_failure += 1
             if self._calls_after_failure > _MOST_CALLS_AFTER_A_FAILURE:

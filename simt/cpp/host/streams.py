@@ -20,7 +20,6 @@ _GREATEST_PRIORITY = -5
 class Event:
     is_timed: bool
     time: float | None = None
-    call_behind_work: int | None = None  # The number of the call that recorded it, if work was pending then.
 
 
 class Streams:
@@ -141,7 +140,6 @@ class Streams:
         event = self._event(handle)
         DEVICE.record(event, self.find(stream))
         event.time = time.perf_counter()
-        event.call_behind_work = self._context.calls if self._context.has_launched else None
 
     cudaEventRecordWithFlags = cudaEventRecord
 
@@ -160,6 +158,6 @@ class Streams:
             raise Refusal("one of the events was never recorded", Code.InvalidResourceHandle)
         if not (start.is_timed and stop.is_timed):
             raise Refusal("one of the events was created with cudaEventDisableTiming", Code.InvalidResourceHandle)
-        if stop.call_behind_work == self._context.calls - 1:
+        if DEVICE.is_unreached(stop):
             raise Refusal("the second event has not happened yet: call cudaEventSynchronize on it first", Code.NotReady)
         self._context.put(result, "f", 1000 * (stop.time - start.time))

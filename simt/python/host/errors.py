@@ -6,7 +6,7 @@ from typing import Any
 
 from simt.errors import CompileError, SimtError
 
-CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_INVALID_HANDLE = 1, 400
+CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_INVALID_HANDLE, CUDA_ERROR_NOT_READY = 1, 400, 600
 
 
 class CudaSupportError(ImportError):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 from simt.errors import ArgumentError
-from simt.python.host.errors import CUDA_ERROR_INVALID_HANDLE, CudaAPIError
+from simt.python.host.errors import CUDA_ERROR_INVALID_HANDLE, CUDA_ERROR_NOT_READY, CudaAPIError
 from simt.runtime import device
 from simt.runtime.configuration import stream_of
 from simt.runtime.device import DEVICE
@@ -90,6 +90,10 @@ class Event:
             raise CudaAPIError(CUDA_ERROR_INVALID_HANDLE, "Call record() on both events before asking for the time.")
         if not (self.timing and evtend.timing):
             raise CudaAPIError(CUDA_ERROR_INVALID_HANDLE, "An event made with timing=False has no time.")
+        if DEVICE.is_unreached(evtend):
+            raise CudaAPIError(
+                CUDA_ERROR_NOT_READY, "The second event has not happened yet: call its synchronize() first."
+            )
         return 1000 * (evtend.recorded_at - self.recorded_at)
 
 

@@ -5,22 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from simt.cuda.cudadrv.devices import Device, gpus
-from simt.cuda.cudadrv.error import CudaAPIError
+from simt.cuda.cudadrv.devices import Context, Device, MemoryInfo, gpus, profile_start, profile_stop, profiling
+from simt.cuda.cudadrv.error import CudaAPIError, CudaDriverError, CudaSupportError
 from simt.errors import ArgumentError
 from simt.python.host import copies
 from simt.python.host.device_array import device_view
 from simt.python.host.errors import CUDA_ERROR_INVALID_VALUE
 from simt.python.host.left_out import FailsByName, missing_from
+from simt.python.host.streams import Event, Stream, event_elapsed_time
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.callers import at_callers_line
 from simt.runtime.configuration import stream_of
 from simt.runtime.device import DEVICE, DevicePointer
 
 __all__ = [
-    *("Context", "CudaAPIError", "CudaDriverError", "CudaSupportError", "Device", "Event", "MemoryInfo", "Stream"),
-    *("event_elapsed_time", "profile_start", "profile_stop", "profiling"),
-]
+    "Context", "CudaAPIError", "CudaDriverError", "CudaSupportError", "Device", "Event", "MemoryInfo", "Stream",
+    "event_elapsed_time", "profile_start", "profile_stop", "profiling",
+]  # fmt: skip
 __getattr__ = missing_from("numba.cuda.cudadrv.driver")
 
 

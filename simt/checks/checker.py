@@ -106,7 +106,7 @@ class Checker(Observer):
     @property
     def has_faults(self) -> bool:
         """With no excuse."""
-        return self._has_complained or () in self.races()
+        return self._has_complained or () in self.races() or bool(self.race_check.absences)
 
     def overlooks(self, origin: Origin | None = None) -> bool:
         if origin is None:

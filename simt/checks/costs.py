@@ -12,11 +12,13 @@ from simt.ir import instructions as ir
 from simt.ir.instructions import WarpCall
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
+from simt.ir.tensors import Product
+from simt.ir.warps import REDUCTIONS, Warps
+from simt.limits import WARP_SIZE
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup, Step
-from simt.machine.warps import REDUCTIONS, Warps
 
 Line = tuple[str, int]  # A file and a line in it.
-_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Freeze, ir.Discard, ir.Jump, ir.Exit)
+_FREE = (ir.Move, ir.Bind, ir.Unset, ir.Freeze, ir.Discard, ir.Demand, ir.Jump, ir.Exit)
 _WIDE = (np.dtype(np.float64), np.dtype(np.complex128))
 _COLLECTIVES = {
     **dict.fromkeys((WarpCall.SHUFFLE, WarpCall.SHUFFLE_UP, WarpCall.SHUFFLE_DOWN, WarpCall.SHUFFLE_XOR), "shuffles"),
@@ -51,6 +53,7 @@ class Tally:
     shared_atomics: int = 0
     atomic_collisions: int = 0
     float64_operations: int = 0
+    tensor_operations: int = 0  # Multiplications and additions.
 
     @property
     def sectors_per_request(self) -> float:
@@ -90,6 +93,7 @@ class Costs:
                 "active lanes": tally.active_lanes,
                 "divergences": tally.divergent_branches,
                 "float64": tally.float64_operations,
+                "tensor operations": tally.tensor_operations,
                 "barriers": tally.barriers,
                 "atomic collisions": tally.atomic_collisions,
             }
@@ -199,10 +203,14 @@ class CostCounter(Observer):
             tally.sectors += requests.sectors()
         else:
             tally.shared_requests += requests.count
-            tally.bank_conflicts += requests.bank_conflicts()
+            tally.bank_conflicts += 0 if instruction.asynchronous else requests.bank_conflicts()
 
     def barrier(self, event: BarrierPassed) -> None:
         self._tally(event.instruction).barriers += int(np.count_nonzero(event.lanes.per_block()))
 
     def collective(self, event: Exchanged) -> None:
-        self._count_lanes(_COLLECTIVES.get(event.instruction.call, "votes"), event)
+        instruction = event.instruction
+        if not (isinstance(instruction, ir.Matrix) or instruction.free):
+            self._count_lanes(_COLLECTIVES.get(instruction.call, "votes"), event)
+        elif isinstance(work := getattr(instruction, "work", None), Product):
+            self._tally(instruction).tensor_operations += work.operations * event.lanes.count // WARP_SIZE

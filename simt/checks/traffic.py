@@ -21,7 +21,7 @@ class Requests:
 
     @staticmethod
     def of(access: Access) -> "Requests":
-        lanes, bytes_ = access.lanes, access.position * access.unit
+        lanes, bytes_ = access.lanes, access.position * access.unit % access.buffer.size
         if len(lanes.shape) == 2 and bytes_.ndim < 2:
             repeats, slots = lanes.shape[0], lanes.thread
         else:

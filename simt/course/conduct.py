@@ -10,9 +10,9 @@ from simt.checks.traffic import Requests
 from simt.course.retries import giving_up
 from simt.ir import instructions as ir
 from simt.ir.program import Program, Space
+from simt.ir.warps import Warps
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Setup, Step, WarpSynced
-from simt.machine.warps import Warps
 from simt.source import Span
 
 

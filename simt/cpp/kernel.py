@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -13,13 +14,15 @@ from simt.cpp.arguments import Binder, VariableArray
 from simt.cpp.language import CPP
 from simt.cpp.lowering.kernels import Offsets, Parameter, lower, parameters_of
 from simt.cpp.symbols import DeviceVariable, Function
-from simt.errors import ArgumentError, GpuError
+from simt.errors import ArgumentError, GpuError, LaunchError
 from simt.ir.printer import listing
 from simt.ir.program import Space
 from simt.machine.geometry import Geometry, Thread
 from simt.runtime.arguments import Arguments
+from simt.runtime.callers import at_callers_line
 from simt.runtime.compiled import Compiled
-from simt.runtime.kernel import Kernel
+from simt.runtime.device import DEFAULT_STREAM, Stream
+from simt.runtime.kernel import Kernel, Launch
 from simt.source import Source
 
 if TYPE_CHECKING:
@@ -35,6 +38,8 @@ class CppKernel(Kernel):
         bounds = function.unit.attribute(function.signature, "nvvm.maxntid").split(",")
         if all(each.isdecimal() for each in bounds):
             self.most_threads = min(prod(map(int, bounds)), limits.MAX_BLOCK_THREADS)
+        self.cluster = function.unit.annotation(function.symbol)  # What __cluster_dims__ gives.
+        self.most_cluster_blocks = limits.MAX_CLUSTER_BLOCKS
         self._lowered: dict[Offsets, tuple[Compiled, list[DeviceVariable]]] = {}
 
     @cached_property
@@ -60,6 +65,26 @@ class CppKernel(Kernel):
     @property
     def local_bytes(self) -> int:
         return self.lowered()[0].static_bytes[Space.LOCAL]
+
+    def in_clusters(self, geometry: Geometry, asked: tuple[int, ...] = ()) -> Geometry:
+        """With the clusters that the launch asks for, or else those that the kernel is declared with."""
+        declared = self.cluster and (*self.cluster, 1, 1)[:3]
+        if declared == () and not asked:
+            raise LaunchError(
+                f"{self.name} is declared with __cluster_dims__(), so its launch must give a cluster size."
+            )
+        if declared and asked and declared != asked:
+            raise LaunchError(f"The launch asks for clusters of {asked}, but {self.name} is declared with {declared}.")
+        x, y, z = asked or declared or (1, 1, 1)
+        if not 1 <= x * y * z <= self.most_cluster_blocks:
+            raise LaunchError(f"A cluster has {x * y * z:,} blocks; a GPU needs from 1 to {self.most_cluster_blocks}.")
+        if any(blocks % size for blocks, size in zip(geometry.grid, (x, y, z), strict=True)):
+            raise LaunchError(f"A grid of {geometry.grid} is no whole number of clusters of {(x, y, z)}.")
+        return geometry if geometry.cluster == (x, y, z) else replace(geometry, cluster=(x, y, z))
+
+    def launched(self, geometry: Geometry, stream: Stream = DEFAULT_STREAM) -> Launch:
+        with at_callers_line:
+            return Launch(self, geometry if self.cluster is None else self.in_clusters(geometry), stream)
 
     def lowered(self, offsets: Offsets = Offsets.NONE) -> tuple[Compiled, list[DeviceVariable]]:
         """The program, and the variables whose buffers it takes after its own arguments."""

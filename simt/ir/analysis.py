@@ -5,13 +5,16 @@ from functools import cached_property
 from simt.ir.dataflow import inputs_by_register, live_registers, reaching
 from simt.ir.instructions import (
     NOWHERE,
+    Arrive,
     Atomic,
+    Await,
     Barrier,
     Compute,
     Fence,
     Indexed,
     Instruction,
     Load,
+    MapRank,
     Move,
     Register,
     Resolve,
@@ -32,6 +35,9 @@ class Analysis:
         self.live = live_registers(program.code)
         self.has_fences = any(isinstance(each, Fence) for each in self._instructions)
         self.syncs_grid = any(isinstance(each, Barrier) and each.whole_grid for each in self._instructions)
+        self.maps = any(isinstance(each, MapRank) for each in self._instructions)  # It may use a neighbour's memory.
+        self.has_gates = self.maps or any(isinstance(each, Arrive | Await) for each in self._instructions)
+        self.has_copies = any(isinstance(each, Indexed) and each.asynchronous for each in self._instructions)
         self.alignment = max((each.alignment for each in self._instructions if isinstance(each, Indexed)), default=1)
         self.loops = find_loops(program.code, self.live)
         self.polls = any(loop.polls and not loop.counted for loop in self.loops.values())

@@ -262,7 +262,7 @@ class _Grapher:
     def _changes_memory(self, each: ir.Instruction) -> bool:
         if isinstance(each, ir.Store):
             return each.args[0] not in self.promoted
-        return isinstance(each, ir.Atomic | ir.Barrier | ir.Collective | ir.Fence | ir.Print)
+        return isinstance(each, ir.Atomic | ir.Barrier | ir.Collective | ir.Await | ir.CopyGroup | ir.Fence | ir.Print)
 
     def _step(self, each: ir.Instruction, path: _Path, trips: Trips) -> None:
         if isinstance(each, ir.Returned):

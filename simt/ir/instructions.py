@@ -2,16 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Any
 
 import numpy as np
 
 from simt.ir.opcodes import Operation
+from simt.ir.tensors import Product, Routes
 from simt.source import Span
 
 Register = int
 NOWHERE = -1  # The number of a buffer with no bytes, into which null, host and wild pointers point.
+# An offset into shared memory has, from this bit up, 0 for the block's own, or else 1 plus a rank in its cluster.
+RANK_BIT = 24
+
+
+def named_rank(offset: Any) -> Any:
+    """Those bits of an offset in bytes, which may have strayed a little below its array."""
+    return offset + (1 << RANK_BIT - 1) >> RANK_BIT
 
 
 @dataclass(eq=False, slots=True)
@@ -30,6 +38,11 @@ class Instruction:
 @dataclass(eq=False, slots=True, kw_only=True)
 class Compute(Instruction):
     operation: Operation
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class MapRank(Compute):
+    """Works out how to move a pointer into a neighbour's shared memory. Only a program that has one can reach that."""
 
 
 @dataclass(eq=False, slots=True)
@@ -112,6 +125,7 @@ class Indexed(Instruction):
     computed: bool = True  # False if the user wrote every negative index as such, like a[-1].
     volatile: bool = False
     global_only: bool = False  # It has a cache hint, which shared and local memory do not take.
+    asynchronous: bool = False  # One end of a copy. Its data moves at once, but may not be relied on until a wait.
     width: int | None = None  # The first of elements that a GPU moves at once has the bytes of all, the others 0.
 
     @property
@@ -226,6 +240,57 @@ class InSpace(Instruction):
     space: str
 
 
+class Rule(Enum):
+    TILE_ALIGNED = auto()
+    ROW_ALIGNED = auto()
+    LEADING_DIMENSION = auto()
+    SAME_TILE = auto()
+    COPY_SPACES = auto()
+    COPY_SIZE = auto()
+    NAMED_BARRIER = auto()
+    BARRIER_COUNT = auto()
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Demand(Instruction):
+    """Stops the launch unless `args[0]` holds. The report shows the number `args[1]`."""
+
+    rule: Rule
+    wanted: int = 0
+
+
+# ---- arriving now, and waiting later
+
+
+@dataclass(eq=False, slots=True)
+class CopyGroup(Instruction):
+    """Closes a group of the thread's asynchronous copies; or, with an argument, waits for all but so many groups."""
+
+
+class Gate(StrEnum):
+    """What `args[0]` of an Arrive or an Await names. `simt.ir.gates` has their rules."""
+
+    OBJECT = "object"  # A barrier in shared memory, by its address.
+    NAMED = "named"  # One of a block's 16, for a given number of threads.
+    BLOCK = "block"  # The same, for all that have not exited.
+    CLUSTER = "cluster"  # Likewise, in all the blocks of a cluster.
+
+
+class Arrival(StrEnum):
+    PLAIN = "plain"
+    DROP = "drop"  # Later phases expect so many fewer.
+    COPIES = "copies"  # Made for the thread by its asynchronous copies so far, once they are done.
+    RESET = "reset"  # No arrival: the gate starts anew.
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Arrive(Instruction):
+    """Counts `args[1]` of the `args[2]` arrivals that end a phase of the gate, and gives that phase's number."""
+
+    gate: Gate
+    how: Arrival = Arrival.PLAIN
+
+
 # ---- the last instruction of a basic block
 
 
@@ -269,6 +334,13 @@ class Barrier(Terminator):
         return self.args[bool(self.vote) :]
 
 
+@dataclass(eq=False, slots=True, kw_only=True)
+class Await(Terminator):
+    """Waits for the end of the gate's phase `args[1]`. If it has a result, it may give up, and says if it did not."""
+
+    gate: Gate
+
+
 class WarpCall(StrEnum):
     """The values are CUDA's names, which traces show."""
 
@@ -289,6 +361,7 @@ class WarpCall(StrEnum):
     REDUCE_AND = "reduce_and_sync"
     REDUCE_OR = "reduce_or_sync"
     REDUCE_XOR = "reduce_xor_sync"
+    MATRIX = "matrix"
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -296,3 +369,12 @@ class Collective(Terminator):
     """Waits for the lanes of the warp in the mask `args[0]`, then exchanges the other arguments among them."""
 
     call: WarpCall
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Matrix(Collective):
+    """Needs all 32 lanes at this very instruction, and orders their accesses as a syncwarp does."""
+
+    call: WarpCall = WarpCall.MATRIX
+    name: str
+    work: Product | Routes

@@ -6,7 +6,9 @@ from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import (
     ActiveMask,
     AddressOf,
+    Arrive,
     Atomic,
+    Await,
     Barrier,
     Bind,
     Branch,
@@ -29,6 +31,7 @@ from simt.ir.instructions import (
 )
 from simt.ir.program import BasicBlock
 
+_MEETINGS = (Barrier, Collective, ActiveMask, Arrive, Await)
 _WITHOUT_EFFECT = (Freeze, Compute, Move, Select, Unset, Bind, Locate, AddressOf, Resolve, Branch, Jump)
 
 
@@ -81,7 +84,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
             break
         deciding = found
         reads = [each for each in inside if isinstance(each, Load | Atomic) and deciding.intersection(each.results)]
-    times_out = any(isinstance(each, Clock) and each.results[0] in deciding for each in inside)
+    times_out = any(isinstance(each, Clock | Await) and deciding.intersection(each.results) for each in inside)
     counted = times_out or getattr(blocks[last].end, "counted", False)
     state = tuple(sorted(deciding & live & inputs.keys()))
     polls = tuple(each for each in reads if isinstance(each, Atomic) or (isinstance(each, Load) and each.volatile))
@@ -96,7 +99,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         polls=polls,
         question=polls[0] if idles and effects == [polls[0]] else None,
         waits=idles and not all(each.swaps for each in polls),
-        self_contained=not reads and not any(isinstance(each, Barrier | Collective | ActiveMask) for each in inside),
+        self_contained=not reads and not any(isinstance(each, _MEETINGS) for each in inside),
     )
 
 
@@ -111,7 +114,7 @@ def _on_a_lap(blocks: list[BasicBlock], first: int, last: int) -> list[Instructi
 
 def _matters(instruction: Instruction, deciding: set[Register], memory_decides: bool) -> bool:
     return (
-        isinstance(instruction, Exit | Barrier | Collective | ActiveMask)
+        isinstance(instruction, (Exit, *_MEETINGS))
         or (memory_decides and isinstance(instruction, Store | Atomic))
         or not deciding.isdisjoint(instruction.results)
     )

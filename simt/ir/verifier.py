@@ -95,6 +95,14 @@ def _wanted_types(each: ir.Instruction, args: Types, results: Types) -> tuple[Ty
             return (), (INT64,)
         case ir.InSpace():
             return (INT64,), (BOOL,)
+        case ir.Demand():
+            return (BOOL, INT64), ()
+        case ir.CopyGroup():
+            return (INT64,)[: len(args)], ()
+        case ir.Arrive():
+            return (INT64,) * 3, (INT64,)
+        case ir.Await():
+            return (INT64,) * 2, (BOOL,)[: len(results)]
         case ir.Branch():
             return (BOOL,), ()
         case ir.Barrier(vote=vote):

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.instructions import Indexed, Load, Locate, Register
+from simt.ir.instructions import RANK_BIT, Indexed, Load, Locate, Register, named_rank
+from simt.ir.program import Space
 from simt.ir.values import FALSE, LaneValues
 from simt.machine import shortcuts, taint
 from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
@@ -77,9 +78,22 @@ class Addressing:
         numbers, good, position = lanes.flat(group[self._buffer]), lanes.flat(good), lanes.flat(position)
         for number in np.unique(numbers[good]).tolist():
             view = self.aim(View(), wave, number)
-            part, chosen = lanes.where(self._addressable(group, view, position, good & (numbers == number)))
+            in_row, from_own_row = self._unmapped(group, wave.buffers[number], position)
+            part, chosen = lanes.where(self._addressable(group, view, in_row, good & (numbers == number)))
             if part.count:
-                yield view, self.access(wave, part, view, position.take(chosen) // self._scale), chosen
+                yield view, self.access(wave, part, view, from_own_row.take(chosen) // self._scale), chosen
+
+    def _unmapped(self, group: Group, buffer: Buffer, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Positions that may name a neighbour: as counted in its row, and from the start of the lane's own."""
+        machine, unit = group.wave.machine, self.instruction.unit
+        if buffer.space is not Space.SHARED or not machine.executable.analysis.maps:
+            return position, position
+        named, blocks = named_rank(position * unit), machine.geometry.cluster_blocks
+        is_mapped = (named > 0) & (named <= blocks)
+        in_row = position - is_mapped * (named << RANK_BIT) // unit
+        return in_row, in_row + is_mapped * (
+            named - 1 - group.lanes.flat(group.lanes.block) % blocks
+        ) * buffer.size // unit
 
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""

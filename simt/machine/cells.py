@@ -42,7 +42,8 @@ def taint(access: Access, origins: Origins) -> LaneValues:
     for position in _flag_positions(access):
         undefined = _get(access, buffer.undefined, position, buffer.grain)
         if any_of(undefined):
-            codes = origins.code(Origin(access.instruction, access.number), access.position * access.unit, undefined)
+            byte = access.position * access.unit % buffer.size
+            codes = origins.code(Origin(access.instruction, access.number), byte, undefined)
             if buffer.origins is not None:
                 stored = _get(access, buffer.origins, position, buffer.grain) * undefined
                 codes = choose(stored != 0, stored, codes)

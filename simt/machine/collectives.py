@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simt.ir.instructions import Collective, WarpCall
+from simt.ir.instructions import Collective, Matrix, WarpCall
 from simt.ir.values import FALSE, TRUE, LaneValues, uniform
+from simt.ir.warps import FULL_MASK, Exchange, Warps, exchange
 from simt.limits import WARP_SIZE
 from simt.machine import taint
 from simt.machine.events import Exchanged, Origin, Place, Trouble, Use, WarpSynced
 from simt.machine.lanes import Lanes, any_of, narrow, union
 from simt.machine.registers import DEFINED, Group
-from simt.machine.warps import FULL_MASK, Exchange, Warps, exchange
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
@@ -33,6 +33,8 @@ class Collectives:
         """Completes the collective if the group needs nobody else. If not, the group must wait."""
         wave, lanes, mask = self._wave, group.lanes, group[instruction.args[0]]
         warps = Warps.of(lanes)
+        if isinstance(instruction, Matrix):
+            return not any_of(warps.present != FULL_MASK) and self._work(group, instruction)
         if wave.registers.tainted:
             taint.report(group, instruction, Use.LANE, taint.combined(group, instruction.args[::2]))
         if mask.ndim or mask != FULL_MASK:
@@ -64,7 +66,7 @@ class Collectives:
         for pc in self.waiting:
             instruction = self._instruction(pc)
             width = self._wave.machine.executable.program.types[instruction.args[:2][-1]].itemsize
-            kinds.setdefault((instruction.call, width), []).append(pc)
+            kinds.setdefault((instruction.call, pc if isinstance(instruction, Matrix) else width), []).append(pc)
         for sites in kinds.values():
             lanes = union([self.waiting[pc] for pc in sites], self._wave.whole).listed()
             mask, warps = self._operand(sites, lanes, 0), Warps.of(lanes)
@@ -85,6 +87,8 @@ class Collectives:
 
     def _complete(self, sites: list[int], lanes: Lanes) -> None:
         wave, warps, first = self._wave, Warps.of(lanes), self._instruction(sites[0])
+        if isinstance(first, Matrix):
+            return self._complete_matrix(sites[0], lanes, first)
         mask, *operands = (self._operand(sites, lanes, number) for number in range(len(first.args)))
         done = exchange(first.call, warps, mask, operands)
         sent = taint.tidied(self._operand(sites, lanes, 1, taints=True)) if operands else DEFINED
@@ -108,6 +112,26 @@ class Collectives:
             group = Group(wave, leaving, {})
             self._deliver(group, instruction, results, source, undefined)
             wave.resume(group, pc)
+
+    def _complete_matrix(self, pc: int, lanes: Lanes, instruction: Matrix) -> None:
+        wave, waiting = self._wave, self.waiting.pop(pc).listed()
+        if any_of(short := Warps.of(lanes).present != FULL_MASK):
+            wave.machine.stop(Trouble.PART_OF_A_WARP, [wave.event(Place, lanes.where(short)[0], instruction)])
+        if lanes.count < waiting.count:
+            self.wait(pc, waiting.where(~np.isin(waiting.ids, lanes.ids))[0])
+        self._work(group := wave.registers.group(lanes), instruction)
+        wave.resume(group, pc)
+
+    def _work(self, group: Group, instruction: Matrix) -> bool:
+        warps, args = Warps.of(group.lanes), instruction.args[1:]
+        results = warps.each(instruction.work.run, [group[arg] for arg in args])
+        is_tainted = taint.tidied(taint.combined(group, args)) is not DEFINED
+        codes = warps.each(instruction.work.depend, [*map(group.taint, args)]) if is_tainted else None
+        self._announce_sync(instruction, group.lanes, group[instruction.args[0]])
+        self._deliver(group, instruction, results, None, DEFINED)
+        for register, undefined in zip(instruction.results, codes or (), strict=False):
+            group.set_taint(register, taint.tidied(undefined))
+        return True
 
     def _check_exited(self, pc: int, lanes: Lanes, mask: LaneValues, gone: LaneValues) -> None:
         """A lane in the mask may have exited, but not straight after this very call with a mask without us."""
@@ -167,7 +191,7 @@ class Collectives:
         return np.where(done.absent, self._wave.machine.origins.code(Origin(instruction), done.source), received)
 
     def _announce_sync(self, instruction: Collective, lanes: Lanes, mask: LaneValues) -> None:
-        if instruction.call is WarpCall.SYNC:
+        if instruction.call in (WarpCall.SYNC, WarpCall.MATRIX):
             self._wave.machine.tell("warp_sync", self._wave.event(WarpSynced, lanes, instruction, mask))
 
     def _deliver(

@@ -13,11 +13,12 @@ import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
+from simt.ir.arrays import NamedArray
 from simt.ir.program import Program
 from simt.ir.values import LaneValues
 from simt.machine.geometry import Geometry
 from simt.machine.lanes import Lanes
-from simt.machine.memory import Buffer, NamedArray
+from simt.machine.memory import Buffer
 
 Cause = TypeVar("Cause", bound=ir.Instruction, covariant=True)
 
@@ -69,7 +70,7 @@ class Step(Event[ir.Instruction]):
 
 @dataclass(eq=False, slots=True)
 class Access(Event[ir.Indexed]):
-    """`position` counts `unit` bytes from the start of the lane's row of the buffer, which has this `number`."""
+    """`position` counts `unit` bytes from the start of the lane's row of buffer `number`, even to a neighbour's row."""
 
     buffer: Buffer
     number: int
@@ -96,6 +97,14 @@ class WarpSynced(Event[ir.Collective]):
 class Exchanged(Event[ir.Collective]):
     results: Sequence[LaneValues]
     source: LaneValues | None  # For a shuffle, the lane of its warp that each one read.
+
+
+@dataclass(eq=False, slots=True)
+class AtGate(Event[ir.Arrive | ir.Await]):
+    """For each lane: a key for its gate in the batch, and the phase that it arrived in or has seen end."""
+
+    keys: np.ndarray
+    phases: np.ndarray
 
 
 @dataclass(eq=False, slots=True)
@@ -146,7 +155,7 @@ class UndefinedUse(Event[ir.Instruction]):
 
 @dataclass(eq=False, slots=True)
 class Place(Event[ir.Instruction]):
-    """Where some lanes stand. `mask` is the first one's, if they wait at a collective."""
+    """Where some lanes stand. `mask` is the first one's, if they wait at a collective; or what a Demand shows."""
 
     waiting: bool = True
     mask: int | None = None
@@ -160,6 +169,9 @@ class Trouble(Enum):
     MASKS_DIFFER = auto()
     COLLECTIVE_NEVER_MET = auto()
     STATE_REPEATS = auto()
+    PART_OF_A_WARP = auto()
+    PHASE_NEVER_ENDS = auto()
+    DEMAND_NOT_MET = auto()
 
 
 class Stall(NamedTuple):
@@ -203,6 +215,15 @@ class Observer:
         """Once for all the lanes that meet at a syncwarp, though they may stand at several places in the source."""
 
     def collective(self, event: Exchanged) -> None: ...
+
+    def arrived(self, event: AtGate) -> None: ...
+
+    def awaited(self, event: AtGate) -> None: ...
+
+    def copy_group(self, event: Step) -> None: ...
+
+    def exited(self, event: Event[ir.Exit]) -> None:
+        """Only in a program with gates."""
 
     def fence(self, event: Event[ir.Fence]) -> None: ...
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class Geometry:
     grid: Dim3
     block: Dim3
     shared_bytes: int = 0
+    cluster: Dim3 = (1, 1, 1)  # Blocks are numbered cluster by cluster.
 
     @cached_property
     def blocks(self) -> int:
@@ -49,10 +51,24 @@ class Geometry:
         """In one block."""
         return prod(self.block)
 
+    @cached_property
+    def cluster_blocks(self) -> int:
+        return prod(self.cluster)
+
+    def in_grid(self, block: Any) -> Any:
+        """The linear blockIdx of the block with this number."""
+        if self.cluster_blocks == self.cluster[0]:
+            return block
+        (cluster, rank), linear = divmod(block, self.cluster_blocks), 0
+        for axis, size in enumerate(self.cluster):
+            (cluster, outer), (rank, inner) = divmod(cluster, self.grid[axis] // size), divmod(rank, size)
+            linear = linear + (outer * size + inner) * prod(self.grid[:axis])
+        return linear
+
     def thread(self, number: int) -> Thread:
         """The one with this number in the grid."""
         block, thread = divmod(number, self.threads)
-        return Thread(block, thread, coordinates(block, self.grid), coordinates(thread, self.block))
+        return Thread(block, thread, coordinates(self.in_grid(block), self.grid), coordinates(thread, self.block))
 
     def resident_blocks(self, shared_bytes: int) -> int:
         """The most blocks that an H100 runs at once. One that uses many registers runs fewer."""
@@ -73,7 +89,8 @@ class Geometry:
         register, axis = name[:-2], "xyz".index(name[-1])
         sizes, number = (self.block, thread) if register in ("threadIdx", "blockDim") else (self.grid, block)
         if register.endswith("Dim"):
-            return uniform(sizes[axis], np.int32)
+            return uniform((self.cluster if register == "clusterDim" else sizes)[axis], np.int32)
+        number = self.in_grid(number) if register == "blockIdx" else number
         if sizes[axis] == 1:
             return uniform(0, np.int32)
         if sizes[axis] != prod(sizes):

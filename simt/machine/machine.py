@@ -9,13 +9,14 @@ from typing import Any, NoReturn
 import numpy as np
 
 from simt.errors import LaunchError, StepLimitError
+from simt.ir.arrays import NamedArray
 from simt.ir.instructions import Register
 from simt.ir.program import Allocation, Space, c_strides
 from simt.ir.values import LaneValues, uniform
 from simt.machine.events import Observer, Place, Progress, Setup, Stall, Trouble
 from simt.machine.geometry import Geometry
 from simt.machine.lanes import Lanes
-from simt.machine.memory import Buffer, NamedArray
+from simt.machine.memory import Buffer
 from simt.machine.schedules import Lagging, Schedule
 from simt.machine.steps import Executable
 from simt.machine.taint import Origins
@@ -141,7 +142,8 @@ class Machine:
             yield 0, blocks
             return
         memory = self._bytes_per_block(Space.SHARED) + self._bytes_per_block(Space.LOCAL) * threads
-        tallest = max(1, min(WAVE_LANES // threads, _WAVE_BYTES // max(1, memory)))
+        cluster = self.geometry.cluster_blocks  # A wave holds whole ones. Checking it takes more memory for each lane.
+        tallest = cluster * max(1, min(WAVE_LANES // threads // cluster, _WAVE_BYTES // max(1, memory)) // cluster)
         adapts = analysis.polls and not isinstance(self.schedule, Lagging)
         for first in self.schedule.order(range(0, blocks, tallest)):
             end = min(first + tallest, blocks)
@@ -150,7 +152,7 @@ class Machine:
                 if analysis.polls:
                     waiting = sum(int(np.count_nonzero(wave.alive_per_block())) for wave in self._resident)
                     height = min(height, capacity - waiting)
-                yield first, height
+                yield first, (height := height + -height % cluster)
                 first += height
 
     def _adapt(self, wave: Wave) -> None:

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from simt.ir.instructions import NOWHERE
+from simt.ir.instructions import NOWHERE, RANK_BIT
+from simt.ir.program import Space
 from simt.ir.values import LaneValues
 from simt.machine.memory import Buffer
 
 _SLACK = 1 << 16  # An address this near to an allocation is taken to have strayed from it.
 _MADE_UP, _MADE_UP_SPACING = 1 << 56, 1 << 36  # For buffers that the host never sees.
+_CLUSTER_BYTES = 64 << RANK_BIT
 
 
 class AddressSpace:
@@ -22,7 +24,8 @@ class AddressSpace:
         self._starts = np.array([*starts, 0], np.int64)
         order = self._starts.argsort()
         first = self._starts[order]
-        past = first + np.array([buffers[number].size for number in order], np.int64)
+        sizes = [_CLUSTER_BYTES if each.space is Space.SHARED else each.size for each in buffers]
+        past = first + np.array(sizes, np.int64)[order]
         # Each gap is the lower allocation's, then nobody's, then the higher one's. One past the end is still its own.
         middles = np.minimum((past[:-1] + first[1:]) // 2 + 1, first[1:])
         leaves, arrives = np.minimum(past[:-1] + _SLACK, middles), np.maximum(first[1:] - _SLACK, middles)

@@ -9,9 +9,9 @@ from itertools import chain
 
 import numpy as np
 
+from simt.ir.warps import Warps
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes, union
-from simt.machine.warps import Warps
 
 NEVER, AT_ONCE = sys.maxsize, -1
 

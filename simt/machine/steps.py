@@ -15,12 +15,12 @@ from simt.ir.arithmetic.lanewise import choose
 from simt.ir.loops import Loop
 from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
-from simt.machine import taint
+from simt.ir.warps import Warps
+from simt.machine import events, taint
 from simt.machine.addressing import Addressing
-from simt.machine.events import Event, Origin, Use
+from simt.machine.events import Event, Origin, Place, Trouble, Use
 from simt.machine.registers import Group
 from simt.machine.transfers import memory_step
-from simt.machine.warps import Warps
 
 Step = Callable[[Group], None]
 _LONGEST_STRING = 1 << 16
@@ -243,6 +243,32 @@ def _manage(instruction: ir.Manage, known: Known) -> Step:
         group[instruction.results[0]] = np.array(answers, np.int64).reshape(group.lanes.shape)
         if recycled:
             group.wave.machine.tell("recycled", heap)
+
+    return step
+
+
+@decode.register
+def _arrive(instruction: ir.Arrive, known: Known) -> Step:
+    return lambda group: group.wave.gates.count(group, instruction)  # type: ignore[union-attr]
+
+
+@decode.register
+def _copy_group(instruction: ir.CopyGroup, known: Known) -> Step:
+    def step(group: Group) -> None:
+        values = {arg: group[arg] for arg in instruction.args}
+        group.wave.machine.tell("copy_group", group.wave.event(events.Step, group.lanes, instruction, values, {}))
+
+    return step
+
+
+@decode.register
+def _demand(instruction: ir.Demand, known: Known) -> Step:
+    def step(group: Group) -> None:
+        holds, shown = (group[arg] for arg in instruction.args)
+        if not holds.all():
+            lanes, chosen = group.lanes.where(~holds)
+            place = group.wave.event(Place, lanes, instruction, False, int(group.lanes.flat(shown)[chosen[0]]))
+            group.wave.machine.stop(Trouble.DEMAND_NOT_MET, [place])
 
     return step
 

@@ -16,6 +16,7 @@ from simt.machine import taint
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
 from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
+from simt.machine.gates import Gates
 from simt.machine.lanes import Lanes, agreement, any_of, union
 from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
@@ -41,6 +42,7 @@ class Wave:
         self.code = machine.executable.code
         self.registers = Registers(self, machine.uniform, machine.coordinates(first_block, whole))
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
+        self.gates = Gates(self) if machine.executable.analysis.has_gates else None
         self.alive = whole.count
         self.checked_indices: dict[ir.Register, tuple[np.ndarray, int]] = {}  # With the highest in each.
         self.views: dict[object, Any] = {}  # What each access has worked out about its array.
@@ -65,10 +67,14 @@ class Wave:
             registers.reserve(self.code[pc].live, -lanes.count)
             self._run_group(pc, registers.group(lanes))
             self._running = None
+            if self.gates and self.gates.stirred:
+                self.gates.release()
 
     def _find_work(self) -> bool:
         """No lane is ready. Lets those that gave way try again, unless another wave should have a turn first."""
         queue, version = self._queue, self.machine.memory_version
+        if self.gates and not queue.held and self.gates.give_up():
+            return True
         # Held lanes acquire as early as they can, and so see the least; they release as late as they can.
         if queue.held and self._let_go and queue.held.horizon not in self.machine.executable.analysis.signals:
             return True
@@ -85,7 +91,7 @@ class Wave:
             return self._find_work()
         if not self.spinners.asleep:
             stalled = Trouble.COLLECTIVE_NEVER_MET if self.collectives.waiting else Trouble.DIFFERENT_BARRIERS
-            self.machine.stop(stalled, self.places())
+            self.machine.stop(Trouble.PHASE_NEVER_ENDS if self.gates and self.gates.waiting else stalled, self.places())
         self.watchdog.stuck = True
         return False
 
@@ -182,9 +188,10 @@ class Wave:
         return self.watchdog.lap(group, loop) or bool(loop.polls)
 
     def _synchronise(self, group: Group, pc: int, basic: Decoded) -> bool:
-        """Whether the group passes the barrier or collective at once."""
-        meeting = self.barriers if type(basic.end) is ir.Barrier else self.collectives
-        if meeting.arrive(group, pc, basic.end):  # type: ignore[arg-type]
+        """Whether the group passes the barrier, gate or collective at once."""
+        kind = type(basic.end)
+        meeting: Any = self.barriers if kind is ir.Barrier else self.gates if kind is ir.Await else self.collectives
+        if meeting.arrive(group, pc, basic.end):
             return True
         self._save(group, basic.live_waiting)
         self._running = None
@@ -208,6 +215,9 @@ class Wave:
         self._polls = 0
         self._exited.append(group.lanes)
         self._running = None
+        if self.gates:
+            self.gates.stirred = True
+            self.machine.tell("exited", self.event(Event, group.lanes, end))
         if self.collectives.waiting:
             self.collectives.release()
         if self.barriers.waiting:
@@ -253,6 +263,7 @@ class Wave:
     def waiting_parts(self) -> list[Lanes]:
         return [
             *self.collectives.waiting.values(),
+            *(self.gates.waiting.values() if self.gates else ()),
             *(part for parts in self.barriers.waiting.values() for part in parts),
         ]
 
@@ -265,7 +276,12 @@ class Wave:
             self.event(Place, union(parts, self.whole), self._landmark(pc), False)
             for pc, parts in sorted(moving.items())
         ]
-        return [*running, *self.collectives.places(), *self.barriers.places()]
+        return [
+            *running,
+            *self.collectives.places(),
+            *self.barriers.places(),
+            *(self.gates.places() if self.gates else ()),
+        ]
 
     def _landmark(self, pc: int) -> ir.Instruction:
         basic = self.code[pc]
@@ -273,13 +289,5 @@ class Wave:
 
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
-        del self.registers, self.barriers, self.collectives, self.watchdog
-        del (
-            self.checked_indices,
-            self.views,
-            self.spinners,
-            self._recently_split,
-            self._exited,
-            self._alive_flags,
-            self.buffers,
-        )
+        del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
+        del self.checked_indices, self.views, self._recently_split, self._exited, self._alive_flags, self.buffers

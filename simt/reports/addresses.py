@@ -1,7 +1,8 @@
 """Words for bad indices and bad pointers."""
 
 from simt.checks.checker import offending_axis
-from simt.ir.instructions import NOWHERE, Locate
+from simt.ir.instructions import NOWHERE, Locate, named_rank
+from simt.ir.program import Space
 from simt.machine.events import Access, BadAddress, BadIndex
 from simt.machine.memory import FREED
 from simt.reports.findings import AdviceKind, Finding, Kind
@@ -40,6 +41,10 @@ def outside_allocation_finding(scene: Scene, bad: BadAddress) -> Finding:
     elif bad.buffer.freed or (in_heap and bad.buffer.bytes[bad.buffer.extent + bad.byte] == FREED):
         summary, fix = f"{name} points to memory that was freed", "Free the memory only after its last use."
         why = "The memory may belong to another allocation by now, or to nobody."
+    elif setup.analysis.maps and bad.buffer.space is Space.SHARED and named_rank(bad.byte) > 0:
+        rank, blocks = named_rank(bad.byte) - 1, setup.geometry.cluster_blocks
+        summary = f"{name} is mapped to rank {rank:,}, in a cluster of {blocks} block{'s' * (blocks > 1)}"
+        fix = "Launch with a larger cluster, or keep the rank below the cluster's num_blocks()."
     elif bad.buffer.has_map:
         summary, fix = f"{name} leaves the memory that malloc or new gave", _guard("the number of elements allocated")
         why = "A GPU does not check pointers: the access lands in another thread's memory, or damages the heap."

@@ -7,7 +7,7 @@ import numpy as np
 
 from simt.checks.host import Call, HostPlace, Stream
 from simt.checks.streams.check import StreamRace, Use
-from simt.machine.memory import indices_at
+from simt.ir.arrays import indices_at
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.reports.rules import Rules
 from simt.source import Source, Span

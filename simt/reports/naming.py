@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simt.ir.arrays import NamedArray, indices_at
 from simt.ir.instructions import Atomic, Indexed, Instruction, Store
 from simt.machine.events import Event, Setup
-from simt.machine.memory import NamedArray, indices_at
 from simt.reports.findings import Site
 from simt.reports.language import Language
 
@@ -36,6 +36,8 @@ class Scene(NamedTuple):
 
 
 def verb(instruction: Instruction) -> str:
+    if isinstance(instruction, Indexed) and instruction.asynchronous:
+        return "starts a copy to" if isinstance(instruction, Store) else "starts a copy from"
     return {Store: "writes", Atomic: "atomically updates"}.get(type(instruction), "reads")
 
 

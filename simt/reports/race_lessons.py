@@ -7,6 +7,7 @@ from simt.checks.races.check import Clash
 from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import Atomic, Collective, Fence, Indexed, Instruction, Load, Store, Update, WarpCall
 from simt.ir.loops import Loop
+from simt.ir.program import Space
 from simt.limits import WARP_SIZE
 from simt.reports.flow import Flow
 from simt.reports.naming import Scene
@@ -45,8 +46,13 @@ class Teacher:
 
     def lesson(self, bug: list[Clash]) -> tuple[Clash, Lesson]:
         """The clash that shows the bug best, and the words for it."""
+        copying = [
+            clash for clash in bug if clash.first.instruction.asynchronous or clash.second.instruction.asynchronous
+        ]
+        if copying and (self._in_one_block(clash := max(copying, key=lambda each: each.in_flight)) or clash.in_flight):
+            return clash, self._beside_a_copy(clash)
         diagnoses = self._overlaid, self._broken_hand_off, self._lost_update, self._collision, self._beside_atomics
-        for diagnose in (self._narrow_scope, *diagnoses, self._across_blocks):
+        for diagnose in (self._narrow_scope, self._in_a_cluster, *diagnoses, self._across_blocks):
             for clash in bug:
                 if lesson := diagnose(clash):
                     return clash, lesson
@@ -62,6 +68,37 @@ class Teacher:
     def _barrier_could_help(self, clash: Clash) -> bool:
         """Between two runs of one instruction."""
         return self._in_one_block(clash) and clash.first.instruction in self._flow.after(clash.first.instruction)
+
+    def _beside_a_copy(self, clash: Clash) -> Lesson:
+        a, b = clash.first.instruction, clash.second.instruction
+        if clash.in_flight and a is b and clash.first.time == clash.second.time:
+            return Lesson("The copies have one target, and land in any order.", "Give each thread its own target.")
+        if clash.in_flight:
+            return Lesson(
+                "A copy goes on by itself. Until a wait covers it, not even the thread that started it can use its "
+                "target or change its source. A barrier is no such wait.",
+                f"Before {_line(b)}, wait for the copy of {_line(a)}: commit its group and wait for that, counting the "
+                f"later groups, or wait on its barrier. If another thread started it, {self._say.barrier} must follow.",
+            )
+        if a.asynchronous:
+            return Lesson(
+                "A wait for a group covers only the copies of the thread that waits.",
+                f"Call {self._say.barrier} after the wait and before {_line(b)}, {_EVERYONE}.",
+            )
+        return Lesson(
+            "The buffer is reused too soon: the copy can land while another thread still needs what was there.",
+            f"Call {self._say.barrier} {_where(Gap(a, b))}, {_EVERYONE}; in a pipeline, release the stage first.",
+        )
+
+    def _in_a_cluster(self, clash: Clash) -> Lesson | None:
+        is_shared = any(each.buffer == clash.buffer and each.space is Space.SHARED for each in self._setup.arrays)
+        if self._in_one_block(clash) or not is_shared:
+            return None
+        gap = Gap(clash.first.instruction, clash.second.instruction)
+        return Lesson(
+            f"The blocks of a cluster run at their own pace, and {self._say.barrier} orders only the threads of one.",
+            f"Have every thread of the cluster call cluster.sync() {_where(gap)}.",
+        )
 
     def _overlaid(self, clash: Clash) -> Lesson | None:
         names = {clash.first.instruction.array, clash.second.instruction.array}

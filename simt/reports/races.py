@@ -14,6 +14,8 @@ def race_findings(scene: Scene, clashes: list[Clash], same_value_stores: list[Cl
         example, (why, fix) = teacher.lesson(related)
         name, index, sites = _describe(scene, example)
         summary = f"two threads use {scene.language.subscripted(name, index)}, and nothing decides which goes first"
+        if example.first.instruction.asynchronous or example.second.instruction.asynchronous:
+            summary = f"{scene.language.subscripted(name, index)} may be used while an asynchronous copy is using it"
         lines = {line for clash in related for _, line in _lines(clash)}
         findings.append(Finding(Kind.RACE, summary, sites, why, fix, sum(c.count for c in related), name, index, lines))
     return findings

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simt.ir.instructions import Matrix
 from simt.machine.events import Place, Stall, Trouble
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.reports.naming import Scene, threads_of
+from simt.reports.teams import demand_finding
 from simt.reports.values import how_to_reach
 
 _MOST_PLACES = 6
@@ -49,6 +51,20 @@ _LESSONS = {
         "Every live lane named in the mask must call the same kind of warp function with the same mask.",
         "Move the call out of the branch, or name only the lanes that enter it: take {ballot} of the condition first.",
     ),
+    Trouble.PART_OF_A_WARP: (
+        Kind.WARP_SYNC,
+        "only part of a warp makes a matrix call",
+        "Each of the 32 lanes holds some of the matrix, so all must make the same call; otherwise a GPU may hang, or "
+        "compute with whatever the others' registers hold.",
+        "Give the block whole warps, and branch or return round the call only on what the whole warp agrees on.",
+    ),
+    Trouble.PHASE_NEVER_ENDS: (
+        Kind.BARRIER,
+        "threads wait at a barrier that never gets all the arrivals that it expects",
+        "No thread can run on, so a GPU would hang.",
+        "Check the count that the barrier was given, that every thread which it counts arrives once in each phase, on "
+        "every path, and that the wait names the right phase.",
+    ),
     Trouble.STATE_REPEATS: (
         Kind.DEADLOCK,
         "the kernel can never finish",
@@ -72,6 +88,10 @@ def kind_of_stall(stall: Stall) -> Kind:
 
 def stall_finding(scene: Scene, stall: Stall) -> Finding:
     trouble, places, started, _ = stall
+    if trouble is Trouble.DEMAND_NOT_MET:
+        return demand_finding(scene, places[0])
+    if trouble is Trouble.COLLECTIVE_NEVER_MET and any(isinstance(place.instruction, Matrix) for place in places):
+        trouble = Trouble.PART_OF_A_WARP
     kind, summary, why, fix = _LESSONS[trouble]
     if trouble is Trouble.STATE_REPEATS and scene.setup.analysis.polls:
         fix = _NEVER_SIGNALLED if started == scene.setup.geometry.blocks else f"{_NEVER_SIGNALLED} {_TOO_MANY_BLOCKS}"

@@ -11,6 +11,7 @@ from simt.reports.language import Language
 from simt.reports.launches import launch_advice
 from simt.reports.naming import Scene
 from simt.reports.races import race_findings, same_value_advice
+from simt.reports.teams import absence_findings
 from simt.reports.trouble import later_block_advice, stall_finding
 
 _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
@@ -31,7 +32,8 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
 def outcome_of(checker: Checker, language: Language) -> Outcome:
     races, same_values = checker.races(), [*checker.race_check.same_value_stores.values()]
     scene, outcome = Scene(checker.setup, language), Outcome([], [])
-    if not (races or same_values or checker.complaints or checker.hidden or checker.setup.program.widenings):
+    has_news = races or same_values or checker.race_check.absences or checker.complaints or checker.hidden
+    if not (has_news or checker.setup.program.widenings):
         return Outcome([], [*launch_advice(scene)])
     for complaint in checker.complaints:
         # A read that races with the write it wanted finds the cell unwritten. The race is the bug.
@@ -39,6 +41,7 @@ def outcome_of(checker: Checker, language: Language) -> Outcome:
         if not (complaint.origins and complaint.origins <= racing):
             finding = _explained(scene, complaint)
             (outcome.findings if isinstance(finding.kind, Kind) else outcome.advice).append(finding)
+    outcome.findings.extend(absence_findings(scene, checker.race_check.absences.values()))
     for excuse, clashes in races.items():
         outcome.findings.extend(replace(each, excuse=excuse) for each in race_findings(scene, clashes, same_values))
         outcome.findings.sort(key=_place_in_report)

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
 from simt.errors import StepLimitError
+from simt.ir.arrays import NamedArray
 from simt.ir.instructions import NOWHERE
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.geometry import Geometry
 from simt.machine.machine import Machine
-from simt.machine.memory import Buffer, NamedArray
+from simt.machine.memory import Buffer
 from simt.machine.schedules import Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses

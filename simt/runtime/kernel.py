@@ -75,7 +75,7 @@ class Kernel(ABC):
 
     def __getitem__(self, configuration: Any) -> "Launch":
         if type(configuration) is tuple and tuple(map(type, configuration)) == (int, int):  # Nearly every launch.
-            return Launch(self, plain_geometry(*configuration))
+            return self.launched(plain_geometry(*configuration))
         with at_callers_line:
             if not (isinstance(configuration, tuple) and 2 <= len(configuration) <= 4):
                 raise LaunchError("A launch must specify at least the griddim and blockdim: kernel[blocks, threads].")
@@ -83,7 +83,11 @@ class Kernel(ABC):
 
     def configure(self, griddim: Any, blockdim: Any, stream: Any = 0, sharedmem: Any = 0) -> "Launch":
         with at_callers_line:
-            return Launch(self, geometry_of(griddim, blockdim, sharedmem), stream_of(stream))
+            return self.launched(geometry_of(griddim, blockdim, sharedmem), stream_of(stream))
+
+    def launched(self, geometry: Geometry, stream: Stream = DEFAULT_STREAM) -> "Launch":
+        """A kernel may add what its declaration says of a launch."""
+        return Launch(self, geometry, stream)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from simt.ir.arrays import indices_at
 from simt.ir.instructions import NOWHERE, Indexed
 from simt.ir.program import Space, c_strides
 from simt.machine.events import Access, Setup, Step
-from simt.machine.memory import Buffer, indices_at
+from simt.machine.memory import Buffer
 from simt.tracing.steps import Array, Effect
 from simt.tracing.unseen import UnseenWrites
 

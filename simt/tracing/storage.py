@@ -206,7 +206,7 @@ class _Reader:
 def _costs(record: Json) -> Costs:
     costs = Costs(record["threads"], busiest=Tally(**record["busiest"]))
     for each in record["lines"]:
-        costs.lines[each["file"], each["line"]] = Tally(*(each[field.name] for field in fields(Tally)))
+        costs.lines[each["file"], each["line"]] = Tally(*(each.get(field.name, 0) for field in fields(Tally)))
     costs.source = {(file, line): text for file, line, text in record["source"]}
     return costs
 

@@ -70,9 +70,9 @@ def _event(site, width):
     return site.thread.block * width + site.thread.thread, site.time, site.span.line
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("count", type=int, nargs="?", default=10_000)
+def main(compare=compare, description=__doc__, count=10_000):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("count", type=int, nargs="?", default=count)
     parser.add_argument("first_seed", type=int, nargs="?", default=0)
     args, tally = parser.parse_args(), Counter()
     for seed in tqdm(range(args.first_seed, args.first_seed + args.count), mininterval=5):

@@ -29,7 +29,7 @@ class Oracle(Observer):
     def begin(self, setup):
         self.width, self.blocks = setup.geometry.threads, setup.geometry.blocks
         self.met, self.before = defaultdict(int), defaultdict(int)
-        self.events = 0
+        self.events, self.copies = 0, set()  # A copy races even with a store of the same value.
         self.fences, self.used = [], []
         self.atomics = defaultdict(list)  # By cell, in their order.
         self.touches = defaultdict(list)  # By byte, each with the value that it stores.
@@ -47,8 +47,7 @@ class Oracle(Observer):
         kind = {Store: "store", Atomic: "atomic"}.get(type(instruction), "atomic" if mark == "guess" else "load")
         for place, thread in enumerate(access.threads.tolist()):
             event = self._event(kind, thread, access.time, instruction)
-            memory = access.number, thread // self.width if access.buffer.space is Space.SHARED else None
-            start = int(lanes.flat(access.position)[place]) * access.unit
+            memory, start = self._place(access, event, int(lanes.flat(access.position)[place]) * access.unit)
             stored = lanes.flat(access.values)[place].tobytes() if kind == "store" else None
             for byte in range(instruction.dtype.itemsize):
                 self.touches[memory, start + byte].append((event, stored and stored[byte]))
@@ -56,6 +55,9 @@ class Oracle(Observer):
                 self.atomics[memory, start].append(event)
                 if mark == "used":
                     self.used.append((event, list(self.atomics[memory, start])))
+
+    def _place(self, access, event, byte):
+        return (access.number, event.thread // self.width if access.buffer.space is Space.SHARED else None), byte
 
     def _meet(self, threads):
         """Threads that have exited are among them, and bring what they knew."""
@@ -99,6 +101,8 @@ class Oracle(Observer):
         found = defaultdict(set)
         for ((buffer, _), _), touches in self.touches.items():
             for (a, a_value), (b, b_value) in combinations(touches, 2):
-                if (a.kind != b.kind or a_value != b_value) and not b.before >> a.number & 1:
+                if (
+                    a.kind != b.kind or a_value != b_value or (a.kind == "store" and a.number in self.copies)
+                ) and not b.before >> a.number & 1:
                     found[buffer].add(((a.thread, a.time, a.line), (b.thread, b.time, b.line)))
         return found

@@ -6,6 +6,7 @@ channel.
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +17,20 @@ from simt.ir.instructions import Atomic, Fence, Indexed, Load
 from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues
 from simt.limits import WARP_SIZE
-from simt.machine.events import Access, BarrierPassed, Batch, Event, WarpSynced
+from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, WarpSynced
+from simt.machine.memory import Buffer
 
 _DEVICE = -1
 Channel = tuple[int, int]  # The cell, and the block to which a threadfence_block limits it, or _DEVICE.
 
 
-def cell_key(number: Any, is_shared: Any, block: LaneValues, byte: LaneValues) -> LaneValues:
-    return (number << 52) + byte + (block << 20) * is_shared
+def cell_key(number: Any, row_bytes: Any, block: LaneValues, byte: LaneValues) -> LaneValues:
+    return (number << 52) + byte + block * row_bytes
+
+
+def row_bytes(buffer: Buffer) -> int:
+    """How far each block's part of the buffer lies from the last one's."""
+    return buffer.size * (buffer.space is Space.SHARED)
 
 
 def observes(instruction: Indexed) -> bool:
@@ -69,6 +76,8 @@ class Chains:
         self._channels: dict[Channel, Timeline] = defaultdict(Timeline)
         self._thread_releases: dict[int, list[_Release]] = defaultdict(list)
         self._block_releases: dict[int, list[_Release]] = defaultdict(list)
+        self._gates: dict[tuple[object, ...], int] = {}  # A cell for each phase. They are below -1.
+        self._seen_at_gates: dict[int, Knowledge] = defaultdict(dict)
         self._pools = [self._seen, self._known, *(pool for each in self._fenced for pool in each[1:])]
 
     def begin_batch(self, batch: Batch) -> None:
@@ -84,9 +93,7 @@ class Chains:
         batch, lanes, instruction = access.batch, access.lanes, access.instruction
         state, ids, first = self._lanes[batch], lanes.ids, batch.first_block * self._width
         byte = access.position * access.unit
-        cells = lanes.flat(
-            cell_key(access.number, access.buffer.space is Space.SHARED, batch.first_block + lanes.block, byte)
-        )
+        cells = lanes.flat(cell_key(access.number, row_bytes(access.buffer), batch.first_block + lanes.block, byte))
         releasing = state.may_release[ids] & (state.released_cell[ids] != cells)
         for lane, cell in zip(ids[releasing].tolist(), cells[releasing].tolist(), strict=True):
             self._release(first + lane, cell, access.time)
@@ -166,6 +173,33 @@ class Chains:
             told = [pool.warp_sync(named, callers, time) for pool in self._pools]
             if any(told[2:]):
                 self._renew(batch, np.array(callers) - first)
+
+    def _at_gates(self, event: AtGate) -> Iterator[tuple[int, int]]:
+        """Each thread with its phase's cell. The cell below that carries what the arrivals' own fences cover."""
+        for thread, *phase in zip(event.threads.tolist(), event.keys.tolist(), event.phases.tolist(), strict=True):
+            yield thread, self._gates.setdefault((event.batch, *phase), -2 * len(self._gates) - 2)
+
+    def arrived(self, event: AtGate, clock: Clock) -> None:
+        """An arrival releases all that the thread knows, with no fence."""
+        self._note_seen(event.batch, event.lanes.ids)
+        for (thread, cell), reach in zip(self._at_gates(event), clock.reaches(event.lanes, event.time), strict=True):
+            release = _Release(_position(event.time, thread), (cell, _DEVICE), (reach, {}))
+            self._thread_releases[thread].append(release)
+            self._block_releases[thread // self._width].append(release)
+            self._channels[release.channel].learn(release.position, merged(*self._known.of(thread)))
+            self._seen_at_gates[cell] = merged(self._seen_at_gates[cell], merged(*self._seen.of(thread)))
+            self._release(thread, cell - 1, event.time)
+
+    def awaited(self, event: AtGate) -> None:
+        time, now = event.time, _position(event.time, 0)
+        for thread, cell in self._at_gates(event):
+            self._known.learn(thread, time, {(cell, _DEVICE): now} | self._channels[cell, _DEVICE].at(now))
+            self._seen.learn(thread, time, self._seen_at_gates[cell])
+            for fenced in self._fenced:
+                if (channel := (cell - 1, _DEVICE if fenced.device_wide else thread // self._width)) in self._channels:
+                    fenced.acquired.learn(thread, time, {channel: now} | self._channels[channel].at(now))
+                    fenced.reach.learn(thread, time, {thread % self._width: 0})  # So that its atomics release.
+        self._renew(event.batch, event.lanes.ids)
 
     def _renew(self, batch: Batch, lanes: slice | np.ndarray) -> None:
         """These lanes have learned of others' fences, which their next atomics release."""

@@ -1,24 +1,27 @@
 """The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from simt.checks.races.chains import cell_key
+from simt.checks.races.chains import cell_key, row_bytes
 from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Table
+from simt.checks.races.copies import Copies
 from simt.checks.races.direct import Pairs
 from simt.checks.races.handoffs import Handoffs
 from simt.checks.races.history import History, is_for_one_block
+from simt.checks.races.neighbours import Absence, Neighbours
 from simt.checks.races.ordering import Clock, ordered
-from simt.ir.instructions import Atomic, Fence, Indexed, Load, Store
+from simt.checks.races.vectors import Learning
+from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
 from simt.ir.program import Space
 from simt.limits import MAX_BLOCK_THREADS
-from simt.machine.events import Access, BarrierPassed, Batch, Event, Observer, Setup, WarpSynced
+from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Observer, Setup, Step, WarpSynced
 from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 
@@ -41,9 +44,18 @@ class Clash:
     byte: int
     count: int
     simultaneous: bool = False  # Some were made by lanes that ran one instruction together.
+    in_flight: bool = False  # The first is an asynchronous copy for which its own thread had not yet waited.
 
 
 Clashes = dict[tuple[int, Indexed, Indexed], Clash]
+
+
+class _Teams(NamedTuple):
+    """What is followed of a batch if the kernel has gates or asynchronous copies."""
+
+    learning: Learning
+    copies: Copies
+    neighbours: Neighbours
 
 
 class RaceCheck(Observer):
@@ -51,6 +63,7 @@ class RaceCheck(Observer):
         self._leaves_out = leaves_out and cache(leaves_out)
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
+        self.absences: dict[tuple[Indexed, bool], Absence] = {}
         # For each instruction that only a hand-off put before another: its last and first such pair of threads.
         self.lucky: dict[Indexed, tuple[tuple[int, int], tuple[int, int]]] = {}
 
@@ -64,13 +77,20 @@ class RaceCheck(Observer):
         self._histories: dict[Buffer, History | None] = {}  # None for memory that is not watched.
         self._own: dict[Batch, list[Buffer]] = {}  # Its shared and local buffers among those.
         self._clocks: dict[Batch, Clock] = {}
-        self._time = 0
         self._mixes_scopes = self._geometry.blocks > 1 and any(map(is_for_one_block, setup.program.instructions()))
+        self._teams: dict[Batch, _Teams] = {}
+        self._analysis, self._time = analysis, 0
         self._guesses, self._flags = analysis.guesses, analysis.volatile_flags
         self._handoffs = Handoffs(setup.program, self._width) if analysis.has_fences else None
+        self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
     def begin_batch(self, batch: Batch) -> None:
         self._clocks[batch], self._own[batch] = Clock(batch.lanes, batch.first_block, self._time), []
+        if self._analysis.has_gates or self._analysis.has_copies:
+            learning = Learning(batch.lanes, self._width * self._geometry.cluster_blocks, self._analysis.has_gates)
+            copies = Copies(learning, self._geometry.cluster_blocks > 1)
+            self._teams[batch] = _Teams(learning, copies, Neighbours(batch, learning))
+            self._take_in_vectors(batch)
         if self._handoffs:
             self._handoffs.begin_batch(batch)
 
@@ -78,6 +98,8 @@ class RaceCheck(Observer):
         for buffer in self._own.pop(batch):
             self._close(self._histories.pop(buffer))
         del self._clocks[batch]
+        if teams := self._teams.pop(batch, None):
+            self._note_absences(teams.neighbours.end(self._analysis.polls))
         if self._handoffs:
             self._handoffs.end_batch(batch)
 
@@ -87,11 +109,14 @@ class RaceCheck(Observer):
         self._histories.clear()
 
     def watches(self, instruction: Indexed, buffer: Buffer, number: int) -> bool:
+        if self._analysis.maps and buffer.space is Space.SHARED:
+            return True
         return self._can_race(buffer, number) or (self._handoffs is not None and isinstance(instruction, Atomic))
 
     def _can_race(self, buffer: Buffer, number: int) -> bool:
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
-        kinds, is_alone = self._uses.get(number, self._anywhere), self._width == self._geometry.blocks == 1
+        kinds = self._uses.get(number, self._anywhere)
+        is_alone = self._width == self._geometry.blocks == 1 and not self._analysis.has_copies
         conflict = Store in kinds or len(kinds) > 1 or (self._mixes_scopes and Atomic in kinds)
         return buffer.space is not Space.LOCAL and conflict and not is_alone
 
@@ -108,38 +133,90 @@ class RaceCheck(Observer):
         history = histories[access.buffer] if access.buffer in histories else self._first_touch(access)
         if self._leaves_out and self._leaves_out(instruction):
             history = None
+        if self._teams:
+            self._follow(access, self._teams[access.batch], can_race=history is not None)
         if self._handoffs and instruction.volatile and isinstance(instruction, Load):
             clock = self._clocks[access.batch] = clock.renewed()
             self._handoffs.volatile_load(access)
         if self._handoffs and kind == ATOMIC:
             self._handoffs.atomic(access)
             clock = clock.renewed() if history else clock  # Logged even if it repeats: others may see just one.
-        elif history and kind == READ and not self._handoffs:
+        elif history and kind == READ and not self._any_order:
             access = _thinned(access)
         if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
             self._cut_down(history)
 
+    def _follow(self, access: Access, teams: _Teams, can_race: bool) -> None:
+        first, instruction = access.batch.first_block * self._width, access.instruction
+        for found in teams.copies.access(access) if can_race else ():
+            touches = (
+                Touch(found.copy, first + found.issuer, found.issued_at),
+                Touch(instruction, first + found.lane, access.time),
+            )
+            clash = Clash(*touches, access.number, found.byte % access.buffer.size, 0, in_flight=not found.awaited)
+            self.races.setdefault((access.number, found.copy, instruction), clash).count += found.lanes
+        if self._analysis.maps and access.buffer.space is Space.SHARED:
+            self._note_absences(teams.neighbours.access(access, self._analysis.polls))
+
+    def _note_absences(self, absences: Iterable[Absence]) -> None:
+        for new in absences:
+            old = self.absences.get(key := (new.instruction, new.has_exited))
+            self.absences[key] = old._replace(threads=old.threads + new.threads) if old else new
+
+    def _take_in_vectors(self, batch: Batch) -> None:
+        if self._analysis.has_gates:
+            self._clocks[batch] = replace(self._clocks[batch], vectors=self._teams[batch].learning.for_log)
+
+    def arrived(self, event: AtGate) -> None:
+        self._teams[event.batch].learning.arrived(event)
+        self._take_in_vectors(event.batch)
+        assert isinstance(event.instruction, Arrive)
+        if self._handoffs and event.instruction.how is not Arrival.RESET:
+            self._handoffs.arrived(event, self._clocks[event.batch])
+
+    def awaited(self, event: AtGate) -> None:
+        self._teams[event.batch].learning.awaited(event)
+        self._take_in_vectors(event.batch)
+        if self._handoffs:
+            self._handoffs.awaited(event)
+
+    def copy_group(self, event: Step) -> None:
+        if self._teams:
+            self._teams[event.batch].learning.copy_group(event)
+
+    def exited(self, event: Event[Exit]) -> None:
+        self._teams[event.batch].learning.exited_at[event.lanes.ids] = event.time
+
     def barrier(self, event: BarrierPassed) -> None:
         batch, everyone, whole_grid = event.batch, event.lanes.count == event.alive, event.instruction.whole_grid
         self._clocks[batch] = self._clocks[batch].after_barrier(event.lanes, everyone, whole_grid, event.time)
+        if teams := self._teams.get(batch):
+            teams.learning.barrier(event)
+            teams.copies.barrier(event)
+            self._take_in_vectors(batch)
         if self._handoffs:
             self._handoffs.barrier(event)
-        if everyone:  # Nothing before the barrier can race with anything after it.
+        if everyone and not self._analysis.maps:  # Nothing before the barrier can race with anything after it.
             for buffer in self._histories if whole_grid or self._geometry.blocks == 1 else self._own[batch]:
                 self._close(self._histories[buffer])
-            for history in self._histories.values() if len(self._clocks) == 1 and not self._handoffs else ():
+            for history in self._histories.values() if len(self._clocks) == 1 and not self._any_order else ():
                 if history and history.is_nearly_full:
                     self._cut_down(history, at_barrier=True)
 
     def warp_sync(self, event: WarpSynced) -> None:
         batch = event.batch
         self._clocks[batch] = self._clocks[batch].after_warp_sync(event.lanes, event.mask, event.time)
+        if self._teams:
+            self._teams[batch].learning.warp_sync(event)
+            self._take_in_vectors(batch)
         if self._handoffs:
             self._handoffs.warp_sync(event)
 
     def fence(self, event: Event[Fence]) -> None:
         assert self._handoffs
         self._time = event.time
+        if self._teams:
+            self._teams[event.batch].copies.fenced_at = event.time
         clock = self._clocks[event.batch] = self._clocks[event.batch].renewed()
         self._handoffs.fence(event, clock)
 
@@ -167,7 +244,7 @@ class RaceCheck(Observer):
         history.keep_only(relevant, at_barrier)
 
     def _examine(self, history: History, table: Table, clocks: list[Clock]) -> Runs:
-        runs, order = Runs(table, self._width, bool(self._handoffs)), self._order(history, table, clocks)
+        runs, order = Runs(table, self._width, self._any_order), self._order(history, table, clocks)
         _record(self.races, history, table, self._width, *runs.races(order))
         _record(self.same_value_stores, history, table, self._width, *runs.same_value_stores(order))
         return runs
@@ -195,7 +272,10 @@ class RaceCheck(Observer):
         assert self._handoffs
         widths = np.array([site.dtype.itemsize for site in history.sites])[earlier.site]
         byte = earlier.cell * history.grain % history.buffer.size // widths * widths
-        cells = cell_key(history.number, history.buffer.space is Space.SHARED, earlier.thread // self._width, byte)
+        rows = earlier.cell * history.grain // history.buffer.size  # The row need not be the thread's own block's.
+        cluster = self._geometry.cluster_blocks
+        block = earlier.thread // self._width // cluster * cluster + rows % cluster
+        cells = cell_key(history.number, row_bytes(history.buffer), block, byte)
         atomic_cells = np.where(earlier.kind == ATOMIC, cells, -1)
         since = min(int(earlier.time.min()), *(clock.epoch for clock in clocks))
         pairs = Pairs(earlier.thread, earlier.time, atomic_cells, later.thread, later.time)

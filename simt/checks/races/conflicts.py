@@ -47,7 +47,7 @@ class Table:
 
 
 class Runs:
-    """`width` is the size of a block. `handoffs` says whether fences and atomics may order threads."""
+    """`width` is the size of a block. `handoffs` says whether hand-offs or gates may order threads."""
 
     def __init__(self, table: Table, width: int, handoffs: bool) -> None:
         self.table, self._width, self._handoffs = table, width, handoffs

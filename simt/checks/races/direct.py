@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.checks.races.chains import cell_key, observes
+from simt.checks.races.chains import cell_key, observes, row_bytes
 from simt.checks.races.series import by_lane
 from simt.ir.instructions import Fence
 from simt.machine.events import Access, BarrierPassed, Event
@@ -196,5 +196,4 @@ def _cells(atomics: Sequence[Access], block: np.ndarray) -> np.ndarray:
         return block
     position = by_lane([each.lanes for each in atomics], [each.position for each in atomics])
     unit, number = (_repeated([getattr(each, name) for each in atomics], atomics) for name in ("unit", "number"))
-    is_shared = _repeated([each.buffer.space == "shared" for each in atomics], atomics)
-    return cell_key(number, is_shared, block, position * unit)
+    return cell_key(number, _repeated([row_bytes(each.buffer) for each in atomics], atomics), block, position * unit)

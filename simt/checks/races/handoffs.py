@@ -22,7 +22,7 @@ from simt.checks.races.direct import DirectHandoffs, Pairs
 from simt.checks.races.ordering import Clock
 from simt.ir.instructions import Fence
 from simt.ir.program import Program
-from simt.machine.events import Access, BarrierPassed, Batch, Event, WarpSynced
+from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, WarpSynced
 
 _MOST_KEPT = 1 << 23  # Lanes of events. Past this, they are folded into the chains and dropped.
 _EVENT_COST = 32  # What keeping one weighs, in lanes.
@@ -71,6 +71,12 @@ class Handoffs:
 
     def warp_sync(self, event: WarpSynced) -> None:
         self._keep(0, partial(self._chains.warp_sync, event))
+
+    def arrived(self, event: AtGate, clock: Clock) -> None:
+        self._keep(event.lanes.count, partial(self._chains.arrived, event, clock))
+
+    def awaited(self, event: AtGate) -> None:
+        self._keep(event.lanes.count, partial(self._chains.awaited, event))
 
     def _keep(self, weight: int, follow: Callable[[], None]) -> None:
         self._unfollowed.append(follow)

@@ -10,10 +10,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from simt.checks.races.vectors import Vectors
+from simt.ir.gates import by_key
 from simt.ir.values import ZERO, LaneValues, uniform
+from simt.ir.warps import FULL_MASK, Warps
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes, any_of
-from simt.machine.warps import FULL_MASK, Warps
 
 _NO_ROWS = np.zeros((1, WARP_SIZE), np.int64)
 _BLOCK, _FIRST_WARP = -1, -2
@@ -38,10 +40,12 @@ class Clock:
     warp: LaneValues = ZERO
     row: LaneValues = ZERO
     rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)
+    vectors: Vectors | None = None  # What else they know, in a kernel with gates.
 
     def renewed(self) -> "Clock":
         """The same knowledge at a later moment, which the log must not take for a repeat."""
-        return Clock(self.whole, self.first_block, self.epoch, self.grid, self.block, self.warp, self.row, self.rows)
+        known = self.grid, self.block, self.warp, self.row, self.rows, self.vectors
+        return Clock(self.whole, self.first_block, self.epoch, *known)
 
     def after_barrier(self, lanes: Lanes, everyone: bool, whole_grid: bool, time: int) -> "Clock":
         now = uniform(time)
@@ -88,7 +92,7 @@ class Clock:
 
     @property
     def same_in_all_blocks(self) -> bool:
-        return self.block.ndim < 2 and self.warp.ndim < 2 and self.row.ndim < 2
+        return self.block.ndim < 2 and self.warp.ndim < 2 and self.row.ndim < 2 and self.vectors is None
 
     def reaches(self, lanes: Lanes, now: int) -> Iterator[Reach]:
         """What each of the lanes knows of its own block."""
@@ -123,9 +127,15 @@ def ordered(
     result = (earlier == later) | (time < shared("grid"))
     result |= (same_block & (time < shared("block"))) | (same_warp & (time < shared("warp")))
     varies = np.array([bool(each.block.ndim or each.warp.ndim or each.row.ndim) for each in clocks])
-    unsure = np.flatnonzero(~result & same_block & varies[clock])
-    if unsure.size:
-        unsure = unsure[clock[unsure].argsort(kind="stable")]
-        for part in np.split(unsure, np.flatnonzero(np.diff(clock[unsure])) + 1):
-            result[part] = clocks[clock[part[0]]].knows(later[part], earlier[part], time[part])
+    for its_clock, part in _by_clock(~result & same_block & varies[clock], clock, clocks):
+        result[part] = its_clock.knows(later[part], earlier[part], time[part])
+    for its_clock, part in _by_clock(~result, clock, clocks) if clocks[0].vectors else ():
+        assert its_clock.vectors
+        first = its_clock.first_block * width
+        result[part] = its_clock.vectors.know(later[part] - first, earlier[part] - first, time[part])
     return result
+
+
+def _by_clock(unsure: np.ndarray, clock: np.ndarray, clocks: Sequence[Clock]) -> Iterator[tuple[Clock, np.ndarray]]:
+    if (pairs := unsure.nonzero()[0]).size:
+        yield from ((clocks[number], pairs[places]) for number, places in by_key(clock[pairs]))

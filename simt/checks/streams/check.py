@@ -16,9 +16,10 @@ import numpy as np
 from simt.checks.host import LAST_DEFAULT_STREAM, Call, HostObserver, Region, Stream
 from simt.checks.streams.ledger import Cells, Ledger, Mode, Work
 from simt.checks.streams.order import Clock, Order, Queue, queue_of
+from simt.ir.arrays import NamedArray
 from simt.ir.instructions import Atomic, Load, Store
 from simt.machine.events import Access, Observer, Setup
-from simt.machine.memory import Buffer, NamedArray
+from simt.machine.memory import Buffer
 
 _MODES: dict[type, Mode] = {Load: Mode.READ, Store: Mode.WRITE, Atomic: Mode.ATOMIC}
 _LEAST_READS_NOTED = 1 << 18

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.checks.host import Call, Region
-from simt.machine.memory import NamedArray
+from simt.ir.arrays import NamedArray
 
 _WIDEST_GRAIN = 16
 _MOST_NOTES = 4096

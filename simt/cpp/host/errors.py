@@ -31,6 +31,7 @@ class Code(IntEnum):
     LaunchFailure = 719
     CooperativeLaunchTooLarge = 720
     NotPermitted = 800
+    InvalidClusterSize = 912
 
 
 class Refusal(Exception):

@@ -1,9 +1,11 @@
 """Launches, a kernel's attributes, and occupancy."""
 
 import io
+import re
 from bisect import bisect_left
 from contextlib import redirect_stdout
 from enum import IntEnum
+from math import prod
 
 from simt import limits
 from simt.cpp.errors import DeviceAssertion, DeviceTrap
@@ -14,7 +16,7 @@ from simt.cpp.host.memory import Memory, Pointer
 from simt.cpp.host.streams import Streams
 from simt.cpp.host.symbols import Symbols
 from simt.cpp.kernel import CppKernel
-from simt.errors import LaunchError, UnsupportedError
+from simt.errors import LaunchError
 from simt.machine.geometry import Geometry
 from simt.reports.findings import KernelFault, Kind
 from simt.runtime.configuration import geometry_of, refuse_as_a_gpu
@@ -28,6 +30,7 @@ _ATTRIBUTE_BYTES = 72
 class FunctionAttribute(IntEnum):
     MOST_DYNAMIC_BYTES = 8
     CARVEOUT = 9
+    LARGE_CLUSTERS = 14
 
 
 class LaunchAttribute(IntEnum):
@@ -53,7 +56,9 @@ class Launches:
             kernel, max(0, limits.MAX_DYNAMIC_SHARED_BYTES - kernel.static_shared_bytes)
         )
 
-    def cudaLaunchKernel(self, stub: int, *words: int, cooperative: bool = False) -> None:
+    def cudaLaunchKernel(
+        self, stub: int, *words: int, cooperative: bool = False, cluster: tuple[int, ...] = ()
+    ) -> None:
         self.last_kernel = "a function"
         (arguments, shared_bytes, handle), kernel = words[6:], self._symbols.kernel(stub)
         self.last_kernel = kernel.name
@@ -62,7 +67,8 @@ class Launches:
         try:
             refuse_as_a_gpu(geometry, kernel.most_threads, kernel.most_dynamic_bytes)
         except LaunchError as error:
-            raise Refusal(error.message[0].lower() + error.message[1:].rstrip(".")) from None
+            raise _refusal(error) from None
+        geometry = _in_clusters(kernel, geometry, cluster)
         if cooperative and geometry.blocks > (most := _resident_blocks(kernel, geometry)):
             reason = f"its {geometry.blocks:,} blocks must all run at once, and only {most:,} fit"
             raise Refusal(reason, Code.CooperativeLaunchTooLarge)
@@ -83,14 +89,19 @@ class Launches:
         self.cudaLaunchKernel(stub, *words, cooperative=True)
 
     def cudaLaunchKernelExC(self, configuration: int, stub: int, arguments: int) -> None:
-        process, cooperative = self._context.process, False
-        *shapes, shared_bytes, stream, attributes, count = process.unpack(configuration, "6I3QI")
+        (*shapes, shared_bytes, stream), cooperative, cluster = self._configuration(configuration)
+        self.cudaLaunchKernel(stub, *shapes, arguments, shared_bytes, stream, cooperative=cooperative, cluster=cluster)
+
+    def _configuration(self, configuration: int) -> tuple[list[int], bool, tuple[int, ...]]:
+        """The grid, the block, the shared bytes and the stream; whether it is cooperative; and its cluster, if any."""
+        process, cooperative, cluster = self._context.process, False, tuple[int, ...]()
+        *words, attributes, count = process.unpack(configuration, "6I3QI")
         for number in range(count):
             which, *values = process.unpack(attributes + number * _ATTRIBUTE_BYTES, "I4x3I")
             cooperative |= which == LaunchAttribute.COOPERATIVE and bool(values[0])
-            if which == LaunchAttribute.CLUSTER and values != [1, 1, 1]:
-                raise UnsupportedError("simt leaves out clusters of blocks.")
-        self.cudaLaunchKernel(stub, *shapes, arguments, shared_bytes, stream, cooperative=cooperative)
+            if which == LaunchAttribute.CLUSTER and any(values):
+                cluster = tuple(values)
+        return words, cooperative, cluster
 
     def _arguments(self, pointers: int, kernel: CppKernel) -> list[bytes]:
         process, sizes = self._context.process, kernel.parameter_sizes
@@ -151,6 +162,8 @@ class Launches:
             if not -1 <= value <= 100:
                 raise Refusal(f"the carveout is a percentage, not {value:,}")
             self._carveouts[kernel] = value
+        elif attribute == FunctionAttribute.LARGE_CLUSTERS:
+            kernel.most_cluster_blocks = limits.MAX_NON_PORTABLE_CLUSTER_BLOCKS if value else limits.MAX_CLUSTER_BLOCKS
 
     def cudaFuncSetCacheConfig(self, stub: int) -> None:
         self._symbols.kernel(stub)
@@ -174,6 +187,26 @@ class Launches:
         sizes = range(self._dynamic_limit(kernel) + 1)
         too_many = bisect_left(sizes, True, key=lambda size: self._occupancy(kernel, threads, size) < blocks)
         self._context.put(result, "Q", max(0, too_many - 1))
+
+    def cudaOccupancyMaxPotentialClusterSize(self, result: int, stub: int, configuration: int) -> None:
+        kernel = self._symbols.kernel(stub)
+        self._context.put(result, "i", prod(kernel.cluster) if kernel.cluster else kernel.most_cluster_blocks)
+
+    def cudaOccupancyMaxActiveClusters(self, result: int, stub: int, configuration: int) -> None:
+        (words, _, cluster), kernel = self._configuration(configuration), self._symbols.kernel(stub)
+        geometry = _in_clusters(kernel, geometry_of(tuple(words[:3]), tuple(words[3:6]), words[6]), cluster)
+        self._context.put(result, "i", _resident_blocks(kernel, geometry) // geometry.cluster_blocks)
+
+
+def _refusal(error: LaunchError, *code: Code) -> Refusal:
+    return Refusal(re.sub(r"^(A|The)\b", lambda word: word[0].lower(), error.message).rstrip("."), *code)
+
+
+def _in_clusters(kernel: CppKernel, geometry: Geometry, asked: tuple[int, ...]) -> Geometry:
+    try:
+        return kernel.in_clusters(geometry, asked)
+    except LaunchError as error:
+        raise _refusal(error, Code.InvalidClusterSize) from None
 
 
 def _resident_blocks(kernel: CppKernel, geometry: Geometry) -> int:

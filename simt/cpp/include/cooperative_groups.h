@@ -1,4 +1,4 @@
-// Cooperative groups: the grid, the block, and parts of a block.
+// Cooperative groups: the grid, the cluster, the block, and parts of a block.
 #pragma once
 #include <simt/device.h>
 
@@ -47,7 +47,7 @@ __SIMT_DEVICE void meet(unsigned *counter, unsigned warps) {
 // Any group, as a function takes it that works for all.
 class thread_group {
  public:
-  enum __kind { __grid, __block, __warps, __lanes };
+  enum __kind { __grid, __cluster, __block, __warps, __lanes };
   __device__ thread_group(__kind kind, unsigned long long size, unsigned long long rank, unsigned mask = ~0u)
       : __what(kind), __size(size), __rank(rank), __mask(mask) {}
 
@@ -58,6 +58,7 @@ class thread_group {
     if (__what == __lanes) __syncwarp(__mask);
     else if (__what == __block) __syncthreads();
     else if (__what == __warps) __detail::meet(__counter, __size / warpSize);
+    else if (__what == __cluster) __cluster_barrier_arrive(), __cluster_barrier_wait();
     else __simt_barrier_grid();
   }
 
@@ -96,7 +97,41 @@ struct grid_group : __group<grid_group> {
   __device__ static unsigned long long thread_rank() {
     return block_rank() * __detail::block_size() + __detail::block_rank();
   }
+  __device__ static dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  __device__ static dim3 cluster_index() { return __clusterIdx(); }
+  __device__ static unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+  __device__ static unsigned long long cluster_rank() {
+    dim3 at = cluster_index(), sizes = dim_clusters();
+    return (1ull * at.z * sizes.y + at.y) * sizes.x + at.x;
+  }
   __device__ operator thread_group() const { return {thread_group::__grid, size(), thread_rank()}; }
+};
+
+struct cluster_group {
+  struct arrival_token {};
+  __device__ static arrival_token barrier_arrive() { return __cluster_barrier_arrive(), arrival_token{}; }
+  __device__ static void barrier_wait(arrival_token && = {}) { __cluster_barrier_wait(); }
+  __device__ static void sync() { barrier_wait(barrier_arrive()); }
+  __device__ static dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  __device__ static dim3 dim_blocks() { return __clusterDim(); }
+  __device__ static dim3 dim_threads() {
+    dim3 blocks = dim_blocks();
+    return {blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z};
+  }
+  __device__ static dim3 thread_index() {
+    dim3 at = block_index();
+    return {at.x * blockDim.x + threadIdx.x, at.y * blockDim.y + threadIdx.y, at.z * blockDim.z + threadIdx.z};
+  }
+  __device__ static unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  __device__ static unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  __device__ static unsigned num_threads() { return num_blocks() * __detail::block_size(); }
+  __device__ static unsigned size() { return num_threads(); }
+  __device__ static unsigned thread_rank() { return block_rank() * __detail::block_size() + __detail::block_rank(); }
+  __device__ static unsigned query_shared_rank(const void *address) { return __cluster_query_shared_rank(address); }
+  template <class _T> __device__ static _T *map_shared_rank(_T *address, int rank) {
+    return (_T *)__cluster_map_shared_rank((const void *)address, rank);
+  }
+  __device__ operator thread_group() const { return {thread_group::__cluster, size(), thread_rank()}; }
 };
 
 struct thread_block : __group<thread_block> {
@@ -219,6 +254,7 @@ template <unsigned _Size, class _Parent = void> struct thread_block_tile : __til
 template <unsigned _MostThreads = 1024> struct block_tile_memory {};
 
 __SIMT_DEVICE grid_group this_grid() { return {}; }
+__SIMT_DEVICE cluster_group this_cluster() { return {}; }
 __SIMT_DEVICE thread_block this_thread_block() { return {}; }
 template <unsigned _Size> __SIMT_DEVICE thread_block this_thread_block(block_tile_memory<_Size> &) { return {}; }
 __SIMT_DEVICE thread_block_tile<1> this_thread() { return thread_block_tile<1>({0, 1}); }

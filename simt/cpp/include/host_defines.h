@@ -20,6 +20,7 @@
 #endif
 #define __grid_constant__ __SIMT_QUALIFIER(grid_constant)
 #define __launch_bounds__(...) __SIMT_QUALIFIER(launch_bounds(__VA_ARGS__))
+#define __cluster_dims__(...) __SIMT_QUALIFIER(annotate("cluster", ##__VA_ARGS__))
 #define __maxnreg__(count)
 #define __forceinline__ __inline__
 #define __inline_hint__

@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-import numpy as np
-
 from simt.cpp.intrinsics.table import TYPES, pure
 from simt.ir.arithmetic import rounding
 from simt.ir.arithmetic.dtypes import FLOAT16, UINT16
@@ -14,11 +12,9 @@ from simt.ir.arithmetic.rounding import Rounding
 from simt.ir.opcodes import BFLOAT16, Op, operation, routine
 from simt.ir.values import LaneValues
 
-_HALF_NAN = np.uint16(rounding.SMALL_NAN).view(FLOAT16)
-
 
 def _to_half(mode: Rounding, x: LaneValues) -> LaneValues:
-    return patch(rounding.convert(x, FLOAT16, mode), x != x, _HALF_NAN)
+    return patch(rounding.convert(x, FLOAT16, mode), x != x, rounding.HALF_NAN)
 
 
 for _mode, _source in product(Rounding, ("f32", "f64", "i64", "u64")):

@@ -15,10 +15,10 @@ def _special(name: str, call: Call) -> Any:
     return call.b.special(name)
 
 
-_IN_PTX = {"threadIdx": "tid", "blockDim": "ntid", "blockIdx": "ctaid", "gridDim": "nctaid"}
-for _name, _axis in product(_IN_PTX, "xyz"):
+IN_PTX = {"threadIdx": "tid", "blockDim": "ntid", "blockIdx": "ctaid", "gridDim": "nctaid"}
+for _name, _axis in product(IN_PTX, "xyz"):
     intrinsic(f"__simt_{_name}_{_axis}", f"{_name}.{_axis}")(_special)
-    intrinsic(f"llvm.nvvm.read.ptx.sreg.{_IN_PTX[_name]}.{_axis}", f"{_name}.{_axis}")(_special)
+    intrinsic(f"llvm.nvvm.read.ptx.sreg.{IN_PTX[_name]}.{_axis}", f"{_name}.{_axis}")(_special)
 
 
 @intrinsic("llvm.nvvm.barrier.cta.sync.aligned.all", False)

@@ -77,6 +77,18 @@ class Unit:
         match = None if number is None else re.search(f'"{re.escape(key)}"="([^"]*)"', self._lines[number])
         return match[1] if match else ""
 
+    def annotation(self, function: str) -> tuple[int, ...] | None:
+        """The numbers that a function is annotated with, if it is."""
+        line = (
+            self._lines[self.variables["llvm.global.annotations"]]
+            if "llvm.global.annotations" in self.variables
+            else ""
+        )
+        match = re.search(rf'ptr @"?{re.escape(function)}"?, ptr [^{{}}]*, ptr (?:null|@([\w.]+)) }}', line)
+        if match is None:
+            return None
+        return tuple(map(int, re.findall(r"i\d+ (\d+)", self._lines[self.variables[match[1]]]))) if match[1] else ()
+
     def mentioned(self) -> set[str]:
         """The globals that are named other than to define or call them: those whose address may be kept."""
         return {

@@ -11,6 +11,7 @@ from simt.cpp.lowering.emitter import Emitter
 from simt.cpp.lowering.pointers import Pointers, described
 from simt.cpp.lowering.values import Choice, Pointer, Scalar, Value, Variable, size_of
 from simt.cpp.lowering.variables import Variables
+from simt.cpp.lowering.window import Window
 from simt.cpp.symbols import DeviceVariable, Linker
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, UINT8, unsigned
@@ -26,6 +27,7 @@ class Memory:
         self.b = b
         self.pointers = Pointers(b, linker)
         self.variables = Variables(self.pointers)
+        self.window = Window(self.pointers)
 
     def load(self, pointer: Pointer, type_: Type, **fields: Any) -> Value:
         b = self.b

@@ -20,6 +20,7 @@ from simt.ir.values import LaneFunction, LaneValues, uniform
 
 SMALL_NAN = 0x7FFF  # The bits of the only NaN that a GPU makes in a 16-bit float.
 _BFLOAT16_OVERFLOW = 2.0**128 - 2.0**119
+HALF_NAN = np.uint16(SMALL_NAN).view(np.float16)
 
 
 class Rounding(StrEnum):

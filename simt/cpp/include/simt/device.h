@@ -9,6 +9,7 @@
 #include <simt/traits.h>
 
 #include <simt/atomics.h>
+#include <simt/clusters.h>
 #include <simt/libc.h>
 #include <simt/math.h>
 #include <simt/memory.h>

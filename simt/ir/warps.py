@@ -3,22 +3,23 @@
 Masks are int64 here. Everything works along the last axis, so a rectangle's blocks share one layout.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simt.ir.instructions import WarpCall
 from simt.ir.values import FALSE, TRUE, LaneValues, uniform
 from simt.limits import WARP_SIZE
-from simt.machine.lanes import Lanes, any_of
 
 FULL_MASK = (1 << WARP_SIZE) - 1
 
 
 class Warps:
-    def __init__(self, lanes: Lanes) -> None:
+    """Of any lanes that have a `block` and a `thread` each, a `shape`, and the `width` of a block."""
+
+    def __init__(self, lanes: Any) -> None:
         self.lane = lanes.thread % WARP_SIZE
         self.bit = 1 << self.lane
         self.number = lanes.thread // WARP_SIZE  # In the wave, or in the block for a rectangle.
@@ -31,11 +32,11 @@ class Warps:
         self.count = self._starts.size
         self.present = self.ballot(TRUE)
         self.existing = (1 << np.minimum(lanes.width - (lanes.thread - self.lane), WARP_SIZE)) - 1
-        self.complete = not any_of(self.present != self.existing)
+        self.complete = not np.count_nonzero(self.present != self.existing)
         self.routes: dict[tuple[WarpCall, int], tuple[np.ndarray, np.ndarray, LaneValues]] = {}
 
     @staticmethod
-    def of(lanes: Lanes) -> "Warps":
+    def of(lanes: Any) -> "Warps":
         if "warps" not in lanes.__dict__:
             lanes.__dict__["warps"] = Warps(lanes)
         return lanes.__dict__["warps"]
@@ -49,6 +50,11 @@ class Warps:
     def reduce(self, ufunc: np.ufunc, values: LaneValues) -> np.ndarray:
         """Gives each lane the reduction over its warp."""
         return ufunc.reduceat(self.spread(values), self._starts, axis=-1).take(self._rank, axis=-1)
+
+    def each(self, work: Callable[..., list[np.ndarray]], operands: Sequence[LaneValues]) -> list[np.ndarray]:
+        """Runs work that takes and gives a row for each warp. The warps must be full."""
+        spread = np.broadcast_arrays(*map(self.spread, operands))
+        return [result.reshape(spread[0].shape) for result in work([each.reshape(-1, WARP_SIZE) for each in spread])]
 
     def ballot(self, flags: LaneValues) -> np.ndarray:
         return self.reduce(np.bitwise_or, self.bit * flags)
@@ -140,7 +146,7 @@ REDUCTIONS: dict[WarpCall, np.ufunc] = {
 
 
 def _reduce(ufunc: np.ufunc, warps: Warps, mask: LaneValues, values: LaneValues) -> LaneValues:
-    if not any_of(warps.present & ~mask):
+    if not np.count_nonzero(warps.present & ~mask):
         return warps.reduce(ufunc, values).astype(values.dtype)
     total, others = values, warps.present & mask & ~warps.bit
     for lane in range(WARP_SIZE):
@@ -154,7 +160,7 @@ def _shuffle(call: WarpCall, warps: Warps, mask: LaneValues, values: LaneValues,
     if route is None:
         source = _SOURCES[call](warps.lane, operand & (WARP_SIZE - 1))
         absent = (warps.present & mask) >> source & 1 == 0
-        route = source, warps.place_of(source), absent if any_of(absent) else FALSE
+        route = source, warps.place_of(source), absent if np.count_nonzero(absent) else FALSE
         if key:
             warps.routes[key] = route
     source, places, absent = route

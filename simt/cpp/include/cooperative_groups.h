@@ -47,7 +47,7 @@ __SIMT_DEVICE void meet(unsigned *counter, unsigned warps) {
 // Any group, as a function takes it that works for all.
 class thread_group {
  public:
-  enum __kind { __grid, __cluster, __block, __warps, __lanes };
+  enum __kind { __whole_grid, __cluster, __whole_block, __warps, __lanes };
   __device__ thread_group(__kind kind, unsigned long long size, unsigned long long rank, unsigned mask = ~0u)
       : __what(kind), __size(size), __rank(rank), __mask(mask) {}
 
@@ -56,7 +56,7 @@ class thread_group {
   __device__ unsigned long long thread_rank() const { return __rank; }
   __device__ void sync() const {
     if (__what == __lanes) __syncwarp(__mask);
-    else if (__what == __block) __syncthreads();
+    else if (__what == __whole_block) __syncthreads();
     else if (__what == __warps) __detail::meet(__counter, __size / warpSize);
     else if (__what == __cluster) __cluster_barrier_arrive(), __cluster_barrier_wait();
     else __simt_barrier_grid();
@@ -104,7 +104,7 @@ struct grid_group : __group<grid_group> {
     dim3 at = cluster_index(), sizes = dim_clusters();
     return (1ull * at.z * sizes.y + at.y) * sizes.x + at.x;
   }
-  __device__ operator thread_group() const { return {thread_group::__grid, size(), thread_rank()}; }
+  __device__ operator thread_group() const { return {thread_group::__whole_grid, size(), thread_rank()}; }
 };
 
 struct cluster_group {
@@ -143,7 +143,7 @@ struct thread_block : __group<thread_block> {
   __device__ static dim3 thread_index() { return threadIdx; }
   __device__ static dim3 dim_threads() { return blockDim; }
   __device__ static dim3 group_dim() { return blockDim; }
-  __device__ operator thread_group() const { return {thread_group::__block, size(), thread_rank()}; }
+  __device__ operator thread_group() const { return {thread_group::__whole_block, size(), thread_rank()}; }
 };
 
 // Some lanes of one warp. `_Group` has __mask(), and __ranked(), which turns a set of lanes into a set of ranks.

@@ -10,10 +10,10 @@ import numpy as np
 
 from tests.cpp.card.expressions import FLOATS, INTEGERS, SIGNED, UNSIGNED, Expressions
 from tests.cpp.card.trials import Batch, Trial
+from tests.generated.generator import draw_value
 
 KERNELS, BATCH, STATEMENTS = 2000, 50, 8
 GEOMETRIES = ((1, 32), (1, 96), (2, 64), (2, 48), (3, 16), (2, 80))  # Blocks and threads, with half warps.
-SPECIAL_FLOATS = (0.0, -0.0, np.inf, -np.inf, np.nan, 1e-40, 3e38, 0.5, -1.0)
 TYPES = INTEGERS | FLOATS
 
 PREAMBLE = """\
@@ -217,13 +217,6 @@ class Statements(Expressions):
                 f"({tile}, unsigned({self.integer(1)}));"
             ],
         )
-
-
-def draw_value(rng, dtype):
-    if np.dtype(dtype).kind == "f":
-        return rng.choice(SPECIAL_FLOATS) if rng.random() < 0.08 else rng.uniform(-200, 200)
-    low, high = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
-    return rng.choice((rng.randint(low, high), rng.randint(max(low, -9), 9), rng.choice((low, high, 0, 1))))
 
 
 def generated(seed):

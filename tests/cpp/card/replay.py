@@ -23,6 +23,9 @@ from tests.cpp.card.trials import on_gpu, on_simulator
 
 RECORDING = Path(__file__).with_name("recorded.json")
 GENERATED = range(0, generator.KERNELS, generator.BATCH)
+# nvcc 13.0 gets these wrong, so their recordings must differ. In 340 it takes a negative __mul24 for unsigned. In the
+# others it drops a store to global memory through a pointer that may also lead to a local array.
+MISCOMPILED = {f"generated_{seed}" for seed in (312, 340, 910, 1133, 1267, 1760)}
 # Functions with a larger error: relative to the result, or to a floor where it is an absolute one.
 LOOSER = {
     r"lgamma": (None, 2),
@@ -96,8 +99,8 @@ def main():
         found = differing(results, recording)
         print(f"{len(results) - len(found)} of {len(results)} kernels agree with a recording of the {recording}")
         for name, status in found.items():
-            print(f"{status}: {name}")
-        raise SystemExit(bool(found))
+            print(f"{status}: {name}{', which nvcc miscompiles' * (name in MISCOMPILED)}")
+        raise SystemExit(found.keys() != MISCOMPILED)
 
 
 if __name__ == "__main__":

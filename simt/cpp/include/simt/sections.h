@@ -10,7 +10,7 @@
 
 // clang registers a file's kernels after its globals' constructors have run, but those may launch them. This lists
 // the function that does it, or null if the file has none, so that the layer can call it first.
-#if defined(__CUDA__) && !defined(__CUDA_ARCH__) && defined(__ELF__)
+#if defined(__CUDA__) && !defined(__CUDA_ARCH__) && defined(__linux__)
 __asm__(".weakref __simt_registrar, __cuda_module_ctor\n"
         ".pushsection simt_registrars, \"awR\"\n.balign 8\n.quad __simt_registrar\n.popsection");
 #endif

@@ -1,5 +1,6 @@
 """Facts about a program that hold on every path: live registers, loops, and which memory it may touch."""
 
+from collections import defaultdict
 from functools import cached_property
 
 from simt.ir.dataflow import inputs_by_register, live_registers, reaching
@@ -25,7 +26,7 @@ from simt.ir.instructions import (
 )
 from simt.ir.loops import find_loops
 from simt.ir.opcodes import Op
-from simt.ir.program import Program
+from simt.ir.program import Program, Space
 
 
 class Analysis:
@@ -105,12 +106,26 @@ class Analysis:
         return {*waits, *(each for each in stores if not flags.isdisjoint(self.targets[each]))}
 
     @cached_property
+    def _same_bits(self) -> dict[Register, list[Register]]:
+        """Like `_copies`, but a value may also be packed into a wider word, or wait in local memory."""
+        sources = defaultdict(list, {register: list(inputs) for register, inputs in self._copies.items()})
+        local = {each.register for each in self.program.allocations if each.space is Space.LOCAL}
+        for each in self._instructions:
+            if isinstance(each, Compute) and each.operation.op in (Op.OR, Op.SHIFT_LEFT):
+                sources[each.results[0]] += each.args if each.operation.op is Op.OR else each.args[:1]
+            elif isinstance(each, Load) and each.args[0] in local:
+                sources[each.results[0]].append(each.args[0])
+            elif isinstance(each, Store) and each.args[0] in local:
+                sources[each.args[0]] += each.operands
+        return sources
+
+    @cached_property
     def guesses(self) -> set[Instruction]:
         """Loads whose value a compare-and-swap on the same array goes on to verify. A stale value does no harm."""
         guesses: set[Instruction] = set()
         for swap in self._instructions:
             if isinstance(swap, Atomic) and swap.update is Update.CAS:
-                expected = reaching(self._copies, swap.operands[:1])
+                expected = reaching(self._same_bits, swap.operands[:1])
                 guesses.update(
                     each
                     for each in self._instructions

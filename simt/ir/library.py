@@ -266,8 +266,9 @@ def _integer() -> Entries:
 
 
 def _operations(name: str, entry: _Entry) -> tuple[Operation, ...]:
+    op = Op.BITCAST if "_as_" in name else Op.LIBRARY
     return tuple(
-        Operation(Op.LIBRARY, entry.params, result, function, name, result.kind != "f" or bool(_EXACT.fullmatch(name)))
+        Operation(op, entry.params, result, function, name, result.kind != "f" or bool(_EXACT.fullmatch(name)))
         for result, function in zip(entry.results, entry.functions, strict=True)
     )
 

@@ -52,7 +52,7 @@ class Teacher:
         if copying and (self._in_one_block(clash := max(copying, key=lambda each: each.in_flight)) or clash.in_flight):
             return clash, self._beside_a_copy(clash)
         diagnoses = self._overlaid, self._broken_hand_off, self._lost_update, self._collision, self._beside_atomics
-        for diagnose in (self._narrow_scope, self._in_a_cluster, *diagnoses, self._across_blocks):
+        for diagnose in (self._narrow_scope, self._in_a_cluster, *diagnoses, self._across_blocks, self._volatile_warp):
             for clash in bug:
                 if lesson := diagnose(clash):
                     return clash, lesson
@@ -218,13 +218,26 @@ class Teacher:
             f"Write to a separate array, or split the work into two launches, or use {self._say.grid_barrier}.",
         )
 
+    def _volatile_warp(self, clash: Clash) -> Lesson | None:
+        a, b = clash.first.instruction, clash.second.instruction
+        if not (a.volatile and b.volatile and self._in_one_warp(clash)):
+            return None
+        return Lesson(
+            "`volatile` was enough while a warp's lanes ran in lockstep. Since Volta they need not.",
+            f"In each step, read into a variable, call {self._say.warp_barrier}, write, and call it again; or pass the "
+            f"values by shuffles. If several warps take part, call {self._say.barrier} instead.",
+        )
+
+    def _in_one_warp(self, clash: Clash) -> bool:
+        return len({touch.thread % self._width // WARP_SIZE for touch in (clash.first, clash.second)}) == 1
+
     def _spins_on(self, loop: Loop, load: Instruction) -> bool:
         inside = [each for block in self._setup.program.code[loop.first : loop.last + 1] for each in block]
         only_reads = not any(isinstance(each, Store | Atomic) for each in inside)
         return loop.reads_memory and not loop.counted and only_reads and load in inside
 
     def _why_in_a_block(self, clash: Clash) -> str:
-        if len({touch.thread % self._width // WARP_SIZE for touch in (clash.first, clash.second)}) == 1:
+        if self._in_one_warp(clash):
             return "The lanes of a warp need not run in lockstep, so either access can come first."
         if any(each.call is WarpCall.SYNC for each in self._flow.all(Collective)):
             return f"Warps run at their own pace, and {self._say.warp_barrier} orders only the lanes of one warp."

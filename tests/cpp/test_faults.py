@@ -130,3 +130,13 @@ def test_error(name):
     _, kind, message = ERRORS[name]
     with pytest.raises(kind, match=message):
         launch(name)
+
+
+def test_a_volatile_warp_reduction_is_told_of_syncwarp():
+    module = simt.cpp("""
+    __global__ void fold(int *a) {
+      volatile int *cells = a;
+      for (int distance = 16; distance; distance /= 2) cells[threadIdx.x] += cells[threadIdx.x + distance];
+    }""")
+    [race] = module.fold[1, 32].run([np.ones(64, np.int32)]).findings
+    assert "volatile" in race.why and "__syncwarp()" in race.fix

@@ -27,7 +27,9 @@ _LEFT_OUT = ("ElementwiseKernel", "ReductionKernel", "fuse", "vectorize")
 
 
 class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
-    """No subclass of NumPy's, since libraries tell the two apart."""
+    """No subclass of NumPy's, since libraries tell the two apart: by class, or by its module's name."""
+
+    __module__ = "cupy"
 
     def __init__(self, shape: Any, dtype: Any = float, order: str = "C") -> None:
         made = _uploaded(np.asarray(poison(shape, dtype), order="F" if order == "F" else "C"), written=False)
@@ -185,7 +187,7 @@ class RawKernel(FailsByName):
         with at_callers_line:
             kernel = self._kernel
             kernel.most_dynamic_bytes = self.max_dynamic_shared_size_bytes
-            given = [*map(_parameter_bytes, kernel.signature, args), *args[len(kernel.signature) :]]
+            given = map(_parameter_bytes, kernel.signature, args)  # The driver does not look at any more.
             kernel[tuple(map(int, grid)), tuple(map(int, block)), 0, int(shared_mem)](*given)
 
 
@@ -248,7 +250,9 @@ def _modules() -> list[ModuleType]:
     )
     Stream.null = Stream()  # type: ignore[attr-defined]
     streams = {"Stream": Stream, "ExternalStream": Stream, "get_current_stream": Stream}
+    tricks = _module("cupy.lib.stride_tricks", np.lib.stride_tricks)
     parts = {
+        "lib": _module("cupy.lib", stride_tricks=tricks),
         "cuda": _module("cupy.cuda", runtime=runtime, Device=Device, is_available=lambda: True, **streams),
         **{name: _module(f"cupy.{name}", getattr(np, name)) for name in ("fft", "linalg", "random", "testing")},
     }
@@ -258,6 +262,7 @@ def _modules() -> list[ModuleType]:
         "__version__": "13.0.0+simt",
         "asarray": lambda a, dtype=None, order=None, **options: array(a, dtype, None, order=order or "K"),
         "empty": ndarray,
+        "float_": np.float64,
         "empty_like": lambda a, dtype=None, shape=None: ndarray(a.shape if shape is None else shape, dtype or a.dtype),
         "get_array_module": lambda *args: cupy if any(isinstance(arg, ndarray) for arg in args) else np,
         "is_available": lambda: True,
@@ -265,7 +270,7 @@ def _modules() -> list[ModuleType]:
         "get_default_memory_pool": lambda: SimpleNamespace(free_all_blocks=lambda: None),
     }
     cupy: ModuleType = _module("cupy", np, **parts, **own)
-    return [cupy, runtime, *parts.values()]
+    return [cupy, runtime, tricks, *parts.values()]
 
 
 @contextmanager

@@ -145,5 +145,9 @@ class CheckedSession:
             show.line(f"checked {counted(total.launches, 'launch', 'es')}")
         else:
             show.line("warning: no kernel was launched, so nothing was checked. Were the GPU tests skipped?", red=True)
+        if total.of(Fate.FAILED):
+            show.line(
+                "to let a known fault through, give --simt-ignore KIND:KERNEL or write `simt: ignore[KIND]` by it"
+            )
         for line in total.on_rules(self.launcher.settings.ignore):
             show.line(line)

@@ -103,5 +103,7 @@ def type_of(value: Any) -> Type:
 def _refusal(value: Any) -> str:
     if isinstance(value, int):
         return f"{value} does not fit in 64 bits."
+    if hasattr(value, "cuda"):
+        return f"this {type(value).__name__} is on the CPU, which a kernel cannot reach. Move it with .cuda()."
     hint = " Convert it with np.array()." if isinstance(value, list | range) else ""
     return f"a kernel takes arrays, numbers and tuples of them, not {type(value).__name__}.{hint}"

@@ -30,7 +30,10 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
 
 
 def outcome_of(checker: Checker, language: Language) -> Outcome:
-    races, same_values = checker.races(), [*checker.race_check.same_value_stores.values()]
+    races, same_values = (
+        checker.races() if checker.race_check.races else {},
+        [*checker.race_check.same_value_stores.values()],
+    )
     scene, outcome = Scene(checker.setup, language), Outcome([], [])
     has_news = races or same_values or checker.race_check.absences or checker.complaints or checker.hidden
     if not (has_news or checker.setup.program.widenings):

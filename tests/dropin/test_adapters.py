@@ -40,6 +40,7 @@ def test_a_cupy_array_and_its_views_reach_a_kernel_in_place(cp):
     double[1, 2](a[:, 1])
     assert cp.asnumpy(a).tolist() == [[0, 2, 2], [3, 8, 5]] and host[0, 1] == 1
     assert isinstance(total := (cp.sqrt(a * a) + 1).sum(), cp.ndarray) and float(total) == 26
+    assert isinstance(cp.random.default_rng(0).random(2), cp.ndarray)
     assert cp.asarray(cuda.as_cuda_array(a)).data.ptr == a.data.ptr
 
 
@@ -70,7 +71,7 @@ def test_raw_kernels_are_checked(cp):
 
 
 TORCH = """
-import pytest, torch
+import copy, pytest, torch
 from numba import cuda
 
 @cuda.jit
@@ -111,7 +112,13 @@ layer(table).sum().backward()
 torch.optim.Adam(layer.parameters()).step()
 assert layer.weight.grad.is_cuda and not layer.cpu().weight.is_cuda
 
-with pytest.raises(TypeError, match="argument a: this tensor is on the CPU"):
+made = [table.new_tensor([1]), copy.deepcopy(table), torch.ones(1).type(table.type()), torch.ones(1).to(0)]
+made += [torch.rand(1, device="cuda", generator=torch.Generator("cuda")), torch.as_tensor(column, device="cuda")]
+torch.save(x, "x.pt")
+made += [torch.load("x.pt", map_location="cuda")]
+assert all(each.is_cuda for each in made) and not table.type(torch.FloatTensor).is_cuda
+
+with pytest.raises(TypeError, match="argument a: this Tensor is on the CPU"):
     product(torch.ones(3).cuda(), x.cuda()), multiply[1, 2](table[0], torch.ones(2), table[0])
 with pytest.raises(TypeError, match="Use Tensor.cpu"):
     table.numpy()

@@ -118,6 +118,8 @@ def _plain(value: Any, arrays: list[ndarray]) -> Any:
 def _wrapped(value: Any, arrays: Sequence[ndarray]) -> Any:
     if isinstance(value, list | tuple):
         return getattr(type(value), "_make", type(value))(_wrapped(each, arrays) for each in value)
+    if isinstance(value, np.random.Generator | np.random.RandomState):
+        return _module(f"cupy.random.{type(value).__name__}", value)
     if not isinstance(value, np.ndarray | np.generic):
         return value
     for each in arrays:
@@ -235,7 +237,7 @@ def _module(name: str, like: Any = None, **own: Any) -> ModuleType:
     def find(member: str) -> Any:
         if member[0] == "_" or not hasattr(like, member) or isinstance(value := getattr(like, member), ModuleType):
             return missing_from(name)(member)
-        if isinstance(value, type | np.ufunc) or not callable(value):
+        if (isinstance(value, type | np.ufunc) and value is not np.random.RandomState) or not callable(value):
             return value
         return lambda *args, **keywords: _through(value, *args, **keywords)
 
@@ -261,6 +263,7 @@ def _modules() -> list[ModuleType]:
         **{name: LeftOut(f"cupy.{name}", "simt's adapter runs only raw kernels") for name in _LEFT_OUT},
         "__version__": "13.0.0+simt",
         "asarray": lambda a, dtype=None, order=None, **options: array(a, dtype, None, order=order or "K"),
+        "from_dlpack": lambda a: array(a, copy=None),
         "empty": ndarray,
         "float_": np.float64,
         "empty_like": lambda a, dtype=None, shape=None: ndarray(a.shape if shape is None else shape, dtype or a.dtype),

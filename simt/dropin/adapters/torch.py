@@ -22,7 +22,7 @@ from simt import limits
 from simt.cuda.cudadrv.devices import Device, get_context
 from simt.errors import ArgumentError
 from simt.python.host import streams
-from simt.python.host.device_array import DeviceNDArray
+from simt.python.host.device_array import DeviceNDArray, device_view
 from simt.python.host.left_out import FailsByName, LeftOut
 from simt.runtime.callers import at_callers_line
 from simt.runtime.device import DEFAULT_STREAM, DEVICE, DevicePointer
@@ -68,9 +68,9 @@ def _memory_of(tensor: torch.Tensor) -> DevicePointer:
         return DevicePointer(buffer, int(tensor.storage_offset()) * tensor.element_size())
 
 
-def _on_device(tensor: torch.Tensor) -> DeviceNDArray:
+def _on_device(tensor: torch.Tensor) -> DeviceNDArray | None:
     if not _is_on_gpu(tensor):
-        raise ArgumentError("this tensor is on the CPU, which a kernel cannot reach. Move it with .cuda().")
+        return None
     if tensor.requires_grad:
         raise ArgumentError("a tensor that requires grad cannot be given to a kernel. Pass its .detach().")
     name = str(tensor.dtype).removeprefix("torch.")
@@ -80,10 +80,10 @@ def _on_device(tensor: torch.Tensor) -> DeviceNDArray:
 
 
 def _array_interface(tensor: torch.Tensor) -> dict[str, Any]:
-    if not _is_on_gpu(tensor):
-        raise AttributeError("Can't get __cuda_array_interface__ on a tensor that is on the CPU.")
     with at_callers_line:
-        return _on_device(tensor).__cuda_array_interface__
+        if (array := _on_device(tensor)) is None:
+            raise AttributeError("Can't get __cuda_array_interface__ on a tensor that is on the CPU.")
+        return array.__cuda_array_interface__
 
 
 class _Move(torch.autograd.Function):
@@ -133,9 +133,8 @@ class _Calls(TorchFunctionMode):
             return _moved(args[0], name == "cuda" and _names_gpu([*args[1:], keywords.get("device")][0] or 0))
         if name in ("to", "type_as"):
             return _converted(*args, **keywords)
-        if name == "type" and "cuda" in str(wanted := [*args[1:], keywords.get("dtype")][0]):
-            plain = getattr(wanted, "on_cpu", None) or str(wanted).replace("cuda.", "")
-            return _moved(args[0].type(plain), True)
+        if name == "type":
+            return _retyped(*args, **keywords)
         if on_gpu and name in ("numpy", "__array__"):
             with at_callers_line:
                 raise ArgumentError("can't convert cuda:0 device type tensor to numpy. Use Tensor.cpu() first.")
@@ -145,10 +144,13 @@ class _Calls(TorchFunctionMode):
             _memory_of(args[0])
         if on_gpu and name in ("item", "tolist", "__bool__", "__float__", "__int__"):
             DEVICE.synchronize(DEFAULT_STREAM)
+        if name in ("as_tensor", "asarray", "tensor") and args and not isinstance(args[0], torch.Tensor):
+            args = (_shared(args[0]), *args[1:])
         if keywords.pop("pin_memory", None) is None and name == "pin_memory":
             return args[0]
         if keywords.get("device") is None or name in ("device", "_parse_to"):
-            return func(*args, **keywords)
+            is_new = on_gpu and name.startswith(("new", "__deepcopy__"))  # Made with no operation on the tensor.
+            return _placed(func(*args, **keywords), True) if is_new else func(*args, **keywords)
         to_gpu = _names_gpu(keywords["device"])
         result = func(*args, **keywords | {"device": _CPU} if to_gpu else keywords)
         if name in ("as_tensor", "asarray"):  # These may give the very memory that they were given.
@@ -156,14 +158,32 @@ class _Calls(TorchFunctionMode):
         return _placed(result, to_gpu)
 
 
+def _shared(value: Any) -> Any:
+    """A tensor over another library's device array. Its writes are not seen, so the memory counts as defined."""
+    if (view := device_view(value)) is None:
+        return value
+    view.buffer.undefined = view.buffer.origins = None
+    return _placed(torch.from_numpy(view.window()), True)
+
+
 def _converted(tensor: torch.Tensor, *args: Any, **keywords: Any) -> torch.Tensor:
     copy, like = keywords.pop("copy", False), [*args, keywords.get("other")][0]
+    args = (torch.device("cuda", like), *args[1:]) if type(like) is int else args
     device, dtype, _, layout = torch._C._nn._parse_to(*args, **keywords)
     converted = tensor.to(dtype=dtype, copy=copy, memory_format=layout or torch.preserve_format)
     if device is None:
         return converted
     to_gpu = _is_on_gpu(like) or _names_gpu(device)
     return _moved(converted, to_gpu) if to_gpu or device == _CPU else converted.to(device)
+
+
+def _retyped(tensor: torch.Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
+    if dtype is None:
+        return tensor.type().replace("torch.", "torch.cuda." if _is_on_gpu(tensor) else "torch.")
+    if isinstance(dtype, torch.dtype):
+        return tensor.type(dtype)
+    plain = dtype.replace("cuda.", "") if isinstance(dtype, str) else getattr(dtype, "on_cpu", dtype)
+    return _moved(tensor.type(plain), plain != dtype)
 
 
 class _TypedTensor(type):
@@ -178,6 +198,14 @@ class _TypedTensor(type):
         return _is_on_gpu(tensor) and isinstance(tensor, cls.on_cpu)
 
 
+class _CpuGenerator(type):
+    def __call__(cls, device: Any = None) -> Any:
+        return torch._C.Generator()
+
+    def __instancecheck__(cls, generator: Any) -> bool:
+        return isinstance(generator, torch._C.Generator)
+
+
 class _Stream(FailsByName):
     cuda_stream, device = 0, _GPU
     synchronize = staticmethod(partial(DEVICE.synchronize, DEFAULT_STREAM))
@@ -189,6 +217,14 @@ class _Event(streams.Event):
 
     def record(self, stream: Any = 0) -> None:
         super().record()
+
+
+def _restored(storage: Any, location: str) -> Any:
+    """For `torch.load`."""
+    if location.startswith("cuda"):
+        storage.simt_buffer = None
+        return storage
+    return None
 
 
 def _answering(answer: Any) -> Callable[..., Any]:
@@ -209,8 +245,7 @@ def _cuda_module() -> dict[str, Any]:
         "get_device_properties": SimpleNamespace(**card, multi_processor_count=limits.MULTIPROCESSORS),
         "mem_get_info": (limits.MEMORY_BYTES, limits.MEMORY_BYTES),
         "is_current_stream_capturing": False,
-        **dict.fromkeys(("device", "device_of", "stream"), nullcontext()),
-        **dict.fromkeys(("init", "empty_cache")),
+        **dict.fromkeys(("init", "empty_cache", "reset_peak_memory_stats")),
     }
     typed = {
         f"{name}Tensor": {"on_cpu": getattr(torch, f"{name}Tensor"), "__module__": "torch.cuda"} for name in _TYPED
@@ -222,6 +257,7 @@ def _cuda_module() -> dict[str, Any]:
             name: LeftOut(f"torch.cuda.{name}", "simt's adapter has one stream, and counts no memory")
             for name in _LEFT_OUT
         },
+        **{name: type(name, (nullcontext,), {}) for name in ("device", "device_of", "stream")},
         "Event": _Event,
         "set_device": _names_gpu,
         "synchronize": lambda device=None: DEVICE.synchronize(),
@@ -236,11 +272,20 @@ def adapting() -> Iterator[None]:
         with _Calls():  # PyTorch lifts a mode for the call that it handles, and `backward` runs the user's code.
             return usual(*args, **keywords)
 
+    def set_default_device(device: Any) -> None:
+        default.close()
+        if device is not None:
+            default.enter_context(torch.device(device))  # PyTorch's own would act below these modes.
+
     tensor: dict[str, Any] = {"on_device": _on_device, "__cuda_array_interface__": property(_array_interface)}
-    with ExitStack() as undo:
+    with ExitStack() as undo, ExitStack() as default:
+        generator = _CpuGenerator("Generator", (), {})
+        undo.enter_context(patch.multiple(torch, set_default_device=set_default_device, Generator=generator))
         undo.enter_context(patch.multiple(torch.cuda, **_cuda_module()))
         undo.enter_context(patch.multiple(torch.Tensor, create=True, **tensor))
         undo.enter_context(patch.object(torch.autograd, "_engine_run_backward", run_backward))
+        places = [(0, _answering(None), _restored), *torch.serialization._package_registry]
+        undo.enter_context(patch.object(torch.serialization, "_package_registry", places))
         undo.enter_context(_Operations())
         undo.enter_context(_Calls())
         yield

@@ -16,6 +16,7 @@ COMMANDS = {
     "trace": "run a script or a program and show the steps of its launches",
     "nvcc": "compile CUDA C++ for the simulator, in place of nvcc",
     "lab": "open JupyterLab on your copy of the course",
+    "site": "build the course as a web site that needs no server",
     "init": "make your own copy of the course",
     "list": "list the puzzles and your progress",
     "hint": "show a hint for a puzzle",

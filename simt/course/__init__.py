@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-__all__ = ["check", "costs", "crosscheck", "experiment", "measured", "progress", "show", "solution"]
+__all__ = ["check", "costs", "crosscheck", "download", "experiment", "measured", "progress", "show", "solution"]
 
 
 def __getattr__(name: str) -> Any:

@@ -70,17 +70,17 @@ def notebook(folder: str, solved: bool = False) -> Any:
     opening, *rest = lessons.tidy(chapter.intro).split("\n\n")
     picture = [_captioned(figure, chapter.title)] if (figure := examples.introduction_of(folder)) else []
     intro = "\n\n".join([f"# {catalog.heading_of(folder)}", links, opening, *picture, *rest])
-    cells = _identified("start", [_reading(intro), new_code_cell(SETUP)])
+    cells = identified("start", [_reading(intro), new_code_cell(SETUP)])
     entries = catalog.select(folder)
     shows = any("course.show(" in cell.source for entry in entries for cell in entry.puzzle.experiments)
     for entry in entries:
         offer = _offer_to_show(entry) if entry is entries[0] and not shows else []
-        cells += _identified(entry.name, [*_puzzle_cells(entry, solved), *map(_extra_cell, offer)])
+        cells += identified(entry.name, [*_puzzle_cells(entry, solved), *map(_extra_cell, offer)])
     onwards = f"**Next: {after}** · {TO_START}" if after else f"That was the last chapter. {TO_START}"
-    return _notebook(cells + _identified("end", list(map(_extra_cell, [*chapter.closing, Text(onwards)]))))
+    return notebook_of(cells + identified("end", list(map(_extra_cell, [*chapter.closing, Text(onwards)]))))
 
 
-def _notebook(cells: list[Any]) -> Any:
+def notebook_of(cells: list[Any]) -> Any:
     return new_notebook(cells=cells, metadata={"kernelspec": KERNELSPEC, "language_info": {"name": "python"}})
 
 
@@ -96,7 +96,7 @@ def _offer_to_show(entry: Entry) -> list[Text | Code]:
     return [Text(text), Code(f'course.show("{entry.name}")')]
 
 
-def _identified(prefix: str, cells: list[Any]) -> list[Any]:
+def identified(prefix: str, cells: list[Any]) -> list[Any]:
     """nbformat's own ids are random, and would make every build differ."""
     for position, cell in enumerate(cells):
         cell.id = f"{prefix}-{position}"
@@ -125,7 +125,7 @@ def chapter_files(folder: str) -> dict[Path, str]:
 
 
 def start_page() -> str:
-    return nbformat.writes(_notebook(_identified("start", start.cells()))) + "\n"
+    return nbformat.writes(notebook_of(identified("start", start.cells()))) + "\n"
 
 
 def main() -> None:

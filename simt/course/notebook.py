@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import simt
-from simt.course import answers, grader, launches, lessons, slips, standing, stubs, workspace
+from simt.course import answers, archive, grader, launches, lessons, slips, standing, stubs, workspace
 from simt.course.cases import Case
 from simt.course.catalog import Entry
 from simt.course.experiments import Bounded, Yours, require_cell_was_run
@@ -216,3 +216,10 @@ def progress() -> None:
         _display(standing.Standing.of(copy, Path.cwd()))
     else:
         print("Progress is kept in your copy of the course, and this folder is not in one. `simt lab` makes one.")
+
+
+def download() -> None:
+    """Shows a link to all your saved work, as one file that `simt check` can grade."""
+    if not examiner:
+        with _explained():
+            _display(archive.Link(workspace.current()))

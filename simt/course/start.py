@@ -22,9 +22,18 @@ You write real GPU code, and a simulator runs it, so you need no GPU. Each chapt
 the box of code below it, and press Shift+Enter to have it graded. Save with Ctrl+S."""
 SHOW_PROGRESS = "from simt import course\n\ncourse.progress()  # Click here and press Shift+Enter to update the table."
 
+WHERE_KEPT = """\
+## Where your work is kept
+
+If you started with `simt lab`, it is in your course folder. If you opened a link, it is **only in this browser, on this
+computer**: a reload keeps it, but a private window, a guest login or clearing the site's data loses it. To keep a copy
+or to hand it in, run this cell and click its link. `simt check simt-course.zip` grades that file."""
+DOWNLOAD = "from simt import course\n\ncourse.download()"
+
 
 def cells() -> list[Any]:
-    return [new_markdown_cell(WELCOME), new_code_cell(SHOW_PROGRESS, outputs=[_output(Standing({}))])]
+    progress = new_code_cell(SHOW_PROGRESS, outputs=[_output(Standing({}))])
+    return [new_markdown_cell(WELCOME), progress, new_markdown_cell(WHERE_KEPT), new_code_cell(DOWNLOAD)]
 
 
 def _output(standing: Standing) -> Any:

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from itertools import pairwise
@@ -83,6 +84,8 @@ def is_saved_text(path: str | os.PathLike[str]) -> bool:
 
 @functools.cache
 def zig() -> Path:
+    if sys.platform == "emscripten":
+        raise SimtError("CUDA C++ needs simt installed on a computer: a browser cannot run its compiler.")
     package = importlib.util.find_spec("ziglang")
     if package is None or package.origin is None:
         raise SimtError('CUDA C++ needs a compiler. In the folder that simt came from, run: pip install ".[cpp]"')

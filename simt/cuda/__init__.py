@@ -85,10 +85,10 @@ _ON_DEMAND = {
     "guvectorize": "simt.cuda.vectorizers:guvectorize",
     "random": "simt.cuda.random",
     "dispatcher": "simt.cuda.dispatcher",
-    "types": "numba.core.types",
+    "types": "simt.python.frontend.type_names:types",
     "config": "numba.core.config",
     "literal_unroll": "numba:literal_unroll",
-    **{name: f"numba.core.types:{name}" for name in _NUMBA_TYPES},
+    **{name: f"simt.python.frontend.type_names:types.{name}" for name in _NUMBA_TYPES},
 }
 # `import *` must not shadow the standard library's random.
 __all__ = sorted({name for name in (*globals(), *_ON_DEMAND) if name[0] != "_"} - {"Any", "pkgutil", "random", "sys"})

@@ -26,7 +26,7 @@ _UNIT = 2.0**-53
 def __getattr__(name: str) -> Any:
     if name != "xoroshiro128p_type":
         return missing_from("numba.cuda.random")(name)
-    from numba import from_dtype
+    from simt.python.frontend.type_names import from_dtype
 
     return from_dtype(xoroshiro128p_dtype)
 

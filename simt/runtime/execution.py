@@ -1,5 +1,6 @@
 """Runs one compiled kernel on the machine, with every check on."""
 
+import os
 import sys
 import time
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
-from simt.errors import StepLimitError
+from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
 from simt.ir.instructions import NOWHERE
 from simt.machine.events import Observer, Progress, Setup
@@ -25,6 +26,7 @@ from simt.runtime.arguments import Arguments
 from simt.runtime.compiled import Compiled
 from simt.runtime.hostile import hostile_orders
 
+TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
 _QUIET_SECONDS = 2
 _STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
 
@@ -77,6 +79,25 @@ class Console(Observer):
             self._bar.close()
 
 
+class _OutOfTime(Exception):
+    pass
+
+
+class Timer(Observer):
+    """Ends a long launch where nobody can press Ctrl-C, as in a browser's tab."""
+
+    def __init__(self, seconds: str) -> None:
+        try:
+            self._seconds = float(seconds)
+        except ValueError:
+            raise SimtError(f"{TIME_LIMIT} must be a number of seconds, not {seconds!r}.") from None
+        self._start = time.monotonic()
+
+    def progress(self, progress: Progress) -> None:
+        if time.monotonic() - self._start > self._seconds:
+            raise _OutOfTime(f"The kernel was still running after {self._seconds:g} seconds, so it was stopped.")
+
+
 def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     arguments, console = job.arguments, Console()
     if job.compiled.watcher and not job.quiet:
@@ -97,12 +118,16 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
 
     def run(executable: Executable, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
         checker = Checker(excuses, job.compiled.may_mistake_spaces)
+        if seconds := os.environ.get(TIME_LIMIT):
+            observers = [*observers, Timer(seconds)]
         memory = arguments.scalars, buffers, [*arrays.values()]
         machine = Machine(
             executable, job.geometry, *memory, job.schedule, [*checker.observers, *observers], job.step_limit
         )
         try:
             machine.run()
+        except _OutOfTime as late:
+            raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
             raise interrupt.with_traceback(None) from None

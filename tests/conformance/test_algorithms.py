@@ -1,9 +1,9 @@
 """Whole algorithms. Each result is held against an H100's."""
 
 import numpy as np
-from numba import float32, int32, int64
 
 from simt import cuda
+from simt.cuda import float32, int32, int64
 from tests.checks.verdicts import FULL, run
 from tests.conformance.recorded import as_recorded, ints, noise
 

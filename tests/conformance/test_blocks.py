@@ -1,9 +1,9 @@
 """Barriers, atomics and grid syncs. Each result is held against an H100's."""
 
 import numpy as np
-from numba import int32
 
 from simt import cuda
+from simt.cuda import int32
 from simt.cuda.random import create_xoroshiro128p_states, xoroshiro128p_uniform_float32
 from tests.checks.verdicts import run
 from tests.conformance.recorded import as_recorded, ints

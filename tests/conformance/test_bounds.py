@@ -1,8 +1,7 @@
 """Indices outside an array, beside one that only looks it."""
 
-from numba import float32, int32
-
 from simt import cuda
+from simt.cuda import float32, int32
 from tests.checks.verdicts import clean, has, ramp, run
 
 

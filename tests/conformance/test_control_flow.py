@@ -1,7 +1,7 @@
 """Branches, loops and calls. Each result is held against an H100's."""
 
-import numba
 import numpy as np
+import pytest
 
 from simt import cuda
 from tests.checks.verdicts import run
@@ -89,7 +89,7 @@ def test_device_functions():
 
 @as_recorded()
 def test_njit_function_called_from_kernel():
-    @numba.njit
+    @pytest.importorskip("numba").njit
     def clamp(x, low, high):
         return min(max(x, low), high)
 

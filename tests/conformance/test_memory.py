@@ -1,9 +1,9 @@
 """Launch geometry, views and memory spaces. Each result is held against an H100's."""
 
 import numpy as np
-from numba import float32, int32
 
 from simt import cuda
+from simt.cuda import float32, int32
 from tests.checks.verdicts import run
 from tests.conformance.recorded import as_recorded, ints, noise
 

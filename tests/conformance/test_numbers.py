@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import float32, int32, uint8, uint32
 
 from simt import cuda
+from simt.cuda import float32, int32, uint8, uint32
 from tests.checks.verdicts import FULL, run
 from tests.conformance.recorded import as_recorded, noise
 

@@ -1,9 +1,9 @@
 """Races in shared and global memory, beside correct programs that look alike."""
 
 import numpy as np
-from numba import int32
 
 from simt import cuda
+from simt.cuda import int32
 from tests.checks.verdicts import clean, has, ramp, run
 
 

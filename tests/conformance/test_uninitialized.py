@@ -1,9 +1,9 @@
 """Values that nothing wrote, beside correct programs that look alike."""
 
 import numpy as np
-from numba import float32, int32
 
 from simt import cuda
+from simt.cuda import float32, int32
 from tests.checks.verdicts import clean, has, ramp, run
 
 

@@ -1,9 +1,9 @@
 """Shuffles, votes and masks. Each result is held against an H100's."""
 
 import numpy as np
-from numba import int32
 
 from simt import cuda
+from simt.cuda import int32
 from tests.checks.verdicts import FULL, run
 from tests.conformance.recorded import as_recorded, ints, noise
 

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ INSTALL = 'python -m pip install "numba-cuda[cu13]>=0.30,<0.31" "numpy<2.5"'
 
 
 def _import_cuda() -> Any:
+    if sys.platform == "emscripten":
+        raise NoGpuError("This needs simt installed on a computer with an NVIDIA GPU: a browser cannot reach one.")
     if importlib.util.find_spec("numba_cuda") is None:
         raise NoGpuError(f"Running on a GPU needs NVIDIA's numba-cuda, which is not installed. Run:\n  {INSTALL}")
     try:

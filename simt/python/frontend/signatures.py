@@ -35,17 +35,24 @@ NO_MATCH = Declared((), NONE)
 
 
 def parse(signature: Any) -> Declared:
-    from numba.core.sigutils import normalize_signature  # Slow to import, and needed only here.
+    """As in numba, it is `result(parameters)` or a tuple of parameters, or the text of either."""
+    from simt.python.frontend.type_names import types  # Slow to import, and few kernels need it.
 
     try:
-        parameters, result = normalize_signature(signature)
+        read = eval(signature, {}, vars(types)) if isinstance(signature, str) else signature
+        if not hasattr(read, "return_type") and not isinstance(read, tuple):
+            raise TypeError("it needs the form void(float32[:], int32), or a tuple of types")
+        parameters, result = (read.args, read.return_type) if hasattr(read, "return_type") else (read, None)
+        for each in parameters if result is None else (*parameters, result):
+            if not isinstance(each, types.Type):
+                raise TypeError(f"{each!r} is not one of numba's types")
     except Exception as error:
         raise CompileError(f"{signature!r} is not a signature: {error}") from None
     return Declared(tuple(map(_from_numba, parameters)), None if result is None else _from_numba(result))
 
 
 def _from_numba(of: Any) -> Type:
-    from numba import types
+    from simt.python.frontend.type_names import types
 
     if isinstance(of, types.Array) and (dtype := dtype_named(of.dtype)) is not None:
         return ArrayType(dtype, of.ndim, of.layout, unit_of(dtype), readonly=not of.mutable)
@@ -64,7 +71,7 @@ def _from_numba(of: Any) -> Type:
 
 def numba_type(of: Type) -> Any:
     """The inverse of reading a signature, as far as numba has a name for the type."""
-    from numba import from_dtype, typeof, types
+    from simt.python.frontend.type_names import from_dtype, types
 
     if isinstance(of, np.dtype):
         return types.float16 if of == np.float16 else from_dtype(of)
@@ -73,6 +80,8 @@ def numba_type(of: Type) -> Any:
         return element if of.is_record else types.Array(element, of.ndim, of.layout, readonly=of.readonly)
     if isinstance(of, CompositeType) and is_tuple(of.kind):
         return types.BaseTuple.from_types([numba_type(item) for item in of.items], of.kind)
+    from numba import typeof
+
     return typeof(of.value) if isinstance(of, Static) and isinstance(of.value, str | None) else types.pyobject
 
 

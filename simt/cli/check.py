@@ -3,9 +3,10 @@
 import argparse
 import copy
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
-from simt.course import catalog, sources, standing, workspace
+from simt.course import archive, catalog, sources, standing, workspace
 from simt.course.answers import Answer, solution_of
 from simt.course.catalog import Entry
 from simt.course.examiner import Examiner
@@ -19,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "targets",
         nargs="*",
         metavar="NAME|PATH",
-        help="puzzles or chapters (default: all), and a file, notebook or folder of answers (default: your copy)",
+        help="puzzles or chapters (default: all), and a file, notebook, zip or folder of answers (default: your copy)",
     )
     parser.add_argument("--solutions", action="store_true", help="grade the course's own solutions")
     parser.add_argument("--anyway", action="store_true", help="grade an untouched stub too")
@@ -51,9 +52,10 @@ def examiner_for(args: argparse.Namespace, anyway: bool = False) -> Examiner:
 def execute(args: argparse.Namespace) -> int:
     if args.junit:
         JUNIT.check(args.junit)
-    entries, answers = _what_to_grade(args.targets, args.solutions)
     reports = []
-    with examiner_for(args, args.anyway) as examiner:
+    with ExitStack() as stack:
+        entries, answers = _what_to_grade(args.targets, args.solutions, stack)
+        examiner = stack.enter_context(examiner_for(args, args.anyway))
         for report in examiner.grade(entries, [answer for answer in answers if answer.entry in entries]):
             reports.append(report)
             if not args.json:
@@ -76,7 +78,7 @@ def show(report: Report, alone: bool = True) -> None:
         print(f"\n  To get the same inputs again, add: --seed {report.seed}\n", flush=True)
 
 
-def _what_to_grade(targets: list[str], solutions: bool) -> tuple[list[Entry], list[Answer]]:
+def _what_to_grade(targets: list[str], solutions: bool, stack: ExitStack) -> tuple[list[Entry], list[Answer]]:
     paths = [Path(target) for target in targets if _is_path(target)]
     named = list(dict.fromkeys(entry for name in targets if not _is_path(name) for entry in catalog.select(name)))
     if len(paths) + solutions > 1:
@@ -88,19 +90,21 @@ def _what_to_grade(targets: list[str], solutions: bool) -> tuple[list[Entry], li
     path = paths[0] if paths else workspace.current()
     if not path.exists():
         raise SimtError(f"There is no file or folder {path}.")
-    answers = sources.answers_under(path)
+    is_zip = path.suffix.lower() == ".zip" and path.is_file()
+    place = stack.enter_context(archive.unpacked(path)) if is_zip else path
+    answers = sources.answers_under(place)
     if not answers:
         raise SimtError(
             f"{path} holds no answers. A Python file must keep its puzzle's name, as in p3_guard.py, and a notebook "
             'must be valid, with a line such as course.check("guard") in each answer\'s cell.'
         )
-    return named or _expected_in(path, answers), answers
+    return named or _expected_in(place, answers), answers
 
 
 def _is_path(target: str) -> bool:
     """A bare word is a puzzle or a chapter if it can be, whatever folders lie around."""
     path = Path(target)
-    if path.is_file() or path.name != target or path.suffix.lower() == ".ipynb":
+    if path.is_file() or path.name != target or path.suffix.lower() in (".ipynb", ".zip"):
         return True
     try:
         catalog.select(target)

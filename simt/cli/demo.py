@@ -14,6 +14,7 @@ from simt.tracing import Action, Effect, Trace, trace
 DIGITS = [3, 1, 4, 1, 5, 2, 6, 5, 3, 5, 8, 0, 7, 3, 2, 3, 8, 4, 6, 2, 6, 4, 9, 3, 8, 3, 2, 7, 5, 0, 2, 8]
 KEYS = [52, 17, 88, 34, 71, 95, 23, 46]
 _MARGIN, _CODE_WIDTH = 14, 78  # Everything fits in 80 columns.
+_IN_ASCII = str.maketrans("┌─┬┴┘↔·", ".-.''x.")
 _BOLD, _DIM, _CYAN, _GREEN, _RED = "1", "2", "1;36", "1;32", "1;31"
 
 
@@ -48,7 +49,8 @@ def show_reduction(a: np.ndarray) -> bool:
         before, held = held, _first(run, Action.ASSIGN, "best[0]", after=shuffle)
         assert shuffle.senders is not None
         distance = int(shuffle.senders[0])
-        print(_styled(_row(f"distance {distance}", ["┌" + "─┬" * (distance - 1) + "─┴" * (distance - 1) + "─┘"]), _DIM))
+        wires = _drawn("┌" + "─┬" * (distance - 1) + "─┴" * (distance - 1) + "─┘")
+        print(_styled(_row(f"distance {distance}", [wires]), _DIM))
         pairs = zip(_values(held)[:distance], _values(before), strict=False)
         print(_row(f"step {_step_of(run, held)}", (_cell(new, new != old, 1) for new, old in pairs)))
     print("\n  Each lane takes the value of the lane `distance` to its right, and keeps the")
@@ -75,12 +77,12 @@ def show_sort(a: np.ndarray) -> bool:
         step, ones, others = _step_of(run, right), _cells(left), _cells(right)
         swaps = before[ones] != after[ones]
         pairs = (
-            _styled(f"{one:2.0f} {'↔' if swap else '·'} {other:<2.0f}  ", _CYAN if swap else _DIM)
+            _styled(f"{one:2.0f} {_drawn('↔' if swap else '·')} {other:<2.0f}  ", _CYAN if swap else _DIM)
             for one, other, swap in zip(before[ones], before[others], swaps, strict=True)
         )
         memory = (_cell(new, new != old, 2) for new, old in zip(after, before, strict=True))
         print(_row(f"{step:>4} {others[0] - ones[0]:>8}", [*pairs, "  ", *memory]))
-    print("\n  After each barrier a lane compares two cells, and may swap them (↔). Sorted")
+    print(_drawn("\n  After each barrier a lane compares two cells, and may swap them (↔). Sorted"))
     print("  runs of 2, rising and falling by turns, merge into runs of 4, then of 8.")
     right_keys = np.array_equal(keys.ravel(), np.sort(a)) and np.array_equal(a[indices.ravel()], np.sort(a))
     return _verdict(run, right_keys, " ".join(f"{key:.0f}" for key in keys.flat))
@@ -127,7 +129,7 @@ def _quote(effect: Effect, before: int, after: int) -> None:
     indent = len(lines[0]) - len(lines[0].lstrip())
     for line in lines:
         code = line[indent:].partition("#")[0].rstrip()
-        print(f"  {code if len(code) <= _CODE_WIDTH else code[: _CODE_WIDTH - 4].rpartition(',')[0] + ', …)'}")
+        print(f"  {code if len(code) <= _CODE_WIDTH else code[: _CODE_WIDTH - 6].rpartition(',')[0] + ', ...)'}")
     print()
 
 
@@ -146,6 +148,12 @@ def _row(label: str, cells: Iterable[str]) -> str:
 def _cell(number: float, changed: bool, width: int) -> str:
     text = f"{number:{width}.0f}"
     return f"{_styled(text, _CYAN) if changed else text} "
+
+
+def _drawn(text: str) -> str:
+    """On Windows, a pipe or a file takes the local code page, and its reader may well assume another."""
+    is_unicode = (sys.stdout.encoding or "utf").lower().startswith("utf")
+    return text if is_unicode else text.translate(_IN_ASCII)
 
 
 def _styled(text: str, style: str) -> str:

@@ -62,9 +62,7 @@ def unpacked(path: Path) -> Iterator[Path]:
             with zipfile.ZipFile(path) as archive:
                 members = archive.infolist()
                 if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_BYTES:
-                    raise SimtError(
-                        f"{path} holds over {MOST_FILES:,} files or 1 GiB, which no copy of the course does."
-                    )
+                    raise SimtError(f"{path} holds over {MOST_FILES:,} files or 1 GiB, so it is not a hand-in.")
                 archive.extractall(scratch)
         except SimtError:
             raise

@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import nbformat
+
 from simt import files
 from simt.course import catalog, workspace
 from simt.errors import SimtError
@@ -16,10 +18,9 @@ from simt.site import distribution, playground
 
 MARKER = "simt-site.json"
 LAUNCH_SECONDS = 20  # A tab has no Ctrl-C.
-AUTOSAVE_SECONDS = 3
 KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension"
 LAB_SETTINGS = catalog.PACKAGE / "jupyter" / "labconfig" / "default_setting_overrides.json"
-TO_START_PAGE = f'<script>location.replace("lab/index.html?path={workspace.START_PAGE.as_posix()}")</script>'
+TO_START_PAGE = f'location.replace("lab/index.html?path={workspace.START_PAGE.as_posix()}")'
 
 
 def is_site(folder: Path) -> bool:
@@ -36,8 +37,8 @@ def build(folder: Path) -> None:
         for name, settings in _configuration(packages).items():
             files.write(source / name, json.dumps(settings))
         _run_jupyterlite(source, built)
-        page = built / "index.html"
-        files.write(page, page.read_text("utf-8").replace("<head>", f"<head>{TO_START_PAGE}", 1))
+        _add_script(built / "index.html", TO_START_PAGE)
+        _add_script(built / "lab" / "index.html", Path(__file__).with_name("autosave.js").read_text("utf-8"))
         files.write(built / ".nojekyll", "")  # Or GitHub Pages leaves out names that begin with an underscore.
         files.write(folder / MARKER, json.dumps({"pyodide": distribution.PYODIDE}) + "\n")
         for path in built.rglob("*"):
@@ -54,6 +55,10 @@ def _check(folder: Path) -> None:
         raise SimtError(f"{folder} holds other files than a site that simt built. Give a new or empty folder.")
 
 
+def _add_script(page: Path, script: str) -> None:
+    files.write(page, page.read_text("utf-8").replace("<head>", f'<head><script type="module">{script}</script>', 1))
+
+
 def _add_course(copy: Path) -> None:
     """Only the notebooks, since all else in a copy is for a terminal."""
     with tempfile.TemporaryDirectory() as whole:
@@ -61,14 +66,20 @@ def _add_course(copy: Path) -> None:
         shutil.copytree(Path(whole, "notebooks"), copy / "notebooks")
         shutil.copy(Path(whole, workspace.MARKER), copy)
     files.write(copy / "notebooks" / playground.NAME, playground.text())
+    for path in copy.glob("notebooks/*.ipynb"):  # JupyterLite does not join an output that is saved as a list of lines.
+        files.write(path, json.dumps(nbformat.reads(path.read_bytes(), nbformat.NO_CONVERT)))
 
 
 def _configuration(packages: list[str]) -> dict[str, Any]:
     options = {"packages": packages, "env": {"SIMT_LAUNCH_SECONDS": str(LAUNCH_SECONDS)}}
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": options}
-    page = {"appName": "GPU programming, by puzzles", "litePluginSettings": {f"{KERNEL_PLUGIN}:kernel": kernel}}
+    page = {
+        "appName": "GPU programming, by puzzles",
+        "exposeAppInBrowser": True,
+        "litePluginSettings": {f"{KERNEL_PLUGIN}:kernel": kernel},
+    }
     settings = json.loads(LAB_SETTINGS.read_bytes())
-    settings["@jupyterlab/docmanager-extension:plugin"] = {"autosaveInterval": AUTOSAVE_SECONDS}
+    settings["@jupyterlab/docmanager-extension:plugin"] = {"autosave": False}  # autosave.js does it.
     extension = next(path for path in distribution.kernels_files() if path.match(f"{KERNEL_PLUGIN}/package.json"))
     # Whatever else is installed here for JupyterLab stays out.
     only_the_kernel = {"ignore_sys_prefix": True, "federated_extensions": [str(extension.parent)]}

@@ -1,5 +1,6 @@
 """The playground notebook. Its kernels are cut from simt.kernels, so they are the ones that the tests hold."""
 
+import inspect
 from typing import Any
 
 import nbformat
@@ -65,4 +66,4 @@ def text() -> str:
 
 def _code(module: Any, constants: str, functions: str) -> list[str]:
     settings = "\n".join(f"{name} = {getattr(module, name)!r}" for name in constants.split())
-    return [settings, *("\n".join(getattr(module, name).source.lines).strip() for name in functions.split())]
+    return [settings, *(inspect.getsource(getattr(module, name).py_func).strip() for name in functions.split())]

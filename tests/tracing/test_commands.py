@@ -128,6 +128,8 @@ def test_output_survives_a_pipe_with_a_windows_code_page():
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     printed = subprocess.check_output([sys.executable, "-m", "simt", "demo"], env=environment)
     assert printed.count(b"PASS") == 2
+    assert printed.isascii()
+    assert b"?" not in printed
 
 
 def test_the_demo_shows_what_the_kernels_did_with_any_input(capsys):

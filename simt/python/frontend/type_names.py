@@ -1,4 +1,4 @@
-"""Where `cuda.float32` and its kin come from. Programs mix them with numba's, so where there is a numba they are its."""
+"""Where `cuda.float32` and its kin come from. Programs mix them with numba's, so they are numba's if it is there."""
 
 # ruff: noqa: F401 (every import here is a re-export)
 

@@ -1,12 +1,14 @@
 """Tests that test_pyodide.py runs under Pyodide, where there is no numba, thread or process, and np.intp is 32 bits."""
 
 import importlib.util
+import re
 import sys
 
 import numpy as np
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
-from simt.course import answers, catalog, grader
+from simt.course import answers, catalog, cells, grader
 from simt.kernels import max_with_index, sort_with_index
 
 
@@ -26,3 +28,13 @@ def test_the_ready_made_kernels():
     rows = np.random.default_rng(0).random((3, 5000), np.float32)
     assert np.array_equal(max_with_index(rows, axis=1)[1], rows.argmax(axis=1))
     assert np.array_equal(sort_with_index(rows, axis=1)[0], np.sort(rows, axis=1))
+
+
+@pytest.mark.parametrize("chapter", catalog.folders())
+def test_a_solved_chapter_runs_with_its_experiments(chapter, capsys):
+    shell = InteractiveShell.instance()
+    shell.reset()
+    for cell in cells.read_cells(catalog.MATERIAL / "notebooks" / f"{chapter}.ipynb"):
+        shell.run_cell(cell.made_for.solution if cell.made_for else cell.source, store_history=True).raise_error()
+    # An experiment prints an error instead of raising it. These are the ones that 32 bits or a missing module cause.
+    assert not re.findall(r".*(?:TypeError|OverflowError|ModuleNotFoundError|MemoryError).*", capsys.readouterr().out)

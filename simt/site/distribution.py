@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -20,29 +21,53 @@ from simt import files
 from simt.course import catalog
 from simt.errors import SimtError
 
+HERE = Path(__file__).parent
 PYODIDE = "314.0.8"
-RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
+STDLIB = "python_stdlib.zip"
+RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)
 LOCK = "pyodide-lock.json"
 # Pyodide's own lock gives their versions and their dependencies. pip would choose those for this computer's system.
 AS_PYODIDE_LOCKS = ("micropip", "ipython", "jedi", "platformdirs", "tqdm")
 OTHERS = ("comm==0.2.3", "numpy==2.6.0")  # PyPI has no earlier NumPy for this platform.
 KERNELS_OWN = ("ipykernel", "piplite", "pyodide_kernel")
 MATERIAL = ("puzzles", "solutions", "notebooks")
+# A browser unpacks every file at each start, and these are most of them.
+_UNUSED = re.compile(r"numpy/(.*/)?tests/|numpy/.*\.(pyi|h|a)$|jedi/third_party/(django-stubs|typeshed/third_party)/")
 
 
 def assemble(folder: Path) -> list[str]:
     """Makes the folder, and returns the names of its packages."""
-    folder.mkdir(parents=True)
     with tarfile.open(_pyodide_archive()) as archive:
-        contents = {name: _member(archive, name) for name in (*RUNTIME, LOCK)}
-    theirs = json.loads(contents.pop(LOCK))
-    wheels = {path.name: path.read_bytes() for path in (*_downloaded_wheels(theirs), *_kernels_wheels())}
-    wheels |= _simt_wheel()
-    packages = {entry["name"]: entry for entry in map(_lock_entry, wheels, wheels.values())}
-    contents[LOCK] = json.dumps({"info": theirs["info"], "packages": packages}, indent=1).encode()
-    for name, content in (contents | wheels).items():
-        files.write(folder / name, content)
-    return sorted(packages)
+        for name in RUNTIME:
+            files.write(folder / name, _member(archive, name))
+        theirs = json.loads(_member(archive, LOCK))
+    lock = {"info": theirs["info"], "packages": {}}
+    for wheel in (*_downloaded_wheels(theirs), *_kernels_wheels()):
+        name, version = wheel.name.split("-")[:2]
+        _add_package(folder, lock, name, version, _unzipped(wheel))
+    version = distribution("simt").version
+    _add_package(folder, lock, "simt", version, _simt_files() | _metadata("simt", version))
+
+    stdlib = _unzipped(folder / STDLIB) | {"sitecustomize.py": (HERE / "sitecustomize.py").read_bytes()}
+    with tempfile.TemporaryDirectory() as scratch:
+        _run(node_command(folder, Path(scratch), HERE / "warm_up.py"), Path(scratch), "Pyodide could not run simt.")
+        files.write(folder / STDLIB, _zipped(stdlib | _files_in(Path(scratch, "stdlib"))))
+        bytecode = _files_in(Path(scratch, "packages"))
+    _add_package(folder, lock, "bytecode", version, bytecode | _metadata("bytecode", version))
+    return sorted(lock["packages"])
+
+
+def node_command(pyodide: Path, folder: Path, script: Path) -> list[str]:
+    """Runs a Python script under the assembled Pyodide, in a folder of this computer."""
+    return ["node", *map(str, (HERE / "python.mjs", pyodide, folder, script))]
+
+
+def _run(command: Sequence[str], folder: Path, failure: str) -> None:
+    if not (program := shutil.which(command[0])):
+        raise SimtError(f"Building the site needs `{command[0]}`, which comes with Node.js. Install that.")
+    done = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise SimtError(f"{failure}\n{done.stderr.strip()}")
 
 
 def _member(archive: tarfile.TarFile, name: str) -> bytes:
@@ -51,19 +76,46 @@ def _member(archive: tarfile.TarFile, name: str) -> bytes:
     return member.read()
 
 
-def _lock_entry(file_name: str, content: bytes) -> dict[str, Any]:
-    """All packages are loaded at the start, so none need name its imports or its dependencies."""
-    name, version = file_name.split("-")[:2]
-    return {
+def _add_package(folder: Path, lock: dict[str, Any], name: str, version: str, contents: dict[str, bytes]) -> None:
+    """All are loaded at the start, so none need name its imports or its dependencies."""
+    wheel = _zipped({path: content for path, content in contents.items() if not _UNUSED.match(path)})
+    digest = hashlib.sha256(wheel).hexdigest()
+    file_name = f"{name}-{version}-0{digest[:12]}-py3-none-any.whl"  # So no browser keeps a stale one.
+    lock["packages"][_normal(name)] = {
         "name": _normal(name),
         "version": version,
         "file_name": file_name,
-        "sha256": hashlib.sha256(content).hexdigest(),
+        "sha256": digest,
         "install_dir": "site",
         "package_type": "package",
         "imports": [],
         "depends": [],
     }
+    files.write(folder / file_name, wheel)
+    files.write(folder / LOCK, json.dumps(lock, indent=1))
+
+
+def _metadata(name: str, version: str) -> dict[str, bytes]:
+    text = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    return {f"{name}-{version}.dist-info/METADATA": text.encode()}
+
+
+def _files_in(folder: Path, place: str = "") -> dict[str, bytes]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {place + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _unzipped(path: Path) -> dict[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
+        return {member.filename: archive.read(member) for member in archive.infolist()}
+
+
+def _zipped(contents: dict[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def _normal(name: str) -> str:
@@ -99,15 +151,11 @@ def _fetched(client: str, command: Sequence[str]) -> Path:
     folder = platformdirs.user_cache_path("simt") / "site" / f"{client}-{key}"
     if folder.is_dir():
         return folder
-    if not (program := shutil.which(command[0])):
-        raise SimtError(f"Building the site needs {client}, to fetch Pyodide. It comes with Node.js: install that.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "draft")
         draft.mkdir()
-        done = subprocess.run([program, *command[1:]], cwd=draft, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise SimtError(f"{client} could not fetch the site's packages. Is the network up?\n{done.stderr.strip()}")
+        _run(command, draft, f"{client} could not fetch the site's packages. Is the network up?")
         if not folder.exists():  # Another build may have been quicker.
             draft.rename(folder)
     return folder
@@ -124,21 +172,9 @@ def _kernels_wheels() -> list[Path]:
     return [path for path in kernels_files() if path.suffix == ".whl" and path.name.partition("-")[0] in KERNELS_OWN]
 
 
-def _simt_wheel() -> dict[str, bytes]:
-    """The simt that is running. Its name changes with its contents, so no browser keeps a stale one."""
-    package = catalog.PACKAGE.parent
-    folders = {"simt": package} | {f"simt/course/material/{name}": catalog.MATERIAL / name for name in MATERIAL}
-    contents = {
-        f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for place, folder in folders.items()
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-    }
-    version = distribution("simt").version
-    contents[f"simt-{version}.dist-info/METADATA"] = f"Metadata-Version: 2.1\nName: simt\nVersion: {version}\n".encode()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as wheel:
-        for name, content in contents.items():
-            wheel.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    build = hashlib.sha256(packed.getvalue()).hexdigest()[:12]
-    return {f"simt-{version}-0{build}-py3-none-any.whl": packed.getvalue()}
+def _simt_files() -> dict[str, bytes]:
+    """The simt that is running, laid out as in its wheel."""
+    contents = _files_in(HERE.parent, "simt/")
+    for name in MATERIAL:
+        contents |= _files_in(catalog.MATERIAL / name, f"simt/course/material/{name}/")
+    return {path: content for path, content in contents.items() if not re.search(r"/(\.|__pycache__/)", path)}

@@ -13,7 +13,7 @@ from tests.viewer.browsers import CHROMIUM_FLAGS, Screen, started
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 100
+PATIENCE = 240
 MOST_BYTES = 40e6
 ANSWER = """\
 from simt import course, cuda

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from simt.site import distribution
+
 pytestmark = pytest.mark.slow
 
 TESTS = Path(__file__).parents[1]
@@ -21,5 +23,6 @@ def test_under_pyodide(site, tmp_path, tests):
     shutil.copytree(TESTS, tmp_path / "tests", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "tests/site/conftest.py").unlink()
     options = ["-q", "--import-mode=importlib", "--capture=sys", "-p", "no:faulthandler", "--tb=short", tests]
-    code = f"import sys; sys.path.append('/mounted'); import pytest; int(pytest.main({options}))"
-    assert subprocess.run(["node", TESTS / "site/python.mjs", site, tmp_path, code], timeout=1200).returncode == 0
+    script = tmp_path / "main.py"
+    script.write_text(f"import sys; sys.path.append('/mounted'); import pytest; assert pytest.main({options}) == 0")
+    subprocess.check_call(distribution.node_command(site / "static/pyodide", tmp_path, script), timeout=1200)

@@ -51,7 +51,9 @@ def assemble(folder: Path) -> list[str]:
     stdlib = _unzipped(folder / STDLIB) | {"sitecustomize.py": (HERE / "sitecustomize.py").read_bytes()}
     with tempfile.TemporaryDirectory() as scratch:
         _run(node_command(folder, Path(scratch), HERE / "warm_up.py"), Path(scratch), "Pyodide could not run simt.")
-        files.write(folder / STDLIB, _zipped(stdlib | _files_in(Path(scratch, "stdlib"))))
+        compiled = _files_in(Path(scratch, "stdlib"))
+        uncompiled = {path: source for path, source in stdlib.items() if f"{path}c" not in compiled}
+        files.write(folder / STDLIB, _zipped(uncompiled | compiled))
         bytecode = _files_in(Path(scratch, "packages"))
     _add_package(folder, lock, "bytecode", version, bytecode | _metadata("bytecode", version))
     return sorted(lock["packages"])

@@ -1,13 +1,12 @@
 """Where `cuda.float32` and its kin come from. Programs mix them with numba's, so they are numba's if it is there."""
 
-# ruff: noqa: F401 (every import here is a re-export)
+from importlib import import_module
+from typing import Any
 
-from typing import TYPE_CHECKING
+from simt.python.frontend import bare_types
 
 try:
-    from numba import from_dtype
-    from numba.core import types
+    types: Any = import_module("numba.core.types")
+    from_dtype = import_module("numba").from_dtype
 except ModuleNotFoundError:
-    if not TYPE_CHECKING:
-        from simt.python.frontend import bare_types as types
-        from simt.python.frontend.bare_types import from_dtype
+    types, from_dtype = bare_types, bare_types.from_dtype

@@ -189,7 +189,7 @@ class Rectangle(Lanes):
         child = self.where(condition)[0]
         if (
             child.count >= _WORTH_PEELING
-            and 2 * np.count_nonzero(full := condition.all(axis=1)) * threads.size > child.count
+            and 2 * np.count_nonzero(full := np.asarray(condition.all(axis=1))) * threads.size > child.count
         ):
             child.peeled = (
                 Rectangle(self.height, self.width, blocks[full], threads),

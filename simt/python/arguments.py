@@ -75,8 +75,8 @@ class TypedArguments(Arguments):
         return self._add(view)
 
     def _array_type(self, number: int, offset: int, view: Any, readonly: bool) -> ArrayType:
-        layout = view.dtype, view.shape, view.strides
-        of, scalars = _described(number, offset, *layout, type(view), readonly)
+        kind: type = type(view)
+        of, scalars = _described(number, offset, view.dtype, view.shape, view.strides, kind, readonly)
         self.scalars += scalars
         return of
 

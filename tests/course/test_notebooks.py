@@ -9,6 +9,8 @@ from nbformat.v4 import new_code_cell
 
 from simt.course import build, catalog
 
+FOLDERS = [pytest.param(each, marks=() if each == "ch1_threads" else pytest.mark.slow) for each in catalog.folders()]
+
 
 def execute(notebook, folder):
     """Raises if any cell ends in a traceback."""
@@ -23,7 +25,7 @@ def answer_cells(notebook):
     return {cell.metadata.simt.puzzle: cell for cell in notebook.cells if "simt" in cell.metadata}
 
 
-@pytest.mark.parametrize("folder", catalog.folders())
+@pytest.mark.parametrize("folder", FOLDERS)
 @pytest.mark.parametrize("verdict", ["not started", "passed"], ids=["stubs", "solutions"])
 def test_notebook_runs(folder, verdict, tmp_path):
     notebook = build.notebook(folder, solved=verdict == "passed")
@@ -36,7 +38,7 @@ def test_notebook_runs(folder, verdict, tmp_path):
         assert not re.search(r"Error\b|no kernel called|not defined|cannot be called", printed(cell)), cell.source
 
 
-@pytest.mark.parametrize("folder", catalog.folders())
+@pytest.mark.parametrize("folder", FOLDERS)
 def test_a_saved_notebook_gets_the_same_verdicts_without_jupyter(folder, tmp_path, simt_command):
     nbformat.write(build.notebook(folder, solved=True), tmp_path / "handed-in.ipynb")
     status, printed = simt_command("check", tmp_path)

@@ -146,7 +146,10 @@ def test_cells_are_those_of_the_argument_whatever_view_the_kernel_takes():
         t = cuda.threadIdx.x
         points[t].y = a[1, ::-1][t]
 
-    a, points = np.asfortranarray(np.arange(6.0).reshape(2, 3)), np.zeros(3, [("x", "f4"), ("y", "f8")])
+    a, points = (
+        np.asfortranarray(np.arange(6.0).reshape(2, 3)),
+        np.zeros(3, np.dtype([("x", "f4"), ("y", "f8")], align=True)),
+    )
     load, store = simt.trace(kernel[1, 3], a, points).steps[1].accesses
     assert (load.name, a[load.indices].tolist()) == ("a", [5, 4, 3])
     assert (store.name, store.cells.tolist()) == ("points.y", [0, 1, 2])

@@ -179,7 +179,7 @@ def test_a_chapter_shows_only_what_it_has_taught(show):
     @cuda.jit
     def kernel(out, a):
         t = cuda.threadIdx.x
-        out[t] = a[t + 1] * 0.5
+        out[t] = a[t + 1] * 0.1
 
     run = simt.trace(kernel[1, 64], *np.zeros((2, 64), np.float32))
     words = ["warp", "lane", "sector", "global", "float64"]
@@ -193,7 +193,7 @@ def test_a_chapter_shows_only_what_it_has_taught(show):
 def test_a_failure_hides_unrelated_advice(show):
     @cuda.jit
     def kernel(out):
-        out[0] = out[0] * 0.5
+        out[0] = out[0] * 0.1
 
     run = simt.trace(kernel[1, 1], np.ones(1, np.float32))
     assert show(Viewer([run], failure="Too slow."))(".finding").count() == 0

@@ -1,7 +1,7 @@
 """A block's shared memory exists only while it runs. Finds uses of it that may come before that, or after."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Neighbours:
         ids, (row, rows) = remote.ids, self._learning.now
         rank = (ids // self._width + access.lanes.flat(away)[chosen]) % self._ranks
         self._instructions[access.time] = access.instruction
-        has_started = rows[:, : self._learning.team].reshape(len(rows), self._ranks, -1).any(axis=2)
+        has_started: Any = np.any(rows[:, : self._learning.team].reshape(len(rows), self._ranks, -1), axis=2)
         self._latest[ids, rank] = access.time
         early: np.ndarray = ~has_started[row[ids], rank]
         if any_of(early) and not polls:

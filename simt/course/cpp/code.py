@@ -1,0 +1,48 @@
+"""Makes a stub out of a C++ solution, and tells whether an answer is still that stub.
+
+In a solution's file, the lines between `//{` and `//}` are the learner's to write. There, a line that starts with `//|`
+is in the stub alone.
+"""
+
+import re
+
+TO_FILL_IN = "// Your code here."
+MAGIC = "%%cuda"
+
+_LEARNERS_PART = re.compile(r"^( *)//\{\n(.*?)^ *//\}\n", re.MULTILINE | re.DOTALL)
+_STUB_LINE = re.compile(r"^( *)//\| (.*\n)", re.MULTILINE)
+_COMMENT = re.compile(rf"//[^\n]*|/\*.*?(?:\*/|\Z)|\A\s*{MAGIC}[^\n]*", re.DOTALL)
+_KERNEL = re.compile(r"__global__\s+void\s+(\w+)\s*\(([^)]*)\)")
+
+
+def solution_in(marked: str) -> str:
+    return _LEARNERS_PART.sub(lambda part: _STUB_LINE.sub("", part[2]), marked)
+
+
+def stub_in(marked: str) -> str:
+    def given(part: re.Match[str]) -> str:
+        return "".join(map("".join, _STUB_LINE.findall(part[2]))) or f"{part[1]}{TO_FILL_IN}\n"
+
+    return _LEARNERS_PART.sub(given, marked)
+
+
+def parameters_by_kernel(source: str) -> dict[str, list[str]]:
+    return {name: re.findall(r"(\w+)\s*(?:,|$)", listed) for name, listed in _KERNEL.findall(source)}
+
+
+def is_untouched(answer: str, stub: str) -> bool:
+    """Comments and layout do not count."""
+    return _tokens(answer) == _tokens(stub)
+
+
+def _tokens(source: str) -> list[str]:
+    return re.findall(r"\w+|\S", _COMMENT.sub(" ", source))
+
+
+def commented(text: str) -> str:
+    return "".join(f"// {line}".rstrip() + "\n" for line in text.splitlines())
+
+
+def is_cell(source: str) -> bool:
+    """Whether a notebook's cell holds C++."""
+    return source.lstrip().startswith(MAGIC)

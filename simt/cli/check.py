@@ -9,6 +9,7 @@ from pathlib import Path
 from simt.course import archive, catalog, sources, standing, workspace
 from simt.course.answers import Answer, solution_of
 from simt.course.catalog import Entry
+from simt.course.cpp import choice
 from simt.course.examiner import Examiner
 from simt.course.report import JUNIT, Report, Status, junit_xml, summary
 from simt.course.sittings import TIME_LIMIT, Options
@@ -26,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--anyway", action="store_true", help="grade an untouched stub too")
     parser.add_argument("--json", action="store_true", help="print the reports as JSON")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the reports as JUnit XML")
+    choice.add_options(parser)
     add_grading_options(parser)
     # Options may stand between the targets. argparse allows that only through a call that a subcommand never gets.
     vars(parser)["parse_known_args"] = copy.copy(parser).parse_known_intermixed_args
@@ -52,16 +54,18 @@ def examiner_for(args: argparse.Namespace, anyway: bool = False) -> Examiner:
 def execute(args: argparse.Namespace) -> int:
     if args.junit:
         JUNIT.check(args.junit)
+    if args.cpp:
+        choice.require_compiler()
     reports = []
     with ExitStack() as stack:
-        entries, answers = _what_to_grade(args.targets, args.solutions, stack)
+        entries, answers = _what_to_grade(args.targets, args.solutions, args.cpp, stack)
         examiner = stack.enter_context(examiner_for(args, args.anyway))
         for report in examiner.grade(entries, [answer for answer in answers if answer.entry in entries]):
             reports.append(report)
             if not args.json:
                 show(report, alone=len(entries) == 1)
     if not (args.solutions or any(map(_is_path, args.targets))):
-        standing.record(workspace.current(), reports)
+        standing.record(workspace.current(), reports, keep_passes=args.cpp is not None)
     if args.json:
         print(json.dumps([report.to_json() for report in reports], indent=2))
     elif len(reports) > 1:
@@ -78,13 +82,15 @@ def show(report: Report, alone: bool = True) -> None:
         print(f"\n  To get the same inputs again, add: --seed {report.seed}\n", flush=True)
 
 
-def _what_to_grade(targets: list[str], solutions: bool, stack: ExitStack) -> tuple[list[Entry], list[Answer]]:
+def _what_to_grade(targets: list[str], solutions: bool, cpp: bool | None, stack: ExitStack) -> tuple[list[Entry], list[Answer]]:
+    """Answers in both languages count, unless `cpp` chooses one."""
     paths = [Path(target) for target in targets if _is_path(target)]
-    named = list(dict.fromkeys(entry for name in targets if not _is_path(name) for entry in catalog.select(name)))
+    names = [name for name in targets if not _is_path(name)]
+    named = list(dict.fromkeys(entry for name in names for entry in catalog.select(name, bool(cpp))))
     if len(paths) + solutions > 1:
         raise SimtError("Give one place to find answers in: a file, a folder, or --solutions.")
     if solutions:
-        entries = named or list(catalog.entries())
+        entries = named or list(catalog.entries(bool(cpp)))
         return entries, [solution_of(entry) for entry in entries]
 
     path = paths[0] if paths else workspace.current()
@@ -95,9 +101,13 @@ def _what_to_grade(targets: list[str], solutions: bool, stack: ExitStack) -> tup
     answers = sources.answers_under(place)
     if not answers:
         raise SimtError(
-            f"{path} holds no answers. A Python file must keep its puzzle's name, as in p3_guard.py, and a notebook "
+            f"{path} holds no answers. A file must keep its puzzle's name, as in p3_guard.py, and a notebook "
             'must be valid, with a line such as course.check("guard") in each answer\'s cell.'
         )
+    answers = [answer for answer in answers if cpp in (None, answer.entry.is_cpp)]
+    if not answers:
+        language, option = ("C++", "--cpp") if cpp else ("Python", "--python")
+        raise SimtError(f"{path} holds no answers in {language}. `simt init {option}` adds its puzzles to a copy.")
     return named or _expected_in(place, answers), answers
 
 
@@ -114,9 +124,10 @@ def _is_path(target: str) -> bool:
 
 
 def _expected_in(path: Path, answers: list[Answer]) -> list[Entry]:
-    """A Python file answers for one puzzle, and anything else for the whole of each chapter that it touches."""
-    if path.suffix.lower() == ".py":
+    """A source file answers for one puzzle, and anything else for the whole of each chapter that it touches."""
+    if path.suffix.lower() in (".py", ".cu"):
         return [answer.entry for answer in answers]
     whole_course = (path / workspace.MARKER).exists()
     chapters = {answer.entry.folder for answer in answers}
-    return [entry for entry in catalog.entries() if whole_course or entry.folder in chapters]
+    cpp = all(answer.entry.is_cpp for answer in answers)
+    return [entry for entry in catalog.entries(cpp) if whole_course or entry.folder in chapters]

@@ -8,13 +8,18 @@ from pathlib import Path
 from tqdm import tqdm
 
 from simt.course import measurements
-from simt.errors import NoGpuError
+from simt.course.cpp import choice
+from simt.errors import NoGpuError, SimtError
 from simt.gpu.recording import RECORDED, Case, Recording, Result, Status, check_destination, compare, measure
 from simt.gpu.targets import GpuTarget, Target
 from simt.python.bridge.driver import describe_gpu
 
 # Each suite is a function that returns its cases, and has a recording of its own name.
-SUITES = {"kernels": "simt.kernels.cases:cases", "solutions": "simt.course.agreement:cases"}
+SUITES = {
+    "kernels": "simt.kernels.cases:cases",
+    "solutions": "simt.course.agreement:cases",
+    "cpp-solutions": "simt.course.agreement:cpp_cases",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     gpu = None if args.replay else _find_gpu(required=args.gpu or args.record)
     tally: Counter[Status] = Counter()
-    suites = [args.suite] if args.suite else [*SUITES]
+    suites = [args.suite] if args.suite else [suite for suite in SUITES if _can_run(suite)]
     for suite in suites if args.record else ():
         check_destination(args.folder / f"{suite}.json")
     for suite in suites:
@@ -58,6 +63,16 @@ def execute(args: argparse.Namespace) -> int:
     if tally[Status.STALE] or tally[Status.MISSING]:
         print("A kernel or its input is newer than the recording. With a GPU, run: simt crosscheck --record")
     return int(agreeing < tally.total())
+
+
+def _can_run(suite: str) -> bool:
+    try:
+        if suite.startswith("cpp"):
+            choice.require_compiler()
+    except SimtError as error:
+        print(f"{suite}: left out. {error}")
+        return False
+    return True
 
 
 def _find_gpu(required: bool) -> GpuTarget | None:

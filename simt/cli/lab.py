@@ -8,6 +8,7 @@ from jupyterlab.labapp import LabApp
 from simt.cli import init
 from simt.cli.list import graded
 from simt.course import jupyter, start
+from simt.course.cpp import choice
 
 SECONDS_FOR_AN_ANSWER = 10  # The learner is waiting, and what is at stake is only a mark on the start page.
 
@@ -21,11 +22,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    folder = init.prepare(args.folder).resolve()
+    folder = init.prepare(args).resolve()
+    cpp = choice.is_cpp(args, folder)
     graded(folder, SECONDS_FOR_AN_ANSWER)
-    start.refresh(folder)
+    start.refresh(folder, cpp)
     jupyter.add_default_settings()
-    options = jupyter.options_to_open(folder, start.left_off_at(folder))
+    options = jupyter.options_to_open(folder, start.left_off_at(folder, cpp), cpp)
     options += [f"--{name}={value}" for name in ("port", "ip") if (value := getattr(args, name)) is not None]
     options += [f"--{name.replace('_', '-')}" for name in ("no_browser", "allow_root") if getattr(args, name)]
     with contextlib.chdir(folder):

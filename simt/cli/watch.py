@@ -29,7 +29,7 @@ class Watcher:
                 if self.stamps.get(file) != stamp:
                     answers = sources.answers_in(file, file.relative_to(self.folder).as_posix())
                     known = [_code(answer) for answer in self.answers.get(file, [])]
-                    changed += [answer for answer in answers if file.suffix == ".py" or _code(answer) not in known]
+                    changed += [answer for answer in answers if file.suffix != ".ipynb" or _code(answer) not in known]
                     self.stamps[file], self.answers[file] = stamp, answers
         return changed
 

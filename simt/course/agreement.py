@@ -15,8 +15,12 @@ from simt.gpu.causes import RoundingCauses
 from simt.gpu.targets import Target
 
 
-def cases() -> list[recording.Case]:
-    return [case_of(entry, solution_of(entry).load()) for entry in catalog.entries()]
+def cases(cpp: bool = False) -> list[recording.Case]:
+    return [case_of(entry, solution_of(entry).load()) for entry in catalog.entries(cpp)]
+
+
+def cpp_cases() -> list[recording.Case]:
+    return cases(cpp=True)
 
 
 def case_of(entry: Entry, namespace: Namespace) -> recording.Case:

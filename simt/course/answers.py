@@ -33,11 +33,15 @@ class Answer:
     @property
     def started(self) -> bool:
         """For a notebook, True may only mean that it has to be run to find out."""
-        return self.notebook.worked_on if self.notebook else not stubs.is_untouched(self.text, self.entry.stub)
+        return self.notebook.worked_on if self.notebook else not self.entry.is_untouched(self.text)
 
     def load(self) -> dict[str, Any]:
         if self.unreadable:
             raise SimtError(self.unreadable)
+        if self.entry.is_cpp:
+            from simt.cpp.kernels_file import KernelsFile
+
+            return dict(KernelsFile(f"{self.text}\n", name=self.origin)._kernels())
         namespace: dict[str, Any] = {"__name__": MODULE_NAME}
         name, text = self.origin, self.text
         # The compiler reads a kernel's source through linecache. With no time stamp, the entry is never stale.
@@ -55,6 +59,8 @@ def solution_of(entry: Entry) -> Answer:
 
 def note_on_given_code(entry: Entry, text: str) -> str:
     """A copy made before an upgrade may hold given code that no longer fits the puzzle's cases."""
+    if entry.is_cpp:
+        return ""
     names = [f"`{name}`" for name in stubs.altered(text, entry.stub) if name not in entry.puzzle.stub]
     if not names:
         return ""

@@ -2,7 +2,9 @@
 
 import argparse
 import base64
-from functools import cache
+import html
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from simt import files
 from simt.course import catalog, lessons, start, stubs
-from simt.course.catalog import Entry
+from simt.course.catalog import CppEntry, Entry
+from simt.course.cpp import code as cpp_code
+from simt.course.cpp.spelling import names_respelt
 from simt.course.drawing import examples
 from simt.course.drawing.figures import Figure
 from simt.course.drawing.svg import svg
@@ -19,6 +23,7 @@ from simt.course.puzzle import Code, Text
 from simt.course.workspace import START_PAGE
 
 SETUP = "import numpy as np\n\nimport simt\nfrom simt import course, cuda"
+CPP_SETUP = "import numpy as np\n\nimport simt\nfrom simt import course\n\n%load_ext simt"
 TO_START = f"[Start page]({START_PAGE.name})"
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -26,6 +31,8 @@ KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python
 def stub_file(entry: Entry) -> str:
     text = lessons.lesson(entry, _picture_in_text(entry), can_fold=False)
     commands = f"Grade it: simt check {entry.name}\nStuck?    simt hint {entry.name}"
+    if entry.is_cpp:
+        return cpp_code.commented(f"{lessons.heading(entry)}\n\n{text}\n\n{commands}") + f"\n{entry.stub}"
     raw = "r" if "\\" in text else ""
     docstring = f"{lessons.heading(entry)}\n\n{text}\n\n{commands}\n".replace('"""', "'''")
     return f'{raw}"""{docstring}"""\n\n{entry.stub}'
@@ -38,9 +45,12 @@ def _picture_in_text(entry: Entry) -> str:
     return "(The chapter's notebook has a picture here.)" if _picture(entry) else ""
 
 
-@cache
+@lru_cache(maxsize=None, typed=True)  # A puzzle equals its twin in the other language.
 def _picture(entry: Entry) -> str:
     if figure := examples.figure_of(entry):
+        if isinstance(entry, CppEntry):
+            drawing = re.sub(r"cuda\.[^<]*", lambda label: html.escape(names_respelt(label[0])), svg(figure))
+            return f"{_image(drawing, entry.puzzle.title)}\n\n{entry.wording.text(figure.caption)}"
         return _captioned(figure, entry.puzzle.title)
     picture = lessons.tidy(entry.puzzle.picture)
     if picture.startswith("<svg"):
@@ -62,16 +72,16 @@ def _reading(text: str) -> Any:
     return new_markdown_cell(text, metadata={"editable": False})
 
 
-def notebook(folder: str, solved: bool = False) -> Any:
+def notebook(folder: str, solved: bool = False, cpp: bool = False) -> Any:
     """A chapter's notebook, with the stubs or with the solutions in its answer cells."""
-    chapter = catalog.chapter(folder)
-    before, after = _neighbours(folder)
+    chapter = catalog.chapter(folder, cpp)
+    before, after = _neighbours(folder, cpp)
     links = " · ".join(filter(None, [TO_START, before and f"Before: {before}", after and f"Next: {after}"]))
     opening, *rest = lessons.tidy(chapter.intro).split("\n\n")
     picture = [_captioned(figure, chapter.title)] if (figure := examples.introduction_of(folder)) else []
     intro = "\n\n".join([f"# {catalog.heading_of(folder)}", links, opening, *picture, *rest])
-    cells = identified("start", [_reading(intro), new_code_cell(SETUP)])
-    entries = catalog.select(folder)
+    cells = identified("start", [_reading(intro), new_code_cell(CPP_SETUP if cpp else SETUP)])
+    entries = catalog.select(folder, cpp)
     shows = any("course.show(" in cell.source for entry in entries for cell in entry.puzzle.experiments)
     for entry in entries:
         offer = _offer_to_show(entry) if entry is entries[0] and not shows else []
@@ -84,10 +94,10 @@ def notebook_of(cells: list[Any]) -> Any:
     return new_notebook(cells=cells, metadata={"kernelspec": KERNELSPEC, "language_info": {"name": "python"}})
 
 
-def _neighbours(folder: str) -> tuple[str, str]:
+def _neighbours(folder: str, cpp: bool) -> tuple[str, str]:
     """Links to the chapters on either side, or "" where there is none."""
-    links = ["", *(f"[{catalog.heading_of(each)}]({each}.ipynb)" for each in catalog.folders()), ""]
-    place = catalog.folders().index(folder) + 1
+    links = ["", *(f"[{catalog.heading_of(each)}]({each}.ipynb)" for each in catalog.folders(cpp)), ""]
+    place = catalog.folders(cpp).index(folder) + 1
     return links[place - 1], links[place + 1]
 
 
@@ -106,26 +116,33 @@ def identified(prefix: str, cells: list[Any]) -> list[Any]:
 def _puzzle_cells(entry: Entry, solved: bool) -> list[Any]:
     puzzle = entry.puzzle
     lesson = _reading(f"## {lessons.heading(entry)}\n\n{lessons.lesson(entry, _picture(entry), can_fold=True)}")
-    code = stubs.without_docstring(entry.solution) if solved else entry.stub
-    code = code.replace("from simt import cuda\n", "from simt import course, cuda\n")  # The cell then runs by itself.
-    answer = new_code_cell(f'{code}\n\ncourse.check("{entry.name}")', metadata={"simt": {"puzzle": entry.name}})
     # Each hint has a cell of its own, or a look at one cell's source would show them all.
     hints = [_reading(lessons.folded(f"Hint {at}", lessons.tidy(hint))) for at, hint in enumerate(puzzle.hints, 1)]
-    return [lesson, answer, *hints, *map(_extra_cell, puzzle.experiments)]
+    return [lesson, *_answer_cells(entry, solved), *hints, *map(_extra_cell, puzzle.experiments)]
+
+
+def _answer_cells(entry: Entry, solved: bool) -> list[Any]:
+    check, metadata = f'course.check("{entry.name}")', {"simt": {"puzzle": entry.name}}
+    if isinstance(entry, CppEntry):
+        code = cpp_code.solution_in(entry.marked) if solved else entry.stub
+        return [new_code_cell(f"{cpp_code.MAGIC}\n{code.rstrip()}", metadata=metadata), new_code_cell(check)]
+    code = stubs.without_docstring(entry.solution) if solved else entry.stub
+    code = code.replace("from simt import cuda\n", "from simt import course, cuda\n")  # The cell then runs by itself.
+    return [new_code_cell(f"{code}\n\n{check}", metadata=metadata)]
 
 
 def _extra_cell(cell: Text | Code) -> Any:
     return (new_code_cell if isinstance(cell, Code) else _reading)(lessons.tidy(cell.source))
 
 
-def chapter_files(folder: str) -> dict[Path, str]:
+def chapter_files(folder: str, cpp: bool = False) -> dict[Path, str]:
     """Every generated file of a chapter, by its path from the top of the repository."""
-    stub_files = {"puzzles" / entry.path: stub_file(entry) for entry in catalog.select(folder)}
-    return {**stub_files, Path("notebooks", f"{folder}.ipynb"): nbformat.writes(notebook(folder)) + "\n"}
+    stub_files = {"puzzles" / entry.path: stub_file(entry) for entry in catalog.select(folder, cpp)}
+    return {**stub_files, catalog.notebooks(cpp) / f"{folder}.ipynb": nbformat.writes(notebook(folder, cpp=cpp)) + "\n"}
 
 
-def start_page() -> str:
-    return nbformat.writes(notebook_of(identified("start", start.cells()))) + "\n"
+def start_page(cpp: bool = False) -> str:
+    return nbformat.writes(notebook_of(identified("start", start.cells(cpp)))) + "\n"
 
 
 def main() -> None:
@@ -134,12 +151,15 @@ def main() -> None:
     chapter = parser.parse_args().chapter
     for folder in [catalog.select(chapter)[0].folder] if chapter else catalog.folders():
         texts = {catalog.MATERIAL / path: text for path, text in chapter_files(folder).items()}
-        for renamed in set(catalog.MATERIAL.glob(f"puzzles/{folder}/p[0-9]*.py")) - set(texts):
+        if folder in catalog.folders(cpp=True):
+            texts |= {catalog.MATERIAL / path: text for path, text in chapter_files(folder, cpp=True).items()}
+        for renamed in set(catalog.MATERIAL.glob(f"puzzles/{folder}/p[0-9]*")) - set(texts):
             renamed.unlink()
         for path, text in texts.items():
             files.write(path, text)
-        print(f"{folder}: wrote {len(texts) - 1} stubs and a notebook")
-    files.write(catalog.MATERIAL / START_PAGE, start_page())
+        print(f"{folder}: wrote {len(texts)} stubs and notebooks")
+    for cpp in (False, True):
+        files.write(catalog.MATERIAL / catalog.notebooks(cpp) / START_PAGE.name, start_page(cpp))
 
 
 if __name__ == "__main__":

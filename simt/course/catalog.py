@@ -1,13 +1,18 @@
 """Finds the chapters and puzzles. Their file names are the only list of them, and give their order."""
 
+import ast
 import difflib
 import importlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, ClassVar
 
 from simt.course import stubs
+from simt.course.cpp import code
+from simt.course.cpp.wording import InCpp
 from simt.course.puzzle import Chapter, Puzzle
 from simt.errors import SimtError
 
@@ -30,15 +35,24 @@ def plain(name: str) -> str:
     return re.sub(r"[-\s]+", "_", name.strip().casefold())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A puzzle's place in the course. `folder/stem.py` is its path among definitions, solutions and stubs alike."""
 
     folder: str
     stem: str
+    is_cpp: ClassVar = False
+    to_fill_in: ClassVar = stubs.TO_FILL_IN
+
+    def __eq__(self, other: object) -> bool:
+        """It is the same puzzle in either language."""
+        return isinstance(other, Entry) and (self.folder, self.stem) == (other.folder, other.stem)
+
+    def __hash__(self) -> int:
+        return hash((self.folder, self.stem))
 
     def __reduce__(self) -> tuple[type["Entry"], tuple[str, str]]:
-        return Entry, (self.folder, self.stem)  # What is cached below holds lambdas, which do not pickle.
+        return type(self), (self.folder, self.stem)  # What is cached below holds lambdas, which do not pickle.
 
     @property
     def name(self) -> str:
@@ -76,26 +90,101 @@ class Entry:
     @property
     def starts_blank(self) -> bool:
         """False if the stub is a whole kernel, slow or faulty."""
-        return stubs.TO_FILL_IN in self.stub
+        return self.to_fill_in in self.stub
 
     @cached_property
     def kernel_name(self) -> str:
         """The kernel that the grader launches, unless the puzzle has a driver: the solution's last function."""
         return stubs.function_names(self.solution)[-1]
 
+    def is_untouched(self, answer: str) -> bool:
+        return stubs.is_untouched(answer, self.stub)
+
+    def extents(self, kernel: str, args: Sequence[Any]) -> dict[str, int]:
+        """What a kernel takes after `args`, since its arrays do not know their own."""
+        return {}
+
+    def written_in(self, cpp: bool) -> "Entry":
+        if found := next((entry for entry in entries(cpp) if entry == self), None):
+            return found
+        raise SimtError(f"{self.name} is in Python only. `simt list --cpp` names the puzzles that are in C++.")
+
+
+class CppEntry(Entry):
+    """The same puzzle, with the solution, the stub and the wording of CUDA C++."""
+
+    is_cpp = True
+    to_fill_in = code.TO_FILL_IN
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, f"{self.stem}.cu")
+
+    @property
+    def wording(self) -> InCpp:
+        return _in_cpp(self.folder).PUZZLES[self.name]
+
+    @cached_property
+    def puzzle(self) -> Puzzle:
+        return self.wording.puzzle(self.written_in(cpp=False).puzzle)
+
+    @cached_property
+    def marked(self) -> str:
+        """The solution's file, which holds the stub too."""
+        return self.solution_path.read_text(encoding="utf-8")
+
+    @cached_property
+    def solution(self) -> str:
+        why = ast.get_docstring(ast.parse(self.written_in(cpp=False).solution)) or ""
+        return f"{code.commented(self.wording.text(why))}\n{code.solution_in(self.marked)}"
+
+    @cached_property
+    def stub(self) -> str:
+        return code.stub_in(self.marked)
+
+    @cached_property
+    def kernel_name(self) -> str:
+        return list(self._parameters)[-1]
+
+    @cached_property
+    def _parameters(self) -> dict[str, list[str]]:
+        return code.parameters_by_kernel(self.marked)
+
+    def is_untouched(self, answer: str) -> bool:
+        return code.is_untouched(answer, self.stub)
+
+    def extents(self, kernel: str, args: Sequence[Any]) -> dict[str, int]:
+        names = self._parameters[kernel]
+        given = dict(zip(names, args, strict=False))
+        return {name: self.wording.extent(name, given) for name in names[len(args) :]}
+
+
+def _in_cpp(folder: str) -> Any:
+    return importlib.import_module(f"simt.course.chapters.{folder}.in_cpp")
+
+
+def notebooks(cpp: bool) -> Path:
+    """Their folder, in the repository and in a learner's copy."""
+    return Path("notebooks", "cpp") if cpp else Path("notebooks")
+
 
 @cache
-def entries() -> tuple[Entry, ...]:
+def entries(cpp: bool = False) -> tuple[Entry, ...]:
+    """The course in C++ is the puzzles that have a solution in it."""
+    if cpp:
+        twins = (CppEntry(entry.folder, entry.stem) for entry in entries())
+        return tuple(twin for twin in twins if twin.solution_path.exists())
     found = (Entry(path.parent.name, path.stem) for path in PACKAGE.glob("chapters/ch[0-9]*/p[0-9]*_*.py"))
     return tuple(sorted(found, key=lambda entry: (number_of(entry.folder), number_of(entry.stem))))
 
 
-def folders() -> list[str]:
-    return list(dict.fromkeys(entry.folder for entry in entries()))
+def folders(cpp: bool = False) -> list[str]:
+    return list(dict.fromkeys(entry.folder for entry in entries(cpp)))
 
 
-def chapter(folder: str) -> Chapter:
-    return importlib.import_module(f"simt.course.chapters.{folder}").CHAPTER
+def chapter(folder: str, cpp: bool = False) -> Chapter:
+    written = importlib.import_module(f"simt.course.chapters.{folder}").CHAPTER
+    return _in_cpp(folder).CHAPTER.chapter(written) if cpp else written
 
 
 def heading_of(folder: str) -> str:
@@ -108,7 +197,7 @@ def lookup(name: str) -> Entry | None:
 
 
 def _spelling(name: str) -> str:
-    return plain(Path(name).name).removesuffix(".py")
+    return plain(Path(name).name).removesuffix(".py").removesuffix(".cu")
 
 
 @cache
@@ -126,7 +215,7 @@ def find(name: str) -> Entry:
     raise SimtError(f"There is no puzzle called {name!r}. {suggestion}")
 
 
-def select(name: str) -> list[Entry]:
+def select(name: str, cpp: bool = False) -> list[Entry]:
     """One puzzle, or all of a chapter given as "ch3", "3" or "cost". A puzzle's name wins over a chapter's."""
     wanted = plain(name)
     in_chapter = [
@@ -134,4 +223,5 @@ def select(name: str) -> list[Entry]:
         for entry in entries()
         if wanted in (entry.folder, entry.chapter) or wanted.removeprefix("ch") == str(number_of(entry.folder))
     ]
-    return in_chapter if in_chapter and all(entry.name != wanted for entry in entries()) else [find(name)]
+    found = in_chapter if in_chapter and all(entry.name != wanted for entry in entries()) else [find(name)]
+    return [entry for entry in entries(cpp) if entry in found] or [found[0].written_in(cpp)]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from simt.course import catalog
 from simt.course.catalog import Entry
+from simt.course.cpp.code import is_cell
 
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -48,14 +49,18 @@ class SavedNotebook:
         found = {entry for cell in self.cells for entry in cell.puzzles}
         code = "\n".join(cell.code for cell in self.cells)
         if _CHECK_BY_OTHER_MEANS.search(code):
-            defined = set(re.findall(r"\bdef\s+(\w+)", code))
+            defined = set(re.findall(r"\b(?:def|void)\s+(\w+)", code))
             found |= {entry for entry in _puzzles(_QUOTED.findall(code)) if entry.kernel_name in defined}
         return found
 
     @cached_property
+    def has_cpp(self) -> bool:
+        return any(is_cell(cell.source) for cell in self.cells)
+
+    @cached_property
     def worked_on(self) -> bool:
         """False if all its code is as the course gives it, so that there is no need to run it."""
-        given = {source for entry in self.puzzles for source in _given_sources(entry.folder)}
+        given = {source for entry in self.puzzles for source in _given_sources(entry.folder, self.has_cpp)}
         return any(cell.code.strip() and cell.source not in given for cell in self.cells)
 
     @property
@@ -78,6 +83,8 @@ def read_cells(file: Path) -> tuple[Cell, ...]:
         if saved["cell_type"] == "code":
             source = "".join(saved["source"]).replace("\r\n", "\n")
             made_for = catalog.lookup(saved.get("metadata", {}).get("simt", {}).get("puzzle", ""))
+            if made_for in catalog.entries(cpp=True) and made_for and is_cell(source):
+                made_for = made_for.written_in(cpp=True)
             run_number = int(saved.get("execution_count") or 0) or None
             raised = any(output["output_type"] == "error" for output in saved.get("outputs", ()))
             cells.append(Cell(len(cells) + 1, source, made_for, run_number, bool(run_number) and not raised))
@@ -89,5 +96,6 @@ def _puzzles(names: list[str]) -> set[Entry]:
 
 
 @cache
-def _given_sources(chapter: str) -> set[str]:
-    return {cell.source for cell in read_cells(catalog.MATERIAL / "notebooks" / f"{chapter}.ipynb")}
+def _given_sources(chapter: str, cpp: bool) -> set[str]:
+    path = catalog.MATERIAL / catalog.notebooks(cpp) / f"{chapter}.ipynb"
+    return {cell.source for cell in read_cells(path)} if path.exists() else set()

@@ -60,6 +60,11 @@ class Yours:
 
 
 def require_cell_was_run(entry: Entry, namespace: Namespace) -> None:
+    if entry.kernel_name not in namespace and entry.is_cpp:
+        raise SimtError(
+            f"There is no kernel called `{entry.kernel_name}` yet. Run the %%cuda box of puzzle {entry.number} first, "
+            "until it compiles, and keep the kernel's name."
+        )
     if entry.kernel_name not in namespace:
         raise SimtError(
             f"There is no kernel called `{entry.kernel_name}` yet. Run the box of puzzle {entry.number} first, with "

@@ -62,7 +62,8 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
 
 
 def _note_on_parameters(entry: Entry, written: list[str]) -> str:
-    passed = list(entry.puzzle.example.arguments)
+    values = entry.puzzle.example.fresh_values()
+    passed = [*values, *(() if entry.puzzle.driver else entry.extents(entry.kernel_name, [*values.values()]))]
     if entry.puzzle.driver or written == passed or sorted(written) != sorted(passed):
         return ""
     return f"\n\nYour kernel takes ({', '.join(written)}), but the grader passes ({', '.join(passed)}), in that order."

@@ -32,6 +32,12 @@ class Call:
 Machine = Callable[[Call], None]
 
 
+def as_answered(entry: Entry, namespace: Namespace) -> Entry:
+    """The puzzle in the language of the kernel that answers it."""
+    kernel = namespace.get(entry.kernel_name)
+    return entry.written_in(cpp=kernel.language.name == "cuda") if isinstance(kernel, Kernel) else entry
+
+
 def kernel_named(namespace: Namespace, name: str) -> Kernel:
     if name not in namespace:
         raise SimtError(f"There is no kernel called `{name}`. The grader looks for it by that name.")
@@ -42,26 +48,30 @@ def kernel_named(namespace: Namespace, name: str) -> Kernel:
 
 
 class _Launcher:
-    def __init__(self, name: str, kernel: Kernel, machine: Machine) -> None:
-        self.name, self.kernel, self.machine = name, kernel, machine
+    def __init__(self, entry: Entry, name: str, kernel: Kernel, machine: Machine) -> None:
+        self.entry, self.name, self.kernel, self.machine = entry, name, kernel, machine
 
     def __getitem__(self, configuration: Any) -> Callable[..., None]:
-        return lambda *args: self.machine(Call(self.name, self.kernel[configuration], args))
+        def launch(*args: Any) -> None:
+            extents = self.entry.extents(self.name, args).values()
+            self.machine(Call(self.name, self.kernel[configuration], (*args, *extents)))
+
+        return launch
 
 
 class Kernels:
     """What a driver is handed: `kernels.name[grid, block](*args)` sends that launch to the machine."""
 
-    def __init__(self, namespace: Namespace, machine: Machine) -> None:
-        self._namespace, self._machine = namespace, machine
+    def __init__(self, entry: Entry, namespace: Namespace, machine: Machine) -> None:
+        self._entry, self._namespace, self._machine = entry, namespace, machine
 
     def __getattr__(self, name: str) -> _Launcher:
-        return _Launcher(name, kernel_named(self._namespace, name), self._machine)
+        return _Launcher(self._entry, name, kernel_named(self._namespace, name), self._machine)
 
 
 def run_case(entry: Entry, namespace: Namespace, case: Case, values: Mapping[str, Any], machine: Machine) -> None:
     """Makes the case's launches on `values`, which are its arguments by name."""
-    kernels = Kernels(namespace, machine)
+    kernels = Kernels(entry, namespace, machine)
     if entry.puzzle.driver:
         entry.puzzle.driver(kernels, **values)
     else:

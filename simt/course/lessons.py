@@ -13,6 +13,8 @@ from simt.course.limits import Limit
 from simt.course.puzzle import Puzzle
 
 WIDTH = 88  # What a notebook shows of a line of code, in a window of 1280 pixels with the file browser open.
+_DRIVEN = "The grader launches your kernels like this:"
+_DRIVEN_FROM_PYTHON = "The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:"
 RULES = {
     "same-value-store": "No two threads may write the same cell, even with the same value.",
     "skipped-barrier": "Every thread must come to every barrier, so none may `return` before one.",
@@ -40,7 +42,7 @@ def lesson(entry: Entry, picture: str, can_fold: bool) -> str:
         _code(puzzle.spec),
     ]
     if puzzle.driver:
-        parts += ["The grader launches your kernels like this:", _code(puzzle.driver)]
+        parts += [_DRIVEN_FROM_PYTHON if entry.is_cpp else _DRIVEN, _code(puzzle.driver)]
     parts += ["For example:", fenced(_worked_example(entry), "text"), _rules(entry, can_fold)]
     return "\n\n".join(part for part in parts if part)
 
@@ -95,8 +97,18 @@ def launch_text(entry: Entry, case: Case) -> str:
     arguments = ", ".join(case.arguments)
     if entry.puzzle.driver:
         return f"{entry.puzzle.driver.__name__}(kernels, {arguments})"
+    if entry.is_cpp:
+        return _cpp_launch(entry, case)
     shared = f", 0, {case.shared_bytes}" if case.shared_bytes else ""
     return f"{entry.kernel_name}[{case.grid}, {case.block}{shared}]({arguments})"
+
+
+def _cpp_launch(entry: Entry, case: Case) -> str:
+    sizes = [f"dim3{size}" if isinstance(size, tuple) else str(size) for size in (case.grid, case.block)]
+    sizes += [str(case.shared_bytes)] if case.shared_bytes else []
+    extents = entry.extents(entry.kernel_name, list(case.fresh_values().values()))
+    arguments = [*case.arguments, *(f"/*{name}=*/{value}" for name, value in extents.items())]
+    return f"{entry.kernel_name}<<<{', '.join(sizes)}>>>({', '.join(arguments)})"
 
 
 def assignment(label: str, value: Any, most_cells: int = 160) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import simt
-from simt.course import answers, archive, grader, launches, lessons, slips, standing, stubs, workspace
+from simt.course import answers, archive, catalog, grader, launches, lessons, slips, standing, stubs, workspace
 from simt.course.cases import Case
 from simt.course.catalog import Entry
 from simt.course.experiments import Bounded, Yours, require_cell_was_run
@@ -55,10 +55,21 @@ def _on_callers_answer(function: Callable[..., None]) -> Callable[..., None]:
         with _explained():
             entry = slips.puzzle_named(name, function.__name__)
             slips.check_options(function, entry, unnamed, options)
-            function(entry, namespace, **options)
+            function(_in_callers_language(entry, namespace), namespace, **options)
 
     del with_name.__wrapped__  # Or Jupyter's help would show the inner signature.
     return with_name
+
+
+def _in_callers_language(entry: Entry, namespace: Namespace) -> Entry:
+    """Until its kernel is defined, a puzzle is in C++ if the notebook is ready for that."""
+    if entry.kernel_name not in namespace and _has_cpp_cells() and entry in catalog.entries(cpp=True):
+        return entry.written_in(cpp=True)
+    return launches.as_answered(entry, namespace)
+
+
+def _has_cpp_cells() -> bool:
+    return bool(_shell()) and "simt" in _shell().extension_manager.loaded
 
 
 @contextmanager
@@ -73,6 +84,9 @@ def _explained() -> Iterator[None]:
 
 def _untouched(entry: Entry, namespace: Namespace) -> bool:
     """Whether all that the puzzle's stub defines is still as given, in whichever cells it was last defined."""
+    if entry.is_cpp:
+        kernel: Any = namespace.get(entry.kernel_name)
+        return kernel is not None and entry.is_untouched(kernel.module.file._text.decode(errors="replace"))
     given = answers.Answer.from_text(entry, entry.stub, f"puzzles/{entry.path.as_posix()}").load()
     return all(name in namespace and _is_same(namespace[name], given[name]) for name in stubs.definitions(entry.stub))
 
@@ -94,7 +108,8 @@ def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, any
     if anyway or not _untouched(entry, namespace):
         return grader.grade(entry, namespace, seed, gpu)
     offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
-    fill_in = f"Put your code in place of `{stubs.TO_FILL_IN}`, and run that box again."
+    boxes = "that box and this one" if entry.is_cpp else "that box"
+    fill_in = f"Put your code in place of `{entry.to_fill_in}`, and run {boxes} again."
     return Report(entry, Status.NOT_STARTED, fill_in if entry.starts_blank else offer)
 
 
@@ -184,7 +199,9 @@ def measured(entry: Entry, namespace: Namespace) -> None:
     """Prints what a GPU does with the kernel as given and with our answer. With no GPU, that is a recording."""
     from simt.course import measurements
 
-    print(measurements.report(entry))
+    print(measurements.report(entry.written_in(cpp=False)))
+    if entry.is_cpp:
+        print("These figures are of the same puzzle's kernels in Python.")
 
 
 @_on_callers_answer
@@ -213,7 +230,8 @@ def _experiment(entry: Entry, namespace: Namespace) -> Iterator[Yours]:
 def progress() -> None:
     """Shows the chapters, the puzzles that you have passed, and the next one."""
     if copy := workspace.enclosing(Path.cwd()):
-        _display(standing.Standing.of(copy, Path.cwd()))
+        cpp = Path.cwd() == copy / catalog.notebooks(cpp=True) or _has_cpp_cells()
+        _display(standing.Standing.of(copy, Path.cwd(), cpp))
     else:
         print("Progress is kept in your copy of the course, and this folder is not in one. `simt lab` makes one.")
 

@@ -21,7 +21,7 @@ from simt.course.answers import explain, note_on_given_code
 from simt.course.catalog import Entry
 from simt.course.cells import Cell
 from simt.course.child import Pipe
-from simt.course.launches import Namespace
+from simt.course.launches import Namespace, as_answered
 from simt.course.report import Report, Status
 from simt.course.scratch import ScratchSpace
 from simt.course.sittings import Sitting, Step
@@ -107,6 +107,7 @@ class Rerun:
         self.pipe.send(step)
         options = self.sitting.options
         try:
+            entry = as_answered(entry, namespace)
             self._send(notebook.verdict(entry, namespace, options.seed, options.gpu, anyway or options.anyway))
         except SimtError as error:  # Not the answer's fault, but that of an option or of the GPU.
             self.pipe.send(SimtError(str(error)))

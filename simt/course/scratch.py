@@ -38,6 +38,7 @@ class ScratchSpace:
         self.folder = folder
         self.refusals = 0
         self._added: set[Path] = set()
+        self._compilers_cache = Path(os.environ.get("SIMT_CACHE") or folder).resolve()
         tempfile.tempdir = str(folder)
         os.system = self.run_no_command  # type: ignore[assignment]
         sys.addaudithook(self._audit)
@@ -81,7 +82,8 @@ class ScratchSpace:
                 self._protect(path.parent.resolve() / path.name if only_the_name else path.resolve())
 
     def _protect(self, path: Path) -> None:
-        if self.holds(path) or path in self._added or _CACHES.intersection(path.parts):
+        is_cache = _CACHES.intersection(path.parts) or path.is_relative_to(self._compilers_cache)
+        if self.holds(path) or path in self._added or is_cache:
             return
         if path.is_file() or path.is_dir():
             self.refuse(f"change {path}")

@@ -11,7 +11,7 @@ from simt.course.answers import Answer
 from simt.course.catalog import Entry
 from simt.course.cells import UNREADABLE, SavedNotebook, read_cells
 
-SUFFIXES = (".py", ".ipynb")
+SUFFIXES = (".py", ".cu", ".ipynb")
 ANSWER_FOLDERS = {"puzzles", "notebooks"}
 NOT_THE_LEARNERS = {"solutions", "site-packages", "__pycache__", "__MACOSX"}
 
@@ -41,7 +41,7 @@ def answers_in(file: Path, origin: str) -> list[Answer]:
 def puzzle_of(file: Path) -> Entry | None:
     """A file is known by the puzzle's name. The number before it may be missing, or from another version."""
     name = re.sub(r"^p\d+_", "", catalog.plain(file.stem))
-    return next((entry for entry in catalog.entries() if entry.name == name), None)
+    return next((entry for entry in catalog.entries(file.suffix.lower() == ".cu") if entry.name == name), None)
 
 
 def _file_answers(file: Path, origin: str) -> Iterator[Answer]:
@@ -60,9 +60,12 @@ def _notebook_answers(file: Path, origin: str) -> Iterator[Answer]:
         notebook = SavedNotebook(origin, read_cells(file))
     except UNREADABLE as error:
         problem = f"{origin} is not a notebook that can be read ({type(error).__name__}: {error})."
-        chapter = [entry for entry in catalog.entries() if entry.folder in catalog.plain(file.stem)]
+        chapter = [
+            entry for entry in catalog.entries(file.parent.name == "cpp") if entry.folder in catalog.plain(file.stem)
+        ]
         yield from (Answer(entry, origin, unreadable=problem) for entry in chapter)
         return
-    for entry in catalog.entries():
+    in_cpp = {entry: entry for entry in catalog.entries(cpp=True) if notebook.has_cpp}
+    for entry in (in_cpp.get(each, each) for each in catalog.entries()):
         if entry in notebook.puzzles:
             yield Answer(entry, origin, notebook.text_for(entry), file.parent.resolve(), notebook=notebook)

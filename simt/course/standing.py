@@ -45,33 +45,34 @@ class Standing:
 
     statuses: Mapping[str, Status]
     notebooks: Path = Path()
+    cpp: bool = False
 
     @classmethod
-    def of(cls, copy: Path, seen_from: Path) -> "Standing":
-        return cls(recorded(copy), Path(os.path.relpath(copy / "notebooks", seen_from)))
+    def of(cls, copy: Path, seen_from: Path, cpp: bool = False) -> "Standing":
+        return cls(recorded(copy), Path(os.path.relpath(copy / catalog.notebooks(cpp), seen_from)), cpp)
 
     def status(self, entry: Entry) -> Status:
         return self.statuses.get(entry.name, Status.NOT_STARTED)
 
     @property
     def next(self) -> Entry | None:
-        return next((entry for entry in catalog.entries() if self.status(entry) is not Status.PASSED), None)
+        return next((entry for entry in catalog.entries(self.cpp) if self.status(entry) is not Status.PASSED), None)
 
     def __repr__(self) -> str:
-        width, lines = max(len(entry.name) for entry in catalog.entries()), []
-        for folder in catalog.folders():
+        width, lines = max(len(entry.name) for entry in catalog.entries(self.cpp)), []
+        for folder in catalog.folders(self.cpp):
             lines.append(catalog.heading_of(folder))
-            for entry in catalog.select(folder):
+            for entry in catalog.select(folder, self.cpp):
                 lines.append(f"  {entry.number:<5}{entry.name:<{width}}  {self.status(entry):<13}{entry.puzzle.title}")
-        return "\n".join([*lines, "", summary(map(self.status, catalog.entries()))])
+        return "\n".join([*lines, "", summary(map(self.status, catalog.entries(self.cpp)))])
 
     def _repr_markdown_(self) -> str:
         following = self.next
         lead = f"Next: {self._link(following, following.puzzle.title)}" if following else "You have finished"
-        lines = [f"**{lead}.** Passed so far: {self._passed(catalog.entries())}.", ""]
+        lines = [f"**{lead}.** Passed so far: {self._passed(catalog.entries(self.cpp))}.", ""]
         lines += ["| Chapter | Passed | Puzzles (✓ passed, ✗ failed) |", "|:--|:--|:--|"]
-        for folder in catalog.folders():
-            entries = catalog.select(folder)
+        for folder in catalog.folders(self.cpp):
+            entries = catalog.select(folder, self.cpp)
             chapter = f"[{_unbroken(catalog.heading_of(folder))}]({self._address(folder)})"
             puzzles = " · ".join(MARKS[self.status(entry)] + self._link(entry) for entry in entries)
             lines.append(f"| {chapter} | {_unbroken(self._passed(entries))} | {puzzles} |")

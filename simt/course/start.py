@@ -8,7 +8,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from simt import files
-from simt.course import catalog, stubs
+from simt.course import catalog
 from simt.course.catalog import Entry
 from simt.course.cells import UNREADABLE, read_cells
 from simt.course.standing import Standing
@@ -31,22 +31,23 @@ or to hand it in, run this cell and click its link. `simt check simt-course.zip`
 DOWNLOAD = "from simt import course\n\ncourse.download()"
 
 
-def cells() -> list[Any]:
-    progress = new_code_cell(SHOW_PROGRESS, outputs=[_output(Standing({}))])
-    return [new_markdown_cell(WELCOME), progress, new_markdown_cell(WHERE_KEPT), new_code_cell(DOWNLOAD)]
+def cells(cpp: bool = False) -> list[Any]:
+    progress = new_code_cell(SHOW_PROGRESS, outputs=[_output(Standing({}, cpp=cpp))])
+    welcome = WELCOME.replace("press Shift+Enter", "press Shift+Enter twice") if cpp else WELCOME
+    return [new_markdown_cell(welcome), progress, new_markdown_cell(WHERE_KEPT), new_code_cell(DOWNLOAD)]
 
 
 def _output(standing: Standing) -> Any:
     return new_output("display_data", {"text/markdown": standing._repr_markdown_()})
 
 
-def refresh(copy: Path) -> None:
+def refresh(copy: Path, cpp: bool = False) -> None:
     """Brings the saved table up to date. All else on the page is the learner's, as is a page that cannot be read."""
-    path = copy / START_PAGE
+    path = copy / catalog.notebooks(cpp) / START_PAGE.name
     with contextlib.suppress(*UNREADABLE, nbformat.ValidationError, SimtError):
         page, outputs = (
             nbformat.reads(path.read_bytes(), nbformat.NO_CONVERT),
-            [_output(Standing.of(copy, path.parent))],
+            [_output(Standing.of(copy, path.parent, cpp))],
         )
         for cell in page.cells:
             if cell.cell_type == "code" and cell.source == SHOW_PROGRESS and cell.outputs != outputs:
@@ -54,13 +55,13 @@ def refresh(copy: Path) -> None:
                 files.write(path, nbformat.writes(page) + "\n")
 
 
-def left_off_at(copy: Path) -> Entry | None:
+def left_off_at(copy: Path, cpp: bool = False) -> Entry | None:
     """In the chapter saved last, the puzzle that was edited and run last. Chapters with no such puzzle do not count."""
     found = []
-    for folder in catalog.folders():
-        path = copy / "notebooks" / f"{folder}.ipynb"
+    for folder in catalog.folders(cpp):
+        path = copy / catalog.notebooks(cpp) / f"{folder}.ipynb"
         with contextlib.suppress(*UNREADABLE):
             for cell in read_cells(path):
-                if cell.made_for and not stubs.is_untouched(cell.source, cell.made_for.stub):
+                if cell.made_for and not cell.made_for.is_untouched(cell.source):
                     found.append(((path.stat().st_mtime_ns, cell.run_number or 0, cell.position), cell.made_for))
     return max(found, key=lambda each: each[0])[1] if found else None

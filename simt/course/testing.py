@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from simt.course import catalog, sources
+from simt.course import catalog, sources, workspace
 from simt.course.catalog import Entry
 from simt.course.examiner import Examiner
 from simt.course.report import Report
@@ -25,7 +25,9 @@ def puzzle_test(test_file: str) -> Callable[..., None]:
         with Examiner() as examiner:
             return {report.entry: report for report in examiner.grade(entries, answers)}
 
-    @pytest.mark.parametrize("entry", catalog.entries(), ids=lambda entry: f"{entry.folder}-{entry.name}")
+    course = catalog.entries(workspace.is_in_cpp(Path(test_file).parent))
+
+    @pytest.mark.parametrize("entry", course, ids=lambda entry: f"{entry.folder}-{entry.name}")
     def test_puzzle(entry: Entry, request: pytest.FixtureRequest) -> None:
         report = reports(request.session)[entry]
         if not report.passed:

@@ -17,6 +17,7 @@ from simt.course.sittings import Options
 from simt.errors import SimtError
 
 FILE = ".simt-passes.json"
+_IMPORTABLE = (".py", ".h", ".hpp", ".cuh")
 REMEMBERED = {Status.PASSED: "passes", Status.NOT_STARTED: "not started"}
 
 
@@ -57,7 +58,13 @@ def _write(file: Path, found: dict[str, Report]) -> None:
 def _key(entry: Entry, answers: list[Answer]) -> str:
     """Changes with the puzzle's answers, with the files that they could import, and with the version of simt."""
     own = [answer for answer in answers if answer.entry == entry]
-    beside = [file for answer in own if answer.folder for file in sorted(answer.folder.glob("*.py"))]
+    beside = [
+        file
+        for answer in own
+        if answer.folder
+        for file in sorted(answer.folder.glob("*"))
+        if file.suffix in _IMPORTABLE
+    ]
     importable = [
         (file.name, file.stat().st_mtime_ns) for file in beside if file.is_file() and not sources.puzzle_of(file)
     ]

@@ -39,33 +39,41 @@ test_puzzle = puzzle_test(__file__)
 '''
 
 
-def _own_files() -> dict[str, str]:
+def _own_files(cpp: bool) -> dict[str, str]:
     return {
-        MARKER: json.dumps({"format": FORMAT}) + "\n",
+        MARKER: json.dumps({"format": FORMAT} | ({"language": "cpp"} if cpp else {})) + "\n",
         "README.md": README,
         "test_puzzles.py": TESTS,
         "pytest.ini": "[pytest]\ntestpaths = test_puzzles.py\n",
     }
 
 
-def _material(folder: Path) -> Iterator[Path]:
+def _material(folder: Path, cpp: bool) -> Iterator[Path]:
     """The stubs and notebooks to copy. A puzzle that the learner has under an older number is not given twice."""
-    present = {sources.puzzle_of(file): file for file in folder.glob("puzzles/*/*.py")}
-    for entry in catalog.entries():
+    present = {sources.puzzle_of(file): file for file in folder.glob(f"puzzles/*/*.{'cu' if cpp else 'py'}")}
+    for entry in catalog.entries(cpp):
         if present.get(entry) in (None, folder / "puzzles" / entry.path):
             yield "puzzles" / entry.path
-    yield from (Path("notebooks", f"{chapter}.ipynb") for chapter in catalog.folders())
-    yield START_PAGE
+    yield from (catalog.notebooks(cpp) / f"{chapter}.ipynb" for chapter in catalog.folders(cpp))
+    yield catalog.notebooks(cpp) / START_PAGE.name
 
 
-def create(folder: Path) -> tuple[list[Path], list[Path]]:
+def create(folder: Path, cpp: bool = False) -> tuple[list[Path], list[Path]]:
     """Adds the files that `folder` lacks. Returns those added, and those kept as they were."""
     if (folder / MARKER).exists():
         _check_format(folder)
-    contents = {Path(name): text.encode() for name, text in _own_files().items()}
-    contents |= {path: (catalog.MATERIAL / path).read_bytes() for path in _material(folder)}
+    contents = {Path(name): text.encode() for name, text in _own_files(cpp).items()}
+    contents |= {path: (catalog.MATERIAL / path).read_bytes() for path in _material(folder, cpp)}
     added = [path for path, content in contents.items() if files.write_new(folder / path, content)]
     return added, [path for path in contents if path not in added]
+
+
+def is_in_cpp(folder: Path | None) -> bool:
+    """Whether it is a copy that was first made in C++. Any copy may hold both languages."""
+    if not (folder and (folder / MARKER).exists()):
+        return False
+    _check_format(folder)
+    return json.loads((folder / MARKER).read_bytes()).get("language") == "cpp"
 
 
 def _check_format(folder: Path) -> None:

@@ -15,6 +15,7 @@ from simt.errors import ArgumentError, SimtError
 
 _MAIN = re.compile(r"\b(?:int|auto)\s+main\s*\(")
 _ATTRIBUTES = r"(?:__\w+__\s*(?:\([^;{]*?\)\s*)?)*"
+_KERNEL = re.compile(rf"\b__global__\b[^;{{]*?\bvoid\s+{_ATTRIBUTES}(\w+)\s*\(")
 _TEMPLATE_KERNEL = re.compile(rf"\btemplate\s*<(?=[^;{{]*__global__)[^;{{]*?\bvoid\s+{_ATTRIBUTES}(\w+)\s*\(")
 
 
@@ -54,6 +55,9 @@ class CudaMagics(Magics):
         elif arguments:
             raise ArgumentError("The words after -- are for main, and this cell has none.")
         else:
+            for each in _KERNEL.findall(code):  # If the cell does not compile, its old kernels must not pass for it.
+                if isinstance(self.shell.user_ns.get(each), CppKernel):
+                    del self.shell.user_ns[each]
             file = KernelsFile(text, flags, name=f"Cell In[{len(self.shell.user_ns['_ih']) - 1}]")
             templates = {each: KernelTemplate(file, each) for each in _TEMPLATE_KERNEL.findall(code)}
             self.shell.push(file._kernels() | templates | ({name: file} if name else {}))

@@ -108,5 +108,6 @@ def test_the_command_exits_0_only_if_all_agree(spoil, status, word, tmp_path, mo
     assert "RECORDING of the Test card on 2001-02-03 (numba 0)" in printed and word in printed
 
 
-def test_the_simulator_agrees_with_the_shipped_recordings(capsys):
-    assert main(["crosscheck", "--replay"]) == 0, capsys.readouterr().out
+@pytest.mark.parametrize("suite", ["kernels", "solutions", pytest.param("cpp-solutions", marks=pytest.mark.slow)])
+def test_the_simulator_agrees_with_the_shipped_recordings(suite, capsys):
+    assert main(["crosscheck", "--replay", "--suite", suite]) == 0, capsys.readouterr().out

@@ -14,6 +14,10 @@ _PYTHON_KERNEL = re.compile(r"@cuda\.jit\n.*?\n\n\n?(?=\S)", re.DOTALL)
 _BLOCK_START = re.compile(r"\n(?=- |\d\. )")
 _AXES = {"size": "cells", "shape[0]": "rows", "shape[1]": "columns"}
 
+# The commonest extents: of `a`, and of an `out` that is like it.
+CELLS = {"n": "a.size out.size"}
+ROWS = {"rows": "a.shape[0] out.shape[0]", "columns": "a.shape[1] out.shape[1]"}
+
 
 @dataclass(frozen=True)
 class InCpp:
@@ -76,10 +80,9 @@ class InCpp:
             if isinstance(cell, Text):
                 yield Text(self.text(cell.source))
                 continue
-            source, kernels = _PYTHON_KERNEL.subn("", textwrap.dedent(cell.source))
-            if kernels:
+            if "@cuda.jit" in cell.source:
                 yield Code(f"{code.MAGIC}\n{textwrap.dedent(self.kernel).strip()}")
-            yield Code(self._swapped(source))
+            yield Code(_PYTHON_KERNEL.sub("", self._swapped(textwrap.dedent(cell.source))))
 
 
 def passage(words: str) -> re.Pattern[str]:

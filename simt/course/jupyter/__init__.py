@@ -22,11 +22,11 @@ class ToPuzzle(JupyterHandler):
     """Jupyter appends its token to the first address, which therefore cannot have the `#` that names a cell."""
 
     @authenticated
-    def get(self, folder: str, name: str) -> None:
-        self.redirect(f"{self.base_url}lab/tree/notebooks/{folder}.ipynb#cell-id={name}-0")
+    def get(self, chapter: str, name: str) -> None:
+        self.redirect(f"{self.base_url}lab/tree/notebooks/{chapter}.ipynb#cell-id={name}-0")
 
 
-default_handlers = [(r"/puzzle/(\w+)/(\w+)", ToPuzzle)]  # Jupyter's server loads this from an "extra service".
+default_handlers = [(r"/puzzle/((?:cpp/)?\w+)/(\w+)", ToPuzzle)]  # Jupyter's server loads this from an "extra service".
 
 
 def add_default_settings() -> None:
@@ -35,11 +35,16 @@ def add_default_settings() -> None:
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, searched))
 
 
-def options_to_open(copy: Path, entry: Entry | None) -> list[str]:
+def options_to_open(copy: Path, entry: Entry | None, cpp: bool = False) -> list[str]:
     """At a puzzle, or else at the start page."""
+    within = "cpp/" if cpp else ""
     if entry:
-        _put_in_front(copy / TABS / f"{slugify('default')}{WORKSPACE_EXTENSION}", f"notebooks/{entry.folder}.ipynb")
-    first = f"/puzzle/{entry.folder}/{entry.name}" if entry else f"/lab/tree/{START_PAGE.as_posix()}"
+        _put_in_front(
+            copy / TABS / f"{slugify('default')}{WORKSPACE_EXTENSION}", f"notebooks/{within}{entry.folder}.ipynb"
+        )
+    first = (
+        f"/puzzle/{within}{entry.folder}/{entry.name}" if entry else f"/lab/tree/notebooks/{within}{START_PAGE.name}"
+    )
     return [
         f"--ServerApp.root_dir={copy}",
         f"--ServerApp.extra_services={__name__}",

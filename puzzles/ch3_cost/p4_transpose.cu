@@ -1,0 +1,65 @@
+// 3.4 Transpose
+//
+// A **transpose** turns rows into columns: `out[column * rows + row]` is `a[row * columns + column]`. A warp that
+// reads along a row of `a` must write down a column of `out`. Swap the roles of `x` and `y`, and the stores are
+// coalesced but the loads are not. As long as each thread stores the value that it loaded, one side suffers.
+//
+// So let it store a different one. Shared memory has no sectors, and a block can turn a square round there: read rows
+// of `a` into a tile, wait, then write rows of `out` from the *columns* of the tile. Nothing is reused here. The tile
+// is only a way for the threads to trade values.
+//
+// ```text
+//         a                      tile                 out
+// +-----+-----+-----+                            +-----+-----+
+// |     |     | --> |           | | |            |     |     |      -->  one warp, in global memory
+// +-----+-----+-----+           v v v            +-----+-----+
+// |     |     |     |       in by rows,          |     |     |      The square at (top, left) of a
+// +-----+-----+-----+       out by columns       +-----+-----+      goes to (left, top) of out.
+//                                                | --> |     |
+//                                                +-----+-----+
+// ```
+//
+// **Your task.**
+// Transpose `a` with both the loads and the stores coalesced. Blocks are `TILE` by `TILE` threads, so a warp is the 32
+// threads that share a `threadIdx.y`. The grid covers `a`, with `x` along its rows, and may overhang.
+//
+// `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
+//
+// In NumPy:
+//
+// ```python
+// def spec(a):
+//     return a.T
+// ```
+//
+// For example:
+//
+// ```text
+// a = [[1 2 3]
+//      [4 5 6]]
+//
+// transpose<<<dim3(1, 1), dim3(32, 32)>>>(out, a, /*rows=*/2, /*columns=*/3)
+//
+// out = [[1 4]
+//        [2 5]
+//        [3 6]]
+// ```
+//
+// The grader also checks:
+//
+// - Sectors: limited in the larger cases. At most 4 for every 8 cells of `a`, where coalesced loads and stores need 2
+//   or a little more.
+// - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+//
+// Grade it: simt check transpose
+// Stuck?    simt hint transpose
+
+constexpr int TILE = 32;
+
+__global__ void transpose(float *out, const float *a, int rows, int columns) {
+    int row = blockIdx.y * TILE + threadIdx.y, column = blockIdx.x * TILE + threadIdx.x;
+    if (row < rows && column < columns) {
+        float value = a[row * columns + column];
+        out[column * rows + row] = value;
+    }
+}

@@ -1,0 +1,76 @@
+// 3.5 Bank conflicts
+//
+// Shared memory is made of 32 **banks**, and its 4-byte cells are dealt out to them in turn: cell `k`, counting row
+// after row, is in bank `k % 32`. A bank serves one cell at a time. A warp whose lanes use 32 different banks is
+// served in one pass, and lanes that read the very same cell share it for free.
+//
+// But lanes that want *different cells of one bank* must queue. Each extra pass is a **bank conflict**. The usual
+// cause is a warp reading down a column of a tile that is 32 cells wide: the whole column is in one bank, and one pass
+// becomes 32.
+//
+// ```text
+// the bank of each cell    column 0   1   2   3  ...  31
+// row 0                           0   1   2   3  ...  31
+// row 1                           0   1   2   3  ...  31
+// row 2                           0   1   2   3  ...  31
+//                                 ^ lanes 0, 1, 2, ... all want bank 0
+// ```
+//
+// **Your task.**
+// This kernel adds up each row of `a`, which has `COLUMNS` columns. A block of `ROWS` threads copies that many rows
+// into a tile, with coalesced loads, and then each thread adds up one row. Remove the bank conflicts and keep the
+// loads coalesced. A very small change is enough.
+//
+// `rows` is the number of rows of `a`.
+//
+// In NumPy:
+//
+// ```python
+// def spec(a):
+//     return a.sum(axis=1)
+// ```
+//
+// For example:
+//
+// ```text
+// a = [[1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1]
+//      [0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1]]
+//
+// row_sums<<<1, 64>>>(out, a, /*rows=*/2)
+//
+// out = [32 16]
+// ```
+//
+// The grader also checks:
+//
+// - Bank conflicts: none. Put the cells that a warp reads at once in different banks.
+// - Sectors: at most 16 in the example. That is 2 for every 8 cells of `a`: keep its loads coalesced.
+// - Shared loads: at least 64 in the example. Add the rows up from the tile.
+// - Shared requests: at most 256 in the example. That is twice what whole warps need. Lanes that take turns are as
+//   slow as lanes that queue.
+//
+// If you know what later lessons teach:
+//
+// - Atomics: none. Solve this one without atomics.
+//
+// Grade it: simt check bank_conflicts
+// Stuck?    simt hint bank_conflicts
+
+constexpr int ROWS = 64;
+constexpr int COLUMNS = 32;
+constexpr int TILE_WIDTH = COLUMNS;
+
+__global__ void row_sums(float *out, const float *a, int rows) {
+    __shared__ float tile[ROWS][TILE_WIDTH];
+    int t = threadIdx.x, top = blockIdx.x * ROWS;
+    for (int cell = t; cell < ROWS * COLUMNS; cell += ROWS) {
+        int row = cell / COLUMNS, column = cell % COLUMNS;
+        if (top + row < rows) tile[row][column] = a[top * COLUMNS + cell];
+    }
+    __syncthreads();
+    if (top + t < rows) {
+        float total = 0.0f;
+        for (int column = 0; column < COLUMNS; ++column) total += tile[t][column];
+        out[top + t] = total;
+    }
+}

@@ -1,0 +1,81 @@
+// 4.9 Syncwarp
+//
+// In a shuffle the receiver names the sender. When only the *sender* knows where a value should go, it has to go
+// through shared memory.
+//
+// Old code does that inside a warp with no barrier, trusting the lanes to move in step. Since NVIDIA's Volta GPUs of
+// 2017 they need not, and such code is a race. `__syncwarp()` is a barrier for one warp: it waits for the 32 lanes,
+// and what they read and wrote before it comes before what they read and write after it. A shuffle or a vote makes no
+// such promise about memory.
+//
+// It does not hold up the other warps, and it is allowed in a loop that different warps go round a different number of
+// times, where `__syncthreads` is not.
+//
+// ```text
+// lane        0   1   2   3        a warp of 4, to keep it short
+// a           3   1   4   9
+// seats       2   0   3   1        lane 0 puts its 3 in seat 2
+// table       1   9   3   4
+// out        10  12   7   5        each seat plus the next, round the table
+// ```
+//
+// **Your task.**
+// For each row, seat the 32 values at a round table: `a[row * 32 + lane]` goes to seat `seats[row * 32 + lane]`, and
+// no two go to the same. Then store in `out[row * 32 + s]` the value in seat `s` plus the value in the next, where
+// seat 0 follows 31.
+//
+// The stub gives each warp its own `table` in shared memory and deals out the rows. A warp may get several, and uses
+// the same table for them all.
+//
+// `rows` is the number of rows of `a`.
+//
+// In NumPy:
+//
+// ```python
+// def spec(a, seats):
+//     table = np.empty_like(a)
+//     for row in range(len(a)):
+//         table[row, seats[row]] = a[row]
+//     return table + np.roll(table, -1, axis=1)
+// ```
+//
+// For example:
+//
+// ```text
+// a = [[3 1 4 1 5 9 2 6 5 3 5 8 9 7 9 3 2 3 8 4 6 2 6 4 3 3 8 3 2 7 9 5]]
+// seats = [[ 1  0  3  2  5  4  7  6  9  8 11 10 13 12 15 14
+//           17 16 19 18 21 20 23 22 25 24 27 26 29 28 31 30]]
+//
+// round_table<<<1, 32>>>(out, a, seats, /*rows=*/1)
+//
+// out = [[ 4  4  5 13 14 11  8  5  8 13 13 12 16 12 12 12
+//          5  6 12 10  8 10 10  9  6  6 11 15  9  7 14 10]]
+// ```
+//
+// The grader also checks:
+//
+// - Barriers: none. No warp needs to wait for another, so there is no `__syncthreads`.
+// - Syncwarps: at least 1. The lanes of a warp wait for each other with `__syncwarp`.
+// - Shared loads: at least 32 in the example. Pass the values through the table.
+// - Bytes of shared memory: at most 2,048. There can be any number of rows, so a warp uses its table again.
+// - Global loads by the busiest thread: at most 3 in the example. A lane needs only its own value and its own seat
+//   from each row.
+//
+// If you know what later lessons teach:
+//
+// - Atomics: none. Solve this one without atomics.
+//
+// Grade it: simt check syncwarp
+// Stuck?    simt hint syncwarp
+
+constexpr int MAX_WARPS = 4;  // In a block.
+
+__global__ void round_table(int *out, const int *a, const int *seats, int rows) {
+    __shared__ int tables[MAX_WARPS][32];
+    int *table = tables[threadIdx.x / 32];
+    int warp = (blockIdx.x * blockDim.x + threadIdx.x) / 32, warps = gridDim.x * blockDim.x / 32;
+    int lane = threadIdx.x % 32;
+    for (int row = warp; row < rows; row += warps) {
+        // Your code here.
+    }
+}

@@ -1,0 +1,59 @@
+// 8.1 Right for short lists
+//
+// This kernel ranks scores against a list of rivals, which it passes through shared memory. Its tests, with a few
+// dozen rivals, never failed. With thousands, a few ranks are wrong, and not the same ones each time.
+//
+// A result that changes from run to run points to a race. A failure that needs a large input points to code that a
+// small one never reaches, or reaches only once.
+//
+// (The chapter's notebook has a picture here.)
+//
+// **Your task.**
+// `out[i]` must be the number of rivals greater than `scores[i]`. There is a thread for each score, in blocks of up to
+// `MAX_THREADS`. Mend the kernel.
+//
+// `n_scores` is the number of cells of `scores`; `n_rivals` is the number of cells of `rivals`.
+//
+// In NumPy:
+//
+// ```python
+// def spec(scores, rivals):
+//     return (rivals > scores[:, None]).sum(axis=1)
+// ```
+//
+// For example:
+//
+// ```text
+// scores = [5 9 1]
+// rivals = [7 5 2 8]
+//
+// count_better<<<1, 4>>>(out, scores, rivals, /*n_scores=*/3, /*n_rivals=*/4)
+//
+// out = [2 0 4]
+// ```
+//
+// The grader also checks:
+//
+// - Global loads by the busiest thread: at most 4 in the example. That is twice what a thread needs for its score and
+//   one rival a stage: keep the tile.
+// - Bytes of shared memory: at most 1,536. There can be any number of rivals, so a larger tile is no cure.
+// - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+//
+// Grade it: simt check reused_tile
+// Stuck?    simt hint reused_tile
+
+constexpr int MAX_THREADS = 128;
+
+__global__ void count_better(int *out, const float *scores, const float *rivals, int n_scores, int n_rivals) {
+    __shared__ float tile[MAX_THREADS];
+    int t = threadIdx.x, width = blockDim.x, i = blockIdx.x * width + t;
+    float mine = i < n_scores ? scores[i] : 0.0f;
+    int better = 0;
+    for (int start = 0; start < n_rivals; start += width) {
+        if (start + t < n_rivals) tile[t] = rivals[start + t];
+        __syncthreads();
+        int filled = min(width, n_rivals - start);
+        for (int k = 0; k < filled; ++k) better += tile[k] > mine;
+    }
+    if (i < n_scores) out[i] = better;
+}

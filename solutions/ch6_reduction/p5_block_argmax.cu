@@ -1,0 +1,56 @@
+#include <climits>
+
+constexpr unsigned ALL_LANES = 0xFFFFFFFF;
+
+struct Candidate {
+    float value;
+    int index;
+};
+
+// Loses to every real candidate.
+__device__ Candidate nobody() { return {-INFINITY, INT_MAX}; }
+
+constexpr int MAX_WARPS = 16;  // In a block.
+
+// The one with the larger value or, on a tie, with the lower index.
+__device__ Candidate better(Candidate ours, Candidate theirs) {
+    bool ahead = theirs.value > ours.value, level = theirs.value == ours.value;
+    return ahead || (level && theirs.index < ours.index) ? theirs : ours;
+}
+
+// The best of cells[first], cells[first + step] and so on below `length`, or nobody if there are none.
+__device__ Candidate best_of_share(const float *cells, int length, int first, int step) {
+    Candidate best = nobody();
+    for (int i = first; i < length; i += step) best = better(best, {cells[i], i});
+    return best;
+}
+
+// Returns to lane 0 the best of the 32 lanes' candidates. All 32 must call it.
+__device__ Candidate best_of_warp(Candidate best) {
+    for (int distance = 16; distance > 0; distance /= 2) {
+        float value = __shfl_down_sync(ALL_LANES, best.value, distance);
+        int index = __shfl_down_sync(ALL_LANES, best.index, distance);
+        best = better(best, {value, index});
+    }
+    return best;
+}
+
+__global__ void argmax_by_blocks(float *values, int *indices, const float *a, int rows, int columns) {
+    __shared__ Candidate posted[MAX_WARPS];
+    //{
+    int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    for (int row = blockIdx.x; row < rows; row += gridDim.x) {
+        Candidate best = best_of_warp(best_of_share(a + row * columns, columns, threadIdx.x, blockDim.x));
+        if (lane == 0) posted[warp] = best;
+        __syncthreads();
+        if (warp == 0) {
+            best = best_of_warp(lane < blockDim.x / 32 ? posted[lane] : nobody());
+            if (lane == 0) {
+                values[row] = best.value;
+                indices[row] = best.index;
+            }
+        }
+        __syncthreads();  // Nobody may post for the next row while this row's posts are being read.
+    }
+    //}
+}

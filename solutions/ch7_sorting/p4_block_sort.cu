@@ -1,0 +1,50 @@
+constexpr int MAX_TILE = 512;
+
+// The left cell of the pair-th two cells that lie `distance` apart.
+__device__ int left_of(int pair, int distance) {
+    return 2 * pair - (pair & (distance - 1));
+}
+
+// Puts the lower (key, index) on the left, or on the right if `backwards`.
+__device__ void order_entries(float *keys, int *indices, int left, int right, bool backwards) {
+    //{
+    float a = keys[left], b = keys[right];
+    int i = indices[left], j = indices[right];
+    bool right_is_lower = b < a || (b == a && j < i);
+    if (right_is_lower != backwards) {
+        keys[left] = b;
+        keys[right] = a;
+        indices[left] = j;
+        indices[right] = i;
+    }
+    //}
+}
+
+// Sorts the first 2 * blockDim.x entries of two shared arrays. It begins and ends with a barrier.
+__device__ void sort_tile(float *keys, int *indices) {
+    //{
+    for (int run = 2; run <= 2 * blockDim.x; run *= 2) {
+        for (int distance = run / 2; distance > 0; distance /= 2) {
+            __syncthreads();
+            int left = left_of(threadIdx.x, distance);
+            order_entries(keys, indices, left, left + distance, left & run);
+        }
+    }
+    __syncthreads();
+    //}
+}
+
+__global__ void sort_rows(float *out, int *order, const float *a, int rows, int length) {
+    __shared__ float keys[MAX_TILE];
+    __shared__ int indices[MAX_TILE];
+    int start = blockIdx.x * length;
+    for (int i = threadIdx.x; i < length; i += blockDim.x) {
+        keys[i] = a[start + i];
+        indices[i] = i;
+    }
+    sort_tile(keys, indices);
+    for (int i = threadIdx.x; i < length; i += blockDim.x) {
+        out[start + i] = keys[i];
+        order[start + i] = indices[i];
+    }
+}

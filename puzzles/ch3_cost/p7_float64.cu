@@ -11,9 +11,7 @@
 // | `x * 0.1f` | float32 | Both sides are |
 // | `x * n`, `x / n` | float32 | An integer is converted to the type of the other side |
 //
-// Storing the result in a float32 array hides the evidence. The compiler undoes the widening only where that cannot
-// change the result: one operation, stored at once, with a number that float32 holds exactly. So `out[i] = x * 0.5` is
-// float32 after all, while `x * 0.1` and `x * 0.5 + y` are not.
+// Storing the result in a float32 array hides the evidence.
 //
 // (The chapter's notebook has a picture here.)
 //

@@ -6,8 +6,7 @@
 // `cg::grid_group grid = cg::this_grid();`, and then `grid.sync()` as often as you like.
 //
 // It is `__syncthreads` for the whole grid: every thread must reach it, and all reads and writes before it come before
-// all those after. It needs no fence. A host program must launch such a kernel with `cudaLaunchCooperativeKernel`, as
-// the grader in effect does.
+// all those after. It needs no fence. A host program must launch such a kernel with `cudaLaunchCooperativeKernel`.
 //
 // The catch is that all the blocks must be running at once, so a GPU refuses a grid that is too large to fit.
 //

@@ -4,18 +4,28 @@ from simt.course.cpp.wording import CELLS, InCpp
 
 CHAPTER = InCpp(
     says={
-        "and run its box, whose last line grades it.": "and run its box, which compiles it. The short box below it grades it.",
+        "and run its box, whose last line grades it.": (
+            "and run its box, which compiles it. The short box below it grades it."
+        ),
         "`numba.cuda` code": "CUDA C++",
-        "Inside a kernel you have … in the kernel.": """A box that starts with `%%cuda` holds C++. The others hold Python,
-which launches your kernels and checks their results. An array reaches a kernel as a pointer, which does not know where
-the array ends, so its **extents**, such as its number of cells, come as the last parameters. To see what each thread
-holds, put `printf("%d %f\\n", i, a[i]);` in the kernel.""",
+        "Inside a kernel you have … in the kernel.": (
+            "A box that starts with `%%cuda` holds C++. The others hold Python, which launches your kernels and "
+            "checks their results. An array reaches a kernel as a pointer, which does not know where the array "
+            "ends, so its **extents**, such as its number of cells, come as the last parameters. To see what each "
+            'thread holds, put `printf("%d %f\\n", i, a[i]);` in the kernel.'
+        ),
     }
 )
 
 PUZZLES = {
     "map": InCpp(
-        CELLS, {"`@cuda.jit` above": "`__global__` before", "`square[1, 4](out, a)`": "`square<<<1, 4>>>(out, a, 4)`"}
+        CELLS,
+        {
+            "`@cuda.jit` above": "`__global__` before",
+            "`for i in range(a.size): ...`": "`for (int i = 0; i < n; ++i) ...`",
+            "`i = cuda.threadIdx.x`": "`int i = threadIdx.x;`",
+            "`square[1, 4](out, a)`": "`square<<<1, 4>>>(out, a, 4)`",
+        },
     ),
     "zip": InCpp(
         {"n": "y.size x.size"},
@@ -25,8 +35,10 @@ PUZZLES = {
     "two_d": InCpp(
         {"rows": "image.shape[0]", "columns": "image.shape[1] out.shape[1]"},
         {
-            "and then `a.shape` is the pair `(rows, columns)`.": """and then it lies in memory row after row: the cell at
- `[row, column]`, as the pictures write it, is `a[row * columns + column]`.""",
+            "and then `a.shape` is the pair `(rows, columns)`.": (
+                "and then it lies in memory row after row: the cell at `[row, column]`, as the pictures write it, "
+                "is `a[row * columns + column]`."
+            ),
             "An array's index is": "A cell's place is",
             "Name things first: … image.shape`.": "Name things first: `int row = threadIdx.y, column = threadIdx.x;`.",
         },
@@ -47,8 +59,12 @@ PUZZLES = {
     "grid_stride": InCpp(
         CELLS,
         {
-            "Two shorthands … number of axes.": "`gridDim.x` is the number of blocks, so the grid has `gridDim.x * blockDim.x` threads.",
-            "`range(start, stop, step)` works in a kernel. What are the three": "A `for` loop has a start, a bound and a step. What are the three",
+            "Two shorthands … number of axes.": (
+                "`gridDim.x` is the number of blocks, so the grid has `gridDim.x * blockDim.x` threads."
+            ),
+            "`range(start, stop, step)` works in a kernel. What are the three": (
+                "A `for` loop has a start, a bound and a step. What are the three"
+            ),
         },
     ),
 }

@@ -24,7 +24,9 @@ PUZZLES = {
         {"rows": "a.shape[0]", "columns": "a.shape[1] out.shape[1]"},
         {
             "As in Python, … you want.": "`tile[-1]` is outside the tile, and a GPU would read whatever lies there.",
-            "`max(x, y)` works in a kernel.": "`fmaxf(x, y)` is the larger of two floats, and `max(x, y)` of two integers.",
+            "`max(x, y)` works in a kernel.": (
+                "`fmaxf(x, y)` is the larger of two floats, and `max(x, y)` of two integers."
+            ),
             "are `range(max(0, t - window + 1), t)`": "run from `max(0, t - window + 1)` to `t - 1`",
         },
     ),
@@ -74,7 +76,9 @@ PUZZLES = {
         {
             "`cuda.shared.array((RINGED, RINGED), np.float32)`": "`__shared__ float tile[RINGED][RINGED];`",
             "`x, y = cuda.grid(2)` gives a thread's column and row in the whole grid.": "",
-            ", and a negative index wraps round. Test … and store": ". Test `0 <= row && row < rows`, and the same for the column, and store",
+            ", and a negative index wraps round. Test … and store": (
+                ". Test `0 <= row && row < rows`, and the same for the column, and store"
+            ),
             "since a[-1] would quietly be the far edge": "since column -1 would quietly be the end of the row above",
         },
     ),

@@ -14,7 +14,9 @@ PUZZLES = {
     "divergence": InCpp(
         CELLS,
         {
-            "With `warp, lane = … % 32`,": "With `warp` and `lane` as the thread's place in the grid `/ 32` and `% 32`,",
+            "With `warp, lane = … % 32`,": (
+                "With `warp` and `lane` as the thread's place in the grid `/ 32` and `% 32`,"
+            ),
             "`@cuda.jit(device=True)`": "`__device__`",
         },
     ),
@@ -56,7 +58,9 @@ PUZZLES = {
     "float64": InCpp(
         {"steps": "speeds.shape[0]", "n": "speeds.shape[1] out.size"},
         {
-            "A float32 takes 4 bytes, … takes 8.": "A `float`, or float32, takes 4 bytes, and a `double`, or float64, takes 8.",
+            "A float32 takes 4 bytes, … takes 8.": (
+                "A `float`, or float32, takes 4 bytes, and a `double`, or float64, takes 8."
+            ),
             "| `x * 0.1` | float64 | … Both sides are |": "\n".join(
                 [
                     "| `x * 0.1` | float64 | A literal with no `f` is a `double` |",
@@ -65,11 +69,13 @@ PUZZLES = {
                     "| `x * n`, `x / n` | float32 | An integer is converted to the type of the other side |",
                 ]
             ),
-            "NumPy would keep them all in float32, so habit is no guide here.": "",
+            "The compiler undoes the widening … no guide here.": "",
             "a Python float. A conversion with `np.float32(...)`": "a `double`. A conversion such as `(float)mass`",
             "`np.float32(0.5 * mass)`": "`(float)(0.5 * mass)`",
             "`mass` and `steps`": "`mass` and `1.0`",
-            "Convert each Python number, … meets a float.": "End each literal with `f`, and convert `mass` before it meets a float.",
+            "Convert each Python number, … meets a float.": (
+                "End each literal with `f`, and convert `mass` before it meets a float."
+            ),
             "an integer divisor": "a reciprocal",
             "One Python float": "One `double`",
         },

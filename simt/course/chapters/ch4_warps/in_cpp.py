@@ -4,7 +4,9 @@ from simt.course.cpp.wording import CELLS, InCpp
 
 CHAPTER = InCpp(
     says={
-        "so with `i = cuda.grid(1)` a thread's lane is `i % 32`, also spelt `cuda.laneid`,": "so with `i` as its place in the grid, a thread's lane is `i % 32`,",
+        "so with `i = cuda.grid(1)` a thread's lane is `i % 32`, also spelt `cuda.laneid`,": (
+            "so with `i` as its place in the grid, a thread's lane is `i % 32`,"
+        ),
         "and run its box.": "and run its two boxes.",
         "`lanemask_lt`": "`(1u << lane) - 1`",
     }

@@ -11,7 +11,9 @@ PUZZLES = {
         _BINS,
         {
             "the array and the index apart, not `counts[k]`": "the cell's address, not its value",
-            "`min`, `sub`, `and_`, `or_` and `xor`": "`atomicMin`, `atomicSub`, `atomicAnd`, `atomicOr` and `atomicXor`",
+            "`min`, `sub`, `and_`, `or_` and `xor`": (
+                "`atomicMin`, `atomicSub`, `atomicAnd`, `atomicOr` and `atomicXor`"
+            ),
         },
         kernel="""
         __global__ void careless_count(int *total) {
@@ -34,7 +36,9 @@ PUZZLES = {
         {"n": "bids.size"},
         {
             "`cuda.atomic.exch(array, i, 0)`": "`atomicExch(lock, 0)`",
-            "`while cuda.atomic.cas(locks, k, 0, 1) != 0:` with a body of `pass`": "`atomicCAS(lock, 0, 1) != 0`, as the condition of an empty `while` loop,",
+            "`while cuda.atomic.cas(locks, k, 0, 1) != 0:` with a body of `pass`": (
+                "`atomicCAS(lock, 0, 1) != 0`, as the condition of an empty `while` loop,"
+            ),
             "`locks[k] = 0`": "`*lock = 0`",
         },
     ),
@@ -43,7 +47,9 @@ PUZZLES = {
         {"n": "ring.size"},
         {
             "`grid = cuda.cg.this_grid()`": "`cg::grid_group grid = cg::this_grid();`",
-            "numba makes the launch cooperative when it sees the call.": "A host program must launch such a kernel with `cudaLaunchCooperativeKernel`, as the grader in effect does.",
+            "numba makes the launch cooperative when it sees the call.": (
+                "A host program must launch such a kernel with `cudaLaunchCooperativeKernel`."
+            ),
         },
     ),
 }

@@ -11,8 +11,12 @@ PUZZLES = {
     "tie_break": InCpp(
         {"n": "a.size"},
         {
-            "Tuples work in a kernel: … = ours`.": "A struct works in a kernel as anywhere: `Candidate` is given, and `{value, index}` makes one.",
-            "Unpack both: … = theirs`.": "Compare `theirs.value` with `ours.value` first. The indices matter only on a tie.",
+            "Tuples work in a kernel: … = ours`.": (
+                "A struct works in a kernel as anywhere: `Candidate` is given, and `{value, index}` makes one."
+            ),
+            "Unpack both: … = theirs`.": (
+                "Compare `theirs.value` with `ours.value` first. The indices matter only on a tie."
+            ),
         },
     ),
     "thread_argmax": InCpp(
@@ -42,15 +46,21 @@ PUZZLES = {
         {
             "A slice such as … copies nothing.": "",
             "There are `values.size` rows.": "",
-            "With that start, the row is … `best_of_share`.": "With that start, cell `i` of the row is `a[start + i * inner]`. Go through them as in 6.2.",
-            "A slice counts … the axis.": "The loop counts the row's own cells from 0, so its index is the one along the axis.",
+            "With that start, the row is … `best_of_share`.": (
+                "With that start, cell `i` of the row is `a[start + i * inner]`. Go through them as in 6.2."
+            ),
+            "A slice counts … the axis.": (
+                "The loop counts the row's own cells from 0, so its index is the one along the axis."
+            ),
         },
     ),
     "nan_wins": InCpp(ROWS, _NOBODY),
     "softmax": InCpp(
         ROWS,
         {
-            "Start from `np.float32(-np.inf)` … float64.": "Use `expf` and `fmaxf`, which keep to float32. Minus infinity is `-INFINITY`."
+            "Start from `np.float32(-np.inf)` … float64.": (
+                "Use `expf` and `fmaxf`, which keep to float32. Minus infinity is `-INFINITY`."
+            ),
         },
     ),
 }

@@ -10,7 +10,9 @@ PUZZLES = {
     "compare_exchange": InCpp(
         {"n": "keys.size"},
         {
-            "`keys[left], keys[right] = … two cells.": "Read both cells into variables. If they are out of order, store each in the other's place.",
+            "`keys[left], keys[right] = … two cells.": (
+                "Read both cells into variables. If they are out of order, store each in the other's place."
+            ),
             "Libraries write the same number as": "As distance is a power of two, that cell is",
         },
     ),
@@ -26,7 +28,9 @@ PUZZLES = {
     "block_sort": InCpp(
         _ROWS,
         {
-            "Tuples compare as in Python: … tie-break.": "An entry is the lower if its key is lower, or if the keys are equal and its index is lower.",
+            "Tuples compare as in Python: … tie-break.": (
+                "An entry is the lower if its key is lower, or if the keys are equal and its index is lower."
+            ),
             "Tuples compare by their first parts, and by their second on a tie.": "",
         },
     ),
@@ -35,15 +39,21 @@ PUZZLES = {
         {"axes": "shape.size"},
         {
             "into `out[b]` and `order[b]`": "into row `b` of `out` and of `order`",
-            "It takes three 1-D arrays, … step]`.": "It takes pointers to the three rows, and then a length and a stride.",
+            "It takes three 1-D arrays, … step]`.": (
+                "It takes pointers to the three rows, and then a length and a stride."
+            ),
             "`for axis in range(shape.size - 2, -1, -1):`": "from `axes - 2` down to 0",
-            "The row is `memory[start … [-1]]`.": "The row starts at `memory + start`. Its length and stride are those of axis `axes - 1`.",
+            "The row is `memory[start … [-1]]`.": (
+                "The row starts at `memory + start`. Its length and stride are those of axis `axes - 1`."
+            ),
             "A slice is only": "A row is only",
         },
     ),
     "beyond_a_block": InCpp(
         says={
-            "`order_keys` needs `True` … will not do.": "In C++, `i & run != 0u` means `i & (run != 0u)`, so put the `&` in brackets."
+            "`order_keys` needs `True` … will not do.": (
+                "In C++, `i & run != 0u` means `i & (run != 0u)`, so put the `&` in brackets."
+            ),
         }
     ),
 }

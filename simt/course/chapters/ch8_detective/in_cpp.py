@@ -5,7 +5,9 @@ from simt.course.cpp.wording import ROWS, InCpp
 CHAPTER = InCpp(
     says={
         "Run its box, which says": "Run its two boxes. The second says",
-        "`simt run your_script.py` puts your own `numba.cuda` programs": "`simt run your_program.cu` puts your own programs",
+        "`simt run your_script.py` puts your own `numba.cuda` programs": (
+            "`simt run your_program.cu` puts your own programs"
+        ),
     }
 )
 
@@ -18,7 +20,8 @@ PUZZLES = {
     "between_blocks": InCpp(
         {"n": "out.size"},
         {
-            'print(f"blocks = {blocks}:", … tries=3))': 'found = simt.witness(yours.first_pass[blocks, 64], out, slopes, heights, len(out), tries=3)\n        print(f"blocks = {blocks}: {found}")'
+            "heights.size - 1, np.float32)": "heights.size - 1, np.float32)\n        args = out, slopes, heights, len(out)",
+            "64], out, slopes, heights,": "64], *args,",
         },
     ),
     "lockstep": InCpp(

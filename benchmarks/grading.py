@@ -1,4 +1,4 @@
-"""Times the grading of each solution, compilation included: `python benchmarks/grading.py`.
+"""Times the grading of each solution, compilation included: `python benchmarks/grading.py [--cpp]`.
 
 Exits 1 if the median puzzle takes 0.5 s or more, or the slowest 3 s or more.
 """
@@ -6,9 +6,10 @@ Exits 1 if the median puzzle takes 0.5 s or more, or the slowest 3 s or more.
 import statistics
 import sys
 import time
+import uuid
 
 from simt.course import catalog
-from simt.course.answers import solution_of
+from simt.course.answers import Answer
 from simt.course.grader import grade_answer
 
 SEEDS = (0, 1, 2)
@@ -16,8 +17,10 @@ MEDIAN_TARGET, SLOWEST_TARGET = 0.5, 3.0
 
 
 def seconds_to_grade(entry: catalog.Entry, seed: int) -> float:
+    edit = f"{'//' if entry.is_cpp else '#'} {uuid.uuid4()}"  # Or clang's last result would be used again.
+    answer = Answer.from_text(entry, f"{entry.solution}{edit}\n", entry.path.name)
     started = time.perf_counter()
-    report = grade_answer(solution_of(entry), seed)
+    report = grade_answer(answer, seed)
     if not report.passed:
         sys.exit(str(report))
     return time.perf_counter() - started
@@ -25,7 +28,7 @@ def seconds_to_grade(entry: catalog.Entry, seed: int) -> float:
 
 def main() -> int:
     times = {}
-    for entry in catalog.entries():
+    for entry in catalog.entries(cpp="--cpp" in sys.argv):
         times[entry.name] = statistics.median(seconds_to_grade(entry, seed) for seed in SEEDS)
         print(f"{entry.number:<5}{entry.name:<28}{times[entry.name]:7.3f} s", flush=True)
     median, slowest = statistics.median(times.values()), max(times, key=times.__getitem__)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from simt.course import catalog
 from simt.course.answers import solution_of
 from simt.course.cases import Case
 from simt.course.catalog import Entry
@@ -35,7 +36,8 @@ Machine = Callable[[Call], None]
 def as_answered(entry: Entry, namespace: Namespace) -> Entry:
     """The puzzle in the language of the kernel that answers it."""
     kernel = namespace.get(entry.kernel_name)
-    return entry.written_in(cpp=kernel.language.name == "cuda") if isinstance(kernel, Kernel) else entry
+    has_choice = isinstance(kernel, Kernel) and entry in catalog.entries(cpp=True)
+    return entry.written_in(cpp=namespace[entry.kernel_name].language.name == "cuda") if has_choice else entry
 
 
 def kernel_named(namespace: Namespace, name: str) -> Kernel:

@@ -82,7 +82,9 @@ def show(report: Report, alone: bool = True) -> None:
         print(f"\n  To get the same inputs again, add: --seed {report.seed}\n", flush=True)
 
 
-def _what_to_grade(targets: list[str], solutions: bool, cpp: bool | None, stack: ExitStack) -> tuple[list[Entry], list[Answer]]:
+def _what_to_grade(
+    targets: list[str], solutions: bool, cpp: bool | None, stack: ExitStack
+) -> tuple[list[Entry], list[Answer]]:
     """Answers in both languages count, unless `cpp` chooses one."""
     paths = [Path(target) for target in targets if _is_path(target)]
     names = [name for name in targets if not _is_path(name)]

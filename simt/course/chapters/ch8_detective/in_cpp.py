@@ -20,7 +20,7 @@ PUZZLES = {
     "between_blocks": InCpp(
         {"n": "out.size"},
         {
-            "heights.size - 1, np.float32)": "heights.size - 1, np.float32)\n        args = out, slopes, heights, len(out)",
+            "- 1, np.float32)": "- 1, np.float32)\n        args = out, slopes, heights, len(out)",
             "64], out, slopes, heights,": "64], *args,",
         },
     ),

@@ -59,7 +59,7 @@ def _picture(entry: Entry) -> str:
 
 
 def _captioned(figure: Figure, title: str) -> str:
-    return f"{_image(svg(figure), title)}\n\n{figure.caption}"
+    return f"{_image(svg(figure), title)}\n\n_{figure.caption}_"
 
 
 def _image(drawing: str, title: str) -> str:

@@ -38,7 +38,7 @@ def lesson(entry: Entry, picture: str, can_fold: bool) -> str:
         picture,
         _spellings(puzzle),
         f"**Your task.**\n{tidy(puzzle.task)}",
-        "In NumPy:",
+        "The result, as NumPy would work it out on a CPU:",
         _code(puzzle.spec),
     ]
     if puzzle.driver:

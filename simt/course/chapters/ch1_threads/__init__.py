@@ -6,11 +6,13 @@ CHAPTER = Chapter(
     title="Threads",
     intro="""
     An array is a row of numbers, and each place in it is a **cell**. An ordinary program walks over the cells with a
-    loop. A GPU program starts a **thread**, a small worker, for each cell, and you write only the loop's body. That
-    function is called a **kernel**, and every kernel begins with one question: *which cell is mine?*
+    loop. A program for a GPU, or graphics *card*, starts a **thread**, a small worker, for each cell, and you write
+    only the loop's body. That function is called a **kernel**, and every kernel begins with one question: *which cell
+    is mine?*
 
-    Jupyter uses both words for other things: its "Kernel" menu restarts Python, and its "cells" are the parts of this
-    page. In these lessons a cell is always in an array, a kernel is always your function, and code is in a **box**.
+    Jupyter's menus use two of these words for other things: its "kernel" is the Python behind this page, and its
+    "cells" are the page's parts. In these lessons a cell is always in an array, a kernel is always your function, and
+    code is in a **box**.
 
     **How to work.** Click in the box below, and press Shift+Enter to run it. Then, for each puzzle, fill in the kernel
     and run its box, whose last line grades it. Hints are folded under each box. You need no GPU: the kernels are real

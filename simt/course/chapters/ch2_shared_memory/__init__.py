@@ -9,10 +9,10 @@ CHAPTER = Chapter(
     block also has a small, fast **shared memory** of its own. Most fast kernels follow one plan: copy a piece of the
     input into shared memory, wait until the copy is whole, then work on it there.
 
-    From here on a right result is not enough. The grader counts what your kernel does, and each puzzle lists the counts
-    that it limits. A **load** is one thread reading one cell, and a **store** is one thread writing one. Each is
-    *global* or *shared*, after the memory that the cell is in. Note that `out[i] += x` is both, so keep a running total
-    in a variable and store it once.
+    From here on it matters more how you reach a result. The grader counts what your kernel does, and each puzzle lists
+    the counts that it limits. A **load** is one thread reading one cell, and a **store** is one thread writing one.
+    Each is *global* or *shared*, after the memory that the cell is in. Note that `out[i] += x` is both, so keep a
+    running total in a variable and store it once.
 
     Run the box below first.
     """,

@@ -113,7 +113,7 @@ def draw_matmul(example: Example) -> Figure:
     a, b, out = blank(2, 3).astype(object), blank(3, 2).astype(object), blank(2, 2).astype(object)
     a[1], b[:, 1], out[1, 1] = ["A0", "A1", "A2"], ["B0", "B1", "B2"], "C"
     return Figure(
-        "Each box is 8 by 8 cells. One block works out `C = A0 @ B0 + A1 @ B1 + A2 @ B2`, in three stages.",
+        "Each square is 8 by 8 cells. One block works out `C = A0 @ B0 + A1 @ B1 + A2 @ B2`, in three stages.",
         *beside({"a": tile(a, read=np.s_[1]), "b": tile(b, read=np.s_[:, 1]), "out": tile(out, written=np.s_[1, 1])}),
         Space(),
         groups(["stage 0", "stage 1", "stage 2"], 3),

@@ -5,11 +5,10 @@ from simt.course.authoring import Chapter, Text
 CHAPTER = Chapter(
     title="Cost",
     intro="""
-    Every kernel in this chapter is already right. Each is also slow, for one reason, and your job is to remove it.
-
-    A simulator cannot tell you how many microseconds a kernel takes. It can count the things that a GPU spends them
-    on, and nearly all of those are paid **per warp**: 32 consecutive threads of a block, whose places 0 to 31 are
-    called **lanes**. So stop asking what one thread does, and ask what 32 neighbours do at the same moment.
+    Every kernel in this chapter is already right. Each is also slow, for one reason, and your job is to remove it. A
+    simulator cannot tell you how many microseconds a kernel takes. It can count the things that a GPU spends them on,
+    and nearly all of those are paid **per warp**: 32 consecutive threads of a block, whose places 0 to 31 are called
+    **lanes**. So stop asking what one thread does, and ask what 32 neighbours do at the same moment.
 
     **How to work.** Run the box below once. Run a puzzle's box as it stands: it says "not started" until you change the
     code. Then run the box after its hints, which shows the costs line by line, and find the line to blame. Change the

@@ -19,7 +19,7 @@ from simt.course.drawing.figures import (
 
 def draw_introduction() -> Figure:
     return Figure(
-        "A block of 64 threads is two warps. Each box shows a thread's `threadIdx.x`.",
+        "A block of 64 threads is two warps. Each thread shows its `threadIdx.x`.",
         numbers("lane", 32),
         row("warp 0", range(32), "thread"),
         row("warp 1", range(32, 64), "thread"),

@@ -40,7 +40,8 @@ PUZZLE = Puzzle(
     down 1    (8, 1)
     """,
     task="""
-    The same result, with a warp for each row. Blocks are whole warps. There may be fewer warps than rows, or more.
+    The same result, with a warp for each row. Write `best_of_warp`, which folds the 32 lanes' candidates so that lane 0
+    gets the best, and the kernel that uses it. Blocks are whole warps. There may be fewer warps than rows, or more.
 
     The last puzzle's loop is given as `best_of_share`. It takes a row, which you get as `a[row]`.
     """,

@@ -30,7 +30,6 @@ PUZZLE = Puzzle(
 
     The original missorts on an H100, as the last box of this puzzle shows. For once, it is *small* inputs that fail.
     """,
-    cuda_c={"cuda.syncwarp(mask)": "__syncwarp(mask)"},
     task="""
     Each block must sort its row of `a` in place, smallest first. The length of a row is a power of two from 2 to
     `MAX_LENGTH`, and there is a thread for every two cells. Mend it.

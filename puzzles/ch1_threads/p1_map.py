@@ -26,7 +26,7 @@ out            9     0     4    25
 **Your task.**
 Square each cell of `a`, and store it in the same cell of `out`. There is one thread for each cell.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

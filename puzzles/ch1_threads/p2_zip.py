@@ -22,7 +22,7 @@ y             12    24    36    48      ... and writes only there
 Add `scale` times `x` to `y`, in place, and leave `x` as it was. There is one thread for each cell. Linear algebra
 libraries call this *axpy*.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(y, x, scale):

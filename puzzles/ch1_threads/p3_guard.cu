@@ -23,7 +23,7 @@
 //
 // `n` is the number of cells of `out`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a):

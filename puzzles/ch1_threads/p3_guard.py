@@ -21,7 +21,7 @@ out            3   5  -2   0
 Store in `out[i]` how much larger `a[i + 1]` is than `a[i]`. `out` is one cell shorter than `a`, and there is a
 thread for each of its cells. There may be more threads than either array has cells.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -26,7 +26,7 @@
 //
 // `rows` is the number of rows of `image`; `columns` is the number of columns of `image`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(image):

@@ -28,7 +28,7 @@ threadIdx     x=0      x=1      x=2      x=3
 **Your task.**
 Mirror `image` from left to right into `out`. The block is at least as wide and as high as the image.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(image):

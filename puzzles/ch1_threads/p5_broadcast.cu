@@ -23,7 +23,7 @@
 //
 // `rows` is the number of rows of `out`; `columns` is the number of columns of `out`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a, b):

@@ -21,7 +21,7 @@ a[1] ---> |     |     |     |
 `a` and `b` are positions along a road. Fill `out[i, j]` with the distance between `a[i]` and `b[j]`. As before, x
 runs along a row, and the block may be larger than `out`. Python's `abs` works in a kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, b):

@@ -24,7 +24,7 @@ cell           0   1   2   3   4   5   6   7   8   9   x   x
 **Your task.**
 Store `a` in `out` back to front. There is a thread for each cell, in blocks of several sizes.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -24,7 +24,7 @@ thread     0   1   2   3 | 0   1   2   3 | 0   1       2 blocks of 2 threads: a 
 **Your task.**
 Copy `a` to `out`, with 0 in place of each negative number. There may be fewer threads than cells, or more.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

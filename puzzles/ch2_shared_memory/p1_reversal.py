@@ -33,7 +33,7 @@ a[row]     5   4   1   3      each thread takes the cell opposite its own
 Reverse each row of `a` in place, by way of a shared array. There is a block for each row, with exactly one thread
 for each column. Rows have any length up to `MAX_THREADS`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -23,7 +23,7 @@ Store in `out[row, c]` the largest of the `window` cells of that row of `a` that
 edge, take those that exist. There is a block for each row, with at least one thread for each column and at most
 `MAX_THREADS`. A cell may be `-np.inf`, minus infinity. `max(x, y)` works in a kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, window):

@@ -24,7 +24,7 @@
 //
 // `n` is the number of cells of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a, b, block):

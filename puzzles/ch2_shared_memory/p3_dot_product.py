@@ -22,7 +22,7 @@ Thread `i` of the grid has the product `a[i] * b[i]`, if those cells exist. Stor
 in `out[cuda.blockIdx.x]`. The number of threads in a block is a power of two, up to `MAX_THREADS`, and the last
 block may overhang.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, b, block):

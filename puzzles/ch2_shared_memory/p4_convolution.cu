@@ -25,7 +25,7 @@
 //
 // `n` is the number of cells of `a`; `n_taps` is the number of cells of `taps`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a, taps):

@@ -25,7 +25,7 @@ in a second shared array.
 
 Start a sum with `total = np.float32(0)`: a plain `0` would make it a float of 8 bytes, which is slower.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, taps):

@@ -30,7 +30,7 @@ Store in each cell of `out` the sum of the 3 by 3 cells of `a` around it, counti
 are `TILE` by `TILE` threads, with `x` along a row and `y` down the rows. The grid covers `a`, and may overhang on
 the right and at the bottom.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -19,7 +19,7 @@ distance 4      3   4   8   9  14  23      ... 4 to its left
 Store in `out[row, c]` the sum of that row of `a` up to and including column `c`. There is a block for each row,
 with exactly one thread for each column. Rows have any length up to `MAX_THREADS`, not only powers of two.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

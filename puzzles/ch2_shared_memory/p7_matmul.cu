@@ -26,7 +26,7 @@
 // `rows` is the number of rows of `a`; `inner` is the number of columns of `a`; `columns` is the number of columns of
 // `b`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a, b):

@@ -23,7 +23,7 @@ squares. The totals stay in the threads' own variables from stage to stage.
 Store the matrix product of `a` and `b` in `out`. Blocks are `TILE` by `TILE` threads, with `x` along a row of `out`
 and `y` down its rows. None of the three sizes need be a multiple of `TILE`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, b):

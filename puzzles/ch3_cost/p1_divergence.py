@@ -24,7 +24,7 @@ Cells of `a` with an even index (E) go through `squares`, and those with an odd 
 same `out` without splitting the warps. Keep the `if`, and change which thread gets which cell. A block has a
 multiple of 64 threads, and there are at least as many threads as cells.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

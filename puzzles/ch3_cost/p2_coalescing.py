@@ -20,7 +20,7 @@ lanes down a column    |x       |        |x       |        |x       |        |  
 Add the matrices `a` and `b` with coalesced loads and stores. The launch is 1-D, with at least one thread for each
 cell.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, b):

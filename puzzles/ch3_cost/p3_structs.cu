@@ -22,7 +22,7 @@
 //
 // `count` is the number of rows of `particles`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(particles, time):

@@ -20,7 +20,7 @@ struct of arrays    | x x x ... | y y y ... | z z z ... | u u u ... | ...
 be. Both ask `slot` where a field is kept. Change `slot` so that the loads of `predict` are coalesced. `store` has
 exactly `count * FIELDS` cells, and each field of each particle needs one of its own.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(particles, time):

@@ -23,7 +23,7 @@ is only a way for the threads to trade values.
 Transpose `a` with both the loads and the stores coalesced. Blocks are `TILE` by `TILE` threads, so a warp is the 32
 threads that share a `threadIdx.y`. The grid covers `a`, with `x` along its rows, and may overhang.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

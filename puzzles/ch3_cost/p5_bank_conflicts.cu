@@ -23,7 +23,7 @@
 //
 // `rows` is the number of rows of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a):

@@ -22,7 +22,7 @@ into a tile, with coalesced loads, and then each thread adds up one row. Remove 
 loads coalesced. A very small change is enough. Remember that a shared array's shape takes constants, not
 arithmetic.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

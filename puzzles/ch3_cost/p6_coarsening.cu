@@ -23,7 +23,7 @@
 //
 // `n_homes` is the number of cells of `homes`; `n_shops` is the number of cells of `shops`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(homes, shops):

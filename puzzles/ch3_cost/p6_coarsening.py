@@ -25,7 +25,7 @@ as given    home 0: load shop 0, shop 1, shop 2 ...      wanted    load shop 0: 
 Homes and shops stand along one road. For each home, add up its distances to all the shops. There is a thread for
 every `PER_THREAD` homes, rounded up to whole blocks. Make each thread load each shop only once.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(homes, shops):

@@ -22,7 +22,7 @@
 //
 // `steps` is the number of rows of `speeds`; `n` is the number of columns of `speeds`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(speeds, mass):

@@ -29,7 +29,7 @@ no guide here.
 which at one step is half its mass times its speed squared. Make all of its floating-point arithmetic float32.
 `mass` arrives as a Python float. A conversion with `np.float32(...)` does not count as arithmetic.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(speeds, mass):

@@ -28,7 +28,7 @@ theirs     4   4   4   4  ...   4
 **Your task.**
 Store in `out[i]` the thread's own value, less the value that lane `source` of the same warp holds.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, source):

@@ -25,7 +25,7 @@ down by 1     1   4   1   5  ...   5  (5)      ( ): its own value
 Store `a[i - 1] + a[i] + a[i + 1]` in `out[i]`, counting a cell beyond either end of `a` as 0. Lanes 0 and 31 each
 have a neighbour in another warp, and may read that one from `a`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -19,7 +19,7 @@ value           3   1   4   1   5   9   2   6
 **Your task.**
 Store in `out[w]` the sum of the 32 cells that belong to warp `w` of the grid.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

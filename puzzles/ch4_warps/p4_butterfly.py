@@ -24,7 +24,7 @@ max with k ^ 4    9   9   9   9   9   9   9   9
 Cut `a` into groups of `width` adjacent cells, where `width` is 2, 4, 8, 16 or 32. Store in `out[i]` the thread's
 own value, less the largest in its group. A value may be `-np.inf`, but every group has a finite one.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, width):

@@ -17,7 +17,7 @@ value         3   1   4   1   5   9   2   6
 **Your task.**
 Store in `out[i]` the sum of the cells of its warp from lane 0 up to `a[i]`. Each warp starts afresh.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -26,7 +26,7 @@ packed                    3   4   9   2
 Warp `w` packs those of its values that are greater than 0 at the front of row `out[w]`, in their order, and stores
 how many there are in `counts[w]`. The rest of the row does not matter.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

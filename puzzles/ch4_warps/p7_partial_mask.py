@@ -32,7 +32,7 @@ all 32 lanes call. A lane with a reading returns it less the first reading in it
 The kernel is given. Its warps take 32 cells at a time, and each round ends with another vote, `all_sync`, which is
 true if the condition holds in every lane.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

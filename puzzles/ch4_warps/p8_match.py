@@ -23,7 +23,7 @@ out                  4   2   0   0   1   0   0   1
 If no lower lane of the warp holds the same value as `a[i]`, store in `out[i]` how many lanes of the warp hold it.
 Otherwise store 0.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -24,12 +24,12 @@
 // no two go to the same. Then store in `out[row * 32 + s]` the value in seat `s` plus the value in the next, where
 // seat 0 follows 31.
 //
-// The stub gives each warp its own `table` in shared memory and deals out the rows. A warp may get several, and uses
-// the same table for them all.
+// The code so far gives each warp its own `table` in shared memory and deals out the rows. A warp may get several, and
+// uses the same table for them all.
 //
 // `rows` is the number of rows of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a, seats):

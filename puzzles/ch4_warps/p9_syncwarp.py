@@ -27,10 +27,10 @@ out        10  12   7   5        each seat plus the next, round the table
 For each row, seat the 32 values at a round table: `a[row, lane]` goes to seat `seats[row, lane]`, and no two go to
 the same. Then store in `out[row, s]` the value in seat `s` plus the value in the next, where seat 0 follows 31.
 
-The stub gives each warp its own `table` in shared memory and deals out the rows. A warp may get several, and uses
-the same table for them all.
+The code so far gives each warp its own `table` in shared memory and deals out the rows. A warp may get several, and
+uses the same table for them all.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, seats):

@@ -24,7 +24,7 @@ thread B          reads 5           writes 6           6 -> 7
 Count in `counts[k]` how many cells of `a` hold `k`. `counts` starts as zeros, and every value in `a` is an index of
 it. There may be fewer threads than cells, or more.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(counts, a):

@@ -22,7 +22,7 @@
 //
 // `bins` is the number of cells of `counts`; `n` is the number of cells of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(counts, a):

@@ -20,7 +20,7 @@ block 1    3 1 1 3 1  ->   0  3  0  2  --+
 The same histogram, with each block counting in `private` first. `counts` starts as zeros and has at most `MAX_BINS`
 cells. A block may have fewer threads than there are bins, or more.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(counts, a):

@@ -20,7 +20,7 @@ out       9   3   4                    or any other order
 Pack the values of `a` that are greater than 0 at the front of `out`, in any order. `count[0]` starts as 0 and must
 end as their number. There is a thread for each cell of `a`, and there may be some to spare.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -20,7 +20,7 @@ place    20      21          22  23
 The same filter, with at most one atomic for each warp. Blocks are whole warps, but `a` may end in the middle of
 one, or before it. A lane without a cell has nothing to keep, yet must still make every call whose mask names it.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

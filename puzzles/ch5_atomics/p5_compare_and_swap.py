@@ -28,7 +28,7 @@ cell    thread A, times 3           thread B, times 5
 Write `atomic_multiply`, which replaces `array[i]` by `array[i] * factor % PRIME` even while other threads do the
 same. `PRIME` is 1009. The kernel is given, and the products start as 1.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(products, groups, a):

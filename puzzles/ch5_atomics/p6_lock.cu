@@ -26,7 +26,7 @@
 //
 // `n` is the number of cells of `bids`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(prices, winners, lots, bids):

@@ -29,7 +29,7 @@ starts as 0 and must end as 0.
 
 Lanes of one warp wait for each other here. That works on Volta and later GPUs, and can hang on older ones.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(prices, winners, lots, bids):

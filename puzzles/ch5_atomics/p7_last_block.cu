@@ -17,14 +17,14 @@
 // ```
 //
 // **Your task.**
-// Store the sum of `a` in `out[0]`, which does not start as 0. The stub already gives thread 0 of each block that
+// Store the sum of `a` in `out[0]`, which does not start as 0. The code so far gives thread 0 of each block that
 // block's sum. `partials` has a cell for each of the `gridDim.x` blocks, and the ticket counter `done[0]` starts as 0.
 // You may leave anything in those two. The result must be the same to the last bit, whichever block is last, and no
 // block may wait for another.
 //
 // `n` is the number of cells of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a):

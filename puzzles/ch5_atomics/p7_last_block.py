@@ -17,12 +17,12 @@ block 1              partials[1] = ..  fence  ticket 2: the last  fence  reads a
 ```
 
 **Your task.**
-Store the sum of `a` in `out[0]`, which does not start as 0. The stub already gives thread 0 of each block that
+Store the sum of `a` in `out[0]`, which does not start as 0. The code so far gives thread 0 of each block that
 block's sum. `partials` has a cell for each of the `cuda.gridDim.x` blocks, and the ticket counter `done[0]` starts
 as 0. You may leave anything in those two. The result must be the same to the last bit, whichever block is last, and
 no block may wait for another.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -27,7 +27,7 @@ In one round, all cells of `ring` at once become `left ^ right`, the exclusive o
 and last cells are neighbours. Play `rounds` rounds, in place. There is a thread for each cell, and there may be
 some to spare.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(ring, rounds):

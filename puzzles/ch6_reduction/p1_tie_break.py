@@ -24,7 +24,7 @@ fold by 1   (9, 1)                 right only if the indices are compared
 Write `better`, which returns one of its two candidates: the one with the larger value, or with the lower index if
 the values are equal. No value is NaN, *not a number*, until puzzle 6.7. The kernel is given.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, a_index, b, b_index):

@@ -19,7 +19,7 @@ best   NOBODY -> (-inf, 0) -> (-inf, 0) -> (-inf, 0)
 Store the largest value of each row of `a` in `values[row]`, and its column in `indices[row]`. One thread takes a
 whole row. There may be fewer threads than rows, or more.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -19,13 +19,14 @@
 // ```
 //
 // **Your task.**
-// The same result, with a warp for each row. Blocks are whole warps. There may be fewer warps than rows, or more.
+// The same result, with a warp for each row. Write `best_of_warp`, which folds the 32 lanes' candidates so that lane 0
+// gets the best, and the kernel that uses it. Blocks are whole warps. There may be fewer warps than rows, or more.
 //
 // The last puzzle's loop is given as `best_of_share`. It takes a pointer to a row, and the row's length.
 //
 // `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a):

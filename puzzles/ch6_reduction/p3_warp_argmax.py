@@ -19,11 +19,12 @@ down 1    (8, 1)
 ```
 
 **Your task.**
-The same result, with a warp for each row. Blocks are whole warps. There may be fewer warps than rows, or more.
+The same result, with a warp for each row. Write `best_of_warp`, which folds the 32 lanes' candidates so that lane 0
+gets the best, and the kernel that uses it. Blocks are whole warps. There may be fewer warps than rows, or more.
 
 The last puzzle's loop is given as `best_of_share`. It takes a row, which you get as `a[row]`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

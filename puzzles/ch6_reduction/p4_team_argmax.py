@@ -21,7 +21,7 @@ posted       [.   .   .   .]     [.   .   .   .]
 The same result, with a team of `TEAM` threads for each row. A block is 1, 2 or 4 teams. There is a team for every
 row, and there may be some to spare, so you need no loop over the rows. `best_of_warp` is given.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

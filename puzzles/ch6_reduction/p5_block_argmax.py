@@ -18,7 +18,7 @@ warp 1    reads row 0   posts  |  reads row 2   posts again: too soon!
 The same result, with a block for each row. A block is from 1 to `MAX_WARPS` whole warps. There may be fewer blocks
 than rows, or more.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -27,7 +27,7 @@
 //
 // `rows` is the number of cells of `values`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a, axis):

@@ -27,7 +27,7 @@ than threads.
 
 A slice such as `a[start:stop:step]` works in a kernel, and copies nothing.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, axis):

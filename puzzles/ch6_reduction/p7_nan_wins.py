@@ -23,7 +23,7 @@ NOBODY  <  (-inf, 3)  <  (2, 5)  <  (2, 1)  <  (inf, 0)  <  (nan, 4)  <  (nan, 2
 The warp kernel is given, with the old comparison. Change `better` so that the kernel agrees with NumPy on rows that
 hold NaN, and on all others as before.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -24,7 +24,7 @@ than rows, or more. Scores may be very large, very negative or `-inf`, but every
 
 Start from `np.float32(-np.inf)` and `np.float32(0)`: a plain `0.0` would turn the arithmetic into float64.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

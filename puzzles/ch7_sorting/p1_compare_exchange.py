@@ -18,10 +18,11 @@ after      3   1   5   8 | 2   7   9   7
 ```
 
 **Your task.**
-Write `left_of`, and use it in a kernel that does one step on `keys`, in place. `distance` is a power of two, and
-`keys` is a whole number of groups. The grid has a thread for each pair, and there may be some to spare.
+Write `left_of`, which gives the left cell of a pair, counting pairs from 0 as the picture counts threads. Use it in
+a kernel that does one step on `keys`, in place. `distance` is a power of two, and `keys` is a whole number of
+groups. The grid has a thread for each pair, and there may be some to spare.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(keys, distance):

@@ -24,7 +24,7 @@ The length is a power of two up to `MAX_TILE`, and a block has half that many th
 
 The last puzzle is given as `left_of` and `order_keys`. Pass `False` for `backwards`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -22,7 +22,7 @@ run 8, distances 4, 2, 1   1 < 2 < 3 < 5 < 6 < 7 < 8 < 9
 **Your task.**
 Each warp sorts its own 32 cells of `a` into the same cells of `out`. There is one thread for each cell.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -24,7 +24,7 @@
 //
 // `rows` is the number of rows of `a`; `length` is the number of columns of `a`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(a):

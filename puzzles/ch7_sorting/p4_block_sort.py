@@ -22,7 +22,7 @@ tile's length, `2 * cuda.blockDim.x`, is a power of two.
 The kernel is given. It copies a row in and out and has no barrier of its own, so `sort_tile` needs one before its
 first step and one after its last.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

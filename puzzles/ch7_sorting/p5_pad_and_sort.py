@@ -20,7 +20,7 @@ any length from 1 up to that of the tile, which is `2 * cuda.blockDim.x` and a p
 
 `sort_tile` is given, barriers and all. You can write `np.inf` in a kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -28,7 +28,7 @@
 //
 // `axes` is the number of cells of `shape`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(memory, shape, strides):

@@ -26,7 +26,7 @@ from 1 up, and strides are positive. Block `b` sorts row `b` of the view along i
 
 The last puzzle is given as `sort_slice`. It takes three 1-D arrays, such as `out[b]` or `memory[start:stop:step]`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(memory, shape, strides):

@@ -26,7 +26,7 @@
 //
 // In C++, `(i & run) != 0u` means `i & (run != 0u)`, so put the `&` in brackets.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(keys):

@@ -26,7 +26,7 @@ Write the two kernels that sort `keys` in place. Its length and the tile's are p
 
 `order_keys` needs `True` or `False` for `backwards`: write `i & run != 0`, since the number `i & run` will not do.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(keys):

@@ -14,7 +14,7 @@
 //
 // `n_scores` is the number of cells of `scores`; `n_rivals` is the number of cells of `rivals`.
 //
-// In NumPy:
+// The result, as NumPy would work it out on a CPU:
 //
 // ```python
 // def spec(scores, rivals):

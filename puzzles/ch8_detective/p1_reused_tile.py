@@ -12,7 +12,7 @@ small one never reaches, or reaches only once.
 `out[i]` must be the number of rivals greater than `scores[i]`. There is a thread for each score, in blocks of up to
 `MAX_THREADS`. Mend the kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(scores, rivals):

@@ -13,7 +13,7 @@ result, or seem to work.
 `out` must be `a` less the maximum of each row. There is a block for each row. Its size is a power of two, from the
 length of the row up to `MAX_THREADS`. Mend the kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

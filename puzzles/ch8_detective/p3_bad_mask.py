@@ -17,7 +17,7 @@ the result is undefined. That can include being right, until another compiler or
 `out[row]` must be the sum of that row of `a`, which has `GROUP` columns. There is a thread for each cell, in blocks
 of whole warps, and the number of rows may be odd. Mend the kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

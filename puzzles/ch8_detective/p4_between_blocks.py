@@ -13,7 +13,7 @@ errors fall is often the best clue that you get.
 `out[i]` must end as `abs(slopes[i + 1] - slopes[i])`, where `slopes[i]` is `heights[i + 1] - heights[i]`. Mend it:
 you may change both kernels, but not how they are launched. Only `out` is checked, and `slopes` is yours to use.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(heights):

@@ -8,15 +8,11 @@ The original missorts on an H100, as the last box of this puzzle shows. For once
 
 (The chapter's notebook has a picture here.)
 
-| In Python | The same in CUDA C, if you are curious |
-|:--|:--|
-| `cuda.syncwarp(mask)` | `__syncwarp(mask)` |
-
 **Your task.**
 Each block must sort its row of `a` in place, smallest first. The length of a row is a power of two from 2 to
 `MAX_LENGTH`, and there is a thread for every two cells. Mend it.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -17,7 +17,7 @@ find a bug like this, write the loop's body out twice, and read across the join.
 `out[row]` must be the maximum of that row of `a`. A block has `WARPS` whole warps, and there may be any number of
 blocks. Mend the kernel.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -14,7 +14,7 @@ For each row of `a`, store its maximum in `values` and the first column that hol
 least one cell. It may hold any float32 but NaN, including the infinities. Each row has a block of 32 threads. Mend
 it: you may change both functions.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

@@ -50,7 +50,7 @@ def _picture(entry: Entry) -> str:
     if figure := examples.figure_of(entry):
         if isinstance(entry, CppEntry):
             drawing = re.sub(r"cuda\.[^<]*", lambda label: html.escape(names_respelt(label[0])), svg(figure))
-            return f"{_image(drawing, entry.puzzle.title)}\n\n{entry.wording.text(figure.caption)}"
+            return f"{_image(drawing, entry.puzzle.title)}\n\n_{entry.wording.text(figure.caption)}_"
         return _captioned(figure, entry.puzzle.title)
     picture = lessons.tidy(entry.puzzle.picture)
     if picture.startswith("<svg"):

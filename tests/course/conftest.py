@@ -1,10 +1,21 @@
 """Fixtures for the course's tests."""
 
 import os
+import re
 
 import pytest
 
 from simt import cli
+
+LAST_EVERYDAY_CHAPTER = 8
+FOR_EVERY_CHAPTER = {"test_solution_passes_with_no_advice", "test_definition_is_complete", "test_nothing_has_drifted"}
+
+
+def pytest_itemcollected(item):
+    """Leaves most tests of the later chapters to CI, so that the everyday suite does not grow with the course."""
+    chapter = re.search(r"\bch(\d+)_", item.name)
+    if chapter and int(chapter[1]) > LAST_EVERYDAY_CHAPTER and item.originalname not in FOR_EVERY_CHAPTER:
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

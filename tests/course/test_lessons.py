@@ -30,6 +30,10 @@ FIRST_TAUGHT = {
 }
 
 
+def place(number):
+    return [int(part) for part in number.split(".")]
+
+
 def texts(folder):
     """The introduction and each lesson, by their numbers."""
     cells = {cell.id: cell.source for cell in build.notebook(folder).cells}
@@ -58,7 +62,7 @@ def test_nothing_is_in_sight_before_it_is_taught(folder):
     for number, text in texts(folder).items():
         in_sight = re.sub(r"<details>.*?</details>", "", IMAGE.sub("", text), flags=re.DOTALL)
         for word, first in FIRST_TAUGHT.items():
-            assert number >= first or not re.search(word, in_sight, re.IGNORECASE), f"{number}: {word}"
+            assert place(number) >= place(first) or not re.search(word, in_sight, re.IGNORECASE), f"{number}: {word}"
         assert not re.search(r"(run (the|its|this)|notebook's) cell", in_sight, re.IGNORECASE), number
 
 

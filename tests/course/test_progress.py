@@ -83,7 +83,7 @@ def test_lab_reopens_the_last_puzzle_and_updates_only_the_table_of_the_start_pag
     save_answer("zip", run_number=9)
     assert lab() == "/puzzle/ch1_threads/zip"
     refreshed = nbformat.read(START_PAGE, 4)
-    assert "3 of 60" in refreshed.cells[1].outputs[0].data["text/markdown"]
+    assert f"3 of {len(catalog.entries())}" in refreshed.cells[1].outputs[0].data["text/markdown"]
     refreshed.cells[1].outputs = page.cells[1].outputs
     assert refreshed == page
 

@@ -1,0 +1,58 @@
+"""10.1 A sparse matrix
+
+In most large matrices nearly every cell is 0. The **compressed sparse row** format, or CSR, keeps only the others,
+called **entries**, row after row. `values` has their numbers, `columns` says which column each is in, and `starts`
+says where each row's entries begin.
+
+To multiply by a vector `x`, multiply each entry of a row by the cell of `x` for its column, and add those up. The
+index into `x` is itself loaded from memory. Such a load is called a **gather**.
+
+```text
+3 . . 1      starts    0 2 2 5 6
+. . . .      columns   0 3 | | 0 1 2 | 3
+4 1 5 .      values    3 1 | | 4 1 5 | 9
+. . . 9
+```
+
+**Your task.**
+Store the matrix times `x` in `out`, with a thread for each row. There may be more threads than rows. An empty row
+gives 0.
+
+In NumPy:
+
+```python
+def sparse_product(starts, columns, values, x):
+    terms = values * x[columns]
+    return np.array([row.sum() for row in np.split(terms, starts[1:-1])])
+```
+
+For example:
+
+```text
+starts = [0 2 2 5 6]
+columns = [0 3 0 1 2 3]
+values = [3 1 4 1 5 9]
+x = [ 1 10  2  5]
+
+multiply_by_threads[1, 8](out, starts, columns, values, x)
+
+out = [ 8  0 24 45]
+```
+
+The grader also checks:
+
+- Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+- Global loads by the busiest thread: at most 19 in the example. A thread looks only at its own row's entries.
+
+Grade it: simt check sparse_rows
+Stuck?    simt hint sparse_rows
+"""
+
+import numpy as np
+
+from simt import cuda
+
+
+@cuda.jit
+def multiply_by_threads(out, starts, columns, values, x):
+    pass  # Your code here.

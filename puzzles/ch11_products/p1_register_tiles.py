@@ -1,0 +1,76 @@
+"""11.1 Register tiles
+
+Give a thread a **patch** of 4 by 4 cells of `out`, and it has 16 sums to make. One step along the depth adds a term
+to each, yet needs only 4 cells of `a` and 4 of `b`: every one of the former times every one of the latter. That is
+8 loads for 16 terms, where a thread for each cell makes 32.
+
+So the loop over the depth goes **outside**, and all 16 sums are kept at once. `cuda.local.array(shape, dtype)`
+makes an array that belongs to one thread. It does not start as zeros. If it is small, and the loops over it have
+constant lengths, the compiler keeps it in registers.
+
+```text
+               b[k, left : left + 4]
+               1  0  2  1
+a[top, k]  3   3  0  6  3      one step: 8 loads, and a term for each of 16 sums
+           4   4  0  8  4
+           5   5  0 10  5
+           2   2  0  4  2
+```
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
+| `cuda.local.array((4, 4), np.float32)` | `float sums[4][4];` |
+
+**Your task.**
+Store `a @ b` in `out`. The thread with `x, y = cuda.grid(2)` has the `EACH` rows from `y * EACH` on, and the `EACH`
+columns from `x * EACH` on. A patch may be partly or wholly outside `out`.
+
+In NumPy:
+
+```python
+def product(a, b):
+    return a @ b
+```
+
+For example:
+
+```text
+a = [[3 1]
+     [4 1]
+     [5 9]
+     [2 6]
+     [5 3]]
+b = [[ 1  0  2  1]
+     [ 0  1  1 -1]]
+
+product_in_registers[(1, 1), (1, 2)](out, a, b)
+
+out = [[ 3  1  7  2]
+       [ 4  1  9  3]
+       [ 5  9 19 -4]
+       [ 2  6 10 -4]
+       [ 5  3 13  2]]
+```
+
+The grader also checks:
+
+- Global loads by the busiest thread: at most 16 in the example. In each step, load each of the patch's cells of `a`
+  and `b` only once.
+- Global stores by the busiest thread: at most 16. Store each sum once, when it is complete.
+
+Grade it: simt check register_tiles
+Stuck?    simt hint register_tiles
+"""
+
+import numpy as np
+
+from simt import cuda
+
+EACH = 4
+
+
+@cuda.jit
+def product_in_registers(out, a, b):
+    sums = cuda.local.array((EACH, EACH), np.float32)
+    x, y = cuda.grid(2)
+    # Your code here.

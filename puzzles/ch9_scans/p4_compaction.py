@@ -1,0 +1,97 @@
+"""9.4 Compaction
+
+Puzzle 5.3 filtered an array with tickets, and the kept values came out in any order. **Compaction** keeps their
+order. Let each thread count 1 if it keeps its value and 0 if not. The exclusive scan of those is each value's
+place.
+
+The scan need not be stored. One kernel counts what each tile keeps, and the counts are scanned into offsets. A
+second kernel asks the same question again, scans within the tile, and puts each value straight where it belongs.
+Reading `a` twice is cheaper than writing an array of places and reading that back.
+
+```text
+a         8 1 4 6 | 5 9 2 7 | 0 3
+keeps     1 0 1 1 | 0 0 1 0 | 1 0      counts  3 1 1
+place     0   1 2 |     3   | 4        offsets 0 3 4
+```
+
+**Your task.**
+Copy the even values of `a` to `out`, in their order. `out` has exactly enough cells, and the last tile may be
+short.
+
+- `count_evens` stores in `counts` how many values each tile keeps.
+- `place_evens` stores them in `out`. Each tile's first goes at its cell of `offsets`.
+
+In NumPy:
+
+```python
+def spec(a):
+    return a[a % 2 == 0]
+```
+
+The grader launches your kernels like this:
+
+```python
+def keep_evens(kernels, out, a, tile):
+    blocks = (a.size + tile - 1) // tile
+    counts = np.full(blocks, -1, np.int32)
+    kernels.count_evens[blocks, tile](counts, a)
+    offsets = np.cumsum(counts) - counts  # Puzzle 9.1 does this on the GPU.
+    kernels.place_evens[blocks, tile](out, offsets, a)
+```
+
+For example:
+
+```text
+a = [8 1 4 6 5 9 2 7 0 3]
+tile = 4
+
+keep_evens(kernels, out, a, tile)
+
+out = [8 4 6 2 0]
+```
+
+The grader also checks:
+
+- Global loads by the busiest thread: at most 8. A thread reads only a few cells. The scan tells it about all the
+  others.
+- Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
+  its block's values one by one.
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+
+Grade it: simt check compaction
+Stuck?    simt hint compaction
+"""
+
+import numpy as np
+
+from simt import cuda
+
+MAX_THREADS = 64
+
+
+@cuda.jit(device=True)
+def scan_block(value):
+    """Returns two sums of the threads' values: of the threads before this one, and of the whole block.
+    Every thread of the block must call it, and only once."""
+    sums = cuda.shared.array(MAX_THREADS, np.int32)
+    t = cuda.threadIdx.x
+    sums[t] = value
+    cuda.syncthreads()
+    distance = 1
+    while distance < cuda.blockDim.x:
+        below = sums[t - distance] if t >= distance else 0
+        cuda.syncthreads()
+        sums[t] += below
+        cuda.syncthreads()
+        distance *= 2
+    return sums[t] - value, sums[cuda.blockDim.x - 1]
+
+
+@cuda.jit
+def count_evens(counts, a):
+    pass  # Your code here.
+
+
+@cuda.jit
+def place_evens(out, offsets, a):
+    pass  # Your code here.

@@ -1,0 +1,115 @@
+"""9.5 Run lengths
+
+A **run** is a stretch of equal values. Writing each as a value and a length compresses an array, and on sorted keys
+it counts how often each occurs.
+
+A thread that walked along its run could have the whole array to walk. But whether a run *starts* at a cell takes
+only two loads: the cell differs from the one before it. Compact those cells, as in the last puzzle, and note where
+each was. Then a run's length is the distance from its start to the next.
+
+```text
+a          7 7 7 2 | 2 2 2 2 | 5 7
+a start?   1 0 0 1 | 0 0 0 0 | 1 1
+starts     0 3 8 9      lengths  3 5 1 1
+```
+
+**Your task.**
+Store each run's value in `values` and its length in `lengths`, in order. Both have exactly a cell for each run.
+`count_runs` is given. Write the rest:
+
+- `starts_run` returns 1 if a run starts at cell `i`, and 0 if not or if `i` is past the end.
+- `note_runs` stores each run's value, and in `starts` the index of its first cell.
+- `measure_runs` turns `starts` into `lengths`. `size` is that of `a`, and there may be more threads than runs.
+
+In NumPy:
+
+```python
+def spec(a):
+    starts = np.flatnonzero(np.r_[True, a[1:] != a[:-1]])
+    return a[starts], np.diff(starts, append=a.size)
+```
+
+The grader launches your kernels like this:
+
+```python
+def encode(kernels, values, lengths, a, tile):
+    blocks = (a.size + tile - 1) // tile
+    counts = np.full(blocks, -1, np.int32)
+    kernels.count_runs[blocks, tile](counts, a)
+    offsets = np.cumsum(counts) - counts
+    starts = np.full(values.size, -1, np.int32)
+    kernels.note_runs[blocks, tile](values, starts, offsets, a)
+    kernels.measure_runs[blocks, tile](lengths, starts, a.size)
+```
+
+For example:
+
+```text
+a = [7 7 7 2 2 2 2 2 5 7]
+tile = 4
+
+encode(kernels, values, lengths, a, tile)
+
+values = [7 2 5 7]
+lengths = [3 5 1 1]
+```
+
+The grader also checks:
+
+- Global loads by the busiest thread: at most 8. A thread reads only a few cells. The scan tells it about all the
+  others.
+- Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
+  its block's values one by one.
+- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+
+Grade it: simt check run_lengths
+Stuck?    simt hint run_lengths
+"""
+
+import numpy as np
+
+from simt import cuda
+
+MAX_THREADS = 64
+
+
+@cuda.jit(device=True)
+def scan_block(value):
+    """Returns two sums of the threads' values: of the threads before this one, and of the whole block.
+    Every thread of the block must call it, and only once."""
+    sums = cuda.shared.array(MAX_THREADS, np.int32)
+    t = cuda.threadIdx.x
+    sums[t] = value
+    cuda.syncthreads()
+    distance = 1
+    while distance < cuda.blockDim.x:
+        below = sums[t - distance] if t >= distance else 0
+        cuda.syncthreads()
+        sums[t] += below
+        cuda.syncthreads()
+        distance *= 2
+    return sums[t] - value, sums[cuda.blockDim.x - 1]
+
+
+@cuda.jit(device=True)
+def starts_run(a, i):
+    """Returns 1 if a run starts at cell `i`, and 0 if not. `i` may be past the end."""
+    # Your code here.
+    return 0
+
+
+@cuda.jit
+def count_runs(counts, a):
+    _, total = scan_block(starts_run(a, cuda.grid(1)))
+    if cuda.threadIdx.x == 0:
+        counts[cuda.blockIdx.x] = total
+
+
+@cuda.jit
+def note_runs(values, starts, offsets, a):
+    pass  # Your code here.
+
+
+@cuda.jit
+def measure_runs(lengths, starts, size):
+    pass  # Your code here.

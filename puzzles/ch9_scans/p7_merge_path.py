@@ -1,0 +1,71 @@
+"""9.7 Merge path
+
+Merging two sorted arrays looks like a job for one thread: take the smaller of the two front keys, and repeat. To
+share it, cut the **output** into equal pieces. A thread whose piece starts at `k` can merge on its own, once it
+knows how many of the first `k` results came from `a`. If that is `i`, the other `k - i` came from `b`.
+
+No scan is needed, because the keys are sorted. Guess `i`, and compare the first key of `a` that you left, `a[i]`,
+with the last key of `b` that you took, `b[k - i - 1]`. If `a[i]` belongs before it, the guess was too small. If
+not, it was right or too large. That is a binary search. Drawn on a grid, the merge is a path, and each thread
+searches one diagonal for the place where the path crosses it.
+
+```text
+a     1 3 3 6 | 8 9            the first 8 results take 4 keys of a
+b     2 3 4 5 | 7 10           and 4 of b, so thread 1 starts at a[4] and b[4]
+out   1 2 3 3 3 4 5 6 | 7 8 9 10
+```
+
+**Your task.**
+Merge `a` and `b` into `out`. Of equal keys, those of `a` come first. `origins` says where each came from: `i` for
+`a[i]`, and `a.size + j` for `b[j]`. Keys may be infinite.
+
+Thread `t` of the grid makes the `EACH` results from `t * EACH` on. The last piece may be short, and some threads
+may have none. Write the search in `taken_from_a`, and call it once in each thread.
+
+In NumPy:
+
+```python
+def spec(a, b):
+    keys = np.concatenate([a, b])
+    origins = np.argsort(keys, kind="stable")
+    return keys[origins], origins
+```
+
+For example:
+
+```text
+a = [1 3 3 6 8 9]
+b = [ 2  3  4  5  7 10]
+
+merge[1, 2](out, origins, a, b)
+
+out = [ 1  2  3  3  3  4  5  6  7  8  9 10]
+origins = [ 0  6  1  2  7  8  9  3 10  4  5 11]
+```
+
+The grader also checks:
+
+- Global loads by the busiest thread: at most 52 in the example. One binary search for each thread, then a few loads
+  for each result.
+- Global stores by the busiest thread: at most 16. Each thread writes only its own piece.
+- Atomics: none. Solve this one without atomics.
+
+Grade it: simt check merge_path
+Stuck?    simt hint merge_path
+"""
+
+from simt import cuda
+
+EACH = 8
+
+
+@cuda.jit(device=True)
+def taken_from_a(a, b, k):
+    """Returns how many of the first `k` keys of the merged result come from `a`."""
+    # Your code here.
+    return 0
+
+
+@cuda.jit
+def merge(out, origins, a, b):
+    pass  # Your code here.

@@ -1,6 +1,7 @@
 """The learner's copy, through the commands that a learner or a teacher types."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -49,6 +50,17 @@ def test_init_again_adds_what_is_missing_and_changes_nothing(copy, simt_command)
     assert "added 1 file" in simt_command("init", ".")[1]
     assert (file_of("map").read_text(), NOTEBOOK.read_text()) == ("my work", "my notebook")
     assert file_of("zip").exists() and renumbered.exists() and not file_of("guard").exists()
+
+
+def test_a_copy_from_a_shorter_course_keeps_its_answers_and_gains_the_new_chapters(copy, simt_command):
+    for folder in catalog.folders()[8:]:
+        shutil.rmtree(Path("puzzles", folder))
+        Path("notebooks", f"{folder}.ipynb").unlink()
+    solve("guard")
+    simt_command("init", ".")
+    assert all(Path("notebooks", f"{folder}.ipynb").exists() for folder in catalog.folders())
+    assert all(file_of(entry.name).exists() for entry in catalog.entries())
+    assert statuses(simt_command, "check", "guard", "look_back") == {"guard": "passed", "look_back": "not started"}
 
 
 @pytest.mark.parametrize(("marker", "says"), [('{"format": 99}', "format 99"), ("[", "damaged")])

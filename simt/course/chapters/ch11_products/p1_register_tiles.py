@@ -39,7 +39,6 @@ PUZZLE = Puzzle(
     stub={
         "product_in_registers": """
         sums = cuda.local.array((EACH, EACH), np.float32)
-        x, y = cuda.grid(2)
         # Your code here.
         """
     },

@@ -72,5 +72,4 @@ EACH = 4
 @cuda.jit
 def product_in_registers(out, a, b):
     sums = cuda.local.array((EACH, EACH), np.float32)
-    x, y = cuda.grid(2)
     # Your code here.

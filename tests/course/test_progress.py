@@ -51,7 +51,7 @@ def test_a_check_counts_at_once_and_a_later_wrong_attempt_takes_no_pass_away(cop
     check_in_a_notebook("zip", catalog.find("zip").solution.replace("+=", "="))
     capsys.readouterr()
     course.progress()
-    assert "1 passed, 1 failed, 58 not started" in capsys.readouterr().out
+    assert f"1 passed, 1 failed, {len(catalog.entries()) - 2} not started" in capsys.readouterr().out
     table = standing.Standing.of(copy, copy)._repr_markdown_()
     assert table.startswith("**Next: [1.2 ") and "✓&nbsp;[map](notebooks/ch1_threads.ipynb#cell-id=start-0)" in table
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from simt.ir.instructions import RANK_BIT, Arrival, Gate
 
+KEYS_PER_BLOCK = len(Gate) << RANK_BIT
 _NAME_BITS = (1 << RANK_BIT) - 1
 _NEVER = 1 << 62
 
@@ -44,7 +45,7 @@ class Tally:
         block, rank = lanes // self._width, names >> RANK_BIT
         first = block - block % self._cluster
         block = first if gate is Gate.CLUSTER else np.where(rank > 0, first + rank - 1, block)
-        return (block * len(Gate) + [*Gate].index(gate)) << RANK_BIT | names & _NAME_BITS
+        return block * KEYS_PER_BLOCK + ([*Gate].index(gate) << RANK_BIT) + (names & _NAME_BITS)
 
     def arrive(self, gate: Gate, how: Arrival, lanes: np.ndarray, *operands: np.ndarray) -> np.ndarray:
         """Returns the phase in which each lane arrived."""

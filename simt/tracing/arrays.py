@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from simt.ir.arrays import indices_at
-from simt.ir.instructions import NOWHERE, Indexed
+from simt.ir.instructions import NOWHERE, RANK_BIT, Indexed, named_rank
 from simt.ir.program import Space, c_strides
 from simt.machine.events import Access, Setup, Step
 from simt.machine.memory import Buffer
@@ -44,6 +44,9 @@ class Catalogue:
         whole = Array(instruction.array, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
         return self._remembered(whole), bytes_ // unit
 
+    def of_neighbour(self, array: Array, rank: int) -> Array:
+        return self._views.setdefault((array, rank), replace(array, name=f"{array.name}@{rank}", rank=rank))
+
     def pointers(self, buffers: np.ndarray, bytes_: np.ndarray) -> np.ndarray:
         """Each as text, such as "&tile[1][0]"."""
         distinct, places = np.unique(np.stack([buffers, bytes_], axis=1), axis=0, return_inverse=True)
@@ -55,7 +58,8 @@ class Catalogue:
         if buffer not in self._named:
             return hex(self._before[buffer].address + byte)
         array = self._named[buffer]
-        rest, subscripts = byte - array.offset, ""
+        named = named_rank(byte) if array.space is Space.SHARED else 0
+        rest, subscripts = byte - (named << RANK_BIT) - array.offset, f"@{named - 1}" * bool(named)
         for stride in array.strides:  # The first index may lie outside the array, as a pointer may.
             index, rest = divmod(rest, stride) if stride else (0, rest)
             subscripts += f"[{index}]"

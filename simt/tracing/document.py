@@ -54,7 +54,8 @@ class ViewerWriter(Writer):
         record = super().launch(run, replay)
         self._languages = dict.fromkeys(self._sources, run.spelling.language) | self._languages
         shown = [True] * len(run.findings) + list(map(self._shows_advice, run.advice))
-        return record | {"findings": list(compress(record["findings"], shown))}
+        places = [*map(run.geometry.in_grid, run.blocks)]
+        return record | {"findings": list(compress(record["findings"], shown)), "block_places": places}
 
     def array(self, array: Array) -> Json:
         at_start, at_end = (
@@ -65,7 +66,7 @@ class ViewerWriter(Writer):
 
     def effect(self, effect: Effect, run: Trace) -> Json:
         record = super().effect(replace(effect, undefined=self.undefined(effect.values, effect.undefined)), run)
-        if effect.array is not None and effect.array.space in (Space.GLOBAL, Space.SHARED):
+        if effect.array is not None and effect.landed is None and effect.array.space in (Space.GLOBAL, Space.SHARED):
             record["price"] = self.column(self._price_by_lane(effect, run.geometry.threads))
         return record
 

@@ -1,25 +1,28 @@
 """The observer that gathers the machine's instructions into steps, for the lanes of chosen blocks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from simt.ir import instructions as ir
+from simt.ir.gates import KEYS_PER_BLOCK
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
+from simt.ir.tensors import Product, as_numbers
 from simt.ir.values import LaneValues
 from simt.machine import cells as memory
 from simt.machine import events
-from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup
+from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Exchanged, Observer, Setup
 from simt.machine.lanes import Lanes
 from simt.reports.findings import Finding, Site
 from simt.tracing.arrays import Catalogue
+from simt.tracing.flights import Flights
 from simt.tracing.offers import Offers
 from simt.tracing.provenance import NOTHING, Inputs, Provenance
 from simt.tracing.selection import Recorded, select
-from simt.tracing.steps import Action, Array, Effect, Step
+from simt.tracing.steps import Action, Array, Effect, Fragment, Step
 from simt.tracing.unseen import UnseenWrites
 
 MAX_VALUES = 4_000_000  # A value for each lane of each effect. This bounds the memory, whatever the number of steps.
@@ -51,7 +54,8 @@ class Recorder(Observer):
         self._kernel_span = program.span
         self._made_at = {result: each.span[:2] for each in program.instructions() for result in each.results}
         self._step_has = np.zeros(slots, np.bool_)
-        self._offers = Offers(slots)
+        self._offers, self._flights, self._cluster = Offers(slots), Flights(slots), setup.geometry.cluster_blocks
+        self._factors: dict[ir.Register, np.ndarray] = {}  # What each lane brought to a product.
         self._unseen = UnseenWrites() if self._blocks.size < setup.geometry.blocks else None
 
     def end(self) -> None:
@@ -133,6 +137,8 @@ class Recorder(Observer):
             self._assign(event, who, instruction)
         elif isinstance(instruction, ir.Load | ir.Store | ir.Atomic):
             self._touch(event, who, instruction)
+        elif isinstance(instruction, ir.CopyGroup) and instruction.args:
+            self._add(Action.RESUME, "copies", instruction, who)
         elif isinstance(instruction, ir.Terminator):
             self._stop(event, who, instruction)
         elif isinstance(instruction, ir.Move):
@@ -163,11 +169,7 @@ class Recorder(Observer):
         for result in instruction.results:  # A lane whose index is bad has no access, and gets its value from nowhere.
             self.provenance.write(result, everyone.slots, NOTHING)
         undefined = everyone.undefined(event, (instruction.operands or instruction.results)[0])
-        for access in self._accesses:
-            if not (who := self._recorded(access)):
-                continue
-            bytes_ = who.pick(access.position) * access.unit
-            array, cells = self.catalogue.locate(event, access, bytes_)
+        for access, who, array, cells in self._cells(event):
             is_atomic = action is Action.ATOMIC
             effect = self._add(
                 action,
@@ -180,9 +182,25 @@ class Recorder(Observer):
                 inputs=self.provenance.combined(instruction.operands, who.slots),
                 array=array,
                 cells=cells,
+                landed=self._flights.start(who) if instruction.asynchronous and action is Action.STORE else None,
             )
             for result in instruction.results:
                 self.provenance.write(result, who.slots, effect)
+
+    def _cells(self, event: events.Step) -> Iterator[tuple[Access, Recorded, Array, np.ndarray]]:
+        """The running instruction's accesses, apart for each neighbour whose memory they use."""
+        for access in self._accesses:
+            if not (who := self._recorded(access)):
+                continue
+            away, bytes_ = np.divmod(who.pick(access.position) * access.unit, access.buffer.size)
+            array, cells = self.catalogue.locate(event, access, bytes_)
+            if not away.any():
+                yield access, who, array, cells
+                continue
+            ranks = np.where(away, (who.lanes // access.lanes.width + away) % self._cluster, -1)
+            for rank in np.unique(ranks).tolist():
+                theirs = array if rank < 0 else self.catalogue.of_neighbour(array, rank)
+                yield access, who.subset(ranks == rank), theirs, cells[ranks == rank]
 
     def _stop(self, event: events.Step, who: Recorded, instruction: ir.Terminator) -> None:
         if isinstance(instruction, ir.Exit) and self.steps:
@@ -195,6 +213,17 @@ class Recorder(Observer):
         elif isinstance(instruction, ir.Barrier):
             self._offers.inputs[who.slots] = self.provenance.combined(instruction.args, who.slots)
             self._add(Action.WAIT, "barrier", instruction, who)
+        elif isinstance(instruction, ir.Await):
+            if not instruction.results:  # A mere test is not shown as a wait, since it may end without the barrier.
+                self._add(Action.WAIT, "barrier", instruction, who)
+        elif isinstance(instruction, ir.Matrix):
+            self._offers.inputs[who.slots] = self.provenance.combined(instruction.args, who.slots)
+            for arg in instruction.args[1:] if isinstance(instruction.work, Product) else ():
+                values = who.pick(event.values[arg])
+                self._factors.setdefault(arg, np.zeros(self._step_has.size, values.dtype))[who.slots] = values
+            self._add(Action.WAIT, instruction.name, instruction, who)
+        elif isinstance(instruction, ir.Collective) and instruction.free:
+            return
         elif isinstance(instruction, ir.Collective) and instruction.results:
             mask, offer = instruction.args[:2]
             undefined = who.undefined(event, offer)
@@ -217,11 +246,52 @@ class Recorder(Observer):
                 self._receive(who, event.instruction, f"syncthreads_{event.instruction.vote}", event.vote, None)
 
     def collective(self, event: Exchanged) -> None:
-        if who := self._recorded(event):
+        if not (who := self._recorded(event)) or event.instruction.free:
+            return
+        if isinstance(event.instruction, ir.Matrix):
+            self._add(Action.RESUME, event.instruction.name, event.instruction, who)
+            self._multiplied(who, event.instruction, event.results)
+        else:
             name = event.instruction.call.value
             self._add(Action.RESUME, name, event.instruction, who)
             if event.results:
                 self._receive(who, event.instruction, name, event.results[0], event.source)
+
+    def _multiplied(self, who: Recorded, at: ir.Matrix, results: Sequence[LaneValues]) -> None:
+        inputs: Inputs = self._offers.inputs[who.slots]
+        if isinstance(product := at.work, Product):
+            factors, (of_a, of_b, of_d) = (self._factors[arg][who.slots] for arg in at.args[1:]), product.layouts
+            a, b = (np.stack([next(factors) for _ in layout.items]) for layout in (of_a, of_b))
+            fragments = (
+                Fragment("A", of_a.holders, as_numbers(a, product.kinds[0])),
+                Fragment("B", of_b.holders, as_numbers(b, product.kinds[1])),
+                Fragment("D", of_d.holders, np.stack([*map(who.pick, results)])),
+            )
+            inputs = self._add(
+                Action.VOTE, at.name, at, who, values=who.pick(results[0]), inputs=inputs, fragments=fragments
+            )
+        for result in at.results:
+            self.provenance.write(result, who.slots, inputs)
+
+    def copy_group(self, event: events.Step) -> None:
+        if (who := self._recorded(event)) and event.values:
+            self._flights.wait(who, who.pick(*event.values.values()), len(self.effects))
+        elif who:
+            self._flights.close_group(who)
+
+    def arrived(self, event: AtGate) -> None:
+        if (who := self._recorded(event)) and getattr(event.instruction, "how", None) is ir.Arrival.COPIES:
+            self._flights.tie(who, self._gate_keys(event, who), event.phases[who.places])
+
+    def awaited(self, event: AtGate) -> None:
+        if who := self._recorded(event):
+            self._flights.pass_gate(self._gate_keys(event, who), event.phases[who.places], len(self.effects))
+            if not event.instruction.results:
+                self._add(Action.RESUME, "barrier", event.instruction, who)
+
+    @staticmethod
+    def _gate_keys(event: AtGate, who: Recorded) -> np.ndarray:
+        return event.keys[who.places] + event.batch.first_block * KEYS_PER_BLOCK
 
     def _receive(
         self, who: Recorded, at: ir.Terminator, name: str, values: LaneValues, source: LaneValues | None

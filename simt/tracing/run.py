@@ -108,7 +108,8 @@ def _replay(launch: Launch, inputs: Snapshot, blocks: list[int], max_steps: int,
 
 
 def _first_blocks(geometry: Geometry) -> list[int]:
-    return list(range(min(geometry.blocks, _USUAL_BLOCKS, max(1, _USUAL_LANES // geometry.threads))))
+    count = min(geometry.blocks, _USUAL_BLOCKS, max(1, _USUAL_LANES // geometry.threads))
+    return list(range(count + -count % geometry.cluster_blocks))
 
 
 def _numbered(blocks: Any, geometry: Geometry) -> list[int]:
@@ -131,4 +132,9 @@ def _number(block: Any, geometry: Geometry) -> int:
         raise ArgumentError(f"A block is named by its number or by a blockIdx such as (1, 0), not {block!r}.") from None
     if not all(0 <= place < size for place, size in zip((x, y, z), sizes, strict=True)):
         raise ArgumentError(f"There is no block {block} in a grid of {geometry.grid}. Blocks are counted from 0.")
-    return x + sizes[0] * (y + sizes[1] * z)
+    if not isinstance(block, tuple):
+        return x
+    cluster = rank = 0
+    for place, blocks, size in reversed([*zip((x, y, z), geometry.grid, geometry.cluster, strict=True)]):
+        cluster, rank = cluster * (blocks // size) + place // size, rank * size + place % size
+    return cluster * geometry.cluster_blocks + rank

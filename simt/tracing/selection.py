@@ -21,6 +21,9 @@ class Recorded(NamedTuple):
     def pick(self, values: LaneValues) -> np.ndarray:
         return self.among.flat(values).take(self.places) if values.ndim else np.broadcast_to(values, self.places.shape)
 
+    def subset(self, chosen: np.ndarray) -> "Recorded":
+        return Recorded(self.among, self.places[chosen], self.slots[chosen], self.lanes[chosen])
+
     def undefined(self, step: Step, register: Register) -> np.ndarray | None:
         return self.pick(step.undefined[register]) if register in step.undefined else None
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,6 +44,7 @@ class Array:
     unseen_until: np.ndarray | None = None
     final: np.ndarray | None = None
     final_undefined: np.ndarray | None = None
+    rank: int | None = None  # If it is a neighbour's shared array, that block's in the cluster.
 
     @property
     def size(self) -> int:
@@ -52,6 +54,14 @@ class Array:
         """The first byte of each cell. Cells are numbered as in `ndarray.flat`."""
         indices = np.unravel_index(cells, self.shape)
         return self.offset + np.dot(self.strides, indices)
+
+
+class Fragment(NamedTuple):
+    """One matrix of a product. `values` has a row for each item that a lane holds, and a column for each lane."""
+
+    name: str
+    holders: np.ndarray  # For each cell, its item times 32 plus its lane in the warp.
+    values: np.ndarray
 
 
 @dataclass(eq=False)
@@ -76,6 +86,8 @@ class Effect:
     cells: np.ndarray | None = None
     found: np.ndarray | None = None  # What an atomic returned, if the kernel keeps it.
     senders: np.ndarray | None = None  # The lane that each one read in a shuffle.
+    landed: np.ndarray | None = None  # For an asynchronous copy's store: the number of the effect that waited for it.
+    fragments: tuple[Fragment, ...] = ()  # Of a product on the tensor cores: A, B and the result D.
 
     @property
     def indices(self) -> tuple[np.ndarray, ...]:

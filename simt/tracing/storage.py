@@ -19,14 +19,15 @@ import numpy as np
 from simt.checks.costs import Costs, Tally
 from simt.errors import SimtError
 from simt.ir.program import Space
+from simt.limits import WARP_SIZE
 from simt.machine.geometry import Geometry
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.source import Source, Span
-from simt.tracing.steps import Action, Array, Effect, Step
+from simt.tracing.steps import Action, Array, Effect, Fragment, Step
 from simt.tracing.traces import Raised, Replay, Spelling, Trace
 
 FORMAT, VERSION = "simt-trace", 1
-_EFFECT_COLUMNS = ("lanes", "values", "undefined", "inputs", "cells", "found", "senders")
+_EFFECT_COLUMNS = ("lanes", "values", "undefined", "inputs", "cells", "found", "senders", "landed")
 _ARRAY_COLUMNS = ("kept", "initial", "undefined", "unseen", "unseen_from", "unseen_until", "final", "final_undefined")
 _STEP_COLUMNS = ("lanes", "taken")
 _KINDS = {str(kind): kind for kind in (*Kind, *AdviceKind)}
@@ -70,11 +71,16 @@ class Writer:
         return [self._source_number(span.source), *span[1:4]]
 
     def launch(self, run: Trace, replay: Replay | None = None) -> Json:
-        findings = zip([*run.findings, *run.advice], run.site_steps, strict=True)
+        findings, geometry = zip([*run.findings, *run.advice], run.site_steps, strict=True), run.geometry
         return {
             "title": run.title,
             "kernel": self._source_number(run.kernel),
-            "geometry": {"grid": run.geometry.grid, "block": run.geometry.block, "shared": run.geometry.shared_bytes},
+            "geometry": {
+                "grid": geometry.grid,
+                "block": geometry.block,
+                "shared": geometry.shared_bytes,
+                "cluster": geometry.cluster,
+            },
             "spelling": run.spelling._asdict(),
             "schedule": run.schedule,
             "blocks": run.blocks,
@@ -92,7 +98,8 @@ class Writer:
     def array(self, array: Array) -> Json:
         layout = {name: getattr(array, name) for name in ("name", "space", "buffer", "offset", "shape", "strides")}
         element = {"dtype": array.dtype.name, "itemsize": array.dtype.itemsize}
-        return layout | element | self._columns_of(array, _ARRAY_COLUMNS)
+        neighbour = {} if array.rank is None else {"rank": array.rank}
+        return layout | element | neighbour | self._columns_of(array, _ARRAY_COLUMNS)
 
     def _step(self, step: Step, run: Trace) -> Json:
         place = {"source": self._source_number(step.source), "line": step.line} | self._columns_of(step, _STEP_COLUMNS)
@@ -107,6 +114,16 @@ class Writer:
             record["texts"], effect = texts.tolist(), replace(effect, values=places)
         if effect.array is not None:
             record["array"] = run.arrays.index(effect.array)
+        if effect.fragments:
+            record["fragments"] = [
+                {
+                    "name": name,
+                    "shape": holders.shape,
+                    "holders": self.column(holders.ravel()),
+                    "values": self.column(values.ravel()),
+                }
+                for name, holders, values in effect.fragments
+            ]
         return record | self._columns_of(effect, _EFFECT_COLUMNS)
 
     def _finding(self, finding: Finding, steps: Sequence[int | None], threads: int) -> Json:
@@ -144,7 +161,9 @@ class _Reader:
 
     def launch(self, record: Json) -> Trace:
         shape, replay = record["geometry"], record["replay"]
-        geometry = Geometry(tuple(shape["grid"]), tuple(shape["block"]), shape["shared"])
+        geometry = Geometry(
+            tuple(shape["grid"]), tuple(shape["block"]), shape["shared"], tuple(shape.get("cluster", (1, 1, 1)))
+        )
         arrays = [self._array(each) for each in record["arrays"]]
         findings = [self._finding(each, geometry) for each in record["findings"]]
         found = replay and Replay(replay["verdict"], tuple(map(self.launch, replay["runs"])), replay.get("differs"))
@@ -169,7 +188,13 @@ class _Reader:
     def _array(self, record: Json) -> Array:
         layout = record["offset"], tuple(record["shape"]), tuple(record["strides"]), np.dtype(record["dtype"])
         contents = self._columns_of(record, _ARRAY_COLUMNS)
-        return Array(record["name"], Space(record["space"]), record["buffer"], *layout, **contents)
+        return Array(
+            record["name"], Space(record["space"]), record["buffer"], *layout, **contents, rank=record.get("rank")
+        )
+
+    def _fragment(self, record: Json) -> Fragment:
+        holders = self._columns[record["holders"]].reshape(record["shape"])
+        return Fragment(record["name"], holders, self._columns[record["values"]].reshape(holders.size // WARP_SIZE, -1))
 
     def _step(self, number: int, record: Json, arrays: list[Array]) -> Step:
         effects = [
@@ -180,6 +205,7 @@ class _Reader:
                 function=each.get("function"),
                 is_copy=each.get("is_copy", False),
                 array=arrays[each["array"]] if "array" in each else None,
+                fragments=tuple(map(self._fragment, each.get("fragments", ()))),
                 **self._columns_of(each, _EFFECT_COLUMNS),
             )
             for each in record["effects"]

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 # They share one scope, in this order.
 _SCRIPTS = (
     "dom", "sizes", "words", "columns", "memory", "run", "flow", "path", "overview", "trail", "listing", "windows",
-    "arrays", "lanes", "arrows", "stage", "story", "origin", "traffic", "header", "legend", "controls", "keyboard",
-    "viewer", "element",
+    "arrays", "fragments", "lanes", "arrows", "stage", "story", "origin", "traffic", "header", "legend", "controls",
+    "keyboard", "viewer", "element",
 )  # fmt: skip
 _STYLES = ("viewer", "overview", "listing", "stage")
 

@@ -1,7 +1,7 @@
 """A block's shared memory exists only while it runs. Finds uses of it that may come before that, or after."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,17 +33,16 @@ class Neighbours:
 
     def access(self, access: Access, polls: bool) -> Iterator[Absence]:
         """A block has started if anything is known of one of its threads. Where threads poll, a flag may say so."""
-        away: np.ndarray = access.position * access.unit // access.buffer.size
+        away = access.position * access.unit // access.buffer.size
         if not any_of(away):
             return
         remote, chosen = access.lanes.where(away != 0)
         ids, (row, rows) = remote.ids, self._learning.now
         rank = (ids // self._width + access.lanes.flat(away)[chosen]) % self._ranks
         self._instructions[access.time] = access.instruction
-        has_started: Any = np.any(rows[:, : self._learning.team].reshape(len(rows), self._ranks, -1), axis=2)
+        has_started = rows[:, : self._learning.team].reshape(len(rows), self._ranks, -1).max(axis=2) > 0
         self._latest[ids, rank] = access.time
-        early: np.ndarray = ~has_started[row[ids], rank]
-        if any_of(early) and not polls:
+        if any_of(early := ~has_started[row[ids], rank]) and not polls:
             yield self._absence(ids[early], rank[early], has_exited=False)
 
     def end(self, polls: bool) -> Iterator[Absence]:

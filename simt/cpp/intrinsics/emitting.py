@@ -5,10 +5,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from simt.cpp.llvm.types import Number
 from simt.cpp.lowering.call import Call
 from simt.cpp.lowering.joins import join
+from simt.cpp.lowering.pointers import described
+from simt.cpp.lowering.values import Pointer
 from simt.ir import instructions as ir
-from simt.ir.arithmetic.dtypes import INT64
+from simt.ir.arithmetic.dtypes import INT64, UINT32
 from simt.ir.arithmetic.lanewise import returning
 from simt.ir.builder import Operand
 from simt.ir.opcodes import Op, routine
@@ -70,3 +73,27 @@ def where(
 def at_once(number: int, count: int, size: int) -> dict[str, int]:
     """The fields of one of `count` accesses of `size` bytes that a GPU makes as one."""
     return {"width": 0} if number else {"alignment": count * size, "width": count * size}
+
+
+def unpacked(call: Call, word: Operand, dtype: np.dtype) -> list[Operand]:
+    """The values that lie side by side in a register, from its low end."""
+    b, bits = call.b, call.b.bits_as(word, np.dtype(f"u{word.type.itemsize}"))
+    parts = (b.by(Op.SHIFT_RIGHT, bits, 8 * at) for at in range(0, word.type.itemsize, dtype.itemsize))
+    return [b.bits_as(b.convert(part, np.dtype(f"u{dtype.itemsize}")), dtype) for part in parts]
+
+
+def packed(call: Call, parts: Sequence[Operand]) -> Operand:
+    b, size = call.b, parts[0].type.itemsize
+    word = b.constant(0, np.dtype(f"u{size * len(parts)}"))
+    for place, part in enumerate(parts):
+        bits = b.convert(b.bits_as(part, np.dtype(f"u{size}")), word.type)
+        word = b.binary(Op.OR, word, b.by(Op.SHIFT_LEFT, bits, 8 * size * place))
+    return word
+
+
+def element_type(call: Call, pointer: Pointer) -> np.dtype:
+    """For moving bits, where any type would do: the array's own if it is known, so that its cells can be shown."""
+    arrays = {each.dtype for each in call.b.allocations.values() if each.name in pointer.name.split(" or ")}
+    declared = next(filter(None, (described(pointer, size)[1] for size in (2, 4, 8))), None)
+    dtype = declared.dtype if isinstance(declared, Number) else arrays.pop() if len(arrays) == 1 else UINT32
+    return dtype if dtype.kind in "iuf" and dtype.itemsize > 1 else UINT32

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.cpp.intrinsics.emitting import demand, demand_multiple, lane, uncounted
+from simt.cpp.intrinsics.emitting import demand, demand_multiple, element_type, lane, packed, uncounted, unpacked
 from simt.cpp.intrinsics.table import intrinsic
 from simt.cpp.lowering.call import Call
 from simt.cpp.lowering.values import WIDEST_ACCESS, Pointer
@@ -34,22 +34,6 @@ def _routed(call: Call, name: str, operands: Sequence[Operand], *sources: tuple[
 def multiply(call: Call, name: str, product: Product, items: Sequence[Operand]) -> list[Operand]:
     results = (CELLS[product.kinds[3]],) * len(product.layouts[2].items)
     return call.b.emit(ir.Matrix, results, call.b.constant(FULL_MASK), *items, name=name, work=product)
-
-
-def unpacked(call: Call, word: Operand, dtype: np.dtype) -> list[Operand]:
-    """The values that lie side by side in a register, from its low end."""
-    b, bits = call.b, call.b.bits_as(word, np.dtype(f"u{word.type.itemsize}"))
-    parts = (b.by(Op.SHIFT_RIGHT, bits, 8 * at) for at in range(0, word.type.itemsize, dtype.itemsize))
-    return [b.bits_as(b.convert(part, np.dtype(f"u{dtype.itemsize}")), dtype) for part in parts]
-
-
-def packed(call: Call, parts: Sequence[Operand]) -> Operand:
-    b, size = call.b, parts[0].type.itemsize
-    word = b.constant(0, np.dtype(f"u{size * len(parts)}"))
-    for place, part in enumerate(parts):
-        bits = b.convert(b.bits_as(part, np.dtype(f"u{size}")), word.type)
-        word = b.binary(Op.OR, word, b.by(Op.SHIFT_LEFT, bits, 8 * size * place))
-    return word
 
 
 def _crossed(call: Call, items: Sequence[Operand]) -> list[Operand]:
@@ -161,10 +145,7 @@ def _rows(call: Call, name: str, address: Operand, count: int, is_turned: bool) 
 
 
 def _cell_type(call: Call, cell: Pointer) -> np.dtype:
-    """Any would do. The array's own is the one to show."""
-    arrays = call.b.allocations.values()
-    halves = [each.dtype == FLOAT16 for each in arrays if each.name in cell.name.split(" or ")]
-    return FLOAT16 if any(halves) else UINT16
+    return FLOAT16 if element_type(call, cell) == FLOAT16 else UINT16
 
 
 def load_matrices(call: Call, address: Operand, count: int, is_turned: bool) -> list[Operand]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from simt.cpp.intrinsics.emitting import apply, at_once, demand, lane, uncounted, where
+import numpy as np
+
+from simt.cpp.intrinsics.emitting import apply, at_once, demand, element_type, lane, packed, uncounted, unpacked, where
 from simt.cpp.intrinsics.table import intrinsic
-from simt.cpp.llvm.types import Number
 from simt.cpp.lowering.call import Call
-from simt.cpp.lowering.pointers import described
 from simt.cpp.lowering.values import Pointer
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT32, INT64, UINT8, UINT32, UINT64
@@ -27,8 +27,8 @@ _MOST_ARRIVALS = (1 << 20) - 1
 
 def copy_async(call: Call, target: Pointer, source: Pointer, size: int, taken: Operand) -> None:
     """Reads `taken` bytes, and fills the rest of the target's `size` with zeros."""
-    b, taken, declared = call.b, call.b.convert(taken, INT64), described(target, min(size, 4))[1]
-    dtype = declared.dtype if isinstance(declared, Number) else UINT32 if size >= 4 else UINT8
+    b, taken, dtype = call.b, call.b.convert(taken, INT64), element_type(call, target)
+    dtype = dtype if dtype.itemsize <= size else np.dtype(f"u{size}")
     pieces = [at_once(number, size // dtype.itemsize, dtype.itemsize) for number in range(size // dtype.itemsize)]
 
     def whole() -> Sequence[Operand]:
@@ -36,14 +36,16 @@ def copy_async(call: Call, target: Pointer, source: Pointer, size: int, taken: O
         return [call.load(at, dtype, asynchronous=True, **fields) for at, fields in zip(starts, pieces, strict=True)]
 
     def in_part() -> Sequence[Operand]:
-        words = [b.register(UINT32) for _ in pieces]
+        words = [b.register(UINT32) for _ in range(size // 4)]
         b.move(words, [b.constant(0, UINT32)] * len(words))
         with b.counting(taken) as index:
             byte = b.convert(call.load(call.moved(source, index), UINT8, asynchronous=True), UINT32)
             placed = b.binary(Op.SHIFT_LEFT, byte, b.convert(b.by(Op.MULTIPLY, b.by(Op.AND, index, 3), 8), UINT32))
             is_its = (b.by(Op.EQUAL, b.by(Op.SHIFT_RIGHT, index, 2), number) for number in range(len(words)))
             b.move(words, [b.choose(next(is_its), b.binary(Op.OR, word, placed), word) for word in words])
-        return [b.bits_as(word, dtype) for word in words]
+        if dtype.itemsize == 8:
+            return [b.bits_as(packed(call, words[first : first + 2]), dtype) for first in range(0, len(words), 2)]
+        return [part for word in words for part in unpacked(call, word, dtype)]
 
     with uncounted(call):
         demand(call, Rule.COPY_SIZE, b.by(Op.LESS_EQUAL, b.convert(taken, UINT64), size), taken)

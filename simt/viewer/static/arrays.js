@@ -3,6 +3,7 @@
 const WITHOUT_VALUE = {
   unwritten: ["", "never written"],
   undefined: ["?", "written with an undefined value"],
+  "in-flight": ["↓", "a copy to it is in flight"],
   retyped: ["…", "written as another type"],
   unrecorded: ["", "its value was not kept"],
   foreign: ["", "written by a block that was not recorded"],

@@ -94,7 +94,7 @@ class Controls {
     const option = (value, text) => html("option", { value }, text);
     refill(
       this.blocks,
-      run.blocks.map((block) => option(block, numbered(block, run.geometry.grid))),
+      run.blocks.map((block, at) => option(block, numbered(block, run.geometry.grid, run.block_places[at]))),
     );
     const group = ([owner, variables]) =>
       html(

@@ -38,6 +38,8 @@ function legendOf(run) {
       [box("cell written", "7"), "bold: written in this launch"],
       [box("cell unwritten"), "never written"],
       [box("cell undefined", "?"), "undefined"],
+      run.effects.some((effect) => effect.landed) && [box("cell in-flight", "↓"), "a copy to it is in flight"],
+      run.arrays.some((array) => "rank" in array) && [sign("@1"), "in the shared memory of the cluster's block 1"],
       [box("cell", "≈7"), "rounded; point at it for all digits"],
       run.effects.some((effect) => effect.values?.dtype === "bool") && [sign("T F"), "true, false"],
       [box("cell", "…"), "does not fit"],

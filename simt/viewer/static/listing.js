@@ -87,6 +87,8 @@ class Listing {
           "Lanes that waited for a cell",
           (effect) => effect.action === "atomic",
         ),
+      tally.tensor_operations > 0 &&
+        chip(counted(tally.tensor_operations, "tensor op"), "Multiplications and additions on the tensor cores"),
       tally.barriers > 0 && chip(counted(tally.barriers, "barrier"), "Barriers passed by all blocks"),
       lanes < Math.min(WARP, this.run.threads) &&
         chip(`${lanes} of ${WARP} lanes`, "Active lanes per warp instruction"),

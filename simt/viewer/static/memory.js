@@ -70,8 +70,9 @@ class Memory {
     }
   }
 
-  // Each block has its own shared memory, and each thread its own local memory.
+  // Each block has its own shared memory, and each thread its own local memory. One with a rank is a neighbour's.
   ownerOf(array, lane) {
+    if ("rank" in array) return this.run.blockOf(lane) - (this.run.blockOf(lane) % this.run.ranks) + array.rank;
     return array.space === "shared" ? this.run.blockOf(lane) : array.space === "local" ? lane : 0;
   }
 
@@ -123,15 +124,18 @@ class Memory {
     return { state: "foreign", value: isFinal ? array.final[place] : undefined };
   }
 
-  // The state is "written", "initial", "unwritten", "undefined", "retyped" or "unrecorded". The first two have a value.
+  // The state is "written", "initial", "unwritten", "undefined", "in-flight", "retyped" or "unrecorded".
+  // The first two have a value.
   recordedContent(array, cell, lane, before) {
     const write = this.lastWrite(array, cell, lane, before);
     if (write) {
       const { effect, place } = write;
+      if (effect.landed?.[place] >= before) return { state: "in-flight", write };
       if (effect.undefined?.[place]) return { state: "undefined", write };
       if (effect.array.dtype !== array.dtype) return { state: "retyped", write };
       return { state: "written", value: effect.values[place], write };
     }
+    if ("rank" in array && !this.run.blocks.includes(this.ownerOf(array, lane))) return { state: "unrecorded" };
     if (!array.kept) return { state: "unwritten" };
     const place = placeOf(array.kept, cell);
     if (place < 0) return { state: "unrecorded" };
@@ -142,7 +146,7 @@ class Memory {
   loaded({ effect, place }) {
     const content = this.content(effect.array, effect.cells[place], effect.lanes[place], effect.number + 0.5);
     const value = effect.values[place];
-    if (effect.undefined?.[place]) return content;
+    if (effect.undefined?.[place] || content.state === "in-flight") return content;
     if (["retyped", "unrecorded"].includes(content.state) || String(content.value) === String(value))
       return { ...content, value };
     return { state: "foreign", value };

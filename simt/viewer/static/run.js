@@ -2,6 +2,7 @@
 
 const COLUMNS = [
   ...["lanes", "values", "undefined", "inputs", "cells", "found", "senders", "price", "taken", "expected"],
+  ...["landed", "holders"],
   ...["kept", "initial", "final", "final_undefined", "unseen", "unseen_from", "unseen_until"],
 ];
 
@@ -15,6 +16,7 @@ class Run {
     Object.assign(this, record);
     this.taught = data.taught;
     this.threads = record.geometry.block.reduce((a, b) => a * b);
+    this.ranks = record.geometry.cluster.reduce((a, b) => a * b);
     this.warps = Math.ceil(this.threads / WARP);
     this.arrays = record.arrays.map((array) => new ArrayView(decoded(array), record.spelling.between_indices));
     this.effects = [];
@@ -24,6 +26,7 @@ class Run {
     this.steps = record.steps.map((each, number) => {
       const step = { ...decoded(each), number, source: data.sources[each.source] };
       step.effects = each.effects.map((effect) => this.addEffect(decoded(effect), step, data.sources));
+      for (const effect of step.effects) effect.fragments &&= effect.fragments.map(decoded);
       step.end = this.effects.length;
       return step;
     });
@@ -178,11 +181,14 @@ class Run {
   accessesOf(finding) {
     if (finding.kind !== "race") return [];
     return finding.sites.flatMap((site) => {
-      const verb = site.label.split(" ")[0];
-      const action = { reads: "load", writes: "store" }[verb] ?? "atomic";
+      const verb = site.label.match(/^(?:starts a copy )?(\w+)/)[1];
+      const action = { reads: "load", from: "load", writes: "store", to: "store" }[verb] ?? "atomic";
       const isIt = (each) =>
         each.action === action && String(each.span) === String(site.span) && placeOf(each.lanes, site.lane) >= 0;
-      const effect = this.steps[site.step]?.effects.find(isIt);
+      const isAtCell = ({ array, cells, lanes }) =>
+        String(array.index(cells[placeOf(lanes, site.lane)])) === String(finding.index);
+      const candidates = this.steps[site.step]?.effects.filter(isIt) ?? [];
+      const effect = candidates.find(isAtCell) ?? candidates[0];
       return effect ? [{ effect, place: placeOf(effect.lanes, site.lane) }] : [];
     });
   }

@@ -36,20 +36,21 @@ class Stage {
       size.page,
     );
     lanes.y = inputsEnd && inputsEnd + ARROW_ROOM;
-    const others = panels.filter((panel) => !isInput(panel)).sort((a, b) => distance(a) - distance(b));
-    const height = arrange(others, lanes.y + lanes.height + ARROW_ROOM, size.page);
-    return { lanes, panels, height };
+    const others = panels.filter((panel) => !isInput(panel) && panel.isDrawn).sort((a, b) => distance(a) - distance(b));
+    const fragments = FragmentPanel.of(view);
+    const height = arrange(others, arrange(fragments, lanes.y + lanes.height + ARROW_ROOM, size.page), size.page);
+    return { lanes, panels, fragments, height };
   }
 
   // The height of the lanes together with the tiles and the arrays in question.
   essentialHeight() {
-    const wanted = this.panels.filter((panel) => panel.isTile || this.view.run.questions(panel.array));
+    const wanted = this.panels.filter((panel) => panel.isDrawn && (panel.isTile || this.view.run.questions(panel.array)));
     const boxes = [this.lanes, ...wanted];
     return Math.max(...boxes.map(({ y, height }) => y + height)) - Math.min(...boxes.map(({ y }) => y));
   }
 
   update(view) {
-    const { lanes, panels, height } = this.layOut(view);
+    const { lanes, panels, fragments, height } = this.layOut(view);
     const picture = drawing(
       view.width,
       height,
@@ -57,6 +58,7 @@ class Stage {
       definitions(),
       panels.filter((panel) => panel.y < lanes.y).map((panel) => panel.draw(this.viewer)),
       lanes.draw(this.viewer),
+      svg("g", {}, fragments.map((panel) => panel.draw())),
       panels.filter((panel) => panel.y > lanes.y).map((panel) => panel.draw(this.viewer)),
       svg(
         "g",
@@ -72,7 +74,7 @@ class Stage {
     this.arrows = [...root.querySelectorAll(".arrow")];
     this.isTangled = root.querySelectorAll(".arrow:not(.shuffle)").length > WARP;
     this.hasMoved = ["step", "block", "focus"].some((name) => view[name] !== this.view?.[name]);
-    Object.assign(this, { view, lanes, panels });
+    Object.assign(this, { view, lanes, panels, fragments });
     this.pointOut(null);
   }
 
@@ -98,12 +100,13 @@ class Stage {
         : [y - 2, outside ? whole(panel)[1] : y + (panel.pitch ?? panel.size.height) + 2];
     };
     const chosen = [view.cursor, view.selection].filter(Boolean).map(stretchOf);
-    const touched = this.panels.filter((panel) => panel.touches.size || panel.marked.length);
+    const touched = this.panels.filter((panel) => panel.isDrawn && (panel.touches.size || panel.marked.length));
     const others = () => [
       ...[{ lane: view.lane }, ...view.marked].map(stretchOf),
       whole(lanes),
+      ...this.fragments.map(whole),
       ...touched.toSorted((a, b) => b.marked.length - a.marked.length || b.isTile - a.isTile).map(whole),
-      ...this.panels.filter(({ isTile, array }) => isTile && array.accesses[0]?.number < view.step.end).map(whole),
+      ...this.panels.filter(({ isTile, isDrawn, array }) => isTile && isDrawn && array.accesses[0]?.number < view.step.end).map(whole),
     ];
     const stretches = !hasMoved
       ? chosen

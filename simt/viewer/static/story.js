@@ -127,23 +127,38 @@ function shuffleDeed(effect, places, { run }) {
   return [html("b", {}, "shuffle"), `: ${route}`];
 }
 
+function shapesText({ fragments }) {
+  const [a, b] = fragments.map(({ name, shape }) => `${name} ${shape.join(" by ")}`);
+  return `${a} and ${b}`;
+}
+
+function landedAt(run, wait, block) {
+  const cellsOf = (copy) => run.placesIn(copy, block).filter((place) => copy.landed[place] === wait.number);
+  return run.effects.filter((effect) => effect.landed).flatMap(cellsOf).length;
+}
+
 const DEEDS = {
   assign: (effect, places, { step }) => [
     html("code", {}, `${effect.name} = ${valuesOf(effect, places)}`),
     effect.function !== step.source.function && html("span", { class: "aside" }, ` for ${effect.function}`),
   ],
   load: memoryDeed("read", ":"),
-  store: memoryDeed("write", ":"),
+  store: (effect, places) => memoryDeed(effect.landed ? "start a copy to" : "write", ":")(effect, places),
   atomic: memoryDeed("atomically update", ", to"),
   shuffle: shuffleDeed,
-  vote: (effect, places) => [html("code", {}, effect.name), ` gives ${valuesOf(effect, places)}`],
+  vote: (effect, places) => [
+    html("code", {}, effect.name),
+    effect.fragments ? ` gives D = A B + C, with ${shapesText(effect)}` : ` gives ${valuesOf(effect, places)}`,
+  ],
   wait: (effect, places, { run, stands }) =>
     stands[run.threadOf(effect.lanes[places[0]])].state === "waiting" && [
       html("b", {}, "wait"),
       ` at the ${effect.name}`,
     ],
   resume: (effect, places, { run, block, step }) =>
-    !step.effects.some(({ action, name }) => name === effect.name && (action === "shuffle" || action === "vote")) &&
-    `all have arrived, so ${threadsText(run.threadsIn(effect, block))} can go on`,
+    effect.name === "copies"
+      ? [html("b", {}, "wait"), ` for their own copies, to ${counted(landedAt(run, effect, block), "cell")}`]
+      : !step.effects.some(({ action, name }) => name === effect.name && (action === "shuffle" || action === "vote")) &&
+        `all have arrived, so ${threadsText(run.threadsIn(effect, block))} can go on`,
   exit: (effect) => (effect.line === effect.step.line ? html("b", {}, "finish") : "then the kernel ends"),
 };

@@ -39,7 +39,8 @@ class ArrayWindow {
   title() {
     const { name, space, dtype, shape } = this.array;
     const { run, lane } = this.view;
-    const owner = space === "local" ? ` of thread ${run.threadOf(lane)}` : "";
+    const neighbour = "rank" in this.array ? ` of block ${run.memory.ownerOf(this.array, lane)}` : "";
+    const owner = space === "local" ? ` of thread ${run.threadOf(lane)}` : neighbour;
     return `${name} ${run.taught.spaces ? `${space} ` : ""}${dtype}${this.array.subscript(shape)}${owner}`;
   }
 
@@ -87,8 +88,14 @@ class ArrayWindow {
   corner(cell) {
     const row = this.rows.indexOf(Math.floor(cell / this.rowLength));
     const column = this.columns.indexOf(cell % this.rowLength);
-    if (row < 0 || column < 0) return null;
+    if (row < 0 || column < 0 || this.y === undefined) return null;
     return { x: this.x + MARGIN + column * this.size.width, y: this.y + TITLE_HEIGHT + row * this.pitch };
+  }
+
+  // A neighbour's array is drawn only for the blocks that use it.
+  get isDrawn() {
+    const { run, block } = this.view;
+    return !("rank" in this.array) || this.array.accesses.some((effect) => run.involves(effect, block));
   }
 
   // Whether a lane's access is to the copy of the array that is shown.

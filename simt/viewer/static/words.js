@@ -115,8 +115,8 @@ function cellsText(array, given) {
 }
 
 // A thread's or block's number, with its coordinates if the launch has several axes.
-function numbered(number, [x, y, z]) {
-  const coordinates = [number % x, Math.floor(number / x) % y, Math.floor(number / (x * y))];
+function numbered(number, [x, y, z], place = number) {
+  const coordinates = [place % x, Math.floor(place / x) % y, Math.floor(place / (x * y))];
   return y * z === 1 ? `${number}` : `${number} = (${coordinates.slice(0, z > 1 ? 3 : 2).join(", ")})`;
 }
 

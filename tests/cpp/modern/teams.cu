@@ -226,3 +226,32 @@ KERNEL accesses(const int *in, int *out) {
   asm volatile("atom.relaxed.gpu.global.max.s32 %0, [%1], %2;" : "=r"(a) : "l"(&RESULT), "r"(b) : "memory");
   RESULT ^= a / 2;
 }
+
+KERNEL completion(const int *in, int *out) {
+  __shared__ int tile[128], total;
+  auto add_up = [&] {
+    total = 0;
+    for (int value : tile) total ^= value;
+  };
+  using summing = cuda::barrier<cuda::thread_scope_block, decltype(add_up)>;
+  __shared__ __align__(16) char room[sizeof(summing)];
+  summing *barrier = (summing *)room;
+  if (threadIdx.x == 0) new (barrier) summing(128, add_up);
+  __syncthreads();  // needed
+  RESULT = 0;
+  for (int i = 0; i < 3; i++) {
+    tile[threadIdx.x] = in[128 * (i + BLOCK) + threadIdx.x];
+    barrier->arrive_and_wait();  // needed
+    RESULT ^= total;
+  }
+}
+
+__device__ cuda::barrier<cuda::thread_scope_device> for_two;
+KERNEL __cluster_dims__(2, 1, 1) between_blocks(const int *in, int *out) {
+  if (BLOCK >= 2) return;
+  if (BLOCK + threadIdx.x == 0) init(&for_two, 256);
+  cg::this_cluster().sync();  // needed
+  passed[BLOCK * 128 + threadIdx.x] = in[BLOCK * 128 + threadIdx.x];
+  for_two.arrive_and_wait();  // needed
+  RESULT = passed[255 - BLOCK * 128 - threadIdx.x];
+}

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from simt.cpp.intrinsics.matrices import packed, unpacked
+from simt.cpp.intrinsics.emitting import packed, unpacked
 from simt.cpp.intrinsics.ptx.statements import INTEGER_KINDS, KINDS, Statement, instruction
 from simt.cpp.lowering.arithmetic import TESTS, compare_floats
 from simt.ir.arithmetic import rounding

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from simt.cpp.intrinsics.matrices import unpacked
+from simt.cpp.intrinsics.emitting import unpacked
 from simt.cpp.intrinsics.ptx import floats
 from simt.cpp.intrinsics.ptx.statements import INTEGER_KINDS, Statement, instruction
 from simt.cpp.llvm import types

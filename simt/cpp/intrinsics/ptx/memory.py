@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from simt.cpp.intrinsics.emitting import at_once
-from simt.cpp.intrinsics.matrices import packed, unpacked
+from simt.cpp.intrinsics.emitting import at_once, packed, unpacked
 from simt.cpp.intrinsics.ptx.statements import KINDS, Statement, instruction
 from simt.cpp.intrinsics.teams import copy_async, demand_space
 from simt.ir import instructions as ir

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.cpp.errors import DeviceTrap
-from simt.cpp.intrinsics.matrices import packed, unpacked
+from simt.cpp.intrinsics.emitting import packed, unpacked
 from simt.cpp.intrinsics.ptx.statements import Statement, instruction
 from simt.cpp.intrinsics.teams import ranks_away
 from simt.cpp.lowering.values import Pointer

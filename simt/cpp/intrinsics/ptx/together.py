@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from simt.cpp.intrinsics import matrices, teams
-from simt.cpp.intrinsics.emitting import lane, uncounted
+from simt.cpp.intrinsics.emitting import lane, packed, uncounted, unpacked
 from simt.cpp.intrinsics.ptx.memory import SCOPES
 from simt.cpp.intrinsics.ptx.statements import INTEGER_KINDS, Statement, instruction
 from simt.cpp.lowering.values import Pointer
@@ -172,10 +172,10 @@ def _multiply(s: Statement) -> None:
     with uncounted(s.call):
         for place, (kind, layout) in enumerate(zip((a, b, c), product.layouts, strict=True), 1):
             words = s.read_vector(place, word, len(layout.items) * CELLS[kind].itemsize // word.itemsize)
-            items += [item for each in words for item in matrices.unpacked(s.call, each, CELLS[kind])]
+            items += [item for each in words for item in unpacked(s.call, each, CELLS[kind])]
         results = matrices.multiply(s.call, "mma", product, items)
         if d == "f16":
-            results = [matrices.packed(s.call, results[first : first + 2]) for first in range(0, len(results), 2)]
+            results = [packed(s.call, results[first : first + 2]) for first in range(0, len(results), 2)]
     s.write_vector(results)
 
 

@@ -17,6 +17,8 @@ _NAMES = {
         r"cu(Init|Ctx|Device|Driver|Event|Func|Get|Launch|Library|Link|Mem|Module|Stream|Tensor)\w*"
         r"|CU([a-z]{3}|_)\w*|CUDA_(SUCCESS|ERROR_\w+)"
     ),
+    "bulk copies and cuda::ptx": r"cuda/ptx|\w+_tx|cp_async_bulk\w*",
+    "floats of fewer than 16 bits": r"cuda_fp[468]\.h",
     "NVRTC": r"nvrtc\w*(\.h)?|nvJitLink\.h",
     "Thrust": r"thrust(/.*)?",
     "CUB": r"cub(/.*)?",

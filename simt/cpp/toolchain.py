@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simt import files
-from simt.cpp import cache, left_out, system
+from simt.cpp import cache, escapes, left_out, system
 from simt.errors import CompileError, SimtError
 
 INCLUDE = Path(__file__).with_name("include")
@@ -138,7 +138,10 @@ def compile_file(source: Path, flags: Sequence[str], suffix: str) -> Product:
             return Product(known, inputs, warnings)
     with cache.workshop() as scratch:
         started = time.time()
-        done = run_zig(*command, "-MD", "-MT", "output", "-MF", scratch / "inputs", "-o", scratch / "output")
+        outputs: list[str | Path] = ["-MD", "-MT", "output", "-MF", scratch / "inputs", "-o", scratch / "output"]
+        done = run_zig(*command, *outputs)
+        if done.returncode and (mended := escapes.remapping(done.stderr, source, scratch)):
+            done = run_zig(*command, *mended, *outputs)
         if done.returncode:
             text = _errors_only(done.stderr)
             raise CompileError(left_out.explained(text.replace(f"{source.parent}{os.sep}", "") if is_text else text))

@@ -94,7 +94,8 @@ def start_barrier(call: Call, barrier: Pointer, count: Operand) -> None:
     with uncounted(call):
         demand(call, Rule.BARRIER_COUNT, b.by(Op.LESS, b.by(Op.SUBTRACT, count, 1), _MOST_ARRIVALS), count)
         call.store(barrier, count)
-        arrive_at(call, barrier, b.constant(0), Arrival.RESET)
+        args = call.memory.window.address(barrier), b.constant(0), b.constant(0)
+        b.emit(ir.Arrive, (INT64,), *args, gate=Gate.OBJECT, how=Arrival.RESET)
 
 
 @intrinsic("__simt_barrier_end")

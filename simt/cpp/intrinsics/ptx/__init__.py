@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from simt.cpp.escapes import STAND_IN
 from simt.cpp.intrinsics.emitting import where
 from simt.cpp.intrinsics.ptx import floats, integers, memory, moves, together  # noqa: F401
 from simt.cpp.intrinsics.ptx.statements import INSTRUCTIONS, Registers, Statement
@@ -25,6 +26,7 @@ def assembly(call: Call, template: str, constraints: str) -> Any:
     registers = Registers(call)
     for place, (constraint, value) in enumerate(zip(inputs, call.args, strict=True), len(call.results)):
         registers.values[f"${constraint if constraint.isdecimal() else place}"] = value
+    template = template.replace(STAND_IN, "%")
     text = _COMMENT.sub(" ", re.sub(r"\$\{(\d+)(:\w)?\}", r"$\1", template).replace("${:uid}", "0"))
     pieces = [(label, statement.strip()) for label, statement in _PIECE.findall(text)]
     # The usual loop round a test of a barrier becomes one wait, after which its branches are known.

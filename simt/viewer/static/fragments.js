@@ -31,7 +31,9 @@ class FragmentPanel {
         svg("tspan", { class: "name" }, this.name),
         ": the lane of each cell",
       ),
-      range(this.columns).map((at) => fittedText(`${at}`, left + (at + 0.5) * width, top - 2, width, { class: "axis index" })),
+      range(this.columns).map((at) =>
+        fittedText(`${at}`, left + (at + 0.5) * width, top - 2, width, { class: "axis index" }),
+      ),
       range(this.rows).map((at) => svg("text", { class: "axis end", x: left - 4, y: top + at * height + 11 }, `${at}`)),
       range(this.rows * this.columns).map((cell) => this.cell(cell, left, top)),
     );

@@ -44,7 +44,9 @@ class Stage {
 
   // The height of the lanes together with the tiles and the arrays in question.
   essentialHeight() {
-    const wanted = this.panels.filter((panel) => panel.isDrawn && (panel.isTile || this.view.run.questions(panel.array)));
+    const wanted = this.panels.filter(
+      (panel) => panel.isDrawn && (panel.isTile || this.view.run.questions(panel.array)),
+    );
     const boxes = [this.lanes, ...wanted];
     return Math.max(...boxes.map(({ y, height }) => y + height)) - Math.min(...boxes.map(({ y }) => y));
   }
@@ -58,7 +60,11 @@ class Stage {
       definitions(),
       panels.filter((panel) => panel.y < lanes.y).map((panel) => panel.draw(this.viewer)),
       lanes.draw(this.viewer),
-      svg("g", {}, fragments.map((panel) => panel.draw())),
+      svg(
+        "g",
+        {},
+        fragments.map((panel) => panel.draw()),
+      ),
       panels.filter((panel) => panel.y > lanes.y).map((panel) => panel.draw(this.viewer)),
       svg(
         "g",
@@ -106,7 +112,9 @@ class Stage {
       whole(lanes),
       ...this.fragments.map(whole),
       ...touched.toSorted((a, b) => b.marked.length - a.marked.length || b.isTile - a.isTile).map(whole),
-      ...this.panels.filter(({ isTile, isDrawn, array }) => isTile && isDrawn && array.accesses[0]?.number < view.step.end).map(whole),
+      ...this.panels
+        .filter(({ isTile, isDrawn, array }) => isTile && isDrawn && array.accesses[0]?.number < view.step.end)
+        .map(whole),
     ];
     const stretches = !hasMoved
       ? chosen

@@ -18,7 +18,7 @@ index into `x` is itself loaded from memory. Such a load is called a **gather**.
 Store the matrix times `x` in `out`, with a thread for each row. There may be more threads than rows. An empty row
 gives 0.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def sparse_product(starts, columns, values, x):

@@ -16,7 +16,7 @@ lane                0  1  2 ... 31 |  0  1  2 ... 31 |  0  1
 Store the matrix times `x` in `out`, with a warp for each row. Blocks are whole warps, and there may be more warps
 than rows. `warp_sum` is given.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def sparse_product(starts, columns, values, x):

@@ -20,7 +20,7 @@ Write one level, with a thread for each vertex of `frontier`, and perhaps some t
 their neighbours whose cell of `levels` is `UNSEEN`. List those vertices at the start of `found`, once each and in
 any order. `count[0]` starts as 0 and must end as their number. Other levels must not change.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(levels, frontier, starts, neighbours, level):

@@ -24,7 +24,7 @@ There is a thread for each key, and perhaps some to spare. Put each different ke
 probing from `home_of(key, table.size)`. Count how often it occurs in the same slot of `counts`. `table` starts as
 `EMPTY` and `counts` as 0. No key is negative. There are enough slots, but there may be none left over.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(table, counts, keys):

@@ -20,7 +20,7 @@ Fill in `table` with one block. It has `a.size + 1` rows and `b.size + 1` column
 The letters are numbers. Either word may be the longer, and a diagonal may have more cells than the block has
 threads.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(table, a, b):

@@ -20,7 +20,7 @@ takes jobs from the counter `queue[0]` until none is left, and its threads share
 
 The counter may not start at 0: jobs before it are someone else's, so leave them alone. It may end at any value.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(values, queue, starts, factors):

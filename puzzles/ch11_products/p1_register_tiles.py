@@ -25,7 +25,7 @@ a[top, k]  3   3  0  6  3      one step: 8 loads, and a term for each of 16 sums
 Store `a @ b` in `out`. The thread with `x, y = cuda.grid(2)` has the `EACH` rows from `y * EACH` on, and the `EACH`
 columns from `x * EACH` on. A patch may be partly or wholly outside `out`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def product(a, b):

@@ -21,7 +21,7 @@ Store `a @ b` in `out`, for matrices of any shape. A block has `SIDE` by `SIDE` 
 from `top` on and the `TILE` columns from `left` on, in stages of `STAGE` steps. Write `fetch_tile`, which serves
 for both tiles, and the kernel. Cells may be infinite.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def product(a, b):

@@ -22,7 +22,7 @@ Write the two kernels that leave `a @ b` in `out`. In both, `x` is the column an
   you like, but evenly. The number of splits, `partials.shape[0]`, need not divide the depth, and may exceed it.
 - `add_partials` adds up the splits. Neither `partials` nor `out` starts as 0.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def product(a, b):

@@ -25,7 +25,7 @@ products             6   -7   -4    0       total -5, times the scales 0.5 and 4
 `dot_of_four`, and then the kernel: `out[row, column]` is the sum over all the words, times `a_scales[row]` and
 `b_scales[column]`. There is a thread for each cell, `column, row = cuda.grid(2)`, and some to spare.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, b, a_scales, b_scales):

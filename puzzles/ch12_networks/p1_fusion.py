@@ -16,7 +16,7 @@ fused             x -> register -> register -> out
 Do all three steps in one kernel. The grid has **one** dimension, with a thread for each cell of the matrix and some
 to spare. `bias` has a cell for each column. Values may be far from 0.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(x, bias, residual):

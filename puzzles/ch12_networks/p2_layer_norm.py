@@ -18,7 +18,7 @@ normalised    -1  -1   1   1      then times gain, plus bias
 Normalise each row of `x` into `out`, with a warp for each row. Rows have any length, and their mean may be large.
 `gain` and `bias` have a cell for each column. `warp_sum` is given.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(x, gain, bias):

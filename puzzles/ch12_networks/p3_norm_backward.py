@@ -24,7 +24,7 @@ Write both kernels. Either may have threads to spare, and no output starts as 0.
 - `input_gradient` has a warp for each row, and stores `d_x`. `warp_sum` is given.
 - `weight_gradients` has a thread for each column, and stores `d_gain` and `d_bias`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(d_out, normal, scales, gain):

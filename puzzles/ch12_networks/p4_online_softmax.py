@@ -20,7 +20,7 @@ total     1  1.14  1.50  1.55      1.14 is 1 * exp(1 - 3) + 1
 The kernel is given, with a warp for each row. Write `combine`, and `summarise`, which reads each cell of the row
 once. Rows have any length. Cells may be far from 0, or `-inf`, but each row has at least one that is finite.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

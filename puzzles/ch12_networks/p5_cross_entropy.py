@@ -21,7 +21,7 @@ With a warp for each row of `scores`, store the row's loss in `losses` and its g
 label is `IGNORED` is padding: store 0 for its loss, and in all its gradient. Scores may be far apart. `summarise`
 is given, and takes a row: `summarise(scores[row])`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(scores, labels):

@@ -19,7 +19,7 @@ With a warp for each row of `scores`, store its `k` highest scores in `best`, hi
 `columns`. `k` is `best.shape[1]`, and is at most the row's length. Of equal scores, the lower column comes first.
 Scores may be infinite, but not NaN. Write `comes_before` first.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(best, scores):

@@ -23,7 +23,7 @@ Block `row` is one warp, and makes `out[row]` from `queries[row]` and the keys a
 four arrays have the same shape, with at most `MAX_KEYS` rows, of any width. Scores may be far from 0. `warp_max`
 and `warp_sum` are given.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(queries, keys, values):

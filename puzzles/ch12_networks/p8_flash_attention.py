@@ -28,7 +28,7 @@ Store each query's attention over **all** the keys in its row of `out`: this one
 wide. A block has `TILE` threads, one for each query, and takes the keys and values `TILE` rows at a time. The
 numbers of queries and of keys may differ, and neither need be a multiple of `TILE`. Scores may be far from 0.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(queries, keys, values):

@@ -21,7 +21,7 @@ Write the two kernels that leave in `out[i]` the sum of the cells of `a` before 
 
 `before, total = scan_block(value)` is given. It has barriers, so threads past the end must call it too.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

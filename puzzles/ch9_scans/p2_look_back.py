@@ -29,7 +29,7 @@ The kernel is given. Write `look_back`, which one thread of each block calls. In
 Set a flag with `cuda.atomic.exch`, and read one with `cuda.atomic.add(flags, other, 0)`. In some cases the first
 tickets have gone to blocks outside the launch, and some of those never get beyond `HAS_TOTAL`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, tickets, block):

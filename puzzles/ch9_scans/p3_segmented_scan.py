@@ -21,7 +21,7 @@ Each block has one row, and a thread for each of its cells: any number up to `MA
 the sum of `a[row]` from the last head at or before `t`, up to and **including** `t`. `heads` holds 1 or 0. A row's
 first cell starts a segment whatever its flag says.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(heads, a):

@@ -21,7 +21,7 @@ short.
 - `count_evens` stores in `counts` how many values each tile keeps.
 - `place_evens` stores them in `out`. Each tile's first goes at its cell of `offsets`.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

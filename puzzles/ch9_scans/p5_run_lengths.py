@@ -21,7 +21,7 @@ Store each run's value in `values` and its length in `lengths`, in order. Both h
 - `note_runs` stores each run's value, and in `starts` the index of its first cell.
 - `measure_runs` turns `starts` into `lengths`. `size` is that of `a`, and there may be more threads than runs.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a):

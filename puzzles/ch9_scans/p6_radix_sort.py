@@ -26,7 +26,7 @@ short.
 - `place_by_digit` stores each key in `moved`. The tile's first with digit `d` goes at
   `offsets[d, cuda.blockIdx.x]`, and the others follow in their order.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(keys):

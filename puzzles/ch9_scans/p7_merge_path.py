@@ -22,7 +22,7 @@ Merge `a` and `b` into `out`. Of equal keys, those of `a` come first. `origins` 
 Thread `t` of the grid makes the `EACH` results from `t * EACH` on. The last piece may be short, and some threads
 may have none. Write the search in `taken_from_a`, and call it once in each thread.
 
-In NumPy:
+The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, b):

@@ -25,7 +25,8 @@ PUZZLES = {
         },
     ),
     "lockstep": InCpp(
-        {"rows": "a.shape[0]", "length": "a.shape[1]"}, {"4], row)": "4], row, 1, 8)", "4]])):": "4]]), 1, 8):"}
+        {"rows": "a.shape[0]", "length": "a.shape[1]"},
+        {"(result,)": "(result, *_)", "4], row)": "4], row, 1, 8)", "4]])):": "4]]), 1, 8):"},
     ),
     "second_row": InCpp(ROWS, {"a, tries": "a, 2, 128, tries"}),
     "start_value": InCpp(ROWS, {"indices, a)": "indices, a, 3, 3)", ", or in Python, quietly from its far end": ""}),

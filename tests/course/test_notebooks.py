@@ -65,3 +65,12 @@ def test_a_fault_is_placed_in_a_cell_and_not_in_a_temporary_file(tmp_path):
     notebook.cells = [cell]
     execute(notebook, tmp_path)
     assert "Cell In[1]:" in printed(cell) and "ipykernel" not in printed(cell)
+
+
+def test_a_kernel_that_calls_into_a_module_imported_in_its_own_cell_keeps_its_text(tmp_path):
+    """Jupyter compiles each statement apart, so this kernel's code is not that of its cell compiled whole."""
+    source = "from simt import course, cuda\n@cuda.jit\ndef relu(out, a):\n\n    out[cuda.grid(1) + 99] = 0  # Mine.\n"
+    notebook = build.notebook("ch1_threads")
+    notebook.cells = [cell := new_code_cell(source + 'course.check("grid_stride")')]
+    execute(notebook, tmp_path)
+    assert "Cell In[1]:5" in printed(cell) and "# Mine." in printed(cell)

@@ -22,7 +22,8 @@ from simt.python.frontend import trees
 _STARTED = time.time()
 _remembered: deque[tuple[str, str | bytes | list[str]]] = deque(maxlen=4096)  # Each with its file's name.
 _functions_in = lru_cache(maxsize=64)(trees.functions_in)
-_HAVE_TEXT = ("simt.", "_pytest.", "IPython.")  # These compile trees too, but from text that can be found.
+# These compile trees too, but from text that can be found. IPython compiles its cells through codeop.
+_HAVE_TEXT = ("simt.", "_pytest.", "IPython.", "codeop")
 
 
 @cache

@@ -115,9 +115,12 @@ class Costs:
 
     def _repr_html_(self) -> str:
         """A table, whose headings and source can wrap in a narrow notebook with the figures still in line."""
-        headings, *rows = ([escape(cell) for cell in row] for row in self._table())
+        headings, *rows = ([escape(cell.strip()) for cell in row] for row in self._table())
         left = 'style="text-align: left"'
-        head = "".join(f"<th>{name.replace('/', '/<br>')}</th>" for name in headings[:-1]) + f"<th {left}>line</th>"
+        head = (
+            "".join(f"<th>{name.replace('/', '/ ').replace(' ', '<br>')}</th>" for name in headings[:-1])
+            + f"<th {left}>line</th>"
+        )
         body = "".join(
             f"<tr>{''.join(f'<td>{figure}</td>' for figure in figures)}<td {left}><code>{line}</code></td></tr>"
             for *figures, line in rows

@@ -32,12 +32,10 @@ COSTS_SHOWN = (
     "shared_requests",
     "bank_conflicts",
     "barriers",
-    "shuffles",
-    "global_atomics",
-    "shared_atomics",
-    "atomic_collisions",
     "float64_operations",
 )
+# These are taught after the chapter on costs, and so are left out where a kernel has none.
+LATER_COSTS = ("shuffles", "global_atomics", "shared_atomics", "atomic_collisions")
 
 
 # While a saved notebook is being graded, this takes the place of `check`, and the other calls do nothing.
@@ -180,8 +178,10 @@ def costs(entry: Entry, namespace: Namespace) -> None:
     measured = [simt.costs(call.launch, *call.args) for call in calls]
     totals = [each.total for each in measured]
     print(lessons.launch_text(entry, entry.puzzle.cases_for(0)[-1]))
-    for figure in COSTS_SHOWN:
-        print(f"  {figure.replace('_', ' '):<20}{sum(getattr(total, figure) for total in totals):>10,}")
+    for figure in (*COSTS_SHOWN, *LATER_COSTS):
+        count = sum(getattr(total, figure) for total in totals)
+        if count or figure in COSTS_SHOWN:
+            print(f"  {figure.replace('_', ' '):<20}{count:>10,}")
     if len(measured) == 1:
         print()
         _display(measured[0])

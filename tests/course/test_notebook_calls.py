@@ -86,6 +86,12 @@ def test_no_wrong_attempt_stops_or_hangs_an_experiment(run, name, body):
     assert ("never ends" in printed) == ("while" in body) and printed
 
 
+def test_costs_name_atomics_only_for_a_kernel_that_has_some(run):
+    for name, has_atomics in (("coalescing", False), ("histogram", True)):
+        printed, (table,) = run(f'course.costs("{name}")', catalog.find(name).solution)
+        assert ("atomic" in printed) == has_atomics and "whole launch" in table._repr_html_()
+
+
 def test_a_failure_opens_at_the_wrong_cell_even_in_a_block_far_from_the_first(run):
     body = "i = cuda.grid(1)\nif i < a.size:\n    out[a.size - 1 - i] = a[i] + np.float32(i == 1100)"
     (viewer,) = run('course.check("blocks", seed=0)', "import numpy as np\n" + with_body("blocks", body))[1]

@@ -20,7 +20,6 @@ MARKER = "simt-site.json"
 LAUNCH_SECONDS = 20  # A tab has no Ctrl-C.
 KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension"
 LAB_SETTINGS = catalog.PACKAGE / "jupyter" / "labconfig" / "default_setting_overrides.json"
-TO_START_PAGE = f'location.replace("lab/index.html?path={workspace.START_PAGE.as_posix()}")'
 
 
 def is_site(folder: Path) -> bool:
@@ -37,8 +36,7 @@ def build(folder: Path) -> None:
         for name, settings in _configuration(packages).items():
             files.write(source / name, json.dumps(settings))
         _run_jupyterlite(source, built)
-        _add_script(built / "index.html", TO_START_PAGE)
-        _add_script(built / "lab" / "index.html", Path(__file__).with_name("autosave.js").read_text("utf-8"))
+        _add_script(built / "lab" / "index.html", Path(__file__).with_name("page.js").read_text("utf-8"))
         files.write(built / ".nojekyll", "")  # Or GitHub Pages leaves out names that begin with an underscore.
         files.write(folder / MARKER, json.dumps({"pyodide": distribution.PYODIDE}) + "\n")
         for path in built.rglob("*"):
@@ -79,7 +77,7 @@ def _configuration(packages: list[str]) -> dict[str, Any]:
         "litePluginSettings": {f"{KERNEL_PLUGIN}:kernel": kernel},
     }
     settings = json.loads(LAB_SETTINGS.read_bytes())
-    settings["@jupyterlab/docmanager-extension:plugin"] = {"autosave": False}  # autosave.js does it.
+    settings["@jupyterlab/docmanager-extension:plugin"] = {"autosave": False}  # page.js does it.
     extension = next(path for path in distribution.kernels_files() if path.match(f"{KERNEL_PLUGIN}/package.json"))
     # Whatever else is installed here for JupyterLab stays out.
     only_the_kernel = {"ignore_sys_prefix": True, "federated_extensions": [str(extension.parent)]}

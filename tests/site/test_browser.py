@@ -132,7 +132,10 @@ def test_a_learner_solves_steps_reloads_and_hands_in(visit, site, tmp_path, caps
 
 
 def test_the_playground_and_what_a_tab_cannot_do(visit):
-    visit.open("playground")
+    visit.page.goto(visit.address)
+    visit.run("course.download()", "Download simt-course.zip")  # This starts the start page's Python.
+    visit.page.locator(".jp-DirListing-item", has_text="playground.ipynb").dblclick()
+    visit.wait_for_tab("playground")
     visit.run("ALL_LANES", "The kernel finds 95.0 at 3. NumPy finds 95.0 at 3.")
     Screen(visit.notebook).press("Last step")
 

@@ -36,6 +36,9 @@ def on_windows(path):
 def environment():
     settings = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     settings |= {"WINEPREFIX": str(HOME / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+    # Wine's services stay up from here on. If a test's own command started them, they would hold its pipes open.
+    (HOME / "wine").mkdir(exist_ok=True)
+    subprocess.run(["wineserver", "--persistent"], env=settings, check=True)
     subprocess.run(["winecfg", "-v", "win10"], env=settings, check=True, timeout=600)
     # Wine's own C library lacks functions that NumPy calls. Python brings Microsoft's, and zig takes Wine's.
     yield settings | {"WINEDLLOVERRIDES": "ucrtbase=n,b", "WINEPATH": on_windows(HOME / "python/Library/bin")}
@@ -49,14 +52,11 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def python(environment, folder, tmp_path):
-    """Returns what it printed. That goes to a file, since Wine's services would hold a pipe open."""
-
+def python(environment, folder):
     def run(*words, status=0):
-        with (tmp_path / "out").open("wb") as out, (tmp_path / "err").open("wb") as err:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err}
-            done = subprocess.run(["wine", PYTHON, *words], cwd=folder, env=environment, timeout=900, **streams)
-        out, err = ((tmp_path / name).read_text("cp1252", "replace") for name in ("out", "err"))
+        command = ["wine", PYTHON, *words]
+        done = subprocess.run(command, cwd=folder, env=environment, input=b"", capture_output=True, timeout=900)
+        out, err = (text.decode("cp1252", "replace").replace("\r\n", "\n") for text in (done.stdout, done.stderr))
         assert done.returncode == status, out + err
         return out
 

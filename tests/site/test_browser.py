@@ -109,16 +109,19 @@ def test_a_learner_solves_steps_reloads_and_hands_in(visit, site, tmp_path, caps
 
     screen = Screen(visit.notebook)
     screen.press("First step")
+    first_step = screen.step
     screen.press("Next step")
-    assert list(screen.lanes().values())[:3] == ["0", "1", "2"]
+    assert screen.step == first_step + 1
+    screen.press("Last step")
+    assert screen.line == 6
     visit.run("def square", "1.1 map: passed", ANSWER)
     visit.wait_until_saved()
 
+    # The host now has what a later build would give.
     chapter = site / "files/notebooks/ch1_threads.ipynb"
     chapter.write_text(chapter.read_text().replace("def square", "def a_later_edition"))
-    page.reload()
-    visit.cell("mine = cuda.threadIdx.x").wait_for()
-    builder.build(site)
+    listing = site / "api/contents/notebooks/all.json"
+    listing.write_text(listing.read_text().replace('"last_modified": "2', '"last_modified": "3'))
     page.reload()
     visit.cell("mine = cuda.threadIdx.x").wait_for()
 

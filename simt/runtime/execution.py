@@ -61,8 +61,11 @@ class Console(Observer):
                 return
             from tqdm.auto import tqdm  # Slow to import, and few launches need it.
 
+            class Bar(tqdm):
+                monitor_interval = 0  # It needs no thread to wake it, and a browser has none.
+
             name, blocks = self._setup.program.name, self._setup.geometry.blocks
-            self._bar = tqdm(
+            self._bar = Bar(
                 desc=name,
                 total=blocks,
                 initial=progress.blocks_done,

@@ -22,7 +22,7 @@ import numpy as np
 from simt.cpp import system
 from simt.errors import SimtError
 
-ARENA_BYTES = 1 << 38
+ARENA_BYTES = 1 << (33 if sys.platform == "win32" else 38)  # Wine maps no more than the computer's memory.
 STAGE_BYTES = 1 << 22
 
 _MESSAGE = struct.Struct("<64s16sQQ128s")

@@ -13,6 +13,7 @@ from simt import limits
 from simt.cpp.arguments import Binder, VariableArray
 from simt.cpp.language import CPP
 from simt.cpp.lowering.kernels import Offsets, Parameter, lower, parameters_of
+from simt.cpp.nvcc import UNFUSED
 from simt.cpp.symbols import DeviceVariable, Function
 from simt.errors import ArgumentError, GpuError, LaunchError
 from simt.ir.printer import listing
@@ -90,7 +91,8 @@ class CppKernel(Kernel):
         """The program, and the variables whose buffers it takes after its own arguments."""
         if offsets not in self._lowered:
             program, variables = lower(self.function, self.module.spans, offsets)
-            self._lowered[offsets] = Compiled(program), variables
+            fuses = not self.function.unit.attribute(self.function.signature, UNFUSED)
+            self._lowered[offsets] = Compiled(replace(program, fuses=fuses)), variables
         return self._lowered[offsets]
 
     def paired(self, args: Sequence[Any]) -> list[tuple[Parameter, Any]]:

@@ -72,7 +72,8 @@ _NOT_FOR_THE_SIMULATOR = ("ptx", "cubin", "fatbin", "optix-ir", "cuda", "shared"
 _ABSENT_LIBRARIES = re.compile(
     r"stdc\+\+\w*|g?omp|cu(da|blas|fft|rand|sparse|solver|dnn|pti|libos)\w*|nv[A-Za-z]+\S*|npp\w*"
 )
-_EXACT = {"fmad": "true", "ftz": "false", "prec-div": "true", "prec-sqrt": "true"}
+UNFUSED = "simt-unfused"  # An attribute of each device function, which carries -fmad=false through to the IR.
+_EXACT = {"ftz": "false", "prec-div": "true", "prec-sqrt": "true"}
 
 
 @dataclass
@@ -87,6 +88,7 @@ class Command:
     language: str | None = None
     architectures: list[int] = field(default_factory=list)
     relocatable: bool = False
+    fuses: bool = True
     quiet: bool = False
     writes_dependencies: bool = False
     dependency_file: Path | None = None
@@ -97,7 +99,8 @@ class Command:
     def device_options(self) -> list[str]:
         """Of the architectures compiled for, an H100 runs the newest that is no newer than itself."""
         best = max((number for number in self.architectures if number <= 90), default=90)
-        return [] if best == 90 else ["-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={best}0"]
+        architecture = [] if best == 90 else ["-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={best}0"]
+        return architecture + ([] if self.fuses else ["-Xclang", "-default-function-attr", "-Xclang", f"{UNFUSED}=1"])
 
     def static_libraries(self) -> list[Path]:
         """Those that -L and -l name. They may hold device code."""
@@ -190,6 +193,8 @@ def _set(command: Command, name: str, value: str) -> None:
             command.dependency_file = Path(value)
         case "MT":
             command.dependency_target = value
+        case "fmad":
+            command.fuses = value != "false"
         case _ if _EXACT.get(name, value) != value:
             _warn_of_rounding(command, f"-{name}={value}")
 

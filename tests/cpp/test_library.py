@@ -113,6 +113,13 @@ def test_builtins_and_small_headers(module):
     assert dict(zip(VALUES, out.tolist(), strict=True)) == VALUES
 
 
+@pytest.mark.parametrize(("options", "left"), [("", 2.0**-26), ("-fmad=false", 0)])
+def test_fusing_can_be_turned_off(options, left):
+    cells = np.float32([1 + 2.0**-13, 1 + 2.0**-12])
+    simt.cpp("__global__ void k(float *x) { x[0] = x[0] * x[0] - x[1]; }", options).k[1, 1](cells)
+    assert cells[0] == left
+
+
 def test_a_shuffle_without_a_mask_is_explained():
     with pytest.raises(CompileError, match="need __shfl_down_sync, with a mask"):
         simt.cpp("__global__ void k(int *out) { *out = __shfl_down(*out, 1); }")

@@ -71,32 +71,10 @@ def release(memory: mmap.mmap, start: int, size: int) -> None:
         memory.madvise(mmap.MADV_REMOVE, start, size)
 
 
-if sys.platform == "win32":
+if sys.platform == "darwin":
 
     def place_of(program: Path, offset: int) -> Place | None:
         """The source of the instruction at this distance from where the program was loaded."""
-
-        class Line(ctypes.Structure):
-            _fields_ = (
-                ("size", wintypes.DWORD),
-                ("key", wintypes.LPVOID),
-                ("line", wintypes.DWORD),
-                ("file", wintypes.LPWSTR),
-                ("address", ctypes.c_uint64),
-            )
-
-        helper, session, base, line = ctypes.windll.dbghelp, wintypes.HANDLE(1), 1 << 32, Line(ctypes.sizeof(Line))
-        helper.SymInitializeW(session, str(program.parent), False)
-        helper.SymLoadModuleExW(session, None, str(program), None, ctypes.c_uint64(base), 0, None, 0)
-        address, rest = ctypes.c_uint64(base + offset), wintypes.DWORD()
-        found = helper.SymGetLineFromAddrW64(session, address, ctypes.byref(rest), ctypes.byref(line))
-        place = (line.file, line.line, 0) if found else None
-        helper.SymCleanup(session)
-        return place
-
-elif sys.platform == "darwin":
-
-    def place_of(program: Path, offset: int) -> Place | None:
         command = ["atos", "-fullPath", "-o", str(program), "-l", "0x100000000", hex(0x100000000 + offset)]
         found = re.search(r"\((/.*):(\d+)\)$", subprocess.run(command, capture_output=True, text=True).stdout.strip())
         return (found[1], int(found[2]), 0) if found else None

@@ -16,6 +16,8 @@ HOME = Path(os.environ.get("SIMT_WINDOWS", ""))
 PYTHON = HOME / "python" / "python.exe"
 pytestmark = [pytest.mark.slow, pytest.mark.skipif("SIMT_WINDOWS" not in os.environ, reason="run by .ci/windows")]
 
+# Between them they use all that differs on Windows: the pipes, shared memory, shut pages and the host's lines.
+IN_CPP = ("symbols", "pointers", "error_codes", "host_pointer", "managed_too_soon", "device_pointer_on_host")
 SCRIPT = """\
 import numpy as np
 from numba import cuda
@@ -112,7 +114,7 @@ def test_a_script(simt, folder):
     assert "<script" in (folder / "run.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("source", [path for path in PROGRAMS if path.stem in IN_CPP], ids=lambda path: path.stem)
 def test_a_cpp_program(simt, folder, source):
     """It is compiled and run under Wine, but linked outside: zig's linker driver needs file locks that Wine lacks."""
     shutil.copy(source, folder)
@@ -125,3 +127,4 @@ def test_a_cpp_program(simt, folder, source):
         report = simt("run", "--json", "program.exe", status=1)
         assert any(f'"{kind}"' in report for kind in expected), report
         assert source.name in report
+        assert "<host>" not in report

@@ -113,7 +113,7 @@ def test_a_learner_solves_steps_reloads_and_hands_in(visit, site, tmp_path, caps
     screen.press("Next step")
     assert screen.step == first_step + 1
     screen.press("Last step")
-    assert "out[mine] =" in screen(".line.current").inner_text()
+    assert "out[mine] =" in visit.cell("def square").locator(".cm-line").nth(screen.line - 1).inner_text()
     visit.run("def square", "1.1 map: passed", ANSWER)
     visit.wait_until_saved()
 

@@ -1,4 +1,4 @@
-"""Finds the source line of an instruction in an ELF program."""
+"""Finds the source line of an instruction in a program for Linux or Windows."""
 
 import functools
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from simt.cpp import toolchain
+from simt.cpp.host import pe
 from simt.cpp.system import Place
 
 
@@ -25,7 +26,10 @@ class LineTable:
 def _read(program: Path, changed: int) -> LineTable:
     rows: list[tuple[int, Place | None]] = []
     with program.open("rb") as file:
-        information = ELFFile(file).get_dwarf_info(relocate_dwarf_sections=False)
+        if file.read(2) == b"MZ":
+            information, base = pe.dwarf_of(program.read_bytes())
+        else:
+            information, base = ELFFile(file).get_dwarf_info(relocate_dwarf_sections=False), 0
         for unit in information.iter_CUs():
             attributes = unit.get_top_DIE().attributes
             folder, name = (
@@ -43,7 +47,8 @@ def _read(program: Path, changed: int) -> LineTable:
                 ]
                 for state in filter(None, (entry.state for entry in lines.get_entries())):
                     known = state.line and not state.end_sequence
-                    rows.append((state.address, (paths[state.file - 1], state.line, state.column) if known else None))
+                    place = (paths[state.file - 1], state.line, state.column) if known else None
+                    rows.append((state.address - base, place))
     return LineTable(rows)
 
 

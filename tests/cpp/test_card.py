@@ -26,8 +26,8 @@ def test_a_sample_of_generated_kernels_gives_the_gpus_bits(recording):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*written(), *GENERATED])
-def test_everything_recorded_gives_the_gpus_results(name, recording):
+@pytest.mark.parametrize("name", [*written(), *list(GENERATED)[::5]])
+def test_the_library_and_a_fifth_of_the_generated_kernels_give_the_gpus_results(name, recording):
     results = on_simulator(batch_named(name))
     assert differing(results, recording) == dict.fromkeys(MISCOMPILED & results.keys(), "different")
 

@@ -36,7 +36,7 @@ def on_windows(path):
 
 @pytest.fixture(scope="module")
 def environment():
-    settings = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    settings = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "PYTEST"))}
     settings |= {"WINEPREFIX": str(HOME / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
     # Wine's services stay up from here on. If a test's own command started them, they would hold its pipes open.
     (HOME / "wine").mkdir(exist_ok=True)

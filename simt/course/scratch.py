@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from simt.cpp import cache
+
 # Past these, the copy holds links, so that a notebook saved among a thousand downloads is graded as quickly.
 _MOST_COPIES = 500
 _MOST_BYTES = 1 << 25
@@ -38,7 +40,7 @@ class ScratchSpace:
         self.folder = folder
         self.refusals = 0
         self._added: set[Path] = set()
-        self._compilers_cache = Path(os.environ.get("SIMT_CACHE") or folder).resolve()
+        self._compilers_cache = cache.location().resolve()
         tempfile.tempdir = str(folder)
         os.system = self.run_no_command  # type: ignore[assignment]
         sys.addaudithook(self._audit)

@@ -18,8 +18,12 @@ import platformdirs
 _KEEP_SECONDS = 7 * 24 * 3600
 
 
+def location() -> Path:
+    return Path(os.environ.get("SIMT_CACHE") or platformdirs.user_cache_dir("simt", appauthor=False)).absolute()
+
+
 def folder() -> Path:
-    path = Path(os.environ.get("SIMT_CACHE") or platformdirs.user_cache_dir("simt", appauthor=False)).absolute()
+    path = location()
     path.mkdir(parents=True, exist_ok=True)
     return path
 

@@ -118,6 +118,7 @@ def test_a_launch_is_shown_with_its_extents():
 
 
 def test_a_copy_in_cpp(tmp_path, monkeypatch, simt_command):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "elsewhere"))  # The compiler may write there while grading.
     monkeypatch.chdir(tmp_path)
     assert simt_command("init", "--cpp", "mön cours")[0] == 0
     monkeypatch.chdir("mön cours")

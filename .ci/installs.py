@@ -56,7 +56,7 @@ def install_and_use(requirement: str, folder: Path) -> None:
     assert "<script" in (folder / "run.html").read_text(encoding="utf-8")
     refused = subprocess.run([simt, "run", program], cwd=folder, capture_output=True, text=True)
     assert 'pip install ".[cpp]"' in refused.stderr
-    subprocess.check_call([pip, "install", "-q", f"simt[cpp] @ {requirement}"], cwd=folder)
+    subprocess.check_call([pip, "install", "-q", "simt[cpp]"], cwd=folder)  # Only the extra is missing.
     printed = subprocess.check_output([simt, "run", program], cwd=folder, text=True)
     assert printed == program.with_suffix(".txt").read_text()
     assert lab_serves_the_course(simt, folder)

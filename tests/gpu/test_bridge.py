@@ -102,8 +102,8 @@ class Compiling(Target):
 
 
 @needs_numba_cuda
-@pytest.mark.parametrize("suite", SUITES)
-def test_every_shipped_kernel_compiles_to_ptx(suite):
+@pytest.mark.parametrize("suite", ["kernels", "solutions"])
+def test_every_shipped_numba_kernel_compiles_to_ptx(suite):
     target = Compiling()
     for case in pkgutil.resolve_name(SUITES[suite])():
         case.run(target)

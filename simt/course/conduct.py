@@ -9,7 +9,7 @@ from simt.checks.costs import CostCounter, Costs
 from simt.checks.traffic import Requests
 from simt.course.retries import giving_up
 from simt.ir import instructions as ir
-from simt.ir.program import Program, Space
+from simt.ir.program import Space
 from simt.ir.warps import Warps
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Setup, Step, WarpSynced
@@ -48,8 +48,8 @@ class ConductCounter(CostCounter):
         super().begin(setup)
         self._setup, program = setup, setup.program
         self._places = {instruction: place for place, instruction in enumerate(program.instructions())}
-        self.costs.shared_bytes = _declared(program, Space.SHARED)
-        self.costs.local_bytes = _declared(program, Space.LOCAL)
+        self.costs.shared_bytes = program.declared_bytes(Space.SHARED)
+        self.costs.local_bytes = program.declared_bytes(Space.LOCAL)
 
     def begin_batch(self, batch: Batch) -> None:
         super().begin_batch(batch)
@@ -118,7 +118,3 @@ class ConductCounter(CostCounter):
 def _mixed(requests: Requests) -> int:
     used, odd = requests.addresses >= 0, requests.addresses // requests.width % 2 == 1
     return int(np.count_nonzero((used & odd).any(axis=1) & (used & ~odd).any(axis=1))) * requests.repeats
-
-
-def _declared(program: Program, space: Space) -> int:
-    return sum(allocation.size or 0 for allocation in program.allocations if allocation.space is space)

@@ -74,6 +74,10 @@ class Program:
     widenings: list[Span]  # Where a float literal turns float32 arithmetic into float64.
     fuses: bool = True  # Whether its compiler may fuse multiplies and adds.
 
+    def declared_bytes(self, space: Space) -> int:
+        """Dynamic shared memory is not counted."""
+        return sum(each.size or 0 for each in self.allocations if each.space is space)
+
     def instructions(self) -> Iterator[Instruction]:
         for block in self.code:
             yield from block

@@ -1,6 +1,5 @@
 """A kernel's program, in the forms that different launches need."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -24,9 +23,7 @@ class Compiled:
     def __init__(self, program: Program) -> None:
         self.program = contracted(narrowed(program))
         self.uses_addresses = any(isinstance(each, AddressOf | Resolve) for each in program.instructions())
-        self.static_bytes = Counter[Space]()
-        for allocation in program.allocations:
-            self.static_bytes[allocation.space] += allocation.size or 0
+        self.static_bytes = {space: program.declared_bytes(space) for space in Space}
 
     @cached_property
     def comments(self) -> list[Rule]:

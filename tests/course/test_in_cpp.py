@@ -1,5 +1,6 @@
 """The course in CUDA C++. Every day, one puzzle in each way of use; with `-m slow`, all of them."""
 
+import importlib
 import json
 import re
 import subprocess
@@ -16,17 +17,24 @@ from simt.course.report import Status
 from tests.course.test_notebooks import answer_cells, execute, printed
 from tests.course.test_puzzles import could_not_run
 from tests.course.variants import Right
-from tests.course.wrong_answers.in_cpp import ANSWERS
 
 pytest.importorskip("ziglang")
 
 ENTRIES = catalog.entries(cpp=True)
+ANSWERS = [
+    answer
+    for folder in catalog.folders(cpp=True)
+    for answer in importlib.import_module(f"tests.course.wrong_answers.cpp.{folder}").ANSWERS
+]
 GUARD = catalog.find("guard").written_in(cpp=True)
 PYTHONS_SPELLING = re.compile(r"cuda\.|\bnp\.|numba|\brange\(|\.shape\b|\.size\b| // |\w\[[^\]\[`]*,[^\]`]*\]`")
 
 every_puzzle = pytest.mark.parametrize(
     "entry",
-    [pytest.param(each, id=each.name, marks=() if each == GUARD else pytest.mark.slow) for each in ENTRIES],
+    [
+        pytest.param(each, id=f"{each.folder}-{each.name}", marks=() if each == GUARD else pytest.mark.slow)
+        for each in ENTRIES
+    ],
 )
 every_chapter = pytest.mark.parametrize("folder", catalog.folders(cpp=True))
 
@@ -61,7 +69,11 @@ def test_no_barrier_or_fence_can_be_deleted(entry):
 @pytest.mark.parametrize(
     "answer",
     [
-        pytest.param(each, id=f"{each.puzzle}-{each.what}", marks=() if each.puzzle == "guard" else pytest.mark.slow)
+        pytest.param(
+            each,
+            id=f"{catalog.find(each.puzzle).folder}-{each.puzzle}-{each.what}",
+            marks=() if each.puzzle == "guard" else pytest.mark.slow,
+        )
         for each in ANSWERS
     ],
 )

@@ -1,4 +1,4 @@
-"""11.2 Tiles within tiles
+"""11.4 Tiles within tiles
 
 Shared tiles save global loads, but puzzle 2.7 still made two *shared* loads for every term. Register tiles save
 loads of any kind. A fast kernel has both: the block fetches tiles into shared memory, and each thread takes the

@@ -1,4 +1,4 @@
-"""11.4 Eight bits
+"""11.6 Eight bits
 
 The other way to fetch less is to make the numbers smaller. A **quantised** matrix keeps whole numbers from -128 to
 127, and one float for each row or column, its **scale**. A cell stands for its whole number times that scale.

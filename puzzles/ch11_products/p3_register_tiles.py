@@ -1,4 +1,4 @@
-"""11.1 Register tiles
+"""11.3 Register tiles
 
 Give a thread a **patch** of 4 by 4 cells of `out`, and it has 16 sums to make. One step along the depth adds a term
 to each, yet needs only 4 cells of `a` and 4 of `b`: every one of the former times every one of the latter. That is

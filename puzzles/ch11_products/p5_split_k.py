@@ -1,4 +1,4 @@
-"""11.3 Split K
+"""11.5 Split K
 
 When `out` is small and the depth is large, a thread for each cell makes only a few blocks, each with a long way to
 go. Most of the GPU has nothing to do.

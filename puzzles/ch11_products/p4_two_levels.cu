@@ -1,0 +1,80 @@
+// 11.4 Tiles within tiles
+//
+// Shared tiles save global loads, but puzzle 2.7 still made two *shared* loads for every term. Register tiles save
+// loads of any kind. A fast kernel has both: the block fetches tiles into shared memory, and each thread takes the
+// cells for its patch from there.
+//
+// Here 8 by 8 threads, with 4 by 4 cells each, cover 32 by 32 cells of `out`. A stage takes 4 steps along the depth,
+// so it needs 32 by 4 cells of `a`, and 4 by 32 of `b`. Neither tile has the shape of the block. So forget that shape
+// while fetching: number the threads from 0 to 63, and let them count through the tile's 128 cells.
+//
+// A patch need not be in one piece. If a thread takes every 8th row and every 8th column, neighbouring threads have
+// neighbouring columns, which suits both the banks and the final stores.
+//
+// ```text
+// global memory  --fetch_tile-->  a_tile, 32 by 4  --4 cells a step-->  16 sums
+//                --fetch_tile-->  b_tile, 4 by 32  --4 cells a step-->  in registers
+// ```
+//
+// **Your task.**
+// Store the product of `a` and `b` in `out`, for matrices of any shape. A block has `SIDE` by `SIDE` threads. It makes
+// the `TILE` rows from `top` on and the `TILE` columns from `left` on, in stages of `STAGE` steps. Write `fetch_tile`,
+// which serves for both tiles, and the kernel. Cells may be infinite.
+//
+// `rows` is the number of rows of `a`; `depth` is the number of columns of `a`; `columns` is the number of columns of
+// `b`.
+//
+// The result, as NumPy would work it out on a CPU:
+//
+// ```python
+// def product(a, b):
+//     return a @ b
+// ```
+//
+// For example:
+//
+// ```text
+// a = [[3 1]
+//      [4 1]
+//      [5 9]
+//      [2 6]
+//      [5 3]]
+// b = [[ 1  0  2  1]
+//      [ 0  1  1 -1]]
+//
+// product_in_two_levels<<<dim3(1, 1), dim3(8, 8)>>>(out, a, b, /*rows=*/5, /*depth=*/2, /*columns=*/4)
+//
+// out = [[ 3  1  7  2]
+//        [ 4  1  9  3]
+//        [ 5  9 19 -4]
+//        [ 2  6 10 -4]
+//        [ 5  3 13  2]]
+// ```
+//
+// The grader also checks:
+//
+// - Global loads by the busiest thread: at most 8 in the example. The threads share the fetching, and the block
+//   fetches each cell of a tile once.
+// - Shared loads by the busiest thread: at most 32 in the example. In each step, take each cell that the patch needs
+//   from shared memory only once.
+// - Global stores by the busiest thread: at most 16. Store each sum once, when it is complete.
+// - Bytes of shared memory: at most 2,560. Use the tiles again in each stage.
+//
+// Grade it: simt check two_levels
+// Stuck?    simt hint two_levels
+
+constexpr int SIDE = 8, EACH = 4, TILE = SIDE * EACH, STAGE = 4;
+
+// Fills `tile` with the cells of `matrix` from row `top` and column `left` on, and with 0 outside it. The whole block
+// calls it. The compiler finds HEIGHT and WIDTH from the tile that you pass.
+template <int HEIGHT, int WIDTH>
+__device__ void fetch_tile(float (&tile)[HEIGHT][WIDTH], const float *matrix, int rows, int columns, int top, int left) {
+    // Your code here.
+}
+
+__global__ void product_in_two_levels(float *out, const float *a, const float *b, int rows, int depth, int columns) {
+    __shared__ float a_tile[TILE][STAGE], b_tile[STAGE][TILE];
+    int tx = threadIdx.x, ty = threadIdx.y;
+    int top = blockIdx.y * TILE, left = blockIdx.x * TILE;
+    // Your code here.
+}

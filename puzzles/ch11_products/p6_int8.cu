@@ -1,0 +1,69 @@
+// 11.6 Eight bits
+//
+// The other way to fetch less is to make the numbers smaller. A **quantised** matrix keeps whole numbers from -128 to
+// 127, and one float for each row or column, its **scale**. A cell stands for its whole number times that scale.
+//
+// Four such bytes fit in an `int`, a **word**, so one load brings four steps of the depth. Byte `n` of a word `x` is
+// `static_cast<signed char>(x >> (8 * n))`. The cast drops the higher bits and keeps the byte's sign, which `& 255`
+// would lose. The GPU can also do all four at once: `__dp4a(x, y, total)` multiplies the signed bytes of two `int`s in
+// pairs, and returns `total` plus the four products.
+//
+// All the terms of a sum have the same two scales. So multiply and add the whole numbers, which is exact, and scale
+// the total once. Beware that one product can be 16,384, so a total soon outgrows 16 bits.
+//
+// ```text
+// byte                 0    1    2    3
+// a[0, 0]              3   -1    4    0
+// b[0, 0]              2    7   -1    0
+// products             6   -7   -4    0       total -5, times the scales 0.5 and 4
+// ```
+//
+// **Your task.**
+// `a[row * words + w]` holds steps `4 * w` to `4 * w + 3` of a row, and `b[w * columns + column]` holds the same steps
+// of a column. Write `dot_of_four`, and then the kernel: `out[row * columns + column]` is the sum over all the words,
+// times `a_scales[row]` and `b_scales[column]`. There is a thread for each cell, and some to spare.
+//
+// `rows` is the number of rows of `a`; `words` is the number of columns of `a`; `columns` is the number of columns of
+// `b`.
+//
+// The result, as NumPy would work it out on a CPU:
+//
+// ```python
+// def spec(a, b, a_scales, b_scales):
+//     rows = a.view(np.int8).astype(int)
+//     columns = b.T.copy().view(np.int8).astype(int)
+//     return rows @ columns.T * a_scales[:, None] * b_scales
+// ```
+//
+// For example:
+//
+// ```text
+// a = [[327427]]
+// b = [[16713474      257]]
+// a_scales = [0.5]
+// b_scales = [4 1]
+//
+// quantised_product<<<dim3(1, 1), dim3(2, 2)>>>(out, a, b, a_scales, b_scales, /*rows=*/1, /*words=*/1, /*columns=*/2)
+//
+// out = [[-10   1]]
+// ```
+//
+// The grader also checks:
+//
+// - Global loads by the busiest thread: at most 4 in the example. Load each word once for all four of its bytes, and
+//   each scale once.
+// - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
+//
+// Grade it: simt check int8
+// Stuck?    simt hint int8
+
+// Returns the sum of the products of the four signed bytes of `x` with the same bytes of `y`.
+__device__ int dot_of_four(int x, int y) {
+    return 0;  // Your code here.
+}
+
+__global__ void quantised_product(float *out, const int *a, const int *b, const float *a_scales, const float *b_scales,
+                                  int rows, int words, int columns) {
+    int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
+    // Your code here.
+}

@@ -88,7 +88,7 @@ def _what_to_grade(
     """Answers in both languages count, unless `cpp` chooses one."""
     paths = [Path(target) for target in targets if _is_path(target)]
     names = [name for name in targets if not _is_path(name)]
-    named = list(dict.fromkeys(entry for name in names for entry in catalog.select(name, bool(cpp))))
+    named = _named(names, bool(cpp) if solutions else cpp)
     if len(paths) + solutions > 1:
         raise SimtError("Give one place to find answers in: a file, a folder, or --solutions.")
     if solutions:
@@ -110,7 +110,13 @@ def _what_to_grade(
     if not answers:
         language, option = ("C++", "--cpp") if cpp else ("Python", "--python")
         raise SimtError(f"{path} holds no answers in {language}. `simt init {option}` adds its puzzles to a copy.")
+    if not any(answer.entry.is_cpp for answer in answers):
+        named = _named(names, cpp=False)
     return named or _expected_in(place, answers), answers
+
+
+def _named(names: list[str], cpp: bool | None) -> list[Entry]:
+    return list(dict.fromkeys(entry for name in names for entry in catalog.select(name, cpp)))
 
 
 def _is_path(target: str) -> bool:
@@ -119,7 +125,7 @@ def _is_path(target: str) -> bool:
     if path.is_file() or path.name != target or path.suffix.lower() in (".ipynb", ".zip"):
         return True
     try:
-        catalog.select(target)
+        catalog.select(target, cpp=None)
     except SimtError:
         return path.is_dir()
     return False
@@ -131,5 +137,6 @@ def _expected_in(path: Path, answers: list[Answer]) -> list[Entry]:
         return [answer.entry for answer in answers]
     whole_course = (path / workspace.MARKER).exists()
     chapters = {answer.entry.folder for answer in answers}
-    cpp = all(answer.entry.is_cpp for answer in answers)
+    languages = {answer.entry.is_cpp for answer in answers}
+    cpp = languages.pop() if len(languages) == 1 else None
     return [entry for entry in catalog.entries(cpp) if whole_course or entry.folder in chapters]

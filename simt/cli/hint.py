@@ -18,8 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     entry = catalog.find(args.name)
-    if args.cpp or (choice.is_cpp(args, workspace.nearby()) and entry in catalog.entries(cpp=True)):
+    copy = workspace.nearby()
+    if args.cpp or (choice.is_cpp(args, copy) and entry in catalog.entries(cpp=True)):
         entry = entry.written_in(cpp=True)
+    elif args.cpp is False or workspace.lacks_cpp(copy):
+        entry = entry.written_in(cpp=False)
     hints = entry.puzzle.hints
     if args.solution:
         print(entry.solution, end="")

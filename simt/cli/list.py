@@ -20,14 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def graded(folder: Path, time_limit: float = TIME_LIMIT) -> list[Report]:
     """Every puzzle as it is saved. That then is the progress that notebooks show."""
     each = verdicts.reports(folder, Options(time_limit=time_limit))
-    reports = list(tqdm(each, "Grading", len(catalog.entries()), leave=False, delay=1, disable=None))
+    reports = list(tqdm(each, "Grading", len(catalog.entries(cpp=None)), leave=False, delay=1, disable=None))
     standing.record(folder, reports)
     return reports
 
 
 def execute(args: argparse.Namespace) -> int:
     folder = workspace.nearby()
-    reports = graded(folder) if folder else [Report(entry, Status.NOT_STARTED) for entry in catalog.entries()]
+    reports = graded(folder) if folder else [Report(entry, Status.NOT_STARTED) for entry in catalog.entries(None)]
     cpp = choice.is_cpp(args, folder)
     reports = [report for report in reports if report.entry in catalog.entries(cpp)]
     if args.json:

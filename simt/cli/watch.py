@@ -44,7 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    entries = catalog.select(args.name) if args.name else catalog.entries()
+    cpp = False if args.name and workspace.lacks_cpp(workspace.nearby()) else None
+    entries = catalog.select(args.name, cpp) if args.name else catalog.entries(cpp)
     watcher = Watcher(workspace.current())
     with check.examiner_for(args) as examiner, contextlib.suppress(KeyboardInterrupt):
         watcher.changed_answers()

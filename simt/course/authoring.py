@@ -17,7 +17,8 @@ from simt.course.cases import (
     reals,
     whole,
 )
-from simt.course.catalog import Entry
+from simt.course.catalog import defined_in
+from simt.course.cpp.code import constants
 from simt.course.limits import (
     NO_ATOMICS,
     NO_GRID_SYNC,
@@ -63,7 +64,9 @@ __all__ = [
 
 def constant(definition_file: str, name: str) -> Any:
     """The value of `NAME = literal` in the solution of the puzzle that `definition_file` defines."""
-    path = Path(definition_file)
-    assignment = definitions(Entry(path.parent.name, path.stem).solution)[name]
+    entry = defined_in(Path(definition_file))
+    if entry.is_cpp:
+        return constants(entry.solution)[name]
+    assignment = definitions(entry.solution)[name]
     assert isinstance(assignment, ast.Assign), f"{name} is not a constant"
     return ast.literal_eval(assignment.value)

@@ -149,10 +149,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chapter", nargs="?", help="such as ch3; the default is every chapter")
     chapter = parser.parse_args().chapter
-    for folder in [catalog.select(chapter)[0].folder] if chapter else catalog.folders():
-        texts = {catalog.MATERIAL / path: text for path, text in chapter_files(folder).items()}
-        if folder in catalog.folders(cpp=True):
-            texts |= {catalog.MATERIAL / path: text for path, text in chapter_files(folder, cpp=True).items()}
+    for folder in [catalog.select(chapter, cpp=None)[0].folder] if chapter else catalog.folders(cpp=None):
+        languages = [cpp for cpp in (False, True) if folder in catalog.folders(cpp)]
+        texts = {
+            catalog.MATERIAL / path: text for cpp in languages for path, text in chapter_files(folder, cpp).items()
+        }
         for renamed in set(catalog.MATERIAL.glob(f"puzzles/{folder}/p[0-9]*")) - set(texts):
             renamed.unlink()
         for path, text in texts.items():

@@ -2,10 +2,10 @@
 
 import ast
 import difflib
-import importlib
+import importlib.util
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -42,6 +42,7 @@ class Entry:
     folder: str
     stem: str
     is_cpp: ClassVar = False
+    is_only_in_cpp: ClassVar = False
     to_fill_in: ClassVar = stubs.TO_FILL_IN
 
     def __eq__(self, other: object) -> bool:
@@ -74,9 +75,14 @@ class Entry:
     def solution_path(self) -> Path:
         return MATERIAL / "solutions" / self.path
 
+    @property
+    def definition(self) -> Puzzle:
+        return importlib.import_module(f"simt.course.chapters.{self.folder}.{self.stem}").PUZZLE
+
     @cached_property
     def puzzle(self) -> Puzzle:
-        return importlib.import_module(f"simt.course.chapters.{self.folder}.{self.stem}").PUZZLE
+        """The definition, in this language's words."""
+        return self.definition
 
     @cached_property
     def solution(self) -> str:
@@ -107,6 +113,8 @@ class Entry:
     def written_in(self, cpp: bool) -> "Entry":
         if found := next((entry for entry in entries(cpp) if entry == self), None):
             return found
+        if not cpp:
+            raise SimtError(f"{self.name} is in C++ only. `simt init --cpp` adds it to a copy, and `--cpp` selects it.")
         raise SimtError(f"{self.name} is in Python only. `simt list --cpp` names the puzzles that are in C++.")
 
 
@@ -126,7 +134,7 @@ class CppEntry(Entry):
 
     @cached_property
     def puzzle(self) -> Puzzle:
-        return self.wording.puzzle(self.written_in(cpp=False).puzzle)
+        return self.wording.puzzle(self.definition)
 
     @cached_property
     def marked(self) -> str:
@@ -159,8 +167,29 @@ class CppEntry(Entry):
         return {name: self.wording.extent(name, given) for name in names[len(args) :]}
 
 
+class CppOnlyEntry(CppEntry):
+    """A puzzle with no solution in Python. Its lesson is C++ as written, and its file starts with the explanation."""
+
+    is_only_in_cpp = True
+
+    @property
+    def wording(self) -> InCpp:
+        listed = getattr(_in_cpp(self.folder), "PUZZLES", {}).get(self.name, InCpp())
+        return replace(listed, respells=False)
+
+    @cached_property
+    def marked(self) -> str:
+        return code.explanation_and_rest(self.solution_path.read_text(encoding="utf-8"))[1]
+
+    @cached_property
+    def solution(self) -> str:
+        return code.solution_in(self.solution_path.read_text(encoding="utf-8"))
+
+
 def _in_cpp(folder: str) -> Any:
-    return importlib.import_module(f"simt.course.chapters.{folder}.in_cpp")
+    """A chapter that is in C++ only may do without the module."""
+    name = f"simt.course.chapters.{folder}.in_cpp"
+    return importlib.util.find_spec(name) and importlib.import_module(name)
 
 
 def notebooks(cpp: bool) -> Path:
@@ -168,23 +197,31 @@ def notebooks(cpp: bool) -> Path:
     return Path("notebooks", "cpp") if cpp else Path("notebooks")
 
 
+def defined_in(file: Path) -> Entry:
+    """The puzzle of a definition's file: in Python, unless its only solution is in C++."""
+    in_python, in_cpp = (kind(file.parent.name, file.stem) for kind in (Entry, CppOnlyEntry))
+    return in_cpp if in_cpp.solution_path.exists() and not in_python.solution_path.exists() else in_python
+
+
 @cache
-def entries(cpp: bool = False) -> tuple[Entry, ...]:
-    """The course in C++ is the puzzles that have a solution in it."""
-    if cpp:
-        twins = (CppEntry(entry.folder, entry.stem) for entry in entries())
-        return tuple(twin for twin in twins if twin.solution_path.exists())
-    found = (Entry(path.parent.name, path.stem) for path in PACKAGE.glob("chapters/ch[0-9]*/p[0-9]*_*.py"))
-    return tuple(sorted(found, key=lambda entry: (number_of(entry.folder), number_of(entry.stem))))
+def entries(cpp: bool | None = False) -> tuple[Entry, ...]:
+    """A language's course is the puzzles that have a solution in it. None gives all, in Python where they can be."""
+    if cpp is None:
+        found = map(defined_in, PACKAGE.glob("chapters/ch[0-9]*/p[0-9]*_*.py"))
+        return tuple(sorted(found, key=lambda entry: (number_of(entry.folder), number_of(entry.stem))))
+    if not cpp:
+        return tuple(entry for entry in entries(None) if not entry.is_cpp)
+    twins = (entry if entry.is_cpp else CppEntry(entry.folder, entry.stem) for entry in entries(None))
+    return tuple(twin for twin in twins if twin.solution_path.exists())
 
 
-def folders(cpp: bool = False) -> list[str]:
+def folders(cpp: bool | None = False) -> list[str]:
     return list(dict.fromkeys(entry.folder for entry in entries(cpp)))
 
 
 def chapter(folder: str, cpp: bool = False) -> Chapter:
     written = importlib.import_module(f"simt.course.chapters.{folder}").CHAPTER
-    return _in_cpp(folder).CHAPTER.chapter(written) if cpp else written
+    return _in_cpp(folder).CHAPTER.chapter(written) if cpp and folder in folders() else written
 
 
 def heading_of(folder: str) -> str:
@@ -202,26 +239,26 @@ def _spelling(name: str) -> str:
 
 @cache
 def _by_spelling() -> dict[str, Entry]:
-    return {spelling: entry for entry in entries() for spelling in (entry.name, entry.number, entry.stem)}
+    return {spelling: entry for entry in entries(None) for spelling in (entry.name, entry.number, entry.stem)}
 
 
 def find(name: str) -> Entry:
     if entry := lookup(name):
         return entry
     wanted = _spelling(name)
-    names = [entry.name for entry in entries()]
+    names = [entry.name for entry in entries(None)]
     close = difflib.get_close_matches(wanted, names) or [known for known in names if wanted in known][:3]
     suggestion = f"Did you mean {' or '.join(close)}?" if close else "`simt list` names them all."
     raise SimtError(f"There is no puzzle called {name!r}. {suggestion}")
 
 
-def select(name: str, cpp: bool = False) -> list[Entry]:
+def select(name: str, cpp: bool | None = False) -> list[Entry]:
     """One puzzle, or all of a chapter given as "ch3", "3" or "cost". A puzzle's name wins over a chapter's."""
     wanted = plain(name)
     in_chapter = [
         entry
-        for entry in entries()
+        for entry in entries(None)
         if wanted in (entry.folder, entry.chapter) or wanted.removeprefix("ch") == str(number_of(entry.folder))
     ]
-    found = in_chapter if in_chapter and all(entry.name != wanted for entry in entries()) else [find(name)]
-    return [entry for entry in entries(cpp) if entry in found] or [found[0].written_in(cpp)]
+    found = in_chapter if in_chapter and all(entry.name != wanted for entry in entries(None)) else [find(name)]
+    return [entry for entry in entries(cpp) if entry in found] or [found[0].written_in(bool(cpp))]

@@ -61,8 +61,8 @@ def _on_callers_answer(function: Callable[..., None]) -> Callable[..., None]:
 
 def _in_callers_language(entry: Entry, namespace: Namespace) -> Entry:
     """Until its kernel is defined, a puzzle is in C++ if the notebook is ready for that."""
-    if entry.kernel_name not in namespace and _has_cpp_cells() and entry in catalog.entries(cpp=True):
-        return entry.written_in(cpp=True)
+    if entry.kernel_name not in namespace:
+        return entry.written_in(cpp=_has_cpp_cells() and entry in catalog.entries(cpp=True))
     return launches.as_answered(entry, namespace)
 
 
@@ -199,7 +199,7 @@ def measured(entry: Entry, namespace: Namespace) -> None:
     """Prints what a GPU does with the kernel as given and with our answer. With no GPU, that is a recording."""
     from simt.course import measurements
 
-    print(measurements.report(entry.written_in(cpp=False)))
+    print(measurements.report(catalog.find(entry.name)))
     if entry.is_cpp:
         print("These figures are of the same puzzle's kernels in Python.")
 

@@ -12,13 +12,13 @@ from simt.errors import SimtError
 
 def puzzle_named(name: Any, call: str) -> Entry:
     if isinstance(name, str):
-        entries = catalog.select(name)
+        entries = catalog.select(name, cpp=None)
         if len(entries) == 1:
             return entries[0]
         raise SimtError(f'That is a chapter. Name one of its puzzles, as in course.{call}("{entries[0].name}").')
     # A number, the kernel itself, or one of Python's own names, such as `map` and `zip`.
     word = str(getattr(name, "__name__", name))
-    meant = catalog.lookup(word) or next((entry for entry in catalog.entries() if entry.kernel_name == word), None)
+    meant = catalog.lookup(word) or next((entry for entry in catalog.entries(None) if entry.kernel_name == word), None)
     lead, entry = (":", meant) if meant else (", as in", catalog.entries()[0])
     raise SimtError(f'Give the name of the puzzle, in quotes{lead} course.{call}("{entry.name}")')
 

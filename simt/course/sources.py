@@ -66,6 +66,6 @@ def _notebook_answers(file: Path, origin: str) -> Iterator[Answer]:
         yield from (Answer(entry, origin, unreadable=problem) for entry in chapter)
         return
     in_cpp = {entry: entry for entry in catalog.entries(cpp=True) if notebook.has_cpp}
-    for entry in (in_cpp.get(each, each) for each in catalog.entries()):
+    for entry in (in_cpp.get(each, each) for each in catalog.entries(None if notebook.has_cpp else False)):
         if entry in notebook.puzzles:
             yield Answer(entry, origin, notebook.text_for(entry), file.parent.resolve(), notebook=notebook)

@@ -22,9 +22,9 @@ REMEMBERED = {Status.PASSED: "passes", Status.NOT_STARTED: "not started"}
 
 
 def reports(folder: Path, options: Options) -> Iterator[Report]:
-    """One for each puzzle of the course, in order."""
+    """One for each puzzle of either language, in order."""
     answers, known = sources.answers_under(folder), _read(folder / FILE)
-    keys = {entry: _key(entry, answers) for entry in catalog.entries()}
+    keys = {entry: _key(entry, answers) for entry in catalog.entries(cpp=None)}
     unknown = [entry for entry, key in keys.items() if key not in known]
     found = {}
     with Examiner(options) as examiner:

@@ -76,6 +76,11 @@ def is_in_cpp(folder: Path | None) -> bool:
     return json.loads((folder / MARKER).read_bytes()).get("language") == "cpp"
 
 
+def lacks_cpp(folder: Path | None) -> bool:
+    """Whether it is a copy in Python alone."""
+    return bool(folder and not is_in_cpp(folder) and not (folder / catalog.notebooks(cpp=True)).exists())
+
+
 def _check_format(folder: Path) -> None:
     marker = folder / MARKER
     try:

@@ -94,12 +94,13 @@ def test_lessons_have_no_python_and_nothing_has_drifted(folder):
     for path, text in build.chapter_files(folder, cpp=True).items():
         saved = (catalog.MATERIAL / path).read_text(encoding="utf-8")
         assert saved == text, f"{path} is stale. Run: python -m simt.course.build"
-    texts = [catalog.chapter(folder, cpp=True).intro]
-    texts += [text for entry in catalog.select(folder, cpp=True) for text in prose(entry.puzzle)]
+    respelt = [entry for entry in catalog.select(folder, cpp=True) if not entry.is_only_in_cpp]
+    texts = [catalog.chapter(folder, cpp=True).intro] if respelt else []
+    texts += [text for entry in respelt for text in prose(entry.puzzle)]
     assert not [text for text in texts if PYTHONS_SPELLING.search(text)], f"Reword these in {folder}/in_cpp.py."
 
 
-@every_chapter
+@pytest.mark.parametrize("folder", [each for each in catalog.folders(cpp=True) if each in catalog.folders()])
 def test_each_reworded_passage_is_still_there(folder):
     cells = build.notebook(folder).cells
     solutions = [entry.solution for entry in catalog.select(folder)]

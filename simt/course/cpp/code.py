@@ -12,7 +12,20 @@ MAGIC = "%%cuda"
 _LEARNERS_PART = re.compile(r"^( *)//\{\n(.*?)^ *//\}\n", re.MULTILINE | re.DOTALL)
 _STUB_LINE = re.compile(r"^( *)//\| (.*\n)", re.MULTILINE)
 _COMMENT = re.compile(rf"//[^\n]*|/\*.*?(?:\*/|\Z)|\A\s*{MAGIC}[^\n]*", re.DOTALL)
-_KERNEL = re.compile(r"__global__\s+void\s+(\w+)\s*\(([^)]*)\)")
+_KERNEL = re.compile(r"__global__\s+void\s+(?:__\w+__\([^)]*\)\s*)*(\w+)\s*\(([^)]*)\)")
+_EXPLANATION = re.compile(r"\A(?://(?: .*)?\n)+\n")
+
+
+def explanation_and_rest(source: str) -> tuple[str, str]:
+    """The explanation is a comment at the very top, with an empty line after it."""
+    end = found.end() if (found := _EXPLANATION.match(source)) else 0
+    return source[:end], source[end:]
+
+
+def constants(source: str) -> dict[str, int]:
+    """Those that are whole numbers, written out at the top level."""
+    lines = "\n".join(re.findall(r"^constexpr [^;(]*;", source, re.MULTILINE))
+    return {name: int(value) for name, value in re.findall(r"(\w+) = (\d+)[,;]", lines)}
 
 
 def solution_in(marked: str) -> str:

@@ -26,6 +26,8 @@ class InCpp:
     extents: Mapping[str, str] = field(default_factory=dict)
     says: Mapping[str, str] = field(default_factory=dict)
     kernel: str = ""
+    counts: Mapping[str, str] = field(default_factory=dict)
+    respells: bool = True  # False for a puzzle in C++ only.
 
     def extent(self, name: str, arrays: Mapping[str, Any]) -> int:
         """The value of one of a kernel's last parameters, from the arrays that it is given."""
@@ -34,6 +36,8 @@ class InCpp:
 
     def text(self, text: str, spans: Mapping[str, str] | None = None) -> str:
         """Markdown, with what `says` replaces, and the rest respelt."""
+        if not self.respells:
+            return textwrap.dedent(text).strip()
         names = {each: name for name, spellings in self.extents.items() for each in spellings.split()}
         paragraphs = self._swapped(textwrap.dedent(text).strip()).split("\n\n")
         parts = []
@@ -71,7 +75,10 @@ class InCpp:
 
     def _on_extents(self) -> str:
         sources = {name: spellings.split()[0].split(".") for name, spellings in self.extents.items()}
-        parts = [f"`{name}` is the number of {_AXES[axis]} of `{array}`" for name, (array, axis) in sources.items()]
+        parts = [
+            f"`{name}` is the number of {self.counts.get(name) or f'{_AXES[axis]} of `{array}`'}"
+            for name, (array, axis) in sources.items()
+        ]
         return _filled(f"{'; '.join(parts)}.") if parts else ""
 
     def _cells(self, cells: Sequence[Text | Code]) -> Iterator[Text | Code]:

@@ -34,7 +34,10 @@ def _function(folder: str, name: str) -> Any:
 
 
 class Example:
-    """`given` and `result` hold its arguments by name. The run is of our solution, and of the first launch."""
+    """`given` and `result` hold its arguments by name. The run is the first launch of our solution in Python.
+
+    So a puzzle in C++ only has no run to draw from, and building the course needs no compiler.
+    """
 
     def __init__(self, entry: Entry) -> None:
         self.entry, self.case = entry, entry.puzzle.example
@@ -42,8 +45,9 @@ class Example:
 
     @cached_property
     def _run(self) -> Trace:
-        namespace = Answer.from_text(self.entry, self.entry.solution, f"<{self.entry.name}>").load()
-        call = launches.calls_of(self.entry, namespace, self.case)[0]
+        entry = self.entry.written_in(cpp=False)
+        namespace = Answer.from_text(entry, entry.solution, f"<{entry.name}>").load()
+        call = launches.calls_of(entry, namespace, self.case)[0]
         return trace(call.launch, *call.args)
 
     def _accesses(self, array: str, *actions: Action) -> list[Pair]:

@@ -1,4 +1,4 @@
-"""How simt writes a file: whole or not at all, and never over a file of another kind."""
+"""Where simt keeps its files, and how it writes one: whole or not at all, and never over a file of another kind."""
 
 import os
 import re
@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
+
+import platformdirs
 
 from simt.errors import SimtError
 
@@ -38,6 +40,11 @@ class Output(NamedTuple):
 
     def write(self, path: str | PathLike[str], content: str | bytes) -> None:
         write(self.check(path), content)
+
+
+def cache_folder() -> Path:
+    """For what simt can make or fetch again. It may not exist yet."""
+    return Path(os.environ.get("SIMT_CACHE") or platformdirs.user_cache_dir("simt", appauthor=False)).absolute()
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from simt.cpp import cache
+from simt import files
 
 # Past these, the copy holds links, so that a notebook saved among a thousand downloads is graded as quickly.
 _MOST_COPIES = 500
@@ -40,7 +40,7 @@ class ScratchSpace:
         self.folder = folder
         self.refusals = 0
         self._added: set[Path] = set()
-        self._compilers_cache = cache.location().resolve()
+        self._compilers_cache = files.cache_folder().resolve()
         tempfile.tempdir = str(folder)
         os.system = self.run_no_command  # type: ignore[assignment]
         sys.addaudithook(self._audit)

@@ -13,17 +13,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
+from simt import files
 
 _KEEP_SECONDS = 7 * 24 * 3600
 
 
-def location() -> Path:
-    return Path(os.environ.get("SIMT_CACHE") or platformdirs.user_cache_dir("simt", appauthor=False)).absolute()
-
-
 def folder() -> Path:
-    path = location()
+    path = files.cache_folder()
     path.mkdir(parents=True, exist_ok=True)
     return path
 

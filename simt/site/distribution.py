@@ -15,8 +15,6 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from simt import files
 from simt.course import catalog
 from simt.errors import SimtError
@@ -150,7 +148,7 @@ def _with_dependencies(name: str, packages: dict[str, Any]) -> Iterator[str]:
 def _fetched(client: str, command: Sequence[str]) -> Path:
     """The folder of what a command downloads. It is run only once, so that later builds need no network."""
     key = hashlib.sha256(" ".join(command[1:]).encode()).hexdigest()[:16]
-    folder = platformdirs.user_cache_path("simt") / "site" / f"{client}-{key}"
+    folder = files.cache_folder() / "site" / f"{client}-{key}"
     if folder.is_dir():
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@ import base64
 import io
 import json
 import re
+import sys
 import zipfile
 
 import nbformat
@@ -9,7 +10,7 @@ import pytest
 
 from simt import cli
 from simt.course import archive, build, workspace
-from simt.site import playground
+from simt.site import distribution, playground
 
 
 @pytest.mark.parametrize(("target", "cause"), [("", "holds other files"), ("index.html", "is a file")])
@@ -19,6 +20,12 @@ def test_a_site_is_never_built_over_other_files(tmp_path, capsys, target, cause)
     assert cli.main(["site", str(tmp_path / target)]) == 1
     assert cause in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_what_is_fetched_goes_to_the_users_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIMT_CACHE", str(tmp_path))
+    folder = distribution._fetched("python", [sys.executable, "-c", "open('wheel', 'x')"])
+    assert list(tmp_path.rglob("wheel")) == [folder / "wheel"]
 
 
 def test_each_cell_of_the_playground_runs_alone_and_agrees_with_numpy(tmp_path, capsys):

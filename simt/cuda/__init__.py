@@ -32,6 +32,7 @@ from simt.cuda.cudadrv.error import CudaSupportError, KernelRuntimeError
 from simt.cuda.cudadrv.runtime import runtime
 from simt.python.frontend import texts as _texts
 from simt.python.frontend.symbols import KERNEL_NAMES, Symbol
+from simt.python.frontend.type_names import SCALARS as _SCALARS
 from simt.python.host.arrays import (
     In,
     InOut,
@@ -67,16 +68,11 @@ _texts.start_remembering()  # For kernels that are made by `exec`.
 
 _CACHE_HINTS = ("ldca", "ldcg", "ldcs", "ldlu", "ldcv", "stcg", "stcs", "stwb", "stwt")
 globals().update(LEFT_OUT, **{name: Symbol(f"cuda.{name}") for name in (*KERNEL_NAMES, *_CACHE_HINTS)})
+globals().update({name: each for name, each in _SCALARS.items() if name not in ("bool", "float16", "f2")})
 # These three are modules in numba.cuda, so `from numba.cuda.libdevice import sinf` has to work.
 sys.modules.update({f"{__name__}.{name}": globals()[name] for name in ("cg", "fp16", "libdevice")})
 
 # Names that are imported on first use, to keep start-up short and numba out of it.
-_NUMBA_TYPES = (
-    *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64, "p", "c")),
-    *("float32", "float64", "double", "complex64", "complex128", "boolean", "bool_", "byte", "void", "none"),
-    *("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16", "int_", "uint", "size_t"),
-    *("char", "uchar", "short", "ushort", "long_", "ulong", "longlong", "ulonglong", "ssize_t"),
-)
 _ON_DEMAND = {
     "jit": "simt.python.dispatcher:jit",
     "reduce": "simt.cuda.reduction:Reduce",
@@ -85,10 +81,9 @@ _ON_DEMAND = {
     "guvectorize": "simt.cuda.vectorizers:guvectorize",
     "random": "simt.cuda.random",
     "dispatcher": "simt.cuda.dispatcher",
-    "types": "simt.python.frontend.type_names:types",
+    "types": "numba.core.types",
     "config": "numba.core.config",
     "literal_unroll": "numba:literal_unroll",
-    **{name: f"simt.python.frontend.type_names:types.{name}" for name in _NUMBA_TYPES},
 }
 # `import *` must not shadow the standard library's random.
 __all__ = sorted({name for name in (*globals(), *_ON_DEMAND) if name[0] != "_"} - {"Any", "pkgutil", "random", "sys"})

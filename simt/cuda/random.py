@@ -13,22 +13,18 @@ import numpy as np
 
 from simt import cuda
 from simt.errors import ArgumentError
+from simt.python.frontend.type_names import named
 from simt.python.host.device_array import DeviceNDArray
 from simt.python.host.left_out import missing_from
 
 xoroshiro128p_dtype = np.dtype([("s0", np.uint64), ("s1", np.uint64)], align=True)
+xoroshiro128p_type = named(xoroshiro128p_dtype)
 
 # The polynomial in the step that equals 2**64 steps; bit k is the coefficient of k steps.
 _JUMP_POLYNOMIAL = 0xD86B048B86AA9922_BEAC0467EBA5FACB
 _UNIT = 2.0**-53
 
-
-def __getattr__(name: str) -> Any:
-    if name != "xoroshiro128p_type":
-        return missing_from("numba.cuda.random")(name)
-    from simt.python.frontend.type_names import from_dtype
-
-    return from_dtype(xoroshiro128p_dtype)
+__getattr__ = missing_from("numba.cuda.random")
 
 
 def _step(s0: Any, s1: Any) -> tuple[Any, Any]:

@@ -13,6 +13,7 @@ from simt.errors import ArgumentError
 from simt.ir.instructions import Bind
 from simt.python.dispatcher import Dispatcher, jit
 from simt.python.frontend import signatures
+from simt.python.frontend.type_names import TypeName
 from simt.python.frontend.values import NONE, ArrayType, Type, same_type
 from simt.python.host.left_out import missing_from
 from simt.runtime.callers import at_callers_line
@@ -102,7 +103,7 @@ class CUDAGUFuncVectorize(_Builder):
             items = [_item(*each) for each in zip(names, types, layout, strict=True)]
             rows = [_rows_of(each, len(axes) + 1) for each, axes in zip(types, layout, strict=True)]
             function = self._kernel(signature, names, f"_core({', '.join(items)})")
-            kernel = Dispatcher(function, [tuple(map(signatures.numba_type, rows))], False, {})
+            kernel = Dispatcher(function, [tuple(map(TypeName, rows))], False, {})
             dtypes, count = tuple(each.dtype for each in rows), len(self.inputs)
             self.loops[dtypes[:count]] = Loop(kernel, dtypes[count:])
 

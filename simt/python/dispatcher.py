@@ -12,6 +12,7 @@ from simt.python.frontend import signatures
 from simt.python.frontend.compile import compile_kernel
 from simt.python.frontend.frozen import Frozen
 from simt.python.frontend.parsing import Definition
+from simt.python.frontend.type_names import TypeName
 from simt.python.frontend.values import NONE, Type, describe, same_type
 from simt.python.host.errors import as_numba_raises
 from simt.python.jit_options import refuse_bad_options, threads_allowed
@@ -136,7 +137,7 @@ class Dispatcher(Kernel):
     def specialize(self, *args: Any) -> "Dispatcher":
         """A kernel that takes only arguments like these."""
         with at_callers_line, as_numba_raises:
-            signature = tuple(signatures.numba_type(type_of(arg)) for arg in args)
+            signature = tuple(TypeName(type_of(arg)) for arg in args)
             return Dispatcher(self.py_func, [signature], self.device, self.options)
 
     @property
@@ -149,11 +150,11 @@ class Dispatcher(Kernel):
 
     @property
     def overloads(self) -> dict[tuple[Any, ...], Overload]:
-        """What has been compiled, by the numba types of its arguments."""
+        """What has been compiled, by the types of its arguments."""
         found = {}
         for types, overload in self._compiled.items():
             declared = signatures.choose(self.declared, types)
-            found[tuple(map(signatures.numba_type, declared.parameters if declared else types))] = overload
+            found[tuple(map(TypeName, declared.parameters if declared else types))] = overload
         return found
 
     @property

@@ -51,7 +51,7 @@ def test_submodules_and_the_rest_of_numba(python):
 
         assert isinstance(create_xoroshiro128p_states(1, 1), DeviceNDArray)
         assert sinf == libdevice.sinf and numba.cuda.cg.this_grid.name == "cuda.cg.this_grid"
-        assert float32 is numba.float32 and jit is simt.cuda.jit and grid is simt.cuda.grid
+        assert float32 == numba.float32 and jit is simt.cuda.jit and grid is simt.cuda.grid
         with pytest.raises(TypingError, match="cannot return a value"):
             jit("void()")(lambda: 1)
         assert numba.njit(lambda x: x + 1)(1) == 2

@@ -17,7 +17,7 @@ from simt.cli.crosscheck import SUITES
 from simt.cuda import grid, random
 from simt.gpu.targets import Target
 from simt.python.bridge.driver import numba_cuda
-from simt.python.bridge.rebinding import from_numba, to_numba
+from simt.python.bridge.rebinding import ToNumba, from_numba, to_numba
 from tests.gpu.ptx import compile_to_ptx, needs_numba_cuda
 
 ROOT = Path(__file__).parents[2]
@@ -185,3 +185,19 @@ def test_a_function_that_calls_itself_crosses_as_a_global_or_in_a_closure():
         a[0] = fibonacci(a[0]) + triangle(a[0])
 
     assert ".entry" in compile_to_ptx(kernel, np.array([5]))
+
+
+@needs_numba_cuda
+@pytest.mark.parametrize("signature", [cuda.void(cuda.int16[::1]), (cuda.int16[::1],)])
+def test_types_become_numbas_own(signature):
+    narrow = cuda.int8
+
+    def narrowed(out):
+        out[0] = narrow(out[1]) + cuda.local.array(1, cuda.uint8).size
+
+    kernel = cuda.jit(signature)(narrowed)
+    with numba_cuda() as real:
+        rebinder = ToNumba(real)
+        assert type(rebinder.function(narrowed).__closure__[0].cell_contents) is type(real.int8)
+        given = rebinder.value(kernel.given_signatures[0], narrowed)
+        assert type(getattr(given, "args", given)[0]) is type(real.int16[::1])

@@ -90,13 +90,14 @@ def test_what_is_left_out_fails_by_name():
         cuda.shared.array(4, float)
 
 
-def test_numba_is_imported_only_for_its_types():
+def test_numba_is_not_imported():
     program = """
 import sys
 from simt import cuda
 from simt.cuda.libdevice import sinf
 cuda.jit, cuda.reduce, cuda.random.create_xoroshiro128p_states(2, 1)
+kernel = cuda.jit(cuda.void(cuda.float32[:], cuda.random.xoroshiro128p_type[:]))(lambda a, states: None)
+cuda.jit("void(int32[::1])")(lambda a: None).signatures
 assert sinf == cuda.libdevice.sinf and "numba" not in sys.modules
-assert cuda.float32 is sys.modules["numba"].float32
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

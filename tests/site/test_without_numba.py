@@ -8,7 +8,6 @@ import pytest
 
 from simt import cuda
 from simt.errors import SimtError, StepLimitError
-from simt.python.frontend import bare_types, signatures, type_names
 
 PROGRAM = """
 import sys
@@ -29,15 +28,8 @@ def draw(out, states):
 
 out = np.zeros(1, np.float32)
 draw[1, 1](out, random.create_xoroshiro128p_states(1, seed=1))
-print(out[0], draw.signatures[0][0])
+print(out[0], draw.signatures, draw.specialize(out, random.create_xoroshiro128p_states(1, seed=1)).signatures)
 """
-SIGNATURES = [
-    "void(float32[:], int32[::1], f8[:, ::1], u1[::1, :], complex64[:, :, :], boolean, intp)",
-    "float32(float32)",
-    "int64()",
-    "UniTuple(int32, 2)(Tuple((int8, double)), size_t, uintc)",
-    "(Array(float32, 2, 'F', readonly=True), int_)",
-]
 
 
 def test_a_program_gives_the_same_without_numba():
@@ -47,13 +39,6 @@ def test_a_program_gives_the_same_without_numba():
     )
     assert without == usual
     assert 0 < float(without.split()[0]) < 0.5
-
-
-@pytest.mark.parametrize("text", SIGNATURES)
-def test_a_signature_means_the_same_without_numba(text, monkeypatch):
-    usual = signatures.parse(text)
-    monkeypatch.setattr(type_names, "types", bare_types)
-    assert signatures.parse(text) == usual
 
 
 def test_a_launch_ends_at_the_time_limit(monkeypatch):

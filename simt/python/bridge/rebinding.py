@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 from simt.python.bridge.driver import numba_cuda
 from simt.python.bridge.references import closure_values, used_attributes, used_globals
 from simt.python.frontend.symbols import KERNEL_NAMES, Symbol
+from simt.python.frontend.type_names import in_numba
 from simt.python.serving.importer import stand_in
 from simt.runtime.kernel import Kernel
 from simt.runtime.snapshots import tuple_like
@@ -35,7 +36,7 @@ class Rebinder:
         return isinstance(value, Kernel) and hasattr(value, "py_func")
 
     def jit(self, kernel: Any, function: FunctionType) -> Any:
-        twin = _jit_like(simt_cuda, kernel, function)
+        twin = _jit_like(simt_cuda, kernel, function, list(kernel.given_signatures))
         twin.definition = copy(kernel.definition)  # It has the text as it was, should the file have been edited.
         twin.definition.function = function
         return twin
@@ -93,13 +94,14 @@ class ToNumba(Rebinder):
             return self.lookup(value.__name__.split(".")[2:])
         if self.is_kernel(value) and _is_under(value.py_func.__module__, "simt.cuda.random"):
             return self.lookup(["random", value.py_func.__name__])
-        return value
+        return in_numba(value)
 
     def lookup(self, path: list[str]) -> Any:
         return reduce(getattr, path, self.cuda)
 
     def jit(self, kernel: Any, function: FunctionType) -> Any:
-        return _jit_like(self.cuda, kernel, function)
+        listed = [self.value(signature, function) for signature in kernel.given_signatures]
+        return _jit_like(self.cuda, kernel, function, listed)
 
 
 class FromNumba(Rebinder):
@@ -130,10 +132,10 @@ def _is_under(name: str | None, package: str) -> bool:
     return f"{name}.".startswith(f"{package}.")
 
 
-def _jit_like(cuda: Any, kernel: Any, function: FunctionType) -> Any:
+def _jit_like(cuda: Any, kernel: Any, function: FunctionType, signatures: list[Any]) -> Any:
     # numba's cache on disk is keyed by file and line, so it would hand this copy's code to the original.
     options = kernel.options | {"device": kernel.device, "cache": False}
-    return cuda.jit(list(kernel.given_signatures) or None, **options)(function)
+    return cuda.jit(signatures or None, **options)(function)
 
 
 _bridged: WeakKeyDictionary[Kernel, Any] = WeakKeyDictionary()

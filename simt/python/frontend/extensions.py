@@ -3,8 +3,8 @@
 import sys
 from types import FunctionType
 
-from simt.python.frontend import signatures
 from simt.python.frontend.emitter import Emitter
+from simt.python.frontend.type_names import TypeName
 from simt.python.frontend.values import Value, describe
 
 
@@ -22,8 +22,8 @@ def implementation(
     ]
     if not overloads:
         b.fail(f"{name} is a plain Python function. Decorate it with @cuda.jit(device=True) to call it from a kernel.")
-    types = [signatures.numba_type(arg.type) for arg in args]
-    keyword_types = {key: signatures.numba_type(value.type) for key, value in keywords.items()}
+    types = [TypeName(arg.type).in_numba() for arg in args]
+    keyword_types = {key: TypeName(value.type).in_numba() for key, value in keywords.items()}
     objection = ""
     for overload in overloads:
         try:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from simt.ir.program import Space
-from simt.python.frontend import bare_types, times
+from simt.python.frontend import times
 from simt.python.frontend.emitter import Captured, Emitter
 from simt.python.frontend.joins import fresh
 from simt.python.frontend.symbols import Symbol
+from simt.python.frontend.type_names import TypeName
 from simt.python.frontend.values import (
     BOOL,
     FLOAT64,
@@ -46,8 +47,8 @@ def dtype_named(value: Any) -> np.dtype | None:
     if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, concrete)):
         dtype = np.dtype(value)
         return dtype if is_element_type(dtype) and dtype.itemsize else None
-    if isinstance(value, bare_types.Element):
-        return value.dtype
+    if isinstance(value, TypeName):
+        return value.element
     if type(value).__module__.startswith("numba."):
         if type(value).__name__ in ("Integer", "Float", "Complex", "Boolean", "NPDatetime", "NPTimedelta"):
             return np.dtype(str(value))

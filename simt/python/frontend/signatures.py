@@ -7,21 +7,17 @@ import numpy as np
 
 from simt.errors import CompileError
 from simt.python import numerics
-from simt.python.frontend import times
 from simt.python.frontend.emitter import Emitter
 from simt.python.frontend.freezing import dtype_named
 from simt.python.frontend.joins import coerce
+from simt.python.frontend.type_names import VOCABULARY, Signature, TypeName, array_of, is_type, named
 from simt.python.frontend.values import (
-    INT64,
     NONE,
     ArrayType,
     CompositeType,
-    Static,
     Type,
     Value,
-    is_tuple,
     same_type,
-    unit_of,
     unliteral,
 )
 
@@ -36,53 +32,42 @@ NO_MATCH = Declared((), NONE)
 
 def parse(signature: Any) -> Declared:
     """As in numba, it is `result(parameters)` or a tuple of parameters, or the text of either."""
-    from simt.python.frontend.type_names import types  # Slow to import, and few kernels need it.
-
     try:
-        read = eval(signature, {}, vars(types)) if isinstance(signature, str) else signature
-        if not hasattr(read, "return_type") and not isinstance(read, tuple):
+        read = eval(signature, {}, VOCABULARY) if isinstance(signature, str) else signature
+        if isinstance(read, Signature):
+            parameters, result = read.parameters, read.result
+        elif hasattr(read, "return_type"):
+            parameters, result = read.args, read.return_type
+        elif isinstance(read, tuple):
+            parameters, result = read, None
+        else:
             raise TypeError("it needs the form void(float32[:], int32), or a tuple of types")
-        parameters, result = (read.args, read.return_type) if hasattr(read, "return_type") else (read, None)
         for each in parameters if result is None else (*parameters, result):
-            if not isinstance(each, types.Type):
+            if not is_type(each):
                 raise TypeError(f"{each!r} is not one of numba's types")
+    except NameError as error:
+        raise CompileError(f"{signature!r} is not a signature: simt has no type named {error.name}") from None
     except Exception as error:
         raise CompileError(f"{signature!r} is not a signature: {error}") from None
-    return Declared(tuple(map(_from_numba, parameters)), None if result is None else _from_numba(result))
+    return Declared(tuple(map(_meaning, parameters)), None if result is None else _meaning(result))
 
 
-def _from_numba(of: Any) -> Type:
-    from simt.python.frontend.type_names import types
+def _meaning(of: Any) -> Type:
+    if isinstance(of, TypeName):
+        return of.of
+    from numba import types  # It is one of numba's, so the program has imported that.
 
     if isinstance(of, types.Array) and (dtype := dtype_named(of.dtype)) is not None:
-        return ArrayType(dtype, of.ndim, of.layout, unit_of(dtype), readonly=not of.mutable)
+        return array_of(named(dtype), of.ndim, of.layout, readonly=not of.mutable).of
     if (dtype := dtype_named(of)) is not None:
-        if dtype.fields is not None:
-            return ArrayType(dtype, 0, "C", unit_of(dtype), is_record=True)
-        return CompositeType(times.Time(dtype), (INT64,)) if times.is_time(dtype) else dtype
+        return named(dtype).of
     if isinstance(of, types.BaseTuple):
-        return CompositeType(getattr(of, "instance_class", tuple), tuple(map(_from_numba, of)))
+        return CompositeType(getattr(of, "instance_class", tuple), tuple(map(_meaning, of)))
     if isinstance(of, types.EnumMember):
-        return CompositeType(of.instance_class, (_from_numba(of.dtype),))
+        return CompositeType(of.instance_class, (_meaning(of.dtype),))
     if isinstance(of, types.NoneType):
         return NONE
     raise CompileError(f"simt does not support {of} in a signature.")
-
-
-def numba_type(of: Type) -> Any:
-    """The inverse of reading a signature, as far as numba has a name for the type."""
-    from simt.python.frontend.type_names import from_dtype, types
-
-    if isinstance(of, np.dtype):
-        return types.float16 if of == np.float16 else from_dtype(of)
-    if isinstance(of, ArrayType):
-        element = numba_type(of.dtype)
-        return element if of.is_record else types.Array(element, of.ndim, of.layout, readonly=of.readonly)
-    if isinstance(of, CompositeType) and is_tuple(of.kind):
-        return types.BaseTuple.from_types([numba_type(item) for item in of.items], of.kind)
-    from numba import typeof
-
-    return typeof(of.value) if isinstance(of, Static) and isinstance(of.value, str | None) else types.pyobject
 
 
 def converted(b: Emitter, values: Iterable[Value], declared: Declared) -> list[Value]:

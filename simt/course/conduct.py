@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from simt.checks.costs import CostCounter, Costs
-from simt.checks.traffic import Requests
 from simt.course.retries import giving_up
 from simt.ir import instructions as ir
 from simt.ir.program import Space
@@ -23,7 +22,6 @@ class Conduct(Costs):
     grid_syncs: int = 0
     waiting_loops: int = 0  # Loops that end on what an atomic finds.
     impatient_loops: int = 0  # Those of them that give up after some number of tries.
-    mixed_requests: int = 0  # Loads and stores of global memory in which a warp has both even and odd cells.
     narrow_shared_stores: int = 0  # Of 16 bits.
     short_handed_calls: int = 0  # Shuffles, votes and syncwarps whose mask names a lane that has exited.
     atomic_cells: int = 0  # Different cells of global memory that atomics touch.
@@ -81,7 +79,6 @@ class ConductCounter(CostCounter):
         if space is Space.SHARED and isinstance(instruction, ir.Store) and instruction.dtype.itemsize == 2:
             self.costs.narrow_shared_stores += lanes.count
         if not isinstance(instruction, ir.Atomic):
-            self.costs.mixed_requests += _mixed(Requests.of(access)) if space is Space.GLOBAL else 0
             return
         # Or an atomic would be a way round every limit on loads and stores.
         for kind in ("stores", "loads") if instruction.observes else ("stores",):
@@ -113,8 +110,3 @@ class ConductCounter(CostCounter):
         caller, lane = np.nonzero(absent[:, None] >> np.arange(WARP_SIZE) & 1)
         exits = self._exits[event.batch][(lanes.ids - lanes.flat(warps.lane))[caller] + lane]
         self.costs.short_handed_calls += bool((exits >= 0).any())
-
-
-def _mixed(requests: Requests) -> int:
-    used, odd = requests.addresses >= 0, requests.addresses // requests.width % 2 == 1
-    return int(np.count_nonzero((used & odd).any(axis=1) & (used & ~odd).any(axis=1))) * requests.repeats

@@ -18,6 +18,7 @@ class Limit:
     """A bound on one figure of `simt.costs`, such as "busiest.global_loads" or "total.bank_conflicts".
 
     With `measure`, a function of the launch's Conduct, `figure` is just the words for what it computes.
+    With `counter` too, a class of Observer for what only this puzzle needs to know, `measure` gets one of those.
     `taught_in` is the puzzle that explains what it counts. Earlier lessons keep the limit out of a beginner's way.
     """
 
@@ -27,6 +28,7 @@ class Limit:
     at_most: Bound = None
     at_least: Bound = None
     measure: Callable[[Any], float] | None = None
+    counter: Callable[[], Any] | None = None
     kernel: str | None = None
     taught_in: str = "1.1"
 

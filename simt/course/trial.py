@@ -130,7 +130,8 @@ class Trial:
         self.launch_count += 1
         limits = [limit for limit in self.puzzle.limits if limit.kernel in (None, call.name) and not self.schedule]
         counter = ConductCounter()
-        observers = [self.survey] if self.schedule else [self.survey, counter]
+        own = {limit.counter: limit.counter() for limit in limits if limit.counter}
+        observers = [self.survey] if self.schedule else [self.survey, counter, *own.values()]
         outcome = call.launch.run(call.args, self.schedule, observers, self.step_limit, quiet=True)
 
         forbidden = [str(advice) for advice in outcome.advice if advice.kind in self.puzzle.forbidden_advice]
@@ -147,7 +148,8 @@ class Trial:
         facts = self.case.facts()
         if self.puzzle.driver:
             facts |= launch_facts(_as_written(geometry.grid), _as_written(geometry.block))
-        if breaches := [text for limit in limits if (text := limit.breach(counter.costs, facts))] + forbidden:
+        verdicts = (limit.breach(own[limit.counter] if limit.counter else counter.costs, facts) for limit in limits)
+        if breaches := [*filter(None, verdicts), *forbidden]:
             self.breaches[number] = breaches
 
     def _writer(self, name: str, index: results.Index) -> str | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, constant, whole
+from simt.course.chapters.ch3_cost.mixing import MixedRequests
 
 ROUNDS = constant(__file__, "ROUNDS")
 PRIME = constant(__file__, "PRIME")
@@ -20,11 +21,6 @@ def cases(rng):
     for size, block in ((33, 64), (64, 64), (383, 128), (int(rng.integers(990, 1020)), 256)):
         a = whole(rng, size, 0, PRIME - 1, np.int64)
         yield Case(grid=(size + block - 1) // block, block=block, out=Output(size, np.int64), a=a)
-
-
-def mixed_requests(costs):
-    """Threads that trade their cells may fetch and store them in any order."""
-    return 0 if costs.total.shared_loads or costs.total.shuffles else costs.mixed_requests
 
 
 PUZZLE = Puzzle(
@@ -79,7 +75,8 @@ PUZZLE = Puzzle(
         ),
         Limit(
             "loads and stores in which a warp has both even and odd cells",
-            measure=mixed_requests,
+            counter=MixedRequests,
+            measure=MixedRequests.needless,
             at_most=lambda a: a.size // 64 if a.size > 256 else None,
             why="At most 1 for every 64 cells. One formula for both sides is no cure: keep the branch.",
         ),

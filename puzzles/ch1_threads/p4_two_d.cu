@@ -1,9 +1,11 @@
 // 1.4 Two dimensions
 //
-// An array can have rows and columns, and then it lies in memory row after row: the cell at `[row, column]`, as the
-// pictures write it, is `a[row * columns + column]`. To match it, a block can be a rectangle of threads.
-// `mirror<<<1, dim3(4, 3)>>>` makes one that is 4 wide and 3 high, in which `threadIdx.x` runs from 0 to 3 and
-// `threadIdx.y` from 0 to 2.
+// An array can have rows and columns, and then it lies in memory row after row. Pictures and reports call a cell
+// `[row, column]` or `[row][column]`, but in your code it is `a[row * columns + column]`. Do not type the comma: C++
+// accepts it, and ignores the row.
+//
+// To match such an array, a block can be a rectangle of threads. `mirror<<<1, dim3(4, 3)>>>` makes one that is 4 wide
+// and 3 high, in which `threadIdx.x` runs from 0 to 3 and `threadIdx.y` from 0 to 2.
 //
 // Mind the order. A block's shape is `(x, y)`: width first. A cell's place is `[row, column]`: height first. So **x is
 // the column**, and a thread's cell is `[y, x]`. Threads with neighbouring x then use cells that lie side by side in

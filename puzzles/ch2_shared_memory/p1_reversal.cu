@@ -7,8 +7,9 @@
 // __shared__ float tile[MAX_THREADS];
 // ```
 //
-// Every thread runs this line, but the block gets one array, and each block gets its own. Its size must be a constant,
-// known when the kernel is compiled. Its cells start as rubbish, not as zeros.
+// Every thread runs this line, but the block gets one array, and each block gets its own. Without `__shared__`, every
+// thread would have an array to itself. A shared array's size must be a constant, known when the kernel is compiled.
+// Its cells start as rubbish, not as zeros.
 //
 // Threads do not keep in step: one may look for a value before another has left it. `__syncthreads()` is a
 // **barrier**. No thread of the block passes it until all have reached it, so whatever was written before it can be

@@ -7,7 +7,8 @@
 // Now that there are spare threads again, guards and barriers meet. A barrier is for the whole block, so keep it
 // outside every `if` that only some threads enter. Guard the load, let everyone wait, then guard the work.
 //
-// Mind the left edge too. `tile[-1]` is outside the tile, and a GPU would read whatever lies there.
+// Mind the left edge too. `tile[-1]` is outside the tile, and a GPU would read whatever lies there. And `threadIdx.x`
+// is unsigned, so `threadIdx.x - 2` is never negative, but huge: copy it to an `int` before you subtract.
 //
 // ```text
 // threadIdx.x    0   1   2   3   4   5   6   7

@@ -44,8 +44,8 @@ out = [25]
 The grader also checks:
 
 - Global loads by the busiest thread: at most 2. Each thread fetches its own cells of `a` and `b`.
-- Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: a block of 2**k
-  threads may make 4k + 4 loads each, or 24 if more.
+- Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: the limit is 24
+  up to 32 threads, and 4 more for each doubling.
 - Barriers: at most 36 in the example. That is 36 a block: threads must not take turns.
 - Every thread must come to every barrier, so none may `return` before one.
 

@@ -9,7 +9,8 @@
 // strides over the tile, just as a grid strides over an array: a thread starts at its own `threadIdx` and steps by the
 // size of the block, along both axes. That fills a tile of any size, each cell once.
 //
-// The grid is a rectangle too, so a block has a `blockIdx.x` and a `blockIdx.y`. The hints write `tx` and `ty` for
+// The grid is a rectangle too, so a block has a `blockIdx.x` and a `blockIdx.y`. A thread's column in the whole grid
+// is `blockIdx.x * blockDim.x + threadIdx.x`, and its row is the same with `y`. The hints write `tx` and `ty` for
 // `threadIdx.x` and `.y`.
 //
 // ```text

@@ -9,7 +9,7 @@
 //
 // The first argument is a **mask**, with bit k set if lane k takes part. `ALL_LANES` is `0xFFFFFFFF`, which names all
 // 32. The call waits until they have all arrived, so it needs no barrier, and it must not stand in an `if` that only
-// some of them enter.
+// some of them enter. The same goes for the later parts of `?:`, `&&` and `||`.
 //
 // ```text
 // lane       0   1   2   3  ...  31

@@ -1,7 +1,7 @@
 // 4.6 Ballots
 //
-// `__ballot_sync(ALL_LANES, condition)` is a **vote**. Every lane gets the same 32-bit number, in which bit k is set
-// if the condition holds in lane k. `__popc(bits)` counts the set bits, so it counts the lanes that said yes.
+// `__ballot_sync(ALL_LANES, condition)` is a **vote**. Every lane gets the same `unsigned`, in which bit k is set if
+// the condition holds in lane k. `__popc(bits)` counts the set bits, so it counts the lanes that said yes.
 //
 // `(1u << lane) - 1` has the bits of the lanes below yours. `x & y` keeps the bits that are set in both. Keep only
 // those bits of the ballot, and the count is how many lanes *before you* said yes. That numbers them 0, 1, 2, ... with
@@ -11,14 +11,14 @@
 // lane                      0   1   2   3   4   5   6   7
 // value                     3  -1   4   0  -5   9   2  -6
 // bit of the ballot         1   0   1   0   0   1   1   0      4 are set
-// lanemask_lt in lane 5     1   1   1   1   1   0   0   0
+// lanes below lane 5        1   1   1   1   1   0   0   0
 // both                      1   0   1   0   0   0   0   0      2 are set, so 9 goes to place 2
 // packed                    3   4   9   2
 // ```
 //
 // **Your task.**
-// Warp `w` packs those of its values that are greater than 0 at the front of row `w` of `out`, which has 32 columns,
-// in their order, and stores how many there are in `counts[w]`. The rest of the row does not matter.
+// `out` has a row of 32 cells for each warp. Warp `w` packs those of its values that are greater than 0 at the front
+// of row `w`, in their order, and stores how many there are in `counts[w]`. The rest of the row does not matter.
 //
 // `n` is the number of cells of `a`.
 //

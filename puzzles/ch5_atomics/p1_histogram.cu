@@ -7,8 +7,8 @@
 // `atomicAdd(&counts[k], 1)` does the three steps as one. Threads that hit the same cell take turns, in an order that
 // you cannot know, and none is lost. Note that it takes the cell's address, not its value.
 //
-// There are also `atomicMax`, `atomicMin`, `atomicSub`, `atomicAnd`, `atomicOr` and `atomicXor`. They are safe only
-// against other atomics: a plain read or write of the same cell is still a race.
+// There are also `atomicMax`, `atomicMin`, `atomicSub`, `atomicAnd`, `atomicOr` and `atomicXor`, all for integers
+// only. They are safe only against other atomics: a plain read or write of the same cell is still a race.
 //
 // ```text
 //           counts[k] += 1                       atomicAdd(&counts[k], 1)

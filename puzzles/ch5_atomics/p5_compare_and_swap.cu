@@ -10,7 +10,7 @@
 // allows.
 //
 // Any first guess will do, since a wrong one costs only a round. Even a plain read of the cell is safe here, though it
-// may be out of date at once, because the swap checks it.
+// may be out of date at once, because the swap checks it. A read that you act on with no swap is still a race.
 //
 // ```text
 // cell    thread A, times 3           thread B, times 5

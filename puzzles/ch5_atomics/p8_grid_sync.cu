@@ -6,7 +6,8 @@
 // `cg::grid_group grid = cg::this_grid();`, and then `grid.sync()` as often as you like.
 //
 // It is `__syncthreads` for the whole grid: every thread must reach it, and all reads and writes before it come before
-// all those after. It needs no fence. A host program must launch such a kernel with `cudaLaunchCooperativeKernel`.
+// all those after. It needs no fence. The grader makes the launch cooperative. In a program of your own, launch such a
+// kernel with `cudaLaunchCooperativeKernel`.
 //
 // The catch is that all the blocks must be running at once, so a GPU refuses a grid that is too large to fit.
 //
@@ -19,8 +20,8 @@
 //
 // **Your task.**
 // In one round, all cells of `ring` at once become `left ^ right`, the exclusive or of their two neighbours. The first
-// and last cells are neighbours. Play `rounds` rounds, in place. There is a thread for each cell, and there may be
-// some to spare.
+// and last cells are neighbours, but beware that in C++ `-1 % 7` is -1. Play `rounds` rounds, in place. There is a
+// thread for each cell, and there may be some to spare.
 //
 // `n` is the number of cells of `ring`.
 //

@@ -2,7 +2,7 @@
 //
 // For rows of a few cells, the best team is one thread with a loop. The only question is what `best` starts as.
 //
-// A start of `(0, 0)` beats every negative number. The lowest finite float, with index -1, looks safe, and a real
+// A start of `{0, 0}` beats every negative number. The lowest finite float, with index -1, looks safe, and a real
 // library used it. But scores that have been ruled out are often `-inf`, and for a row of those it returned a value
 // that was not in the row, at an index that does not exist.
 //

@@ -25,7 +25,7 @@
 // `values[row]` and its index *within the row* in `indices[row]`. One thread takes a row, and there may be more rows
 // than threads.
 //
-// `rows` is the number of cells of `values`.
+// `rows` is the number of rows in all the slabs together.
 //
 // The result, as NumPy would work it out on a CPU:
 //

@@ -10,7 +10,8 @@
 //
 // A warp can do it with one key in each lane. A lane's partner is `lane ^ distance`, so `__shfl_xor_sync` shows each
 // the other's key. Nothing is swapped: one keeps the `fminf` and the other the `fmaxf`. The left lane of the two is
-// the one whose `lane & distance` is 0.
+// the one whose `lane & distance` is 0. Test that as `(lane & distance) == 0`: without the brackets, C++ compares
+// first.
 //
 // ```text
 // keys                       5   1   3   8   9   7   2   6

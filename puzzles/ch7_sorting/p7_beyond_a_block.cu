@@ -24,7 +24,7 @@
 // - `step_across_tiles` takes the one step at `distance`, of the merge into runs of `run`.
 // - `finish_in_tiles` takes the steps at `distance`, half of it, and so on down to 1, of the same merge.
 //
-// In C++, `(i & run) != 0u` means `i & (run != 0u)`, so put the `&` in brackets.
+// `left_of` and `order_keys` are given.
 //
 // The result, as NumPy would work it out on a CPU:
 //

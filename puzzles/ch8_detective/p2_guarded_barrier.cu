@@ -36,8 +36,8 @@
 //
 // - Global loads by the busiest thread: at most 2. Find the maximum in the tile.
 // - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
-// - Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: a block of 2**k
-//   threads may make 4k + 4 loads each, or 24 if more.
+// - Shared loads by the busiest thread: at most 24 in the example. Work in rounds, not cell by cell: the limit is 24
+//   up to 32 threads, and 4 more for each doubling.
 // - Barriers: at most 36 in the example. That is 36 a block: threads must not take turns.
 // - Shuffles and syncwarps by the busiest thread: at most 28. Within a warp too, work in rounds.
 // - Atomics: none. Solve this one without atomics.

@@ -13,7 +13,7 @@
 // `out[i]` must end as `abs(slopes[i + 1] - slopes[i])`, where `slopes[i]` is `heights[i + 1] - heights[i]`. Mend it:
 // you may change both kernels, but not how they are launched. Only `out` is checked, and `slopes` is yours to use.
 //
-// `n` is the number of cells of `out`.
+// `n` is the number of cells of `out`. `slopes` has one more, and `heights` two more.
 //
 // The result, as NumPy would work it out on a CPU:
 //

@@ -10,9 +10,11 @@ CHAPTER = InCpp(
         "`numba.cuda` code": "CUDA C++",
         "Inside a kernel you have … in the kernel.": (
             "A box that starts with `%%cuda` holds C++. The others hold Python, which launches your kernels and "
-            "checks their results. An array reaches a kernel as a pointer, which does not know where the array "
-            "ends, so its **extents**, such as its number of cells, come as the last parameters. To see what each "
-            'thread holds, put `printf("%d %f\\n", i, a[i]);` in the kernel.'
+            "checks their results. They and the reports use NumPy's names for types: float32 is `float`, float64 is "
+            "`double`, int32 is `int` and int64 is `long long`.\n\n"
+            "An array reaches a kernel as a pointer, which does not know where the array ends, so its **extents**, "
+            "such as its number of cells, come as the last parameters. To see what each thread holds, put "
+            '`printf("%d %f\\n", i, a[i]);` in the kernel.'
         ),
     }
 )
@@ -36,9 +38,11 @@ PUZZLES = {
         {"rows": "image.shape[0]", "columns": "image.shape[1] out.shape[1]"},
         {
             "and then `a.shape` is the pair `(rows, columns)`.": (
-                "and then it lies in memory row after row: the cell at `[row, column]`, as the pictures write it, "
-                "is `a[row * columns + column]`."
+                "and then it lies in memory row after row. Pictures and reports call a cell `[row, column]` or "
+                "`[row][column]`, but in your code it is `a[row * columns + column]`. Do not type the comma: C++ "
+                "accepts it, and ignores the row.\n\n"
             ),
+            "To match it,": "To match such an array,",
             "An array's index is": "A cell's place is",
             "Name things first: … image.shape`.": "Name things first: `int row = threadIdx.y, column = threadIdx.x;`.",
         },
@@ -49,7 +53,14 @@ PUZZLES = {
     ),
     "blocks": InCpp(
         CELLS,
-        {"`reverse_copy[3, 4]`": "`reverse_copy<<<3, 4>>>`", "np.zeros(12)": "np.zeros(12, np.int32)"},
+        {
+            "`reverse_copy[3, 4]`": "`reverse_copy<<<3, 4>>>`",
+            "np.zeros(12)": "np.zeros(12, np.int32)",
+            "the two threads, and why.": (
+                "the two threads, and why. The second box launches it from Python, which writes `<<<3, 4>>>` as "
+                "`[3, 4]`."
+            ),
+        },
         kernel="""
         __global__ void forgets_its_block(int *out) {
             out[threadIdx.x] = blockIdx.x;

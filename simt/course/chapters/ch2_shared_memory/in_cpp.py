@@ -9,7 +9,10 @@ PUZZLES = {
         ROWS,
         {
             "```python … ```": "```cuda\n__shared__ float tile[MAX_THREADS];\n```",
-            "Its size must be … like those of `a`.": "Its size must be a constant, known when the kernel is compiled.",
+            "Its size must be … like those of `a`.": (
+                "Without `__shared__`, every thread would have an array to itself. A shared array's size must be a "
+                "constant, known when the kernel is compiled."
+            ),
         },
         kernel="""
         __global__ void pass_left(int *out) {
@@ -23,7 +26,10 @@ PUZZLES = {
     "pooling": InCpp(
         {"rows": "a.shape[0]", "columns": "a.shape[1] out.shape[1]"},
         {
-            "As in Python, … you want.": "`tile[-1]` is outside the tile, and a GPU would read whatever lies there.",
+            "As in Python, … you want.": (
+                "`tile[-1]` is outside the tile, and a GPU would read whatever lies there. And `threadIdx.x` is "
+                "unsigned, so `threadIdx.x - 2` is never negative, but huge: copy it to an `int` before you subtract."
+            ),
             "`max(x, y)` works in a kernel.": (
                 "`fmaxf(x, y)` is the larger of two floats, and `max(x, y)` of two integers."
             ),
@@ -75,7 +81,10 @@ PUZZLES = {
         ROWS,
         {
             "`cuda.shared.array((RINGED, RINGED), np.float32)`": "`__shared__ float tile[RINGED][RINGED];`",
-            "`x, y = cuda.grid(2)` gives a thread's column and row in the whole grid.": "",
+            "`x, y = cuda.grid(2)` gives a thread's column and row in the whole grid.": (
+                "A thread's column in the whole grid is `blockIdx.x * blockDim.x + threadIdx.x`, and its row is the "
+                "same with `y`."
+            ),
             ", and a negative index wraps round. Test … and store": (
                 ". Test `0 <= row && row < rows`, and the same for the column, and store"
             ),
@@ -85,6 +94,9 @@ PUZZLES = {
     "block_scan": InCpp(ROWS),
     "matmul": InCpp(
         {"rows": "a.shape[0] out.shape[0]", "inner": "a.shape[1] b.shape[0]", "columns": "b.shape[1] out.shape[1]"},
-        {"`column, row = cuda.grid(2)`": "Find your `row` and `column` as in the stencil"},
+        {
+            "`column, row = cuda.grid(2)`, and the": "Find your `row` and `column` as in the stencil. The",
+            "cell `[ty, tx]`": "cell `[ty][tx]`",
+        },
     ),
 }

@@ -10,7 +10,7 @@ ONE_LOAD_EACH = Limit(
 _FEW_LOADS = Limit(
     "busiest.shared_loads",
     at_most=lambda block: max(24, 4 * (block - 1).bit_length() + 4),
-    why="Work in rounds, not cell by cell: a block of 2**k threads may make 4k + 4 loads each, or 24 if more.",
+    why="Work in rounds, not cell by cell: the limit is 24 up to 32 threads, and 4 more for each doubling.",
 )
 FEW_ROUNDS = (
     _FEW_LOADS,

@@ -13,7 +13,9 @@ CHAPTER = InCpp(
 )
 
 PUZZLES = {
-    "warp_broadcast": InCpp(CELLS),
+    "warp_broadcast": InCpp(
+        CELLS, {"some of them enter.": "some of them enter. The same goes for the later parts of `?:`, `&&` and `||`."}
+    ),
     "neighbours": InCpp(CELLS),
     "warp_sum": InCpp(
         {"n": "a.size"},
@@ -22,7 +24,12 @@ PUZZLES = {
     "butterfly": InCpp(CELLS, {"`peak = max(": "`peak = fmaxf("}),
     "warp_scan": InCpp(CELLS),
     "ballot": InCpp(
-        {"n": "a.size"}, {"at the front of row `out[w]`": "at the front of row `w` of `out`, which has 32 columns"}
+        {"n": "a.size"},
+        {
+            "Warp `w` packs": "`out` has a row of 32 cells for each warp. Warp `w` packs",
+            "row `out[w]`": "row `w`",
+            "the same 32-bit number": "the same `unsigned`",
+        },
     ),
     "partial_mask": InCpp(CELLS),
     "match": InCpp(CELLS),

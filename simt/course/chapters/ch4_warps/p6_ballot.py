@@ -43,7 +43,7 @@ PUZZLE = Puzzle(
     lane                      0   1   2   3   4   5   6   7
     value                     3  -1   4   0  -5   9   2  -6
     bit of the ballot         1   0   1   0   0   1   1   0      4 are set
-    lanemask_lt in lane 5     1   1   1   1   1   0   0   0
+    lanes below lane 5        1   1   1   1   1   0   0   0
     both                      1   0   1   0   0   0   0   0      2 are set, so 9 goes to place 2
     packed                    3   4   9   2
     """,

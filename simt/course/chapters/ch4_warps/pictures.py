@@ -17,8 +17,9 @@ def bits(label: str, flags: Iterable[int]) -> Row:
 
 def draw_introduction() -> Figure:
     return Figure(
-        """A **mask** is a number with a bit for each lane: lane k counts `2**k`. In hexadecimal, which Python writes
-        with `0x`, each digit stands for four lanes, and the last digit is lanes 0 to 3.""",
+        """A **mask** is a number with a bit for each lane: lanes 0, 1, 2 and 3 count 1, 2, 4 and 8, and so on. In
+        hexadecimal, which is written with `0x`, each digit stands for four lanes, and the last digit is lanes 0
+        to 3.""",
         numbers("lane", 32),
         *(bits(f"0x{mask:08X}", (mask >> lane & 1 for lane in range(32))) for mask in (0xFFFFFFFF, 0xFF, 5)),
         column=NARROW,
@@ -80,7 +81,7 @@ def draw_ballot(example: Example) -> Figure:
         f"The first 12 lanes. Lane {lane} counts {place} votes below its own, so its value goes to place {place}.",
         numbers("lane", 12),
         bits("ballot", votes),
-        bits(f"lanemask_lt in lane {lane}", below),
+        bits(f"lanes below lane {lane}", below),
         bits("both", votes & below),
         Space(),
         row("value", a, "idle", thread=kept, chosen=[lane]),

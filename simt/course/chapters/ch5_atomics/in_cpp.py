@@ -12,7 +12,7 @@ PUZZLES = {
         {
             "the array and the index apart, not `counts[k]`": "the cell's address, not its value",
             "`min`, `sub`, `and_`, `or_` and `xor`": (
-                "`atomicMin`, `atomicSub`, `atomicAnd`, `atomicOr` and `atomicXor`"
+                "`atomicMin`, `atomicSub`, `atomicAnd`, `atomicOr` and `atomicXor`, all for integers only"
             ),
         },
         kernel="""
@@ -48,8 +48,10 @@ PUZZLES = {
         {
             "`grid = cuda.cg.this_grid()`": "`cg::grid_group grid = cg::this_grid();`",
             "numba makes the launch cooperative when it sees the call.": (
-                "A host program must launch such a kernel with `cudaLaunchCooperativeKernel`."
+                "The grader makes the launch cooperative. In a program of your own, launch such a kernel with "
+                "`cudaLaunchCooperativeKernel`."
             ),
+            "last cells are neighbours.": "last cells are neighbours, but beware that in C++ `-1 % 7` is -1.",
         },
     ),
 }

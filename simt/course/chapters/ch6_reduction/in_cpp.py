@@ -23,6 +23,7 @@ PUZZLES = {
         ROWS,
         _NOBODY
         | {
+            "`(0, 0)`": "`{0, 0}`",
             "(a[row, i], i)": "{a[row, i], i}",
             "over `a.shape[0]` rows": "over the rows",
             "over `a.shape[1]` columns": "over the columns",
@@ -53,6 +54,7 @@ PUZZLES = {
                 "The loop counts the row's own cells from 0, so its index is the one along the axis."
             ),
         },
+        counts={"rows": "rows in all the slabs together"},
     ),
     "nan_wins": InCpp(ROWS, _NOBODY),
     "softmax": InCpp(

@@ -20,6 +20,10 @@ PUZZLES = {
     "warp_sort": InCpp(
         CELLS,
         {
+            "whose `lane & distance` is 0.": (
+                "whose `lane & distance` is 0. Test that as `(lane & distance) == 0`: without the brackets, C++ "
+                "compares first."
+            ),
             "`min`": "`fminf`",
             "`max`": "`fmaxf`",
             "`(lane & distance == 0) == (lane & run == 0)`": "`((lane & distance) == 0) == ((lane & run) == 0)`",
@@ -51,9 +55,8 @@ PUZZLES = {
     ),
     "beyond_a_block": InCpp(
         says={
-            "`order_keys` needs `True` … will not do.": (
-                "In C++, `i & run != 0u` means `i & (run != 0u)`, so put the `&` in brackets."
-            ),
+            "`order_keys` needs `True` … will not do.": "`left_of` and `order_keys` are given.",
+            "and syncthreads": "and `syncthreads`",
         }
     ),
 }

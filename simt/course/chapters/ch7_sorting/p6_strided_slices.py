@@ -48,7 +48,7 @@ PUZZLE = Puzzle(
     picture="""
     shape = (2, 3, 2), strides = (6, 1, 3): six rows of 2
 
-    row 4:   4 % 3 = 1 on axis 1,  4 // 3 = 1 on axis 0,  so it starts at 1 * 6 + 1 * 1 = 7
+    row 4:   4 % 3 = 1 on axis 1,  the quotient 1 on axis 0,  so it starts at 1 * 6 + 1 * 1 = 7
 
     cell     0   1   2   3   4   5   6   7   8   9  10  11
     row      0   1   2   0   1   2   3   4   5   3   4   5       its keys lie 3 apart

@@ -32,4 +32,5 @@ ANSWERS = [
     ),
     Wrong("blocks", "forgets its block", {"blockIdx.x * blockDim.x + ": ""}, says="no thread wrote"),
     Wrong("grid_stride", "strides by a block", {"gridDim.x * blockDim.x": "blockDim.x"}, says="same"),
+    Wrong("two_d", "indexes with a comma", {"out[row * columns + column]": "out[row, column]"}, says="race"),
 ]

@@ -19,4 +19,5 @@ ANSWERS = [
         says="barrier",
     ),
     Wrong("matmul", "the wrong width", {"a[row * inner": "a[row * columns"}, says="differ"),
+    Wrong("pooling", "subtracts from an unsigned", {"max(0, t -": "max(0, threadIdx.x -"}, says="out-of-bounds"),
 ]

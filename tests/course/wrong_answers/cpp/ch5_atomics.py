@@ -25,4 +25,5 @@ ANSWERS = [
     Wrong("lock", "a plain release", {"atomicExch(lock, 0)": "*lock = 0"}, says="race"),
     Wrong("lock", "a fence for one block", {"{}\n    __threadfence()": "{}\n    __threadfence_block()"}, says="race"),
     Wrong("grid_sync", "a block's barrier", {"grid.sync();\n        if": "__syncthreads();\n        if"}, says="race"),
+    Wrong("grid_sync", "a negative remainder", {"(i + n - 1) % n": "(i - 1) % n"}, says="out-of-bounds"),
 ]

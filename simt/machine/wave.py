@@ -97,8 +97,8 @@ class Wave:
 
     def _note_held_up(self, in_vain: bool) -> None:
         """Held lanes are about to run. If theirs is a whole block that has not begun, who waits for it?"""
-        assert self._queue.held
-        for pc, held in self._queue.held if in_vain else ():
+        walks = any((loop := self.code[pc].loop) and loop.walks for pc, _ in self.spinners.resting)
+        for pc, held in self._queue.held or () if in_vain and not walks else ():
             if pc == 0 and held.count == held.width:
                 self.note_waiting_for(held.first[0])
 

@@ -199,11 +199,18 @@ class Teacher:
                 "A plain load is not a way to wait: the compiler may read the cell only once.",
                 f"Read the flag on {_line(plain)} with an atomic, such as {self._say.atomic_add} of 0.",
             )
-        if atomic and atomic.update is Update.CAS and isinstance(plain, Store) and plain in self._flow.after(atomic):
+        is_swap = atomic is not None and atomic.update is Update.CAS
+        if atomic and is_swap and isinstance(plain, Store) and plain in self._flow.after(atomic):
             return Lesson(
                 "A plain store is not ordered with other threads' atomics on the same cell.",
                 f"Store with {self._say.atomic_exchange} on {_line(plain)}, "
                 f"after a {self._say.fence} if it releases a lock.",
+            )
+        if is_swap and isinstance(plain, Load) and atomic in self._flow.after(plain, past_barriers=False):
+            return Lesson(
+                "A plain load is not ordered with other threads' swaps on the same cell, so its value may be stale.",
+                f"Go by the value that the swap returns, or read on {_line(plain)} with an atomic, such as "
+                f"{self._say.atomic_add} of 0.",
             )
         if atomic and not self._in_one_block(clash):
             when = "Set the cell before" if isinstance(plain, Store) else "Read the result after"

@@ -147,6 +147,33 @@ def test_waiting_for_a_later_block_gets_advice(awaited, advised, config):
     assert kinds(k, config, zeros(70), zeros(1)) == ["waits-for-later-block"] * advised
 
 
+@one_schedule
+def test_a_walk_over_flags_that_are_set_is_not_a_wait_for_a_later_block():
+    def k(flags, tickets, totals):
+        if cuda.threadIdx.x == 0:
+            other = cuda.atomic.add(tickets, 0, 1)
+            totals[other] = 1
+            post(flags, other)
+            while other > 0:
+                if cuda.atomic.add(flags, other - 1, 0):
+                    cuda.threadfence()
+                    other -= totals[other - 1]
+
+    assert kinds(k, (8, 4), zeros(8), zeros(1), zeros(8)) == []
+
+
+@one_schedule
+@pytest.mark.parametrize("config", [(1, 4), (4, 1)], ids=["lanes", "blocks"])
+def test_a_look_before_a_swap_is_not_mended_by_a_barrier(config):
+    def k(owners):
+        for cell in range(2):
+            if owners[cell] == 0:
+                cuda.atomic.cas(owners, cell, 0, 1)
+
+    [race], _ = outcome(k, config, zeros(2))
+    assert "the value that the swap returns" in race.fix
+
+
 @pytest.mark.parametrize("skipping", ["by thread", "by block", "nobody"])
 def test_one_barrier_on_different_trips(skipping):
     def k(out):

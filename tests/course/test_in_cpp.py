@@ -14,18 +14,20 @@ from simt.course.answers import Answer
 from simt.course.cpp import code, spelling, wording
 from simt.course.grader import grade_answer
 from simt.course.report import Status
+from tests.course.cpp_mutants import mutants
 from tests.course.test_notebooks import answer_cells, execute, printed
 from tests.course.test_puzzles import could_not_run
-from tests.course.variants import Right
+from tests.course.variants import NotAGuard, Right
 
 pytest.importorskip("ziglang")
 
 ENTRIES = catalog.entries(cpp=True)
-ANSWERS = [
+LISTED = [
     answer
     for folder in catalog.folders(cpp=True)
     for answer in importlib.import_module(f"tests.course.wrong_answers.cpp.{folder}").ANSWERS
 ]
+ANSWERS = [each for each in LISTED if not isinstance(each, NotAGuard)]
 GUARD = catalog.find("guard").written_in(cpp=True)
 PYTHONS_SPELLING = re.compile(r"cuda\.|\bnp\.|numba|\brange\(|\.shape\b|\.size\b| // |\w\[[^\]\[`]*,[^\]`]*\]`")
 
@@ -60,10 +62,34 @@ def test_solution_passes_and_stub_fails(entry, seeds):
 
 
 @every_puzzle
-def test_no_barrier_or_fence_can_be_deleted(entry):
-    for found in re.finditer(r"(__syncthreads|__syncwarp|__threadfence|grid\.sync)\(\);", entry.solution):
-        report = report_on(entry, f"{entry.solution[: found.start()]};{entry.solution[found.end() :]}")
-        assert not report.passed and not could_not_run(report), str(report)
+def test_no_barrier_fence_or_guard_can_be_deleted(entry):
+    survivors = {}
+    for deleted, line, source in mutants(entry.solution):
+        report = report_on(entry, source)
+        assert report.passed or not could_not_run(report), f"Without `{deleted}` on line {line}:\n{report}"
+        if report.passed:
+            survivors[deleted] = line
+    excused = {each.comparison for each in LISTED if isinstance(each, NotAGuard) and each.puzzle == entry.name}
+    assert set(survivors) == excused, f"These can be deleted (with their lines): {survivors}"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            "if (0 <= i && i < n && a[i] > 0) f();",
+            ["if (true && i < n && a[i] > 0) f();", "if (0 <= i && true && a[i] > 0) f();"],
+        ),
+        ("if (i >= n) { return; }", ["if (false) { return; }"]),
+        ("if (j >= min(m, n) || k) x = 1;", ["if (false || k) x = 1;"]),
+        ("if (on) x += (i + 1) * 2 < n ? 1 : 0;", ["if (on) x += true ? 1 : 0;"]),
+        ("if (on) return i < n && ok;", ["if (on) return true && ok;"]),
+        ("block.sync(); __syncwarp(mask);", ["; __syncwarp(mask);", "block.sync(); ;"]),
+        ("for (; i < n && on; ++i) x = cast<int>(i) >> 1;  // if (i < n)", []),
+    ],
+)
+def test_mutants_delete_one_thing_each(source, expected):
+    assert [mutant for _, _, mutant in mutants(source)] == expected
 
 
 @pytest.mark.parametrize(
@@ -175,6 +201,7 @@ def test_notebook_runs_and_grades_alike_when_handed_in(folder, verdict, tmp_path
     nbformat.validate(notebook)
     execute(notebook, tmp_path)
     shown, entries = "".join(map(printed, notebook.cells)), catalog.select(folder, cpp=True)
+    assert not [each for cell in notebook.cells for each in cell.get("outputs", ()) if each.output_type == "error"]
     assert all(f"{entry.number} {entry.name}: {verdict}" in shown for entry in entries)
     assert not re.search(r"Error\b|no kernel called|not defined|takes \d+ arguments|is declared", shown)
     nbformat.write(notebook, tmp_path / "handed-in.ipynb")
@@ -186,7 +213,7 @@ def test_a_cell_that_fails_opens_the_viewer_and_one_that_does_not_compile_cannot
     notebook = build.notebook("ch1_threads", solved=True, cpp=True)
     right = answer_cells(notebook)["guard"]
     wrong = nbformat.v4.new_code_cell(right.source.replace("a[i + 1] - a[i]", "a[i] - a[i + 1]"))
-    broken = nbformat.v4.new_code_cell(right.source.replace(";", ""), metadata={"tags": ["raises-exception"]})
+    broken = nbformat.v4.new_code_cell(right.source.replace(";", ""), metadata=right.metadata)  # The run goes on.
     failed, passed, refused = (nbformat.v4.new_code_cell('course.check("guard")') for _ in range(3))
     setup = notebook.cells[1]
     notebook.cells = [setup, wrong, failed, right, passed, broken, refused]

@@ -122,9 +122,11 @@ def _puzzle_cells(entry: Entry, solved: bool) -> list[Any]:
 
 
 def _answer_cells(entry: Entry, solved: bool) -> list[Any]:
-    check, metadata = f'course.check("{entry.name}")', {"simt": {"puzzle": entry.name}}
+    check = f'course.check("{entry.name}")'
+    metadata: dict[str, Any] = {"simt": {"puzzle": entry.name}}
     if isinstance(entry, CppEntry):
         code = cpp_code.solution_in(entry.marked) if solved else entry.stub
+        metadata["tags"] = ["raises-exception"]  # "Run All" then goes on after a box that does not compile.
         return [new_code_cell(f"{cpp_code.MAGIC}\n{code.rstrip()}", metadata=metadata), new_code_cell(check)]
     code = stubs.without_docstring(entry.solution) if solved else entry.stub
     code = code.replace("from simt import cuda\n", "from simt import course, cuda\n")  # The cell then runs by itself.

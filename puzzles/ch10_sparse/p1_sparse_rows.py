@@ -21,9 +21,10 @@ gives 0.
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def sparse_product(starts, columns, values, x):
+def spec(starts, columns, values, x):
     terms = values * x[columns]
-    return np.array([row.sum() for row in np.split(terms, starts[1:-1])])
+    rows = range(starts.size - 1)
+    return np.array([terms[starts[r] : starts[r + 1]].sum() for r in rows])
 ```
 
 For example:

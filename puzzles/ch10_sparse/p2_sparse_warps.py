@@ -3,8 +3,8 @@
 A thread for each row suits short rows. With long ones it has two faults. Neighbouring lanes read entries that are a
 whole row apart, so nothing is coalesced. And a warp runs until its longest row is done, while the other lanes idle.
 
-Give each row a **warp** instead. Its lanes take every 32nd entry, so each load covers 32 neighbours, and a shuffle
-adds up their totals. Now it is short rows that waste lanes: a row of 3 entries leaves 29 with nothing to do. Which
+Give each row a **warp** instead. Its lanes take every 32nd entry, so each load covers 32 neighbours, and shuffles
+add up their totals. Now it is short rows that waste lanes: a row of 3 entries leaves 29 with nothing to do. Which
 kernel is better depends on the matrix.
 
 ```text
@@ -13,15 +13,17 @@ lane                0  1  2 ... 31 |  0  1  2 ... 31 |  0  1
 ```
 
 **Your task.**
-Store the matrix times `x` in `out`, with a warp for each row. Blocks are whole warps, and there may be more warps
-than rows. `warp_sum` is given.
+Store the matrix times `x` in `out`, with a warp for each row: the grid's first 32 threads have row 0, and so on.
+Blocks are whole warps, and there may be more warps than rows. `warp_sum` is given. All 32 lanes must call it, so
+call it after the loop.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def sparse_product(starts, columns, values, x):
+def spec(starts, columns, values, x):
     terms = values * x[columns]
-    return np.array([row.sum() for row in np.split(terms, starts[1:-1])])
+    rows = range(starts.size - 1)
+    return np.array([terms[starts[r] : starts[r + 1]].sum() for r in rows])
 ```
 
 For example:
@@ -41,7 +43,7 @@ The grader also checks:
 
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 - Global loads by the busiest thread: at most 9 in the example. Share a row's entries evenly among its 32 lanes.
-- Sectors: at most 73 in the example. Neighbouring lanes must read neighbouring entries.
+- Sectors: limited in the larger cases. Neighbouring lanes must read neighbouring entries.
 - Atomics: none. Solve this one without atomics.
 
 Grade it: simt check sparse_warps

@@ -1,12 +1,18 @@
 r"""10.3 A breadth-first frontier
 
-A graph is stored like a sparse matrix: the edges of vertex `v` lead to `neighbours[starts[v] : starts[v + 1]]`. A
-breadth-first search gives each vertex its **level**, the number of edges on the shortest way to it. The vertices
-of the latest level are the **frontier**. Their unseen neighbours make the next one, and each level is one launch.
+A **graph** is points, called **vertices**, joined by **edges**. It is stored like a sparse matrix: the edges of
+vertex `v` lead to `neighbours[starts[v] : starts[v + 1]]`. A breadth-first search gives each vertex its **level**,
+the number of edges on the shortest way to it from the starting vertex. The vertices of the latest level are the
+**frontier**. Their unseen neighbours make the next one, and each level is one launch.
 
-Two vertices of the frontier may share a neighbour. If both threads look, see that it is unseen, and then add it,
-it is in the next frontier twice, and its own neighbours are then visited twice. So a thread must **claim** it.
-`cuda.atomic.cas` looks and marks in one step, and tells exactly one thread that it was first.
+Two vertices of the frontier may share a neighbour. If both threads look, see that it is unseen, and then add it, it
+is in the next frontier twice, and its own neighbours are then visited twice. So a thread must **claim** it.
+`cuda.atomic.cas`, from puzzle 5.5, looks and marks in one step, and tells exactly one thread that it was first. A
+ticket, as in puzzle 5.3, then gives the vertex a place in the next frontier.
+
+Much real code looks first with a plain read, to save the swap. That read races with the other threads' swaps, and
+CUDA promises nothing about a race. In puzzle 5.5 it passed, because the swap checked whatever it gave. Nothing
+checks a read that makes you skip the swap, so here go by what the swap returns.
 
 ```text
 frontier        2       1

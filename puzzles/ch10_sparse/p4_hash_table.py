@@ -1,8 +1,9 @@
 """10.4 A hash table
 
-A histogram needs a bin for every possible key. When keys are large and few of them occur, a **hash table** gives
-out bins as they are needed. Each key has a **home** slot, worked out from the key. If another key has taken that,
-it tries the next slot, and so on, going round from the last slot to the first. This is *linear probing*.
+A histogram needs a bin for every possible value. When the values, here called **keys**, are large and few of them
+occur, a **hash table** gives out bins as they are needed. Its cells are called **slots**, and each key has a
+**home** among them, worked out from the key. If another key has taken that, it tries the next slot, and so on,
+going round from the last slot to the first. This is *linear probing*.
 
 It needs no lock. One compare-and-swap tries to put the key in a slot, and what it finds there says what happened:
 
@@ -11,6 +12,8 @@ It needs no lock. One compare-and-swap tries to put the key in a slot, and what 
 | `EMPTY` | The slot is now this key's |
 | The same key | Another thread has put it there, perhaps a moment ago |
 | Another key | Try the next slot |
+
+Go by what the swap returns. A plain read of the slot, before it or after, races with the other threads' swaps.
 
 ```text
 keys     10 7 18 10 15        homes   2 7 2 2 7
@@ -22,7 +25,8 @@ counts   1  0  2  1  0  0  0  1
 **Your task.**
 There is a thread for each key, and perhaps some to spare. Put each different key in one slot of `table`, by linear
 probing from `home_of(key, table.size)`. Count how often it occurs in the same slot of `counts`. `table` starts as
-`EMPTY` and `counts` as 0. No key is negative. There are enough slots, but there may be none left over.
+`EMPTY` and `counts` as 0. No key is negative. There are enough slots, 8 in the example, but there may be none left
+over.
 
 The result, as NumPy would work it out on a CPU:
 

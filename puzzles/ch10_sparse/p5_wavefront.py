@@ -2,7 +2,8 @@
 
 The **edit distance** of two words is the fewest letters to insert, delete or change to turn one into the other. It
 comes from a table, in which cell `[i, j]` is the distance between the first `i` letters of one word and the first
-`j` of the other. Each cell needs the one above it, the one to its left, and the one above that.
+`j` of the other. Each cell needs the one above it, the one to its left, and the one in the corner between those
+two. Row 0 and column 0 stand for no letters, so cell `[i, j]` compares `a[i - 1]` with `b[j - 1]`.
 
 So neither a row nor a column can be done all at once. But the cells of a **diagonal**, where `i + j` is the same,
 need only the two diagonals before it. The work moves across the table as a **wavefront**: one diagonal, a barrier,

@@ -18,7 +18,8 @@ block 1    job 1 ... | job 2 ....... | no job left
 Job `j` is to multiply the cells of `values` from `starts[j]` up to `starts[j + 1]` by `factors[j]`. Each block
 takes jobs from the counter `queue[0]` until none is left, and its threads share each job's cells.
 
-The counter may not start at 0: jobs before it are someone else's, so leave them alone. It may end at any value.
+The counter need not start at 0: jobs before it are someone else's, so leave them alone. The counter may end at any
+value.
 
 The result, as NumPy would work it out on a CPU:
 
@@ -44,10 +45,9 @@ values = [ 6  2  8  2 10 90 -2 -6]
 
 The grader also checks:
 
-- Global atomics: at least 3 and at most 7 in the example. One thread takes a ticket for its block: one for each
-  job, and one to learn that none is left.
+- Global atomics: at least 5 and at most 7 in the example. One thread takes the tickets for its block: one for each
+  job, and in every block one more, to learn that none is left.
 - Global stores by the busiest thread: at most 10 in the example. All the threads of a block share its job.
-- Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check work_queue
 Stuck?    simt hint work_queue

@@ -5,12 +5,12 @@ That amount is the tile's **offset**.
 
 So a long scan has three steps, with the end of a launch between them. Scan each tile, and note its total. Scan the
 totals, which gives the offsets. Then add each tile's offset to its cells. If the totals do not fit in one tile, the
-middle step is itself a long scan, and the host's function calls itself.
+middle step is itself a long scan, so `scan_long`, which launches the kernels, calls itself.
 
 ```text
-a             3 1 4 1 | 5 9  2  6 |  5  3
-scan_tiles    0 3 4 8 | 0 5 14 16 |  0  5      totals  9 22  8
-add_offsets   0 3 4 8 | 9 14 23 25| 31 36      offsets 0  9 31
+a             3 1 4 1 | 5  9  2  6 |  5  3
+scan_tiles    0 3 4 8 | 0  5 14 16 |  0  5      totals  9 22  8
+add_offsets   0 3 4 8 | 9 14 23 25 | 31 36      offsets 0  9 31
 ```
 
 **Your task.**
@@ -19,7 +19,8 @@ Write the two kernels that leave in `out[i]` the sum of the cells of `a` before 
 - `scan_tiles` stores the exclusive scan of each tile in `out`, and the tile's sum in its cell of `totals`.
 - `add_offsets` adds to each cell of `out` its tile's cell of `offsets`.
 
-`before, total = scan_block(value)` is given. It has barriers, so threads past the end must call it too.
+`before, total = scan_block(value)` is given. It has barriers, so threads past the end must call it too. Call it
+only once: a second call would overwrite cells that are still being read.
 
 The result, as NumPy would work it out on a CPU:
 
@@ -59,6 +60,7 @@ The grader also checks:
 - Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
   its block's values one by one.
 - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+- Every thread must come to every barrier, so none may `return` before one.
 
 Grade it: simt check many_blocks
 Stuck?    simt hint many_blocks

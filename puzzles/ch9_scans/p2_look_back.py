@@ -26,14 +26,17 @@ The kernel is given. Write `look_back`, which one thread of each block calls. In
 2. Find the sum of all the earlier tiles. Wait for a tile only while its flag is `NOTHING`.
 3. Publish that sum plus `total` in `prefixes[tile]`, with the flag `HAS_PREFIX`. Then return the sum.
 
-Set a flag with `cuda.atomic.exch`, and read one with `cuda.atomic.add(flags, other, 0)`. In some cases the first
-tickets have gone to blocks outside the launch, and some of those never get beyond `HAS_TOTAL`.
+Set a flag with `cuda.atomic.exch`, and read one with `cuda.atomic.add(flags, other, 0)`. Adding 0 is an atomic
+read. A plain one might be made once and never again, and the wait would not end.
+
+To test step 2, the grader sometimes starts part-way. The first tiles are then published already, and `tickets` has
+counted them. Some have only a total, and will never get a prefix.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(a, tickets, block):
-    is_taken = np.arange(a.size) < tickets[0] * block
+    is_taken = np.arange(a.size) < tickets[0] * block  # If the grader starts part-way.
     return np.ma.masked_where(is_taken, np.cumsum(a) - a)
 ```
 
@@ -54,9 +57,9 @@ out = [ 0  3  4  8  9 14 23 25 31 36]
 The grader also checks:
 
 - Global loads by the busiest thread: limited in the larger cases. Stop looking back at the first tile that has a
-  prefix.
-- Global atomics: at least 10 in the example. Set your flag twice: if the total is kept back, the blocks wait in one
-  long queue.
+  prefix. In one case there are 58 more before it.
+- Blocks that look back before they set their flag: none. Publish your total, with `HAS_TOTAL`, before you look
+  back. If not, all wait in one long queue.
 - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 
 Grade it: simt check look_back

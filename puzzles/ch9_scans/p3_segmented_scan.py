@@ -5,10 +5,11 @@ would leave one thread with the longest. A **segmented scan** does them all at o
 **head** flag marks each cell that starts a list, and the running sum starts afresh there.
 
 The steps are those of puzzle 2.6, but each thread carries a pair: its sum, and whether the cells that it has
-covered so far include a head. If they do, its sum is complete. If not, it adds the sum from `distance` cells to the
-left, and takes over that thread's flag too, since it now covers those cells.
+covered so far include a head. If they do, it is **closed**: its sum is complete. If not, it adds the sum of the
+thread `distance` cells to the left. It now covers that thread's cells too, so it becomes closed if that thread was.
 
-A plain scan less the sum before the segment will not do for floats. One huge cell would swallow all that follow.
+A plain scan less the sum before the segment will not do for floats. After one huge cell, rounding would lose the
+small ones of every later segment.
 
 ```text
 heads   1 0 0 | 1 0  0  0 | 1

@@ -18,24 +18,27 @@ place     0   1 2 |     3   | 4        offsets 0 3 4
 Copy the even values of `a` to `out`, in their order. `out` has exactly enough cells, and the last tile may be
 short.
 
-- `count_evens` stores in `counts` how many values each tile keeps.
+- `count_evens` stores in `counts` how many values each tile keeps. `counts` does not start as 0.
 - `place_evens` stores them in `out`. Each tile's first goes at its cell of `offsets`.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def spec(a):
-    return a[a % 2 == 0]
+def spec(a, tile):
+    keeps = a % 2 == 0
+    counts = [keeps[start : start + tile].sum() for start in range(0, a.size, tile)]
+    return np.array(counts), a[keeps]
 ```
 
 The grader launches your kernels like this:
 
 ```python
-def keep_evens(kernels, out, a, tile):
+def keep_evens(kernels, counts, out, a, tile):
     blocks = (a.size + tile - 1) // tile
-    counts = np.full(blocks, -1, np.int32)
     kernels.count_evens[blocks, tile](counts, a)
-    offsets = np.cumsum(counts) - counts  # Puzzle 9.1 does this on the GPU.
+    if counts.sum() != out.size:
+        return  # The counts are wrong, so the values would not fit.
+    offsets = counts.cumsum(dtype=np.int32) - counts  # Puzzle 9.1 does this on the GPU.
     kernels.place_evens[blocks, tile](out, offsets, a)
 ```
 
@@ -45,8 +48,9 @@ For example:
 a = [8 1 4 6 5 9 2 7 0 3]
 tile = 4
 
-keep_evens(kernels, out, a, tile)
+keep_evens(kernels, counts, out, a, tile)
 
+counts = [3 1 1]
 out = [8 4 6 2 0]
 ```
 
@@ -57,6 +61,7 @@ The grader also checks:
 - Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
   its block's values one by one.
 - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+- Every thread must come to every barrier, so none may `return` before one.
 
 Grade it: simt check compaction
 Stuck?    simt hint compaction

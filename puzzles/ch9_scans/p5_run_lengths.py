@@ -15,7 +15,7 @@ starts     0 3 8 9      lengths  3 5 1 1
 
 **Your task.**
 Store each run's value in `values` and its length in `lengths`, in order. Both have exactly a cell for each run.
-`count_runs` is given. Write the rest:
+`count_runs` is given, and adds up `starts_run` over each tile. Write the rest:
 
 - `starts_run` returns 1 if a run starts at cell `i`, and 0 if not or if `i` is past the end.
 - `note_runs` stores each run's value, and in `starts` the index of its first cell.
@@ -24,19 +24,21 @@ Store each run's value in `values` and its length in `lengths`, in order. Both h
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def spec(a):
+def spec(a, tile):
     starts = np.flatnonzero(np.r_[True, a[1:] != a[:-1]])
-    return a[starts], np.diff(starts, append=a.size)
+    counts = np.bincount(starts // tile, minlength=(a.size + tile - 1) // tile)
+    return counts, a[starts], np.diff(starts, append=a.size)
 ```
 
 The grader launches your kernels like this:
 
 ```python
-def encode(kernels, values, lengths, a, tile):
+def encode(kernels, counts, values, lengths, a, tile):
     blocks = (a.size + tile - 1) // tile
-    counts = np.full(blocks, -1, np.int32)
     kernels.count_runs[blocks, tile](counts, a)
-    offsets = np.cumsum(counts) - counts
+    if counts.sum() != values.size:
+        return  # The counts are wrong, so the runs would not fit.
+    offsets = counts.cumsum(dtype=np.int32) - counts
     starts = np.full(values.size, -1, np.int32)
     kernels.note_runs[blocks, tile](values, starts, offsets, a)
     kernels.measure_runs[blocks, tile](lengths, starts, a.size)
@@ -48,8 +50,9 @@ For example:
 a = [7 7 7 2 2 2 2 2 5 7]
 tile = 4
 
-encode(kernels, values, lengths, a, tile)
+encode(kernels, counts, values, lengths, a, tile)
 
+counts = [2 0 2]
 values = [7 2 5 7]
 lengths = [3 5 1 1]
 ```
@@ -61,6 +64,7 @@ The grader also checks:
 - Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
   its block's values one by one.
 - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+- Every thread must come to every barrier, so none may `return` before one.
 
 Grade it: simt check run_lengths
 Stuck?    simt hint run_lengths

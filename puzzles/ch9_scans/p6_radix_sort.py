@@ -7,8 +7,9 @@ A pass is four compactions at once, one for each digit. Each tile counts its key
 counts, digit by digit, says where each tile's keys of each digit begin. A key goes there, plus its **rank**: the
 number of keys before it in its tile that have the same digit.
 
-Four counts need only one scan. An int32 has room for four counters of 8 bits, and a tile has at most 64 keys. A
-thread offers `1 << (8 * digit)`, and counter `d` of any sum is `(sum >> (8 * d)) & 255`.
+`scan_block` may be called only once, since a second call would overwrite cells that are still being read. But four
+counts need only one scan. An int32 has room for four counters of 8 bits, and a tile has at most 64 keys. A thread
+offers `1 << (8 * digit)`, and counter `d` of any such `total` is `(total >> (8 * d)) & 255`.
 
 ```text
 keys      6 1 14 3 | 9 2 4 13         counts   digit 0: 0 1   offsets  0 0
@@ -22,7 +23,7 @@ Write the two kernels of a pass. Keys are not negative. A block has 4 threads or
 short.
 
 - `count_digits` stores in `counts[d, cuda.blockIdx.x]` how many of the tile's keys have the digit `d`, even if
-  none.
+  none. `counts` does not start as 0.
 - `place_by_digit` stores each key in `moved`. The tile's first with digit `d` goes at
   `offsets[d, cuda.blockIdx.x]`, and the others follow in their order.
 
@@ -42,9 +43,9 @@ def radix_sort(kernels, keys, spare, bits, tile):
         counts = np.full((4, blocks), -1, np.int32)
         kernels.count_digits[blocks, tile](counts, keys, shift)
         # One scan of all four rows, end to end.
-        offsets = np.cumsum(counts).reshape(counts.shape) - counts
+        offsets = counts.cumsum(dtype=np.int32).reshape(counts.shape) - counts
         kernels.place_by_digit[blocks, tile](spare, offsets, keys, shift)
-        keys, spare = spare, keys  # The number of passes is even.
+        keys, spare = spare, keys  # After an even number of passes, they are back.
 ```
 
 For example:
@@ -67,6 +68,7 @@ The grader also checks:
 - Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
   its block's values one by one.
 - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+- Every thread must come to every barrier, so none may `return` before one.
 
 Grade it: simt check radix_sort
 Stuck?    simt hint radix_sort

@@ -6,8 +6,9 @@ knows how many of the first `k` results came from `a`. If that is `i`, the other
 
 No scan is needed, because the keys are sorted. Guess `i`, and compare the first key of `a` that you left, `a[i]`,
 with the last key of `b` that you took, `b[k - i - 1]`. If `a[i]` belongs before it, the guess was too small. If
-not, it was right or too large. That is a binary search. Drawn on a grid, the merge is a path, and each thread
-searches one diagonal for the place where the path crosses it.
+not, it was right or too large. That is a binary search. Neither array can give more keys than it has, or fewer than
+none, which bounds `i` on both sides. Drawn on a grid, the merge is a path, and each thread searches one diagonal
+for the place where the path crosses it.
 
 ```text
 a     1 3 3 6 | 8 9            the first 8 results take 4 keys of a
@@ -17,10 +18,10 @@ out   1 2 3 3 3 4 5 6 | 7 8 9 10
 
 **Your task.**
 Merge `a` and `b` into `out`. Of equal keys, those of `a` come first. `origins` says where each came from: `i` for
-`a[i]`, and `a.size + j` for `b[j]`. Keys may be infinite.
+`a[i]`, and `a.size + j` for `b[j]`. Keys may be infinite. Neither array is empty.
 
-Thread `t` of the grid makes the `EACH` results from `t * EACH` on. The last piece may be short, and some threads
-may have none. Write the search in `taken_from_a`, and call it once in each thread.
+The thread whose number in the whole grid is `piece` makes the `EACH` results from `piece * EACH` on. The last piece
+may be short, and some threads may have none. Write the search in `taken_from_a`, and call it once in each thread.
 
 The result, as NumPy would work it out on a CPU:
 

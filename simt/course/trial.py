@@ -139,7 +139,8 @@ class Trial:
             if advice.kind not in self.puzzle.forbidden_advice:
                 self.advice.setdefault((advice.kind, *advice.lines), str(advice))
         if outcome.findings:
-            raise Rejected("\n\n".join(map(str, outcome.findings[:FINDINGS_SHOWN])))
+            causes = [each for each in outcome.advice if each.kind == "skipped-barrier" and str(each) in forbidden]
+            raise Rejected("\n\n".join(map(str, [*causes, *outcome.findings[:FINDINGS_SHOWN]])))
 
         if barrier := counter.costs.bypassed_barrier:
             forbidden = [f"{BYPASSED_BARRIER}\n{barrier.quote()}"]

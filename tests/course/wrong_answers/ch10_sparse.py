@@ -83,16 +83,30 @@ ANSWERS = [
         {"cas(levels, other, UNSEEN, level)": "exch(levels, other, level)"},
         says="differ",
     ),
-    Wrong("frontier", "the losers list it too", {"level) == UNSEEN": "level) in (UNSEEN, level)"}, says="differ"),
+    Wrong(
+        "frontier",
+        "the losers list it too",
+        {"level) == UNSEEN": "level) in (UNSEEN, level)"},
+        says="is listed 2 times",
+    ),
+    Wrong(
+        "frontier", "counts twice", {"add(count, 0, 1)]": "add(count, 0, 2) // 2]"}, says="the number of new vertices"
+    ),
     Wrong("frontier", "the thread's number as its vertex", {"= frontier[i]": "= i"}, says="differ"),
     Right(
         "frontier",
         "peeks with an atomic first",
         {CLAIM: "if cuda.atomic.add(levels, other, 0) == UNSEEN and " + CLAIM[3:]},
     ),
-    Wrong("hash_table", "passes its own key", {"owner == key": "found == EMPTY"}, says="differ"),
+    Wrong("hash_table", "passes its own key", {"owner == key": "found == EMPTY"}, says="is in 2 slots"),
     Wrong("hash_table", "does not go round", {"(place + 1) % table.size": "place + 1"}, says="out-of-bounds"),
     Wrong("hash_table", "a plain count", {"cuda.atomic.add(counts, place, 1)": "counts[place] += 1"}, says="race"),
+    Wrong(
+        "hash_table",
+        "counts at the home",
+        {"add(counts, place,": "add(counts, key % table.size,"},
+        says="whose count is",
+    ),
     Wrong("hash_table", "ignores the home", {"home_of(key, table.size)": "0"}, says="would not find it"),
     Wrong("hash_table", "gives up after eight slots", {"while True": "for _ in range(8)"}, says="a full table"),
     Right("hash_table", "tries each slot at most once", {"while True": "for _ in range(table.size)"}),
@@ -127,6 +141,9 @@ ANSWERS = [
                     change = int(a[i - 1] != b[j - 1])
                     table[i, j] = min(min(table[i - 1, j], table[i, j - 1]) + 1, table[i - 1, j - 1] + change)
         """,
+    ),
+    Wrong(
+        "work_queue", "one block takes them all", {"while True": "while cuda.blockIdx.x == 0"}, says="global atomics"
     ),
     Wrong("work_queue", "one job for each block", {"while True": "for _ in range(1)"}, says="differ"),
     Wrong(

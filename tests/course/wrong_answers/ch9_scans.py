@@ -39,6 +39,12 @@ ANSWERS = [
     Wrong("look_back", "keeps its total quiet", {PUBLISH_TOTAL: ""}, says="queue"),
     Wrong(
         "look_back",
+        "publishes its total after looking back",
+        {PUBLISH_TOTAL: "", "    prefixes[tile] =": PUBLISH_TOTAL + "    prefixes[tile] ="},
+        says="queue",
+    ),
+    Wrong(
+        "look_back",
         "tiles by block number",
         {"= cuda.atomic.add(tickets, 0, 1)": "= cuda.blockIdx.x"},
         says="no thread wrote",
@@ -113,6 +119,18 @@ ANSWERS = [
         says="shared loads by the busiest thread",
     ),
     Right("segmented_scan", "the flag is read from shared memory", {"not is_closed": "closed[t] == 0"}),
+    Wrong(
+        "compaction",
+        "pads with 0, which is even",
+        {"i < a.size and a[i] % 2 == 0 else 0\n    _": "(a[i] if i < a.size else 0) % 2 == 0 else 0\n    _"},
+        says="`counts` and the spec differ",
+    ),
+    Wrong(
+        "compaction",
+        "spare threads leave",
+        {"    before, _ =": "    if i >= a.size:\n        return\n    before, _ ="},
+        says="skipped-barrier",
+    ),
     Wrong("compaction", "forgets the offset", {"offsets[cuda.blockIdx.x] + before": "before"}, says="race"),
     Wrong("compaction", "an inclusive place", {"+ before]": "+ before + keeps]"}, says="out-of-bounds"),
     Wrong(
@@ -147,8 +165,8 @@ ANSWERS = [
             """
         },
     ),
-    Wrong("run_lengths", "cell 0 looks at the last cell", {"i == 0 or ": ""}, says="no thread wrote"),
-    Wrong("run_lengths", "every tile starts a run", {"i == 0 or": "cuda.threadIdx.x == 0 or"}, says="out-of-bounds"),
+    Wrong("run_lengths", "cell 0 looks at the last cell", {"i == 0 or ": ""}, says="`counts` and the spec differ"),
+    Wrong("run_lengths", "every tile starts a run", {"i == 0 or": "cuda.threadIdx.x == 0 or"}, says="differ"),
     Wrong("run_lengths", "the last run is one short", {"else size": "else size - 1"}, says="differ"),
     Wrong(
         "run_lengths",

@@ -6,8 +6,8 @@ CHAPTER = Chapter(
     title="Sparse and irregular",
     intro="""
     So far a thread could work out its cells from its own number. Now the data decides: which cells a row has, which
-    vertices are next, where a key lands, how long a job takes. Two questions come up each time. Can two threads arrive
-    at the same cell? And does one thread get far more work than the rest?
+    points of a network are next, where a key lands, how long a job takes. Two questions come up each time. Can two
+    threads arrive at the same cell? And does one thread get far more work than the rest?
 
     Several puzzles keep lists of different lengths end to end in one array. A second array, `starts`, says where each
     begins: list `r` is the cells from `starts[r]` up to, but not including, `starts[r + 1]`. So `starts` has one cell

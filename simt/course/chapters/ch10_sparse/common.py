@@ -9,9 +9,10 @@ def starts_of(lengths):
     return np.r_[0, np.cumsum(lengths)].astype(np.int32)
 
 
-def sparse_product(starts, columns, values, x):
+def spec(starts, columns, values, x):
     terms = values * x[columns]
-    return np.array([row.sum() for row in np.split(terms, starts[1:-1])])
+    rows = range(starts.size - 1)
+    return np.array([terms[starts[r] : starts[r + 1]].sum() for r in rows])
 
 
 def sparse_case(rng, lengths, width, grid, block, label=""):

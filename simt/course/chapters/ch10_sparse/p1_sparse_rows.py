@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import ONE_STORE_EACH, Limit, Puzzle, whole
-from simt.course.chapters.ch10_sparse.common import sparse_case, sparse_example, sparse_product
+from simt.course.chapters.ch10_sparse.common import sparse_case, sparse_example, spec
 
 
 def cases(rng):
@@ -33,7 +33,7 @@ PUZZLE = Puzzle(
     gives 0.
     """,
     stub={"multiply_by_threads": ""},
-    spec=sparse_product,
+    spec=spec,
     example=sparse_example(1, 8),
     cases=cases,
     limits=[

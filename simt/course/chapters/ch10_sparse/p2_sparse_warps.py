@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import NO_ATOMICS, ONE_STORE_EACH, Limit, Puzzle, whole
-from simt.course.chapters.ch10_sparse.common import sparse_case, sparse_example, sparse_product
+from simt.course.chapters.ch10_sparse.common import sparse_case, sparse_example, spec
 
 
 def cases(rng):
@@ -18,8 +18,8 @@ PUZZLE = Puzzle(
     A thread for each row suits short rows. With long ones it has two faults. Neighbouring lanes read entries that are a
     whole row apart, so nothing is coalesced. And a warp runs until its longest row is done, while the other lanes idle.
 
-    Give each row a **warp** instead. Its lanes take every 32nd entry, so each load covers 32 neighbours, and a shuffle
-    adds up their totals. Now it is short rows that waste lanes: a row of 3 entries leaves 29 with nothing to do. Which
+    Give each row a **warp** instead. Its lanes take every 32nd entry, so each load covers 32 neighbours, and shuffles
+    add up their totals. Now it is short rows that waste lanes: a row of 3 entries leaves 29 with nothing to do. Which
     kernel is better depends on the matrix.
     """,
     picture="""
@@ -27,11 +27,12 @@ PUZZLE = Puzzle(
     lane                0  1  2 ... 31 |  0  1  2 ... 31 |  0  1
     """,
     task="""
-    Store the matrix times `x` in `out`, with a warp for each row. Blocks are whole warps, and there may be more warps
-    than rows. `warp_sum` is given.
+    Store the matrix times `x` in `out`, with a warp for each row: the grid's first 32 threads have row 0, and so on.
+    Blocks are whole warps, and there may be more warps than rows. `warp_sum` is given. All 32 lanes must call it, so
+    call it after the loop.
     """,
     stub={"multiply_by_warps": ""},
-    spec=sparse_product,
+    spec=spec,
     example=sparse_example(1, 128),
     cases=cases,
     limits=[
@@ -43,7 +44,7 @@ PUZZLE = Puzzle(
         ),
         Limit(
             "total.sectors",
-            at_most=lambda values, out: 3 * values.size // 2 + 16 * out.size,
+            at_most=lambda values, out: 3 * values.size // 2 + 16 * out.size if values.size > 32 else None,
             why="Neighbouring lanes must read neighbouring entries.",
         ),
         NO_ATOMICS,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import Case, InPlace, Limit, Output, Puzzle, constant
+from simt.course.cases import call_by_name
 from simt.course.chapters.ch10_sparse.common import starts_of
 
 UNSEEN = constant(__file__, "UNSEEN")
@@ -17,8 +18,14 @@ def spec(levels, frontier, starts, neighbours, level):
     return levels, found, np.array(new.size)
 
 
-def in_any_order(levels, found, count):
-    return levels, np.sort(found[: max(count[0], 0)]), count
+def judge(found, count, before):
+    new, listed = call_by_name(spec, before)[1].compressed(), found[: max(count[0], 0)].tolist()
+    for vertex in new:
+        if (times := listed.count(vertex)) != 1:
+            return f"Vertex {vertex} is new, but is listed {times} times in the first {len(listed)} cells of `found`."
+    if count[0] != new.size:
+        return f"`count[0]` is {count[0]}, but the number of new vertices is {new.size}."
+    return None
 
 
 def case(grid, block, edges, levels, level, label=""):
@@ -48,13 +55,19 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="A breadth-first frontier",
     lesson="""
-    A graph is stored like a sparse matrix: the edges of vertex `v` lead to `neighbours[starts[v] : starts[v + 1]]`. A
-    breadth-first search gives each vertex its **level**, the number of edges on the shortest way to it. The vertices
-    of the latest level are the **frontier**. Their unseen neighbours make the next one, and each level is one launch.
+    A **graph** is points, called **vertices**, joined by **edges**. It is stored like a sparse matrix: the edges of
+    vertex `v` lead to `neighbours[starts[v] : starts[v + 1]]`. A breadth-first search gives each vertex its **level**,
+    the number of edges on the shortest way to it from the starting vertex. The vertices of the latest level are the
+    **frontier**. Their unseen neighbours make the next one, and each level is one launch.
 
-    Two vertices of the frontier may share a neighbour. If both threads look, see that it is unseen, and then add it,
-    it is in the next frontier twice, and its own neighbours are then visited twice. So a thread must **claim** it.
-    `cuda.atomic.cas` looks and marks in one step, and tells exactly one thread that it was first.
+    Two vertices of the frontier may share a neighbour. If both threads look, see that it is unseen, and then add it, it
+    is in the next frontier twice, and its own neighbours are then visited twice. So a thread must **claim** it.
+    `cuda.atomic.cas`, from puzzle 5.5, looks and marks in one step, and tells exactly one thread that it was first. A
+    ticket, as in puzzle 5.3, then gives the vertex a place in the next frontier.
+
+    Much real code looks first with a plain read, to save the swap. That read races with the other threads' swaps, and
+    CUDA promises nothing about a race. In puzzle 5.5 it passed, because the swap checked whatever it gave. Nothing
+    checks a read that makes you skip the swap, so here go by what the swap returns.
     """,
     picture="""
     frontier        2       1
@@ -69,7 +82,7 @@ PUZZLE = Puzzle(
     """,
     stub={"expand": ""},
     spec=spec,
-    normalise=in_any_order,
+    judge=judge,
     example=case(1, 4, [[1, 2], [3, 0], [4, 3], [5], [], []], [0, 1, 1, UNSEEN, UNSEEN, UNSEEN], 2),
     cases=cases,
     limits=[

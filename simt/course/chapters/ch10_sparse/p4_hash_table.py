@@ -17,12 +17,7 @@ def spec(table, counts, keys):
     return table, counts
 
 
-def by_key(table, counts):
-    order = np.argsort(table, kind="stable")
-    return table[order], counts[order]
-
-
-def judge(table, keys):
+def judge(table, counts, keys):
     for key in np.unique(keys):
         tried = np.roll(table, -(key % table.size)).tolist()
         if tried.count(key) != 1:
@@ -31,6 +26,10 @@ def judge(table, keys):
             return f"A search for the key {key} would not find it: there is an empty slot between it and its home."
     if strangers := set(table.tolist()) - {EMPTY, *keys.tolist()}:
         return f"`table` holds {min(strangers)}, which is not a key."
+    for place, key in enumerate(table):
+        if counts[place] != (times := np.count_nonzero(keys == key)):
+            holds = "is empty" if key == EMPTY else f"holds the key {key}, whose count is {times}"
+            return f"`counts[{place}]` is {counts[place]}, but that slot {holds}."
     return None
 
 
@@ -48,9 +47,10 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="A hash table",
     lesson="""
-    A histogram needs a bin for every possible key. When keys are large and few of them occur, a **hash table** gives
-    out bins as they are needed. Each key has a **home** slot, worked out from the key. If another key has taken that,
-    it tries the next slot, and so on, going round from the last slot to the first. This is *linear probing*.
+    A histogram needs a bin for every possible value. When the values, here called **keys**, are large and few of them
+    occur, a **hash table** gives out bins as they are needed. Its cells are called **slots**, and each key has a
+    **home** among them, worked out from the key. If another key has taken that, it tries the next slot, and so on,
+    going round from the last slot to the first. This is *linear probing*.
 
     It needs no lock. One compare-and-swap tries to put the key in a slot, and what it finds there says what happened:
 
@@ -59,6 +59,8 @@ PUZZLE = Puzzle(
     | `EMPTY` | The slot is now this key's |
     | The same key | Another thread has put it there, perhaps a moment ago |
     | Another key | Try the next slot |
+
+    Go by what the swap returns. A plain read of the slot, before it or after, races with the other threads' swaps.
     """,
     picture="""
     keys     10 7 18 10 15        homes   2 7 2 2 7
@@ -69,11 +71,11 @@ PUZZLE = Puzzle(
     task="""
     There is a thread for each key, and perhaps some to spare. Put each different key in one slot of `table`, by linear
     probing from `home_of(key, table.size)`. Count how often it occurs in the same slot of `counts`. `table` starts as
-    `EMPTY` and `counts` as 0. No key is negative. There are enough slots, but there may be none left over.
+    `EMPTY` and `counts` as 0. No key is negative. There are enough slots, 8 in the example, but there may be none left
+    over.
     """,
     stub={"count_keys": ""},
     spec=spec,
-    normalise=by_key,
     judge=judge,
     example=case(1, 8, 8, [10, 7, 18, 10, 15]),
     cases=cases,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_GRID_SYNC, Case, InPlace, Limit, Puzzle, Scratch, halves, whole
+from simt.course.authoring import Case, InPlace, Limit, Puzzle, Scratch, halves, whole
 from simt.course.chapters.ch10_sparse.common import starts_of
 
 
@@ -47,7 +47,8 @@ PUZZLE = Puzzle(
     Job `j` is to multiply the cells of `values` from `starts[j]` up to `starts[j + 1]` by `factors[j]`. Each block
     takes jobs from the counter `queue[0]` until none is left, and its threads share each job's cells.
 
-    The counter may not start at 0: jobs before it are someone else's, so leave them alone. It may end at any value.
+    The counter need not start at 0: jobs before it are someone else's, so leave them alone. The counter may end at any
+    value.
     """,
     stub={"scale_lists": "ticket = cuda.shared.array(1, np.int32)\n# Your code here."},
     spec=spec,
@@ -56,16 +57,16 @@ PUZZLE = Puzzle(
     limits=[
         Limit(
             "total.global_atomics",
-            at_least=lambda factors, queue: factors.size - queue[0],
+            at_least=lambda factors, queue, blocks: factors.size - queue[0] + blocks,
             at_most=lambda factors, blocks: factors.size + 2 * blocks,
-            why="One thread takes a ticket for its block: one for each job, and one to learn that none is left.",
+            why="One thread takes the tickets for its block: one for each job, and in every block one more, to learn "
+            "that none is left.",
         ),
         Limit(
             "busiest.global_stores",
             at_most=lambda starts, block: (-(-np.diff(starts) // block) + 1).sum() + 2,
             why="All the threads of a block share its job.",
         ),
-        NO_GRID_SYNC,
     ],
     hints=[
         "In `while True:`, thread 0 puts `cuda.atomic.add(queue, 0, 1)` in `ticket[0]`. After a barrier, all read it.",

@@ -39,12 +39,12 @@ PUZZLE = Puzzle(
 
     So a long scan has three steps, with the end of a launch between them. Scan each tile, and note its total. Scan the
     totals, which gives the offsets. Then add each tile's offset to its cells. If the totals do not fit in one tile, the
-    middle step is itself a long scan, and the host's function calls itself.
+    middle step is itself a long scan, so `scan_long`, which launches the kernels, calls itself.
     """,
     picture="""
-    a             3 1 4 1 | 5 9  2  6 |  5  3
-    scan_tiles    0 3 4 8 | 0 5 14 16 |  0  5      totals  9 22  8
-    add_offsets   0 3 4 8 | 9 14 23 25| 31 36      offsets 0  9 31
+    a             3 1 4 1 | 5  9  2  6 |  5  3
+    scan_tiles    0 3 4 8 | 0  5 14 16 |  0  5      totals  9 22  8
+    add_offsets   0 3 4 8 | 9 14 23 25 | 31 36      offsets 0  9 31
     """,
     task="""
     Write the two kernels that leave in `out[i]` the sum of the cells of `a` before `i`. The last tile may be short.
@@ -52,7 +52,8 @@ PUZZLE = Puzzle(
     - `scan_tiles` stores the exclusive scan of each tile in `out`, and the tile's sum in its cell of `totals`.
     - `add_offsets` adds to each cell of `out` its tile's cell of `offsets`.
 
-    `before, total = scan_block(value)` is given. It has barriers, so threads past the end must call it too.
+    `before, total = scan_block(value)` is given. It has barriers, so threads past the end must call it too. Call it
+    only once: a second call would overwrite cells that are still being read.
     """,
     stub={"scan_tiles": "", "add_offsets": ""},
     spec=spec,
@@ -60,6 +61,7 @@ PUZZLE = Puzzle(
     example=case(np.int32([3, 1, 4, 1, 5, 9, 2, 6, 5, 3]), 4),
     cases=cases,
     limits=[OWN_CELLS, SCAN_IN_STEPS, NO_GRID_SYNC],
+    forbidden_advice=["skipped-barrier"],
     hints=[
         "A thread past the end passes 0 to `scan_block`, and stores nothing in `out`.",
         "Every thread is told the total, but only one of each block should store it, at `cuda.blockIdx.x`.",

@@ -3,12 +3,13 @@
 import numpy as np
 
 from simt.course.authoring import NO_GRID_SYNC, Case, Limit, Output, Puzzle, Scratch, constant, whole
+from simt.course.chapters.ch9_scans.waiting import SilentWaiters
 
 HAS_TOTAL, HAS_PREFIX = constant(__file__, "HAS_TOTAL"), constant(__file__, "HAS_PREFIX")
 
 
 def spec(a, tickets, block):
-    is_taken = np.arange(a.size) < tickets[0] * block
+    is_taken = np.arange(a.size) < tickets[0] * block  # If the grader starts part-way.
     return np.ma.masked_where(is_taken, np.cumsum(a) - a)
 
 
@@ -82,8 +83,11 @@ PUZZLE = Puzzle(
     2. Find the sum of all the earlier tiles. Wait for a tile only while its flag is `NOTHING`.
     3. Publish that sum plus `total` in `prefixes[tile]`, with the flag `HAS_PREFIX`. Then return the sum.
 
-    Set a flag with `cuda.atomic.exch`, and read one with `cuda.atomic.add(flags, other, 0)`. In some cases the first
-    tickets have gone to blocks outside the launch, and some of those never get beyond `HAS_TOTAL`.
+    Set a flag with `cuda.atomic.exch`, and read one with `cuda.atomic.add(flags, other, 0)`. Adding 0 is an atomic
+    read. A plain one might be made once and never again, and the wait would not end.
+
+    To test step 2, the grader sometimes starts part-way. The first tiles are then published already, and `tickets` has
+    counted them. Some have only a total, and will never get a prefix.
     """,
     stub={"look_back": "# Your code here.\nreturn 0"},
     spec=spec,
@@ -94,12 +98,14 @@ PUZZLE = Puzzle(
         Limit(
             "busiest.global_loads",
             at_most=lambda tickets: 40 if tickets[0] else None,
-            why="Stop looking back at the first tile that has a prefix.",
+            why="Stop looking back at the first tile that has a prefix. In one case there are 58 more before it.",
         ),
         Limit(
-            "total.global_atomics",
-            at_least=lambda blocks, tickets: 4 * blocks if tickets[0] else 4 * blocks - 2,
-            why="Set your flag twice: if the total is kept back, the blocks wait in one long queue.",
+            "blocks that look back before they set their flag",
+            counter=SilentWaiters,
+            measure=SilentWaiters.count,
+            at_most=0,
+            why="Publish your total, with `HAS_TOTAL`, before you look back. If not, all wait in one long queue.",
         ),
         NO_GRID_SYNC,
     ],

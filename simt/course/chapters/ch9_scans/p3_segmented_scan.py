@@ -36,10 +36,11 @@ PUZZLE = Puzzle(
     **head** flag marks each cell that starts a list, and the running sum starts afresh there.
 
     The steps are those of puzzle 2.6, but each thread carries a pair: its sum, and whether the cells that it has
-    covered so far include a head. If they do, its sum is complete. If not, it adds the sum from `distance` cells to the
-    left, and takes over that thread's flag too, since it now covers those cells.
+    covered so far include a head. If they do, it is **closed**: its sum is complete. If not, it adds the sum of the
+    thread `distance` cells to the left. It now covers that thread's cells too, so it becomes closed if that thread was.
 
-    A plain scan less the sum before the segment will not do for floats. One huge cell would swallow all that follow.
+    A plain scan less the sum before the segment will not do for floats. After one huge cell, rounding would lose the
+    small ones of every later segment.
     """,
     picture="""
     heads   1 0 0 | 1 0  0  0 | 1
@@ -64,8 +65,8 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[Limit("busiest.global_loads", at_most=4, why="Each thread fetches its own value and flag."), SCAN_IN_STEPS],
     hints=[
-        "Keep your sum and flag in variables. In each step, put both in shared memory, wait, read, and wait again.",
-        "Read from `t - distance` only if there is such a thread and your own flag is still 0.",
+        "Keep `total` and `is_closed` in variables. In each step, store both, wait, read, and wait again.",
+        "Read from `t - distance` only if there is such a thread and you are not yet closed.",
         "Then take both: `total += sums[t - distance]` and `is_closed = closed[t - distance]`.",
     ],
 )

@@ -6,24 +6,26 @@ from simt.course.authoring import NO_GRID_SYNC, Case, Output, Puzzle, whole
 from simt.course.chapters.ch9_scans.common import OWN_CELLS, SCAN_IN_STEPS
 
 
-def spec(a):
+def spec(a, tile):
     starts = np.flatnonzero(np.r_[True, a[1:] != a[:-1]])
-    return a[starts], np.diff(starts, append=a.size)
+    counts = np.bincount(starts // tile, minlength=(a.size + tile - 1) // tile)
+    return counts, a[starts], np.diff(starts, append=a.size)
 
 
-def encode(kernels, values, lengths, a, tile):
+def encode(kernels, counts, values, lengths, a, tile):
     blocks = (a.size + tile - 1) // tile
-    counts = np.full(blocks, -1, np.int32)
     kernels.count_runs[blocks, tile](counts, a)
-    offsets = np.cumsum(counts) - counts
+    if counts.sum() != values.size:
+        return  # The counts are wrong, so the runs would not fit.
+    offsets = counts.cumsum(dtype=np.int32) - counts
     starts = np.full(values.size, -1, np.int32)
     kernels.note_runs[blocks, tile](values, starts, offsets, a)
     kernels.measure_runs[blocks, tile](lengths, starts, a.size)
 
 
 def case(a, tile, label=""):
-    runs = Output(spec(a)[0].size, np.int32)
-    return Case(values=runs, lengths=runs, a=a, tile=tile, label=label)
+    counts, values, lengths = (Output(each.size, np.int32) for each in spec(a, tile))
+    return Case(counts=counts, values=values, lengths=lengths, a=a, tile=tile, label=label)
 
 
 def cases(rng):
@@ -50,7 +52,7 @@ PUZZLE = Puzzle(
     """,
     task="""
     Store each run's value in `values` and its length in `lengths`, in order. Both have exactly a cell for each run.
-    `count_runs` is given. Write the rest:
+    `count_runs` is given, and adds up `starts_run` over each tile. Write the rest:
 
     - `starts_run` returns 1 if a run starts at cell `i`, and 0 if not or if `i` is past the end.
     - `note_runs` stores each run's value, and in `starts` the index of its first cell.
@@ -62,6 +64,7 @@ PUZZLE = Puzzle(
     example=case(np.int32([7, 7, 7, 2, 2, 2, 2, 2, 5, 7]), 4),
     cases=cases,
     limits=[OWN_CELLS, SCAN_IN_STEPS, NO_GRID_SYNC],
+    forbidden_advice=["skipped-barrier"],
     hints=[
         "Cell 0 always starts a run. Do not compare it with `a[-1]`, which is the last cell.",
         "`note_runs` is `place_evens` with another question, and it stores `i` as well as `a[i]`.",

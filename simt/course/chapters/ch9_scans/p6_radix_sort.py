@@ -16,9 +16,9 @@ def radix_sort(kernels, keys, spare, bits, tile):
         counts = np.full((4, blocks), -1, np.int32)
         kernels.count_digits[blocks, tile](counts, keys, shift)
         # One scan of all four rows, end to end.
-        offsets = np.cumsum(counts).reshape(counts.shape) - counts
+        offsets = counts.cumsum(dtype=np.int32).reshape(counts.shape) - counts
         kernels.place_by_digit[blocks, tile](spare, offsets, keys, shift)
-        keys, spare = spare, keys  # The number of passes is even.
+        keys, spare = spare, keys  # After an even number of passes, they are back.
 
 
 def case(keys, bits, tile, label=""):
@@ -43,8 +43,9 @@ PUZZLE = Puzzle(
     counts, digit by digit, says where each tile's keys of each digit begin. A key goes there, plus its **rank**: the
     number of keys before it in its tile that have the same digit.
 
-    Four counts need only one scan. An int32 has room for four counters of 8 bits, and a tile has at most 64 keys. A
-    thread offers `1 << (8 * digit)`, and counter `d` of any sum is `(sum >> (8 * d)) & 255`.
+    `scan_block` may be called only once, since a second call would overwrite cells that are still being read. But four
+    counts need only one scan. An int32 has room for four counters of 8 bits, and a tile has at most 64 keys. A thread
+    offers `1 << (8 * digit)`, and counter `d` of any such `total` is `(total >> (8 * d)) & 255`.
     """,
     picture="""
     keys      6 1 14 3 | 9 2 4 13         counts   digit 0: 0 1   offsets  0 0
@@ -57,7 +58,7 @@ PUZZLE = Puzzle(
     short.
 
     - `count_digits` stores in `counts[d, cuda.blockIdx.x]` how many of the tile's keys have the digit `d`, even if
-      none.
+      none. `counts` does not start as 0.
     - `place_by_digit` stores each key in `moved`. The tile's first with digit `d` goes at
       `offsets[d, cuda.blockIdx.x]`, and the others follow in their order.
     """,
@@ -67,6 +68,7 @@ PUZZLE = Puzzle(
     example=case([6, 1, 14, 3, 9, 2, 4, 13], 4, 4),
     cases=cases,
     limits=[OWN_CELLS, SCAN_IN_STEPS, NO_GRID_SYNC],
+    forbidden_advice=["skipped-barrier"],
     hints=[
         "Both kernels call `scan_block(1 << (8 * digit))`. When counting, a thread past the end must pass 0.",
         "The total holds all four counts. Let threads 0 to 3 unpack and store one each.",

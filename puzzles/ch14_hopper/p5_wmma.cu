@@ -92,7 +92,6 @@
 //   all on the tensor cores.
 // - Global loads by the busiest thread: at most 16 in the example. Load each tile of a factor once, as a fragment.
 // - Global stores: at most 256 in the example. Clip the sums in the fragment, and store once.
-// - Shared stores: none. Pass values from lane to lane, with no shared memory.
 //
 // Grade it: simt check wmma
 // Stuck?    simt hint wmma

@@ -86,7 +86,7 @@
 //   all on the tensor cores.
 // - Global loads by the busiest thread: at most 10 in the example. That is six pairs for each step, and the bias.
 // - Global stores: at most 128 in the example. Add the bias in registers, and store once.
-// - Shared stores: none. Pass values from lane to lane, with no shared memory.
+// - Shared stores: none. The sums need not go out to memory and back.
 //
 // Grade it: simt check mma_layouts
 // Stuck?    simt hint mma_layouts

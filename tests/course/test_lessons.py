@@ -14,7 +14,7 @@ from simt.course.drawing import examples
 from simt.course.drawing.figures import Figure, Row, arrows, row
 from simt.course.drawing.svg import svg
 
-every_chapter = pytest.mark.parametrize("folder", catalog.folders())
+every_chapter = pytest.mark.parametrize("folder", catalog.folders(cpp=None))
 IMAGE = re.compile(r"!\[[^]]+\]\(data:image/svg\+xml;base64,([^)]+)\)")
 FIRST_TAUGHT = {
     r"\b(loads?|stores)\b": "2.0",
@@ -34,10 +34,15 @@ def place(number):
     return [int(part) for part in number.split(".")]
 
 
+def notebooks(folder):
+    languages = {entry.is_cpp for entry in catalog.select(folder, cpp=None)}
+    return [build.notebook(folder, cpp=cpp) for cpp in sorted(languages, reverse=True)]
+
+
 def texts(folder):
-    """The introduction and each lesson, by their numbers."""
-    cells = {cell.id: cell.source for cell in build.notebook(folder).cells}
-    by_number = {entry.number: cells[f"{entry.name}-0"] for entry in catalog.select(folder)}
+    """The introduction and each lesson, by their numbers. They are in Python where they can be."""
+    cells = {cell.id: cell.source for notebook in notebooks(folder) for cell in notebook.cells}
+    by_number = {entry.number: cells[f"{entry.name}-0"] for entry in catalog.select(folder, cpp=None)}
     return {f"{catalog.number_of(folder)}.0": cells["start-0"].split("\n\n", 2)[2], **by_number}
 
 
@@ -68,11 +73,11 @@ def test_nothing_is_in_sight_before_it_is_taught(folder):
 
 @every_chapter
 def test_every_rule_is_stated_and_the_viewer_is_offered(folder):
-    for entry in catalog.select(folder):
+    for entry in catalog.select(folder, cpp=None):
         rules = [limit.why for limit in entry.puzzle.limits] + [lessons.RULES[k] for k in entry.puzzle.forbidden_advice]
         for text in (texts(folder)[entry.number], build.stub_file(entry)):
-            assert all(rule in " ".join(text.split()) for rule in rules), entry.name
-    assert any(cell.source.startswith("course.show(") for cell in build.notebook(folder).cells)
+            assert all(rule in " ".join(text.replace("\n//", "\n").split()) for rule in rules), entry.name
+    assert any(cell.source.startswith("course.show(") for cell in notebooks(folder)[-1].cells)
 
 
 def test_a_long_row_is_cut_at_half_a_warp():

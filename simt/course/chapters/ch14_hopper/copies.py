@@ -46,7 +46,7 @@ class Copies(Observer):
             if space is Space.GLOBAL:
                 self.plain_loads += access.lanes.count
             elif space is Space.SHARED and instruction.dtype != np.uint64:  # That would be a barrier's own state.
-                is_busy = self._is_waiting.any(axis=1)[access.threads // self._block_size]
+                is_busy = np.take(self._is_waiting.any(axis=1), access.threads // self._block_size)
                 self.unaccompanied_loads += int(np.count_nonzero(~is_busy))
 
     def copy_group(self, event: Step) -> None:

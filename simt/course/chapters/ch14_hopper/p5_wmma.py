@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_SHARED_MEMORY, Case, Code, Limit, Output, Puzzle, Text
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text
 from simt.course.chapters.ch14_hopper.common import ON_TENSOR_CORES, example_factors, factors
 
 
@@ -69,7 +69,6 @@ PUZZLE = Puzzle(
         Limit(
             "total.global_stores", at_most=lambda out: out.size, why="Clip the sums in the fragment, and store once."
         ),
-        NO_SHARED_MEMORY,
     ],
     hints=[
         "Fill the accumulator once. Then go along the depth in steps of 16, with two loads and an `mma_sync` in each.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_SHARED_MEMORY, Case, Code, Limit, Output, Puzzle, Text, fractions
+from simt.course.authoring import Case, Code, Limit, Output, Puzzle, Text, fractions
 from simt.course.chapters.ch14_hopper.common import ON_TENSOR_CORES, example_factors, factors
 
 
@@ -61,7 +61,7 @@ PUZZLE = Puzzle(
             why="That is six pairs for each step, and the bias.",
         ),
         Limit("total.global_stores", at_most=lambda out: out.size, why="Add the bias in registers, and store once."),
-        NO_SHARED_MEMORY,
+        Limit("total.shared_stores", at_most=0, why="The sums need not go out to memory and back."),
     ],
     hints=[
         "At step `k`, A's cell in row `r` and column `c` is `a[(top + r) * depth + k + c]`. Put in the table's values.",

@@ -35,7 +35,12 @@ def including(*headers):
 
 
 ANSWERS = [
-    Wrong("cooperative_groups", "a team for each warp", {"team.meta_group_size()": "blockDim.x / 32"}, says="no thread wrote"),
+    Wrong(
+        "cooperative_groups",
+        "a team for each warp",
+        {"team.meta_group_size()": "blockDim.x / 32"},
+        says="no thread wrote",
+    ),
     Wrong("cooperative_groups", "blocks of one size", {"team.meta_group_size()": "4"}, says="no thread wrote"),
     Wrong(
         "cooperative_groups",

@@ -144,6 +144,8 @@ def test_each_reworded_passage_is_still_there(folder):
         ("`tile[y, x] = a[y + 1, x] if ok else 0`", "`tile[y][x] = ok ? a[(y + 1) * columns + x] : 0`"),
         ("`cuda.atomic.cas(locks, a[i], 0, 1)`", "`atomicCAS(&locks[a[i]], 0, 1)`"),
         ("`left & run != 0` and `i // 2`", "`(left & run) != 0` and `i / 2`"),
+        ("`simt.costs(k[b, t], a.size)`, `a[y, x]`", "`simt.costs(k[b, t], a.size)`, `a[y * columns + x]`"),
+        ("`anyway=True`, `done = True`, `k[1, 32](a)`", "`anyway=True`, `done = true`, `k[1, 32](a)`"),
     ],
 )
 def test_code_is_respelt(python, cpp):

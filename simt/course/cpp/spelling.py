@@ -8,6 +8,8 @@ Rules = list[tuple[str, str | Callable[[re.Match[str]], str]]]
 _INTRINSICS = r"syncthreads|syncwarp|threadfence|shfl\w*_sync|ballot_sync|all_sync|match_any_sync|activemask|popc|ffs"
 _ATOMICS = {"cas": "CAS"}
 _IN_GRID = "blockIdx.x * blockDim.x + threadIdx.x"
+# What a learner of C++ still types in Python: a call of ours, one of its options, or a launch.
+_STAYS_PYTHON = re.compile(r"(`(?:(?:simt|course)\.[^`\n]*|\w+=\w+|\w+\[[^\]`]*\]\([^`\n]*\))`)")
 
 
 def _atomic(call: re.Match[str]) -> str:
@@ -59,14 +61,18 @@ def names_respelt(text: str) -> str:
 
 def respelt(text: str, spans: Mapping[str, str], extents: Mapping[str, str]) -> str:
     """`spans` gives whole pieces of code in backticks. `extents` gives C++'s name for such as `a.shape[1]`."""
+    parts = _STAYS_PYTHON.split(re.sub(r"`([^`\n]+)`", lambda span: f"`{spans.get(span[1], span[1])}`", text))
+    parts[::2] = (_in_cpp(part, extents) for part in parts[::2])
+    return "".join(parts)
 
+
+def _in_cpp(text: str, extents: Mapping[str, str]) -> str:
     def index(cell: re.Match[str]) -> str:
         array, row, column = cell.groups()
         if not (width := extents.get(f"{array}.shape[1]")):
             return f"{array}[{row}][{column}]"
         return f"{array}[{f'({row})' if ' ' in row else row} * {width} + {column}]"
 
-    text = re.sub(r"`([^`\n]+)`", lambda span: f"`{spans.get(span[1], span[1])}`", text)
     text = re.sub(r"\b\w+\.(?:size\b|shape\[\d\])", lambda extent: extents.get(extent[0], extent[0]), text)
     text = re.sub(r"\b(\w+)\[([^\[\],]+), ([^\[\],]+)\]", index, names_respelt(text))
     text = re.sub(r"(?<= )//(?=[ =])|(?<=`)//(?=`)", "/", text)

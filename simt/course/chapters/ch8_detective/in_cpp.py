@@ -4,8 +4,6 @@ from simt.course.cpp.wording import ROWS, InCpp
 
 CHAPTER = InCpp(
     says={
-        # This goes in a box of Python. In backticks it would be respelt as C++.
-        "`anyway=True`": "<code>anyway=True</code>",
         "Run its box, which says": "Run its two boxes. The second says",
         "`simt run your_script.py` puts your own `numba.cuda` programs": (
             "`simt run your_program.cu` puts your own programs"

@@ -13,6 +13,7 @@ import numpy as np
 from simt.cpp.llvm import types
 from simt.cpp.llvm.types import Array, Leaf, Type
 from simt.cpp.lowering.memory import Memory
+from simt.cpp.lowering.pointers import described
 from simt.cpp.lowering.values import WIDEST_ACCESS, Pointer, Scalar, Variable, size_of
 from simt.cpp.lowering.variables import overlapping
 from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT8, unsigned
@@ -91,13 +92,18 @@ def _copy(
         values = _cells(m, source.base, m.place_in(source.base, source, size), size)
     else:
         pieces = _pieces([target, source], size, with_padding=not isinstance(target.base, Variable))
-        accesses = _accesses(pieces, alignments[1])
-        values = {at: m.load_bits(source.plus(at), leaf, **access, **fields) for at, leaf, access in accesses}
+        accesses, named = _accesses(pieces, alignments[1]), fields | _name(source, size)
+        values = {at: m.load_bits(source.plus(at), leaf, **access, **named) for at, leaf, access in accesses}
     if isinstance(target.base, Variable):
         m.b.cells[target.base] = m.variables.without(target.base, m.place_in(target.base, target, size), size)
     stored: Pieces = [(offset, types.number(f"u{size_of(value)}")) for offset, value in sorted(values.items())]
     for offset, _, access in _accesses(stored, alignments[0]):
-        m.store_bits(target.plus(offset), values[offset], carries=True, **access, **fields)
+        m.store_bits(target.plus(offset), values[offset], carries=True, **access, **fields, **_name(target, size))
+
+
+def _name(end: Pointer, size: int) -> dict[str, str]:
+    """A report speaks of what the user copies, and not of the field that the copy had come to."""
+    return {"array": described(end, size)[0]}
 
 
 def _cells(m: Memory, variable: Variable, start: int, size: int) -> dict[int, Scalar]:

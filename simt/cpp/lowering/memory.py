@@ -150,12 +150,8 @@ class Memory:
             args += [index, b.constant(extent), b.constant(stride // unit)]
         if pointer.granule % alignment == 0:  # Nothing is left to check.
             alignment = unit
-        fields |= {
-            "array": described(pointer, size)[0],
-            "axes": len(pointer.axes),
-            "unit": unit,
-            "alignment": alignment,
-        }
+        fields.setdefault("array", described(pointer, size)[0])
+        fields |= {"axes": len(pointer.axes), "unit": unit, "alignment": alignment}
         return b.emit(kind, () if kind is ir.Store else (dtype,), *args, *operands, dtype=dtype, **fields)
 
     def truth(self, pointer: Pointer, **fields: Any) -> Operand:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from simt.checks.races.check import Clash, Clashes, RaceCheck
+from simt.checks.races.neighbours import Absence
 from simt.ir.instructions import Atomic, Compute, Exit, Indexed, Instruction
 from simt.ir.program import Space
 from simt.machine.events import (
@@ -69,6 +70,9 @@ class Pardon(ABC):
     def of_race(self, setup: Setup, clash: Clash) -> tuple[Any, ...]: ...
 
     @abstractmethod
+    def of_absence(self, absence: Absence) -> tuple[Any, ...]: ...
+
+    @abstractmethod
     def may_race(self, instruction: Indexed) -> bool:
         """Whether a comment lets all its races through."""
 
@@ -103,10 +107,17 @@ class Checker(Observer):
             races.setdefault(self._pardon.of_race(self.setup, clash) if self._pardon else (), []).append(clash)
         return races
 
+    def absences(self) -> dict[tuple[Any, ...], list[Absence]]:
+        """By their excuses."""
+        found: dict[tuple[Any, ...], list[Absence]] = {}
+        for absence in self.race_check.absences.values():
+            found.setdefault(self._pardon.of_absence(absence) if self._pardon else (), []).append(absence)
+        return found
+
     @property
     def has_faults(self) -> bool:
         """With no excuse."""
-        return self._has_complained or () in self.races() or bool(self.race_check.absences)
+        return self._has_complained or () in self.races() or () in self.absences()
 
     def overlooks(self, origin: Origin | None = None) -> bool:
         if origin is None:

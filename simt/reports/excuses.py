@@ -9,6 +9,7 @@ from typing import Any
 
 from simt.checks.checker import Pardon, Topic
 from simt.checks.races.check import Clash
+from simt.checks.races.neighbours import Absence
 from simt.ir.instructions import Indexed, Locate
 from simt.machine.events import Origin, Setup
 from simt.reports.findings import Kind
@@ -51,6 +52,9 @@ class Excuses(Pardon):
         first, second = clash.first.instruction, clash.second.instruction
         array = Scene(setup, self._language).element(clash.buffer, clash.byte, first)[0]
         return self._excuse(Kind.RACE, array.name, first.span, second.span)
+
+    def of_absence(self, absence: Absence) -> Excuse:
+        return self._excuse(Kind.RACE, absence.instruction.array, absence.instruction.span)
 
     def may_race(self, instruction: Indexed) -> bool:
         return bool(comments_for(Kind.RACE, [instruction.span]))

@@ -44,7 +44,8 @@ def outcome_of(checker: Checker, language: Language) -> Outcome:
         if not (complaint.origins and complaint.origins <= racing):
             finding = _explained(scene, complaint)
             (outcome.findings if isinstance(finding.kind, Kind) else outcome.advice).append(finding)
-    outcome.findings.extend(absence_findings(scene, checker.race_check.absences.values()))
+    for excuse, absences in checker.absences().items():
+        outcome.findings.extend(replace(each, excuse=excuse) for each in absence_findings(scene, absences))
     for excuse, clashes in races.items():
         outcome.findings.extend(replace(each, excuse=excuse) for each in race_findings(scene, clashes, same_values))
         outcome.findings.sort(key=_place_in_report)

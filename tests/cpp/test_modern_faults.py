@@ -5,6 +5,7 @@ import pytest
 
 import simt
 from simt.errors import CompileError, LaunchError
+from simt.reports.rules import Rules
 
 _HEAD = """#include <cooperative_groups.h>
 #include <cuda/barrier>
@@ -77,6 +78,13 @@ FAULTS = {
         "may have exited",
         "cluster.sync(); cluster.map_shared_rank(words, 1 - blockIdx.x)[t] = 1;",
     ),
+    "pair_one_of_two_excused": (
+        "race",
+        "may have exited",
+        "cluster.map_shared_rank(words, 1 - blockIdx.x)[t] = 1; cluster.sync(); // simt: ignore[race]\n"
+        "cluster.map_shared_rank(words, 1 - blockIdx.x)[t] = 2;",
+    ),
+    "halves_past_end": ("out-of-bounds", "g reaches", "((half2 *)g)[225 + t] = half2(1, 2);"),
     "pair_third": (
         "out-of-bounds",
         "rank 2, in a cluster of 2",
@@ -94,6 +102,7 @@ CLEAN = {
     "g[t] = __mbarrier_test_wait(&bar.__state, 0); bar.arrive_and_wait();",
     "started_by_all": "init(&bar, 32); __syncthreads(); bar.arrive_and_wait();",
     "two_with_few_lanes": 'if (t >= 40) return; words[t] = 1; asm volatile("bar.sync 1, 64;"); g[t] = words[39 - t];',
+    "pair_excused": "cluster.map_shared_rank(words, 1 - blockIdx.x)[t] = 1; // simt: ignore[race]\n",
     "pair_own_rank": "cluster.map_shared_rank(words, blockIdx.x)[t] = 1;",
 }
 REFUSED = {
@@ -119,7 +128,8 @@ def kernels():
 
 
 def findings_of(kernels, name):
-    return kernels[name][_LAUNCH.get(name.partition("_")[0], (1, 32))].run([np.arange(256, dtype=np.int32)]).findings
+    launch = kernels[name][_LAUNCH.get(name.partition("_")[0], (1, 32))]
+    return launch.run([np.arange(256, dtype=np.int32)], rules=Rules()).findings
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -127,7 +137,7 @@ def test_fault(kernels, name):
     kind, words, body = FAULTS[name]
     (finding,) = findings_of(kernels, name)
     assert finding.kind == kind and words in finding.summary
-    assert body in finding.sites[-1].span.line_text
+    assert body.splitlines()[-1] in finding.sites[-1].span.line_text
 
 
 @pytest.mark.parametrize("name", CLEAN)

@@ -1,0 +1,47 @@
+constexpr unsigned ALL_LANES = 0xFFFFFFFF;
+constexpr int IGNORED = -1;
+
+// Stands for some cells of a row: the highest of them, and their total of exp(cell - peak).
+struct Summary {
+    float peak, total;
+};
+
+// The summary of two parts of a row together. Either peak, or both, may be -INFINITY.
+__device__ Summary combine(Summary ours, Summary theirs) {
+    float higher = fmaxf(ours.peak, theirs.peak);
+    if (higher == -INFINITY) return {higher, 0.0f};
+    return {higher, ours.total * expf(ours.peak - higher) + theirs.total * expf(theirs.peak - higher)};
+}
+
+// Returns to every lane the summary of all `length` cells. All 32 lanes must call it.
+__device__ Summary summarise(const float *cells, int length) {
+    Summary summary = {-INFINITY, 0.0f};
+    for (int i = threadIdx.x % 32; i < length; i += 32) summary = combine(summary, {cells[i], 1.0f});
+    for (int distance = 16; distance > 0; distance /= 2) {
+        float peak = __shfl_xor_sync(ALL_LANES, summary.peak, distance);
+        float total = __shfl_xor_sync(ALL_LANES, summary.total, distance);
+        summary = combine(summary, {peak, total});
+    }
+    return summary;
+}
+
+__global__ void loss_and_gradient(float *losses, float *gradient, const float *scores, const int *labels, int rows,
+                                  int columns) {
+    //{
+    int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32;
+    if (row >= rows) return;
+    scores += row * columns;
+    gradient += row * columns;
+
+    int label = labels[row];
+    if (label == IGNORED) {
+        for (int i = lane; i < columns; i += 32) gradient[i] = 0.0f;
+        if (lane == 0) losses[row] = 0.0f;
+        return;
+    }
+
+    auto [peak, total] = summarise(scores, columns);
+    for (int i = lane; i < columns; i += 32) gradient[i] = expf(scores[i] - peak) / total - (i == label);
+    if (lane == 0) losses[row] = logf(total) + (peak - scores[label]);
+    //}
+}

@@ -1,11 +1,12 @@
 """12.1 Fusion
 
-After a matrix product, a layer often adds a **bias** to each column, bends the result with an **activation**, and
-adds the layer's own input, the **residual**. Our activation is SiLU: `v / (1 + exp(-v))`.
+A network is a chain of **layers**, each of which turns one matrix into the next. After its matrix product, a layer
+often adds a **bias** to each column, bends the result with an **activation**, and adds the layer's own input, the
+**residual**. Our activation is SiLU: `v / (1 + exp(-v))`.
 
 Written as array operations, each step is a launch that reads a whole matrix and writes another. Yet only the next
 step ever looks at what it wrote. **Fusing** the steps into one kernel keeps those values in a register. Three
-launches pass over a matrix seven times, and the fused kernel three times, for the same arithmetic.
+launches read or write a whole matrix 2 + 2 + 3 times, and the fused kernel 3 times, for the same arithmetic.
 
 ```text
 three launches    x -> memory -> memory -> out
@@ -14,13 +15,14 @@ fused             x -> register -> register -> out
 
 **Your task.**
 Do all three steps in one kernel. The grid has **one** dimension, with a thread for each cell of the matrix and some
-to spare. `bias` has a cell for each column. Values may be far from 0.
+to spare. `bias` has a cell for each column. For a very negative `v` the exponential overflows to infinity, and SiLU
+as written above is still right.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
 def spec(x, bias, residual):
-    shifted = x.astype(float) + bias
+    shifted = x.astype(float) + bias  # Float64 only to have an exact answer.
     activated = shifted / (1 + np.exp(-shifted))
     return activated + residual
 ```

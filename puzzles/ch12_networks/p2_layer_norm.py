@@ -2,7 +2,8 @@
 
 **Layer normalisation** keeps a network's numbers in range. From each row it subtracts the row's mean, and divides
 by the square root of its **variance**, the mean of the squared differences. A small `EPSILON` under the root saves
-a constant row from 0 / 0. Each column is then multiplied by a gain, and has a bias added.
+a constant row from 0 / 0. Each column is then multiplied by a factor of its own, its **gain**, and has a bias
+added.
 
 The variance is also the mean of the squares less the square of the mean, which would save a pass. In float32 that
 is a trap. With cells near 8,000, both are near 64,000,000, where floats are 4 apart, so a variance of 5 is lost.
@@ -15,8 +16,9 @@ normalised    -1  -1   1   1      then times gain, plus bias
 ```
 
 **Your task.**
-Normalise each row of `x` into `out`, with a warp for each row. Rows have any length, and their mean may be large.
-`gain` and `bias` have a cell for each column. `warp_sum` is given.
+Normalise each row of `x` into `out`, all in float32. There is a warp for every row, and there may be some to spare.
+Rows have any length, and their mean may be large. `gain` and `bias` have a cell for each column. `warp_sum` is
+given.
 
 The result, as NumPy would work it out on a CPU:
 
@@ -43,6 +45,8 @@ The grader also checks:
 
 - Global loads by the busiest thread: at most 8 in the example. The lanes share each of the three passes over the
   row.
+- Float64 operations: none. Float64 is the costly way round the trap. Start sums at `np.float32(0)`, and convert the
+  length too.
 - Atomics: none. Solve this one without atomics.
 
 Grade it: simt check layer_norm
@@ -56,7 +60,7 @@ import numpy as np
 from simt import cuda
 
 ALL_LANES = 0xFFFFFFFF
-EPSILON = 1e-5
+EPSILON = np.float32(1e-5)
 
 
 @cuda.jit(device=True)

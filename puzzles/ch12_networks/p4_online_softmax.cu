@@ -8,7 +8,8 @@
 // pairs, bring both totals to the higher peak and add them. One cell `x` is the pair `{x, 1.0f}`, and no cells at all
 // is `{-INFINITY, 0.0f}`. The same function then serves a lane's loop and the warp's butterfly.
 //
-// Take care when both peaks are `-inf`, as for two lanes with no cells: `-inf - -inf` is NaN.
+// Take care when both peaks are `-inf`, as for two lanes with no cells: `-inf - -inf` is NaN. Return the pair for no
+// cells then.
 //
 // ```text
 // cell      1     3     2     4
@@ -17,8 +18,9 @@
 // ```
 //
 // **Your task.**
-// The kernel is given, with a warp for each row. Write `combine`, and `summarise`, which reads each cell of the row
-// once. Rows have any length. Cells may be far from 0, or `-inf`, but each row has at least one that is finite.
+// The kernel is given, and calls `summarise` with one warp for each row. Write `combine`, and `summarise`, which reads
+// each cell of the row once. Rows have any length. Cells may be so far from 0 that their `exp` overflows or is 0. They
+// may be `-inf`, but each row has at least one that is finite.
 //
 // `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
 //

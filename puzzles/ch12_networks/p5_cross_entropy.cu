@@ -7,8 +7,9 @@
 // One kernel can give both, and never store the probabilities. That matters when a row has a score for every word of a
 // language.
 //
-// Do not take the logarithm of the probability, though. For a bad guess that rounds to 0, and the loss comes out
-// infinite. Take it by algebra: `-log(exp(score - peak) / total)` is `log(total) + (peak - score)`.
+// Do not take the logarithm of the probability, though. For a bad guess the probability rounds to 0, and the loss
+// comes out infinite. Take it by algebra: `-log(exp(score - peak) / total)` is `log(total) + (peak - score)`. Keep the
+// brackets: added to a huge peak, the small logarithm would be rounded away.
 //
 // ```text
 // scores           1     3     2     4      the label is 1
@@ -17,9 +18,10 @@
 // ```
 //
 // **Your task.**
-// With a warp for each row of `scores`, store the row's loss in `losses` and its gradient in `gradient`. A row whose
-// label is `IGNORED` is padding: store 0 for its loss, and in all its gradient. Scores may be far apart. `summarise`
-// is given, and takes a row: `auto [peak, total] = summarise(scores + row * columns, columns);`.
+// For each row of `scores`, store its loss in `losses` and its gradient in `gradient`. There is a warp for every row,
+// and there may be some to spare. Let the lane that stores the label's cell be the one to subtract the 1. A row whose
+// label is `IGNORED`, which is -1, is padding: store 0 for its loss, and in all its gradient. `summarise` is given,
+// from the last puzzle: `auto [peak, total] = summarise(scores + row * columns, columns);`.
 //
 // `rows` is the number of rows of `scores`; `columns` is the number of columns of `scores`.
 //
@@ -27,11 +29,14 @@
 //
 // ```python
 // def spec(scores, labels):
-//     shifted = scores - scores.max(axis=1, keepdims=True)
-//     logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-//     is_label = np.arange(scores.shape[1]) == labels[:, None]
-//     losses, gradient = np.where(is_label, -logs, 0).sum(axis=1), np.exp(logs) - is_label
-//     losses[labels == IGNORED] = gradient[labels == IGNORED] = 0
+//     losses, gradient = np.zeros(len(labels)), np.zeros(scores.shape)
+//     for row, label in enumerate(labels):
+//         if label != IGNORED:
+//             shifted = scores[row] - scores[row].max()
+//             total = np.exp(shifted).sum()
+//             losses[row] = np.log(total) - shifted[label]
+//             gradient[row] = np.exp(shifted) / total
+//             gradient[row, label] -= 1
 //     return losses, gradient
 // ```
 //

@@ -1,15 +1,16 @@
 """12.7 Attention
 
-In a transformer, each word has three rows of numbers: a **query**, a **key** and a **value**. A word's **score**
-for another is its query's dot product with that word's key, divided by the square root of the rows' width. Softmax
-turns its scores into weights, and its result is the weighted sum of the values. In **causal** attention a word
-sees only itself and the words before it.
+In a transformer, each word of a text has three rows of numbers: a **query**, a **key** and a **value**. These are
+only their names: nothing is sorted or looked up. A word's **score** for another is its query's dot product with
+that word's key, divided by the square root of the rows' width. Softmax turns its scores into weights, and its
+result is the weighted sum of the values. In **causal** attention a word sees only itself and the words before it.
 
 As three launches, that would write and read a score for every pair of words. But a word needs only its own row of
 scores, which a block can keep in shared memory.
 
 The threads change jobs half way. While they make the weights, each takes some of the *keys*. While they add up the
-values, each takes some of the *columns*, and needs every weight.
+values, each takes some of the *columns*, and needs every weight, so there must be a barrier in between, even in a
+block of one warp.
 
 ```text
 weights     key 0   key 1   key 2
@@ -20,8 +21,8 @@ row 2       0.06    0.47    0.47
 
 **Your task.**
 Block `row` is one warp, and makes `out[row]` from `queries[row]` and the keys and values 0 to `row` inclusive. All
-four arrays have the same shape, with at most `MAX_KEYS` rows, of any width. Scores may be far from 0. `warp_max`
-and `warp_sum` are given.
+four arrays have the same shape, with at most `MAX_KEYS` rows, of any width. Scores may be so far from 0 that their
+`exp` overflows or is 0. `warp_max` and `warp_sum` are given.
 
 The result, as NumPy would work it out on a CPU:
 

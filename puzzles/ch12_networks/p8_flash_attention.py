@@ -6,17 +6,22 @@ every query fetches all the keys and values for itself.
 **Flash attention** cures both. A block takes several queries, and they share tiles of keys and values, as in a
 matrix product. No score is kept: online softmax uses each at once. Besides the `peak` and `total` of puzzle 12.4, a
 query carries `mixed`, the weighted sum of the values so far. When the peak rises, `mixed` shrinks by the same
-factor as `total`. For each key:
+factor as `total`. The peak starts at `-inf`, and the other two at 0. A score is as before: the dot product, divided
+by the square root of `WIDTH`. For each key:
 
 ```py
 higher = max(peak, score)
-shrink, weight = exp(peak - higher), exp(score - higher)
+shrink, weight = math.exp(peak - higher), math.exp(score - higher)
 total = total * shrink + weight
-mixed = mixed * shrink + weight * value  # In each column.
+for column in range(WIDTH):
+    mixed[column] = mixed[column] * shrink + weight * value[column]
 peak = higher
 ```
 
 After the last key, the result is `mixed / total`. It is no approximation: only the rounding differs.
+
+Padding the last tile with zeros will not do here, since a key of zeros still gets a weight. Stop at the last real
+key.
 
 ```text
 keys and values     tile 0          tile 1          tile 2
@@ -26,7 +31,8 @@ each query          peak, total, mixed  ->  updated  ->  updated  ->  mixed / to
 **Your task.**
 Store each query's attention over **all** the keys in its row of `out`: this one is not causal. Rows are `WIDTH`
 wide. A block has `TILE` threads, one for each query, and takes the keys and values `TILE` rows at a time. The
-numbers of queries and of keys may differ, and neither need be a multiple of `TILE`. Scores may be far from 0.
+numbers of queries and of keys may differ, and neither need be a multiple of `TILE`. A thread with no query must
+still help to fetch, and come to the barriers. Scores may be so far from 0 that their `exp` overflows or is 0.
 
 The result, as NumPy would work it out on a CPU:
 
@@ -61,7 +67,7 @@ The grader also checks:
   one value for each tile.
 - Global stores by the busiest thread: at most 4. Store each result once, at the end.
 - Bytes of shared memory: at most 512. Use the tiles again, and keep no row of scores.
-- Bytes of local arrays: at most 112. Keep no more than one tile's scores.
+- Bytes of local arrays: at most 112. That is room for `query` and `mixed`, but not for a row of scores.
 
 Grade it: simt check flash_attention
 Stuck?    simt hint flash_attention

@@ -11,7 +11,7 @@ import numpy as np
 from simt import cuda
 
 ALL_LANES = 0xFFFFFFFF
-EPSILON = 1e-5
+EPSILON = np.float32(1e-5)
 
 
 @cuda.jit(device=True)
@@ -37,6 +37,6 @@ def normalise_rows(out, x, gain, bias):
             squares += difference * difference
         variance = warp_sum(squares) / np.float32(length)
 
-        scale = np.float32(1) / math.sqrt(variance + np.float32(EPSILON))
+        scale = np.float32(1) / math.sqrt(variance + EPSILON)
         for i in range(lane, length, 32):
             out[row, i] = (x[row, i] - mean) * scale * gain[i] + bias[i]

@@ -49,8 +49,17 @@ ANSWERS = [
     Wrong(
         "layer_norm",
         "epsilon outside the root",
-        {"math.sqrt(variance + np.float32(EPSILON))": "(math.sqrt(variance) + np.float32(EPSILON))"},
+        {"math.sqrt(variance + EPSILON)": "(math.sqrt(variance) + EPSILON)"},
         says="hardly vary",
+    ),
+    Wrong(
+        "layer_norm",
+        "the mean of the squares, in float64",
+        {
+            "x[row, i] - mean\n": "np.float64(x[row, i])\n",
+            "warp_sum(squares) / np.float32(length)": "warp_sum(squares) / length - np.float64(mean) ** 2",
+        },
+        says="float64 operations",
     ),
     Wrong("layer_norm", "each lane's own mean", {"warp_sum(total)": "total"}, says="differ"),
     Wrong(
@@ -113,6 +122,12 @@ ANSWERS = [
         {LOSS: "-math.log(math.exp(scores[row, label] - peak) / total)"},
         says="all but impossible",
     ),
+    Wrong(
+        "cross_entropy",
+        "no brackets",
+        {"(peak - scores[row, label])": "peak - scores[row, label]"},
+        says="near 10,000,000",
+    ),
     Wrong("cross_entropy", "ignores nothing", {"label == IGNORED": "False"}, says="differ"),
     Wrong("cross_entropy", "leaves an ignored row unwritten", {"gradient[row, i] = 0": "pass"}, says="no thread wrote"),
     Wrong(
@@ -139,6 +154,7 @@ ANSWERS = [
         says="differ",
     ),
     Wrong("top_k", "ties go to the higher column", {"column < other_column": "column > other_column"}, says="differ"),
+    Wrong("top_k", "column 0 has won already", {"(np.inf), -1": "(np.inf), 0"}, says="infinite scores"),
     Wrong("top_k", "column 0 stands for nothing", {"(-np.inf), length": "(-np.inf), 0"}, says="infinite scores"),
     Wrong(
         "top_k",

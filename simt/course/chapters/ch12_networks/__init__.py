@@ -7,11 +7,11 @@ CHAPTER = Chapter(
     intro="""
     A neural network is matrix products with small steps between them. Those steps do little arithmetic, so their time
     goes on reading and writing memory, and a good kernel is one that passes over its data fewer times. This chapter
-    writes the small steps of a transformer, and ends with attention that never stores its scores.
+    writes the small steps of a transformer, the network behind language models.
 
-    You need know nothing about networks: each spec is the whole definition. Most kernels give each row a warp, as
-    puzzle 6.8 did. There, blocks are whole warps, the row is `cuda.grid(1) // 32`, and there may be more warps than
-    rows. `math.exp`, `math.log` and `math.sqrt` work in kernels.
+    You need know nothing about networks: the NumPy code under each task is the whole definition. Most kernels here give
+    each row a warp. In those, blocks are whole warps, the row is `cuda.grid(1) // 32`, and some warps may have no row.
+    `math.exp`, `math.log` and `math.sqrt` work in kernels.
 
     Run the box below once, then fill in each kernel and run its box. Hints are folded under each.
     """,

@@ -22,7 +22,9 @@ _FLASH_STEP = """```cuda
 float higher = fmaxf(peak, score);
 float shrink = expf(peak - higher), weight = expf(score - higher);
 total = total * shrink + weight;
-mixed[column] = mixed[column] * shrink + weight * value[column];  /* In each column. */
+for (int column = 0; column < WIDTH; ++column) {
+    mixed[column] = mixed[column] * shrink + weight * value[column];
+}
 peak = higher;
 ```"""
 
@@ -41,7 +43,8 @@ PUZZLES = {
         _sides_of("x", "out"),
         {
             "over `range(cuda.laneid, length, 32)`": "like `for (int i = lane; i < columns; i += 32)`",
-            "math.sqrt(variance + np.float32(EPSILON))": "rsqrtf(variance + EPSILON)",
+            "math.sqrt(variance + EPSILON)": "rsqrtf(variance + EPSILON)",
+            "Start sums at … length too.": "Keep the sums in `float`, and write `1.0f` for `1.0`.",
         },
     ),
     "norm_backward": InCpp(
@@ -70,9 +73,7 @@ PUZZLES = {
     "cross_entropy": InCpp(
         _sides_of("scores"),
         {
-            "and takes a row: `summarise(scores[row])`": (
-                "and takes a row: `auto [peak, total] = summarise(scores + row * columns, columns);`"
-            ),
+            "peak, total = summarise(scores[row])": "auto [peak, total] = summarise(scores + row * columns, columns);",
             "it would quietly give the last class": "it would quietly give the last class of the row before",
             "math.log(total)": "logf(total)",
         },
@@ -100,5 +101,6 @@ PUZZLES = {
             "```py … peak = higher ```": _FLASH_STEP,
             "still fetches its row of each tile": "still fetches its share of each tile",
         },
+        counts={"n_queries": "queries", "n_keys": "keys"},
     ),
 }

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, constant, halves, reals
+from simt.course.authoring import NO_ATOMICS, Case, Limit, Output, Puzzle, halves, reals
 from simt.course.chapters.ch12_networks.common import trips, warps_for
 
-EPSILON = constant(__file__, "EPSILON")
+EPSILON = 1e-5
 
 
 def spec(x, gain, bias):
@@ -34,7 +34,8 @@ PUZZLE = Puzzle(
     lesson="""
     **Layer normalisation** keeps a network's numbers in range. From each row it subtracts the row's mean, and divides
     by the square root of its **variance**, the mean of the squared differences. A small `EPSILON` under the root saves
-    a constant row from 0 / 0. Each column is then multiplied by a gain, and has a bias added.
+    a constant row from 0 / 0. Each column is then multiplied by a factor of its own, its **gain**, and has a bias
+    added.
 
     The variance is also the mean of the squares less the square of the mean, which would save a pass. In float32 that
     is a trap. With cells near 8,000, both are near 64,000,000, where floats are 4 apart, so a variance of 5 is lost.
@@ -46,8 +47,9 @@ PUZZLE = Puzzle(
     normalised    -1  -1   1   1      then times gain, plus bias
     """,
     task="""
-    Normalise each row of `x` into `out`, with a warp for each row. Rows have any length, and their mean may be large.
-    `gain` and `bias` have a cell for each column. `warp_sum` is given.
+    Normalise each row of `x` into `out`, all in float32. There is a warp for every row, and there may be some to spare.
+    Rows have any length, and their mean may be large. `gain` and `bias` have a cell for each column. `warp_sum` is
+    given.
     """,
     stub={"normalise_rows": ""},
     spec=spec,
@@ -60,11 +62,16 @@ PUZZLE = Puzzle(
             at_most=lambda x: 7 * trips(x) + 1,
             why="The lanes share each of the three passes over the row.",
         ),
+        Limit(
+            "total.float64_operations",
+            at_most=0,
+            why="Float64 is the costly way round the trap. Start sums at `np.float32(0)`, and convert the length too.",
+        ),
         NO_ATOMICS,
     ],
     hints=[
         "There are three loops over `range(cuda.laneid, length, 32)`: for the mean, the variance and the results.",
         "After each of the first two, all 32 lanes call `warp_sum`, and divide by the row's length.",
-        "`EPSILON` goes inside the root: `math.sqrt(variance + np.float32(EPSILON))`.",
+        "`EPSILON` goes inside the root: `math.sqrt(variance + EPSILON)`.",
     ],
 )

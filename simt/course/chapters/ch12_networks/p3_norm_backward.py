@@ -38,11 +38,11 @@ PUZZLE = Puzzle(
     lesson="""
     Training runs each layer backwards. Given `d_out`, which says how the network's error changes with each cell of the
     layer's output, it finds the same **gradient** for each input. The forward pass has saved what is needed: `normal`,
-    the rows before gain and bias, and `scales`, the factor that each row was multiplied by.
+    the normalised rows before gain and bias, and `scales`, the factor that each row was multiplied by.
 
-    The calculus is done in the spec. What matters here is the direction of its sums. A cell of `x` moves its row's mean
-    and variance, so `d_x` needs two sums **along the row**. A gain serves every row, so `d_gain` is a sum **down a
-    column**, and so is `d_bias`.
+    The calculus is done for you, in the NumPy code below. What matters here is the direction of its sums. A cell of `x`
+    moves its row's mean and variance, so `d_x` needs two sums **along the row**, for the means that the code calls
+    `shift` and `stretch`. A gain serves every row, so `d_gain` is a sum **down a column**, and so is `d_bias`.
 
     A warp for each row suits the first. For the second, a *thread* for each column is already coalesced, since
     neighbouring threads read neighbouring cells of each row.

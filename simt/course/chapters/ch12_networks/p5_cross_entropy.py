@@ -9,11 +9,14 @@ IGNORED = constant(__file__, "IGNORED")
 
 
 def spec(scores, labels):
-    shifted = scores - scores.max(axis=1, keepdims=True)
-    logs = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    is_label = np.arange(scores.shape[1]) == labels[:, None]
-    losses, gradient = np.where(is_label, -logs, 0).sum(axis=1), np.exp(logs) - is_label
-    losses[labels == IGNORED] = gradient[labels == IGNORED] = 0
+    losses, gradient = np.zeros(len(labels)), np.zeros(scores.shape)
+    for row, label in enumerate(labels):
+        if label != IGNORED:
+            shifted = scores[row] - scores[row].max()
+            total = np.exp(shifted).sum()
+            losses[row] = np.log(total) - shifted[label]
+            gradient[row] = np.exp(shifted) / total
+            gradient[row, label] -= 1
     return losses, gradient
 
 
@@ -24,6 +27,7 @@ def case(scores, labels, label=""):
 
 def cases(rng):
     yield case(halves(rng, (1, 3), -2, 2) + np.array([100, -900, 100]), [1], "a label that is all but impossible")
+    yield case(np.array([[1, 0, 1, 1]]) + 10_000_000, [1], "scores near 10,000,000")
     yield case(reals(rng, (3, 33), -3, 3), [0, IGNORED, 32])
     yield case(reals(rng, (4, 150), -3, 3), [IGNORED, 149, *rng.integers(32, 149, 2)])
 
@@ -38,8 +42,9 @@ PUZZLE = Puzzle(
     One kernel can give both, and never store the probabilities. That matters when a row has a score for every word of a
     language.
 
-    Do not take the logarithm of the probability, though. For a bad guess that rounds to 0, and the loss comes out
-    infinite. Take it by algebra: `-log(exp(score - peak) / total)` is `log(total) + (peak - score)`.
+    Do not take the logarithm of the probability, though. For a bad guess the probability rounds to 0, and the loss
+    comes out infinite. Take it by algebra: `-log(exp(score - peak) / total)` is `log(total) + (peak - score)`. Keep the
+    brackets: added to a huge peak, the small logarithm would be rounded away.
     """,
     picture="""
     scores           1     3     2     4      the label is 1
@@ -47,9 +52,10 @@ PUZZLE = Puzzle(
     gradient      0.03 -0.76  0.09  0.64
     """,
     task="""
-    With a warp for each row of `scores`, store the row's loss in `losses` and its gradient in `gradient`. A row whose
-    label is `IGNORED` is padding: store 0 for its loss, and in all its gradient. Scores may be far apart. `summarise`
-    is given, and takes a row: `summarise(scores[row])`.
+    For each row of `scores`, store its loss in `losses` and its gradient in `gradient`. There is a warp for every row,
+    and there may be some to spare. Let the lane that stores the label's cell be the one to subtract the 1. A row whose
+    label is `IGNORED`, which is -1, is padding: store 0 for its loss, and in all its gradient. `summarise` is given,
+    from the last puzzle: `peak, total = summarise(scores[row])`.
     """,
     stub={"loss_and_gradient": ""},
     spec=spec,
@@ -66,8 +72,8 @@ PUZZLE = Puzzle(
     ],
     hints=[
         "Deal with `IGNORED` first. It is -1, so as an index it would quietly give the last class.",
-        "The lane that has column `label` subtracts the 1 before it stores. If another lane did it after, they "
-        "would race.",
+        "Each lane stores the probabilities of its columns, less 1 where the column is `label`. If another lane "
+        "subtracted afterwards, the two would race.",
         "One lane stores the loss: `math.log(total) + (peak - scores[row, label])`.",
     ],
 )

@@ -17,7 +17,9 @@ def case(scores, k, label=""):
 
 
 def cases(rng):
-    yield case([[-np.inf, np.inf, -np.inf, np.inf]], 4, "infinite scores, and the whole row")
+    yield case(
+        [[-np.inf, np.inf, -np.inf, np.inf], [np.inf, 0, np.inf, -np.inf]], 4, "infinite scores, and the whole row"
+    )
     yield case(whole(rng, (2, 70), 0, 2), 3, "many ties")
     scores = fractions(rng, (3, 140), -99, -50)
     scores[0, 7::32] += 100
@@ -28,12 +30,16 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="The best few",
     lesson="""
-    To pick a next word, or the experts that will handle it, a network wants the `k` highest scores of a row. For a
-    small `k`, sorting the row is wasteful. Take `k` rounds of puzzle 6.3 instead, each finding the best that is left.
+    To pick the next word of a text, a network wants the `k` highest scores of a row. For a small `k`, sorting the row
+    is wasteful. Take `k` rounds of puzzle 6.3 instead, each finding the best that is left. Every lane needs a round's
+    winner for the next, so fold with a butterfly.
 
     Which are left? Overwriting each winner with `-inf` would spoil the input, and fail on a row that holds `-inf`.
-    There is no need. List higher scores first, and equal scores by their columns, and no two cells tie. The cells that
-    are left are just those that come **after the last winner** in that order. A warp need remember only that one cell.
+    There is no need. If higher scores come first, and equal scores go by column, no two cells tie. The cells that are
+    left are just those that come **after the last winner** in that order. A warp need remember only that one cell.
+
+    You need two stand-ins for a cell, neither with a real column. One comes before every cell, and is the last winner
+    until there is a real one. The other comes after every cell, and is a lane's best until it finds a real one.
     """,
     picture="""
     scores    3 9 4 9 5
@@ -42,9 +48,10 @@ PUZZLE = Puzzle(
     round 2           ^       (5, column 4)
     """,
     task="""
-    With a warp for each row of `scores`, store its `k` highest scores in `best`, highest first, and where they were in
-    `columns`. `k` is `best.shape[1]`, and is at most the row's length. Of equal scores, the lower column comes first.
-    Scores may be infinite, but not NaN. Write `comes_before` first.
+    For each row of `scores`, store its `k` highest scores in `best`, highest first, and where they were in `columns`.
+    There is a warp for every row, and there may be some to spare. `k` is `best.shape[1]`, and is at most the row's
+    length. Of equal scores, the lower column comes first. Scores may be infinite, but not NaN. Write `comes_before`
+    first.
     """,
     stub={"comes_before": "# Your code here.\nreturn False", "best_of_each_row": ""},
     spec=spec,

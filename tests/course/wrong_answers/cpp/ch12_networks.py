@@ -28,6 +28,7 @@ ANSWERS = [
         says="a large mean",
     ),
     Wrong("layer_norm", "an integer reciprocal", {"(total) / columns": "(total) * (1 / columns)"}, says="differ"),
+    Wrong("layer_norm", "sums in a double", {"float squares = 0.0f": "double squares = 0"}, says="float64 operations"),
     Wrong("layer_norm", "forgets to move out", {"    out += row * columns;\n": ""}, says="race"),
     Wrong("layer_norm", "a gain for each cell", {"gain[i]": "gain[row * columns + i]"}, says="out-of-bounds"),
     Wrong("layer_norm", "the lane is the thread", {"threadIdx.x % 32": "threadIdx.x"}, says="hardly vary"),
@@ -58,7 +59,8 @@ ANSWERS = [
         "finds the peak first",
         {
             "    for (int i = threadIdx.x": (
-                "    for (int i = threadIdx.x % 32; i < length; i += 32) summary.peak = fmaxf(summary.peak, cells[i]);\n"
+                "    for (int i = threadIdx.x % 32; i < length; i += 32)\n"
+                "        summary.peak = fmaxf(summary.peak, cells[i]);\n"
                 "    for (int i = threadIdx.x"
             )
         },
@@ -91,12 +93,14 @@ ANSWERS = [
         {"logf(total) + (peak - scores[label])": "-logf(expf(scores[label] - peak) / total)"},
         says="all but impossible",
     ),
+    Wrong("cross_entropy", "no brackets", {"(peak - scores[label])": "peak - scores[label]"}, says="near 10,000,000"),
     Wrong("cross_entropy", "ignores nothing", {"label == IGNORED": "false"}, says="differ"),
     Wrong("cross_entropy", "leaves an ignored row unwritten", {"gradient[i] = 0.0f": ""}, says="no thread wrote"),
     Wrong("cross_entropy", "lane 0 subtracts the 1", {" - (i == label);": ";", LOSS: BOTH}, says="race"),
     Right("cross_entropy", "lane 0 subtracts after a syncwarp", {" - (i == label);": ";\n__syncwarp();", LOSS: BOTH}),
     Wrong("top_k", "takes only lower scores", {"comes_before(last, cell)": "cell.score < last.score"}, says="differ"),
     Wrong("top_k", "ties go to the higher column", {"first.column <": "first.column >"}, says="differ"),
+    Wrong("top_k", "column 0 has won already", {"{INFINITY, -1}": "{INFINITY}"}, says="infinite scores"),
     Wrong("top_k", "column 0 stands for nothing", {"{-INFINITY, length}": "{-INFINITY}"}, says="infinite scores"),
     Wrong(
         "top_k",

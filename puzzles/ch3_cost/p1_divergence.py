@@ -47,12 +47,12 @@ out = [62827  8426 50327 44087 38732 50024]
 
 The grader also checks:
 
-- Warp instructions: limited in the larger cases. At most 7 for each cell of `a`. That is enough for a warp to run
-  one side, but not both.
-- Active lanes: limited in the larger cases. At least 24 on average. Shorter code is no cure: the lanes of a warp
-  must go the same way.
-- Loads and stores in which a warp has both even and odd cells: limited in the larger cases. At most 1 for every 64
-  cells. One formula for both sides is no cure: keep the branch.
+- Warp instructions: limited in the larger cases. The limit is 7 for each cell of `a`: enough for a warp to run one
+  side, but not both.
+- Active lanes: limited in the larger cases. Three lanes in four must take part. Shorter code is no cure: a warp's
+  lanes must go the same way.
+- Loads and stores in which a warp has both even and odd cells: limited in the larger cases. The limit is 1 for
+  every 64 cells. One formula for both sides is no cure: keep the branch.
 - Global stores by the busiest thread: at most 2. Keep the work spread over the threads.
 
 Grade it: simt check divergence

@@ -1,14 +1,14 @@
 // 3.2 Coalescing
 //
-// Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 float32 cells. When a
+// Global memory does not hand out single cells. It hands out **sectors** of 32 bytes, which is 8 `float` cells. When a
 // warp loads or stores, the cells that its lanes want make one **request**, and the cost is the number of different
 // sectors that they touch.
 //
 // With 32 lanes on 32 adjacent cells, that is 4 sectors, and every byte is used: the access is **coalesced**. With
 // lanes far apart it is 32 sectors, and seven eighths of each is wasted.
 //
-// A 2-D array lies in memory row after row. So `a[r * columns + c + 1]` is next to `a[r * columns + c]`, and
-// `a[(r + 1) * columns + c]` is a whole row away.
+// A 2-D array lies in memory row after row. So the next cell of a row is next in memory, and the next cell of a column
+// is `columns` cells away.
 //
 // ```text
 // memory, in sectors     |........|........|........|........|........|........|

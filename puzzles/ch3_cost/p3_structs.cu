@@ -1,7 +1,7 @@
 // 3.3 Array of structs
 //
 // A particle has 8 fields: a position (x, y, z), a velocity (u, v, w), a mass and a charge. The natural way to store
-// many is one whole particle after another, an **array of structs**. A *struct* is a record of several named fields.
+// many is one whole particle after another, an **array of structs**. Here the 8 fields are just 8 `float`s in a row.
 //
 // But the lanes of a warp all read the *same field* of 32 *different particles*. Those cells are 32 bytes apart, so
 // each takes a sector of its own, and a kernel that wants two fields drags in all eight. No way of dealing particles
@@ -20,7 +20,7 @@
 // be. Both ask `slot` where a field is kept. Change `slot` so that the loads of `predict` are coalesced. `store` has
 // exactly `count * FIELDS` cells, and each field of each particle needs one of its own.
 //
-// `count` is the number of rows of `particles`.
+// `count` is the number of particles.
 //
 // The result, as NumPy would work it out on a CPU:
 //

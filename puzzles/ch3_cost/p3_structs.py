@@ -5,8 +5,8 @@ many is one whole particle after another, an **array of structs**. A *struct* is
 
 But the lanes of a warp all read the *same field* of 32 *different particles*. Those cells are 32 bytes apart, so
 each takes a sector of its own, and a kernel that wants two fields drags in all eight. No way of dealing particles
-to threads can help. The data has to move: keep each field of all the particles together, as a **struct of
-arrays**. Rearranging costs one pass, and every later kernel gains.
+to threads can help. The data has to move: keep each field of all the particles together, as a **struct of arrays**.
+Rearranging costs one pass, and every later kernel gains.
 
 ```text
 array of structs    | x y z u v w m q | x y z u v w m q | x y z u v w m q | ...

@@ -21,7 +21,8 @@
 //
 // **Your task.**
 // Transpose `a` with both the loads and the stores coalesced. Blocks are `TILE` by `TILE` threads, so a warp is the 32
-// threads that share a `threadIdx.y`. The grid covers `a`, with `x` along its rows, and may overhang.
+// threads that share a `threadIdx.y`. The grid covers `a`, with `x` along its rows, and may overhang. `out` has
+// `columns` rows of `rows` cells.
 //
 // `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
 //
@@ -47,8 +48,8 @@
 //
 // The grader also checks:
 //
-// - Sectors: limited in the larger cases. At most 4 for every 8 cells of `a`, where coalesced loads and stores need 2
-//   or a little more.
+// - Sectors: limited in the larger cases. The limit is 4 for every 8 cells of `a`, where coalesced loads and stores
+//   need 2 or a little more.
 // - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 //
 // Grade it: simt check transpose

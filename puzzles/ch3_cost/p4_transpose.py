@@ -45,8 +45,8 @@ out = [[1 4]
 
 The grader also checks:
 
-- Sectors: limited in the larger cases. At most 4 for every 8 cells of `a`, where coalesced loads and stores need 2
-  or a little more.
+- Sectors: limited in the larger cases. The limit is 4 for every 8 cells of `a`, where coalesced loads and stores
+  need 2 or a little more.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check transpose

@@ -5,8 +5,8 @@
 // served in one pass, and lanes that read the very same cell share it for free.
 //
 // But lanes that want *different cells of one bank* must queue. Each extra pass is a **bank conflict**. The usual
-// cause is a warp reading down a column of a tile that is 32 cells wide: the whole column is in one bank, and one pass
-// becomes 32.
+// cause is a warp going down a column of a tile whose width is a multiple of 32: the whole column is in one bank, and
+// one pass becomes 32. Stores queue just as loads do.
 //
 // ```text
 // the bank of each cell    column 0   1   2   3  ...  31
@@ -18,8 +18,9 @@
 //
 // **Your task.**
 // This kernel adds up each row of `a`, which has `COLUMNS` columns. A block of `ROWS` threads copies that many rows
-// into a tile, with coalesced loads, and then each thread adds up one row. Remove the bank conflicts and keep the
-// loads coalesced. A very small change is enough.
+// into a tile, with coalesced loads. It turns them on the way in, so that each row of `a` is a column of the tile, and
+// then each thread adds up one of those. Remove the bank conflicts and keep the loads coalesced. A very small change
+// is enough.
 //
 // `rows` is the number of rows of `a`.
 //
@@ -43,7 +44,7 @@
 //
 // The grader also checks:
 //
-// - Bank conflicts: none. Put the cells that a warp reads at once in different banks.
+// - Bank conflicts: none. Put the cells that a warp uses at once in different banks.
 // - Sectors: at most 16 in the example. That is 2 for every 8 cells of `a`: keep its loads coalesced.
 // - Shared loads: at least 64 in the example. Add the rows up from the tile.
 // - Shared requests: at most 256 in the example. That is twice what whole warps need. Lanes that take turns are as
@@ -58,19 +59,19 @@
 
 constexpr int ROWS = 64;
 constexpr int COLUMNS = 32;
-constexpr int TILE_WIDTH = COLUMNS;
+constexpr int TILE_WIDTH = ROWS;
 
 __global__ void row_sums(float *out, const float *a, int rows) {
-    __shared__ float tile[ROWS][TILE_WIDTH];
+    __shared__ float tile[COLUMNS][TILE_WIDTH];
     int t = threadIdx.x, top = blockIdx.x * ROWS;
-    for (int cell = t; cell < ROWS * COLUMNS; cell += ROWS) {
-        int row = cell / COLUMNS, column = cell % COLUMNS;
-        if (top + row < rows) tile[row][column] = a[top * COLUMNS + cell];
+    int column = t % COLUMNS;
+    for (int row = t / COLUMNS; row < min(ROWS, rows - top); row += ROWS / COLUMNS) {
+        tile[column][row] = a[(top + row) * COLUMNS + column];
     }
     __syncthreads();
     if (top + t < rows) {
         float total = 0.0f;
-        for (int column = 0; column < COLUMNS; ++column) total += tile[t][column];
+        for (int k = 0; k < COLUMNS; ++k) total += tile[k][t];
         out[top + t] = total;
     }
 }

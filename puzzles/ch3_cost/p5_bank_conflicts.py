@@ -5,8 +5,8 @@ after row, is in bank `k % 32`. A bank serves one cell at a time. A warp whose l
 served in one pass, and lanes that read the very same cell share it for free.
 
 But lanes that want *different cells of one bank* must queue. Each extra pass is a **bank conflict**. The usual
-cause is a warp reading down a column of a tile that is 32 cells wide: the whole column is in one bank, and one pass
-becomes 32.
+cause is a warp going down a column of a tile whose width is a multiple of 32: the whole column is in one bank, and
+one pass becomes 32. Stores queue just as loads do.
 
 ```text
 the bank of each cell    column 0   1   2   3  ...  31
@@ -18,9 +18,9 @@ row 2                           0   1   2   3  ...  31
 
 **Your task.**
 This kernel adds up each row of `a`, which has `COLUMNS` columns. A block of `ROWS` threads copies that many rows
-into a tile, with coalesced loads, and then each thread adds up one row. Remove the bank conflicts and keep the
-loads coalesced. A very small change is enough. Remember that a shared array's shape takes constants, not
-arithmetic.
+into a tile, with coalesced loads. It turns them on the way in, so that each row of `a` is a column of the tile, and
+then each thread adds up one of those. Remove the bank conflicts and keep the loads coalesced. A very small change
+is enough. Remember that a shared array's shape takes constants, not arithmetic.
 
 The result, as NumPy would work it out on a CPU:
 
@@ -42,7 +42,7 @@ out = [32 16]
 
 The grader also checks:
 
-- Bank conflicts: none. Put the cells that a warp reads at once in different banks.
+- Bank conflicts: none. Put the cells that a warp uses at once in different banks.
 - Sectors: at most 16 in the example. That is 2 for every 8 cells of `a`: keep its loads coalesced.
 - Shared loads: at least 64 in the example. Add the rows up from the tile.
 - Shared requests: at most 256 in the example. That is twice what whole warps need. Lanes that take turns are as
@@ -62,20 +62,19 @@ from simt import cuda
 
 ROWS = 64
 COLUMNS = 32
-TILE_WIDTH = COLUMNS
+TILE_WIDTH = ROWS
 
 
 @cuda.jit
 def row_sums(out, a):
-    tile = cuda.shared.array((ROWS, TILE_WIDTH), np.float32)
+    tile = cuda.shared.array((COLUMNS, TILE_WIDTH), np.float32)
     t, top = cuda.threadIdx.x, cuda.blockIdx.x * ROWS
-    for cell in range(t, ROWS * COLUMNS, ROWS):
-        row, column = cell // COLUMNS, cell % COLUMNS
-        if top + row < a.shape[0]:
-            tile[row, column] = a[top + row, column]
+    column = t % COLUMNS
+    for row in range(t // COLUMNS, min(ROWS, a.shape[0] - top), ROWS // COLUMNS):
+        tile[column, row] = a[top + row, column]
     cuda.syncthreads()
     if top + t < out.size:
         total = np.float32(0)
-        for column in range(COLUMNS):
-            total += tile[t, column]
+        for k in range(COLUMNS):
+            total += tile[k, t]
         out[top + t] = total

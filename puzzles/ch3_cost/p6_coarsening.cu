@@ -7,9 +7,9 @@
 // It gains nothing if the thread just does the four jobs one after another, loading everything again for each. It must
 // keep all four going at once.
 //
-// Four variables would do, but `float totals[PER_THREAD];` is tidier. It makes an array that is private to the thread.
-// As with a shared array, its size is a constant and its cells start as rubbish. If it is small, and indexed only by
-// short loops of fixed length, the compiler can keep it in registers.
+// Four variables would do, but an ordinary local array, `float totals[PER_THREAD];`, is tidier. It is private to the
+// thread. As with a shared array, its size is a constant and its cells start as rubbish. If it is small, and indexed
+// only by short loops of fixed length, the compiler can keep it in registers.
 //
 // ```text
 // as given    home 0: load shop 0, shop 1, shop 2 ...      wanted    load shop 0: homes 0, 1, 2, 3
@@ -21,7 +21,7 @@
 // Homes and shops stand along one road. For each home, add up its distances to all the shops. There is a thread for
 // every `PER_THREAD` homes, rounded up to whole blocks. Make each thread load each shop only once.
 //
-// `n_homes` is the number of cells of `homes`; `n_shops` is the number of cells of `shops`.
+// `n_homes` is the number of homes; `n_shops` is the number of shops.
 //
 // The result, as NumPy would work it out on a CPU:
 //

@@ -7,9 +7,14 @@
 // | This | Is | Because |
 // |---|---|---|
 // | `x * 0.1` | float64 | A literal with no `f` is a `double` |
-// | `auto total = 0.0`, then `total += x` | float64 | The sum takes the type of the wider side |
-// | `x * 0.1f` | float32 | Both sides are |
+// | `double total = 0`, then `total += x` | float64 | The sum takes the type of the wider side |
+// | `pow(x, 2.5)`, `exp(x * 0.1)` | float64 | One `double` argument picks the `double` function |
+// | `pow(x, 2)` | float64 | So does an integer argument |
+// | `x * 0.1f`, `powf(x, 2.5f)` | float32 | Both sides are |
 // | `x * n`, `x / n` | float32 | An integer is converted to the type of the other side |
+//
+// Powers and math functions lose the most. Each is a routine of many operations, and in float64 it needs more of them,
+// as well as slower ones.
 //
 // Storing the result in a float32 array hides the evidence.
 //
@@ -20,7 +25,7 @@
 // energy, which at one step is half its mass times its speed squared. Make all of its floating-point arithmetic
 // float32. `mass` arrives as a `double`. A conversion such as `(float)mass` does not count as arithmetic.
 //
-// `steps` is the number of rows of `speeds`; `n` is the number of columns of `speeds`.
+// `steps` is the number of steps; `n` is the number of particles.
 //
 // The result, as NumPy would work it out on a CPU:
 //
@@ -43,7 +48,8 @@
 //
 // The grader also checks:
 //
-// - Float64 operations: none. End each literal with `f`, and convert `mass` before it meets a float.
+// - Float64 operations: none. End each literal that has a decimal point with `f`, and convert `mass` before it meets a
+//   float.
 // - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 //
 // Grade it: simt check float64
@@ -52,10 +58,10 @@
 __global__ void mean_energy(float *out, const float *speeds, double mass, int steps, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n) return;
-    auto total = 0.0;
+    double total = 0.0;
     for (int step = 0; step < steps; ++step) {
         float speed = speeds[step * n + i];
-        total += 0.5 * mass * speed * speed;
+        total += 0.5 * mass * pow(speed, 2.0);
     }
     out[i] = total * (1.0 / steps);
 }

@@ -9,12 +9,16 @@ nearly all its arithmetic in float64, since an operation takes the wider type of
 | `x * 0.1` | float64 | A Python float is a float64, also when it is passed as an argument |
 | `x * n`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
 | `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
+| `x**2.5`, `math.exp(x * 0.1)` | float64 | A power or a math function takes the type of its arguments |
 | `x * np.float32(0.1)` | float32 | Both sides are |
 
+Powers and math functions lose the most. Each is a routine of many operations, and in float64 it needs more of them,
+as well as slower ones.
+
 Storing the result in a float32 array hides the evidence. The compiler undoes the widening only where that cannot
-change the result: one operation, stored at once, with a number that float32 holds exactly. So `out[i] = x * 0.5`
-is float32 after all, while `x * 0.1` and `x * 0.5 + y` are not. NumPy would keep them all in float32, so habit is
-no guide here.
+change the result: one operation, stored at once, with a number that float32 holds exactly. So `out[i] = x * 0.5` is
+float32 after all, while `x * 0.1` and `x * 0.5 + y` are not. NumPy would keep them all in float32, so habit is no
+guide here.
 
 (The chapter's notebook has a picture here.)
 
@@ -70,5 +74,5 @@ def mean_energy(out, speeds, mass):
         total = 0.0
         for step in range(steps):
             speed = speeds[step, i]
-            total += 0.5 * mass * speed * speed
+            total += 0.5 * mass * speed**2.0
         out[i] = total / steps

@@ -54,9 +54,10 @@ def execute(args: argparse.Namespace) -> int:
             status = compare(simulated[case.name], recording.results.get(case.name), case.unordered)
             tally[status] += 1
             print(f"  {status if status.agrees else status.upper():18}  {case.name}")
-    if args.record and "solutions" in suites:
-        measurements.record(args.folder)
-        print(f"Recorded the figures that lessons show in {args.folder / measurements.FILE}")
+        if args.record and suite.endswith("solutions"):
+            cpp = suite.startswith("cpp")
+            measurements.record(args.folder, cpp)
+            print(f"Recorded the figures that lessons show in {measurements.file_in(args.folder, cpp)}")
 
     agreeing = sum(count for status, count in tally.items() if status.agrees)
     print(f"{agreeing} of {tally.total()} agree: {', '.join(f'{count} {status}' for status, count in tally.items())}.")

@@ -103,8 +103,14 @@ class Entry:
         """The kernel that the grader launches, unless the puzzle has a driver: the solution's last function."""
         return stubs.function_names(self.solution)[-1]
 
+    @cached_property
+    def all_stubs(self) -> list[str]:
+        """Today's, and the one that an older copy of the course may hold."""
+        earlier = self.puzzle.earlier_stub
+        return [self.stub, stubs.make_stub(self.solution, earlier)] if earlier else [self.stub]
+
     def is_untouched(self, answer: str) -> bool:
-        return stubs.is_untouched(answer, self.stub)
+        return any(stubs.is_untouched(answer, stub) for stub in self.all_stubs)
 
     def extents(self, kernel: str, args: Sequence[Any]) -> dict[str, int]:
         """What a kernel takes after `args`, since its arrays do not know their own."""

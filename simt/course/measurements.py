@@ -11,23 +11,27 @@ from simt.course import catalog, launches
 from simt.course.answers import Answer
 from simt.course.catalog import Entry
 from simt.course.launches import Call, Namespace
-from simt.course.workloads import WORKLOADS
+from simt.course.workloads import WORKLOADS, filled
 from simt.errors import NoGpuError, SimtError
 from simt.gpu.arguments import Arguments
-from simt.gpu.hardware import Hardware
+from simt.gpu.hardware import TIMED_LAUNCHES, Hardware
 from simt.gpu.recording import RECORDED, Recording, Result
 from simt.python.bridge.driver import describe_gpu
 from simt.runtime.digests import digest
 
-FILE = "lessons.json"
+
+def file_in(folder: Path, cpp: bool) -> Path:
+    return folder / ("cpp-lessons.json" if cpp else "lessons.json")
 
 
 class Experiment(ABC):
     """Makes the same launches with the stub and with the solution, and takes one figure from each."""
 
+    in_cpp = True  # If not, a learner of C++ is shown the kernels in Python.
+
     def __init__(self, entry: Entry) -> None:
-        self.entry = entry
-        self.versions = entry.stub, entry.solution
+        self.entry = entry.written_in(cpp=False) if entry.is_cpp and not self.in_cpp else entry
+        self.versions = self.entry.stub, self.entry.solution
 
     def load(self, source: str) -> Namespace:
         return Answer.from_text(self.entry, source, f"<{self.entry.name} {digest(source)}>").load()
@@ -40,6 +44,9 @@ class Experiment(ABC):
 
     @abstractmethod
     def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]: ...
+
+    @abstractmethod
+    def method(self) -> str: ...
 
     def fingerprint(self) -> str:
         return digest([_outline(call) for version in self.versions for call in self.calls(version)])
@@ -57,13 +64,23 @@ def _outline(call: Call) -> Any:
 
 class Timing(Experiment):
     def calls(self, source: str) -> list[Call]:
-        case = WORKLOADS[self.entry.name].case()
+        workload = WORKLOADS[self.entry.name]
         calls: list[Call] = []
-        launches.run_case(self.entry, self.load(source), case, case.arguments, calls.append)
-        return calls[-1:]
+        kernels = launches.Kernels(self.entry, self.load(source), calls.append)
+        getattr(kernels, self.entry.kernel_name)[workload.grid, workload.block](*workload.args)
+        return calls
 
     def figure(self, call: Call, hardware: Hardware) -> float:
-        return hardware.milliseconds(call.launch, Arguments(call.launch.kernel, call.args))
+        rng = np.random.default_rng(0)
+        args = [filled(arg, rng) for arg in call.args]
+        return hardware.milliseconds(call.launch, Arguments(call.launch.kernel, args))
+
+    def method(self) -> str:
+        threads = np.prod(WORKLOADS[self.entry.name].block)
+        return (
+            f"Each time is the median of {TIMED_LAUNCHES} launches of {self.entry.kernel_name}, on random values, "
+            f"in blocks of {threads:,} threads."
+        )
 
     def count(self, source: str) -> int:
         call = launches.calls_of(self.entry, self.load(source), self.entry.puzzle.cases_for(0)[-1])[-1]
@@ -87,6 +104,8 @@ class Missorting(Experiment):
     Each length is tried twice: read from the array, and compiled in, as in cutorch.
     """
 
+    in_cpp = False
+
     ROWS = 1000
     LENGTHS = (2, 4, 8, 16, 32, 64, 128)
 
@@ -103,6 +122,9 @@ class Missorting(Experiment):
         (result,) = hardware.run(call.launch, Arguments(call.launch.kernel, call.args)).values()
         return int((result != np.sort(call.args[0])).any(axis=1).sum())
 
+    def method(self) -> str:
+        return "Each count is from one launch of the kernel in Python."
+
     def table(self, figures: list[np.ndarray]) -> list[tuple[str, ...]]:
         by_length = np.hstack([counts.reshape(-1, 2) for counts in figures])
         return [
@@ -115,10 +137,14 @@ class Missorting(Experiment):
 EXPERIMENTS: dict[str, type[Timing | Missorting]] = {**dict.fromkeys(WORKLOADS, Timing), "lockstep": Missorting}
 
 
-def record(folder: Path) -> None:
+def record(folder: Path, cpp: bool) -> None:
     hardware = Hardware()
-    results = {name: kind(catalog.find(name)).measure(hardware) for name, kind in EXPERIMENTS.items()}
-    Recording(describe_gpu(), results).save(folder / FILE)
+    results = {
+        name: kind(catalog.find(name).written_in(cpp)).measure(hardware)
+        for name, kind in EXPERIMENTS.items()
+        if kind.in_cpp or not cpp
+    }
+    Recording(describe_gpu(), results).save(file_in(folder, cpp))
 
 
 def report(entry: Entry) -> str:
@@ -129,7 +155,7 @@ def report(entry: Entry) -> str:
         recording = Recording(describe_gpu(), {entry.name: experiment.measure(Hardware())})
         source = f"Measured just now, on the {recording}."
     except NoGpuError:
-        recording = Recording.load(RECORDED / FILE)
+        recording = Recording.load(file_in(RECORDED, experiment.entry.is_cpp))
         source = f"No GPU can be used here. This is a RECORDING of the {recording}."
     result = recording.results.get(entry.name)
     if result is None or result.fingerprint != experiment.fingerprint() or isinstance(result.outputs, str):
@@ -140,4 +166,4 @@ def report(entry: Entry) -> str:
     table = experiment.table(result.outputs)
     width = max(len(row[0]) for row in table)
     lines = [(label.ljust(width) + "".join(cell.rjust(10) for cell in cells)).rstrip() for label, *cells in table]
-    return "\n".join([*lines, "", source])
+    return "\n".join([*lines, "", experiment.method(), source])

@@ -85,8 +85,12 @@ def _untouched(entry: Entry, namespace: Namespace) -> bool:
     if entry.is_cpp:
         kernel: Any = namespace.get(entry.kernel_name)
         return kernel is not None and entry.is_untouched(kernel.module.file._text.decode(errors="replace"))
-    given = answers.Answer.from_text(entry, entry.stub, f"puzzles/{entry.path.as_posix()}").load()
-    return all(name in namespace and _is_same(namespace[name], given[name]) for name in stubs.definitions(entry.stub))
+    return any(_defines_as(stub, entry, namespace) for stub in entry.all_stubs)
+
+
+def _defines_as(stub: str, entry: Entry, namespace: Namespace) -> bool:
+    given = answers.Answer.from_text(entry, stub, f"puzzles/{entry.path.as_posix()}").load()
+    return all(name in namespace and _is_same(namespace[name], given[name]) for name in stubs.definitions(stub))
 
 
 def _is_same(theirs: Any, given: Any) -> bool:
@@ -199,9 +203,7 @@ def measured(entry: Entry, namespace: Namespace) -> None:
     """Prints what a GPU does with the kernel as given and with our answer. With no GPU, that is a recording."""
     from simt.course import measurements
 
-    print(measurements.report(catalog.find(entry.name)))
-    if entry.is_cpp:
-        print("These figures are of the same puzzle's kernels in Python.")
+    print(measurements.report(entry))
 
 
 @_on_callers_answer

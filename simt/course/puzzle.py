@@ -44,6 +44,8 @@ class Puzzle:
 
     # What the learner starts from: the first text of each function or constant that is theirs to write.
     stub: Mapping[str, str]
+    # The same for a released stub that differs, so that it still reads "not started" in a learner's copy.
+    earlier_stub: Mapping[str, str] = field(default_factory=dict)
 
     # How an answer is graded.
     spec: Callable[..., Any]

@@ -1,11 +1,8 @@
 """Inputs for the puzzles on cost that are large enough to time: most do not fit in a GPU's cache."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-
-from simt.course.cases import Case
 
 SIDE = 4096
 CELLS = SIDE * SIDE
@@ -13,56 +10,59 @@ BLOCK = 256
 
 
 class Workload(NamedTuple):
-    """`counted` is the figure of `simt.costs` that the puzzle is about. The last launch of the case is timed."""
+    """One launch of a puzzle's last kernel. `counted` is the figure of `simt.costs` that the puzzle is about."""
 
     counted: str
     size: str
-    case: Callable[[], Case]
+    grid: int | tuple[int, int]
+    block: int | tuple[int, int]
+    args: tuple[Any, ...]
 
 
-def _ones(*shape: int, dtype: type = np.float32) -> np.ndarray:
-    """These kernels do the same work whatever the values. A broadcast takes no memory until it is copied."""
-    return np.broadcast_to(dtype(1), shape)
+def blank(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """Only a shape and a type, so that a recording can be shown without the memory."""
+    return np.broadcast_to(dtype(0), shape)
 
 
-def _thread_each(cells: int, **arguments: object) -> Case:
-    return Case(grid=cells // BLOCK, block=BLOCK, shared_bytes=0, label="", **arguments)
+def filled(arg: Any, rng: np.random.Generator) -> Any:
+    """A blank array as it is timed. Its strides of 0 would reach the GPU, and keep all its cells in one sector."""
+    if not isinstance(arg, np.ndarray):
+        return arg
+    return np.asarray(1 + 99 * rng.random(arg.shape, np.float32), arg.dtype)
 
+
+_SQUARE = f"{SIDE:,} by {SIDE:,} cells"
+_FEWER = CELLS // 16
 
 WORKLOADS = {
     "divergence": Workload(
-        "warp_instructions",
-        f"{CELLS:,} cells",
-        lambda: _thread_each(CELLS, out=_ones(CELLS, dtype=np.int64), a=_ones(CELLS, dtype=np.int64)),
+        "warp_instructions", f"{CELLS:,} cells", CELLS // BLOCK, BLOCK, (blank(CELLS, dtype=np.int64),) * 2
     ),
-    "coalescing": Workload(
-        "sectors",
-        f"{SIDE:,} by {SIDE:,} cells",
-        lambda: _thread_each(CELLS, out=_ones(SIDE, SIDE), a=_ones(SIDE, SIDE), b=_ones(SIDE, SIDE)),
-    ),
+    "coalescing": Workload("sectors", _SQUARE, CELLS // BLOCK, BLOCK, (blank(SIDE, SIDE),) * 3),
+    # In the grader's blocks of 64, an H100 would be timed at starting blocks, not at fetching sectors.
     "structs": Workload(
         "sectors",
         f"{CELLS // 2:,} particles",
-        lambda: Case(out=_ones(CELLS // 2), store=_ones(4 * CELLS), particles=_ones(CELLS // 2, 8), time=np.float32(2)),
+        CELLS // 2 // BLOCK,
+        BLOCK,
+        (blank(CELLS // 2), blank(4 * CELLS), np.float32(2)),
     ),
-    "transpose": Workload(
-        "sectors",
-        f"{SIDE:,} by {SIDE:,} cells",
-        lambda: Case(grid=(SIDE // 32, SIDE // 32), block=(32, 32), out=_ones(SIDE, SIDE), a=_ones(SIDE, SIDE)),
-    ),
+    "transpose": Workload("sectors", _SQUARE, (SIDE // 32, SIDE // 32), (32, 32), (blank(SIDE, SIDE),) * 2),
     "bank_conflicts": Workload(
-        "bank_conflicts",
-        f"{CELLS // 16:,} rows",
-        lambda: Case(grid=CELLS // 16 // 64, block=64, out=_ones(CELLS // 16), a=_ones(CELLS // 16, 32)),
+        "bank_conflicts", f"{_FEWER:,} rows", _FEWER // 64, 64, (blank(_FEWER), blank(_FEWER, 32))
     ),
     "coarsening": Workload(
         "global_loads",
         f"{CELLS // 4:,} homes and 256 shops",
-        lambda: _thread_each(CELLS // 16, out=_ones(CELLS // 4), homes=_ones(CELLS // 4), shops=_ones(256)),
+        _FEWER // BLOCK,
+        BLOCK,
+        (blank(CELLS // 4), blank(CELLS // 4), blank(256)),
     ),
     "float64": Workload(
         "float64_operations",
-        f"{CELLS // 16:,} particles and 64 steps",
-        lambda: _thread_each(CELLS // 16, out=_ones(CELLS // 16), speeds=_ones(64, CELLS // 16), mass=2.0),
+        f"{_FEWER:,} particles and 64 steps",
+        _FEWER // BLOCK,
+        BLOCK,
+        (blank(_FEWER), blank(64, _FEWER), 2.5),
     ),
 }

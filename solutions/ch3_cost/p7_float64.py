@@ -1,7 +1,10 @@
-"""Float64 got in four ways: the start of the sum, a literal, an argument, and an integer divisor.
+"""Float64 got in five ways: the start of the sum, a literal, an argument, an exponent, and an integer divisor.
 
 One is enough to widen all that follows it, so each is converted before it is used, and every operation then has
 float32 on both sides. The result may differ in its last digits. Where a long sum needs float64, use it on purpose.
+
+The power is kept so that the timing compares float32 with float64 and nothing else. For a square, `speed * speed` is
+faster still: it is one operation, where a power is a routine for any exponent.
 """
 
 import numpy as np
@@ -17,5 +20,5 @@ def mean_energy(out, speeds, mass):
         total = np.float32(0)
         for step in range(steps):
             speed = speeds[step, i]
-            total += half_mass * speed * speed
+            total += half_mass * speed ** np.float32(2)
         out[i] = total / np.float32(steps)

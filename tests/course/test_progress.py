@@ -56,6 +56,17 @@ def test_a_check_counts_at_once_and_a_later_wrong_attempt_takes_no_pass_away(cop
     assert table.startswith("**Next: [1.2 ") and "✓&nbsp;[map](notebooks/ch1_threads.ipynb#cell-id=start-0)" in table
 
 
+@pytest.mark.parametrize("name", [entry.name for entry in catalog.entries() if entry.puzzle.earlier_stub])
+def test_a_stub_from_an_earlier_release_is_still_not_started(name, copy, simt_command, capsys):
+    entry = catalog.find(name)
+    now, earlier = entry.all_stubs
+    assert earlier != now
+    check_in_a_notebook(name, earlier)
+    assert f"{name}: not started" in capsys.readouterr().out
+    Path("puzzles", entry.path).write_text(earlier)
+    assert f"{name}: not started" in simt_command("check", name)[1]
+
+
 def test_progress_follows_the_saved_files_but_not_someone_else_s(copy, simt_command):
     file = Path("puzzles", catalog.find("map").path)
     (copy / standing.FILE).write_text("[")

@@ -1,11 +1,14 @@
 """The course against its recordings: the solutions' results, and the figures that lessons show."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from simt.course import agreement, catalog, measurements
 from simt.course.answers import Answer
+from simt.course.workloads import WORKLOADS, blank
 from simt.errors import NoGpuError, SimtError
 from simt.gpu.recording import RECORDED, Recording, Result, compare, measure
 from simt.gpu.targets import Target
@@ -56,11 +59,27 @@ def test_every_puzzle_on_cost_is_timed():
 
 
 @pytest.mark.parametrize("name", measurements.EXPERIMENTS)
-def test_a_lesson_shows_the_recorded_figures_and_their_origin(name, no_gpu):
-    recording = Recording.load(RECORDED / measurements.FILE)
-    report, largest = measurements.report(catalog.find(name)), recording.results[name].outputs[0].max()
+@pytest.mark.parametrize("cpp", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_lesson_shows_the_recorded_figures_and_their_origin(name, cpp, no_gpu):
+    recording = Recording.load(measurements.file_in(RECORDED, cpp and name in WORKLOADS))
+    report, largest = measurements.report(catalog.find(name).written_in(cpp)), recording.results[name].outputs[0].max()
     assert f"RECORDING of the {recording}" in report
     assert (f"{largest:.3f}" if largest.dtype.kind == "f" else str(largest)) in report
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+@pytest.mark.parametrize("cpp", [False, True])
+def test_the_recording_bears_out_each_lesson_on_cost(name, cpp):
+    given, mended = Recording.load(measurements.file_in(RECORDED, cpp)).results[name].outputs
+    assert given / mended >= 1.5
+
+
+def test_a_kernel_is_timed_on_arrays_whose_cells_all_take_memory(monkeypatch):
+    monkeypatch.setitem(WORKLOADS, "transpose", WORKLOADS["transpose"]._replace(args=(blank(3, 5), blank(5, 3))))
+    timed = []
+    card = SimpleNamespace(milliseconds=lambda launch, arguments: timed.append(arguments.arrays["a"]) or 1.0)
+    measurements.Timing(catalog.find("transpose")).measure(card)
+    assert [(each.strides, len(np.unique(each.copy_to_host()))) for each in timed] == [((12, 4), 15)] * 2
 
 
 @pytest.mark.parametrize("name", ["coalescing", "lockstep"])
@@ -77,7 +96,7 @@ def test_a_puzzle_with_no_measurement_names_those_that_have_one():
 
 
 def test_the_recording_bears_out_the_lesson_on_the_sort():
-    given, mended = Recording.load(RECORDED / measurements.FILE).results["lockstep"].outputs
+    given, mended = Recording.load(measurements.file_in(RECORDED, cpp=False)).results["lockstep"].outputs
     variable, constant = given.reshape(-1, 2).T
     assert constant[1:-1].all() and not constant[-1]
     assert not variable.any() and not mended.any()

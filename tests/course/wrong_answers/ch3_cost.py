@@ -1,11 +1,14 @@
 """Typical mistakes and honest alternatives for chapter 3."""
 
+from simt.course import catalog
 from tests.course.variants import Right, Wrong
 
 DEALT = "64 * (warp // 2) + 2 * lane + warp % 2"
 BY_ROWS = "i // out.shape[1], i % out.shape[1]"
 SLOT = "field * count + particle"
-UNPADDED = {"COLUMNS + 1": "COLUMNS"}
+UNPADDED = {"ROWS + 1": "ROWS"}
+# The kernel that 0.1.0 gave. Copies of the course hold answers that began as it.
+UNTURNED = catalog.find("bank_conflicts").puzzle.earlier_stub["row_sums"]
 
 ANSWERS = [
     Wrong(
@@ -149,34 +152,43 @@ ANSWERS = [
         """,
         says="sectors",
     ),
-    Wrong("bank_conflicts", "even padding", {"COLUMNS + 1": "COLUMNS + 2"}, says="bank conflicts"),
-    Wrong(
-        "bank_conflicts", "a spare row", {**UNPADDED, "(ROWS, TILE_WIDTH)": "(65, TILE_WIDTH)"}, says="bank conflicts"
-    ),
+    Wrong("bank_conflicts", "even padding", {"ROWS + 1": "ROWS + 2"}, says="bank conflicts"),
     Wrong(
         "bank_conflicts",
-        "moves the conflicts to the stores",
-        {
-            "(ROWS, TILE_WIDTH)": "(COLUMNS, ROWS)",
-            "tile[row, column]": "tile[column, row]",
-            "[t, column]": "[column, t]",
-        },
+        "a spare row",
+        {**UNPADDED, "(COLUMNS, TILE_WIDTH)": "(33, TILE_WIDTH)"},
         says="bank conflicts",
     ),
-    Wrong("bank_conflicts", "straight from a", {"tile[t, column]": "a[top + t, column]"}, says="sectors"),
-    Right("bank_conflicts", "another odd width", {"COLUMNS + 1": "COLUMNS + 3"}),
-    Right("bank_conflicts", "each lane starts elsewhere", {**UNPADDED, "[t, column]": "[t, (t + column) % COLUMNS]"}),
+    Wrong("bank_conflicts", "pads the other side", {"ROWS + 1": "COLUMNS + 1"}, says="out-of-bounds"),
+    Wrong(
+        "bank_conflicts",
+        "moves the conflicts to the loads",
+        {"ROWS + 1": "COLUMNS"},
+        body={"row_sums": UNTURNED},
+        says="bank conflicts",
+    ),
+    Wrong("bank_conflicts", "straight from a", {"tile[k, t]": "a[top + t, k]"}, says="sectors"),
+    Wrong("bank_conflicts", "fills a whole last tile", {"min(ROWS, a.shape[0] - top)": "ROWS"}, says="out-of-bounds"),
+    Right("bank_conflicts", "another odd width", {"ROWS + 1": "ROWS + 3"}),
     Right(
         "bank_conflicts",
         "a swizzle",
-        {**UNPADDED, "tile[row, column]": "tile[row, column ^ row % 32]", "[t, column]": "[t, column ^ t % 32]"},
+        {**UNPADDED, "tile[column, row] =": "tile[column, row ^ column] =", "[k, t]": "[k, t ^ k]"},
+    ),
+    Right("bank_conflicts", "not turned, and padded", {"ROWS + 1": "COLUMNS + 1"}, body={"row_sums": UNTURNED}),
+    Right(
+        "bank_conflicts",
+        "not turned, and each lane starts elsewhere",
+        {"ROWS + 1": "COLUMNS"},
+        body={"row_sums": UNTURNED.replace("[t, column]", "[t, (t + column) % COLUMNS]")},
     ),
     Wrong(
         "bank_conflicts",
         "the lanes take turns",
         {
             **UNPADDED,
-            "if top + t < out.size:": "for turn in range(32 * (top + t < out.size)):\n      if turn == t % 32:",
+            "tile[column, row] = a[top + row, column]": "value = a[top + row, column]\n"
+            "        for turn in range(32):\n            if turn == column:\n                tile[column, row] = value",
         },
         says="shared requests",
     ),
@@ -262,7 +274,9 @@ ANSWERS = [
     Wrong("float64", "the argument stays wide", {"np.float32(mass)": "mass"}, says="float64 operations"),
     Wrong("float64", "divides by an integer", {"np.float32(steps)": "steps"}, says="float64 operations"),
     Wrong("float64", "converts too late", {"(0.5) * np.float32(mass)": "(0.5 * mass)"}, says="float64 operations"),
-    Right("float64", "a power", {"speed * speed": "speed**2"}),
+    Wrong("float64", "the exponent stays wide", {"np.float32(2)": "2.0"}, says="float64 operations"),
+    Right("float64", "an integer exponent", {"np.float32(2)": "2"}),
+    Right("float64", "a product for the power", {"** np.float32(2)": "* speed"}),
     Right(
         "float64",
         "scales once at the end",

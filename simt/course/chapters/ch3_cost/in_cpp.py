@@ -5,7 +5,7 @@ from simt.course.cpp.wording import CELLS, ROWS, InCpp
 CHAPTER = InCpp(
     says={
         "Run a puzzle's box as it stands: it says": "Run a puzzle's two boxes as they stand: the second says",
-        "Wrap Python's numbers in `np.float32`": "End each literal with `f`, and convert each `double` first",
+        "Wrap Python's numbers in `np.float32`": "Write `0.5f` for `0.5`, and convert each `double` first",
         "and run both again": "and run them again",
     }
 )
@@ -22,7 +22,13 @@ PUZZLES = {
     ),
     "coalescing": InCpp(
         ROWS,
-        {"`row, column = … % out.shape[1]`.": "With `row = i / columns` and `column = i % columns`, what is `cell`?"},
+        {
+            "float32 cells": "`float` cells",
+            "So `a[r, c + 1]` is next … row away.": (
+                "So the next cell of a row is next in memory, and the next cell of a column is `columns` cells away."
+            ),
+            "`row, column = … % out.shape[1]`.": "With `row = i / columns` and `column = i % columns`, what is `cell`?",
+        },
         kernel="""
         __global__ void touch(float *a, int first, int step) {
             int t = threadIdx.x;
@@ -32,11 +38,17 @@ PUZZLES = {
     ),
     "structs": InCpp(
         {"count": "particles.shape[0] out.size"},
-        {"1024 * FIELDS": "1024 * 8", "store, np.float32(1)": "store, 1.0, 1024"},
+        {
+            "A *struct* is a record of several named fields.": "Here the 8 fields are just 8 `float`s in a row.",
+            "1024 * FIELDS": "1024 * 8",
+            "store, np.float32(1)": "store, 1.0, 1024",
+        },
+        counts={"count": "particles"},
     ),
     "transpose": InCpp(
         {"rows": "a.shape[0] out.shape[1]", "columns": "a.shape[1] out.shape[0]"},
         {
+            "and may overhang.": "and may overhang. `out` has `columns` rows of `rows` cells.",
             "must be in the *last* index of `out` too": "must step along a row of `out` too",
             "tx is in the last index": "tx steps along a row",
         },
@@ -53,7 +65,12 @@ PUZZLES = {
     ),
     "coarsening": InCpp(
         {"n_homes": "homes.size", "n_shops": "shops.size"},
-        {"`cuda.local.array(PER_THREAD, np.float32)`": "`float totals[PER_THREAD];`"},
+        {
+            "`cuda.local.array(PER_THREAD, np.float32)` is tidier. It makes an array that is": (
+                "an ordinary local array, `float totals[PER_THREAD];`, is tidier. It is"
+            ),
+        },
+        counts={"n_homes": "homes", "n_shops": "shops"},
     ),
     "float64": InCpp(
         {"steps": "speeds.shape[0]", "n": "speeds.shape[1] out.size"},
@@ -64,20 +81,25 @@ PUZZLES = {
             "| `x * 0.1` | float64 | … Both sides are |": "\n".join(
                 [
                     "| `x * 0.1` | float64 | A literal with no `f` is a `double` |",
-                    "| `auto total = 0.0`, then `total += x` | float64 | The sum takes the type of the wider side |",
-                    "| `x * 0.1f` | float32 | Both sides are |",
+                    "| `double total = 0`, then `total += x` | float64 | The sum takes the type of the wider side |",
+                    "| `pow(x, 2.5)`, `exp(x * 0.1)` | float64 | One `double` argument picks the `double` function |",
+                    "| `pow(x, 2)` | float64 | So does an integer argument |",
+                    "| `x * 0.1f`, `powf(x, 2.5f)` | float32 | Both sides are |",
                     "| `x * n`, `x / n` | float32 | An integer is converted to the type of the other side |",
                 ]
             ),
             "The compiler undoes the widening … no guide here.": "",
             "a Python float. A conversion with `np.float32(...)`": "a `double`. A conversion such as `(float)mass`",
             "`np.float32(0.5 * mass)`": "`(float)(0.5 * mass)`",
-            "`mass` and `steps`": "`mass` and `1.0`",
+            "`0.0`, `0.5`, `mass`, `2.0` and `steps`.": (
+                "the type of `total`, `0.5`, `mass`, `2.0` and `1.0`. The float32 power is `powf`."
+            ),
             "Convert each Python number, … meets a float.": (
-                "End each literal with `f`, and convert `mass` before it meets a float."
+                "End each literal that has a decimal point with `f`, and convert `mass` before it meets a float."
             ),
             "an integer divisor": "a reciprocal",
             "One Python float": "One `double`",
         },
+        counts={"steps": "steps", "n": "particles"},
     ),
 }

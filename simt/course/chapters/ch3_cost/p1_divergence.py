@@ -66,19 +66,19 @@ PUZZLE = Puzzle(
         Limit(
             "total.warp_instructions",
             at_most=lambda a: 7 * a.size if a.size > 256 else None,
-            why="At most 7 for each cell of `a`. That is enough for a warp to run one side, but not both.",
+            why="The limit is 7 for each cell of `a`: enough for a warp to run one side, but not both.",
         ),
         Limit(
             "total.active_lanes",
             at_least=lambda a: 24 if a.size > 256 else None,
-            why="At least 24 on average. Shorter code is no cure: the lanes of a warp must go the same way.",
+            why="Three lanes in four must take part. Shorter code is no cure: a warp's lanes must go the same way.",
         ),
         Limit(
             "loads and stores in which a warp has both even and odd cells",
             counter=MixedRequests,
             measure=MixedRequests.needless,
             at_most=lambda a: a.size // 64 if a.size > 256 else None,
-            why="At most 1 for every 64 cells. One formula for both sides is no cure: keep the branch.",
+            why="The limit is 1 for every 64 cells. One formula for both sides is no cure: keep the branch.",
         ),
         Limit("busiest.global_stores", at_most=2, why="Keep the work spread over the threads."),
     ],

@@ -53,8 +53,8 @@ PUZZLE = Puzzle(
 
     But the lanes of a warp all read the *same field* of 32 *different particles*. Those cells are 32 bytes apart, so
     each takes a sector of its own, and a kernel that wants two fields drags in all eight. No way of dealing particles
-    to threads can help. The data has to move: keep each field of all the particles together, as a **struct of
-    arrays**. Rearranging costs one pass, and every later kernel gains.
+    to threads can help. The data has to move: keep each field of all the particles together, as a **struct of arrays**.
+    Rearranging costs one pass, and every later kernel gains.
     """,
     picture="""
     array of structs    | x y z u v w m q | x y z u v w m q | x y z u v w m q | ...
@@ -93,7 +93,10 @@ PUZZLE = Puzzle(
             store = np.zeros(1024 * FIELDS, np.float32)
             display(simt.costs(yours.predict[16, 64], np.zeros(1024, np.float32), store, np.float32(1)))
         """),
-        Text("An H100 gains much less in `predict` than the count suggests: sectors are not all that it waits for."),
+        Text("""
+        A card moves 36 bytes a particle for `predict` as given, and 12 once the fields lie apart. `pack` is not timed:
+        it runs once, and `predict` at every step of a simulation.
+        """),
         Code('course.measured("structs")'),
     ],
 )

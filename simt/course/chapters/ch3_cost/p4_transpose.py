@@ -62,7 +62,7 @@ PUZZLE = Puzzle(
         Limit(
             "total.sectors",
             at_most=lambda a: a.size // 2 if a.size >= TILE * TILE else None,
-            why="At most 4 for every 8 cells of `a`, where coalesced loads and stores need 2 or a little more.",
+            why="The limit is 4 for every 8 cells of `a`, where coalesced loads and stores need 2 or a little more.",
         ),
         ONE_STORE_EACH,
     ],

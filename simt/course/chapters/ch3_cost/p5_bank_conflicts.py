@@ -29,8 +29,8 @@ PUZZLE = Puzzle(
     served in one pass, and lanes that read the very same cell share it for free.
 
     But lanes that want *different cells of one bank* must queue. Each extra pass is a **bank conflict**. The usual
-    cause is a warp reading down a column of a tile that is 32 cells wide: the whole column is in one bank, and one pass
-    becomes 32.
+    cause is a warp going down a column of a tile whose width is a multiple of 32: the whole column is in one bank, and
+    one pass becomes 32. Stores queue just as loads do.
     """,
     picture="""
     the bank of each cell    column 0   1   2   3  ...  31
@@ -41,16 +41,33 @@ PUZZLE = Puzzle(
     """,
     task="""
     This kernel adds up each row of `a`, which has `COLUMNS` columns. A block of `ROWS` threads copies that many rows
-    into a tile, with coalesced loads, and then each thread adds up one row. Remove the bank conflicts and keep the
-    loads coalesced. A very small change is enough. Remember that a shared array's shape takes constants, not
-    arithmetic.
+    into a tile, with coalesced loads. It turns them on the way in, so that each row of `a` is a column of the tile, and
+    then each thread adds up one of those. Remove the bank conflicts and keep the loads coalesced. A very small change
+    is enough. Remember that a shared array's shape takes constants, not arithmetic.
     """,
-    stub={"TILE_WIDTH": "COLUMNS"},
+    stub={"TILE_WIDTH": "ROWS"},
+    earlier_stub={
+        "TILE_WIDTH": "COLUMNS",
+        "row_sums": """
+        tile = cuda.shared.array((ROWS, TILE_WIDTH), np.float32)
+        t, top = cuda.threadIdx.x, cuda.blockIdx.x * ROWS
+        for cell in range(t, ROWS * COLUMNS, ROWS):
+            row, column = cell // COLUMNS, cell % COLUMNS
+            if top + row < a.shape[0]:
+                tile[row, column] = a[top + row, column]
+        cuda.syncthreads()
+        if top + t < out.size:
+            total = np.float32(0)
+            for column in range(COLUMNS):
+                total += tile[t, column]
+            out[top + t] = total
+        """,
+    },
     spec=spec,
     example=case(np.float32([[1] * COLUMNS, [0, 1] * (COLUMNS // 2)])),
     cases=cases,
     limits=[
-        Limit("total.bank_conflicts", at_most=0, why="Put the cells that a warp reads at once in different banks."),
+        Limit("total.bank_conflicts", at_most=0, why="Put the cells that a warp uses at once in different banks."),
         Limit(
             "total.sectors",
             at_most=lambda a: a.size // 4,
@@ -65,16 +82,16 @@ PUZZLE = Puzzle(
         NO_ATOMICS,
     ],
     hints=[
-        "`tile[t, column]` is in bank `(t * TILE_WIDTH + column) % 32`. In one pass, `t` differs from lane to lane.",
+        "`tile[column, row]` is in bank `(column * TILE_WIDTH + row) % 32`. As a warp fills the tile, its lanes have "
+        "the same `row`, and each has another `column`.",
         "Nothing says that every cell of the tile must be used.",
-        "With one spare cell in each row, each row starts one bank further on than the row above.",
+        "With one spare cell in each row of the tile, each starts one bank further on than the one above.",
     ],
     experiments=[
         Text("Two lines use the tile. Only one of them has conflicts: why?"),
         Code('course.costs("bank_conflicts")'),
         Text("""
-        An H100 shows almost no difference here. This kernel reads each cell of the tile just once, after fetching it
-        from global memory, which is far slower. Conflicts matter more where a tile is read many times.
+        Shared memory is far faster than global memory, yet at 32 passes a store it is the tile that an H100 waits for.
         """),
         Code('course.measured("bank_conflicts")'),
         Text("Is any padding as good as any other? One warp goes down a column here, in tiles of several widths."),

@@ -27,12 +27,16 @@ PUZZLE = Puzzle(
     | `x * 0.1` | float64 | A Python float is a float64, also when it is passed as an argument |
     | `x * n`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
     | `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
+    | `x**2.5`, `math.exp(x * 0.1)` | float64 | A power or a math function takes the type of its arguments |
     | `x * np.float32(0.1)` | float32 | Both sides are |
 
+    Powers and math functions lose the most. Each is a routine of many operations, and in float64 it needs more of them,
+    as well as slower ones.
+
     Storing the result in a float32 array hides the evidence. The compiler undoes the widening only where that cannot
-    change the result: one operation, stored at once, with a number that float32 holds exactly. So `out[i] = x * 0.5`
-    is float32 after all, while `x * 0.1` and `x * 0.5 + y` are not. NumPy would keep them all in float32, so habit is
-    no guide here.
+    change the result: one operation, stored at once, with a number that float32 holds exactly. So `out[i] = x * 0.5` is
+    float32 after all, while `x * 0.1` and `x * 0.5 + y` are not. NumPy would keep them all in float32, so habit is no
+    guide here.
     """,
     cuda_c={"0.5": "0.5", "np.float32(0.5)": "0.5f", "np.float32(n)": "(float)n"},
     task="""
@@ -41,6 +45,17 @@ PUZZLE = Puzzle(
     `mass` arrives as a Python float. A conversion with `np.float32(...)` does not count as arithmetic.
     """,
     stub={
+        "mean_energy": """
+        i, steps = cuda.grid(1), speeds.shape[0]
+        if i < out.size:
+            total = 0.0
+            for step in range(steps):
+                speed = speeds[step, i]
+                total += 0.5 * mass * speed**2.0
+            out[i] = total / steps
+        """
+    },
+    earlier_stub={
         "mean_energy": """
         i, steps = cuda.grid(1), speeds.shape[0]
         if i < out.size:
@@ -63,14 +78,18 @@ PUZZLE = Puzzle(
         ONE_STORE_EACH,
     ],
     hints=[
-        "Float64 gets in at four places. Look at every number and name in the arithmetic that is not from an array.",
+        "Float64 gets in at five places. Look at every number and name in the arithmetic that is not from an array.",
         "`np.float32(0.5 * mass)` is too late: the product is a float64 operation. Convert each side.",
-        "The four are `0.0`, `0.5`, `mass` and `steps`.",
+        "The five are `0.0`, `0.5`, `mass`, `2.0` and `steps`.",
     ],
     experiments=[
         Text("Look at the *float64* column. It goes once there is nothing to count."),
         Code('course.costs("float64")'),
-        Text("An H100 is built for float64, and loses little here. A card made for games has more to lose."),
+        Text("""
+        Our solution keeps the power, so only the types differ between these two. Most of the gap is in that power. An
+        H100 is built for float64, and hides a few plain products behind its wait for memory. A card made for games has
+        far more to lose.
+        """),
         Code('course.measured("float64")'),
     ],
 )

@@ -93,7 +93,8 @@ def draw_transpose(example: Example) -> Figure:
 def draw_bank_conflicts(example: Example) -> Figure:
     banks = np.arange(4 * 32).reshape(4, 32) % 32
     return Figure(
-        "The bank of each cell, in a tile that is 32 wide. Lanes that go down a column all queue at one bank.",
+        """The bank of each cell, in the first 32 columns of a tile whose width is a multiple of 32. Lanes that go down
+        a column all queue at one bank.""",
         groups(["a row is spread over all 32 banks"], 32),
         *(Row(f"row {y}", line) for y, line in enumerate(tile(banks, fault=np.s_[:, 0]))),
         column=22,

@@ -196,7 +196,7 @@ class CostCounter(Observer):
         instruction, space = access.instruction, access.buffer.space
         if space not in (Space.GLOBAL, Space.SHARED) or instruction.width == 0:
             return
-        kind = {ir.Load: "loads", ir.Store: "stores", ir.Atomic: "atomics"}[type(instruction)]
+        kind = "loads" if not instruction.writes else "stores" if isinstance(instruction, ir.Store) else "atomics"
         self._count_lanes(f"{space}_{kind}", access)
         tally, requests = self._tally(instruction), traffic.Requests.of(access)
         if kind == "atomics":

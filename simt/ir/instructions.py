@@ -126,6 +126,7 @@ class Indexed(Instruction):
     volatile: bool = False
     global_only: bool = False  # It has a cache hint, which shared and local memory do not take.
     asynchronous: bool = False  # One end of a copy. Its data moves at once, but may not be relied on until a wait.
+    is_part: bool = False  # Of a larger thing, as a struct's member is, so `array` names no array of `dtype`.
     width: int | None = None  # The first of elements that a GPU moves at once has the bytes of all, the others 0.
 
     @property
@@ -143,6 +144,10 @@ class Indexed(Instruction):
     @property
     def operands(self) -> tuple[Register, ...]:
         return self.args[2 + 3 * self.axes :]
+
+    @property
+    def writes(self) -> bool:
+        return isinstance(self, Store) or (isinstance(self, Atomic) and not self.is_load)
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -186,6 +191,7 @@ class Atomic(Indexed):
     update: Update
     observes: bool = True
     device_wide: bool = True  # If not, it is atomic only with respect to its own block.
+    is_load: bool = False  # It stands for an atomic load, and its update changes nothing.
 
     @property
     def swaps(self) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simt.checks.races import loads
 from simt.checks.races.chains import cell_key, row_bytes
 from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Table
 from simt.checks.races.copies import Copies
@@ -240,14 +241,19 @@ class RaceCheck(Observer):
 
     def _cut_down(self, history: History, at_barrier: bool = False) -> None:
         batches = history.tables(everything=True, at_barrier=at_barrier)
-        relevant = [table[self._examine(history, table, clocks).still_relevant()] for table, clocks in batches]
+        relevant = [table[_still_relevant(table, self._examine(history, table, clocks))] for table, clocks in batches]
         history.keep_only(relevant, at_barrier)
 
-    def _examine(self, history: History, table: Table, clocks: list[Clock]) -> Runs:
-        runs, order = Runs(table, self._width, self._any_order), self._order(history, table, clocks)
-        _record(self.races, history, table, self._width, *runs.races(order))
-        _record(self.same_value_stores, history, table, self._width, *runs.same_value_stores(order))
-        return runs
+    def _examine(self, history: History, table: Table, clocks: list[Clock]) -> list[tuple[loads.Part, Runs]]:
+        examined = []
+        for part in loads.parts(table, list(history.sites), self._mixes_scopes):
+            runs, order = Runs(part.table, self._width, self._any_order), self._order(history, part.table, clocks)
+            for clashes, find in ((self.races, runs.races), (self.same_value_stores, runs.same_value_stores)):
+                a, b = find(order)
+                its_own = part.counts(a, b)
+                _record(clashes, history, part.table, self._width, a[its_own], b[its_own])
+            examined.append((part, runs))
+        return examined
 
     def _order(self, history: History, table: Table, clocks: list[Clock]) -> Ordered:
         def is_ordered(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -290,6 +296,13 @@ class RaceCheck(Observer):
             pairs = [*zip(earlier.thread[ends].tolist(), later.thread[ends].tolist(), strict=True)]
             pairs += self.lucky.get(sites[site], ())
             self.lucky[sites[site]] = max(pairs), min(pairs)
+
+
+def _still_relevant(table: Table, examined: list[tuple[loads.Part, Runs]]) -> np.ndarray:
+    marks = np.zeros(len(table), np.bool_)
+    for part, runs in examined:
+        marks[part.rows] |= runs.still_relevant()
+    return marks
 
 
 def _thinned(access: Access) -> Access:

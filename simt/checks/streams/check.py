@@ -17,11 +17,10 @@ from simt.checks.host import LAST_DEFAULT_STREAM, Call, HostObserver, Region, St
 from simt.checks.streams.ledger import Cells, Ledger, Mode, Work
 from simt.checks.streams.order import Clock, Order, Queue, queue_of
 from simt.ir.arrays import NamedArray
-from simt.ir.instructions import Atomic, Load, Store
+from simt.ir.instructions import Atomic, Indexed, Store
 from simt.machine.events import Access, Observer, Setup
 from simt.machine.memory import Buffer
 
-_MODES: dict[type, Mode] = {Load: Mode.READ, Store: Mode.WRITE, Atomic: Mode.ATOMIC}
 _LEAST_READS_NOTED = 1 << 18
 _SAMPLED_EVERY = 31  # A prime, so as not to fall in step with a loop.
 
@@ -166,11 +165,17 @@ class _Account(NamedTuple):
             self.ledger.note(self.use.work, cells)
 
 
+def _mode(instruction: Indexed) -> Mode:
+    if isinstance(instruction, Atomic):
+        return Mode.ATOMIC_READ if instruction.is_load else Mode.ATOMIC
+    return Mode.WRITE if isinstance(instruction, Store) else Mode.READ
+
+
 class _LaunchWatcher(Observer):
     def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
         self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
-        self._accounts: dict[tuple[int, type], _Account] = {}
-        self._reads_left: dict[tuple[int, type], int] = {}  # Until they are only sampled.
+        self._accounts: dict[tuple[int, Mode], _Account] = {}
+        self._reads_left: dict[tuple[int, Mode], int] = {}  # Until they are only sampled.
 
     def begin(self, setup: Setup) -> None:
         self._arrays = setup.arrays
@@ -178,7 +183,7 @@ class _LaunchWatcher(Observer):
     def access(self, access: Access) -> None:
         if access.buffer not in self._buffers:
             return
-        key = access.number, type(access.instruction)
+        key = access.number, _mode(access.instruction)
         account = self._accounts.get(key) or self._open(key, access)
         unit, width = access.unit, access.instruction.dtype.itemsize
         if access.run and unit == width:
@@ -190,8 +195,8 @@ class _LaunchWatcher(Observer):
                 return
         account.add(Cells(access.position, unit, width))
 
-    def _open(self, key: tuple[int, type], access: Access) -> _Account:
-        buffer, mode = access.buffer, _MODES[key[1]]
+    def _open(self, key: tuple[int, Mode], access: Access) -> _Account:
+        buffer, mode = access.buffer, key[1]
         arrays = tuple([array for array in self._arrays if array.buffer == access.number])
         account = self._accounts[key] = self._check.account(self._call, self._clock, buffer, mode, arrays)
         assert self._call.stream

@@ -19,9 +19,10 @@ class Mode(Enum):
     READ = "reads"
     WRITE = "writes"
     ATOMIC = "atomically updates"
+    ATOMIC_READ = "atomically reads"
 
     def clashes_with(self, other: "Mode") -> bool:
-        return self is not other or self is Mode.WRITE
+        return Mode.WRITE in (self, other) or {self, other} == {Mode.READ, Mode.ATOMIC}
 
 
 class Cells(NamedTuple):

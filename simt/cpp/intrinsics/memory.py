@@ -19,7 +19,7 @@ def _update(update: Update, device_wide: bool, dtype: np.dtype, call: Call) -> A
 
 
 def _load(device_wide: bool, dtype: np.dtype, call: Call) -> Any:
-    return call.atomic(Update.OR, call.argument(0, Pointer), call.b.constant(0, dtype), device_wide=device_wide)
+    return call.atomic_load(call.argument(0, Pointer), dtype, device_wide)
 
 
 for _prefix, _device_wide in (("__simt_atomic", True), ("__simt_block_atomic", False)):

@@ -10,7 +10,7 @@ from simt.cpp.lowering.memory import Memory
 from simt.cpp.lowering.values import Pointer, Value
 from simt.cpp.symbols import DeviceVariable
 from simt.ir import instructions as ir
-from simt.ir.arithmetic.dtypes import INT64
+from simt.ir.arithmetic.dtypes import INT64, unsigned
 from simt.ir.builder import Operand
 
 
@@ -54,6 +54,10 @@ class Call:
 
     def atomic(self, update: ir.Update | str, pointer: Pointer, *operands: Operand, **fields: Any) -> Operand:
         return self.b.convert(self.memory.atomic(ir.Update(update), pointer, *operands, **fields), operands[0].type)
+
+    def atomic_load(self, pointer: Pointer, dtype: np.dtype, device_wide: bool) -> Operand:
+        nothing = self.b.constant(0, unsigned(dtype))
+        return self.b.bits_as(self.atomic(ir.Update.OR, pointer, nothing, device_wide=device_wide, is_load=True), dtype)
 
     def moved(self, pointer: Pointer, nbytes: int | Operand) -> Pointer:
         if isinstance(nbytes, int):

@@ -9,7 +9,7 @@ from simt.cpp.intrinsics.emitting import at_once, packed, unpacked
 from simt.cpp.intrinsics.ptx.statements import KINDS, Statement, instruction
 from simt.cpp.intrinsics.teams import copy_async, demand_space
 from simt.ir import instructions as ir
-from simt.ir.arithmetic.dtypes import BOOL, UINT32, unsigned
+from simt.ir.arithmetic.dtypes import BOOL, UINT32
 from simt.ir.instructions import Update
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
@@ -43,13 +43,11 @@ def _cells(s: Statement, place: int) -> tuple[np.dtype, list[tuple]]:
 
 @instruction("ld ldu")
 def _load(s: Statement) -> None:
-    (dtype, cells), b = _cells(s, 1), s.b
+    dtype, cells = _cells(s, 1)
     with _ordered(s) as (is_atomic, is_wide):
         s.write_vector(
             [
-                b.bits_as(s.call.atomic(Update.OR, cell, b.constant(0, unsigned(dtype)), device_wide=is_wide), dtype)
-                if is_atomic
-                else s.call.load(cell, dtype, **fields)
+                s.call.atomic_load(cell, dtype, is_wide) if is_atomic else s.call.load(cell, dtype, **fields)
                 for cell, fields in cells
             ]
         )

@@ -51,6 +51,8 @@ def outside_allocation_finding(scene: Scene, bad: BadAddress) -> Finding:
     else:
         index, length = (bad.byte // width,), bad.buffer.extent // width
         summary = f"{name} reaches element {index[0]:,} of an allocation that has {_elements(length)}"
+        if bad.instruction.is_part:
+            index, summary = None, f"{name} reaches byte {bad.byte:,} of an allocation of {bad.buffer.extent:,} bytes"
         why = "A GPU does not check pointers: the access lands in another allocation, or crashes the launch."
         dynamic = {int(setup.uniform[each.register]) for each in setup.program.allocations if each.size is None}
         fix = _more_bytes(scene, name) if bad.number in dynamic else _guard("the number of elements allocated")

@@ -7,7 +7,9 @@ import numpy as np
 
 from simt.ir.arrays import NamedArray, indices_at
 from simt.ir.instructions import Atomic, Indexed, Instruction, Store
+from simt.ir.program import Space
 from simt.machine.events import Event, Setup
+from simt.machine.memory import Buffer
 from simt.reports.findings import Site
 from simt.reports.language import Language
 
@@ -25,20 +27,32 @@ class Scene(NamedTuple):
     def element(self, buffer: int, byte: int, instruction: Indexed) -> tuple[NamedArray, tuple[int, ...] | None]:
         """The array and index of a byte. Of arrays that overlap, the one that the instruction names comes first."""
         arrays = sorted((a for a in self.setup.arrays if a.buffer == buffer), key=lambda a: a.name != instruction.array)
-        if not arrays:  # The kernel came to it by a pointer that it found in memory.
+        # The kernel came to it by a pointer from memory, or from malloc.
+        if not arrays or (arrays[0].space is Space.GLOBAL and self.setup.buffers[buffer].has_map):
             memory, dtype = self.setup.buffers[buffer], instruction.dtype
-            length = memory.size // dtype.itemsize
-            arrays = [NamedArray(instruction.array, memory.space, buffer, 0, (length,), (dtype.itemsize,), dtype)]
+            start = _start_of_block(memory, byte) if memory.has_map else 0
+            layout = start, ((memory.extent - start) // dtype.itemsize,), (dtype.itemsize,), dtype
+            arrays = [NamedArray(instruction.array, memory.space, buffer, *layout)]
+            if instruction.is_part or " " in instruction.array:  # The second is a phrase, as "a pointer" is.
+                return arrays[0], None
         for array in arrays:
             if found := indices_at(array, np.array(byte, np.int64)):
                 return array, tuple(map(int, found[0]))
         return arrays[0], None
 
 
+def _start_of_block(heap: Buffer, byte: int) -> int:
+    """In the map, the bytes of a block have one state, whether it is in use or freed, and the byte before another."""
+    states = heap.bytes[heap.extent :]
+    return byte + 1 - int((states[byte::-1] != states[byte]).argmax())
+
+
 def verb(instruction: Instruction) -> str:
     if isinstance(instruction, Indexed) and instruction.asynchronous:
         return "starts a copy to" if isinstance(instruction, Store) else "starts a copy from"
-    return {Store: "writes", Atomic: "atomically updates"}.get(type(instruction), "reads")
+    if isinstance(instruction, Atomic):
+        return "atomically reads" if instruction.is_load else "atomically updates"
+    return "writes" if isinstance(instruction, Store) else "reads"
 
 
 def ranges(numbers: Sequence[int], most: int = 6) -> str:

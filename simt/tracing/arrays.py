@@ -41,7 +41,11 @@ class Catalogue:
                 return array, cells
         memory, unit = access.buffer, access.unit
         length = (memory.size - instruction.dtype.itemsize) // unit + 1
-        whole = Array(instruction.array, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
+        # The indices count from the start of the memory, so it cannot have the name of one block or member.
+        name = instruction.array
+        if memory.has_map or instruction.is_part:
+            name = "the heap" if memory.has_map else f"({name.partition('.')[0]} as {instruction.dtype})"
+        whole = Array(name, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
         return self._remembered(whole), bytes_ // unit
 
     def of_neighbour(self, array: Array, rank: int) -> Array:

@@ -67,7 +67,7 @@ FAULTS = {
     ),
     "printed": ('int v; printf("%d", v);', ("uninitialized", "v, which was never set, is printed", 'printf("%d", v)')),
     "no_result": ("out[t] = forgets(t);", ("uninitialized", "the result of forgets", "out[t]")),
-    "unwritten_heap": ("out[t] = *new int;", ("uninitialized", "the heap", "out[t]")),
+    "unwritten_heap": ("out[t] = *new int;", ("uninitialized", "the memory from malloc, which", "out[t]")),
     "past_a_block": (
         "int *p = new int[4]; p[t] = 1;",
         ("out-of-bounds", "p leaves the memory that malloc or new gave", "p[t]"),
@@ -140,3 +140,36 @@ def test_a_volatile_warp_reduction_is_told_of_syncwarp():
     }""")
     [race] = module.fold[1, 32].run([np.ones(64, np.int32)]).findings
     assert "volatile" in race.why and "__syncwarp()" in race.fix
+
+
+@cache
+def boxes():
+    return simt.cpp("""
+        struct Box { long long id; int top, items[4], *data; };
+        __device__ Box *box, kept[2];
+        __global__ void on_the_heap() { box = new Box; box->data = new int[8]; }
+        __global__ void elsewhere() { box = kept + 1; }
+        __global__ void member() { box->top = threadIdx.x; }
+        __global__ void item() { box->items[2] = threadIdx.x; }
+        __global__ void data() { box->data[3] = threadIdx.x; }
+        __global__ void fresh() { int *p = new int[4]; box->top = p[2]; delete[] p; }
+        __global__ void beyond() { box[1].top = 1; }
+    """)
+
+
+@pytest.mark.parametrize(
+    ("home", "kernel", "words"),
+    [
+        ("on_the_heap", "member", "two threads use box.top, "),
+        ("on_the_heap", "item", "two threads use box.items, "),
+        ("on_the_heap", "data", "two threads use box.data[3], "),
+        ("on_the_heap", "fresh", "p[2], which nothing wrote"),
+        ("elsewhere", "member", "two threads use box.top, "),
+        ("elsewhere", "beyond", "box.top reaches byte 88 of an allocation of 80 bytes"),
+    ],
+)
+def test_a_report_gives_only_an_index_that_the_name_can_take(home, kernel, words):
+    boxes()[home][1, 1]()
+    with pytest.raises(simt.KernelFault) as caught:
+        boxes()[kernel][1, 2]()
+    assert caught.value.findings[0].summary.startswith(words)

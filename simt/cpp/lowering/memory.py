@@ -152,6 +152,7 @@ class Memory:
             alignment = unit
         fields.setdefault("array", described(pointer, size)[0])
         fields |= {"axes": len(pointer.axes), "unit": unit, "alignment": alignment}
+        fields["is_part"] = pointer.pointee is not None and types.unwrapped(pointer.pointee)[0].size > size
         return b.emit(kind, () if kind is ir.Store else (dtype,), *args, *operands, dtype=dtype, **fields)
 
     def truth(self, pointer: Pointer, **fields: Any) -> Operand:

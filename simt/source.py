@@ -1,17 +1,60 @@
 """Places in a user's source, and how they are quoted in a message."""
 
+import os
+import re
 import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _MOST_CALLS = 4
+_HEAD_OF_CELL = re.compile(r"([ \t\r]*(%%.*)?\n)+")  # Cell magics and blank lines.
 
 
-def shown_name(filename: str) -> str:
-    """A notebook cell's code has the name of a temporary file. This calls it "Cell In[3]", as a traceback does."""
-    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
-    return " ".join((shell and shell.compile.format_code_name(filename)) or [filename])
+class CellBody(NamedTuple):
+    """What IPython compiled of a notebook's cell, and how many lines it took off the top."""
+
+    name: str
+    skipped: int
+    text: str
+
+
+def _shell() -> Any:
+    return (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+
+
+def in_notebook() -> bool:
+    return hasattr(_shell(), "kernel")
+
+
+def cell_bodies() -> Iterator[CellBody]:
+    """The latest first. IPython keeps no source for the code below `%%time`, but its history has the whole cell."""
+    shell = _shell()
+    for number, cell in reversed([*enumerate(shell.history_manager.input_hist_raw if shell else ())]):
+        if head := _HEAD_OF_CELL.match(cell):
+            name = getattr(shell, "cell_names", {}).get(number, f"Cell In[{number}]")
+            yield CellBody(name, head[0].count("\n"), shell.transform_cell(cell[head.end() :]))
+
+
+def as_shown(filename: str, lines: Sequence[str]) -> tuple[str, int]:
+    """The name by which the user knows compiled text, such as "Cell In[3]", and what to add to its line numbers."""
+    shell = _shell()
+    label = shell and shell.compile.format_code_name(filename)
+    name = " ".join(label or [filename])
+    if shell and (label or not os.path.isfile(filename)):
+        text = "".join(lines)
+        bodies = [body for body in cell_bodies() if body.text == text]
+        # A cell that ran as it stands keeps its name, even if another has the same text below a magic.
+        if bodies and not (label and _ran_as_it_stands(shell, label[1], text)):
+            return next((body for body in bodies if body.name == name), bodies[0])[:2]
+    return name, 0
+
+
+def _ran_as_it_stands(shell: Any, label: str, text: str) -> bool:
+    cells = enumerate(shell.history_manager.input_hist_raw)
+    cell = next((cell for number, cell in cells if label == f"In[{number}]"), "\n")
+    return not _HEAD_OF_CELL.match(cell) and shell.transform_cell(cell) == text
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,6 +78,7 @@ class Rerun:
         self.cell, self.numbers, self.checked_here = cell, itertools.count(), set[Entry]()
         self.shell.compile.name = f"{self.sitting.origin}, code cell {cell.position}"
         self.names.add(self.shell.compile.name)
+        self.shell.cell_names[len(self.shell.user_ns["_ih"])] = self.shell.compile.name
         self.refusals_before = self.scratch.refusals
         if not self.begin_statement():
             return None
@@ -153,6 +154,7 @@ class Shell(InteractiveShell):
 
     def __init__(self, rerun: Rerun, **options: Any) -> None:
         self._rerun, self._in_statement = rerun, False
+        self.cell_names: dict[int, str] = {}  # For reports, by each cell's place in the history.
         super().__init__(compiler_class=Compiler, **options)
         self.display_formatter.active_types = []  # type: ignore[union-attr]
         timeit: Any = self.find_line_magic("timeit")

@@ -46,7 +46,10 @@ class CudaMagics(Magics):
         """
         assert self.shell
         name, flags, arguments = _split(line)
-        text = "\n" + cell  # The first line of the cell was the magic's.
+        history: Any = self.shell.history_manager
+        whole, body = history.input_hist_raw[-1].rstrip(), cell.rstrip()
+        above = whole.removesuffix(body) if whole.endswith(body) else "\n"  # This magic's line, and any before it.
+        text = "\n" * above.count("\n") + cell
         code = "".join(
             part for kind, part in CudaLexer().get_tokens(text) if kind not in Comment and kind not in String
         )

@@ -17,7 +17,7 @@ from simt.checks.host import HostPlace
 from simt.errors import SimtError
 from simt.reports.findings import KernelFault
 from simt.reports.host import CPP_HOST, PYTHON_HOST, HostSpelling
-from simt.source import Source, Span, shown_name
+from simt.source import Source, Span, as_shown
 
 # The user's line may reach simt through a `with` statement or a NumPy function.
 _NOT_THE_USERS = (*(f"{folder}{os.sep}" for folder in (Path(__file__).parents[1], *np.__path__)), contextlib.__file__)
@@ -74,4 +74,6 @@ def _whole_line(code: CodeType, line: int) -> Span | None:
     text = linecache.getline(filename, line).rstrip()
     if not text or filename.startswith(_NOT_THE_USERS):
         return None
-    return Span(Source(shown_name(filename), function, line, (text,)), line, len(text) - len(text.lstrip()), len(text))
+    name, skipped = as_shown(filename, linecache.getlines(filename))
+    line += skipped
+    return Span(Source(name, function, line, (text,)), line, len(text) - len(text.lstrip()), len(text))

@@ -25,6 +25,7 @@ from simt.reports.trouble import place_sites
 from simt.runtime.arguments import Arguments
 from simt.runtime.compiled import Compiled
 from simt.runtime.hostile import hostile_orders
+from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
 _QUIET_SECONDS = 2
@@ -71,7 +72,7 @@ class Console(Observer):
                 initial=progress.blocks_done,
                 unit=" blocks",
                 leave=False,
-                disable=None,
+                disable=False if in_notebook() else None,  # None leaves it out of all but a terminal.
                 miniters=0,
             )
         self._bar.set_postfix_str(f"{progress.steps:,} steps", refresh=False)

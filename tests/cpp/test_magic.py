@@ -82,3 +82,8 @@ int main(int count, char **words) {
         run(shell, f"%%cuda -DBASE=10 -- 5{program}")
     with pytest.raises(Exception, match="status 1"):
         run(shell, f"%%cuda -DBASE=10 -- 4 more{program}")
+
+
+def test_lines_above_the_magic_count(shell):
+    with pytest.raises(CompileError, match=r":4:\d+: error"):
+        run(shell, "\n%%time\n%%cuda\n__global__ void k() { nothing; }\n")

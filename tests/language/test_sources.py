@@ -115,6 +115,20 @@ def test_notebook_cells(capsys, tmp_path, monkeypatch):
     assert "Traceback" not in shown
 
 
+@pytest.mark.parametrize("head", ["", "%%time\n", "%%capture\n", "\n\n", "\n%%capture out\n%%time\n\n"])
+def test_a_report_counts_a_cells_lines_as_its_editor_does(head, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    shell, body = InteractiveShell(), "@cuda.jit\ndef kernel(out):\n    out[1] = 1"
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
+    for cell in "from simt import cuda", f"%%time\n\n\n\n\n{body}", head + body, "pass":
+        shell.run_cell(cell, store_history=True).raise_error()
+    with pytest.raises(KernelFault) as caught:
+        shell.user_ns["kernel"][1, 1](np.zeros(1))
+    span = caught.value.findings[0].sites[0].span
+    assert (str(span), span.text) == (f"Cell In[3]:{len((head + body).splitlines())}", "out[1]")
+
+
 def test_stacked_decorators_and_lambdas_on_one_line():
     def twice(function):
         inner = cuda.jit(device=True)(function)

@@ -26,6 +26,7 @@ def square(out, a):
 course.check("map")"""
 ENDLESS = """\
 import os
+import sys
 import numpy as np
 from simt import cuda
 
@@ -37,6 +38,8 @@ def count(a):
 
 print("limit", os.environ["SIMT_LAUNCH_SECONDS"])
 os.environ["SIMT_LAUNCH_SECONDS"] = "3"
+written, publish = [], sys.stderr.publish_stream_callback
+sys.stderr.publish_stream_callback = lambda name, text: (written.append(text), publish(name, text))
 count[1, 1](np.zeros(1))"""
 
 
@@ -146,8 +149,10 @@ def test_the_playground_and_what_a_tab_cannot_do(visit):
     assert f"limit {builder.LAUNCH_SECONDS}" in stopped
     assert "n += 1" in stopped or "while n >= 0" in stopped
     assert "Warning" not in stopped
+    bar = "print('progress was', 'shown' if '0/1' in ''.join(written) else 'hidden')"
+    assert "was shown" in visit.run("import os", "progress was", bar).inner_text()
     on_a_gpu = "import simt\nsimt.crosscheck(count[1, 1], np.zeros(1))"
-    assert len(visit.run("import os", "with an NVIDIA GPU", on_a_gpu).inner_text().strip().splitlines()) == 1
+    assert len(visit.run("progress was", "with an NVIDIA GPU", on_a_gpu).inner_text().strip().splitlines()) == 1
     visit.run("simt.crosscheck", "loaded", "%load_ext simt\nprint('loaded')")
     in_cpp = "%%cuda\n__global__ void k() {}"
     assert len(visit.run("%load_ext", "CUDA C++ needs", in_cpp).inner_text().strip().splitlines()) == 1

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from simt.errors import CompileError
 from simt.limits import MAX_NESTING
 from simt.python.frontend.texts import Text
-from simt.source import Source, Span, shown_name
+from simt.source import Source, Span, as_shown
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 
@@ -65,7 +65,9 @@ class Definition:
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
             ) from None
         lines = tuple(line.rstrip("\r\n") for line in file[node.lineno - 1 : node.end_lineno])
-        source = Source(shown_name(filename), code.co_name, node.lineno, lines)
+        name, skipped = as_shown(filename, file)
+        ast.increment_lineno(node, skipped)
+        source = Source(name, code.co_name, node.lineno, lines)
         _refuse_deep_nesting(node, source)
         with room_to_recurse():
             return _ConstantFolder().visit(node), source

@@ -8,7 +8,6 @@ import ast
 import io
 import linecache
 import os
-import re
 import sys
 import time
 from collections import deque
@@ -18,6 +17,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from simt.python.frontend import trees
+from simt.source import cell_bodies
 
 _STARTED = time.time()
 _remembered: deque[tuple[str, str | bytes | list[str]]] = deque(maxlen=4096)  # Each with its file's name.
@@ -75,7 +75,7 @@ class Text:
             return self._lines
         command = sys.orig_argv[-len(sys.argv) :][:1] if sys.argv[:1] == ["-c"] else []
         earlier = [text for filename, text in list(_remembered) if filename == code.co_filename]
-        for each in [self._lines, *reversed(earlier), *command, *_bodies_of_cell_magics()]:
+        for each in [self._lines, *reversed(earlier), *command, *(body.text for body in cell_bodies())]:
             text = decode_source(each) if isinstance(each, bytes) else "".join(each)
             if _defines(code, text):
                 return _lines_of(text)
@@ -88,10 +88,3 @@ def _defines(code: CodeType, text: str) -> bool:
 
 def _lines_of(text: str) -> list[str]:
     return io.StringIO(text, newline=None).readlines()
-
-
-def _bodies_of_cell_magics() -> list[str]:
-    """IPython keeps no source for the code below `%%time` and its kin, but its history has the whole cell."""
-    shell: Any = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
-    cells = reversed(shell.history_manager.input_hist_raw) if shell else ()
-    return [shell.transform_cell(cell[head.end() :]) for cell in cells if (head := re.match(r"(\s*%%.*\n)+", cell))]

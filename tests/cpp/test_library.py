@@ -2,11 +2,13 @@
 
 import math
 import re
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 import simt
+from simt import cuda
 from simt.errors import CompileError
 from simt.gpu.recording import Recording
 from simt.reports.findings import KernelFault
@@ -24,6 +26,9 @@ using Near = cuda::atomic_ref<int, cuda::thread_scope_block>;
 """
 HAND_OFF = """if (t == 0 && b == 0) {{ cells[1] = 7; {0}(cells[0]).store(1, cuda::memory_order_{1}); }}
     if (t == 0 && b == 1) {{ while (!{0}(cells[0]).load(cuda::memory_order_{2})) {{}} cells[2] = cells[1]; }}"""
+# All load a cell, and then one thread of the last block does something else with it.
+LOADS = """int x = {0}(cells[0]).load(cuda::memory_order_relaxed); __syncthreads();
+    if (t == 0 && b == 1) {{ {1} cells[1] = 1 + x; }}"""
 TILES = """__shared__ int s[128]; auto tile = cg::tiled_partition<{0}>(cg::this_thread_block());
     s[t] = t; tile.sync(); cells[128 * b + t] = s[t ^ {1}];"""
 # For 2 blocks of 128 threads: a body, and words from its report, if it has a fault.
@@ -40,10 +45,37 @@ ORDERS = {
     "not_released": (HAND_OFF.format("Flag", "relaxed", "acquire"), "race"),
     "not_acquired": (HAND_OFF.format("Flag", "release", "relaxed"), "race"),
     "released_to_the_block": (HAND_OFF.format("Near", "release", "acquire"), "race"),
+    "load_and_read": (LOADS.format("Flag", "x = cells[0];"), None),
+    "load_and_read_of_a_block": (LOADS.format("Near", "x = cells[0];"), None),
+    "load_and_update": (LOADS.format("Flag", "atomicAdd(cells, 1);"), None),
+    "load_and_store": (LOADS.format("Flag", "cells[0] = 1;"), "atomically reads"),
+    "load_of_a_block_and_update": (LOADS.format("Near", "atomicAdd(cells, 1);"), "has a block's scope"),
+    "load_in_ptx_and_read": (
+        """int x = cells[0], y; asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(y) : "l"(cells));
+        if (t + b == 0) cells[1] = 1 + x + y;""",
+        None,
+    ),
+    "builtin_load_and_read": ("int x = cells[0] + __atomic_load_n(cells, 0); if (t + b == 0) cells[1] = 1 + x;", None),
+    "volatile_wait_and_read": (
+        "int x = cells[0]; while (*(volatile int *)cells) {} if (t + b == 0) cells[1] = 1 + x;",
+        None,
+    ),
+    # The load between the two must not hide that they race.
+    "read_load_update": (
+        "int x = b ? 0 : cells[0]; if (b) { x = Flag(*cells).load(); __syncthreads(); if (!t) atomicAdd(cells, x); }",
+        "race",
+    ),
     "within_a_tile": (TILES.format(8, 7), None),
     "past_a_tile": (TILES.format(8, 8), "race"),
     "within_a_wide_tile": (TILES.format(64, 63), None),
     "past_a_wide_tile": (TILES.format(64, 64), "race"),
+    "wide_tiles_apart": (
+        """auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+        if (t % 32 < 20) for (int i = 0; i <= t / 64; i++) tile.sync(); else return;
+        cells[128 * b + t] = 1;""",
+        None,
+    ),
+    "half_a_wide_tile": ("if (t < 96) cg::tiled_partition<64>(cg::this_thread_block()).sync();", "barrier"),
     "outside_the_mask": ("cells[128 * b + t] = __reduce_add_sync(0xffff, t);", "warp-sync"),
 }
 # Of x = 0x12345600 and the float y = -1e-40.
@@ -106,6 +138,18 @@ def test_scopes_orders_and_tiles_give_just_the_order_that_they_promise(module, n
         with pytest.raises(KernelFault, match=words) as fault:
             launch(cells)
         assert "simt/cpp/include" not in str(fault.value)
+
+
+@pytest.mark.parametrize(("other", "races"), [("x = *cell", False), ("atomicAdd(cell, 1)", False), ("*cell = 1", True)])
+def test_an_atomic_load_races_only_with_another_streams_store(other, races):
+    module = simt.cpp(f"""#include <cuda/atomic>
+        __global__ void load(int *cell) {{ cuda::atomic_ref<int>(*cell).load(); }}
+        __global__ void other(int *cell) {{ int x; {other}; }}""")
+    cell = cuda.to_device(np.zeros(1, np.int32))
+    module.load[1, 1, cuda.stream()](cell)
+    with pytest.raises(KernelFault, match="atomically reads") if races else nullcontext():
+        module.other[1, 1, cuda.stream()](cell)
+    cuda.synchronize()
 
 
 def test_builtins_and_small_headers(module):

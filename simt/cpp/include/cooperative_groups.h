@@ -26,21 +26,11 @@ template <class _T, class _Move> __SIMT_DEVICE _T shuffled(_T value, _Move move)
 // The kth of the bits set in `mask` becomes bit k.
 __device__ unsigned gathered(unsigned bits, unsigned mask) __SIMT_CALLS(__simt_gather_bits);
 
-// Warps of one block meet by counting in shared memory. A tile's counter is at the place of its first warp.
-template <unsigned _Size> __SIMT_DEVICE unsigned *arrivals() {
-  __shared__ unsigned counters[32];
-  return counters;
-}
-__SIMT_DEVICE void meet(unsigned *counter, unsigned warps) {
-  if (warps * warpSize == block_size()) return __syncthreads();
-  __syncwarp();
-  if (__simt_lane() == 0) {
-    __threadfence_block();
-    unsigned round = atomicAdd_block(counter, 1) / warps;
-    while (atomicOr_block(counter, 0) / warps == round) {}
-    __threadfence_block();
-  }
-  __syncwarp();
+// A barrier for the calling thread's tile, of several warps.
+__device__ void meet_in_tile(unsigned threads, unsigned first_warp) __SIMT_CALLS(__simt_tile_barrier);
+__SIMT_DEVICE void meet(unsigned threads) {
+  if (threads == block_size()) __syncthreads();
+  else meet_in_tile(threads, (block_rank() & -threads) / warpSize);
 }
 }  // namespace __detail
 
@@ -57,14 +47,14 @@ class thread_group {
   __device__ void sync() const {
     if (__what == __lanes) __syncwarp(__mask);
     else if (__what == __whole_block) __syncthreads();
-    else if (__what == __warps) __detail::meet(__counter, __size / warpSize);
+    else if (__what == __warps) __detail::meet(__size);
     else if (__what == __cluster) __cluster_barrier_arrive(), __cluster_barrier_wait();
     else __simt_barrier_grid();
   }
 
   __kind __what;
   unsigned long long __size, __rank;
-  unsigned __mask, *__counter = nullptr;
+  unsigned __mask;
 };
 
 // What every particular group derives from the few things that it defines.
@@ -214,7 +204,6 @@ template <unsigned _Size> struct __tile<_Size, false> : __lane_group<__tile<_Siz
 
 template <unsigned _Size> struct __tile<_Size, true> : __group<__tile<_Size, true>> {
   __device__ static unsigned __first() { return (__detail::block_rank() & -_Size) / warpSize; }
-  __device__ static unsigned *__counter() { return __detail::arrivals<_Size>() + __first(); }
   __device__ static unsigned __warp() { return thread_rank() / warpSize; }
 
   // Lane k of every warp gets what the lane `giver` of the tile's kth warp has, as a tile of __warps would want it.
@@ -232,17 +221,13 @@ template <unsigned _Size> struct __tile<_Size, true> : __group<__tile<_Size, tru
   __device__ static constexpr unsigned num_threads() { return _Size; }
   __device__ static constexpr unsigned size() { return _Size; }
   __device__ static unsigned thread_rank() { return __detail::block_rank() % _Size; }
-  __device__ static void sync() { __detail::meet(__counter(), _Size / warpSize); }
+  __device__ static void sync() { __detail::meet(_Size); }
   __device__ static int any(int predicate) { return __any_sync(~0u, __transposed(__any_sync(~0u, predicate), 0)); }
   __device__ static int all(int predicate) { return !any(!predicate); }
   template <class _T> __device__ static _T shfl(_T value, unsigned rank) {
     return __warps().shfl(__transposed(value, rank % warpSize), rank / warpSize);
   }
-  __device__ operator thread_group() const {
-    thread_group group{thread_group::__warps, _Size, thread_rank()};
-    group.__counter = __counter();
-    return group;
-  }
+  __device__ operator thread_group() const { return {thread_group::__warps, _Size, thread_rank()}; }
 };
 
 template <unsigned _Size, class _Parent = void> struct thread_block_tile : __tile<_Size>, __part {
@@ -262,11 +247,6 @@ __SIMT_DEVICE coalesced_group coalesced_threads() { return {__activemask(), {0, 
 
 template <unsigned _Size, class _Parent>
 __SIMT_DEVICE thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &parent) {
-  if constexpr (_Size > 32) {
-    parent.sync();
-    if (__tile<_Size>::thread_rank() == 0) *__tile<_Size>::__counter() = 0;
-    parent.sync();
-  }
   unsigned rank = parent.thread_rank(), threads = parent.size();
   return thread_block_tile<_Size, _Parent>({rank / _Size, (threads + _Size - 1) / _Size});
 }

@@ -140,20 +140,25 @@ def _wait(may_give_up: bool, call: Call) -> Any:
 
 
 def meet_by_name(call: Call, name: Operand, threads: Operand | None, waits: bool) -> None:
-    """A GPU counts 32 for each warp that arrives, however many of its lanes are left. The first stands in for those."""
-    b, name, gate = call.b, call.b.convert(name, INT64), Gate.NAMED if threads else Gate.BLOCK
-    count = expected = b.constant(0)
+    b, name = call.b, call.b.convert(name, INT64)
     with uncounted(call):
         demand(call, Rule.NAMED_BARRIER, b.by(Op.LESS, name, _NAMED_BARRIERS), name)
         if threads:
-            expected = b.convert(threads, INT64)
-            demand(call, Rule.BARRIER_COUNT, apply(call, "warps", BOOL, _is_whole_warps, expected), expected)
-            everyone = b.constant(FULL_MASK), b.constant(True, BOOL)
-            (alive,) = b.emit(ir.Collective, (INT32,), *everyone, call=ir.WarpCall.BALLOT)
-            count = apply(call, "arrivals", INT64, _arrivals, b.convert(alive, UINT32), lane(call))
-        (phase,) = b.emit(ir.Arrive, (INT64,), name, count, expected, gate=gate)
-        if waits:
-            b.emit(ir.Await, (), name, phase, gate=gate)
+            threads = b.convert(threads, INT64)
+            demand(call, Rule.BARRIER_COUNT, apply(call, "warps", BOOL, _is_whole_warps, threads), threads)
+        _meet(call, name, threads, waits)
+
+
+def _meet(call: Call, name: Operand, threads: Operand | None, waits: bool) -> None:
+    """A GPU counts 32 for each warp that arrives, however many of its lanes are left. The first stands in for those."""
+    b, gate, count = call.b, Gate.NAMED if threads else Gate.BLOCK, call.b.constant(0)
+    if threads:
+        everyone = b.constant(FULL_MASK), b.constant(True, BOOL)
+        (alive,) = b.emit(ir.Collective, (INT32,), *everyone, call=ir.WarpCall.BALLOT)
+        count = apply(call, "arrivals", INT64, _arrivals, b.convert(alive, UINT32), lane(call))
+    (phase,) = b.emit(ir.Arrive, (INT64,), name, count, threads or b.constant(0), gate=gate)
+    if waits:
+        b.emit(ir.Await, (), name, phase, gate=gate)
 
 
 def _is_whole_warps(threads: Any) -> Any:
@@ -162,6 +167,14 @@ def _is_whole_warps(threads: Any) -> Any:
 
 def _arrivals(alive: Any, lane: Any) -> Any:
     return 1 + (alive & (1 << lane) - 1 == 0) * (WARP_SIZE - count_ones(alive))
+
+
+@intrinsic("__simt_tile_barrier")
+def _meet_in_tile(call: Call) -> None:
+    """Each tile of each size has a named barrier of its own, past those that a program can name."""
+    with uncounted(call):
+        threads = call.number(0, INT64)
+        _meet(call, call.b.binary(Op.ADD, threads, call.number(1, INT64)), threads, waits=True)
 
 
 @intrinsic("__simt_cluster_arrive")

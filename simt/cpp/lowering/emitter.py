@@ -16,6 +16,7 @@ from simt.ir.program import BasicBlock
 from simt.source import Span
 
 _NEUTRAL = {Op.ADD: 0, Op.SUBTRACT: 0, Op.MULTIPLY: 1, Op.OR: 0, Op.XOR: 0, Op.SHIFT_LEFT: 0, Op.SHIFT_RIGHT: 0}
+_CHANGE_NOTHING = (ir.Compute, ir.Select, ir.Load, ir.Bind, ir.Unset, ir.Freeze, ir.AddressOf, ir.Resolve)
 _COMMUTING = {Op.ADD, Op.MULTIPLY, Op.AND, Op.OR, Op.XOR}
 
 
@@ -45,17 +46,27 @@ class Emitter(Builder[Operand]):
         self.cells: Cells = {}
         self.dominators = self._stretch = self._newest_stretch = 1
         self.made: dict[ir.Register, tuple[Operation, tuple[Operand, ...]]] = {}
+        self.changes = 0  # Rises wherever memory may change, or another thread's change may come into view.
         self._known: dict[Hashable, tuple[int, Any]] = {}
         self._remembered: list[Hashable] = []
+
+    def emit(
+        self, kind: type[ir.Instruction], results: tuple[np.dtype, ...], *args: Operand, **fields: Any
+    ) -> list[Operand]:
+        self.changes += kind not in _CHANGE_NOTHING
+        return super().emit(kind, results, *args, **fields)
 
     # ---- values
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """The result of a pure instruction, which is emitted only if not every path to here has it already."""
-        stretch, result = self._known.get(key, (0, None))
-        if not stretch & self.dominators:
+        if (result := self.recall(key, self.dominators)) is None:
             self.remember(key, result := make())
         return result
+
+    def recall(self, key: Hashable, dominators: int) -> Any:
+        stretch, result = self._known.get(key, (0, None))
+        return result if stretch & dominators else None
 
     def remember(self, key: Hashable, result: Any) -> None:
         self._known[key] = self._stretch, result
@@ -153,7 +164,8 @@ class Emitter(Builder[Operand]):
         self.start_stretch(edge.dominators)
 
     def go_on(self, block: BasicBlock | None = None) -> None:
-        """In a new basic block, at the end of the code."""
+        """In a new basic block, at the end of the code. One that is given is the top of a loop."""
+        self.changes += block is not None
         self.jump(block := block or BasicBlock())
         self.open(block)
 

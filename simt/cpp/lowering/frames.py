@@ -8,7 +8,7 @@ import numpy as np
 from simt.cpp.llvm import parser, types
 from simt.cpp.llvm.syntax import Global, Instruction, Local, Typed
 from simt.cpp.llvm.types import WIDE, Array, Number, PointerTo, Struct, Type
-from simt.cpp.lowering import arithmetic, copies, wide
+from simt.cpp.lowering import arithmetic, copies, glimpses, wide
 from simt.cpp.lowering.emitter import Emitter
 from simt.cpp.lowering.memory import Memory
 from simt.cpp.lowering.recursion import Routine
@@ -174,7 +174,14 @@ class Frame:
             return self._atomic(instruction, ir.Update.OR, pointer, type_, bits)
         if type_ == types.BYTE and instruction.result in self.function.flow.truths:
             return self.m.truth(pointer, **self._fields(instruction, type_))
-        return self.m.load(pointer, type_, **self._fields(instruction, type_))
+        may_keep = isinstance(type_, Number) and "volatile" not in instruction.words and not self.lowering.depths()
+        seen = glimpses.through(self.b, pointer, self.b) if may_keep else None
+        if seen and seen.is_chosen and seen.type == type_:
+            return seen.value
+        value = self.m.load(pointer, type_, **self._fields(instruction, type_))
+        if may_keep and self.lowering.is_choosing:
+            glimpses.note(self.b, pointer, value, type_)
+        return value
 
     def _store(self, instruction: Instruction) -> None:
         (value, pointer), stored = self.operands(instruction), instruction.operands[0]
@@ -196,7 +203,7 @@ class Frame:
             self.b.fail(f"A GPU has no atomics of {number.bits} bits.")
         self._fence(instruction, _RELEASING if instruction.opcode != "load" else set())
         operands = [self.m.pointers.address(arg) for arg in args]
-        old = self.m.atomic(update, pointer, *operands)
+        old = self.m.atomic(update, pointer, *operands, is_load=instruction.opcode == "load")
         self._fence(instruction, _ACQUIRING if instruction.opcode != "store" else set())
         return self.m.pointers.resolve(old) if isinstance(type_, PointerTo) else self.b.bits_as(old, number.dtype)
 

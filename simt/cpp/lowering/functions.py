@@ -55,6 +55,11 @@ class Lowering:
         """Of each recursive function that is running, the outermost first."""
         return [frame.routine.depth for frame in self._frames if frame.routine]
 
+    @property
+    def is_choosing(self) -> bool:
+        """Whether a function that returns a reference or a pointer is running."""
+        return any(isinstance(frame.function.signature.result, PointerTo) for frame in self._frames)
+
     def kernel(self, function: Function, args: list[Value]) -> None:
         """A struct argument may be a list of its leaves, each with its offset."""
         b, span = self.b, self.b.span

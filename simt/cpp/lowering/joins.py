@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simt.cpp.lowering import glimpses
 from simt.cpp.lowering.emitter import Edge
 from simt.cpp.lowering.memory import Memory
 from simt.cpp.lowering.values import Cells, Choice, Pointer, Scalar, Variable, size_of
@@ -110,6 +111,7 @@ def join(m: Memory, edges: list[Edge]) -> None:
         return
     cells: Cells = {}
     slots: dict[Cell, Slot] = {}
+    beside: list[tuple[Pointer, Operand, list[glimpses.Glimpse]]] = []  # A new pointer, and what it leads to.
     for variable in {variable: None for edge in edges for variable in edge.cells}:
         versions = [edge.cells.get(variable, {}) for edge in edges]
         if all(version is versions[0] for version in versions):
@@ -121,15 +123,21 @@ def join(m: Memory, edges: list[Edge]) -> None:
             if len(values) == len(edges) and all(same(value, values[0]) for value in values):
                 cells[variable][offset] = values[0]
             else:
-                slots[variable, offset] = slot_for(m, values)
+                slot = slots[variable, offset] = slot_for(m, values)
+                if isinstance(slot.value, Pointer) and (seen := glimpses.on_every_edge(b, values, edges)):
+                    beside.append((slot.value, b.register(seen[0].value.type), seen))
     meeting = BasicBlock()
-    for edge in edges:
+    for number, edge in enumerate(edges):
         b.take_up(edge)
+        for _, register, seen in beside:
+            b.move([register], [b.bits_as(seen[number].value, register.type)])
         fill_slots(m, slots)
         b.jump(meeting)
     b.open(meeting)
     b.cells = with_slots(cells, slots)
     b.start_stretch(reduce(and_, (edge.dominators for edge in edges)))
+    for pointer, register, seen in beside:
+        glimpses.note(b, pointer, register, seen[0].type, is_chosen=True)
 
 
 def _places(value: Scalar) -> tuple[list[Pointer], Scalar | None]:

@@ -39,6 +39,7 @@ class Analysis:
         self.maps = any(isinstance(each, MapRank) for each in self._instructions)  # It may use a neighbour's memory.
         self.has_gates = self.maps or any(isinstance(each, Arrive | Await) for each in self._instructions)
         self.has_copies = any(isinstance(each, Indexed) and each.asynchronous for each in self._instructions)
+        self.has_block_atomics = any(isinstance(each, Atomic) and not each.device_wide for each in self._instructions)
         self.alignment = max((each.alignment for each in self._instructions if isinstance(each, Indexed)), default=1)
         self.loops = find_loops(program.code, self.live)
         self.polls = any(loop.polls and not loop.counted for loop in self.loops.values())

@@ -9,6 +9,7 @@ from simt.ir.arithmetic.lanewise import choose
 from simt.ir.arithmetic.rounding import bfloat16_sums, in_bfloat16
 from simt.ir.instructions import Update
 from simt.ir.program import Space
+from simt.ir.sorting import sorted_with_order
 from simt.ir.values import LaneValues
 
 _SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
@@ -114,22 +115,33 @@ def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: list[np.n
     """Applies the updates, and returns what each lane found in its cell."""
     if not cells.ndim:
         return _one_cell(rule, memory, int(cells), operands)
-    order = cells.argsort(kind="stable")
-    cells, operands = cells[order], [operand[order] for operand in operands]
-    starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
-    stops = np.append(starts[1:], cells.size)
-    found = np.empty(cells.size, memory.dtype)
+    if _only_reads(rule, memory, operands):
+        return memory[cells]
+    cells, order = sorted_with_order(cells)
+    operands, is_first = [operand[order] for operand in operands], np.ones(cells.size + 1, np.bool_)
+    np.not_equal(cells[1:], cells[:-1], out=is_first[1:-1])
+    edges, found = is_first.nonzero()[0], np.empty(cells.size, memory.dtype)
+    starts, stops = edges[:-1], edges[1:]
     # While many cells have turns left, all take one at once. The few busiest then finish one by one.
-    while starts.size and starts.size >= (stops - starts).max():
-        old = found[starts] = memory[cells[starts]]
-        memory[cells[starts]] = rule.step(old, *(operand[starts] for operand in operands))
-        unfinished = starts + 1 < stops
-        starts, stops = starts[unfinished] + 1, stops[unfinished]
+    for left in range(int((stops - starts).max()), 0, -1):
+        if starts.size < left:
+            break
+        taken = cells[starts]
+        old = found[starts] = memory[taken]
+        memory[taken] = rule.step(old, *[operand[starts] for operand in operands])
+        starts = starts + 1
+        unfinished = (starts < stops).nonzero()[0]
+        starts, stops = starts[unfinished], stops[unfinished]
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
         found[start:stop] = _one_cell(rule, memory, cells[start], [operand[start:stop] for operand in operands])
     result = np.empty_like(found)
     result[order] = found
     return result
+
+
+def _only_reads(rule: Rule, memory: np.ndarray, operands: list[np.ndarray]) -> bool:
+    """Adding 0 is how a kernel reads a cell atomically."""
+    return rule.step in (np.add, np.bitwise_or) and memory.dtype.kind in "iu" and not np.count_nonzero(operands[0])
 
 
 def _one_cell(rule: Rule, memory: np.ndarray, cell: int, operands: list[np.ndarray]) -> np.ndarray:

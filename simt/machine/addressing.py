@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.instructions import RANK_BIT, Indexed, Load, Locate, Register, named_rank
+from simt.ir.instructions import RANK_BIT, Indexed, Locate, Register, named_rank
 from simt.ir.program import Space
-from simt.ir.values import FALSE, LaneValues
+from simt.ir.values import FALSE, ZERO, LaneValues
 from simt.machine import shortcuts, taint
 from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
 from simt.machine.lanes import Lanes, any_of
-from simt.machine.memory import IN_USE, Buffer
+from simt.machine.memory import IN_USE, NOWHERE, Buffer
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:
@@ -24,23 +24,24 @@ if TYPE_CHECKING:
 _UNCHECKED: tuple[Any, int] = (None, 0)
 
 _Axis = tuple[Register, Any, LaneValues | None]  # An index, its extent, and its stride unless that is 1.
-# Extents and strides, their axes, and how far below and above its offset the array reaches.
+# A layout, its axes, and how far below and above its offset the array reaches.
 _Shape = tuple[Sequence[LaneValues | None], Sequence[_Axis], float, float]
 
 
 @dataclass(slots=True)
 class View:
-    """What one instruction has worked out about its array. `buffer` is None if the lanes' buffers differ."""
+    """What one instruction has worked out about its array. It has no cells if the lanes' buffers differ."""
 
     layout: tuple[LaneValues, ...] = ()
     axes: Sequence[_Axis] = ()
-    buffer: Buffer | None = None
+    buffer: Buffer = NOWHERE
     number: int = 0
     cells: Any = None
     last: int = -1  # The highest position within the buffer.
     safe_offset: LaneValues | None = None  # From here the whole array lies within it.
     watchers: Sequence[Callable[[Access], None]] = ()
-    as_list: tuple[Register, np.ndarray] | None = None  # If a load is only a look-up: its index, and in what.
+    # In a small launch, what positions index directly: the cells, or a table of them with a row for each block.
+    direct: np.ndarray | None = None
 
 
 class Addressing:
@@ -49,7 +50,7 @@ class Addressing:
     def __init__(self, instruction: Indexed, fixed: set[Register]) -> None:
         self.instruction = instruction
         args, unit, self._width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
-        self._buffer, self._offset = args[:2]
+        self._address_args, self._buffer, self._offset = args, *args[:2]
         self._axes = list(zip(args[2::3], args[3::3], args[4::3], strict=True))
         # The buffer comes twice, as itemgetter gives a tuple only for several.
         self._layout = itemgetter(args[0], args[0], *(register for axis in self._axes for register in axis[1:]))
@@ -58,8 +59,6 @@ class Addressing:
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
         self.unit = unit * self._scale
         self._is_fixed = fixed.issuperset([args[0], *args[3::3], *args[4::3]])
-        flat = not self._axes or (len(self._axes) == 1 and self._offset in fixed)
-        self._is_a_list = self._is_fixed and flat and self._multiple == 1 and type(instruction) is Load
         self._shape: _Shape = ([None], [], 0, 0)  # The latest, which the next wave or launch will probably have too.
 
     # ---- what an access means
@@ -67,7 +66,7 @@ class Addressing:
     def parts(self, group: Group) -> Iterator[tuple[View, Access, np.ndarray]]:
         """Reports bad lanes, and gives the others' accesses, each with its lanes' places in the flat group."""
         wave, lanes = group.wave, group.lanes
-        undefined = taint.combined(group, self.instruction.address_args)
+        undefined = taint.combined(group, self._address_args)
         taint.report(group, self.instruction, Use.INDEX, undefined)
         position, outside = self._any_position(group, undefined == 0)
         good = undefined == 0
@@ -86,9 +85,9 @@ class Addressing:
     def _unmapped(self, group: Group, buffer: Buffer, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Positions that may name a neighbour: as counted in its row, and from the start of the lane's own."""
         machine, unit = group.wave.machine, self.instruction.unit
-        if buffer.space is not Space.SHARED or not machine.executable.analysis.maps:
+        if buffer.space is not Space.SHARED or not machine.plan.analysis.maps:
             return position, position
-        named, blocks = named_rank(position * unit), machine.geometry.cluster_blocks
+        named, blocks = named_rank(position * unit), machine.plan.geometry.cluster_blocks
         is_mapped = (named > 0) & (named <= blocks)
         in_row = position - is_mapped * (named << RANK_BIT) // unit
         return in_row, in_row + is_mapped * (
@@ -97,8 +96,8 @@ class Addressing:
 
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""
-        undefined = taint.combined(group, self.instruction.address_args)
-        position = self._usual_position(group, self._view(group), group[self._offset])
+        undefined = taint.combined(group, self._address_args)
+        position = _usual_position(group, self._view(group), group[self._offset])
         if position is None:
             position, outside = self._any_position(group, undefined == 0)
             for axis, ((index, extent, _), flags) in enumerate(zip(self._axes, outside, strict=True)):
@@ -131,7 +130,7 @@ class Addressing:
         """Those of the good lanes whose element lies within the buffer and is aligned. The rest are reported."""
         wave, buffer, number = group.wave, view.buffer, view.number
         stray = (position < 0) | (position > view.last)
-        if buffer and buffer.has_map:
+        if buffer.has_map:
             first = buffer.extent + np.where(stray, 0, position) * self.instruction.unit
             stray = (buffer.bytes[first] != IN_USE) | (buffer.bytes[first + self._width - 1] != IN_USE)
         for problem, flags in (("outside_allocation", stray), ("misaligned", position % self._multiple != 0)):
@@ -151,84 +150,80 @@ class Addressing:
         ]
         return view
 
-    def access(self, wave: "Wave", lanes: Lanes, view: View, position: LaneValues) -> Access:
+    def access(self, wave: "Wave", lanes: Lanes, view: View, position: LaneValues, values: Any = None) -> Access:
         machine, buffer = wave.machine, view.buffer
-        assert buffer
-        coalesced = machine.is_large and buffer.rows == 1 and position.ndim and position.size == lanes.count
+        coalesced = machine.plan.is_large and buffer.rows == 1 and position.ndim and position.size == lanes.count
         run = shortcuts.consecutive(position) if coalesced else None
         machine.time += 1
-        return Access(wave.batch, lanes, self.instruction, machine.time, buffer, view.number, position, self.unit, run)
+        return Access(
+            wave.batch, lanes, self.instruction, machine.time, buffer, view.number, position, self.unit, run, values
+        )
 
     # ---- the same, sooner, where nothing is wrong
 
-    def usual(self, group: Group) -> tuple[View, LaneValues] | None:
-        """If all lanes use one buffer, and no index is undefined, negative or at fault: their positions."""
-        tainted = group.wave.registers.tainted
-        if tainted and taint.combined(group, self.instruction.address_args) is not DEFINED:
-            return None
-        view, offset = self._view(group), group[self._offset]
-        position = None if view.buffer is None or view.buffer.has_map else self._usual_position(group, view, offset)
+    def usual(self, group: Group) -> tuple[View, LaneValues | None]:
+        """With the positions, if all lanes use one buffer, and no index is undefined, negative or at fault."""
+        wave, offset = group.wave, group[self._offset]
+        view = (self._is_fixed and wave.views.get(self)) or self._view(group)
+        if view.last < 0 or (wave.tainted and taint.combined(group, self._address_args) is not DEFINED):
+            return view, None
+        position = _usual_position(group, view, offset)
         if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
-            return None
-        fits = offset is view.safe_offset or (
+            return view, None
+        if offset is not view.safe_offset and not (
             shortcuts.highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
-        )
-        if self._scale > 1:
-            position = position >> (self._scale.bit_length() - 1)
-        return (view, position) if fits else None
+        ):
+            return view, None
+        return view, position if self._scale == 1 else position >> (self._scale.bit_length() - 1)
 
     def _view(self, group: Group) -> View:
         """Worked out again only when the buffer, an extent or a stride is another."""
-        wave = group.wave
+        wave, layout, offset = group.wave, self._layout(group), group[self._offset]
         view = wave.views.get(self)
-        if view is None or not (self._is_fixed or all(map(is_, self._layout(group), view.layout))):
-            layout, offset = self._layout(group), group[self._offset]
-            known, axes, low, high = self._shape
-            if not all(map(is_, layout[2:], known)):
-                _, axes, low, high = self._shape = _shape_of(self._axes, layout[2:])
-            view = wave.views[self] = View(layout, axes)
-            if not layout[0].ndim and type(self.instruction) is not Locate:
-                self.aim(view, wave, int(layout[0]))
-                if not offset.ndim and -low <= int(offset) <= view.last - high:
-                    view.safe_offset = offset
-                if self._is_a_list and not (view.watchers or wave.machine.is_large):
-                    view.as_list = self._as_list(view, offset)
+        if view and all(map(is_, layout, view.layout)):
+            return view
+        known, axes, low, high = self._shape
+        if not all(map(is_, layout, known)):
+            _, axes, low, high = self._shape = _shape_of(self._axes, layout)
+        view = wave.views[self] = View(layout, axes)
+        if layout[0].ndim or type(self.instruction) is Locate or (buffer := wave.buffers[layout[0]]).has_map:
+            return view
+        self.aim(view, wave, int(layout[0]))
+        if not offset.ndim and -low <= int(offset) <= view.last - high:
+            view.safe_offset = offset
+        if not wave.machine.plan.is_large and buffer.rows == 1:
+            view.direct = view.cells
+        elif not wave.machine.plan.is_large and buffer.space is Space.SHARED and self.unit == self._width:
+            view.direct = None if buffer.size % self.unit else view.cells.reshape(buffer.rows, -1)
         return view
 
-    def _as_list(self, view: View, offset: LaneValues) -> tuple[Register, np.ndarray] | None:
-        if not view.buffer or view.buffer.rows > 1:
-            return None
-        if not view.axes:
-            return self._offset, view.cells[: max(0, view.last + 1)]
-        ((index, extent, stride),) = view.axes
-        return (index, view.cells[offset : offset + extent]) if stride is None and offset is view.safe_offset else None
 
-    def _usual_position(self, group: Group, view: View, position: LaneValues) -> LaneValues | None:
-        for register, extent, stride in view.axes:
-            index = group[register]
-            if type(extent) is not int:
-                if any_of((index < 0) | (index >= extent)):
-                    return None
-            elif index.ndim:
-                checked = group.wave.checked_indices
-                last, highest = checked.get(register, _UNCHECKED)
-                if last is not index:
-                    highest = shortcuts.highest(index)
-                    checked[register] = index, highest
-                if highest >= extent:
-                    return None
-            elif not 0 <= int(index) < extent:
+def _usual_position(group: Group, view: View, position: LaneValues) -> LaneValues | None:
+    for register, extent, stride in view.axes:
+        index = group[register]
+        if type(extent) is not int:
+            if any_of((index < 0) | (index >= extent)):
                 return None
-            if stride is not None:
-                index = index * stride
-            position = position + index if position.ndim or position else index
-        return position
+        elif index.ndim:
+            checked = group.wave.checked_indices
+            last, highest = checked.get(register, _UNCHECKED)
+            if last is not index:
+                highest = shortcuts.highest(index)
+                checked[register] = index, highest
+            if highest >= extent:
+                return None
+        elif index < ZERO or index >= extent:
+            return None
+        if stride is not None:
+            index = index * stride
+        position = position + index if position.ndim or position else index
+    return position
 
 
 def _shape_of(registers: Sequence[tuple[Register, ...]], layout: tuple[LaneValues, ...]) -> _Shape:
     axes: list[_Axis] = []
     low = high = 0.0
-    for (index, _, _), extent, stride in zip(registers, layout[::2], layout[1::2], strict=True):
+    for (index, _, _), extent, stride in zip(registers, layout[2::2], layout[3::2], strict=True):
         axes.append((index, extent if extent.ndim else int(extent), stride if stride.ndim or stride != 1 else None))
         reach = inf if extent.ndim or stride.ndim else (int(extent) - 1) * int(stride)
         low, high = low + min(reach, 0), high + max(reach, 0)

@@ -13,13 +13,11 @@ from simt.machine.lanes import any_of
 from simt.machine.registers import DEFINED
 from simt.machine.taint import Origins
 
+_MANY = 512  # Cells, from which on `take` is quicker than indexing.
+
 
 def read(access: Access) -> LaneValues:
-    return _get(access, access.buffer.cells(access.instruction.dtype, access.unit), access.position, access.unit)
-
-
-def write(access: Access, values: LaneValues) -> None:
-    _put(access, access.buffer.cells(access.instruction.dtype, access.unit), access.position, access.unit, values)
+    return get(access, access.buffer.cells(access.instruction.dtype, access.unit), access.position, access.unit)
 
 
 def in_buffer(access: Access, position: LaneValues, unit: int) -> LaneValues:
@@ -40,12 +38,15 @@ def taint(access: Access, origins: Origins) -> LaneValues:
         return DEFINED
     found = DEFINED
     for position in _flag_positions(access):
-        undefined = _get(access, buffer.undefined, position, buffer.grain)
+        if buffer.rows_are_alike:
+            undefined = buffer.undefined.take(position, mode="wrap")
+        else:
+            undefined = get(access, buffer.undefined, position, buffer.grain)
         if any_of(undefined):
             byte = access.position * access.unit % buffer.size
             codes = origins.code(Origin(access.instruction, access.number), byte, undefined)
             if buffer.origins is not None:
-                stored = _get(access, buffer.origins, position, buffer.grain) * undefined
+                stored = get(access, buffer.origins, position, buffer.grain) * undefined
                 codes = choose(stored != 0, stored, codes)
             found = np.maximum(found, codes)
     return found
@@ -59,10 +60,11 @@ def set_taint(access: Access, taint: LaneValues, with_origin: bool = True) -> No
     elif buffer.undefined is None:
         return
     for position in _flag_positions(access):
-        _put(access, buffer.flags(), position, buffer.grain, taint != 0)
-        if buffer.origins is not None:
-            _put(access, buffer.origins, position, buffer.grain, taint)
         buffer.stores_since_recount += access.lanes.count
+        if taint is not DEFINED or not shortcuts.define_in_every_row(access, position):
+            put(access, buffer.flags(), position, buffer.grain, taint != 0)
+        if buffer.origins is not None:
+            put(access, buffer.origins, position, buffer.grain, taint)
 
 
 def _flag_positions(access: Access) -> list[LaneValues]:
@@ -74,15 +76,15 @@ def _flag_positions(access: Access) -> list[LaneValues]:
     return [first + part for part in range(width // buffer.grain)]
 
 
-def _get(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
+def get(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
     if access.run or access.buffer.rows > 1:
         if (values := shortcuts.get_slice(access, array, position, unit)) is not None:
             return values
         position = in_buffer(access, position, unit)
-    return array[position]
+    return array.take(position, mode="wrap") if position.size > _MANY else array[position]
 
 
-def _put(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
+def put(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
     if access.run or access.buffer.rows > 1:
         if shortcuts.put_slice(access, array, position, unit, values):
             return

@@ -35,7 +35,7 @@ class Collectives:
         warps = Warps.of(lanes)
         if isinstance(instruction, Matrix):
             return not any_of(warps.present != FULL_MASK) and self._work(group, instruction)
-        if wave.registers.tainted:
+        if wave.tainted:
             taint.report(group, instruction, Use.LANE, taint.combined(group, instruction.args[::2]))
         if mask.ndim or mask != FULL_MASK:
             if any_of(outsiders := mask & warps.bit == 0):
@@ -65,7 +65,7 @@ class Collectives:
         kinds: dict[tuple[WarpCall, int], list[int]] = {}
         for pc in self.waiting:
             instruction = self._instruction(pc)
-            width = self._wave.machine.executable.program.types[instruction.args[:2][-1]].itemsize
+            width = self._wave.machine.plan.program.types[instruction.args[:2][-1]].itemsize
             kinds.setdefault((instruction.call, pc if isinstance(instruction, Matrix) else width), []).append(pc)
         for sites in kinds.values():
             lanes = union([self.waiting[pc] for pc in sites], self._wave.whole).listed()
@@ -102,7 +102,7 @@ class Collectives:
             leaving, staying = waiting.where(goes)[0], waiting.where(~goes)[0]
             key = lanes.ids.searchsorted(leaving.ids)
             self._check_exited(pc, leaving, narrow(mask, key), narrow(mask & ~warps.present, key))
-            types = [wave.machine.executable.program.types[result] for result in instruction.results]
+            types = [wave.machine.plan.program.types[result] for result in instruction.results]
             results = [narrow(values, key).view(dtype) for values, dtype in zip(done.results, types, strict=True)]
             source = None if done.source is None else narrow(done.source, key)
             undefined = taint.tidied(narrow(self._taint(instruction, warps, mask, done, sent), key))

@@ -32,6 +32,7 @@ class Setup(NamedTuple):
     buffers: Sequence[Buffer]
     arrays: Sequence[NamedArray]
     uniform: Mapping[ir.Register, LaneValues]  # Constants, arguments, and the numbers of the kernel's own buffers.
+    uses: Mapping[int, set[type[ir.Indexed]]]  # The kinds of access that may reach each array's buffer.
 
 
 @dataclass(eq=False, slots=True)

@@ -21,7 +21,7 @@ _PATIENCE = 1024  # Times that lanes may give up waiting, while nobody arrives a
 class Gates:
     def __init__(self, wave: "Wave") -> None:
         self._wave, self._given_up = wave, 0
-        self._tally = Tally(wave.whole.count, wave.whole.width, wave.machine.geometry.cluster_blocks)
+        self._tally = Tally(wave.whole.count, wave.whole.width, wave.machine.plan.geometry.cluster_blocks)
         self.waiting: dict[int, Lanes] = {}  # By the basic block that ends in the wait.
         self.stirred = False  # Whether a phase may have ended since the last release.
 

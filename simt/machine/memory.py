@@ -27,8 +27,8 @@ class Buffer:
         self.freed = False
         self.has_map = False  # A heap has, past its extent, a byte for the state of each byte.
         self.grain = gcd(self.size, 16)
-        # One flag for each `grain` bytes; None once everything is defined, which makes the check free.
-        self.undefined: np.ndarray | None = None if written else np.ones(data.size // self.grain, np.bool_)
+        # One flag for each `grain` bytes, of just one row while all are alike. None once everything is defined.
+        self.undefined: np.ndarray | None = None if written else np.ones(self.size // self.grain, np.bool_)
         # For an undefined value that a kernel stored here, where it came from. 0 means that nothing wrote the cell.
         self.origins: np.ndarray | None = None
         self.stores_since_recount = 0
@@ -67,10 +67,16 @@ class Buffer:
         return view
 
     def flags(self) -> np.ndarray:
-        """The `undefined` flags, made anew if they were dropped, for a caller that is about to set some."""
+        """The `undefined` flags of every row, made anew if they were dropped, for a caller that will set some."""
         if self.undefined is None:
             self.undefined = np.zeros(self.bytes.size // self.grain, np.bool_)
+        elif self.rows_are_alike:
+            self.undefined = np.tile(self.undefined, self.rows)
         return self.undefined
+
+    @property
+    def rows_are_alike(self) -> bool:
+        return self.undefined is not None and self.undefined.size * self.grain < self.bytes.size
 
     def refine(self, unit: int) -> None:
         """Makes the flags fine enough to tell apart any two positions `unit` bytes from each other."""
@@ -103,3 +109,6 @@ class Buffer:
         self.stores_since_recount = 0
         if self.undefined is not None and not self.undefined.any():
             self.undefined = self.origins = None
+
+
+NOWHERE = Buffer(np.zeros(0, np.uint8))

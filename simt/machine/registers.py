@@ -38,7 +38,7 @@ class Group(dict[Register, LaneValues]):
 
     def taint(self, register: Register) -> LaneValues:
         """For each lane, 0 if the register's value is defined, else a code for where it came from."""
-        return self[~register] if register in self.wave.registers.tainted else DEFINED
+        return self[~register] if register in self.wave.tainted else DEFINED
 
     def set_taint(self, register: Register, taint: LaneValues) -> None:
         registers = self.wave.registers
@@ -51,7 +51,7 @@ class Group(dict[Register, LaneValues]):
 
     def changed(self, registers: Iterable[Register]) -> list[Register]:
         """Those of the registers, and of their taints, that this group has written."""
-        tainted, fetched = self.wave.registers.tainted, self.fetched
+        tainted, fetched = self.wave.tainted, self.fetched
         if tainted:
             registers = [*registers, *(~each for each in tainted.intersection(registers))]
         return [each for each in registers if each in self and self[each] is not fetched.get(each)]

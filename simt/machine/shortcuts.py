@@ -8,7 +8,7 @@ from simt.machine.events import Access
 from simt.machine.lanes import any_of, as_slice
 
 _UINT64 = np.dtype(np.uint64)
-_ROWS_FOR_A_SLICE = 16  # Evenly spaced columns copy quicker as a slice, if enough rows repay the test.
+_LANES_FOR_A_SLICE = 4096  # Evenly spaced columns copy quicker as a slice, if enough lanes repay the test.
 
 # glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
 # block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
@@ -36,8 +36,8 @@ def get_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int
         return array[access.run.start : access.run.stop].reshape(position.shape).copy()
     if not _same_in_every_row(access, array, position, unit):
         return None
-    table, columns = array.reshape(rows, -1), as_slice(position) if rows >= _ROWS_FOR_A_SLICE else None
-    return table[:, columns].copy() if columns else table.take(position.reshape(-1), axis=1)
+    table, columns = array.reshape(rows, -1), as_slice(position) if access.lanes.count >= _LANES_FOR_A_SLICE else None
+    return table[:, columns].copy() if columns else table.take(position.reshape(-1), axis=1, mode="wrap")
 
 
 def put_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> bool:
@@ -46,11 +46,23 @@ def put_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int
     if access.run and position is access.position:
         array[access.run.start : access.run.stop] = access.lanes.flat(values) if values.ndim else values
         return True
-    alike = rows >= _ROWS_FOR_A_SLICE and _same_in_every_row(access, array, position, unit)
+    alike = access.lanes.count >= _LANES_FOR_A_SLICE and _same_in_every_row(access, array, position, unit)
     if alike and position.size == access.lanes.thread.size and (columns := as_slice(position)):
         array.reshape(rows, -1)[:, columns] = values
         return True
     return False
+
+
+def define_in_every_row(access: Access, position: LaneValues) -> bool:
+    """Clears these flags, if one row of them can go on standing for all. Returns whether it can."""
+    buffer, lanes = access.buffer, access.lanes
+    if buffer.undefined is None or not buffer.rows_are_alike:
+        return False
+    is_shared = buffer.space is Space.SHARED
+    if lanes.all_blocks and position.ndim < 2 if is_shared else lanes.count == buffer.rows and not position.ndim:
+        buffer.undefined[position] = False
+        return True
+    return not any_of(buffer.undefined.take(position, mode="wrap"))
 
 
 def _same_in_every_row(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,8 +54,20 @@ class Decoded:
     # The same steps in fewer calls. Each stretch has the registers that must be defined for that, and its own steps.
     stretches: list[tuple[Step, set[ir.Register], Steps]] | None = None
     warmth: int = 0
+    ahead: Any = None  # At the top of a loop: False if it has no `Ahead`, and None until that is known.
 
-    def warm_up(self, lanes: int) -> bool:
+    def run(self, group: Group) -> None:
+        """All but its end."""
+        tainted = group.wave.tainted
+        if group.wave.is_watched or (self.stretches is None and not self._warm_up(group.lanes.count)):
+            return _run_each(group, self.steps)
+        for run, registers, steps in self.stretches:  # type: ignore[union-attr]
+            if tainted and not tainted.isdisjoint(registers):
+                _run_each(group, steps)
+            else:
+                run(group)
+
+    def _warm_up(self, lanes: int) -> bool:
         """Compiles the stretches once the basic block has run often enough, and returns whether it has."""
         self.warmth += 1024 + lanes // 16
         if self.warmth < _WARM:
@@ -72,6 +84,16 @@ class Decoded:
         return True
 
 
+def _run_each(group: Group, steps: Steps) -> None:
+    wave, tainted = group.wave, group.wave.tainted
+    for step, instruction in steps:
+        if tainted and isinstance(instruction, PROPAGATING):
+            taint.propagate(group, instruction)
+        step(group)
+        if wave.is_watched:
+            wave.show(group, instruction, instruction.args + instruction.results)
+
+
 class Executable:
     """A program with everything that can be worked out before a launch."""
 
@@ -79,7 +101,9 @@ class Executable:
         self.program = program
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
-        known = Known(program.constants, set(range(len(program.types))) - written - {*program.specials.values()})
+        self.known = known = Known(
+            program.constants, set(range(len(program.types))) - written - {*program.specials.values()}
+        )
         live = [registers & written for registers in analysis.live]
         self.code = []
         for number, block in enumerate(program.code):
@@ -159,7 +183,7 @@ def _select(instruction: ir.Select, known: Known) -> Step:
 def _unset(instruction: ir.Unset, known: Known) -> Step:
     def step(group: Group) -> None:
         (result,), machine = instruction.results, group.wave.machine
-        group[result] = machine.executable.program.types[result].type(0)
+        group[result] = machine.plan.program.types[result].type(0)
         group.set_taint(result, machine.origins.code(Origin(instruction)))
 
     return step

@@ -10,8 +10,8 @@ from simt.ir import updates
 from simt.ir.instructions import Atomic, Indexed, Load, Register, Store, Update
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
-from simt.machine import cells, shortcuts, taint
-from simt.machine.addressing import Addressing
+from simt.machine import cells, taint
+from simt.machine.addressing import Addressing, View
 from simt.machine.events import Access, Use
 from simt.machine.lanes import any_of, differ
 from simt.machine.registers import DEFINED, Group
@@ -19,44 +19,56 @@ from simt.machine.registers import DEFINED, Group
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
-# Moves the data of one access, given the operands and their taint. Returns the taint of what it read.
-Transfer = Callable[["Wave", Access, list[LaneValues], LaneValues], LaneValues]
+# Moves the data of one access, given the buffer's cells, the operands and their taint. Returns the taint that it read.
+Transfer = Callable[["Wave", np.ndarray, Access, list[LaneValues], LaneValues], LaneValues]
 
 
 def memory_step(instruction: Indexed, fixed: set[Register]) -> Callable[[Group], None]:
     addressing, transfer = Addressing(instruction, fixed), _TRANSFERS[type(instruction)]
-    operand_registers, registers = instruction.operands, (*instruction.args, *instruction.results)
+    usual, operand_registers, results = addressing.usual, instruction.operands, instruction.results
+    moved = (*results, *operand_registers)[0]
 
-    def step(group: Group) -> None:
-        wave, usual = group.wave, addressing.usual(group)
-        tainted, operands = wave.registers.tainted, [*map(group.__getitem__, operand_registers)]
-        undefined = taint.combined(group, operand_registers) if tainted else DEFINED
+    def any_access(group: Group, view: View, position: LaneValues | None) -> None:
+        wave, operands = group.wave, [*map(group.__getitem__, operand_registers)]
+        undefined = taint.combined(group, operand_registers) if wave.tainted else DEFINED
         values: Any
-        if usual is None:
+        if position is None:
             values, read_taint = _in_parts(group, addressing, transfer, operands, undefined)
         else:
-            access = addressing.access(wave, group.lanes, *usual)
-            read_taint, values = transfer(wave, access, operands, undefined), access.values
-            for notify in usual[0].watchers:
+            access = addressing.access(wave, group.lanes, view, position)
+            read_taint, values = transfer(wave, view.cells, access, operands, undefined), access.values
+            for notify in view.watchers:
                 notify(access)
-        for result in instruction.results:
+        for result in results:
             group[result] = values
-            if read_taint is not DEFINED or tainted:
+            if read_taint is not DEFINED or wave.tainted:
                 group.set_taint(result, read_taint)
 
-    def load(group: Group) -> None:
-        """The same, where nobody watches and nothing is undefined or out of range."""
-        wave = group.wave
-        view, tainted = wave.views.get(addressing), wave.registers.tainted
-        if view and view.as_list and view.buffer.undefined is None and (not tainted or tainted.isdisjoint(registers)):
-            register, items = view.as_list
-            index = group[register]
-            if shortcuts.highest(index) < items.size if index.ndim else 0 <= int(index) < items.size:
-                group[registers[-1]] = items[index]
-                return
-        step(group)
+    def plain_access(group: Group) -> None:
+        """The same, sooner, for a load or a store in a small launch where nothing is undefined."""
+        (view, position), wave, lanes = usual(group), group.wave, group.lanes
+        direct, buffer = view.direct, view.buffer
+        if position is None or direct is None or buffer.undefined is not None or moved in wave.tainted:
+            return any_access(group, view, position)
+        in_rows = direct.ndim == 2
+        if in_rows and not (lanes.all_blocks and position.ndim == 1):
+            return any_access(group, view, position)
+        if results:
+            values = group[moved] = direct.take(position, 1) if in_rows else direct[position]
+        else:
+            values = group[moved]
+            if wave.watchdog.watching or (values.ndim and not in_rows and values.shape != position.shape):
+                return any_access(group, view, position)
+            direct[(..., position) if in_rows else position] = values
+            wave.machine.memory_version += 1
+        if view.watchers:
+            access = addressing.access(wave, lanes, view, position, values)
+            for notify in view.watchers:
+                notify(access)
 
-    return load if isinstance(instruction, Load) and not instruction.volatile else step
+    if isinstance(instruction, Atomic) or instruction.volatile:
+        return lambda group: any_access(group, *usual(group))
+    return plain_access
 
 
 def _in_parts(
@@ -67,7 +79,9 @@ def _in_parts(
     read_taint = np.full(lanes.count, taint.POISON)
     for view, access, chosen in addressing.parts(group):
         own_operands = [lanes.flat(operand)[chosen] for operand in operands]
-        read_taint[chosen] = transfer(group.wave, access, own_operands, taint.tidied(lanes.flat(undefined)[chosen]))
+        read_taint[chosen] = transfer(
+            group.wave, view.cells, access, own_operands, taint.tidied(lanes.flat(undefined)[chosen])
+        )
         if access.values is not None:
             values[chosen] = access.values
         for notify in view.watchers:
@@ -75,45 +89,46 @@ def _in_parts(
     return values.reshape(lanes.shape), taint.tidied(read_taint.reshape(lanes.shape))
 
 
-def _load(wave: "Wave", access: Access, operands: list[LaneValues], undefined: LaneValues) -> LaneValues:
-    access.values = cells.read(access)
+def _load(
+    wave: "Wave", memory: np.ndarray, access: Access, operands: list[LaneValues], undefined: LaneValues
+) -> LaneValues:
+    access.values = cells.get(access, memory, access.position, access.unit)
     if access.instruction.volatile:
         wave.spinners.last_poll = access
     return DEFINED if access.buffer.undefined is None else cells.taint(access, wave.machine.origins)
 
 
-def _store(wave: "Wave", access: Access, operands: list[LaneValues], undefined: LaneValues) -> LaneValues:
+def _store(
+    wave: "Wave", memory: np.ndarray, access: Access, operands: list[LaneValues], undefined: LaneValues
+) -> LaneValues:
     values = operands[0]
     if not wave.watchdog.watching or any_of(differ(cells.read(access), values)):
         wave.machine.memory_version += 1
     access.values = values
-    cells.write(access, values)
+    cells.put(access, memory, access.position, access.unit, values)
     if undefined is not DEFINED or access.buffer.undefined is not None:
         _leave_taint(wave, access, undefined)
     return DEFINED
 
 
-def _atomic(wave: "Wave", access: Access, operands: list[LaneValues], undefined: LaneValues) -> LaneValues:
+def _atomic(
+    wave: "Wave", memory: np.ndarray, access: Access, operands: list[LaneValues], undefined: LaneValues
+) -> LaneValues:
     instruction, lanes = access.instruction, access.lanes
     assert isinstance(instruction, Atomic)
-    found_taint = cells.taint(access, wave.machine.origins)
-    memory, places = (
-        access.buffer.cells(instruction.dtype, access.unit),
-        cells.in_buffer(access, access.position, access.unit),
-    )
+    found_taint = DEFINED if access.buffer.undefined is None else cells.taint(access, wave.machine.origins)
+    places = cells.in_buffer(access, access.position, access.unit)
     if instruction.observes:
         wave.spinners.last_poll = access
     before: LaneValues | None
-    if lanes.count == 1 and not (places.ndim or any(operand.ndim for operand in operands)):
+    rule = updates.rule_for(instruction.update, access.buffer.space, memory, places, operands)
+    if lanes.count == 1 and not (places.ndim or operands[0].ndim or operands[-1].ndim):
         before = memory[places]
         access.values = before if instruction.results else None
-        memory[places] = updates.rule_for(instruction.update, access.buffer.space, memory, places, operands).step(
-            before, *operands
-        )
+        memory[places] = rule.step(before, *operands)
     else:
         before = memory[places] if wave.watchdog.watching or instruction.observes else None
         operands = [lanes.flat(operand) for operand in operands]
-        rule = updates.rule_for(instruction.update, access.buffer.space, memory, places, operands)
         if instruction.results or not updates.apply_blindly(rule, memory, lanes.flat(places), operands):
             found = updates.apply(rule, memory, lanes.flat(places) if places.ndim else places, operands)
             access.values = found.reshape(lanes.shape)

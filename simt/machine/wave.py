@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from simt.ir import inductions
 from simt.ir import instructions as ir
 from simt.ir.loops import Loop
 from simt.machine import taint
+from simt.machine.ahead import MOST_LANES, Ahead
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
 from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
@@ -22,7 +24,7 @@ from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
 from simt.machine.spinning import Spinners
-from simt.machine.steps import PROPAGATING, Decoded, Steps
+from simt.machine.steps import Decoded
 from simt.machine.watchdog import Watchdog
 
 if TYPE_CHECKING:
@@ -39,10 +41,11 @@ class Wave:
         self.batch = Batch(first_block, whole)
         self.whole = whole
         self.buffers = buffers
-        self.code = machine.executable.code
-        self.registers = Registers(self, machine.uniform, machine.coordinates(first_block, whole))
+        self.code = machine.plan.executable.code
+        self.registers = Registers(self, machine.uniform, machine.plan.coordinates(first_block, whole))
+        self.tainted, self.is_watched = self.registers.tainted, bool(machine.step_listeners)
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
-        self.gates = Gates(self) if machine.executable.analysis.has_gates else None
+        self.gates = Gates(self) if machine.plan.analysis.has_gates else None
         self.alive = whole.count
         self.checked_indices: dict[ir.Register, tuple[np.ndarray, int]] = {}  # With the highest in each.
         self.views: dict[object, Any] = {}  # What each access has worked out about its array.
@@ -76,7 +79,7 @@ class Wave:
         if self.gates and not queue.held and self.gates.give_up():
             return True
         # Held lanes acquire as early as they can, and so see the least; they release as late as they can.
-        if queue.held and self._let_go and queue.held.horizon not in self.machine.executable.analysis.signals:
+        if queue.held and self._let_go and queue.held.horizon not in self.machine.plan.analysis.signals:
             return True
         if queue.held and (version == self._tried_at or self._polls > _PATIENCE):
             self._note_held_up(version == self._tried_at)
@@ -109,25 +112,20 @@ class Wave:
 
     def _run_group(self, pc: int, group: Group) -> None:
         """Runs lanes from one basic block to the next, until they stop or reach a place where others may join them."""
-        machine, code, queue, tainted = self.machine, self.code, self._queue, self.registers.tainted
-        watchers = machine.step_listeners
+        machine, code, queue = self.machine, self.code, self._queue
         while True:
             basic = code[pc]
             self._running = pc, group.lanes
             machine.steps += 1
             if machine.steps >= machine.next_checkpoint:
                 machine.checkpoint()
-            if watchers or (basic.stretches is None and not basic.warm_up(group.lanes.count)):
-                self._run_steps(group, basic.steps)
-            else:
-                for run, registers, steps in basic.stretches:  # type: ignore[union-attr]
-                    if tainted and not tainted.isdisjoint(registers):
-                        self._run_steps(group, steps)
-                    else:
-                        run(group)
+            if basic.loop and basic.stretches is not None and basic.ahead is not False:
+                self._run_ahead(group, basic, basic.loop)
+            if basic.steps:
+                basic.run(group)
             end = basic.end
-            if watchers:
-                self._show(group, end, end.args)
+            if self.is_watched:
+                self.show(group, end, end.args)
 
             if type(end) is ir.Branch:
                 target, group = self._branch(group, end)
@@ -136,7 +134,7 @@ class Wave:
                 loop = code[target].loop
                 if loop and (loop.polls or not loop.counted) and self._gives_way(group, loop, pc):
                     self._save(group, code[target].live)
-                    self.spinners.give_way(loop, group.lanes, may_sleep=not watchers)
+                    self.spinners.give_way(loop, group.lanes, may_sleep=not self.is_watched)
                     return
             elif type(end) is ir.Exit:
                 return self._exit(group, end)
@@ -150,19 +148,18 @@ class Wave:
                 return self._park(target, group.lanes)
             pc = target
 
-    def _run_steps(self, group: Group, steps: Steps) -> None:
-        tainted, watchers = self.registers.tainted, self.machine.step_listeners
-        for step, instruction in steps:
-            if tainted and isinstance(instruction, PROPAGATING):
-                taint.propagate(group, instruction)
-            step(group)
-            if watchers:
-                self._show(group, instruction, instruction.args + instruction.results)
+    def _run_ahead(self, group: Group, top: Decoded, loop: Loop) -> None:
+        if top.ahead is None:
+            plan = self.machine.plan
+            split = None if loop.polls else inductions.split(plan.analysis, loop)
+            top.ahead = Ahead(split, plan.executable, self.code[loop.last]) if split else False
+        if top.ahead and group.lanes.count <= MOST_LANES and self._queue.horizon > loop.last and not self.is_watched:
+            self.machine.steps += 2 * top.ahead.run(group)
 
     def _branch(self, group: Group, branch: ir.Branch) -> tuple[int, Group]:
         """If the lanes disagree, those bound for the earlier basic block go on and the others are parked."""
         condition, (taken, other) = group[branch.args[0]], branch.targets
-        if branch.args[0] in self.registers.tainted:
+        if branch.args[0] in self.tainted:
             taint.report(group, branch, Use.BRANCH, group.taint(branch.args[0]))
         if (agreed := agreement(condition) if condition.ndim else bool(condition)) is not None:
             return taken if agreed else other, group
@@ -235,8 +232,8 @@ class Wave:
         self.machine.time += 1
         return kind(self.batch, lanes, instruction, self.machine.time, *details)
 
-    def _show(self, group: Group, instruction: ir.Instruction, registers: tuple[ir.Register, ...]) -> None:
-        taints = {each: group.taint(each) for each in self.registers.tainted.intersection(registers)}
+    def show(self, group: Group, instruction: ir.Instruction, registers: tuple[ir.Register, ...]) -> None:
+        taints = {each: group.taint(each) for each in self.tainted.intersection(registers)}
         undefined = {register: codes != 0 for register, codes in taints.items() if any_of(codes)}
         values = {register: group[register] for register in registers}
         step = Step(self.batch, group.lanes, instruction, self.machine.time, values, undefined)

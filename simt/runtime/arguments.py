@@ -10,6 +10,9 @@ from simt.machine.memory import Buffer
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.mirrors import Mirror, mirrored, part_of, up_to_date
 
+# An array's buffer by its number, its offset, shape and strides in bytes, and its dtype.
+Layout = tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]
+
 
 class Arguments:
     """A host array is copied to the device, as on a GPU, so two arguments never alias through the host.
@@ -22,8 +25,7 @@ class Arguments:
     def __init__(self) -> None:
         self.scalars: list[Any] = []
         self.buffers: list[Buffer] = []
-        # For each array, its buffer's number and then its offset, shape and strides in bytes, and its dtype.
-        self.arrays: list[tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]] = []
+        self.arrays: list[Layout] = []
         self._borrowed: dict[int, np.ndarray] = {}  # Host arrays that are still their own buffers, by number.
         self._copies: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self.pinned: list[DeviceArray] = []  # The host arrays that are pinned, so copied while the host goes on.

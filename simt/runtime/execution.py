@@ -5,16 +5,20 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
 from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
 from simt.ir.instructions import NOWHERE
+from simt.ir.program import Space
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.geometry import Geometry
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
+from simt.machine.plan import Plan
 from simt.machine.schedules import Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses
@@ -22,12 +26,13 @@ from simt.reports.language import Language
 from simt.reports.naming import Scene
 from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
-from simt.runtime.arguments import Arguments
+from simt.runtime.arguments import Arguments, Layout
 from simt.runtime.compiled import Compiled
 from simt.runtime.hostile import hostile_orders
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
+_SPACE = attrgetter("space")
 _QUIET_SECONDS = 2
 _STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
 
@@ -107,26 +112,20 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     if job.compiled.watcher and not job.quiet:
         observers = [*observers, job.compiled.watcher()]
     executable = job.compiled.executable(job.schedule, observers)
-    analysis, program = executable.analysis, executable.program
-    arrays = {
-        register: NamedArray(name, arguments.buffers[array[0]].space, *array)
-        for (register, name), array in zip(program.array_parameters.items(), arguments.arrays, strict=True)
-        if array[0] != NOWHERE
-    }
-    written = {array.buffer for register, array in arrays.items() if register in analysis.written}
+    plan = _plan(executable, job.geometry, arguments)
+    analysis, program, written = executable.analysis, executable.program, plan.written
     arguments.upload(written)
     excuses = None
     if job.rules and ((comments := job.compiled.comments) or job.rules.has_general):
         job.rules.comments_met.update(dict.fromkeys(comments))
         excuses = Excuses(job.rules, program.name, job.language, any(rule.kind == "race" for rule in comments))
 
-    def run(executable: Executable, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
+    def run(plan: Plan, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
         checker = Checker(excuses, job.compiled.may_mistake_spaces)
         if seconds := os.environ.get(TIME_LIMIT):
             observers = [*observers, Timer(seconds)]
-        memory = arguments.scalars, buffers, [*arrays.values()]
         machine = Machine(
-            executable, job.geometry, *memory, job.schedule, [*checker.observers, *observers], job.step_limit
+            plan, arguments.scalars, buffers, job.schedule, [*checker.observers, *observers], job.step_limit
         )
         try:
             machine.run()
@@ -145,13 +144,15 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     may_be_lucky = (analysis.has_fences or analysis.waits) and type(job.schedule) is Lockstep
     start = copied(arguments.buffers) if may_be_lucky else []
     try:
-        checker = run(executable, arguments.buffers, job, observers if job.quiet else [console, *observers])
+        checker = run(plan, arguments.buffers, job, observers if job.quiet else [console, *observers])
     finally:
         console.close()
     for order in hostile_orders(checker) if may_be_lucky and not (checker.has_faults or checker.failure) else ():
         again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
         with suppress(StepLimitError):
-            checker.learn_from(run(job.compiled.quick, copied(start), again, ()), str(order))
+            checker.learn_from(
+                run(_plan(job.compiled.quick, job.geometry, arguments), copied(start), again, ()), str(order)
+            )
         if checker.hidden and checker.hidden[0].has_faults:
             break
     for buffer in arguments.buffers:
@@ -160,6 +161,22 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     if not checker.failure:
         arguments.copy_back()
     return checker
+
+
+def _plan(executable: Executable, geometry: Geometry, arguments: Arguments) -> Plan:
+    return _plan_for(executable, geometry, tuple(arguments.arrays), tuple(map(_SPACE, arguments.buffers)))
+
+
+@lru_cache(maxsize=64)
+def _plan_for(
+    executable: Executable, geometry: Geometry, layouts: tuple[Layout, ...], spaces: tuple[Space, ...]
+) -> Plan:
+    arrays = {
+        register: NamedArray(name, spaces[layout[0]], *layout)
+        for (register, name), layout in zip(executable.program.array_parameters.items(), layouts, strict=True)
+        if layout[0] != NOWHERE
+    }
+    return Plan(executable, geometry, arrays, len(spaces))
 
 
 def _where_lanes_stand(machine: Machine, scene: Scene) -> str:

@@ -117,7 +117,9 @@ def _kept_cells(array: Array, touched: list[np.ndarray]) -> np.ndarray:
 
 def _contents(buffer: Buffer, array: Array, addresses: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """The values at these addresses, and which of them are undefined."""
-    undefined = None if buffer.undefined is None else buffer.undefined[addresses // buffer.grain]
+    undefined = (
+        None if buffer.undefined is None else buffer.undefined[addresses // buffer.grain % buffer.undefined.size]
+    )
     return buffer.cells(array.dtype, 1)[addresses], undefined
 
 

@@ -1,6 +1,5 @@
 """The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Tabl
 from simt.checks.races.copies import Copies
 from simt.checks.races.direct import Pairs
 from simt.checks.races.handoffs import Handoffs
-from simt.checks.races.history import History, is_for_one_block
+from simt.checks.races.history import History
 from simt.checks.races.neighbours import Absence, Neighbours
 from simt.checks.races.ordering import Clock, ordered
 from simt.checks.races.vectors import Learning
@@ -71,14 +70,11 @@ class RaceCheck(Observer):
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
         self._anywhere = analysis.uses[None]
-        self._uses: dict[int, set[type[Indexed]]] = defaultdict(set)
-        for register, kinds in analysis.uses.items():
-            if register is not None:
-                self._uses[int(setup.uniform[register])] |= kinds
+        self._uses = setup.uses
         self._histories: dict[Buffer, History | None] = {}  # None for memory that is not watched.
         self._own: dict[Batch, list[Buffer]] = {}  # Its shared and local buffers among those.
         self._clocks: dict[Batch, Clock] = {}
-        self._mixes_scopes = self._geometry.blocks > 1 and any(map(is_for_one_block, setup.program.instructions()))
+        self._mixes_scopes = self._geometry.blocks > 1 and analysis.has_block_atomics
         self._teams: dict[Batch, _Teams] = {}
         self._analysis, self._time = analysis, 0
         self._guesses, self._flags = analysis.guesses, analysis.volatile_flags

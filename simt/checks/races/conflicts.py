@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from simt.ir.sorting import sorted_with_order
 from simt.limits import WARP_SIZE
 
 READ, ATOMIC, STORE, MIXED_STORES = range(4)  # The last: one thread's stores of several values, as one entry.
@@ -43,7 +44,7 @@ class Table:
     def sorted_from(tables: list["Table"]) -> "Table":
         table = Table.joined(tables)
         age = table.time - table.time.min()
-        return table[(table.cell * (age.max() + 1) + age).argsort(kind="stable")]
+        return table[sorted_with_order(table.cell * (age.max() + 1) + age)[1]]
 
 
 class Runs:
@@ -120,7 +121,7 @@ def _changes(column: np.ndarray) -> np.ndarray:
 
 
 def _last_of_each(keys: np.ndarray) -> np.ndarray:
-    order = keys.argsort(kind="stable")
+    keys, order = sorted_with_order(keys)
     marks = np.zeros(keys.size, np.bool_)
-    marks[order[np.append(_changes(keys[order])[1:], True)]] = True
+    marks[order[np.append(_changes(keys)[1:], True)]] = True
     return marks

@@ -96,7 +96,9 @@ class History:
     def may_conflict(self) -> bool:
         if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
             return False
-        return self._kept is not None or not (self._in_own_cells() or self._in_separate_runs())
+        return self._kept is not None or not (
+            self._in_own_cells() or self._in_separate_runs() or self._by_own_threads()
+        )
 
     def _in_own_cells(self) -> bool:
         """Whether all accesses were by the same lanes to the same cells, each lane's above its neighbour's."""
@@ -123,6 +125,20 @@ class History:
             for run, lanes in zip(series.positions, series.lanes, strict=True):
                 stretches.add((run.start * unit, run.stop * unit, id(lanes), series.first_thread))
         return all(one[1] <= other[0] for one, other in pairwise(sorted(stretches)))
+
+    def _by_own_threads(self) -> bool:
+        """Whether in shared memory each changed cell is touched by one thread number, whatever the blocks."""
+        first, visits = next(iter(self._series.values())), {}
+        if self.buffer.space is not Space.SHARED or first.clocks[0].vectors:  # With gates, it may be a neighbour's.
+            return False
+        unit = first.unit
+        for series in self._series.values():
+            if not series.unit == series.instruction.dtype.itemsize == unit or isinstance(series.positions[0], range):
+                return False
+            for lanes, position in zip(series.lanes, series.positions, strict=True):
+                if series.kind != READ or (id(lanes), id(position)) not in visits:
+                    visits[id(lanes), id(position)] = position, lanes, series.kind == READ
+        return sieve.is_uncontested_in_any_block(visits.values(), self.buffer.size // unit)
 
     def one_block_for_all(self) -> Stacks | None:
         """One block's accesses, if it can stand for all because a thread's cells do not depend on its block.

@@ -1,11 +1,14 @@
 """Finds the few cells whose accesses need a closer look, by stamping each cell with who changed it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from simt.machine.lanes import any_of
+from simt.limits import MAX_BLOCK_THREADS
+from simt.machine.lanes import Lanes, any_of
+
+_THREAD_STAMPS = np.arange(1, MAX_BLOCK_THREADS + 1, dtype=np.int16)
 
 
 class Visit(NamedTuple):
@@ -38,6 +41,26 @@ def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None
         for cells, _, _ in changes if visits is not rounds[-1] else ():
             owner[cells] = 0
     return marks
+
+
+def is_uncontested_in_any_block(visits: Collection[tuple[np.ndarray, Lanes, bool]], size: int) -> bool:
+    """Lays all blocks over each other. A visit is cells of shared memory, its lanes, and whether they only read."""
+    owner = np.zeros(size, np.int16)
+    stamped = [(*_stamped(cells, lanes), only_reads) for cells, lanes, only_reads in visits]
+    for cells, who, only_reads in stamped:
+        if not only_reads:
+            owner[cells] = who
+    for cells, who, only_reads in stamped:
+        found = owner.take(cells)
+        others = found != who
+        if any_of(np.logical_and(others, found) if only_reads else others):
+            return False
+    return True
+
+
+def _stamped(cells: np.ndarray, lanes: Lanes) -> tuple[np.ndarray, np.ndarray]:
+    who = _THREAD_STAMPS.take(lanes.thread)
+    return cells if cells.shape[-1:] == who.shape else np.broadcast_to(cells, (*cells.shape[:-1], who.size)), who
 
 
 def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -> list[np.ndarray]:

@@ -13,6 +13,9 @@ from simt.ir.values import LaneFunction, LaneValues
 def converter(source: np.dtype, target: np.dtype) -> LaneFunction:
     if source == target:
         return identity
+    if np.can_cast(source, target) and target.kind in "iuf":
+        one = target.type(1)  # A scalar's `astype` takes ten times as long as a product.
+        return lambda x: x.astype(target) if x.ndim else one * x
     if source.kind != "f" or target.kind not in "iu":
         return methodcaller("astype", target)
     if source == FLOAT16:

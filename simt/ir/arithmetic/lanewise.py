@@ -8,6 +8,8 @@ import numpy.typing as npt
 
 from simt.ir.values import LaneFunction, LaneValues
 
+_MANY = 2048
+
 
 def identity(x: LaneValues) -> LaneValues:
     return x
@@ -47,11 +49,15 @@ def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> 
     if not condition.ndim:
         return if_true if condition else if_false
     dtype = if_true.dtype
-    if condition.size < 1024 or dtype.itemsize > 8:
+    if (condition.size < _MANY and if_true.size < _MANY) or dtype.itemsize > 8:
         return np.where(condition, if_true, if_false)
     # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
     bits = np.dtype(f"u{dtype.itemsize}")
     otherwise = if_false.view(bits)
-    chosen = (if_true.view(bits) ^ otherwise) * condition
+    chosen = if_true.view(bits) ^ otherwise
+    if condition.size < chosen.size:
+        chosen = chosen & -condition.astype(bits)
+    else:
+        chosen = np.multiply(chosen, condition.view(np.uint8), out=chosen if chosen.shape == condition.shape else None)
     chosen ^= otherwise
     return chosen.view(dtype)

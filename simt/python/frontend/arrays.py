@@ -45,7 +45,13 @@ def _slice_bound(is_start: bool, bound: LaneValues, step: LaneValues, extent: La
 
 
 def _range_length(start: LaneValues, stop: LaneValues, step: LaneValues) -> LaneValues:
-    return np.maximum((stop - start + (step - np.sign(step))) // step, 0)
+    length = np.maximum((stop - start + (step - np.sign(step))) // step, 0)
+    # Lanes often all make as many trips, and then their loop's test need not be one for each.
+    return (
+        length.flat[0]
+        if length.ndim and length.item(0) == length.item(-1) and not np.count_nonzero(length != length.flat[0])
+        else length
+    )
 
 
 _SLICE_START = routine("slice start", (INT64,) * 3, INT64, partial(_slice_bound, True))

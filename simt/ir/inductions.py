@@ -1,0 +1,62 @@
+"""Splits a loop into what a trip's number alone decides, and what needs the trips before it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from simt.ir.analysis import Analysis
+from simt.ir.instructions import Branch, Compute, Instruction, Load, Move, Register
+from simt.ir.loops import Loop
+from simt.ir.opcodes import Op
+from simt.ir.straight import is_straight
+
+
+class Split(NamedTuple):
+    strides: dict[Register, Register]  # Each counter, and what a trip adds to it.
+    test: list[Instruction]
+    goes_on: Register  # What the test decides.
+    early: list[Instruction]  # Arithmetic on the counters, and loads of arrays that the kernel never writes.
+    late: list[Instruction]  # The rest of a trip, except for advancing the counters.
+    given: set[Register]  # What the test and the early part take from outside the loop, and the counters.
+    passed: list[Register]  # What the late part takes from them.
+
+
+def split(analysis: Analysis, loop: Loop) -> Split | None:
+    """For a loop of one test and one basic block, if its counters alone decide the test."""
+    test, body = analysis.program.code[loop.first], analysis.program.code[loop.last]
+    if loop.last != loop.first + 1 or type(test.end) is not Branch or test.end.targets[0] != loop.last:
+        return None
+    if not body.body or type(carry := body.body[-1]) is not Move:
+        return None
+    writes = Counter(result for each in (*test.body, *body.body) for result in each.results)
+    sums = {each.results[0]: each.args for each in body.body if _adds_integers(each)}
+    carried = dict(zip(carry.results, carry.args, strict=True))
+    strides = {
+        counter: sums[following][1]
+        for counter, following in carried.items()
+        if following in sums and sums[following][0] == counter and writes[counter] == 1
+        if not writes[sums[following][1]]
+    }
+    known, early = set(strides), []
+    for each in (*test.body, *body.body[:-1]):
+        if _has_no_past(each, analysis) and all(arg in known or not writes[arg] for arg in each.args):
+            known.update(each.results)
+            early.append(each)
+    is_simple = early[: len(test.body)] == test.body and not any(isinstance(each, Load) for each in test.body)
+    if not (strides and is_simple and test.end.args[0] in known):
+        return None
+    late = [each for each in body.body[:-1] if each not in early]
+    if others := {register: value for register, value in carried.items() if register not in strides}:
+        late.append(Move(carry.span, tuple(others), tuple(others.values())))
+    given = {*strides, *(arg for each in early for arg in each.args if not writes[arg])}
+    passed = sorted(known.intersection(arg for each in late for arg in each.args))
+    return Split(strides, test.body, test.end.args[0], early[len(test.body) :], late, given, passed)
+
+
+def _adds_integers(each: Instruction) -> bool:
+    return isinstance(each, Compute) and each.operation.op is Op.ADD and each.operation.result.kind in "iu"
+
+
+def _has_no_past(each: Instruction, analysis: Analysis) -> bool:
+    if isinstance(each, Load):
+        return not each.volatile and analysis.written.isdisjoint(analysis.targets[each])
+    return not isinstance(each, Move) and is_straight(each, analysis.program.constants)

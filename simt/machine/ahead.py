@@ -1,0 +1,90 @@
+"""A quicker way through a long loop of few lanes. Nothing here changes a result, so a first reading can skip it.
+
+A NumPy call costs about the same for 32 values as for 1,000. So what a trip's number alone decides is worked out for
+many trips at once, along one more axis. Only the rest runs trip by trip.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+
+from simt.ir.inductions import Split
+from simt.ir.instructions import Load, Register
+from simt.ir.values import LaneValues, uniform
+from simt.machine.addressing import Addressing
+from simt.machine.registers import Group
+from simt.machine.steps import Decoded, Executable, decode
+
+MOST_LANES = 1024
+_MOST_VALUES, _MOST_TRIPS, _LEAST_TRIPS = 1 << 14, 512, 8
+_LONGEST_PAUSE = 64  # Trips. After each try in vain it waits twice as long.
+
+
+class Ahead:
+    def __init__(self, split: Split, executable: Executable, body: Decoded) -> None:
+        self._split, known = split, executable.known
+        self._test = [decode(each, known) for each in split.test]
+        self._early = [
+            _loader(each, known.fixed) if type(each) is Load else decode(each, known) for each in split.early
+        ]
+        self._late = replace(body, steps=[(decode(each, known), each) for each in split.late], stretches=None)
+        self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
+        self._pause = self._waited = 0
+
+    def run(self, group: Group) -> int:
+        """From the top of the loop, makes trips on which all lanes agree and no early load fails. Returns how many."""
+        split, self._waited = self._split, self._waited + 1
+        if self._waited <= self._pause or not group.wave.tainted.isdisjoint(self._registers):
+            return 0
+        self._waited, self._pause = 0, min(2 * self._pause + 1, _LONGEST_PAUSE)
+        most = min(_MOST_VALUES // group.lanes.count, _MOST_TRIPS)
+        many = self._tested(group, most)
+        goes_on = np.broadcast_to(many[split.goes_on], (most, *group.lanes.shape)).reshape(most, -1).all(axis=1)
+        trips = most if goes_on.all() else int(goes_on.argmin())
+        if trips < _LEAST_TRIPS or not all(group[stride].all() for stride in split.strides.values()):
+            return 0
+        many = many if trips == most else self._tested(group, trips)
+        if any(step(many) is False for step in self._early):
+            return 0
+        self._pause, rank, after = 0, len(group.lanes.shape), self._counters(group, uniform(trips))
+        for row in zip(*(_by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True):
+            group.update(zip(split.passed, row, strict=False))
+            self._late.run(group)
+        group.update(after)
+        return trips
+
+    def _counters(self, group: Group, trips: LaneValues) -> dict[Register, LaneValues]:
+        strides = self._split.strides.items()
+        return {each: group[each] + group[stride] * trips.astype(group[stride].dtype) for each, stride in strides}
+
+    def _tested(self, group: Group, trips: int) -> Group:
+        many = Group(group.wave, group.lanes, {register: group[register] for register in self._split.given})
+        many.update(self._counters(group, np.arange(trips).reshape(-1, *(1 for _ in group.lanes.shape))))
+        for step in self._test:
+            step(many)
+        return many
+
+
+def _loader(load: Load, fixed: set[Register]) -> Callable[[Group], bool]:
+    """It says whether the load is one that nobody watches, and that meets nothing unusual."""
+    usual = Addressing(load, fixed).usual
+
+    def step(many: Group) -> bool:
+        (view, position), uses = usual(many), many.wave.machine.plan.uses
+        if position is None or view.watchers or view.buffer.undefined is not None or uses.get(view.number) != {Load}:
+            return False
+        many[load.results[0]] = view.cells.take(position, mode="wrap")
+        return True
+
+    return step
+
+
+def _by_trip(values: LaneValues, trips: int, rank: int) -> Iterable[LaneValues]:
+    """Each trip's part, in its smallest shape."""
+    if values.ndim <= rank:
+        return repeat(values, trips)
+    while values.ndim > 1 and values.shape[1] == 1:
+        values = values[:, 0]
+    return values

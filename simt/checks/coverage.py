@@ -1,7 +1,7 @@
 """Finds a grid that stops short of the extent by which its kernel guards the global index."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -57,6 +57,9 @@ class _Guards:
         self.strided = {self.specials[each] for each in self.addresses if each in self.specials}
         self.by_block = self._depending_on({each for each, name in self.specials.items() if "blockIdx" in name})
         self.all = [guard for each in everything if isinstance(each, ir.Compute) for guard in self._read(each)]
+        compared = reaching(self.inputs, (side for guard in self.all for side in (guard.position, guard.limit)))
+        self.arguments = compared.intersection(program.parameters)
+        self.latest: tuple[object, list[Shortfall]] | None = None  # What a launch had of those, and the answer.
 
     def _depending_on(self, registers: set[ir.Register]) -> set[ir.Register]:
         outputs: dict[ir.Register, list[ir.Register]] = {}
@@ -104,11 +107,17 @@ _UNUSED = uniform(0)
 _guards: WeakKeyDictionary[Program, _Guards] = WeakKeyDictionary()
 
 
-def shortfalls(setup: Setup) -> Iterator[Shortfall]:
+def shortfalls(setup: Setup) -> Sequence[Shortfall]:
     """At most one for each axis. A kernel that strides by the grid, or takes several cells a thread, has none."""
-    if setup.program not in _guards:
-        _guards[setup.program] = _Guards(setup.program)
-    guards, geometry, found = _guards[setup.program], setup.geometry, set()
+    guards = _guards.get(setup.program) or _guards.setdefault(setup.program, _Guards(setup.program))
+    case = setup.geometry, setup.arrays, [setup.uniform[register] for register in guards.arguments]
+    if (latest := guards.latest) is None or latest[0] != case:
+        latest = guards.latest = case, [*_shortfalls(guards, setup)]
+    return latest[1]
+
+
+def _shortfalls(guards: _Guards, setup: Setup) -> Iterator[Shortfall]:
+    geometry, found = setup.geometry, set()
 
     def extent_of(guard: _Guard) -> int:
         direct = setup.uniform.get(guard.limit)

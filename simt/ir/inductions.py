@@ -14,10 +14,11 @@ class Split(NamedTuple):
     strides: dict[Register, Register]  # Each counter, and what a trip adds to it.
     test: list[Instruction]
     goes_on: Register  # What the test decides.
-    early: list[Instruction]  # Arithmetic on the counters, and loads of arrays that the kernel never writes.
+    early: list[Instruction]  # Arithmetic on the counters, and loads of arrays that it does not change.
     late: list[Instruction]  # The rest of a trip, except for advancing the counters.
     given: set[Register]  # What the test and the early part take from outside the loop, and the counters.
     passed: list[Register]  # What the late part takes from them.
+    only_reads: bool  # If not, an early load's array may be one that the loop writes under another name.
 
 
 def split(analysis: Analysis, loop: Loop) -> Split | None:
@@ -37,8 +38,9 @@ def split(analysis: Analysis, loop: Loop) -> Split | None:
         if not writes[sums[following][1]]
     }
     known, early = set(strides), []
+    only_reads = all(isinstance(each, Load) or is_straight(each, analysis.program.constants) for each in body.body)
     for each in (*test.body, *body.body[:-1]):
-        if _has_no_past(each, analysis) and all(arg in known or not writes[arg] for arg in each.args):
+        if _has_no_past(each, analysis, only_reads) and all(arg in known or not writes[arg] for arg in each.args):
             known.update(each.results)
             early.append(each)
     is_simple = early[: len(test.body)] == test.body and not any(isinstance(each, Load) for each in test.body)
@@ -49,14 +51,14 @@ def split(analysis: Analysis, loop: Loop) -> Split | None:
         late.append(Move(carry.span, tuple(others), tuple(others.values())))
     given = {*strides, *(arg for each in early for arg in each.args if not writes[arg])}
     passed = sorted(known.intersection(arg for each in late for arg in each.args))
-    return Split(strides, test.body, test.end.args[0], early[len(test.body) :], late, given, passed)
+    return Split(strides, test.body, test.end.args[0], early[len(test.body) :], late, given, passed, only_reads)
 
 
 def _adds_integers(each: Instruction) -> bool:
     return isinstance(each, Compute) and each.operation.op is Op.ADD and each.operation.result.kind in "iu"
 
 
-def _has_no_past(each: Instruction, analysis: Analysis) -> bool:
+def _has_no_past(each: Instruction, analysis: Analysis, loop_only_reads: bool) -> bool:
     if isinstance(each, Load):
-        return not each.volatile and analysis.written.isdisjoint(analysis.targets[each])
+        return not each.volatile and (loop_only_reads or analysis.written.isdisjoint(analysis.targets[each]))
     return not isinstance(each, Move) and is_straight(each, analysis.program.constants)

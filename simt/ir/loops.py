@@ -49,10 +49,7 @@ class Loop:
     question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
     walks: bool  # A lap may poll another cell than the last did, and so get further though memory is unchanged.
     waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
-
-    @property
-    def takes_turns(self) -> bool:
-        return self.question is not None and self.question.swaps
+    takes_turns: bool  # Its question takes a lock.
 
 
 def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:
@@ -91,6 +88,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
     polls = tuple(each for each in reads if isinstance(each, Atomic) or (isinstance(each, Load) and each.volatile))
     effects = [each for each in _on_a_lap(blocks, first, last) if not isinstance(each, _WITHOUT_EFFECT)]
     idles = bool(polls) and not counted and not state
+    question = polls[0] if idles and effects == [polls[0]] else None
     return Loop(
         first,
         last,
@@ -98,8 +96,9 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         state=state,
         reads_memory=bool(reads),
         polls=polls,
-        question=polls[0] if idles and effects == [polls[0]] else None,
         walks=not reaching(inputs, [arg for each in polls for arg in each.address_args]).isdisjoint(state),
+        question=question,
+        takes_turns=question is not None and question.swaps,
         waits=idles and not all(each.swaps for each in polls),
         self_contained=not reads and not any(isinstance(each, _MEETINGS) for each in inside),
     )

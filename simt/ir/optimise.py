@@ -3,6 +3,7 @@
 from collections import Counter
 from copy import copy
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from simt.ir.dataflow import inputs_by_register, reaching
@@ -36,11 +37,12 @@ def for_observers(program: Program) -> Program:
     return count_trips(_rewritten(program, _without_dead_code(_unlinked(program), keep_names=True)))
 
 
-def for_speed(program: Program) -> Program:
+def for_speed(program: Program, merges_loads: bool = True) -> Program:
+    """With `merges_loads`, a short branch may take a value from the load that its test made."""
     program = replace(program, types=list(program.types))
     blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
     _hoist_invariants(blocks, program)
-    while _select_short_branches(blocks, program):
+    while _select_short_branches(blocks, program, merges_loads):
         blocks = _fused(blocks)
     return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
 
@@ -153,15 +155,18 @@ def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
     blocks[0].body[:0] = hoisted.values()
 
 
-def _select_short_branches(blocks: list[BasicBlock], program: Program) -> bool:
+def _select_short_branches(blocks: list[BasicBlock], program: Program, merges_loads: bool) -> bool:
     """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
     entries = Counter(target for block in blocks for target in block.end.targets)
     changed = False
     for block in blocks:
         branch, sides = block.end, block.end.targets
-        if not isinstance(branch, Branch) or not all(entries[side] == 1 and _is_short(side) for side in sides):
+        if not isinstance(branch, Branch) or any(
+            entries[side] > 1 or len(side.body) > _LONGEST_SELECTED_BRANCH for side in sides
+        ):
             continue
-        if sides[0].end.targets != sides[1].end.targets:
+        sides = [_without_repeats(side, block) for side in sides] if merges_loads else sides
+        if sides[0].end.targets != sides[1].end.targets or not all(map(_is_short, sides)):
             continue
         copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
         if copied[0] != copied[1]:  # The other side would have no value to offer.
@@ -181,11 +186,34 @@ def _select_short_branches(blocks: list[BasicBlock], program: Program) -> bool:
     return changed
 
 
+def _without_repeats(side: BasicBlock, before: BasicBlock) -> BasicBlock:
+    """A copy that reuses what the basic block before it has just loaded or computed."""
+    if not any(isinstance(each, Load) for each in side.body):
+        return side
+    recent = takewhile(lambda each: isinstance(each, Compute | Select | Load), reversed(before.body))
+    done, same, body = {key: each for each in recent if (key := _meaning(each))}, {}, []
+    for original in side.body:
+        each = replace(original, args=tuple(same.get(arg, arg) for arg in original.args))
+        if earlier := done.get(_meaning(each)):
+            same[each.results[0]] = earlier.results[0]
+        else:
+            body.append(each)
+            done = done if isinstance(each, Compute) else {}
+    return BasicBlock(body, side.end)
+
+
+def _meaning(each: Instruction) -> tuple[object, ...]:
+    """Equal for instructions that give the same value while no register or cell changes. Empty if that is not known."""
+    if isinstance(each, Load) and not (each.volatile or each.asynchronous or each.global_only):
+        return each.dtype, each.unit, each.alignment, each.wraps, each.computed, each.args
+    return (each.operation, each.args) if type(each) is Compute else ()
+
+
 def _is_short(side: BasicBlock) -> bool:
     def is_cheap(each: Instruction) -> bool:
         return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.is_cheap)
 
-    return isinstance(side.end, Jump) and len(side.body) <= _LONGEST_SELECTED_BRANCH and all(map(is_cheap, side.body))
+    return isinstance(side.end, Jump) and all(map(is_cheap, side.body))
 
 
 def _hoist(side: BasicBlock, into: BasicBlock) -> dict[Register, Register]:

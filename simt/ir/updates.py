@@ -120,8 +120,37 @@ def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: list[np.n
     cells, order = sorted_with_order(cells)
     operands, is_first = [operand[order] for operand in operands], np.ones(cells.size + 1, np.bool_)
     np.not_equal(cells[1:], cells[:-1], out=is_first[1:-1])
-    edges, found = is_first.nonzero()[0], np.empty(cells.size, memory.dtype)
+    edges = is_first.nonzero()[0]
     starts, stops = edges[:-1], edges[1:]
+    all_at_once = _all_turns(rule, memory, cells[starts], starts, stops, operands) if starts.size < cells.size else None
+    found = _in_rounds(rule, memory, cells, starts, stops, operands) if all_at_once is None else all_at_once
+    result = np.empty_like(found)
+    result[order] = found
+    return result
+
+
+def _all_turns(
+    rule: Rule, memory: np.ndarray, cells: np.ndarray, starts: np.ndarray, stops: np.ndarray, operands: list[np.ndarray]
+) -> np.ndarray | None:
+    """For the commonest updates, with no loop. Each of the cells has the turns from its start to its stop."""
+    old = memory[cells]
+    if rule.step is np.add and memory.dtype.kind in "iu":
+        before = operands[0].cumsum(dtype=memory.dtype) - operands[0]
+        found = before + (old - before[starts]).repeat(stops - starts)
+        memory[cells] = found[stops - 1] + operands[0][stops - 1]
+        return found
+    if rule.scan is _swaps and (operands[0] == operands[0][0]).all() and (operands[1] != operands[0]).all():
+        new = memory[cells] = rule.step(old, operands[0][starts], operands[1][starts])  # Only a first turn can win.
+        found = new.repeat(stops - starts)
+        found[starts] = old
+        return found
+    return None
+
+
+def _in_rounds(
+    rule: Rule, memory: np.ndarray, cells: np.ndarray, starts: np.ndarray, stops: np.ndarray, operands: list[np.ndarray]
+) -> np.ndarray:
+    found = np.empty(cells.size, memory.dtype)
     # While many cells have turns left, all take one at once. The few busiest then finish one by one.
     for left in range(int((stops - starts).max()), 0, -1):
         if starts.size < left:
@@ -134,9 +163,7 @@ def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: list[np.n
         starts, stops = starts[unfinished], stops[unfinished]
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
         found[start:stop] = _one_cell(rule, memory, cells[start], [operand[start:stop] for operand in operands])
-    result = np.empty_like(found)
-    result[order] = found
-    return result
+    return found
 
 
 def _only_reads(rule: Rule, memory: np.ndarray, operands: list[np.ndarray]) -> bool:

@@ -1,6 +1,6 @@
 """From an instruction's indices to positions in a buffer: each axis is checked, then the allocation and alignment."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import gcd, inf
 from operator import is_, itemgetter
@@ -13,7 +13,7 @@ from simt.ir.instructions import RANK_BIT, Indexed, Locate, Register, named_rank
 from simt.ir.program import Space
 from simt.ir.values import FALSE, ZERO, LaneValues
 from simt.machine import shortcuts, taint
-from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
+from simt.machine.events import Access, BadAddress, BadIndex, Observer, Origin, Use
 from simt.machine.lanes import Lanes, any_of
 from simt.machine.memory import IN_USE, NOWHERE, Buffer
 from simt.machine.registers import DEFINED, Group
@@ -39,7 +39,7 @@ class View:
     cells: Any = None
     last: int = -1  # The highest position within the buffer.
     safe_offset: LaneValues | None = None  # From here the whole array lies within it.
-    watchers: Sequence[Callable[[Access], None]] = ()
+    watchers: Sequence[Observer] = ()
     # In a small launch, what positions index directly: the cells, or a table of them with a row for each block.
     direct: np.ndarray | None = None
 
@@ -145,9 +145,7 @@ class Addressing:
         instruction, buffer = self.instruction, wave.buffers[number]
         view.buffer, view.number, view.last = buffer, number, (buffer.extent - self._width) // instruction.unit
         view.cells = buffer.cells(instruction.dtype, self.unit)
-        view.watchers = [
-            each.access for each in wave.machine.access_watchers if each.watches(instruction, buffer, number)
-        ]
+        view.watchers = [each for each in wave.machine.access_watchers if each.watches(instruction, buffer, number)]
         return view
 
     def access(self, wave: "Wave", lanes: Lanes, view: View, position: LaneValues, values: Any = None) -> Access:

@@ -4,7 +4,7 @@ A NumPy call costs about the same for 32 values as for 1,000. So what a trip's n
 many trips at once, along one more axis. Only the rest runs trip by trip.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import repeat
 
@@ -13,7 +13,8 @@ import numpy as np
 from simt.ir.inductions import Split
 from simt.ir.instructions import Load, Register
 from simt.ir.values import LaneValues, uniform
-from simt.machine.addressing import Addressing
+from simt.machine.addressing import Addressing, View
+from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
 from simt.machine.steps import Decoded, Executable, decode
 
@@ -27,7 +28,7 @@ class Ahead:
         self._split, known = split, executable.known
         self._test = [decode(each, known) for each in split.test]
         self._early = [
-            _loader(each, known.fixed) if type(each) is Load else decode(each, known) for each in split.early
+            Addressing(each, known.fixed) if type(each) is Load else decode(each, known) for each in split.early
         ]
         self._late = replace(body, steps=[(decode(each, known), each) for each in split.late], stretches=None)
         self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
@@ -46,8 +47,17 @@ class Ahead:
         if trips < _LEAST_TRIPS or not all(group[stride].all() for stride in split.strides.values()):
             return 0
         many = many if trips == most else self._tested(group, trips)
-        if any(step(many) is False for step in self._early):
-            return 0
+        loads = []
+        for step in self._early:
+            if not isinstance(step, Addressing):
+                step(many)
+            elif found := _loaded(step, many, not split.only_reads):
+                loads.append((step, *found))
+            else:
+                return 0
+        for addressing, view, position in loads:
+            if view.watchers:
+                _announce(addressing, view, position, group, trips)
         self._pause, rank, after = 0, len(group.lanes.shape), self._counters(group, uniform(trips))
         for row in zip(*(_by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True):
             group.update(zip(split.passed, row, strict=False))
@@ -67,18 +77,25 @@ class Ahead:
         return many
 
 
-def _loader(load: Load, fixed: set[Register]) -> Callable[[Group], bool]:
-    """It says whether the load is one that nobody watches, and that meets nothing unusual."""
-    usual = Addressing(load, fixed).usual
+def _loaded(addressing: Addressing, many: Group, may_change: bool) -> tuple[View, LaneValues] | None:
+    """Unless it meets something unusual, or is watched by one who wants each trip apart."""
+    (view, position), plan = addressing.usual(many), many.wave.machine.plan
+    if position is None or view.buffer.rows > 1 or view.buffer.undefined is not None or plan.analysis.has_copies:
+        return None
+    if (may_change and plan.uses.get(view.number) != {Load}) or not all(each.merges_trips for each in view.watchers):
+        return None
+    many[addressing.instruction.results[0]] = view.cells.take(position, mode="wrap")
+    return view, position
 
-    def step(many: Group) -> bool:
-        (view, position), uses = usual(many), many.wave.machine.plan.uses
-        if position is None or view.watchers or view.buffer.undefined is not None or uses.get(view.number) != {Load}:
-            return False
-        many[load.results[0]] = view.cells.take(position, mode="wrap")
-        return True
 
-    return step
+def _announce(addressing: Addressing, view: View, position: LaneValues, group: Group, trips: int) -> None:
+    lanes = group.lanes
+    if position.ndim > len(lanes.shape):
+        position = np.broadcast_to(position, (trips, *lanes.shape)).reshape(trips, -1).T.reshape(-1)
+        lanes = Lanes(lanes.height, lanes.width, lanes.ids.repeat(trips))
+    access = addressing.access(group.wave, lanes, view, position)
+    for watcher in view.watchers:
+        watcher.access(access)
 
 
 def _by_trip(values: LaneValues, trips: int, rank: int) -> Iterable[LaneValues]:

@@ -21,13 +21,15 @@ from simt.machine.registers import DEFINED, Group
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
+_NO_CALL = uniform(-1)
+
 
 class Collectives:
     def __init__(self, wave: "Wave") -> None:
         self._wave = wave
         self.waiting: dict[int, Lanes] = {}  # By the basic block that ends in the collective.
         # For each lane, the place and mask of its last call with a partial mask, as pc << 32 | mask.
-        self._last_partial: LaneValues = uniform(-1)
+        self._last_partial: LaneValues = _NO_CALL
 
     def arrive(self, group: Group, pc: int, instruction: Collective) -> bool:
         """Completes the collective if the group needs nobody else. If not, the group must wait."""

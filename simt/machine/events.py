@@ -187,6 +187,8 @@ class Observer:
 
     # An observer that sets this gets `step`, on a program that keeps every branch and assignment of the source.
     watches_steps = False
+    # One that sets this may get a loop's loads as one access, with no values, in which a lane comes once for each trip.
+    merges_trips = False
 
     def begin(self, setup: Setup) -> None: ...
 

@@ -23,7 +23,7 @@ from simt.ir.values import ZERO, LaneValues
 
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
 _WORTH_A_RECTANGLE = 2048
-_WORTH_PEELING = 8192
+_WORTH_PEELING = 32768
 _FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
 
 
@@ -96,16 +96,19 @@ class Lanes:
             return values[self.thread]
         return values.take(self.block if values.shape[1] == 1 else self.ids)
 
-    def place(self, values: LaneValues, into: LaneValues | None, in_place: bool = False) -> LaneValues:
-        """The wave's value `into` with these lanes' part replaced. None means that no other lane's part matters."""
+    def place(self, values: LaneValues, into: LaneValues | None, spare: np.ndarray | None = None) -> LaneValues:
+        """The wave's value `into` with these lanes' part replaced. None means that no other lane's part matters.
+
+        `spare` is the old value again, if it may be overwritten.
+        """
         if not values.ndim and (into is None or (not into.ndim and into.tobytes() == values.tobytes())):
             return values
-        shape = self._smallest_shape(values, values.dtype.type() if into is None else into)
-        if into is None or not in_place or into.shape != shape:
-            before, into = into, np.empty(shape, values.dtype)
-            into[...] = 0 if before is None else before
-        self._write(values, into)
-        return into
+        shape = self._smallest_shape(values, ZERO if into is None else into)
+        if spare is None or spare.shape != shape:
+            spare = np.empty(shape, values.dtype)
+            spare[...] = 0 if into is None else into
+        self._write(values, spare)
+        return spare
 
     def _smallest_shape(self, values: LaneValues, into: LaneValues) -> tuple[int, ...]:
         return (self.width,) if self.height == 1 else (self.height, self.width)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from math import inf
 from typing import Any, NoReturn
 
 import numpy as np
@@ -61,6 +62,7 @@ class Machine:
         self._step_limit = step_limit
         self._blocks_started = 0
         self._polling_height = self._lowest_height = 0  # Of waves whose height follows how much they poll.
+        self._fewest_polls = inf
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
 
@@ -148,10 +150,12 @@ class Machine:
 
     def _adapt(self, wave: Wave) -> None:
         """Each hand-over of a contended cell costs a lap of every lane that wants it, so then fewer should run."""
-        if wave.alive or wave.lane_polls < _FEW_POLLS * wave.whole.count:
-            self._polling_height = max(self._polling_height, 4 * wave.whole.height)
-        elif wave.lane_polls > 4 * _FEW_POLLS * wave.whole.count:
-            self._polling_height = max(self._lowest_height, wave.whole.height // 2)
+        polls, height = wave.lane_polls / wave.whole.count, wave.whole.height
+        self._fewest_polls = min(self._fewest_polls, max(polls, 1))
+        if wave.alive or polls < min(_FEW_POLLS, 1.5 * self._fewest_polls):
+            self._polling_height = max(self._polling_height, height * (4 if wave.alive or polls < 2 else 2))
+        elif polls > min(4 * _FEW_POLLS, 2 * self._fewest_polls):
+            self._polling_height = max(self._lowest_height, height // 2)
 
     def _start_wave(self, first_block: int, height: int) -> Wave:
         whole, buffers = _whole(height, self.plan.geometry.threads), list(self.buffers)

@@ -90,9 +90,9 @@ class Registers:
 
     def write(self, register: Register, lanes: Lanes, values: LaneValues) -> None:
         # If no parked lane needs the register, a uniform value can stay a scalar.
-        needed = register < 0 or any(register in live for live in self._needs)
-        before = self.home.get(register) if needed else None
-        after = self.home[register] = lanes.place(values, before, register in self._private)
+        needed, before = register < 0 or any(register in live for live in self._needs), self.home.get(register)
+        spare = before if register in self._private else None
+        after = self.home[register] = lanes.place(values, before if needed else None, spare)
         if after.ndim and after.shape == self.home.lanes.shape:
             self._private.add(register)
         else:

@@ -120,6 +120,7 @@ class _LaggingQueue(Queue):
             super().add(pc, lanes.subset(~lags) if count else lanes)
         if count:
             self._laggards.add(pc, lanes.subset(lags) if count < lags.size else lanes)
+            self.horizon = min(self.horizon, pc)
 
     def pop(self) -> tuple[int, Lanes]:
         if self:

@@ -45,7 +45,8 @@ class Spinners:
         for each in [each for each in self._sleeping if each.memory[each.cell] != each.found]:
             lanes = each.lanes
             if each.loop.takes_turns and lanes.count > 1:
-                lanes, each.lanes = (Lanes(lanes.height, lanes.width, ids) for ids in (lanes.ids[:1], lanes.ids[1:]))
+                each.lanes = Lanes(lanes.height, lanes.width, lanes.ids[1:])
+                lanes = Lanes(lanes.height, lanes.width, lanes.ids[:1])
             else:
                 self._sleeping.remove(each)
             roused.append((each.loop.first, lanes))

@@ -37,8 +37,8 @@ def memory_step(instruction: Indexed, fixed: set[Register]) -> Callable[[Group],
         else:
             access = addressing.access(wave, group.lanes, view, position)
             read_taint, values = transfer(wave, view.cells, access, operands, undefined), access.values
-            for notify in view.watchers:
-                notify(access)
+            for watcher in view.watchers:
+                watcher.access(access)
         for result in results:
             group[result] = values
             if read_taint is not DEFINED or wave.tainted:
@@ -63,8 +63,8 @@ def memory_step(instruction: Indexed, fixed: set[Register]) -> Callable[[Group],
             wave.machine.memory_version += 1
         if view.watchers:
             access = addressing.access(wave, lanes, view, position, values)
-            for notify in view.watchers:
-                notify(access)
+            for watcher in view.watchers:
+                watcher.access(access)
 
     if isinstance(instruction, Atomic) or instruction.volatile:
         return lambda group: any_access(group, *usual(group))
@@ -84,8 +84,8 @@ def _in_parts(
         )
         if access.values is not None:
             values[chosen] = access.values
-        for notify in view.watchers:
-            notify(access)
+        for watcher in view.watchers:
+            watcher.access(access)
     return values.reshape(lanes.shape), taint.tidied(read_taint.reshape(lanes.shape))
 
 

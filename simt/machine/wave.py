@@ -67,6 +67,8 @@ class Wave:
         self._polls = 0
         while self.alive and (queue or self._find_work()):
             pc, lanes = queue.pop()
+            if queue.held is not None and lanes.count + sum(each.count for _, each in queue.held) == self.alive:
+                queue.horizon = queue.held.horizon  # Nobody else is left to give way to.
             registers.reserve(self.code[pc].live, -lanes.count)
             self._run_group(pc, registers.group(lanes))
             self._running = None

@@ -30,14 +30,12 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
 
 
 def outcome_of(checker: Checker, language: Language) -> Outcome:
-    races, same_values = (
-        checker.races() if checker.race_check.races else {},
-        [*checker.race_check.same_value_stores.values()],
-    )
-    scene, outcome = Scene(checker.setup, language), Outcome([], [])
-    has_news = races or same_values or checker.race_check.absences or checker.complaints or checker.hidden
+    scene, check = Scene(checker.setup, language), checker.race_check
+    has_news = check.races or check.same_value_stores or check.absences or checker.complaints or checker.hidden
     if not (has_news or checker.setup.program.widenings):
         return Outcome([], [*launch_advice(scene)])
+    races, same_values = checker.races() if check.races else {}, [*check.same_value_stores.values()]
+    outcome = Outcome([], [])
     for complaint in checker.complaints:
         # A read that races with the write it wanted finds the cell unwritten. The race is the bug.
         racing = {clash.first.instruction for clash in races.get(complaint.excuse, ())}

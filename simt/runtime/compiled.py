@@ -31,7 +31,7 @@ class Compiled:
 
     @cached_property
     def quick(self) -> Executable:
-        return Executable(optimise.for_speed(self.program))
+        return Executable(optimise.for_speed(self.program, merges_loads=not self.comments))
 
     @cached_property
     def observable(self) -> Executable:

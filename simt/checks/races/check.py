@@ -59,6 +59,8 @@ class _Teams(NamedTuple):
 
 
 class RaceCheck(Observer):
+    merges_trips = True
+
     def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None) -> None:
         self._leaves_out = leaves_out and cache(leaves_out)
         self.races: Clashes = {}
@@ -333,6 +335,7 @@ def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.
         clash = clashes.setdefault(key, Clash(touches[0], touches[1], history.number, byte, 0))
         if not same_block[example] and clash.first.thread // width == clash.second.thread // width:
             clash.first, clash.second, clash.byte = touches[0], touches[1], byte
-        accesses = np.sort(table.time[second].astype(np.int64) << 32 | table.thread[second])
-        clash.count += 1 + int(np.count_nonzero(accesses[1:] != accesses[:-1]))
+        elements = table.cell[second] * history.grain // touches[1].instruction.dtype.itemsize
+        accesses = np.stack([table.time[second].astype(np.int64) << 32 | table.thread[second], elements])
+        clash.count += 1 + int(np.count_nonzero(np.diff(accesses[:, np.lexsort(accesses)]).any(axis=0)))
         clash.simultaneous |= bool((table.time[first] == table.time[second]).any())

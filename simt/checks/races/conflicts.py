@@ -6,7 +6,7 @@ ordered before every access of the next.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -34,11 +34,13 @@ class Table:
         return self.cell.size
 
     def __getitem__(self, rows: np.ndarray) -> "Table":
-        return Table(*(getattr(self, column.name)[rows] for column in fields(self)))
+        rows = rows.nonzero()[0] if rows.dtype == np.bool_ else rows
+        return Table(*[column.take(rows) for column in vars(self).values()])
 
     @staticmethod
     def joined(tables: list["Table"]) -> "Table":
-        return Table(*(np.concatenate([getattr(each, column.name) for each in tables]) for column in fields(Table)))
+        columns = zip(*(vars(each).values() for each in tables), strict=True)
+        return tables[0] if len(tables) == 1 else Table(*map(np.concatenate, columns))
 
     @staticmethod
     def sorted_from(tables: list["Table"]) -> "Table":

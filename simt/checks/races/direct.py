@@ -4,7 +4,7 @@ It may miss a hand-off, such as one through a syncwarp or a third thread, but wh
 numbered in the grid, and a position is an atomic's place in the one order of all atomics.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from simt.checks.races.chains import cell_key, observes, row_bytes
 from simt.checks.races.series import by_lane
 from simt.ir.instructions import Fence
+from simt.ir.sorting import sorted_with_order
 from simt.machine.events import Access, BarrierPassed, Event
 
 _NEVER = (1 << 32) - 1
@@ -27,13 +28,31 @@ class Pairs(NamedTuple):
     later_time: np.ndarray
 
 
+class _Log:
+    """Events as columns, with a row for each lane of each."""
+
+    def __init__(self, events: Sequence[Event[Any]]) -> None:
+        self._counts = np.array([each.lanes.count for each in events], np.intp)
+        self._instructions = [each.instruction for each in events]
+        self.time = self.spread([each.time for each in events])
+        self.thread = self.spread([each.batch.first_block * each.lanes.width for each in events])
+        self.thread += np.concatenate([self.time[:0], *(each.lanes.ids for each in events)])
+
+    def spread(self, values: Sequence[int]) -> np.ndarray:
+        return np.array(values, np.int64).repeat(self._counts)
+
+    def where(self, test: Callable[[Any], bool]) -> np.ndarray:
+        """Flags the rows whose instruction passes."""
+        verdicts = {each: test(each) for each in set(self._instructions)}
+        return np.array([*map(verdicts.get, self._instructions)], np.bool_).repeat(self._counts)
+
+
 class _Diary:
     """Things that agents did, looked up by agent and time. Each is known by its row; -1 stands for none."""
 
     def __init__(self, agents: np.ndarray, times: np.ndarray, rows: np.ndarray | None = None) -> None:
-        keys = agents << 32 | times
-        order = keys.argsort(kind="stable")
-        self._keys = np.append(keys[order], -1)  # Where a look-up lands that runs off either end.
+        order = sorted_with_order(agents)[1]  # The times are in order already.
+        self._keys = np.append((agents << 32 | times)[order], -1)  # Where a look-up lands that runs off either end.
         self._rows = np.append(order if rows is None else rows[order], -1)
 
     def _places(self, agents: np.ndarray, times: np.ndarray, skip: int) -> np.ndarray:
@@ -55,11 +74,12 @@ class _CellDiary:
     """The atomics of each agent on each cell."""
 
     def __init__(self, agents: np.ndarray, cells: np.ndarray, times: np.ndarray, chosen: np.ndarray) -> None:
-        self._pairs, numbers = np.unique(agents[chosen] << 32 | cells[chosen], return_inverse=True)
-        self._diary = _Diary(numbers.astype(np.int64), times[chosen], chosen.nonzero()[0])
+        rows, self._count = chosen.nonzero()[0], int(cells.max()) + 1
+        self._pairs, numbers = _numbered(agents[rows] * self._count + cells[rows])
+        self._diary = _Diary(numbers, times[rows], rows)
 
     def last(self, agents: np.ndarray, cells: np.ndarray, times: np.ndarray) -> np.ndarray:
-        numbers = _number_in(self._pairs, agents << 32 | cells)
+        numbers = _number_in(self._pairs, agents * self._count + cells)
         return np.where(numbers >= 0, self._diary.row(np.maximum(numbers, 0), times, -1), -1)
 
 
@@ -70,18 +90,17 @@ class DirectHandoffs:
         """`fences` has the volatile loads too."""
         self._width = width
         # The atomics' rows are their positions. A last row, of nobody, is where -1 leads.
-        thread, time = _threads_and_times(atomics)
-        self._thread, self._time = np.append(thread, -1), np.append(time, 0)
-        self._cells, cell = np.unique(_cells(atomics, thread // width), return_inverse=True)
-        self._cell = np.append(cell, 0).astype(np.int64)
-        updates = [each.instruction for each in atomics]
-        self._observes = np.append(_repeated([*map(observes, updates)], atomics), 0) > 0
-        self._takes = self._observes & (np.append(_repeated([each.swaps for each in updates], atomics), 0) > 0)
-        self._of_threads, self._of_blocks = _Diary(thread, time), _Diary(thread // width, time)
+        log = _Log(atomics)
+        self._thread, self._time = np.append(log.thread, -1), np.append(log.time, 0)
+        self._cell = np.append(_numbered(_cells(log, atomics, log.thread // width))[1], 0)
+        self._observes = np.append(log.where(observes), False)
+        self._takes = self._observes & np.append(log.where(lambda each: each.swaps), False)
+        self._of_threads = _Diary(log.thread, log.time)
 
-        thread, time = _threads_and_times(fences)
-        wide = _repeated([getattr(each.instruction, "device_wide", True) for each in fences], fences) > 0
-        releases = _repeated([isinstance(each.instruction, Fence) for each in fences], fences) > 0
+        log = _Log(fences)
+        thread, time = log.thread, log.time
+        wide = log.where(lambda each: getattr(each, "device_wide", True))
+        releases = log.where(lambda each: isinstance(each, Fence))
 
         def scope(chosen: np.ndarray) -> tuple[_Diary, _Diary]:
             acquiring, both = _Diary(thread[chosen], time[chosen]), chosen & releases
@@ -92,6 +111,10 @@ class DirectHandoffs:
         blocks = [each.lanes.per_block().nonzero()[0] + each.batch.first_block for each in barriers]
         times = np.repeat(np.array([each.time for each in barriers], np.int64), [each.size for each in blocks])
         self._barriers = _Diary(np.concatenate([times[:0], *blocks]), times)
+
+    @cached_property
+    def _of_blocks(self) -> _Diary:
+        return _Diary(self._thread[:-1] // self._width, self._time[:-1])
 
     @cached_property
     def _seen_by_threads(self) -> _CellDiary:
@@ -180,20 +203,18 @@ def _number_in(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return np.where(np.append(known, -1)[places] == keys, places, -1)
 
 
-def _repeated(values: list[Any], events: Sequence[Event[Any]]) -> np.ndarray:
-    """A value for each event, as one for each of its lanes."""
-    return np.array(values, np.int64).repeat([each.lanes.count for each in events])
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different keys in order, and the place of each key among them."""
+    keys, order = sorted_with_order(keys)
+    is_new, numbers = np.append(True, keys[1:] != keys[:-1])[: keys.size], np.empty(keys.size, np.int64)
+    numbers[order] = is_new.cumsum() - 1
+    return keys[is_new], numbers
 
 
-def _threads_and_times(events: Sequence[Event[Any]]) -> tuple[np.ndarray, np.ndarray]:
-    first = _repeated([each.batch.first_block * each.lanes.width for each in events], events)
-    ids = np.concatenate([first[:0], *(each.lanes.ids for each in events)])
-    return first + ids, _repeated([each.time for each in events], events)
-
-
-def _cells(atomics: Sequence[Access], block: np.ndarray) -> np.ndarray:
+def _cells(log: _Log, atomics: Sequence[Access], block: np.ndarray) -> np.ndarray:
     if not atomics:
         return block
     position = by_lane([each.lanes for each in atomics], [each.position for each in atomics])
-    unit, number = (_repeated([getattr(each, name) for each in atomics], atomics) for name in ("unit", "number"))
-    return cell_key(number, _repeated([row_bytes(each.buffer) for each in atomics], atomics), block, position * unit)
+    rows = {buffer: row_bytes(buffer) for buffer in {each.buffer for each in atomics}}
+    number, unit = log.spread([each.number for each in atomics]), log.spread([each.unit for each in atomics])
+    return cell_key(number, log.spread([rows[each.buffer] for each in atomics]), block, position * unit)

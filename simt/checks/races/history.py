@@ -29,6 +29,7 @@ SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down t
 _ENTRY_COST = 64  # What logging one instruction weighs, in lanes.
 _ALIKE_DISCOUNT = 8
 _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
+_SHORT = 32  # Accesses by one instruction.
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
@@ -127,18 +128,24 @@ class History:
         return all(one[1] <= other[0] for one, other in pairwise(sorted(stretches)))
 
     def _by_own_threads(self) -> bool:
-        """Whether in shared memory each changed cell is touched by one thread number, whatever the blocks."""
-        first, visits = next(iter(self._series.values())), {}
-        if self.buffer.space is not Space.SHARED or first.clocks[0].vectors:  # With gates, it may be a neighbour's.
+        """A short log is sieved as it stands. In shared memory, all the blocks are laid over each other."""
+        first, visits, is_shared = next(iter(self._series.values())), {}, self.buffer.space is Space.SHARED
+        clock, unit = first.clocks[0], first.unit
+        if clock.vectors:  # With gates, a cell may be a neighbour's.
             return False
-        unit = first.unit
         for series in self._series.values():
             if not series.unit == series.instruction.dtype.itemsize == unit or isinstance(series.positions[0], range):
                 return False
+            if (
+                len(series.lanes) > _SHORT
+                or series.first_thread != first.first_thread
+                or series.clocks[-1].epoch != clock.epoch
+            ):
+                return False
             for lanes, position in zip(series.lanes, series.positions, strict=True):
                 if series.kind != READ or (id(lanes), id(position)) not in visits:
-                    visits[id(lanes), id(position)] = position, lanes, series.kind == READ
-        return sieve.is_uncontested_in_any_block(visits.values(), self.buffer.size // unit)
+                    visits[id(lanes), id(position)] = sieve.visit(position, lanes, is_shared, series.kind == READ)
+        return sieve.contested([list(visits.values())], self.buffer.size // unit) is None
 
     def one_block_for_all(self) -> Stacks | None:
         """One block's accesses, if it can stand for all because a thread's cells do not depend on its block.

@@ -1,6 +1,7 @@
 """The accesses that one instruction made to one buffer, kept as they came and turned into arrays on demand."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from simt.checks.races.ordering import Clock
 from simt.ir.values import FALSE, LaneValues
 from simt.machine.events import Access
 from simt.machine.lanes import Lanes, any_of, differ
+
+_NDIM = attrgetter("ndim")
 
 
 class Stack(NamedTuple):
@@ -64,9 +67,7 @@ class Series:
 
     def _ends_with(self, position: LaneValues | range) -> bool:
         last = self.positions[-1]
-        if isinstance(position, range):
-            return bool(last == position)
-        if not (last.ndim or position.ndim):
+        if type(position) is range or not (last.ndim or position.ndim):
             return bool(last == position)
         return last is position or (last.item(-1) == position.item(-1) and not any_of(last != position))
 
@@ -109,7 +110,7 @@ class Series:
 
 def by_lane(lanes: list[Lanes], values: list[LaneValues]) -> np.ndarray:
     """The values of several groups in one array, with an entry for each lane."""
-    if not any(each.ndim for each in values):
+    if not any(map(_NDIM, values)):
         return np.array(values).repeat([each.count for each in lanes])
     return _joined([each.flat(its_values) for each, its_values in zip(lanes, values, strict=True)])
 

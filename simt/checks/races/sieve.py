@@ -1,14 +1,11 @@
 """Finds the few cells whose accesses need a closer look, by stamping each cell with who changed it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.lanes import Lanes, any_of
-
-_THREAD_STAMPS = np.arange(1, MAX_BLOCK_THREADS + 1, dtype=np.int16)
 
 
 class Visit(NamedTuple):
@@ -23,6 +20,15 @@ def stamps(numbers: np.ndarray, first: int = 0) -> np.ndarray:
     return np.add(numbers, first + 1, dtype=np.uint32, casting="unsafe")
 
 
+def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, only_reads: bool) -> Visit:
+    """One access. Its lanes are known by their numbers in the batch, or else in their blocks."""
+    if (who := vars(lanes).get(name := "thread_stamps" if in_any_block else "stamps")) is None:
+        who = vars(lanes)[name] = stamps(lanes.thread if in_any_block else lanes.ids.reshape(lanes.shape))
+    if cells.shape[-who.ndim :] != who.shape:
+        cells = np.broadcast_to(cells, np.broadcast_shapes(cells.shape, who.shape))
+    return Visit(cells, who, only_reads)
+
+
 def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None:
     """Marks each cell that, within any one round, one party changed and another touched. None if there is none."""
     owner, marks = np.zeros(size, np.uint32), None
@@ -31,36 +37,16 @@ def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None
         for cells, who, _ in changes:
             owner[cells] = who
         for cells, who, only_reads in visits if changes else ():
-            found = owner.take(cells)
+            found = owner.take(cells, mode="wrap")
             others = found != who
             if only_reads:
-                others &= found != 0
+                np.logical_and(others, found, out=others)
             if any_of(others):
                 marks = np.zeros(size, np.bool_) if marks is None else marks
                 marks[cells[others]] = True
         for cells, _, _ in changes if visits is not rounds[-1] else ():
             owner[cells] = 0
     return marks
-
-
-def is_uncontested_in_any_block(visits: Collection[tuple[np.ndarray, Lanes, bool]], size: int) -> bool:
-    """Lays all blocks over each other. A visit is cells of shared memory, its lanes, and whether they only read."""
-    owner = np.zeros(size, np.int16)
-    stamped = [(*_stamped(cells, lanes), only_reads) for cells, lanes, only_reads in visits]
-    for cells, who, only_reads in stamped:
-        if not only_reads:
-            owner[cells] = who
-    for cells, who, only_reads in stamped:
-        found = owner.take(cells)
-        others = found != who
-        if any_of(np.logical_and(others, found) if only_reads else others):
-            return False
-    return True
-
-
-def _stamped(cells: np.ndarray, lanes: Lanes) -> tuple[np.ndarray, np.ndarray]:
-    who = _THREAD_STAMPS.take(lanes.thread)
-    return cells if cells.shape[-1:] == who.shape else np.broadcast_to(cells, (*cells.shape[:-1], who.size)), who
 
 
 def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -> list[np.ndarray]:

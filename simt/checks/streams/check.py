@@ -172,6 +172,8 @@ def _mode(instruction: Indexed) -> Mode:
 
 
 class _LaunchWatcher(Observer):
+    merges_trips = True
+
     def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
         self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
         self._accounts: dict[tuple[int, Mode], _Account] = {}

@@ -1,6 +1,7 @@
 """A launch's arguments as the machine takes them: scalars, and the buffers that some of them number."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -103,11 +104,13 @@ class Arguments:
 
     def upload(self, written: Collection[int]) -> None:
         """Copies the host arrays whose buffers the kernel may write, or that overlap one. Others are only read."""
+        if not (self._borrowed or self._copies):
+            return
         self._changing = changing = [
             self._copies[number][0] if number in self._copies else self.buffers[number].bytes for number in written
         ]
         for number, host in self._borrowed.items():
-            if number in written or any(np.may_share_memory(host, other) for other in changing):
+            if number in written or any(map(np.may_share_memory, changing, repeat(host))):
                 self._copies[number] = host, (copy := host.copy())
                 self.buffers[number] = Buffer.holding(copy)
 

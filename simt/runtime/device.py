@@ -123,7 +123,8 @@ class Device(AddressBook):
             room[...] = convert(values)
             if written is not None:
                 written.define_like(None if to_host else read)
-            self._tell_copy(Call(host_place(), name, stream), written, read)
+            if self._is_heard(stream, [end.buffer for end in ends if end is not None]):
+                self._tell_copy(Call(host_place(), name, stream), written, read)
             self._conclude(advice)
 
     def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome]:
@@ -133,24 +134,38 @@ class Device(AddressBook):
         """
         if stream is None:
             return execute(job, observers), Outcome([], [])
-        arguments, name = job.arguments, job.compiled.program.name
+        arguments = job.arguments
         with self._turn:
-            self._streams.take_races()  # An interrupted launch may have left some.
-            call, resident = Call(host_place(), f"kernel {name}", stream), arguments.resident
-            for mirror, part in arguments.mirrored_parts():
-                self._lend(mirror, part)
-            for array in arguments.pinned:
-                self._tell_copy(call._replace(what=_STAGING), None, array)
-            watchers = filter(None, [observer.launching(call, resident) for observer in self.observers])
+            self._streams.races.clear()  # An interrupted launch may have left some.
             self._has_launched = True
-            checker = execute(job, [*watchers, *observers])
-            for array in arguments.pinned and arguments.pinned_results():
-                self._tell_copy(call._replace(what=_STAGING), array, None)
-            advice = [each for array in arguments.outputs for each in self._bring_back(array)]
+            if arguments.pinned or self._is_heard(stream, arguments.buffers):
+                checker = self._launch_heard(job, observers, stream)
+            else:
+                checker = execute(job, observers)
+            outside = Outcome([], [])
+            for array in arguments.outputs:
+                outside.advice.extend(self._bring_back(array))
             if awaited := arguments.awaited(stream):
                 self._wait(lambda observer: observer.synchronized(awaited))
-            races = self._streams.take_races()
-            return checker, Outcome(stream_findings(races, host_spelling(), job.rules, name), advice)
+            if races := self._streams.take_races():
+                outside.findings.extend(stream_findings(races, host_spelling(), job.rules, job.compiled.program.name))
+            return checker, outside
+
+    def _is_heard(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
+        """Most programs use one stream and no pinned memory, and then no observer needs to know of their work."""
+        return len(self.observers) > 1 or self._streams.has_pending_work or self._streams.watches(stream, buffers)
+
+    def _launch_heard(self, job: Job, observers: Sequence[Observer], stream: Stream) -> Checker:
+        arguments, call = job.arguments, Call(host_place(), f"kernel {job.compiled.program.name}", stream)
+        for mirror, part in arguments.mirrored_parts():
+            self._lend(mirror, part)
+        for array in arguments.pinned:
+            self._tell_copy(call._replace(what=_STAGING), None, array)
+        watchers = filter(None, [observer.launching(call, arguments.resident) for observer in self.observers])
+        checker = execute(job, [*watchers, *observers])
+        for array in arguments.pinned and arguments.pinned_results():
+            self._tell_copy(call._replace(what=_STAGING), array, None)
+        return checker
 
     def _tell_copy(self, call: Call, target: DeviceArray | None, source: DeviceArray | None) -> None:
         for observer in self.observers:

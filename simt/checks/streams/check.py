@@ -47,7 +47,8 @@ class StreamCheck(HostObserver):
 
     def watches(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
         """Other work is ordered with all the work before and after it, and out of the host's sight."""
-        return not stream.is_default or self.has_non_blocking or any(each in self.host_can_see for each in buffers)
+        is_in_sight = bool(self.host_can_see) and any(each in self.host_can_see for each in buffers)
+        return is_in_sight or self.has_non_blocking or not stream.is_default
 
     def is_alone(self, stream: Stream, buffer: Buffer) -> bool:
         """Whether nothing that exists so far could overlap this stream's use of the buffer."""

@@ -58,6 +58,8 @@ def require_compatible(device: np.ndarray, other: np.ndarray) -> None:
     """A copy moves bytes, so both ends need one layout, apart from axes of length 1."""
     if device.dtype != other.dtype:
         raise ArgumentError(f"incompatible dtype: {device.dtype} vs. {other.dtype}")
+    if device.shape == other.shape and device.strides == other.strides:
+        return
     if device.squeeze().shape != other.squeeze().shape:
         raise ArgumentError(f"incompatible shape: {device.shape} vs. {other.shape}")
     if device.size and device.squeeze().strides != other.squeeze().strides:

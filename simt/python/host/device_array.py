@@ -132,10 +132,10 @@ class DeviceNDArrayBase(DeviceArray):
         memory = DevicePointer(self.buffer, self.offset + skip)
         return DeviceNDArray(shape, strides, self.dtype if dtype is None else dtype, stream or self.stream, memory)
 
-    def _bytes(self) -> "DeviceNDArray":
+    def _bytes(self) -> DeviceArray:
         """The memory of a dense array as a flat run of opaque elements."""
         width = self.dtype.itemsize
-        return self._view((self.alloc_size // width,), (width,), dtype=np.dtype((np.void, width)))
+        return DeviceArray(self.buffer, self.offset, (self.alloc_size // width,), (width,), np.dtype((np.void, width)))
 
     def _element(self) -> Any:
         """What indexing gives for a view with no axes: a record stays on the device, a number comes to the host."""

@@ -1,6 +1,7 @@
 """The arithmetic of shapes and strides behind device arrays. Strides and offsets are in bytes."""
 
 import operator
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -36,6 +37,7 @@ def dense_strides(shape: Shape, width: int, order: str = "C") -> Shape:
     return c_strides(shape, width) if order == "C" else c_strides(shape[::-1], width)[::-1]
 
 
+@lru_cache(maxsize=256)
 def extent(shape: Shape, strides: Shape, width: int) -> tuple[int, int]:
     """Where an array's bytes start and end, counted from its first element."""
     if 0 in shape:

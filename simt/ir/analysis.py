@@ -1,6 +1,6 @@
 """Facts about a program that hold on every path: live registers, loops, and which memory it may touch."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from simt.ir.dataflow import inputs_by_register, live_registers, reaching
@@ -27,6 +27,7 @@ from simt.ir.instructions import (
 from simt.ir.loops import find_loops
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
+from simt.ir.straight import is_straight
 
 
 class Analysis:
@@ -44,6 +45,18 @@ class Analysis:
         self.loops = find_loops(program.code, self.live)
         self.polls = any(loop.polls and not loop.counted for loop in self.loops.values())
         self.waits = any(loop.waits for loop in self.loops.values())
+
+    @cached_property
+    def steady(self) -> set[Register]:
+        """The registers that depend on nothing but coordinates, arguments and constants."""
+        program, writes = self.program, Counter(result for each in self._instructions for result in each.results)
+        steady = {*program.constants, *program.parameters, *program.specials.values()}
+        steady.update(each.register for each in program.allocations)
+        for each in self._instructions:
+            is_pure = is_straight(each, program.constants) and all(writes[result] == 1 for result in each.results)
+            if is_pure and steady.issuperset(each.args):
+                steady.update(each.results)
+        return steady
 
     @cached_property
     def signals(self) -> set[int]:

@@ -7,13 +7,16 @@ also lets NumPy compute the next value in its memory.
 import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.instructions import Compute, Instruction, Move, Register, Select
-from simt.ir.values import LaneValues
+from simt.ir.values import WORTH_KEEPING, LaneValues
+
+Run = Callable[[dict[Register, LaneValues]], None]
 
 _INFIX: dict[Any, str] = {
     **{operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/"},
@@ -30,9 +33,52 @@ def is_straight(instruction: Instruction, constants: Mapping[Register, Any]) -> 
     return type(instruction) in (Move, Select)
 
 
-def compiled(
-    stretch: Sequence[Instruction], constants: Mapping[Register, Any], needed: Collection[Register]
-) -> Callable[[dict[Register, LaneValues]], None]:
+class Stretch(NamedTuple):
+    """Instructions in a row, and the function that runs them all if they only compute."""
+
+    code: list[Instruction]
+    run: Run | None
+
+
+def stretches(
+    code: Sequence[Instruction], constants: Mapping[Register, Any], steady: set[Register], needed: set[Register]
+) -> list[Stretch]:
+    """A basic block's body, of which the registers `needed` are used later. What is `steady` comes first."""
+    first = [each for each in code if each.results and steady.issuperset(each.results)]
+    rest = groupby(
+        (each for each in code if not (each.results and each.results[0] in steady)),
+        lambda each: is_straight(each, constants),
+    )
+    parts = [first] if first else []
+    for is_pure, group in rest:
+        parts += [[*group]] if is_pure else [[each] for each in group]
+    found: list[Stretch] = []
+    for part in reversed(parts):
+        run = compiled(part, constants, needed) if is_straight(part[0], constants) else None
+        found.append(Stretch(part, _remembering(run, part, constants, needed) if run and part is first else run))
+        needed = needed.union(*(each.args for each in part))
+    return found[::-1]
+
+
+def _remembering(run: Run, code: list[Instruction], constants: Mapping[Register, Any], needed: set[Register]) -> Run:
+    """Given the very same values as last time, it gives the very same results, so later steps can tell that too."""
+    written = {result for each in code for result in each.results}
+    inputs = sorted({arg for each in code for arg in each.args}.difference(written, constants))
+    outputs, latest = written & needed, None
+
+    def remembering(registers: dict[Register, LaneValues]) -> None:
+        nonlocal latest
+        given = [*map(registers.__getitem__, inputs)]
+        if latest is not None and all(map(operator.is_, given, latest[0])):
+            return registers.update(latest[1])
+        run(registers)
+        results = {register: registers[register] for register in outputs}
+        latest = (given, results) if all(each.size <= WORTH_KEEPING for each in (*given, *results.values())) else None
+
+    return remembering
+
+
+def compiled(stretch: Sequence[Instruction], constants: Mapping[Register, Any], needed: Collection[Register]) -> Run:
     """A function of a group's registers. Of those that the stretch writes, it sets only the `needed` ones."""
     names: dict[str, Any] = {"choose": choose}
     uses = Counter(arg for each in stretch for arg in each.args)

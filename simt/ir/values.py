@@ -10,6 +10,8 @@ import numpy.typing as npt
 LaneValues = npt.NDArray[Any]
 LaneFunction = Callable[..., LaneValues]
 
+WORTH_KEEPING = 1 << 14  # Values of so many lanes may be kept for the next trip, wave or launch.
+
 
 def uniform(value: Any, dtype: npt.DTypeLike = np.int64) -> LaneValues:
     """The same value in every lane. A NumPy scalar does all that an array of no dimensions does, and sooner."""

@@ -11,7 +11,7 @@ import numpy as np
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.instructions import RANK_BIT, Indexed, Locate, Register, named_rank
 from simt.ir.program import Space
-from simt.ir.values import FALSE, ZERO, LaneValues
+from simt.ir.values import FALSE, WORTH_KEEPING, ZERO, LaneValues
 from simt.machine import shortcuts, taint
 from simt.machine.events import Access, BadAddress, BadIndex, Observer, Origin, Use
 from simt.machine.lanes import Lanes, any_of
@@ -45,9 +45,9 @@ class View:
 
 
 class Addressing:
-    """`fixed` are the registers that have one value for a whole launch."""
+    """`fixed` are the registers that have one value for a whole launch, and `steady` ones are often as they were."""
 
-    def __init__(self, instruction: Indexed, fixed: set[Register]) -> None:
+    def __init__(self, instruction: Indexed, fixed: set[Register], steady: set[Register]) -> None:
         self.instruction = instruction
         args, unit, self._width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
         self._address_args, self._buffer, self._offset = args, *args[:2]
@@ -59,6 +59,10 @@ class Addressing:
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
         self.unit = unit * self._scale
         self._is_fixed = fixed.issuperset([args[0], *args[3::3], *args[4::3]])
+        self._indices = (
+            itemgetter(args[1], args[1], *instruction.indices) if self._axes and steady.issuperset(args) else None
+        )
+        self._latest: tuple[Any, ...] = (None,)  # With steady indices: the axes, the indices, and their position.
         self._shape: _Shape = ([None], [], 0, 0)  # The latest, which the next wave or launch will probably have too.
 
     # ---- what an access means
@@ -165,7 +169,7 @@ class Addressing:
         view = (self._is_fixed and wave.views.get(self)) or self._view(group)
         if view.last < 0 or (wave.tainted and taint.combined(group, self._address_args) is not DEFINED):
             return view, None
-        position = _usual_position(group, view, offset)
+        position = self._steady_position(group, view) if self._indices else _usual_position(group, view, offset)
         if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
             return view, None
         if offset is not view.safe_offset and not (
@@ -173,6 +177,16 @@ class Addressing:
         ):
             return view, None
         return view, position if self._scale == 1 else position >> (self._scale.bit_length() - 1)
+
+    def _steady_position(self, group: Group, view: View) -> LaneValues | None:
+        indices, latest = self._indices(group), self._latest  # type: ignore[misc]
+        if latest[0] is view.axes and all(map(is_, indices, latest[1])):
+            return latest[2]
+        position = _usual_position(group, view, indices[0])
+        self._latest = (
+            (view.axes, indices, position) if position is not None and position.size <= WORTH_KEEPING else (None,)
+        )
+        return position
 
     def _view(self, group: Group) -> View:
         """Worked out again only when the buffer, an extent or a stride is another."""

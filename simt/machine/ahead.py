@@ -28,7 +28,8 @@ class Ahead:
         self._split, known = split, executable.known
         self._test = [decode(each, known) for each in split.test]
         self._early = [
-            Addressing(each, known.fixed) if type(each) is Load else decode(each, known) for each in split.early
+            Addressing(each, known.fixed, known.steady) if type(each) is Load else decode(each, known)
+            for each in split.early
         ]
         self._late = replace(body, steps=[(decode(each, known), each) for each in split.late], stretches=None)
         self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))

@@ -14,7 +14,7 @@ Lanes that are some rows by some columns form a Rectangle, and keep these shapes
 import weakref
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Lanes:
 
     parent: "weakref.ref[Lanes] | None" = None
     peeled: "tuple[Lanes, Lanes] | None" = None  # If most of them are a rectangle: that, and the rest.
+    picked: dict[int, tuple[LaneValues, LaneValues]] | None = None  # If they are kept: their part of each register.
     all_blocks = False  # Whether these are the same threads of every block of the wave.
 
     def __init__(self, height: int, width: int, ids: np.ndarray) -> None:
@@ -126,6 +127,11 @@ class Lanes:
         """The lanes where the condition holds, as a rectangle if they form one."""
         return self.where(condition)[0]
 
+    def parted(self, condition: np.ndarray) -> "Parting":
+        is_flat = len(self.shape) == 1
+        sides = [self.where(each) if is_flat else (self.subset(each), None) for each in (condition, ~condition)]
+        return Parting(self, condition, sides)
+
     def _child(self, child: "Lanes") -> "Lanes":
         child.parent = weakref.ref(self)
         return child
@@ -199,6 +205,14 @@ class Rectangle(Lanes):
                 self.where(condition & ~full[:, None])[0],
             )
         return child
+
+
+class Parting(NamedTuple):
+    """Lanes divided by a condition. Each side of a flat list comes with its places in that."""
+
+    lanes: Lanes
+    condition: np.ndarray
+    sides: list[tuple[Lanes, Any]]
 
 
 def _without_repeats(table: np.ndarray) -> np.ndarray:

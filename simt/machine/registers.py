@@ -1,6 +1,6 @@
 """The registers of a wave, and the compact copy of them on which a running group of lanes works."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,10 +30,16 @@ class Group(dict[Register, LaneValues]):
         self.fetched: dict[Register, LaneValues] = {}
 
     def __missing__(self, register: Register) -> LaneValues:
-        home = self.wave.registers.home
+        home, picked = self.wave.registers.home, self.lanes.picked
         if self is home:
             raise KeyError(register)
-        values = self[register] = self.fetched[register] = self.lanes.pick(home[register])
+        if picked is None or register not in self.wave.steady:
+            values = self.lanes.pick(home[register])
+        else:
+            if register not in picked or picked[register][0] is not home[register]:
+                picked[register] = home[register], self.lanes.pick(home[register])
+            values = picked[register][1]
+        self[register] = self.fetched[register] = values
         return values
 
     def taint(self, register: Register) -> LaneValues:
@@ -99,19 +105,17 @@ class Registers:
             self._private.discard(register)
 
     def split(
-        self, group: Group, stays: np.ndarray, live_staying: frozenset[Register], live_leaving: frozenset[Register]
-    ) -> tuple[Group, Lanes]:
-        """Parts a group at a branch: a new group of the lanes that run on, and the other lanes, saved."""
-        lanes = group.lanes
-        if group is self.home or len(lanes.shape) == 2:  # Saved as a rectangle, values keep their small shapes.
-            self.save(group, live_staying | live_leaving)
-            return Group(self._wave, lanes.subset(stays), self._uniform), lanes.subset(~stays)
-        staying, staying_key = lanes.where(stays)
-        leaving, leaving_key = lanes.where(~stays)
+        self, group: Group, sides: Sequence[tuple[Lanes, np.ndarray]], live: Sequence[frozenset[Register]]
+    ) -> Group:
+        """Parts a group at a branch. It returns the first side as a new group, and saves the other."""
+        (staying, staying_key), (leaving, leaving_key) = sides
         rest = Group(self._wave, staying, self._uniform)
-        for register in group.changed(live_staying):
+        if group is self.home or len(group.lanes.shape) == 2:  # Saved as a rectangle, values keep their small shapes.
+            self.save(group, live[0] | live[1])
+            return rest
+        for register in group.changed(live[0]):
             rest[register] = narrow(group[register], staying_key)
         # The lanes that stay may still have to fetch registers, but none that is written here.
-        for register in group.changed(live_leaving):
+        for register in group.changed(live[1]):
             self.write(register, leaving, narrow(group[register], leaving_key))
-        return rest, leaving
+        return rest

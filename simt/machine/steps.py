@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from simt.ir.warps import Warps
 from simt.machine import events, taint
 from simt.machine.addressing import Addressing
 from simt.machine.events import Event, Origin, Place, Trouble, Use
+from simt.machine.lanes import Parting
 from simt.machine.registers import Group
 from simt.machine.transfers import memory_step
 
@@ -38,6 +38,7 @@ class Known(NamedTuple):
 
     constants: Constants
     fixed: set[ir.Register]  # Registers that have one value for a whole launch.
+    steady: set[ir.Register]  # Those that depend only on them and on coordinates, so are often as they last were.
 
 
 @dataclass(slots=True)
@@ -50,10 +51,11 @@ class Decoded:
     live_waiting: frozenset[ir.Register]  # In lanes that wait at its end.
     live_after: set[ir.Register]
     loop: Loop | None  # The one that starts here.
-    constants: Constants
+    known: Known
     # The same steps in fewer calls. Each stretch has the registers that must be defined for that, and its own steps.
     stretches: list[tuple[Step, set[ir.Register], Steps]] | None = None
     warmth: int = 0
+    parting: Parting | None = None  # The latest at its branch, if the condition is steady.
     ahead: Any = None  # At the top of a loop: False if it has no `Ahead`, and None until that is known.
 
     def run(self, group: Group) -> None:
@@ -72,15 +74,13 @@ class Decoded:
         self.warmth += 1024 + lanes // 16
         if self.warmth < _WARM:
             return False
-        self.stretches, needed = [], self.live_after.union(self.end.args)
-        for is_pure, group in groupby(reversed(self.steps), lambda step: straight.is_straight(step[1], self.constants)):
-            steps = [*group][::-1]
-            for part in [steps] if is_pure else [[step] for step in reversed(steps)]:
-                code = [instruction for _, instruction in part]
-                run = straight.compiled(code, self.constants, needed) if is_pure else part[0][0]
-                used = {each for instruction in code for each in (*instruction.args, *instruction.results)}
-                self.stretches.insert(0, (run, used if isinstance(code[0], PROPAGATING) else set(), part))
-                needed = needed.union(*(instruction.args for instruction in code))
+        steps, self.stretches = {instruction: step for step, instruction in self.steps}, []
+        for code, run in straight.stretches(
+            list(steps), self.known.constants, self.known.steady, self.live_after.union(self.end.args)
+        ):
+            used = {each for instruction in code for each in (*instruction.args, *instruction.results)}
+            own = [(steps[instruction], instruction) for instruction in code]
+            self.stretches.append((run or own[0][0], used if isinstance(code[0], PROPAGATING) else set(), own))
         return True
 
 
@@ -101,9 +101,8 @@ class Executable:
         self.program = program
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
-        self.known = known = Known(
-            program.constants, set(range(len(program.types))) - written - {*program.specials.values()}
-        )
+        fixed = set(range(len(program.types))) - written - {*program.specials.values()}
+        self.known = known = Known(program.constants, fixed, analysis.steady)
         live = [registers & written for registers in analysis.live]
         self.code = []
         for number, block in enumerate(program.code):
@@ -112,7 +111,7 @@ class Executable:
             steps = [(decode(instruction, known), instruction) for instruction in block.body]
             after = set[int]().union(*(live[target] for target in end.targets))
             loop = analysis.loops.get(number)
-            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, program.constants))
+            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, known))
 
 
 @singledispatch
@@ -224,12 +223,12 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
 
 @decode.register
 def _locate(instruction: ir.Locate, known: Known) -> Step:
-    return Addressing(instruction, known.fixed).locate
+    return Addressing(instruction, known.fixed, known.steady).locate
 
 
 @decode.register
 def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Known) -> Step:
-    return memory_step(instruction, known.fixed)
+    return memory_step(instruction, known.fixed, known.steady)
 
 
 @decode.register

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 Transfer = Callable[["Wave", np.ndarray, Access, list[LaneValues], LaneValues], LaneValues]
 
 
-def memory_step(instruction: Indexed, fixed: set[Register]) -> Callable[[Group], None]:
-    addressing, transfer = Addressing(instruction, fixed), _TRANSFERS[type(instruction)]
+def memory_step(instruction: Indexed, fixed: set[Register], steady: set[Register]) -> Callable[[Group], None]:
+    addressing, transfer = Addressing(instruction, fixed, steady), _TRANSFERS[type(instruction)]
     usual, operand_registers, results = addressing.usual, instruction.operands, instruction.results
     moved = (*results, *operand_registers)[0]
 

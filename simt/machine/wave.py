@@ -13,6 +13,7 @@ import numpy as np
 from simt.ir import inductions
 from simt.ir import instructions as ir
 from simt.ir.loops import Loop
+from simt.ir.values import WORTH_KEEPING
 from simt.machine import taint
 from simt.machine.ahead import MOST_LANES, Ahead
 from simt.machine.barriers import Barriers
@@ -41,7 +42,7 @@ class Wave:
         self.batch = Batch(first_block, whole)
         self.whole = whole
         self.buffers = buffers
-        self.code = machine.plan.executable.code
+        self.code, self.steady = machine.plan.executable.code, machine.plan.analysis.steady
         self.registers = Registers(self, machine.uniform, machine.plan.coordinates(first_block, whole))
         self.tainted, self.is_watched = self.registers.tainted, bool(machine.step_listeners)
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
@@ -130,7 +131,7 @@ class Wave:
                 self.show(group, end, end.args)
 
             if type(end) is ir.Branch:
-                target, group = self._branch(group, end)
+                target, group = self._branch(group, basic)
             elif type(end) is ir.Jump:
                 target = end.targets[0]
                 loop = code[target].loop
@@ -158,18 +159,26 @@ class Wave:
         if top.ahead and group.lanes.count <= MOST_LANES and self._queue.horizon > loop.last and not self.is_watched:
             self.machine.steps += 2 * top.ahead.run(group)
 
-    def _branch(self, group: Group, branch: ir.Branch) -> tuple[int, Group]:
+    def _branch(self, group: Group, basic: Decoded) -> tuple[int, Group]:
         """If the lanes disagree, those bound for the earlier basic block go on and the others are parked."""
-        condition, (taken, other) = group[branch.args[0]], branch.targets
-        if branch.args[0] in self.tainted:
-            taint.report(group, branch, Use.BRANCH, group.taint(branch.args[0]))
+        (register,), (taken, other) = basic.end.args, basic.end.targets
+        condition, lanes, parting = group[register], group.lanes, basic.parting
+        if register in self.tainted:
+            taint.report(group, basic.end, Use.BRANCH, group.taint(register))
         if (agreed := agreement(condition) if condition.ndim else bool(condition)) is not None:
             return taken if agreed else other, group
+        if parting is None or parting.condition is not condition or parting.lanes is not lanes:
+            parting = lanes.parted(condition)
+            if register in self.steady and lanes.count <= WORTH_KEEPING:
+                basic.parting = parting
+                for side, _ in parting.sides:
+                    side.picked = {}
+        sides = parting.sides
         if other < taken:
-            condition, taken, other = ~condition, other, taken
-        self._recently_split.append(group.lanes)
-        group, leaving = self.registers.split(group, condition, self.code[taken].live, self.code[other].live)
-        self._park(other, leaving)
+            sides, taken, other = sides[::-1], other, taken
+        self._recently_split.append(lanes)
+        group = self.registers.split(group, sides, (self.code[taken].live, self.code[other].live))
+        self._park(other, sides[1][0])
         return taken, group
 
     def _gives_way(self, group: Group, loop: Loop, pc: int) -> bool:

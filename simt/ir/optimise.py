@@ -1,6 +1,7 @@
 """Rewrites that change how quickly a program runs, or where it can be interrupted, but not what it does."""
 
 from collections import Counter
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from itertools import takewhile
@@ -29,7 +30,7 @@ from simt.ir.program import BasicBlock, Program, numbered
 from simt.ir.trips import count_trips
 
 _PURE = (Compute, Move, Select, Unset, Freeze, Locate, AddressOf, Resolve)
-_LONGEST_SELECTED_BRANCH = 8
+_LONGEST_SELECTED_BRANCH = 12
 
 
 def for_observers(program: Program) -> Program:
@@ -44,6 +45,7 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     _hoist_invariants(blocks, program)
     while _select_short_branches(blocks, program, merges_loads):
         blocks = _fused(blocks)
+    _skip_decided_tests(blocks, program)
     return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
 
 
@@ -100,13 +102,17 @@ def _without_dead_code(blocks: list[BasicBlock], keep_names: bool) -> list[Basic
 
 def _without_empty_blocks(blocks: list[BasicBlock]) -> list[BasicBlock]:
     """Sends lanes past a block that only jumps on. Jumps to the top of a loop stay, as the machine watches them."""
-    numbers = {block: number for number, block in enumerate(blocks)}
-    tops = {target for block in blocks for target in block.end.targets if numbers[target] <= numbers[block]}
+    tops = _loop_tops(blocks)
     for block in reversed(blocks):
         for place, target in enumerate(block.end.targets):
             if not target.body and isinstance(target.end, Jump) and tops.isdisjoint([target, *target.end.targets]):
                 block.end.targets[place] = target.end.targets[0]
     return blocks
+
+
+def _loop_tops(blocks: list[BasicBlock]) -> set[BasicBlock]:
+    numbers = {block: number for number, block in enumerate(blocks)}
+    return {target for block in blocks for target in block.end.targets if numbers[target] <= numbers[block]}
 
 
 def _fused(blocks: list[BasicBlock]) -> list[BasicBlock]:
@@ -126,7 +132,10 @@ def _fused(blocks: list[BasicBlock]) -> list[BasicBlock]:
 
 
 def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
-    """Works out once, at the start, what cheap arithmetic makes of arguments and of either threadIdx or blockIdx."""
+    """Works out once, at the start, what cheap arithmetic makes of arguments and of either threadIdx or blockIdx.
+
+    Other arithmetic stays where it is, but is done only once in each basic block.
+    """
     varies_with = dict.fromkeys([*program.constants, *program.parameters], "") | {
         register: "block" if name.startswith("blockIdx") else "" if "Dim" in name else "thread"
         for name, register in program.specials.items()
@@ -141,6 +150,7 @@ def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
 
     for block in blocks:
         body, block.body = block.body, []
+        done: dict[tuple[object, ...], Instruction] = {}
         for each in map(renamed, body):
             is_cheap = isinstance(each, Compute) and each.operation.is_cheap
             kinds = {varies_with.get(arg, "anything") for arg in each.args} - {""}
@@ -149,8 +159,11 @@ def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
                 varies_with[first.results[0]] = kinds.pop() if kinds else ""
                 if first is not each:
                     same[each.results[0]] = first.results[0]
+            elif is_cheap and (first := done.setdefault((each.operation, each.args), each)) is not each:
+                same[each.results[0]] = first.results[0]
             else:
                 block.body.append(each)
+                done = {} if isinstance(each, Move) else done
         block.end = renamed(block.end)
     blocks[0].body[:0] = hoisted.values()
 
@@ -158,7 +171,15 @@ def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
 def _select_short_branches(blocks: list[BasicBlock], program: Program, merges_loads: bool) -> bool:
     """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
     entries = Counter(target for block in blocks for target in block.end.targets)
-    changed = False
+    everything, changed = [each for block in blocks for each in block], False
+    inputs = inputs_by_register(everything)
+    doubtful = {
+        result for each in everything if not isinstance(each, Compute | Move | Select) for result in each.results
+    }
+
+    def is_defined(register: Register) -> bool:
+        return doubtful.isdisjoint(reaching(inputs, [register]))
+
     for block in blocks:
         branch, sides = block.end, block.end.targets
         if not isinstance(branch, Branch) or any(
@@ -166,7 +187,7 @@ def _select_short_branches(blocks: list[BasicBlock], program: Program, merges_lo
         ):
             continue
         sides = [_without_repeats(side, block) for side in sides] if merges_loads else sides
-        if sides[0].end.targets != sides[1].end.targets or not all(map(_is_short, sides)):
+        if sides[0].end.targets != sides[1].end.targets or not all(_is_short(side, is_defined) for side in sides):
             continue
         copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
         if copied[0] != copied[1]:  # The other side would have no value to offer.
@@ -184,6 +205,26 @@ def _select_short_branches(blocks: list[BasicBlock], program: Program, merges_lo
         block.end = Jump(branch.span, targets=list(sides[0].end.targets))
         changed = True
     return changed
+
+
+def _skip_decided_tests(blocks: list[BasicBlock], program: Program) -> None:
+    """In `if a and b`, lanes for which `a` decides go straight to where the `if` would send them."""
+    uses, tops = Counter(arg for block in blocks for each in block for arg in each.args), _loop_tops(blocks)
+    for block in blocks:
+        for place, side in enumerate(block.end.targets if isinstance(block.end, Branch) else ()):
+            if len(side.body) != 1 or type(move := side.body[0]) is not Move or not isinstance(side.end, Jump):
+                continue
+            test = side.end.targets[0]
+            if (
+                test.body
+                or not isinstance(test.end, Branch)
+                or move.results != test.end.args
+                or uses[move.results[0]] > 1
+            ):
+                continue
+            holds = place == 0 if move.args == block.end.args else program.constants.get(move.args[0])
+            if holds is not None and test not in tops:
+                block.end.targets[place] = test.end.targets[not holds]
 
 
 def _without_repeats(side: BasicBlock, before: BasicBlock) -> BasicBlock:
@@ -209,8 +250,10 @@ def _meaning(each: Instruction) -> tuple[object, ...]:
     return (each.operation, each.args) if type(each) is Compute else ()
 
 
-def _is_short(side: BasicBlock) -> bool:
+def _is_short(side: BasicBlock, is_defined: Callable[[Register], bool]) -> bool:
     def is_cheap(each: Instruction) -> bool:
+        if isinstance(each, Select):  # It would report an undefined condition in lanes that never came to it.
+            return is_defined(each.args[0])
         return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.is_cheap)
 
     return isinstance(side.end, Jump) and all(map(is_cheap, side.body))

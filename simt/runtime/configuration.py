@@ -20,7 +20,7 @@ _HINTS: dict[Any, str] = {
 
 
 def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
-    if not isinstance(shared_bytes, Integral) or shared_bytes < 0:
+    if not isinstance(shared_bytes, int | Integral) or shared_bytes < 0:
         raise LaunchError(f"The dynamic shared memory must be a whole number of bytes, not {shared_bytes!r}.")
     return _geometry(_dim3(grid, "grid"), _dim3(block, "block"), int(shared_bytes))
 
@@ -32,6 +32,8 @@ plain_geometry = lru_cache(maxsize=256)(geometry_of)
 def _dim3(sizes: Any, name: str) -> Dim3:
     if type(sizes) is int:
         return sizes, 1, 1
+    if type(sizes) is tuple and len(sizes) == 2 and type(sizes[0]) is type(sizes[1]) is int:
+        return (*sizes, 1)
     listed = list(sizes) if isinstance(sizes, tuple) else [sizes]
     if not 1 <= len(listed) <= 3 or not all(isinstance(size, int) for size in listed):
         hint = next((hint for kind, hint in _HINTS.items() if any(isinstance(size, kind) for size in listed)), "")

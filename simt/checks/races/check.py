@@ -72,7 +72,7 @@ class RaceCheck(Observer):
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
         self._anywhere = analysis.uses[None]
-        self._uses = setup.uses
+        self._uses, self._is_alone = setup.uses, self._width == self._geometry.blocks == 1 and not analysis.has_copies
         self._histories: dict[Buffer, History | None] = {}  # None for memory that is not watched.
         self._own: dict[Batch, list[Buffer]] = {}  # Its shared and local buffers among those.
         self._clocks: dict[Batch, Clock] = {}
@@ -115,9 +115,8 @@ class RaceCheck(Observer):
     def _can_race(self, buffer: Buffer, number: int) -> bool:
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
         kinds = self._uses.get(number, self._anywhere)
-        is_alone = self._width == self._geometry.blocks == 1 and not self._analysis.has_copies
         conflict = Store in kinds or len(kinds) > 1 or (self._mixes_scopes and Atomic in kinds)
-        return buffer.space is not Space.LOCAL and conflict and not is_alone
+        return conflict and buffer.space is not Space.LOCAL and not self._is_alone
 
     def _first_touch(self, access: Access) -> History | None:
         buffer, number = access.buffer, access.number

@@ -25,7 +25,7 @@ def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, only_reads: bool)
     if (who := vars(lanes).get(name := "thread_stamps" if in_any_block else "stamps")) is None:
         who = vars(lanes)[name] = stamps(lanes.thread if in_any_block else lanes.ids.reshape(lanes.shape))
     if cells.shape[-who.ndim :] != who.shape:
-        cells = np.broadcast_to(cells, np.broadcast_shapes(cells.shape, who.shape))
+        cells = cells + np.zeros(who.shape, cells.dtype)
     return Visit(cells, who, only_reads)
 
 

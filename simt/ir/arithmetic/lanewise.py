@@ -49,6 +49,11 @@ def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> 
     if not condition.ndim:
         return if_true if condition else if_false
     dtype = if_true.dtype
+    if dtype.kind == "b":  # Most are what `and` and `or` become.
+        if if_false is condition or not (if_false.ndim or if_false):
+            return condition & if_true
+        if if_true is condition or (not if_true.ndim and if_true):
+            return condition | if_false
     if (condition.size < _MANY and if_true.size < _MANY) or dtype.itemsize > 8:
         return np.where(condition, if_true, if_false)
     # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.

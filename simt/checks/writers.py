@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from simt.ir.geometry import Thread
 from simt.ir.instructions import Load
 from simt.machine.events import Access, Observer, Setup
-from simt.machine.geometry import Thread
 from simt.source import Span
 
 

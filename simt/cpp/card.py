@@ -22,7 +22,7 @@ from simt.cpp.arguments import field_values
 from simt.cpp.llvm import types
 from simt.cpp.lowering.kernels import Parameter
 from simt.errors import ArgumentError, GpuError, NoGpuError
-from simt.machine.geometry import Geometry
+from simt.ir.geometry import Geometry
 
 if TYPE_CHECKING:
     from simt.cpp.kernel import CppKernel

@@ -16,9 +16,9 @@ from simt.cpp.lowering.kernels import Offsets, Parameter, lower, parameters_of
 from simt.cpp.nvcc import UNFUSED
 from simt.cpp.symbols import DeviceVariable, Function
 from simt.errors import ArgumentError, GpuError, LaunchError
+from simt.ir.geometry import Geometry, Thread
 from simt.ir.printer import listing
 from simt.ir.program import Space
-from simt.machine.geometry import Geometry, Thread
 from simt.runtime.arguments import Arguments
 from simt.runtime.callers import at_callers_line
 from simt.runtime.compiled import Compiled

@@ -47,11 +47,16 @@ class Analysis:
         self.waits = any(loop.waits for loop in self.loops.values())
 
     @cached_property
+    def fixed(self) -> set[Register]:
+        """The registers that have one value for a whole launch."""
+        program = self.program
+        return {*program.constants, *program.parameters, *(each.register for each in program.allocations)}
+
+    @cached_property
     def steady(self) -> set[Register]:
-        """The registers that depend on nothing but coordinates, arguments and constants."""
+        """The registers that depend on nothing but coordinates, arguments and constants, so are often as they were."""
         program, writes = self.program, Counter(result for each in self._instructions for result in each.results)
-        steady = {*program.constants, *program.parameters, *program.specials.values()}
-        steady.update(each.register for each in program.allocations)
+        steady = {*self.fixed, *program.specials.values()}
         for each in self._instructions:
             is_pure = is_straight(each, program.constants) and all(writes[result] == 1 for result in each.results)
             if is_pure and steady.issuperset(each.args):

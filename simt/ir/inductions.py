@@ -1,6 +1,8 @@
 """Splits a loop into what a trip's number alone decides, and what needs the trips before it."""
 
 from collections import Counter
+from collections.abc import Iterable
+from itertools import repeat
 from typing import NamedTuple
 
 from simt.ir.analysis import Analysis
@@ -8,6 +10,7 @@ from simt.ir.instructions import Branch, Compute, Instruction, Load, Move, Regis
 from simt.ir.loops import Loop
 from simt.ir.opcodes import Op
 from simt.ir.straight import is_straight
+from simt.ir.values import LaneValues
 
 
 class Split(NamedTuple):
@@ -62,3 +65,12 @@ def _has_no_past(each: Instruction, analysis: Analysis, loop_only_reads: bool) -
     if isinstance(each, Load):
         return not each.volatile and (loop_only_reads or analysis.written.isdisjoint(analysis.targets[each]))
     return not isinstance(each, Move) and is_straight(each, analysis.program.constants)
+
+
+def by_trip(values: LaneValues, trips: int, rank: int) -> Iterable[LaneValues]:
+    """Each trip's part in its smallest shape, of values that may have an axis of trips before `rank` of lanes."""
+    if values.ndim <= rank:
+        return repeat(values, trips)
+    while values.ndim > 1 and values.shape[1] == 1:
+        values = values[:, 0]
+    return values

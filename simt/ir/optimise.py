@@ -232,7 +232,8 @@ def _without_repeats(side: BasicBlock, before: BasicBlock) -> BasicBlock:
     if not any(isinstance(each, Load) for each in side.body):
         return side
     recent = takewhile(lambda each: isinstance(each, Compute | Select | Load), reversed(before.body))
-    done, same, body = {key: each for each in recent if (key := _meaning(each))}, {}, []
+    done, body = {key: each for each in recent if (key := _meaning(each))}, []
+    same: dict[Register, Register] = {}
     for original in side.body:
         each = replace(original, args=tuple(same.get(arg, arg) for arg in original.args))
         if earlier := done.get(_meaning(each)):

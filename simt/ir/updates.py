@@ -181,3 +181,14 @@ def _one_cell(rule: Rule, memory: np.ndarray, cell: int, operands: list[np.ndarr
             history[turn + 1] = rule.step(history[turn], *values)
     memory[cell] = history[-1]
     return history[:-1]
+
+
+def taint_found(places: np.ndarray, before: np.ndarray, given: np.ndarray, *, replaces: bool) -> np.ndarray:
+    """The taint that each lane finds: that of the latest earlier turn to change the cell's, or else the cell's own."""
+    order = places.argsort(kind="stable")
+    places, given = places[order], given[order]
+    changes = np.where((given != 0) | replaces, np.arange(places.size), -1)
+    latest = np.maximum.accumulate(np.append(-1, changes[:-1]))
+    found = np.empty_like(before)
+    found[order] = np.where((latest >= 0) & (places[latest] == places), given[latest], before[order])
+    return found

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import gcd, inf
+from math import gcd
 from operator import is_, itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.instructions import RANK_BIT, Indexed, Locate, Register, named_rank
+from simt.ir.axes import Axis, Reach, reach_of
+from simt.ir.instructions import RANK_BIT, Indexed, Locate, named_rank
+from simt.ir.patterns import any_of, consecutive, highest
 from simt.ir.program import Space
 from simt.ir.values import FALSE, WORTH_KEEPING, ZERO, LaneValues
-from simt.machine import shortcuts, taint
+from simt.machine import taint
 from simt.machine.events import Access, BadAddress, BadIndex, Observer, Origin, Use
-from simt.machine.lanes import Lanes, any_of
+from simt.machine.lanes import Lanes
 from simt.machine.memory import IN_USE, NOWHERE, Buffer
 from simt.machine.registers import DEFINED, Group
 
@@ -23,17 +26,13 @@ if TYPE_CHECKING:
 
 _UNCHECKED: tuple[Any, int] = (None, 0)
 
-_Axis = tuple[Register, Any, LaneValues | None]  # An index, its extent, and its stride unless that is 1.
-# A layout, its axes, and how far below and above its offset the array reaches.
-_Shape = tuple[Sequence[LaneValues | None], Sequence[_Axis], float, float]
-
 
 @dataclass(slots=True)
 class View:
     """What one instruction has worked out about its array. It has no cells if the lanes' buffers differ."""
 
     layout: tuple[LaneValues, ...] = ()
-    axes: Sequence[_Axis] = ()
+    axes: Sequence[Axis] = ()
     buffer: Buffer = NOWHERE
     number: int = 0
     cells: Any = None
@@ -45,9 +44,7 @@ class View:
 
 
 class Addressing:
-    """`fixed` are the registers that have one value for a whole launch, and `steady` ones are often as they were."""
-
-    def __init__(self, instruction: Indexed, fixed: set[Register], steady: set[Register]) -> None:
+    def __init__(self, instruction: Indexed, known: Analysis) -> None:
         self.instruction = instruction
         args, unit, self._width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
         self._address_args, self._buffer, self._offset = args, *args[:2]
@@ -58,12 +55,12 @@ class Addressing:
         self._multiple = instruction.alignment // gcd(instruction.alignment, unit)
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
         self.unit = unit * self._scale
-        self._is_fixed = fixed.issuperset([args[0], *args[3::3], *args[4::3]])
-        self._indices = (
-            itemgetter(args[1], args[1], *instruction.indices) if self._axes and steady.issuperset(args) else None
-        )
-        self._latest: tuple[Any, ...] = (None,)  # With steady indices: the axes, the indices, and their position.
-        self._shape: _Shape = ([None], [], 0, 0)  # The latest, which the next wave or launch will probably have too.
+        self._is_fixed = known.fixed.issuperset([args[0], *args[3::3], *args[4::3]])
+        is_steady = self._axes and known.steady.issuperset(args)
+        self._indices = itemgetter(args[1], *instruction.indices) if is_steady else None
+        # The next wave or launch will probably have the same layout, and the same position for the same indices.
+        self._shape: tuple[Any, Reach] = [None], Reach((), 0, 0)
+        self._latest: tuple[Any, ...] = (None,)
 
     # ---- what an access means
 
@@ -155,7 +152,7 @@ class Addressing:
     def access(self, wave: "Wave", lanes: Lanes, view: View, position: LaneValues, values: Any = None) -> Access:
         machine, buffer = wave.machine, view.buffer
         coalesced = machine.plan.is_large and buffer.rows == 1 and position.ndim and position.size == lanes.count
-        run = shortcuts.consecutive(position) if coalesced else None
+        run = consecutive(position) if coalesced else None
         machine.time += 1
         return Access(
             wave.batch, lanes, self.instruction, machine.time, buffer, view.number, position, self.unit, run, values
@@ -173,7 +170,7 @@ class Addressing:
         if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
             return view, None
         if offset is not view.safe_offset and not (
-            shortcuts.highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
+            highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
         ):
             return view, None
         return view, position if self._scale == 1 else position >> (self._scale.bit_length() - 1)
@@ -194,14 +191,14 @@ class Addressing:
         view = wave.views.get(self)
         if view and all(map(is_, layout, view.layout)):
             return view
-        known, axes, low, high = self._shape
+        known, reach = self._shape
         if not all(map(is_, layout, known)):
-            _, axes, low, high = self._shape = _shape_of(self._axes, layout)
-        view = wave.views[self] = View(layout, axes)
+            self._shape = layout, (reach := reach_of(self.instruction.indices, layout[2::2], layout[3::2]))
+        view = wave.views[self] = View(layout, reach.axes)
         if layout[0].ndim or type(self.instruction) is Locate or (buffer := wave.buffers[layout[0]]).has_map:
             return view
         self.aim(view, wave, int(layout[0]))
-        if not offset.ndim and -low <= int(offset) <= view.last - high:
+        if not offset.ndim and -reach.low <= int(offset) <= view.last - reach.high:
             view.safe_offset = offset
         if not wave.machine.plan.is_large and buffer.rows == 1:
             view.direct = view.cells
@@ -218,11 +215,10 @@ def _usual_position(group: Group, view: View, position: LaneValues) -> LaneValue
                 return None
         elif index.ndim:
             checked = group.wave.checked_indices
-            last, highest = checked.get(register, _UNCHECKED)
+            last, most = checked.get(register, _UNCHECKED)
             if last is not index:
-                highest = shortcuts.highest(index)
-                checked[register] = index, highest
-            if highest >= extent:
+                checked[register] = index, (most := highest(index))
+            if most >= extent:
                 return None
         elif index < ZERO or index >= extent:
             return None
@@ -230,13 +226,3 @@ def _usual_position(group: Group, view: View, position: LaneValues) -> LaneValue
             index = index * stride
         position = position + index if position.ndim or position else index
     return position
-
-
-def _shape_of(registers: Sequence[tuple[Register, ...]], layout: tuple[LaneValues, ...]) -> _Shape:
-    axes: list[_Axis] = []
-    low = high = 0.0
-    for (index, _, _), extent, stride in zip(registers, layout[2::2], layout[3::2], strict=True):
-        axes.append((index, extent if extent.ndim else int(extent), stride if stride.ndim or stride != 1 else None))
-        reach = inf if extent.ndim or stride.ndim else (int(extent) - 1) * int(stride)
-        low, high = low + min(reach, 0), high + max(reach, 0)
-    return layout, axes, low, high

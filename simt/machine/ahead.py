@@ -4,19 +4,17 @@ A NumPy call costs about the same for 32 values as for 1,000. So what a trip's n
 many trips at once, along one more axis. Only the rest runs trip by trip.
 """
 
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import repeat
 
 import numpy as np
 
-from simt.ir.inductions import Split
+from simt.ir.inductions import Split, by_trip
 from simt.ir.instructions import Load, Register
 from simt.ir.values import LaneValues, uniform
 from simt.machine.addressing import Addressing, View
 from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
-from simt.machine.steps import Decoded, Executable, decode
+from simt.machine.steps import Decoded, decode
 
 MOST_LANES = 1024
 _MOST_VALUES, _MOST_TRIPS, _LEAST_TRIPS = 1 << 14, 512, 8
@@ -24,13 +22,10 @@ _LONGEST_PAUSE = 64  # Trips. After each try in vain it waits twice as long.
 
 
 class Ahead:
-    def __init__(self, split: Split, executable: Executable, body: Decoded) -> None:
-        self._split, known = split, executable.known
+    def __init__(self, split: Split, body: Decoded) -> None:
+        self._split, known = split, body.known
         self._test = [decode(each, known) for each in split.test]
-        self._early = [
-            Addressing(each, known.fixed, known.steady) if type(each) is Load else decode(each, known)
-            for each in split.early
-        ]
+        self._early = [Addressing(each, known) if type(each) is Load else decode(each, known) for each in split.early]
         self._late = replace(body, steps=[(decode(each, known), each) for each in split.late], stretches=None)
         self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
         self._pause = self._waited = 0
@@ -60,7 +55,7 @@ class Ahead:
             if view.watchers:
                 _announce(addressing, view, position, group, trips)
         self._pause, rank, after = 0, len(group.lanes.shape), self._counters(group, uniform(trips))
-        for row in zip(*(_by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True):
+        for row in zip(*(by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True):
             group.update(zip(split.passed, row, strict=False))
             self._late.run(group)
         group.update(after)
@@ -97,12 +92,3 @@ def _announce(addressing: Addressing, view: View, position: LaneValues, group: G
     access = addressing.access(group.wave, lanes, view, position)
     for watcher in view.watchers:
         watcher.access(access)
-
-
-def _by_trip(values: LaneValues, trips: int, rank: int) -> Iterable[LaneValues]:
-    """Each trip's part, in its smallest shape."""
-    if values.ndim <= rank:
-        return repeat(values, trips)
-    while values.ndim > 1 and values.shape[1] == 1:
-        values = values[:, 0]
-    return values

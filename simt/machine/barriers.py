@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simt.ir.instructions import Barrier
+from simt.ir.patterns import any_of
 from simt.ir.values import LaneValues
 from simt.machine import taint
 from simt.machine.events import BarrierPassed, Place, Trouble, Use
-from simt.machine.lanes import Lanes, any_of, union
+from simt.machine.lanes import Lanes, union
 from simt.machine.registers import Group
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from math import gcd
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
+from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
 from simt.machine import shortcuts
 from simt.machine.events import Access, Origin
-from simt.machine.lanes import any_of
 from simt.machine.registers import DEFINED
 from simt.machine.taint import Origins
 

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simt.ir.instructions import Collective, Matrix, WarpCall
+from simt.ir.patterns import any_of, narrow
 from simt.ir.values import FALSE, TRUE, LaneValues, uniform
 from simt.ir.warps import FULL_MASK, Exchange, Warps, exchange
 from simt.limits import WARP_SIZE
 from simt.machine import taint
 from simt.machine.events import Exchanged, Origin, Place, Trouble, Use, WarpSynced
-from simt.machine.lanes import Lanes, any_of, narrow, union
+from simt.machine.lanes import Lanes, union
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ import numpy as np
 from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.arrays import NamedArray
+from simt.ir.geometry import Geometry
 from simt.ir.program import Program
 from simt.ir.values import LaneValues
-from simt.machine.geometry import Geometry
 from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 

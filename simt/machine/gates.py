@@ -6,10 +6,11 @@ import numpy as np
 
 from simt.ir.gates import Tally
 from simt.ir.instructions import Arrive, Await
+from simt.ir.patterns import any_of
 from simt.ir.values import FALSE, TRUE
 from simt.machine import taint
 from simt.machine.events import AtGate, Place, Use
-from simt.machine.lanes import Lanes, any_of, union
+from simt.machine.lanes import Lanes, union
 from simt.machine.registers import Group
 
 if TYPE_CHECKING:

@@ -18,13 +18,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.ir.arithmetic.dtypes import BOOL
+from simt.ir.patterns import as_slice, without_repeats
 from simt.ir.values import ZERO, LaneValues
 
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
 _WORTH_A_RECTANGLE = 2048
 _WORTH_PEELING = 32768
-_FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
 
 
 class Lanes:
@@ -189,7 +188,7 @@ class Rectangle(Lanes):
 
     def subset(self, condition: np.ndarray) -> Lanes:
         if condition.shape == self.shape and self.count >= _WORTH_A_RECTANGLE:
-            condition = _without_repeats(condition)
+            condition = without_repeats(condition)
         blocks, threads = self.block[:, 0], self.thread
         if condition.ndim == 1:
             return self._child(Rectangle(self.height, self.width, blocks, threads[condition]))
@@ -215,29 +214,6 @@ class Parting(NamedTuple):
     sides: list[tuple[Lanes, Any]]
 
 
-def _without_repeats(table: np.ndarray) -> np.ndarray:
-    """Its first row or column, if the others are the same."""
-    for part in (table[0], table[:, :1]):
-        if (table[:2] == part[: 2 if part.ndim == 2 else None]).all() and (table == part).all():
-            return part
-    return table
-
-
-def as_slice(numbers: LaneValues) -> slice | None:
-    """The slice that selects the same as these numbers, if they rise evenly."""
-    first = numbers.item(0)
-    step = numbers.item(1) - first if numbers.size > 1 else 1
-    stop = first + step * numbers.size
-    if step > 0 and numbers.item(-1) == stop - step and not any_of(numbers != np.arange(first, stop, step)):
-        return slice(first, stop, step)
-    return None
-
-
-def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
-    """The values of a flat list of lanes, cut down to those that `where` chose."""
-    return values[chosen[0] if chosen.size == 1 else chosen] if values.ndim else values
-
-
 def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:
     """Disjoint sets as one."""
     if len(parts) == 1:
@@ -254,25 +230,3 @@ def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:
     for part in parts:
         member[part.ids] = True
     return whole.subset(member.reshape(whole.shape))
-
-
-def any_of(flags: LaneValues) -> bool:
-    """Like `flags.any()`, at a fraction of its fixed cost."""
-    if not flags.ndim:
-        return bool(flags)
-    return 1 in flags.tobytes() if flags.size < _FEW and flags.dtype is BOOL else bool(np.count_nonzero(flags))
-
-
-def agreement(flags: np.ndarray) -> bool | None:
-    """What all the flags are, or None if they differ."""
-    if flags.size < _FEW:
-        data = flags.tobytes()
-        return True if 0 not in data else None if 1 in data else False
-    ayes = np.count_nonzero(flags)
-    return True if ayes == flags.size else None if ayes else False
-
-
-def differ(before: LaneValues, after: LaneValues) -> LaneValues:
-    """Like `!=`, except that a NaN which stays NaN has not changed."""
-    changed = before != after
-    return changed & ((before == before) | (after == after)) if before.dtype.kind in "fc" else changed

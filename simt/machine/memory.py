@@ -1,7 +1,6 @@
 """Allocations of bytes, and the record of which of them hold a defined value."""
 
 from math import gcd
-from typing import Any
 
 import numpy as np
 
@@ -91,13 +90,6 @@ class Buffer:
     def window(self, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
         """The host's view of a device array. Offset and strides are in bytes."""
         return np.ndarray(shape, dtype, self.bytes, offset if 0 not in shape else 0, strides)
-
-    def undefined_window(self, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], width: int) -> Any:
-        """Writable flags for the same view, with one more axis over each element's bytes. Copies keep them true."""
-        self.refine(gcd(offset, width, *strides))
-        steps = tuple(stride // self.grain for stride in strides)
-        start = offset // self.grain if 0 not in shape else 0
-        return np.ndarray((*shape, width // self.grain), np.bool_, self.flags(), start, (*steps, 1))
 
     def discard(self, rows: np.ndarray) -> None:
         """Makes these rows as if nothing had written them."""

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.instructions import Register
+from simt.ir.patterns import narrow
 from simt.ir.values import LaneValues, uniform
-from simt.machine.lanes import Lanes, narrow
+from simt.machine.lanes import Lanes
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 DEFINED = uniform(0)
+_NOTHING: tuple[Any, Any] = None, None
 
 
 class Group(dict[Register, LaneValues]):
@@ -33,12 +35,11 @@ class Group(dict[Register, LaneValues]):
         home, picked = self.wave.registers.home, self.lanes.picked
         if self is home:
             raise KeyError(register)
-        if picked is None or register not in self.wave.steady:
+        source, values = picked.get(register, _NOTHING) if picked else _NOTHING
+        if source is not home[register]:
             values = self.lanes.pick(home[register])
-        else:
-            if register not in picked or picked[register][0] is not home[register]:
-                picked[register] = home[register], self.lanes.pick(home[register])
-            values = picked[register][1]
+            if picked is not None and register in self.wave.steady:
+                picked[register] = home[register], values
         self[register] = self.fetched[register] = values
         return values
 

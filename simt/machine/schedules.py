@@ -161,15 +161,17 @@ class _RandomQueue(Queue):
         return self._bits.integers(0, 2, int(numbers[-1]) + 1, np.bool_)[numbers]
 
 
+class _FromTheFirst:
+    def order(self, waves: Sequence[int]) -> Sequence[int]:
+        return waves
+
+
 @dataclass(frozen=True)
-class Lockstep:
+class Lockstep(_FromTheFirst):
     """The default. All lanes at the earliest point in the source run together, so those that diverged meet again."""
 
     def queue(self, whole: Lanes, first_block: int) -> Queue:
         return Queue(whole)
-
-    def order(self, waves: Sequence[int]) -> Sequence[int]:
-        return waves
 
     def __str__(self) -> str:
         return "all threads in step"
@@ -209,7 +211,7 @@ class Staggered:
 
 
 @dataclass(frozen=True)
-class Lagging:
+class Lagging(_FromTheFirst):
     """Some threads of one block start, and send each signal, only when all the others have to wait."""
 
     block: int
@@ -218,9 +220,6 @@ class Lagging:
     def queue(self, whole: Lanes, first_block: int) -> Queue:
         row = self.block - first_block
         return _LaggingQueue(whole, row, self.threads) if 0 <= row < whole.height else Queue(whole)
-
-    def order(self, waves: Sequence[int]) -> Sequence[int]:
-        return waves
 
     def __str__(self) -> str:
         first, last = self.threads[0], self.threads[-1]

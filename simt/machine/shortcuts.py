@@ -2,31 +2,16 @@
 
 import numpy as np
 
+from simt.ir.patterns import any_of, as_slice
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
 from simt.machine.events import Access
-from simt.machine.lanes import any_of, as_slice
 
-_UINT64 = np.dtype(np.uint64)
 _LANES_FOR_A_SLICE = 4096  # Evenly spaced columns copy quicker as a slice, if enough lanes repay the test.
 
 # glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
 # block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
 np.empty(31 << 20, np.uint8)
-
-
-def highest(values: LaneValues) -> int:
-    """Of int64 values. Negative ones count as huge, so one comparison checks both ends of a range."""
-    unsigned = values.view(_UINT64)
-    return unsigned.item(unsigned.argmax())
-
-
-def consecutive(position: LaneValues) -> range | None:
-    """The commonest pattern in a large launch: each lane has the cell after its neighbour's."""
-    first, flat = position.item(0), position.reshape(-1)
-    if position.item(-1) - first == position.size - 1 and not any_of(flat[1:] <= flat[:-1]):
-        return range(first, first + position.size)
-    return None
 
 
 def get_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues | None:

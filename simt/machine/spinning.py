@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from simt.ir.loops import Loop
+from simt.ir.patterns import any_of, narrow
 from simt.ir.values import LaneValues
 from simt.machine.events import Access
-from simt.machine.lanes import Lanes, any_of, narrow
+from simt.machine.lanes import Lanes
 
 _MOST_SLEEPERS = 16  # Groups. Each is looked at whenever the wave is idle.
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.loops import Loop
 from simt.ir.program import Program, Space
-from simt.ir.values import LaneValues, uniform
+from simt.ir.values import uniform
 from simt.ir.warps import Warps
 from simt.machine import events, taint
 from simt.machine.addressing import Addressing
@@ -23,22 +23,11 @@ from simt.machine.registers import Group
 from simt.machine.transfers import memory_step
 
 Step = Callable[[Group], None]
-_LONGEST_STRING = 1 << 16
-
-
 Steps = list[tuple[Step, ir.Instruction]]
-Constants = dict[ir.Register, LaneValues]
 
 PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)  # They pass undefined values on.
+_LONGEST_STRING = 1 << 16
 _WARM = 1 << 14  # After 16 runs for few lanes, or 4 for a full wave, compiling a basic block pays.
-
-
-class Known(NamedTuple):
-    """What decoding may rely on."""
-
-    constants: Constants
-    fixed: set[ir.Register]  # Registers that have one value for a whole launch.
-    steady: set[ir.Register]  # Those that depend only on them and on coordinates, so are often as they last were.
 
 
 @dataclass(slots=True)
@@ -51,7 +40,7 @@ class Decoded:
     live_waiting: frozenset[ir.Register]  # In lanes that wait at its end.
     live_after: set[ir.Register]
     loop: Loop | None  # The one that starts here.
-    known: Known
+    known: Analysis
     # The same steps in fewer calls. Each stretch has the registers that must be defined for that, and its own steps.
     stretches: list[tuple[Step, set[ir.Register], Steps]] | None = None
     warmth: int = 0
@@ -76,7 +65,7 @@ class Decoded:
             return False
         steps, self.stretches = {instruction: step for step, instruction in self.steps}, []
         for code, run in straight.stretches(
-            list(steps), self.known.constants, self.known.steady, self.live_after.union(self.end.args)
+            list(steps), self.known.program.constants, self.known.steady, self.live_after.union(self.end.args)
         ):
             used = {each for instruction in code for each in (*instruction.args, *instruction.results)}
             own = [(steps[instruction], instruction) for instruction in code]
@@ -101,31 +90,26 @@ class Executable:
         self.program = program
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
-        fixed = set(range(len(program.types))) - written - {*program.specials.values()}
-        self.known = known = Known(program.constants, fixed, analysis.steady)
         live = [registers & written for registers in analysis.live]
         self.code = []
         for number, block in enumerate(program.code):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = [(decode(instruction, known), instruction) for instruction in block.body]
+            steps = [(decode(instruction, analysis), instruction) for instruction in block.body]
             after = set[int]().union(*(live[target] for target in end.targets))
             loop = analysis.loops.get(number)
-            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, known))
+            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, analysis))
 
 
 @singledispatch
-def decode(instruction: ir.Instruction, known: Known) -> Step:
+def decode(instruction: ir.Instruction, known: Analysis) -> Step:
     raise NotImplementedError(type(instruction))
 
 
 @decode.register
-def _compute(instruction: ir.Compute, known: Known) -> Step:
+def _compute(instruction: ir.Compute, known: Analysis) -> Step:
     operation, (result,), args = instruction.operation, instruction.results, instruction.args
     function, first, second = operation.function, args[0], args[-1]
-
-    def unary(group: Group) -> None:
-        group[result] = function(group[first])
 
     def binary(group: Group) -> None:
         group[result] = function(group[first], group[second])
@@ -140,28 +124,23 @@ def _compute(instruction: ir.Compute, known: Known) -> Step:
             group.wave.machine.tell("zero_divisor", group.wave.event(Event, lanes, instruction))
         group[result] = function(group[first], divisor)
 
-    if operation.divides_integers and not known.constants.get(second):
+    if operation.divides_integers and not known.program.constants.get(second):
         return division
-    return {1: unary, 2: binary}.get(len(args), general)
+    return binary if len(args) == 2 else general
 
 
 @decode.register
-def _move(instruction: ir.Move, known: Known) -> Step:
+def _move(instruction: ir.Move, known: Analysis) -> Step:
     results, args = instruction.results, instruction.args
 
-    def in_parallel(group: Group) -> None:
+    def step(group: Group) -> None:
         group.update(zip(results, [group[arg] for arg in args], strict=True))
 
-    def in_turn(group: Group) -> None:
-        for result, arg in pairs:
-            group[result] = group[arg]
-
-    pairs = list(zip(results, args, strict=True))
-    return in_turn if set(results).isdisjoint(args) else in_parallel
+    return step
 
 
 @decode.register
-def _next_trip(instruction: ir.NextTrip, known: Known) -> Step:
+def _next_trip(instruction: ir.NextTrip, known: Analysis) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = group[instruction.args[0]] + 1
 
@@ -169,7 +148,7 @@ def _next_trip(instruction: ir.NextTrip, known: Known) -> Step:
 
 
 @decode.register
-def _select(instruction: ir.Select, known: Known) -> Step:
+def _select(instruction: ir.Select, known: Analysis) -> Step:
     (result,), (condition, if_true, if_false) = instruction.results, instruction.args
 
     def step(group: Group) -> None:
@@ -179,7 +158,7 @@ def _select(instruction: ir.Select, known: Known) -> Step:
 
 
 @decode.register
-def _unset(instruction: ir.Unset, known: Known) -> Step:
+def _unset(instruction: ir.Unset, known: Analysis) -> Step:
     def step(group: Group) -> None:
         (result,), machine = instruction.results, group.wave.machine
         group[result] = machine.plan.program.types[result].type(0)
@@ -189,17 +168,17 @@ def _unset(instruction: ir.Unset, known: Known) -> Step:
 
 
 @decode.register
-def _freeze(instruction: ir.Freeze, known: Known) -> Step:
+def _freeze(instruction: ir.Freeze, known: Analysis) -> Step:
     return lambda group: group.update({instruction.results[0]: group[instruction.args[0]]})
 
 
 @decode.register
-def _bind(instruction: ir.Bind, known: Known) -> Step:
+def _bind(instruction: ir.Bind, known: Analysis) -> Step:
     return lambda group: None
 
 
 @decode.register
-def _print(instruction: ir.Print, known: Known) -> Step:
+def _print(instruction: ir.Print, known: Analysis) -> Step:
     def step(group: Group) -> None:
         taint.report(group, instruction, Use.PRINT, taint.combined(group, instruction.args * instruction.is_strict))
         columns = [group.lanes.each(group[arg]) for arg in instruction.args]
@@ -222,17 +201,17 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
 
 
 @decode.register
-def _locate(instruction: ir.Locate, known: Known) -> Step:
-    return Addressing(instruction, known.fixed, known.steady).locate
+def _locate(instruction: ir.Locate, known: Analysis) -> Step:
+    return Addressing(instruction, known).locate
 
 
 @decode.register
-def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Known) -> Step:
-    return memory_step(instruction, known.fixed, known.steady)
+def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Analysis) -> Step:
+    return memory_step(instruction, known)
 
 
 @decode.register
-def _address_of(instruction: ir.AddressOf, known: Known) -> Step:
+def _address_of(instruction: ir.AddressOf, known: Analysis) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = group.wave.addresses.address(*(group[arg] for arg in instruction.args))
 
@@ -240,7 +219,7 @@ def _address_of(instruction: ir.AddressOf, known: Known) -> Step:
 
 
 @decode.register
-def _resolve(instruction: ir.Resolve, known: Known) -> Step:
+def _resolve(instruction: ir.Resolve, known: Analysis) -> Step:
     def step(group: Group) -> None:
         group.update(zip(instruction.results, group.wave.addresses.resolve(group[instruction.args[0]]), strict=True))
 
@@ -248,17 +227,17 @@ def _resolve(instruction: ir.Resolve, known: Known) -> Step:
 
 
 @decode.register
-def _discard(instruction: ir.Discard, known: Known) -> Step:
+def _discard(instruction: ir.Discard, known: Analysis) -> Step:
     return lambda group: group.wave.buffers[group[instruction.args[0]]].discard(group.lanes.ids)
 
 
 @decode.register
-def _fence(instruction: ir.Fence, known: Known) -> Step:
+def _fence(instruction: ir.Fence, known: Analysis) -> Step:
     return lambda group: group.wave.machine.tell("fence", group.wave.event(Event, group.lanes, instruction))
 
 
 @decode.register
-def _manage(instruction: ir.Manage, known: Known) -> Step:
+def _manage(instruction: ir.Manage, known: Analysis) -> Step:
     def step(group: Group) -> None:
         heap, requests = group.wave.buffers[group[instruction.args[0]]], group.lanes.flat(group[instruction.args[1]])
         taint.report(group, instruction, Use.INDEX, group.taint(instruction.args[1]))
@@ -271,12 +250,12 @@ def _manage(instruction: ir.Manage, known: Known) -> Step:
 
 
 @decode.register
-def _arrive(instruction: ir.Arrive, known: Known) -> Step:
+def _arrive(instruction: ir.Arrive, known: Analysis) -> Step:
     return lambda group: group.wave.gates.count(group, instruction)  # type: ignore[union-attr]
 
 
 @decode.register
-def _copy_group(instruction: ir.CopyGroup, known: Known) -> Step:
+def _copy_group(instruction: ir.CopyGroup, known: Analysis) -> Step:
     def step(group: Group) -> None:
         values = {arg: group[arg] for arg in instruction.args}
         group.wave.machine.tell("copy_group", group.wave.event(events.Step, group.lanes, instruction, values, {}))
@@ -285,7 +264,7 @@ def _copy_group(instruction: ir.CopyGroup, known: Known) -> Step:
 
 
 @decode.register
-def _demand(instruction: ir.Demand, known: Known) -> Step:
+def _demand(instruction: ir.Demand, known: Analysis) -> Step:
     def step(group: Group) -> None:
         holds, shown = (group[arg] for arg in instruction.args)
         if not holds.all():
@@ -297,7 +276,7 @@ def _demand(instruction: ir.Demand, known: Known) -> Step:
 
 
 @decode.register
-def _clock(instruction: ir.Clock, known: Known) -> Step:
+def _clock(instruction: ir.Clock, known: Analysis) -> Step:
     def step(group: Group) -> None:
         machine = group.wave.machine
         machine.time += 1
@@ -308,7 +287,7 @@ def _clock(instruction: ir.Clock, known: Known) -> Step:
 
 
 @decode.register
-def _in_space(instruction: ir.InSpace, known: Known) -> Step:
+def _in_space(instruction: ir.InSpace, known: Analysis) -> Step:
     def step(group: Group) -> None:
         found = np.array([buffer.space == instruction.space for buffer in group.wave.buffers[:-1]] + [False])
         group[instruction.results[0]] = found[group[instruction.args[0]]]
@@ -317,7 +296,7 @@ def _in_space(instruction: ir.InSpace, known: Known) -> Step:
 
 
 @decode.register
-def _active_mask(instruction: ir.ActiveMask, known: Known) -> Step:
+def _active_mask(instruction: ir.ActiveMask, known: Analysis) -> Step:
     def step(group: Group) -> None:
         group[instruction.results[0]] = Warps.of(group.lanes).present.astype(np.uint32)
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.instructions import Instruction, Locate, Move, Register, Select
+from simt.ir.patterns import any_of
 from simt.ir.values import TRUE, LaneValues, uniform
 from simt.machine.events import BadIndex, Observer, Origin, UndefinedUse, Use
-from simt.machine.lanes import any_of
 from simt.machine.registers import DEFINED, Group
 
 _DETAIL_BITS = 40

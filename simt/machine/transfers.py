@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir import updates
-from simt.ir.instructions import Atomic, Indexed, Load, Register, Store, Update
+from simt.ir.analysis import Analysis
+from simt.ir.instructions import Atomic, Indexed, Load, Store, Update
+from simt.ir.patterns import any_of, differ
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
 from simt.machine import cells, taint
 from simt.machine.addressing import Addressing, View
 from simt.machine.events import Access, Use
-from simt.machine.lanes import any_of, differ
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 Transfer = Callable[["Wave", np.ndarray, Access, list[LaneValues], LaneValues], LaneValues]
 
 
-def memory_step(instruction: Indexed, fixed: set[Register], steady: set[Register]) -> Callable[[Group], None]:
-    addressing, transfer = Addressing(instruction, fixed, steady), _TRANSFERS[type(instruction)]
+def memory_step(instruction: Indexed, known: Analysis) -> Callable[[Group], None]:
+    addressing, transfer = Addressing(instruction, known), _TRANSFERS[type(instruction)]
     usual, operand_registers, results = addressing.usual, instruction.operands, instruction.results
     moved = (*results, *operand_registers)[0]
 
@@ -145,20 +146,9 @@ def _atomic(
         if instruction.results:
             columns = map(lanes.flat, (places, found_taint, undefined))
             return taint.tidied(
-                _found_in_turn(*columns, replaces=instruction.update is Update.EXCH).reshape(lanes.shape)
+                updates.taint_found(*columns, replaces=instruction.update is Update.EXCH).reshape(lanes.shape)
             )
     return found_taint
-
-
-def _found_in_turn(places: np.ndarray, before: np.ndarray, given: np.ndarray, *, replaces: bool) -> np.ndarray:
-    """The taint that each lane finds: that of the latest earlier turn to change the cell's, or else the cell's own."""
-    order = places.argsort(kind="stable")
-    places, given = places[order], given[order]
-    changes = np.where((given != 0) | replaces, np.arange(places.size), -1)
-    latest = np.maximum.accumulate(np.append(-1, changes[:-1]))
-    found = np.empty_like(before)
-    found[order] = np.where((latest >= 0) & (places[latest] == places), given[latest], before[order])
-    return found
 
 
 def _leave_taint(wave: "Wave", access: Access, undefined: LaneValues) -> None:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from simt.ir.instructions import Register
 from simt.ir.loops import Loop
+from simt.ir.patterns import any_of, differ
 from simt.ir.values import FALSE, LaneValues, uniform
 from simt.machine.events import Trouble
-from simt.machine.lanes import Lanes, any_of, differ
+from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
 
 if TYPE_CHECKING:

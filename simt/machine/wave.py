@@ -13,6 +13,7 @@ import numpy as np
 from simt.ir import inductions
 from simt.ir import instructions as ir
 from simt.ir.loops import Loop
+from simt.ir.patterns import agreement, any_of
 from simt.ir.values import WORTH_KEEPING
 from simt.machine import taint
 from simt.machine.ahead import MOST_LANES, Ahead
@@ -20,7 +21,7 @@ from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
 from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
 from simt.machine.gates import Gates
-from simt.machine.lanes import Lanes, agreement, any_of, union
+from simt.machine.lanes import Lanes, union
 from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
@@ -153,9 +154,8 @@ class Wave:
 
     def _run_ahead(self, group: Group, top: Decoded, loop: Loop) -> None:
         if top.ahead is None:
-            plan = self.machine.plan
-            split = None if loop.polls else inductions.split(plan.analysis, loop)
-            top.ahead = Ahead(split, plan.executable, self.code[loop.last]) if split else False
+            split = None if loop.polls else inductions.split(top.known, loop)
+            top.ahead = Ahead(split, self.code[loop.last]) if split else False
         if top.ahead and group.lanes.count <= MOST_LANES and self._queue.horizon > loop.last and not self.is_watched:
             self.machine.steps += 2 * top.ahead.run(group)
 

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any, NoReturn, Self
 
 from simt.errors import ArgumentError, LaunchError, UnsupportedError
-from simt.machine.geometry import Geometry, Thread
+from simt.ir.geometry import Geometry, Thread
 from simt.python.arguments import TypedArguments, type_of
 from simt.python.frontend import signatures
 from simt.python.frontend.compile import compile_kernel

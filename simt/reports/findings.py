@@ -6,7 +6,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 from simt.errors import SimtError
-from simt.machine.geometry import Thread
+from simt.ir.geometry import Thread
 from simt.source import Span
 
 

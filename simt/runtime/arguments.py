@@ -12,7 +12,7 @@ from simt.runtime.arrays import DeviceArray
 from simt.runtime.mirrors import Mirror, mirrored, part_of, up_to_date
 
 # An array's buffer by its number, its offset, shape and strides in bytes, and its dtype.
-Layout = tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]
+Placement = tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]
 
 
 class Arguments:
@@ -26,7 +26,7 @@ class Arguments:
     def __init__(self) -> None:
         self.scalars: list[Any] = []
         self.buffers: list[Buffer] = []
-        self.arrays: list[Layout] = []
+        self.arrays: list[Placement] = []
         self._borrowed: dict[int, np.ndarray] = {}  # Host arrays that are still their own buffers, by number.
         self._copies: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self.pinned: list[DeviceArray] = []  # The host arrays that are pinned, so copied while the host goes on.

@@ -1,6 +1,6 @@
 """Arrays in the simulated device's memory, as any language's kernels take them."""
 
-from math import prod
+from math import gcd, prod
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,12 @@ class DeviceArray:
         return self.buffer.window(self.offset, self.shape, self.strides, self.dtype)
 
     def undefined_flags(self) -> np.ndarray:
-        return self.buffer.undefined_window(self.offset, self.shape, self.strides, self.dtype.itemsize)
+        """Writable flags for this view, with one more axis over each element's bytes. Copies keep them true."""
+        buffer, width = self.buffer, self.dtype.itemsize
+        buffer.refine(gcd(self.offset, width, *self.strides))
+        steps = tuple(stride // buffer.grain for stride in self.strides)
+        start = self.offset // buffer.grain if self.size else 0
+        return np.ndarray((*self.shape, width // buffer.grain), np.bool_, buffer.flags(), start, (*steps, 1))
 
     def define_like(self, source: "DeviceArray | None") -> None:
         """After a copy, makes this view undefined just where its source was. Host data is always defined."""

@@ -6,12 +6,12 @@ from functools import cached_property
 from simt.errors import LaunchError
 from simt.ir import optimise
 from simt.ir.contract import contracted
+from simt.ir.geometry import Geometry
 from simt.ir.instructions import AddressOf, Atomic, Indexed, Resolve
 from simt.ir.narrowing import narrowed
 from simt.ir.program import Program, Space
 from simt.limits import MAX_DYNAMIC_SHARED_BYTES, MAX_GRID_LOCAL_BYTES, MAX_STATIC_SHARED_BYTES
 from simt.machine.events import Observer
-from simt.machine.geometry import Geometry
 from simt.machine.schedules import Random, Schedule
 from simt.machine.steps import Executable
 from simt.reports.rules import Rule, comments_in

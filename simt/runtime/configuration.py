@@ -8,7 +8,7 @@ import numpy as np
 
 from simt import limits
 from simt.errors import LaunchError
-from simt.machine.geometry import Dim3, Geometry
+from simt.ir.geometry import Dim3, Geometry
 from simt.runtime.device import DEFAULT_STREAM, Stream
 
 _HINTS: dict[Any, str] = {

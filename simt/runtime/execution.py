@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from simt.checks.checker import Checker
 from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
+from simt.ir.geometry import Geometry
 from simt.ir.instructions import NOWHERE
 from simt.ir.program import Space
 from simt.machine.events import Observer, Progress, Setup
-from simt.machine.geometry import Geometry
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
 from simt.machine.plan import Plan
@@ -26,7 +26,7 @@ from simt.reports.language import Language
 from simt.reports.naming import Scene
 from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
-from simt.runtime.arguments import Arguments, Layout
+from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
 from simt.runtime.hostile import hostile_orders
 from simt.source import in_notebook
@@ -169,7 +169,7 @@ def _plan(executable: Executable, geometry: Geometry, arguments: Arguments) -> P
 
 @lru_cache(maxsize=64)
 def _plan_for(
-    executable: Executable, geometry: Geometry, layouts: tuple[Layout, ...], spaces: tuple[Space, ...]
+    executable: Executable, geometry: Geometry, layouts: tuple[Placement, ...], spaces: tuple[Space, ...]
 ) -> Plan:
     arrays = {
         register: NamedArray(name, spaces[layout[0]], *layout)

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from simt import limits
 from simt.errors import ArgumentError, LaunchError
+from simt.ir.geometry import Geometry, Thread
 from simt.machine.events import Observer
-from simt.machine.geometry import Geometry, Thread
 from simt.machine.schedules import Lockstep, Schedule
 from simt.reports.findings import KernelFault, Outcome
 from simt.reports.language import Language

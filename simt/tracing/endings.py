@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from simt.ir.instructions import Load
+from simt.ir.patterns import differ
 from simt.ir.program import Space
 from simt.machine.events import Access, Observer, Setup, Step
-from simt.machine.lanes import differ
+from simt.runtime.arrays import DeviceArray
 
 
 class Ending(Observer):
@@ -36,7 +37,7 @@ class Ending(Observer):
         """The values, and where they are undefined."""
         _, _, number, offset, shape, strides, dtype = self._arrays[name]
         buffer = self._buffers[number]
-        unwritten = buffer.undefined_window(offset, shape, strides, dtype.itemsize).any(-1)
+        unwritten = DeviceArray(buffer, offset, shape, strides, dtype).undefined_flags().any(-1)
         spoilt = np.ndarray(shape, np.bool_, self._spoilt[number], offset if unwritten.size else 0, strides)
         return buffer.window(offset, shape, strides, dtype), unwritten | spoilt
 

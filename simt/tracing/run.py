@@ -7,7 +7,7 @@ from typing import Any
 
 from simt.checks.costs import CostCounter
 from simt.errors import ArgumentError
-from simt.machine.geometry import Geometry
+from simt.ir.geometry import Geometry
 from simt.machine.schedules import Lockstep, Schedule
 from simt.reports.findings import Kind
 from simt.reports.rules import Rules

@@ -18,9 +18,9 @@ import numpy as np
 
 from simt.checks.costs import Costs, Tally
 from simt.errors import SimtError
+from simt.ir.geometry import Geometry
 from simt.ir.program import Space
 from simt.limits import WARP_SIZE
-from simt.machine.geometry import Geometry
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.source import Source, Span
 from simt.tracing.steps import Action, Array, Effect, Fragment, Step

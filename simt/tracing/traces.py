@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from simt.checks.costs import Costs
-from simt.machine.geometry import Dim3, Geometry, coordinates
+from simt.ir.geometry import Dim3, Geometry, coordinates
 from simt.reports.findings import Finding
 from simt.reports.naming import ranges
 from simt.source import Source

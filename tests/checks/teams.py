@@ -11,10 +11,10 @@ import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT16, INT32, INT64
+from simt.ir.geometry import Geometry
 from simt.ir.instructions import RANK_BIT, Arrival, Gate
 from simt.ir.opcodes import Op, routine
 from simt.ir.program import BasicBlock, Space
-from simt.machine.geometry import Geometry
 from simt.source import Source, Span
 from tests.ir.handmade import Hand
 

@@ -83,6 +83,19 @@ def test_divergent_programs_match_python(seed, monkeypatch):
         np.testing.assert_array_equal(out, wanted, err_msg=str(way))
 
 
+@pytest.mark.parametrize("seed", range(40, 60))
+def test_nothing_that_a_launch_keeps_misleads_the_next(seed):
+    names, rng = generated(seed), np.random.default_rng(seed)
+    (its_own := generated(seed))["cuda"] = cuda
+    kernel = cuda.jit(its_own["kernel"])
+    for turn in range(24):
+        blocks, threads = [(2, 9), (1, 18), (3, 5)][turn // 2 % 3]
+        a = rng.integers(0, 50, 18 + turn // 12)
+        out = np.zeros((blocks * threads, 4), np.int64)
+        kernel[blocks, threads](out, a)
+        np.testing.assert_array_equal(out, one_thread_at_a_time(names, blocks, threads, a), err_msg=f"launch {turn}")
+
+
 @cuda.jit
 def shuffled_copy(out, a, order):
     out[order[cuda.grid(1)]] = a[order[cuda.grid(1)]]

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from simt.machine.lanes import Lanes, Rectangle, as_slice, union
+from simt.ir.patterns import as_slice
+from simt.machine.lanes import Lanes, Rectangle, union
 
 SIZES = [(1, 40), (3, 1), (5, 5), (4, 33), (40, 64)]
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Indexed, Load, Store
+from simt.ir.patterns import any_of
 from simt.machine.cells import in_buffer
 from simt.machine.events import Access, BarrierPassed
-from simt.machine.lanes import any_of
 from simt.machine.memory import Buffer
 
 

@@ -19,10 +19,10 @@ from simt.checks.races.ordering import Clock
 from simt.checks.races.series import Series, Stack
 from simt.checks.races.sieve import Visit
 from simt.ir.instructions import Atomic, Indexed, Instruction
+from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.values import FALSE, TRUE
 from simt.machine.events import Access
-from simt.machine.lanes import any_of
 from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.

@@ -7,8 +7,8 @@ import numpy as np
 
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Indexed
+from simt.ir.patterns import any_of
 from simt.machine.events import Access, Batch
-from simt.machine.lanes import any_of
 
 
 class Absence(NamedTuple):

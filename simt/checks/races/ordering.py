@@ -12,10 +12,11 @@ import numpy as np
 
 from simt.checks.races.vectors import Vectors
 from simt.ir.gates import by_key
+from simt.ir.patterns import any_of
 from simt.ir.values import ZERO, LaneValues, uniform
 from simt.ir.warps import FULL_MASK, Warps
 from simt.limits import WARP_SIZE
-from simt.machine.lanes import Lanes, any_of
+from simt.machine.lanes import Lanes
 
 _NO_ROWS = np.zeros((1, WARP_SIZE), np.int64)
 _BLOCK, _FIRST_WARP = -1, -2

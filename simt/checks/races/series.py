@@ -8,9 +8,10 @@ import numpy as np
 
 from simt.checks.races.conflicts import STORE
 from simt.checks.races.ordering import Clock
+from simt.ir.patterns import any_of, differ
 from simt.ir.values import FALSE, LaneValues
 from simt.machine.events import Access
-from simt.machine.lanes import Lanes, any_of, differ
+from simt.machine.lanes import Lanes
 
 _NDIM = attrgetter("ndim")
 

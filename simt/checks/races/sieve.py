@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simt.machine.lanes import Lanes, any_of
+from simt.ir.patterns import any_of
+from simt.machine.lanes import Lanes
 
 
 class Visit(NamedTuple):

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simt.ir.instructions import Arrival, Arrive, Gate
+from simt.ir.patterns import any_of
 from simt.limits import WARP_SIZE
 from simt.machine.events import AtGate, BarrierPassed, Step, WarpSynced
-from simt.machine.lanes import Lanes, any_of
+from simt.machine.lanes import Lanes
 
 _MOST_GROUPS = 64  # Of a thread's copies that may be in flight. A wait that leaves more waits as if for so many.
 _PHASES_KEPT = {Gate.OBJECT: 2, Gate.CLUSTER: 2, Gate.BLOCK: 2, Gate.NAMED: WARP_SIZE + 1}

@@ -1,6 +1,6 @@
 """For each byte of an allocation, the latest work of one stream to use it in one way."""
 
-from enum import Enum
+from enum import StrEnum
 from math import gcd, prod
 from mmap import PAGESIZE
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ _MOST_NOTES = 4096
 _MOST_NOTED_POSITIONS = 1 << 22
 
 
-class Mode(Enum):
+class Mode(StrEnum):
     READ = "reads"
     WRITE = "writes"
     ATOMIC = "atomically updates"

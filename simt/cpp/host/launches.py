@@ -17,7 +17,7 @@ from simt.cpp.host.streams import Streams
 from simt.cpp.host.symbols import Symbols
 from simt.cpp.kernel import CppKernel
 from simt.errors import LaunchError
-from simt.machine.geometry import Geometry
+from simt.ir.geometry import Geometry
 from simt.reports.findings import KernelFault, Kind
 from simt.runtime.configuration import geometry_of, refuse_as_a_gpu
 from simt.runtime.kernel import Launch

@@ -184,5 +184,5 @@ class Out(ArgHint):
     def on_device(self) -> DeviceNDArray | DeviceRecord:
         view = _in_place(self.value)
         if device_view(self.value) is None:
-            view.buffer.undefined_window(0, (), (), view.nbytes)[...] = True
+            view.buffer.flags()[:] = True
         return view

@@ -7,7 +7,7 @@ import numpy as np
 import simt
 from simt.cpp.toolchain import save_text
 from simt.gpu.recording import Result
-from simt.machine.geometry import Geometry
+from simt.ir.geometry import Geometry
 from simt.python.bridge import driver
 from simt.runtime.digests import array_digest, digest
 

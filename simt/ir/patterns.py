@@ -1,0 +1,67 @@
+"""Questions about a register's values in many lanes, each asked in the way that costs NumPy least."""
+
+import numpy as np
+
+from simt.ir.arithmetic.dtypes import BOOL, UINT64
+from simt.ir.values import LaneValues
+
+_FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
+
+
+def without_repeats(table: np.ndarray) -> np.ndarray:
+    """Its first row or column, if the others are the same."""
+    for part in (table[0], table[:, :1]):
+        if (table[:2] == part[: 2 if part.ndim == 2 else None]).all() and (table == part).all():
+            return part
+    return table
+
+
+def as_slice(numbers: LaneValues) -> slice | None:
+    """The slice that selects the same as these numbers, if they rise evenly."""
+    first = numbers.item(0)
+    step = numbers.item(1) - first if numbers.size > 1 else 1
+    stop = first + step * numbers.size
+    if step > 0 and numbers.item(-1) == stop - step and not any_of(numbers != np.arange(first, stop, step)):
+        return slice(first, stop, step)
+    return None
+
+
+def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
+    """The values of a flat list of lanes, cut down to those that `where` chose."""
+    return values[chosen[0] if chosen.size == 1 else chosen] if values.ndim else values
+
+
+def any_of(flags: LaneValues) -> bool:
+    """Like `flags.any()`, at a fraction of its fixed cost."""
+    if not flags.ndim:
+        return bool(flags)
+    return 1 in flags.tobytes() if flags.size < _FEW and flags.dtype is BOOL else bool(np.count_nonzero(flags))
+
+
+def agreement(flags: np.ndarray) -> bool | None:
+    """What all the flags are, or None if they differ."""
+    if flags.size < _FEW:
+        data = flags.tobytes()
+        return True if 0 not in data else None if 1 in data else False
+    ayes = np.count_nonzero(flags)
+    return True if ayes == flags.size else None if ayes else False
+
+
+def differ(before: LaneValues, after: LaneValues) -> LaneValues:
+    """Like `!=`, except that a NaN which stays NaN has not changed."""
+    changed = before != after
+    return changed & ((before == before) | (after == after)) if before.dtype.kind in "fc" else changed
+
+
+def highest(values: LaneValues) -> int:
+    """Of int64 values. Negative ones count as huge, so one comparison checks both ends of a range."""
+    unsigned = values.view(UINT64)
+    return unsigned.item(unsigned.argmax())
+
+
+def consecutive(position: LaneValues) -> range | None:
+    """The commonest pattern in a large launch: each lane has the cell after its neighbour's."""
+    first, flat = position.item(0), position.reshape(-1)
+    if position.item(-1) - first == position.size - 1 and not any_of(flat[1:] <= flat[:-1]):
+        return range(first, first + position.size)
+    return None

@@ -1,0 +1,139 @@
+"""The machine's quick ways give the results and findings of its plain way, which it takes while steps are watched."""
+
+import random
+
+import numpy as np
+import pytest
+
+from simt import cuda
+from simt.machine.ahead import Ahead
+from simt.machine.events import Observer
+from tests.loading import execute
+
+
+class Watching(Observer):
+    watches_steps = True
+
+
+def looping(seed):
+    rng = random.Random(seed)
+
+    def index():
+        return rng.choice(["k", "k", "k + t", "k % 7", "t", "3", "(k * 5) % a.size", "order[k % order.size]", "k - 2"])
+
+    def statement():
+        return rng.choice(
+            [
+                f"x = (x * 31 + a[{index()}]) & 0xFFFF",
+                f"y += a[{index()}] * a[{index()}]",
+                f"y = a[{index()}]",
+                "x, y = y, x",
+                f"if a[{(same := index())}] > y: y, x = a[{same}], k",
+                f"if k > t and a[{index()}] > 20: x += 1",
+                f"y ^= out[{rng.choice(['i', 'k % out.shape[0]'])}, 2]",
+                "out[i, 2] += y",
+                f"y += s[{rng.choice(['k % 8', 'k % 9', 't % 8'])}]",
+            ]
+        )
+
+    start, stop, stride = rng.choice(["0", "t", "b"]), rng.choice(["n", "n + t", "n - b"]), rng.choice(["1", "3", "w"])
+    body = [f"    {statement()}" for _ in range(rng.randrange(1, 4))]
+    loop = rng.choice(
+        [
+            [f"for k in range({start}, {stop}, {stride}):", *body],
+            [f"for k in range({stop}, {start}, -{stride}):", *body],
+            [f"k = {start} + 0", f"while k < {stop}:", *body, f"    k += {stride}", "x += k"],
+        ]
+    )
+    lines = [
+        "t, b, w, i = cuda.threadIdx.x, cuda.blockIdx.x, cuda.blockDim.x % 4 + 1, cuda.grid(1)",
+        "s, x, y = cuda.shared.array(9, np.int64), 1, 0",
+        "if t == 0:",
+        "    for j in range(8): s[j] = j",
+        "cuda.syncthreads()",
+        f"if {rng.choice(['True', 'i % 3 != 1', 't < 2', 'i == 0'])}:",
+        *(f"    {line}" for line in loop),
+        "out[i, 0], out[i, 1] = x, y",
+        *rng.choice([[], [], ["out[i, 2] = 1"]]),
+    ]
+    source = "def kernel(out, a, order, n):\n" + "".join(f"    {line}\n" for line in lines)
+    return cuda.jit(execute(source, f"loop{seed}.py", {"cuda": cuda, "np": np})["kernel"])
+
+
+def verdict(launch, args, observers=()):
+    out = args[0].copy()
+    outcome = launch.run((out, *args[1:]), observers=observers)
+    kinds = sorted({str(each.kind) for each in (*outcome.findings, *outcome.advice)})
+    return kinds, None if outcome.findings else out.tolist()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_loops_of_few_lanes(seed):
+    rng, (blocks, threads) = np.random.default_rng(seed), [(1, 1), (1, 5), (3, 4), (2, 1)][seed % 4]
+    launch = looping(seed)[blocks, threads]
+    for n, size in ((70, 100), (90, 100), (70, 60)):
+        args = np.zeros((blocks * threads, 3), np.int64), rng.integers(0, 50, size), rng.integers(0, 60, 11), n
+        assert verdict(launch, args) == verdict(launch, args, [Watching()])
+
+
+def test_a_long_loop_is_run_ahead(monkeypatch):
+    trips, run = [], Ahead.run
+    monkeypatch.setattr(Ahead, "run", lambda *args: trips.append(run(*args)) or trips[-1])
+
+    @cuda.jit
+    def k(out, a):
+        total = 0
+        for i in range(cuda.threadIdx.x, a.size, 2):
+            total += a[i]
+        out[cuda.threadIdx.x] = total
+
+    out, a = np.zeros(2, np.int64), np.arange(4001)
+    k[1, 2](out, a)
+    assert out.tolist() == [a[::2].sum(), a[1::2].sum()]
+    assert sum(trips) > 1900
+
+
+def test_a_loop_sees_its_own_stores_under_another_name():
+    @cuda.jit
+    def k(out, a):
+        for i in range(1, a.size):
+            out[i] = a[i - 1] + 1
+
+    both = cuda.to_device(np.zeros(300, np.int64))
+    k[1, 1](both, both)
+    assert both.copy_to_host().tolist() == list(range(300))
+
+
+def test_a_race_late_in_a_loop_counts_each_load():
+    @cuda.jit
+    def k(out, a):
+        if cuda.threadIdx.x == 0:
+            total = 0
+            for i in range(a.size):
+                total += a[i]
+            out[0] = total
+        else:
+            for i in range(200, 210):
+                a[i] = 1
+
+    counts = [
+        [finding.count for finding in k[1, 2].run((np.zeros(1), np.zeros(300)), observers=watching).findings]
+        for watching in ([], [Watching()])
+    ]
+    assert counts[0] == counts[1] == [10]
+
+
+@pytest.mark.parametrize("lonely", [0, 5])
+def test_a_cell_that_one_block_left_unwritten_is_found(lonely):
+    @cuda.jit
+    def k(out):
+        s, t = cuda.shared.array(8, np.int32), cuda.threadIdx.x
+        if t < 7:
+            s[t] = t
+        if t == 7 and cuda.blockIdx.x != lonely:
+            s[t] = t
+        cuda.syncthreads()
+        out[cuda.grid(1)] = s[7 - t]
+
+    [finding] = k[6, 8].run((np.zeros(48),)).findings
+    assert (finding.count, finding.sites[-1].thread.block) == (1, lonely)

@@ -26,10 +26,11 @@ ONE_TURN = {
 }
 
 
+@pytest.mark.parametrize("alike", [False, True], ids=["any operands", "0, and then not 0"])
 @pytest.mark.parametrize("cells", [1, 3, 200])
 @pytest.mark.parametrize("name", ONE_TURN)
 @np.errstate(all="ignore")
-def test_lanes_take_turns_in_order(name, cells):
+def test_lanes_take_turns_in_order(name, cells, alike):
     rng = np.random.default_rng(cells)
 
     def draw(count):
@@ -39,6 +40,8 @@ def test_lanes_take_turns_in_order(name, cells):
 
     memory, targets = draw(cells), rng.integers(0, cells, 300)
     operands = [draw(300) for _ in range(1 + (name == "cas"))]
+    if alike:
+        operands = [np.zeros_like(operands[0]), *(each + 1 for each in operands[1:])]
     wanted, blind, found = memory.copy(), memory.copy(), []
     for cell, *values in zip(targets, *operands, strict=True):
         found.append(wanted[cell])

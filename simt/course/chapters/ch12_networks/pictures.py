@@ -18,12 +18,17 @@ from simt.course.drawing.figures import (
 )
 
 
-def summaries(scores: np.ndarray) -> list[Row]:
+def summaries(name: str, scores: np.ndarray) -> list[Row]:
     """The pair of online softmax after each score."""
     peaks = np.maximum.accumulate(scores)
     totals = [np.exp(scores[: i + 1] - peak).sum().round(2) for i, peak in enumerate(peaks)]
     rises = np.flatnonzero(np.diff(peaks, prepend=peaks[0])).tolist()
-    return [row("peak", peaks, "thread", written=rises), row("total", totals, "thread")]
+    shrinks = np.exp(-np.diff(peaks)).round(2)
+    return [
+        row("peak", peaks, "thread", written=rises),
+        row("shrink", [None, *shrinks], "thread", "exp(old peak - new peak)", written=rises),
+        row("total", totals, "thread", f"old total * shrink + exp({name} - peak)"),
+    ]
 
 
 def draw_fusion(example: Example) -> Figure:
@@ -47,30 +52,35 @@ def draw_layer_norm(example: Example) -> Figure:
         row("x", x, note=f"mean {x.mean():g}"),
         arrows(read=straight(range(x.size))),
         row("differences", x - x.mean(), "thread", f"variance {x.var():g}"),
-        row("normalised", (x - x.mean()) / x.std(), "thread"),
-        row("gain", example.given["gain"]),
-        row("bias", example.given["bias"]),
+        row("normalised", (x - x.mean()) / x.std(), "thread", f"divided by its root, {x.std():g}"),
+        row("times gain", example.given["gain"]),
+        row("plus bias", example.given["bias"]),
         arrows(write=straight(range(x.size))),
         row("out", example.result["out"][0].round(2)),
     )
 
 
 def draw_norm_backward(example: Example) -> Figure:
-    d_out = example.given["d_out"]
+    rows, columns = np.indices((4, 6))
+    tiles = {
+        "for d_x: the warp": tile(rows, read=np.s_[1]),
+        "for d_gain: the thread": tile(columns, read=np.s_[:, 2]),
+    }
     return Figure(
-        "The same matrix, `d_out`, is summed in two directions. Each kernel reads it so that neighbours stay together.",
-        *beside({"a warp: d_x": tile(d_out, read=np.s_[0]), "a thread: d_gain, d_bias": tile(d_out, read=np.s_[:, 1])}),
-        column=52,
+        """Who reads each cell of `d_out`, and in green the cells of one sum. In both kernels, neighbouring threads read
+        neighbouring cells of a row.""",
+        *beside(tiles, [f"row {y}" for y in range(4)]),
+        column=36,
     )
 
 
 def draw_online_softmax(example: Example) -> Figure:
     cells = example.given["a"][0]
     return Figure(
-        "As if one lane took the cells in turn. Where the peak rises, the old total shrinks before the new 1 is added.",
-        row("cells", cells),
+        "As if one lane took the cells in turn. Where the peak rises, in orange, the old total shrinks.",
+        row("cell", cells),
         arrows(read=straight(range(cells.size))),
-        *summaries(cells),
+        *summaries("cell", cells),
         column=56,
     )
 
@@ -79,7 +89,7 @@ def draw_cross_entropy(example: Example) -> Figure:
     gradient, label = example.result["gradient"][0], int(example.given["labels"][0])
     probabilities = gradient + (np.arange(gradient.size) == label)
     return Figure(
-        f"The label is {label}. The probabilities are only ever in registers.",
+        f"The label is class {label}, so its gradient has the 1 taken off. The probabilities are only ever in registers.",
         numbers("class", gradient.size),
         row("scores", example.given["scores"][0], read=[label]),
         row("probability", probabilities.round(2), "thread", f"loss {example.result['losses'][0]:.2f}"),
@@ -94,7 +104,10 @@ def draw_top_k(example: Example) -> Figure:
     return Figure(
         "The dashed cells do not come after the last winner, so the round passes over them.",
         numbers("column", scores.size),
-        *(row(f"round {n}", scores, idle=winners[:n], written=[column]) for n, column in enumerate(winners)),
+        *(
+            row(f"round {n}", scores, note=f"{scores[column]:g}, column {column}", idle=winners[:n], written=[column])
+            for n, column in enumerate(winners)
+        ),
     )
 
 
@@ -124,7 +137,9 @@ def draw_flash_attention(example: Example) -> Figure:
         row("score", scores, "read"),
         row("value", values[:, 0], "read"),
         arrows(read=straight(range(scores.size))),
-        *summaries(scores),
-        row("mixed", np.round(mixed, 2), "thread", f"mixed / total = {example.result['out'][0, 0]:.2f}"),
+        *summaries("score", scores),
+        row("mixed", np.round(mixed, 2), "thread", "old mixed * shrink + exp(score - peak) * value"),
+        arrows(write=[(scores.size - 1, scores.size - 1)]),
+        row("out", [None] * (scores.size - 1) + [example.result["out"][0, 0].round(2)], note="mixed / total"),
         column=56,
     )

@@ -63,7 +63,8 @@ def draw_coalescing(example: Example) -> Figure:
 def draw_structs(example: Example) -> Figure:
     fields = "xyzuvwmq"
     return Figure(
-        "Four lanes each read the `x` of a particle. The red cells are fetched with them, for nothing.",
+        """Four lanes each read the `x` of a particle. The red cells are fetched with them, for nothing. In a struct of
+        arrays with 8 particles or more, whole sectors hold nothing but `x`.""",
         groups([f"particle {particle}" for particle in range(4)], 8),
         row("array of structs", fields * 4, "fault", read=range(0, 32, 8)),
         Space(),
@@ -91,13 +92,16 @@ def draw_transpose(example: Example) -> Figure:
 
 
 def draw_bank_conflicts(example: Example) -> Figure:
-    banks = np.arange(4 * 32).reshape(4, 32) % 32
+    columns = [0, 1, 2, 3, "…", 30, 31, 32, 33, "…", 62, 63]
+    banks = [column if isinstance(column, str) else column % 32 for column in columns]
     return Figure(
-        """The bank of each cell, in the first 32 columns of a tile whose width is a multiple of 32. Lanes that go down
-        a column all queue at one bank.""",
-        groups(["a row is spread over all 32 banks"], 32),
-        *(Row(f"row {y}", line) for y, line in enumerate(tile(banks, fault=np.s_[:, 0]))),
-        column=22,
+        """The bank of each cell, in a tile that is 64 wide. A warp stores one row of `a` down a column of the tile, so
+        all its lanes queue at one bank.""",
+        row("column", columns, "words"),
+        *(row(f"row {y}", banks, note=f"lane {y} stores in bank 0", fault=[0]) for y in range(3)),
+        row("…", ["…"] * len(columns), "words"),
+        row("row 31", banks, note="lane 31 stores in bank 0", fault=[0]),
+        column=36,
     )
 
 
@@ -118,8 +122,8 @@ def draw_coarsening(example: Example) -> Figure:
 def draw_float64(example: Example) -> Figure:
     return Figure(
         "`out[i] = x * 0.1 + y`. One Python float widens all that follows it, until the store hides it.",
-        row("", ["x: float32", "0.1: float64", "y: float32"], fault=[1]),
-        arrows(plain=[(0, 0.5), (1, 0.5), (2, 2)]),
+        row("", ["x: float32", "0.1: float64"], fault=[1]),
+        arrows(plain=[(0, 0.5), (1, 0.5)]),
         timeline("", 0.5, ("*  float64", "fault", 1), 0.5, ("y: float32", "cell", 1)),
         arrows(plain=[(0.5, 1.25), (2, 1.25)]),
         timeline("", 1.25, ("+  float64", "fault", 1)),

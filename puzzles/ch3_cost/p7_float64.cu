@@ -25,7 +25,7 @@
 // energy, which at one step is half its mass times its speed squared. Make all of its floating-point arithmetic
 // float32. `mass` arrives as a `double`. A conversion such as `(float)mass` does not count as arithmetic.
 //
-// `steps` is the number of steps; `n` is the number of particles.
+// `steps` is the number of steps, each a row of `speeds`; `n` is the number of particles.
 //
 // The result, as NumPy would work it out on a CPU:
 //

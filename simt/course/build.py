@@ -25,6 +25,10 @@ from simt.course.workspace import START_PAGE
 SETUP = "import numpy as np\n\nimport simt\nfrom simt import course, cuda"
 CPP_SETUP = "import numpy as np\n\nimport simt\nfrom simt import course\n\n%load_ext simt"
 TO_START = f"[Start page]({START_PAGE.name})"
+THE_END = (
+    "That was the last chapter. `simt run` checks a program of your own in the same way, and with an NVIDIA card, "
+    "`simt check --gpu` runs your answers on it."
+)
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -86,7 +90,7 @@ def notebook(folder: str, solved: bool = False, cpp: bool = False) -> Any:
     for entry in entries:
         offer = _offer_to_show(entry) if entry is entries[0] and not shows else []
         cells += identified(entry.name, [*_puzzle_cells(entry, solved), *map(_extra_cell, offer)])
-    onwards = f"**Next: {after}** · {TO_START}" if after else f"That was the last chapter. {TO_START}"
+    onwards = f"**Next: {after}** · {TO_START}" if after else f"{THE_END} {TO_START}"
     return notebook_of(cells + identified("end", list(map(_extra_cell, [*chapter.closing, Text(onwards)]))))
 
 

@@ -89,7 +89,7 @@ def draw_cross_entropy(example: Example) -> Figure:
     gradient, label = example.result["gradient"][0], int(example.given["labels"][0])
     probabilities = gradient + (np.arange(gradient.size) == label)
     return Figure(
-        f"The label is class {label}, so its gradient has the 1 taken off. The probabilities are only ever in registers.",
+        f"The label is class {label}, so that is where 1 is taken off. The probabilities are only ever in registers.",
         numbers("class", gradient.size),
         row("scores", example.given["scores"][0], read=[label]),
         row("probability", probabilities.round(2), "thread", f"loss {example.result['losses'][0]:.2f}"),

@@ -100,6 +100,6 @@ PUZZLES = {
             "an integer divisor": "a reciprocal",
             "One Python float": "One `double`",
         },
-        counts={"steps": "steps", "n": "particles"},
+        counts={"steps": "steps, each a row of `speeds`", "n": "particles"},
     ),
 }

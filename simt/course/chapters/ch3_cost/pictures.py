@@ -92,7 +92,7 @@ def draw_transpose(example: Example) -> Figure:
 
 
 def draw_bank_conflicts(example: Example) -> Figure:
-    columns = [0, 1, 2, 3, "…", 30, 31, 32, 33, "…", 62, 63]
+    columns: list[int | str] = [0, 1, 2, 3, "…", 30, 31, 32, 33, "…", 62, 63]
     banks = [column if isinstance(column, str) else column % 32 for column in columns]
     return Figure(
         """The bank of each cell, in a tile that is 64 wide. A warp stores one row of `a` down a column of the tile, so

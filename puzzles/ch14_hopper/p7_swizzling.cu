@@ -105,7 +105,7 @@ __device__ void mma(float (&D)[4], const unsigned (&A)[4], const unsigned (&B)[2
 }
 
 // Fills the warp's A from 32 chunks of shared memory. Each lane names one.
-__device__ void ldmatrix(unsigned (&A)[4], const uint4 *chunk) {
+__device__ void ldmatrix(unsigned (&A)[4], const half *chunk) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(A[0]), "=r"(A[1]), "=r"(A[2]), "=r"(A[3])
                  : "r"(unsigned(__cvta_generic_to_shared(chunk)))
@@ -114,18 +114,19 @@ __device__ void ldmatrix(unsigned (&A)[4], const uint4 *chunk) {
 
 // A block's two warps share a tile of a. Each makes 8 of the block's 16 columns.
 __global__ void tiled_layer(float *out, const half *a, const half *w, int columns, int depth) {
-    __shared__ uint4 tile[ROWS * CHUNKS];
+    __shared__ __align__(16) half tile[ROWS * CHUNKS][8];
     int t = threadIdx.x, lane = t % 32, g = lane / 4, p = 2 * (lane % 4);
     int top = ROWS * blockIdx.y, left = 16 * blockIdx.x + 8 * (t / 32);
     float D[4] = {};
     for (int k = 0; k < depth; k += 8 * CHUNKS) {
         int row = t / CHUNKS, chunk = t % CHUNKS;
-        tile[place(row, chunk)] = *reinterpret_cast<const uint4 *>(&a[(top + row) * depth + k + 8 * chunk]);
+        *reinterpret_cast<uint4 *>(tile[place(row, chunk)]) =
+            *reinterpret_cast<const uint4 *>(&a[(top + row) * depth + k + 8 * chunk]);
         __syncthreads();
         for (int step = 0; step < CHUNKS / 2; ++step) {
             const half *weights = &w[(left + g) * depth + k + 16 * step + p];
             unsigned A[4], B[2] = {pair_at(weights), pair_at(weights + 8)};
-            ldmatrix(A, &tile[place(lane % ROWS, 2 * step + lane / ROWS)]);
+            ldmatrix(A, tile[place(lane % ROWS, 2 * step + lane / ROWS)]);
             mma(D, A, B);
         }
         __syncthreads();

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from simt.ir.arithmetic.dtypes import FLOAT16, UINT16
 from simt.ir.arrays import indices_at
-from simt.ir.instructions import NOWHERE, RANK_BIT, Indexed, named_rank
+from simt.ir.instructions import NOWHERE, RANK_BIT, Atomic, Indexed, named_rank
 from simt.ir.program import Space, c_strides
 from simt.machine.events import Access, Setup, Step
 from simt.machine.memory import Buffer
@@ -27,6 +28,7 @@ class Catalogue:
         allocations = setup.program.allocations
         self._dynamic = {int(setup.uniform[each.register]) for each in allocations if each.size is None}
         self._named = {array.buffer: array for array in reversed(setup.arrays)}
+        self._of_halves = {array.buffer for array in setup.arrays if array.dtype == FLOAT16} - self._dynamic
         self._views: dict[tuple[object, ...], Array] = {}
 
     def locate(self, step: Step, access: Access, bytes_: np.ndarray) -> tuple[Array, np.ndarray]:
@@ -47,6 +49,25 @@ class Catalogue:
             name = "the heap" if memory.has_map else f"({name.partition('.')[0]} as {instruction.dtype})"
         whole = Array(name, memory.space, buffer, 0, (length,), (unit,), instruction.dtype)
         return self._remembered(whole), bytes_ // unit
+
+    def as_declared(self, access: Access) -> list[Access]:
+        """Tensor cores take halves packed in integers. Such a load or store is shown as the halves that it moves."""
+        instruction, values, size = access.instruction, access.values, access.instruction.dtype.itemsize
+        is_packed = access.number in self._of_halves and instruction.dtype.kind in "iu" and access.unit % 2 == 0
+        if not is_packed or values is None or isinstance(instruction, Atomic):
+            return [access]
+        widths = [size if instruction.width is None else instruction.width] + [0] * (size // 2 - 1)
+        return [
+            replace(
+                access,
+                instruction=replace(instruction, dtype=FLOAT16, width=width),
+                position=access.position * (access.unit // 2) + part,
+                unit=2,
+                run=None,
+                values=(values >> 16 * part).astype(UINT16).view(FLOAT16),
+            )
+            for part, width in enumerate(widths)
+        ]
 
     def of_neighbour(self, array: Array, rank: int) -> Array:
         return self._views.setdefault((array, rank), replace(array, name=f"{array.name}@{rank}", rank=rank))

@@ -66,7 +66,8 @@ class ViewerWriter(Writer):
 
     def effect(self, effect: Effect, run: Trace) -> Json:
         record = super().effect(replace(effect, undefined=self.undefined(effect.values, effect.undefined)), run)
-        if effect.array is not None and effect.landed is None and effect.array.space in (Space.GLOBAL, Space.SHARED):
+        is_request = effect.landed is None and effect.width != 0
+        if effect.array is not None and is_request and effect.array.space in (Space.GLOBAL, Space.SHARED):
             record["price"] = self.column(self._price_by_lane(effect, run.geometry.threads))
         return record
 
@@ -80,11 +81,12 @@ class ViewerWriter(Writer):
         addresses[warp, lane] = array.addresses(effect.cells)
         measure = Requests.sectors if array.space is Space.GLOBAL else Requests.bank_conflicts
         measure = Requests.collisions if effect.action is Action.ATOMIC else measure
+        width = effect.width or array.dtype.itemsize
 
         def price(row: np.ndarray) -> int:
-            key = measure, array.dtype.itemsize, row.tobytes()
+            key = measure, width, row.tobytes()
             if key not in self._prices:
-                self._prices[key] = measure(Requests(row[None], array.dtype.itemsize))
+                self._prices[key] = measure(Requests(row[None], width))
             return self._prices[key]
 
         return np.array(list(map(price, addresses)))[warp]

@@ -41,6 +41,9 @@ class Provenance:
             held = self._registers[register] = np.full(self._slots, held, np.int32)
         held[slots] = inputs
 
+    def add(self, register: Register, slots: np.ndarray, inputs: Inputs) -> None:
+        self.write(register, slots, self._merged(self.read(register, slots), inputs))
+
     def combined(self, registers: Iterable[Register], slots: np.ndarray) -> Inputs:
         inputs: Inputs = NOTHING
         for register in registers:

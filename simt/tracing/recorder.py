@@ -112,7 +112,7 @@ class Recorder(Observer):
     # ---- the machine's events
 
     def access(self, access: Access) -> None:
-        self._accesses.append(access)
+        self._accesses += self.catalogue.as_declared(access)
         writes = access.buffer.space is Space.GLOBAL and not isinstance(access.instruction, ir.Load)
         if writes and self._unseen and self.stopped_at is None:
             self._unseen.note(access, self._recorded(access), len(self.effects))
@@ -182,10 +182,11 @@ class Recorder(Observer):
                 inputs=self.provenance.combined(instruction.operands, who.slots),
                 array=array,
                 cells=cells,
+                width=access.instruction.width,
                 landed=self._flights.start(who) if instruction.asynchronous and action is Action.STORE else None,
             )
             for result in instruction.results:
-                self.provenance.write(result, who.slots, effect)
+                self.provenance.add(result, who.slots, effect)
 
     def _cells(self, event: events.Step) -> Iterator[tuple[Access, Recorded, Array, np.ndarray]]:
         """The running instruction's accesses, apart for each neighbour whose memory they use."""

@@ -84,6 +84,7 @@ class Effect:
     is_copy: bool = False  # The variable was only given a value that existed before this line.
     array: Array | None = None
     cells: np.ndarray | None = None
+    width: int | None = None  # The first of cells that a GPU moves at once has the bytes of all, the others 0.
     found: np.ndarray | None = None  # What an atomic returned, if the kernel keeps it.
     senders: np.ndarray | None = None  # The lane that each one read in a shuffle.
     landed: np.ndarray | None = None  # For an asynchronous copy's store: the number of the effect that waited for it.

@@ -114,6 +114,8 @@ class Writer:
             record["texts"], effect = texts.tolist(), replace(effect, values=places)
         if effect.array is not None:
             record["array"] = run.arrays.index(effect.array)
+        if effect.width is not None:
+            record["width"] = effect.width
         if effect.fragments:
             record["fragments"] = [
                 {
@@ -205,6 +207,7 @@ class _Reader:
                 function=each.get("function"),
                 is_copy=each.get("is_copy", False),
                 array=arrays[each["array"]] if "array" in each else None,
+                width=each.get("width"),
                 fragments=tuple(map(self._fragment, each.get("fragments", ()))),
                 **self._columns_of(each, _EFFECT_COLUMNS),
             )

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import shutil
 import subprocess
 import sys
 
@@ -15,8 +16,10 @@ ENTRIES = [entry for entry in catalog.entries(cpp=True) if entry.is_only_in_cpp]
 HALF2 = catalog.find("half2")
 HOW_TO_GET_IT = "half2 is in C++ only. `simt init --cpp` adds it"
 
+every_puzzle = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.folder}-{entry.name}")
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.folder}-{entry.name}")
+
+@every_puzzle
 def test_definition_is_complete(entry):
     explanation, _ = code.explanation_and_rest(entry.solution)
     assert explanation and explanation not in build.stub_file(entry)
@@ -73,3 +76,13 @@ for cpp in (False, True):
 assert "simt.cpp.toolchain" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@every_puzzle
+def test_nvcc_takes_the_solution_and_the_stub(entry):
+    from simt.cpp.card import compile_cubin
+
+    for path in (entry.solution_path, catalog.MATERIAL / "puzzles" / entry.path):
+        assert entry.kernel_name.encode() in compile_cubin(path, (), "sm_90")

@@ -21,7 +21,8 @@ function trafficPanel(viewer, { run, block, warp, access, width }) {
   }));
   const verb = { load: "reads", store: "writes", atomic: "updates" }[access.action];
   const explain = array.space === "global" ? sectors : banks;
-  const { lesson, cure, picture } = explain(array, wants, width - 20, access.price[places[0]]);
+  const bytes = access.width ?? array.itemsize;
+  const { lesson, cure, picture } = explain(array, bytes, wants, width - 20, access.price[places[0]]);
   return [
     button("✕", () => viewer.change({ access: null }), { class: "close", title: "Close (Esc)" }),
     html(
@@ -61,13 +62,13 @@ function wantsTitle(array, wants) {
   )}, for lane${wants.length > 1 ? "s" : ""} ${spans(wants.map((want) => want.lane))}`;
 }
 
-function sectors(array, wants, width) {
+function sectors(array, bytes, wants, width) {
   const bySector = [...Map.groupBy(wants, (want) => Math.floor(want.address / SECTOR))].sort(([a], [b]) => a - b);
   const [pitch, byte] = [226, 6.5];
   const across = Math.max(1, Math.floor(width / pitch));
   const sector = ([number, inside], at) => {
     const [x, y] = [2 + (at % across) * pitch, Math.floor(at / across) * 36 + 12];
-    const size = cellSize(array.itemsize * byte, 20);
+    const size = cellSize(bytes * byte, 20);
     const element = ([address, same]) =>
       valueBox({
         x: x + (address % SECTOR) * byte,
@@ -85,7 +86,7 @@ function sectors(array, wants, width) {
       [...Map.groupBy(inside, (want) => want.address)].map(element),
     );
   };
-  const used = new Set(wants.map((want) => want.address)).size * array.itemsize;
+  const used = new Set(wants.map((want) => want.address)).size * bytes;
   return {
     lesson: `Global memory moves whole sectors of ${SECTOR} bytes. The warp uses ${used} of the ${bySector.length * SECTOR} bytes moved. Each box is an element, with the lane that wants it.`,
     cure:
@@ -95,9 +96,9 @@ function sectors(array, wants, width) {
   };
 }
 
-function banks(array, wants, width, conflicts) {
+function banks(array, bytes, wants, width, conflicts) {
   const wordsOf = (want) =>
-    range(Math.ceil(array.itemsize / WORD), Math.floor(want.address / WORD)).map((word) => ({ ...want, word }));
+    range(Math.ceil(bytes / WORD), Math.floor(want.address / WORD)).map((word) => ({ ...want, word }));
   const byWord = [...Map.groupBy(wants.flatMap(wordsOf), (want) => want.word)].sort(([a], [b]) => a - b);
   const byBank = Map.groupBy(byWord, ([word]) => word % BANKS);
   const size = cellSize(Math.floor((width - MARGIN) / BANKS), 15);
@@ -122,16 +123,14 @@ function banks(array, wants, width, conflicts) {
     );
   };
   const wide =
-    array.itemsize > WORD
-      ? " Wide elements are served a part of the warp at a time, so not every pile is a conflict."
-      : "";
+    bytes > WORD ? " Wide elements are served a part of the warp at a time, so not every pile is a conflict." : "";
   const [word, [example]] = [...byBank.values()].find((words) => words.length === depth).at(-1);
   return {
     lesson:
       `Shared memory is dealt out to ${BANKS} banks, a ${WORD}-byte word at a time: ${cellText(array, example.cell)} is in word ${word}, ` +
       `so in bank ${word} % ${BANKS} = ${word % BANKS}. A bank serves one word at a time, so a pile takes turns. ` +
       `Each box is a word, with the lane that wants it; lanes that want the same word (×n) share it.${wide}`,
-    cure: conflicts > 0 && bankCure(array, wants),
+    cure: conflicts > 0 && bankCure(array, bytes, wants),
     picture: drawing(
       width,
       depth * size.height + 16,
@@ -143,7 +142,8 @@ function banks(array, wants, width, conflicts) {
 }
 
 // The least padding of the rows that spreads this access best, if any helps.
-function bankCure(array, wants) {
+function bankCure(array, bytes, wants) {
+  if (bytes > array.itemsize) return "pad the rows by 16 bytes, or keep each row's pieces in a different order.";
   const length = array.shape.at(-1);
   const deepestPile = (padding) => {
     const wordOf = ({ cell }) => Math.floor(((cell + Math.floor(cell / length) * padding) * array.itemsize) / WORD);

@@ -136,7 +136,7 @@ ANSWERS = [
         "async_copy",
         "the block copies as a group",
         {
-            **including("cooperative_groups/memcpy_async.h"),
+            **including("cooperative_groups.h", "cooperative_groups/memcpy_async.h", "cuda/barrier"),
             COPY: """auto block = cooperative_groups::this_thread_block();
             cooperative_groups::memcpy_async(block, tile, a + start, cuda::aligned_size_t<16>(4 * count));""",
             WAIT: "cooperative_groups::wait(block);",

@@ -14,7 +14,7 @@ from simt.cpp.symbols import DeviceVariable
 from simt.errors import ArgumentError
 from simt.ir.instructions import NOWHERE
 from simt.ir.program import Space, c_strides
-from simt.runtime.arguments import Arguments
+from simt.runtime.arguments import Arguments, integer
 from simt.runtime.arrays import DeviceArray, view_of
 from simt.runtime.callers import at_callers_line
 from simt.runtime.device import DEFAULT_STREAM, DEVICE
@@ -66,7 +66,7 @@ class Binder:
         for field, leaf in zip(parameter.fields, field_values(parameter, value), strict=True):
             if isinstance(field.type, PointerTo):
                 number, offset = self._pointer(field, leaf)
-                self._arguments.scalars.append(np.int64(number))
+                self._arguments.scalars.append(integer(number))
                 self._offsets.append((len(self._arguments.scalars), offset, field.unit))
             else:
                 self._arguments.scalars.append(leaf)
@@ -80,7 +80,7 @@ class Binder:
                 memory[field.offset : field.offset + leaf.itemsize].view(leaf.dtype)[0] = leaf
         number = self._arguments.add_host_array(memory.view(_element(parameter.type)[0]).reshape(()))
         self._arguments.buffers[number].space = Space.CONSTANT
-        self._arguments.scalars.append(np.int64(number))
+        self._arguments.scalars.append(integer(number))
 
     def finish(self) -> tuple[Offsets, Arguments]:
         if not any(offset for _, offset, _ in self._offsets):
@@ -138,7 +138,7 @@ def field_values(parameter: Parameter, value: Any) -> list[Any]:
             )
         value = value.tobytes()
     if not isinstance(value, bytes):
-        if isinstance(type_, Number | PointerTo):
+        if isinstance(type_, (Number, PointerTo)):
             return [_flattened(name, type_, value, 0)[0][1]]
         found = dict(_flattened(name, type_, value, 0))
         return [found[field.offset] for field in fields]
@@ -171,7 +171,7 @@ def _flattened(name: str, type_: Type, value: Any, offset: int) -> list[tuple[in
 def _number(name: str, type_: Number, value: Any) -> Any:
     dtype = type_.dtype
     if type(value) is int and 0 <= value < 2**31 and dtype.itemsize >= 4:  # The commonest case needs no test.
-        return dtype.type(value)
+        return integer(value, dtype)
     if not isinstance(value, (numbers.Real if dtype.kind == "f" else numbers.Integral) | np.bool_):
         _refuse(name, type_, f"it cannot take {_described(value)}")
     if dtype.kind == "b" and value not in (0, 1):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 from simt.ir.dataflow import inputs_by_register, reaching
@@ -43,7 +43,7 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     program = replace(program, types=list(program.types))
     blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
     _hoist_invariants(blocks, program)
-    while _select_short_branches(blocks, program, merges_loads):
+    while _join_tests(blocks, program) or _select_short_branches(blocks, program, merges_loads):
         blocks = _fused(blocks)
     _skip_decided_tests(blocks, program)
     return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
@@ -205,6 +205,25 @@ def _select_short_branches(blocks: list[BasicBlock], program: Program, merges_lo
         block.end = Jump(branch.span, targets=list(sides[0].end.targets))
         changed = True
     return changed
+
+
+def _join_tests(blocks: list[BasicBlock], program: Program) -> bool:
+    """Makes one branch of `a && b` or `a || b`, if `b` is cheap, so that lanes part only once."""
+    entries, joined = Counter(target for block in blocks for target in block.end.targets), set()
+    for first, second in pairwise(blocks):
+        outer, inner = first.end, second.end
+        if first in joined or entries[second] != 1 or not (isinstance(outer, Branch) and isinstance(inner, Branch)):
+            continue
+        is_or = outer.targets[1] is second
+        is_chain = second in outer.targets and outer.targets[not is_or] is inner.targets[not is_or]
+        is_cheap = all(type(each) is Compute and each.operation.is_cheap for each in second.body)
+        if is_chain and is_cheap and len(second.body) <= _LONGEST_SELECTED_BRANCH:
+            (a,), (b,), both = outer.args, inner.args, len(program.types)
+            program.types.append(program.types[a])
+            first.body += [*second.body, Select(outer.span, (both,), (a, a, b) if is_or else (a, b, a))]
+            first.end = replace(inner, args=(both,), targets=list(inner.targets))
+            joined.add(second)
+    return bool(joined)
 
 
 def _skip_decided_tests(blocks: list[BasicBlock], program: Program) -> None:

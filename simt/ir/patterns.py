@@ -47,6 +47,10 @@ def agreement(flags: np.ndarray) -> bool | None:
     return True if ayes == flags.size else None if ayes else False
 
 
+def same_flags(one: np.ndarray, other: np.ndarray) -> bool:
+    return one is other or (one.shape == other.shape and one.tobytes() == other.tobytes())
+
+
 def differ(before: LaneValues, after: LaneValues) -> LaneValues:
     """Like `!=`, except that a NaN which stays NaN has not changed."""
     changed = before != after

@@ -23,6 +23,7 @@ _INFIX: dict[Any, str] = {
     **{operator.and_: "&", operator.or_: "|", operator.xor: "^", operator.lshift: "<<", operator.rshift: ">>"},
     **{operator.eq: "==", operator.ne: "!=", operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">="},
 }
+_SIZE = operator.attrgetter("size")
 _LONGEST_EXPRESSION = 200  # Characters. Python's parser has a limit on nesting.
 
 
@@ -64,16 +65,16 @@ def _remembering(run: Run, code: list[Instruction], constants: Mapping[Register,
     """Given the very same values as last time, it gives the very same results, so later steps can tell that too."""
     written = {result for each in code for result in each.results}
     inputs = sorted({arg for each in code for arg in each.args}.difference(written, constants))
-    outputs, latest = written & needed, None
+    outputs, latest = sorted(written & needed), None
 
     def remembering(registers: dict[Register, LaneValues]) -> None:
         nonlocal latest
         given = [*map(registers.__getitem__, inputs)]
         if latest is not None and all(map(operator.is_, given, latest[0])):
-            return registers.update(latest[1])
+            return registers.update(zip(outputs, latest[1], strict=True))
         run(registers)
-        results = {register: registers[register] for register in outputs}
-        latest = (given, results) if all(each.size <= WORTH_KEEPING for each in (*given, *results.values())) else None
+        results = [*map(registers.__getitem__, outputs)]
+        latest = (given, results) if max(map(_SIZE, given + results), default=0) <= WORTH_KEEPING else None
 
     return remembering
 

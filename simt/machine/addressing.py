@@ -10,7 +10,7 @@ import numpy as np
 
 from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.axes import Axis, Reach, reach_of
+from simt.ir.axes import Axis, reach_of
 from simt.ir.instructions import RANK_BIT, Indexed, Locate, named_rank
 from simt.ir.patterns import any_of, consecutive, highest
 from simt.ir.program import Space
@@ -56,11 +56,9 @@ class Addressing:
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
         self.unit = unit * self._scale
         self._is_fixed = known.fixed.issuperset([args[0], *args[3::3], *args[4::3]])
-        is_steady = self._axes and known.steady.issuperset(args)
+        self._index_registers, is_steady = instruction.indices, self._axes and known.steady.issuperset(args)
         self._indices = itemgetter(args[1], *instruction.indices) if is_steady else None
-        # The next wave or launch will probably have the same layout, and the same position for the same indices.
-        self._shape: tuple[Any, Reach] = [None], Reach((), 0, 0)
-        self._latest: tuple[Any, ...] = (None,)
+        self._latest: tuple[Any, ...] = (None,)  # With steady indices: the axes, the indices, and their position.
 
     # ---- what an access means
 
@@ -191,9 +189,7 @@ class Addressing:
         view = wave.views.get(self)
         if view and all(map(is_, layout, view.layout)):
             return view
-        known, reach = self._shape
-        if not all(map(is_, layout, known)):
-            self._shape = layout, (reach := reach_of(self.instruction.indices, layout[2::2], layout[3::2]))
+        reach = reach_of(self._index_registers, layout[2:])
         view = wave.views[self] = View(layout, reach.axes)
         if layout[0].ndim or type(self.instruction) is Locate or (buffer := wave.buffers[layout[0]]).has_map:
             return view

@@ -14,11 +14,11 @@ Lanes that are some rows by some columns form a Rectangle, and keep these shapes
 import weakref
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from simt.ir.patterns import as_slice, without_repeats
+from simt.ir.patterns import as_slice, same_flags, without_repeats
 from simt.ir.values import ZERO, LaneValues
 
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
@@ -126,11 +126,6 @@ class Lanes:
         """The lanes where the condition holds, as a rectangle if they form one."""
         return self.where(condition)[0]
 
-    def parted(self, condition: np.ndarray) -> "Parting":
-        is_flat = len(self.shape) == 1
-        sides = [self.where(each) if is_flat else (self.subset(each), None) for each in (condition, ~condition)]
-        return Parting(self, condition, sides)
-
     def _child(self, child: "Lanes") -> "Lanes":
         child.parent = weakref.ref(self)
         return child
@@ -206,12 +201,23 @@ class Rectangle(Lanes):
         return child
 
 
-class Parting(NamedTuple):
+class Parting:
     """Lanes divided by a condition. Each side of a flat list comes with its places in that."""
 
-    lanes: Lanes
-    condition: np.ndarray
-    sides: list[tuple[Lanes, Any]]
+    def __init__(self, lanes: Lanes, condition: np.ndarray) -> None:
+        self._lanes, self._condition, is_flat = lanes, condition, len(lanes.shape) == 1
+        self.sides: list[tuple[Lanes, Any]] = [
+            lanes.where(each) if is_flat else (lanes.subset(each), None) for each in (condition, ~condition)
+        ]
+
+    def is_of(self, lanes: Lanes, condition: np.ndarray) -> bool:
+        """If so, its sides are used again, and keep what they pick from now on."""
+        if lanes is not self._lanes or not same_flags(condition, self._condition):
+            return False
+        for side, _ in self.sides if self.sides[0][0].picked is None else ():
+            for part in (side, *(side.peeled or ())):
+                part.picked = {}
+        return True
 
 
 def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:

@@ -40,9 +40,8 @@ class Queue:
         pc = min(self._ready)
         lanes = union(self._ready.pop(pc), self._whole)
         self.horizon = min(self._ready, default=NEVER)
-        peeled, lanes.peeled = lanes.peeled, None
-        if peeled and self._ready:  # Behind a guard, only the blocks at the edge need a list of their lanes.
-            lanes, rest = peeled
+        if lanes.peeled and self._ready:  # Behind a guard, only the blocks at the edge need a list of their lanes.
+            lanes, rest = lanes.peeled
             self._ready[pc] = [rest]
         return pc, lanes
 

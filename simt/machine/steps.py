@@ -18,7 +18,6 @@ from simt.ir.warps import Warps
 from simt.machine import events, taint
 from simt.machine.addressing import Addressing
 from simt.machine.events import Event, Origin, Place, Trouble, Use
-from simt.machine.lanes import Parting
 from simt.machine.registers import Group
 from simt.machine.transfers import memory_step
 
@@ -44,7 +43,6 @@ class Decoded:
     # The same steps in fewer calls. Each stretch has the registers that must be defined for that, and its own steps.
     stretches: list[tuple[Step, set[ir.Register], Steps]] | None = None
     warmth: int = 0
-    parting: Parting | None = None  # The latest at its branch, if the condition is steady.
     ahead: Any = None  # At the top of a loop: False if it has no `Ahead`, and None until that is known.
 
     def run(self, group: Group) -> None:

@@ -21,10 +21,11 @@ from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
 from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
 from simt.machine.gates import Gates
-from simt.machine.lanes import Lanes, union
+from simt.machine.lanes import Lanes, Parting, union
 from simt.machine.memory import Buffer
 from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
+from simt.machine.schedules import AT_ONCE
 from simt.machine.spinning import Spinners
 from simt.machine.steps import Decoded
 from simt.machine.watchdog import Watchdog
@@ -60,6 +61,7 @@ class Wave:
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
         self._recently_split: deque[Lanes] = deque(maxlen=8)  # Kept so that their parts can rejoin for free.
+        self._partings = machine.plan.partings if whole.count <= WORTH_KEEPING else {}  # The latest at each branch.
         self._polls = 0
         self._park(0, whole)
 
@@ -147,7 +149,7 @@ class Wave:
             else:
                 return
 
-            if target >= queue.horizon or group.lanes.peeled:
+            if target >= queue.horizon:
                 self.registers.save(group, code[target].live)
                 return self._park(target, group.lanes)
             pc = target
@@ -162,23 +164,21 @@ class Wave:
     def _branch(self, group: Group, basic: Decoded) -> tuple[int, Group]:
         """If the lanes disagree, those bound for the earlier basic block go on and the others are parked."""
         (register,), (taken, other) = basic.end.args, basic.end.targets
-        condition, lanes, parting = group[register], group.lanes, basic.parting
+        condition, lanes = group[register], group.lanes
         if register in self.tainted:
             taint.report(group, basic.end, Use.BRANCH, group.taint(register))
         if (agreed := agreement(condition) if condition.ndim else bool(condition)) is not None:
             return taken if agreed else other, group
-        if parting is None or parting.condition is not condition or parting.lanes is not lanes:
-            parting = lanes.parted(condition)
-            if register in self.steady and lanes.count <= WORTH_KEEPING:
-                basic.parting = parting
-                for side, _ in parting.sides:
-                    side.picked = {}
+        if (parting := self._partings.get(basic.end)) is None or not parting.is_of(lanes, condition):
+            parting = self._partings[basic.end] = Parting(lanes, condition)
         sides = parting.sides
         if other < taken:
             sides, taken, other = sides[::-1], other, taken
         self._recently_split.append(lanes)
         group = self.registers.split(group, sides, (self.code[taken].live, self.code[other].live))
         self._park(other, sides[1][0])
+        if group.lanes.peeled:
+            self._queue.horizon = AT_ONCE
         return taken, group
 
     def _gives_way(self, group: Group, loop: Loop, pc: int) -> bool:
@@ -298,4 +298,12 @@ class Wave:
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
-        del self.checked_indices, self.views, self._recently_split, self._exited, self._alive_flags, self.buffers
+        del (
+            self.checked_indices,
+            self.views,
+            self._recently_split,
+            self._exited,
+            self._alive_flags,
+            self.buffers,
+            self._partings,
+        )

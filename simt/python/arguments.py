@@ -16,7 +16,7 @@ from simt.python.frontend.values import ArrayType, CompositeType, Type, is_eleme
 from simt.python.host.arrays import ArgHint, Out, uploaded
 from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view
 from simt.python.host.layout import Shape, contiguity
-from simt.runtime.arguments import Arguments
+from simt.runtime.arguments import Arguments, integer
 
 
 class TypedArguments(Arguments):
@@ -50,7 +50,7 @@ class TypedArguments(Arguments):
         if isinstance(value, np.datetime64 | np.timedelta64):
             return CompositeType(Time(value.dtype), (self._add(value.view(np.int64)),))
         if (dtype := number_type(value)) is not None:
-            self.scalars.append(_integer(value, dtype) if dtype.kind in "iu" else dtype.type(value))
+            self.scalars.append(integer(value, dtype) if dtype.kind in "iu" else dtype.type(value))
             return dtype
         if isinstance(value, tuple):
             return CompositeType(type(value) if hasattr(value, "_fields") else tuple, tuple(map(self._add, value)))
@@ -94,12 +94,6 @@ def _described(
     unit = gcd(unit_of(dtype), offset, *strides)
     scalars = tuple(map(np.int64, (number, offset // unit, *shape, *(stride // unit for stride in strides))))
     return ArrayType(dtype, len(shape), layout, unit, readonly, issubclass(kind, DeviceRecord)), scalars
-
-
-@lru_cache(maxsize=1024)
-def _integer(value: int, dtype: np.dtype) -> Any:
-    """Likewise."""
-    return dtype.type(value)
 
 
 def type_of(value: Any) -> Type:

@@ -1,18 +1,26 @@
 """A launch's arguments as the machine takes them: scalars, and the buffers that some of them number."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from simt.checks.host import DEFAULT_STREAM, Stream
+from simt.ir.arithmetic.dtypes import INT64
 from simt.machine.memory import Buffer
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.mirrors import Mirror, mirrored, part_of, up_to_date
 
 # An array's buffer by its number, its offset, shape and strides in bytes, and its dtype.
 Placement = tuple[int, int, tuple[int, ...], tuple[int, ...], np.dtype]
+
+
+@lru_cache(maxsize=1024)
+def integer(value: int, dtype: np.dtype = INT64) -> Any:
+    """The same number gives the same scalar, so the machine can tell that it has seen it before."""
+    return dtype.type(value)
 
 
 class Arguments:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from simt.ir import instructions as ir
-from simt.ir.dataflow import inputs_by_register, reaching
+from simt.ir.dataflow import depending_on, inputs_by_register, reaching
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
@@ -55,18 +55,11 @@ class _Guards:
         accesses = (each for each in everything if isinstance(each, ir.Indexed))
         self.addresses = reaching(self.inputs, (arg for each in accesses for arg in each.address_args))
         self.strided = {self.specials[each] for each in self.addresses if each in self.specials}
-        self.by_block = self._depending_on({each for each, name in self.specials.items() if "blockIdx" in name})
+        self.by_block = depending_on(self.inputs, {each for each, name in self.specials.items() if "blockIdx" in name})
         self.all = [guard for each in everything if isinstance(each, ir.Compute) for guard in self._read(each)]
         compared = reaching(self.inputs, (side for guard in self.all for side in (guard.position, guard.limit)))
         self.arguments = compared.intersection(program.parameters)
         self.latest: tuple[object, list[Shortfall]] | None = None  # What a launch had of those, and the answer.
-
-    def _depending_on(self, registers: set[ir.Register]) -> set[ir.Register]:
-        outputs: dict[ir.Register, list[ir.Register]] = {}
-        for result, args in self.inputs.items():
-            for arg in args:
-                outputs.setdefault(arg, []).append(result)
-        return reaching(outputs, registers)
 
     def _read(self, each: ir.Compute) -> Iterator[_Guard]:
         if each.operation.op not in _INCLUDES_LIMIT or each.operation.params[0].kind not in "iu":

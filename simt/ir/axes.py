@@ -1,6 +1,6 @@
 """What an access's extents and strides say, before any index is known."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
@@ -37,4 +37,4 @@ def _reach(indices: tuple[Register, ...], layout: tuple[LaneValues, ...]) -> Rea
     return Reach(axes, low, high)
 
 
-_remembered = lru_cache(maxsize=4096)(_reach)
+_remembered: Callable[..., Reach] = lru_cache(maxsize=4096)(_reach)

@@ -1,7 +1,7 @@
 """Which registers are live where, and what each is computed from."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from simt.ir.instructions import (
@@ -92,3 +92,12 @@ def needed_registers(instructions: list[Instruction]) -> set[Register]:
     droppable = (Bind, Compute, Load, Locate, Move, Returned, Select)
     wanted = (arg for each in instructions if not isinstance(each, droppable) for arg in each.args)
     return reaching(inputs_by_register(instructions), wanted)
+
+
+def depending_on(inputs: Mapping[Register, list[Register]], sources: Iterable[Register]) -> set[Register]:
+    """These registers, and all that are made from them."""
+    outputs: dict[Register, list[Register]] = {}
+    for result, args in inputs.items():
+        for arg in args:
+            outputs.setdefault(arg, []).append(result)
+    return reaching(outputs, sources)

@@ -1,0 +1,145 @@
+"""Rewrites that let lanes part less often. They work on basic blocks that point at each other directly."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from simt.ir.dataflow import depending_on, inputs_by_register
+from simt.ir.instructions import (
+    Branch,
+    Compute,
+    Instruction,
+    Jump,
+    Load,
+    Move,
+    Register,
+    Select,
+)
+from simt.ir.program import BasicBlock, Program
+
+_LONGEST_SELECTED_BRANCH = 12
+
+
+def loop_tops(blocks: list[BasicBlock]) -> set[BasicBlock]:
+    numbers = {block: number for number, block in enumerate(blocks)}
+    return {target for block in blocks for target in block.end.targets if numbers[target] <= numbers[block]}
+
+
+def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loads: bool) -> bool:
+    """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
+    entries = Counter(target for block in blocks for target in block.end.targets)
+    doubtful, changed = _maybe_undefined([each for block in blocks for each in block]), False
+    for block in blocks:
+        branch, sides = block.end, block.end.targets
+        if not isinstance(branch, Branch) or any(
+            entries[side] > 1 or len(side.body) > _LONGEST_SELECTED_BRANCH for side in sides
+        ):
+            continue
+        sides = [_without_repeats(side, block) for side in sides] if merges_loads else sides
+        if sides[0].end.targets != sides[1].end.targets or not all(_is_short(side, doubtful) for side in sides):
+            continue
+        copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
+        if copied[0] != copied[1]:  # The other side would have no value to offer.
+            continue
+        chosen = [_hoist(side, block) for side in sides]
+        selected = {}
+        for result in dict.fromkeys([*chosen[0], *chosen[1]]):
+            selected[result] = len(program.types)
+            program.types.append(program.types[result])
+            options = (side.get(result, result) for side in chosen)
+            block.body.append(Select(branch.span, (selected[result],), (branch.args[0], *options)))
+        if not selected:  # Nothing to choose, but branching on an undefined value is still a fault.
+            continue
+        block.body.append(Move(branch.span, tuple(selected), tuple(selected.values())))
+        block.end = Jump(branch.span, targets=list(sides[0].end.targets))
+        changed = True
+    return changed
+
+
+def join_tests(blocks: list[BasicBlock], program: Program) -> bool:
+    """Makes one branch of `a && b` or `a || b`, if `b` is cheap, so that lanes part only once."""
+    entries, joined = Counter(target for block in blocks for target in block.end.targets), set()
+    for first, second in pairwise(blocks):
+        outer, inner = first.end, second.end
+        if first in joined or entries[second] != 1 or not (isinstance(outer, Branch) and isinstance(inner, Branch)):
+            continue
+        is_or = outer.targets[1] is second
+        is_chain = second in outer.targets and outer.targets[not is_or] is inner.targets[not is_or]
+        is_cheap = all(type(each) is Compute and each.operation.is_cheap for each in second.body)
+        if is_chain and is_cheap and len(second.body) <= _LONGEST_SELECTED_BRANCH:
+            (a,), (b,), both = outer.args, inner.args, len(program.types)
+            program.types.append(program.types[a])
+            first.body += [*second.body, Select(outer.span, (both,), (a, a, b) if is_or else (a, b, a))]
+            first.end = replace(inner, args=(both,), targets=list(inner.targets))
+            joined.add(second)
+    return bool(joined)
+
+
+def skip_decided_tests(blocks: list[BasicBlock], program: Program) -> None:
+    """In `if a and b`, lanes for which `a` decides go straight to where the `if` would send them."""
+    uses, tops = Counter(arg for block in blocks for each in block for arg in each.args), loop_tops(blocks)
+    for block in blocks:
+        for place, side in enumerate(block.end.targets if isinstance(block.end, Branch) else ()):
+            if len(side.body) != 1 or type(move := side.body[0]) is not Move or not isinstance(side.end, Jump):
+                continue
+            test = side.end.targets[0]
+            if (
+                test.body
+                or not isinstance(test.end, Branch)
+                or move.results != test.end.args
+                or uses[move.results[0]] > 1
+            ):
+                continue
+            holds = place == 0 if move.args == block.end.args else program.constants.get(move.args[0])
+            if holds is not None and test not in tops:
+                block.end.targets[place] = test.end.targets[not holds]
+
+
+def _maybe_undefined(instructions: list[Instruction]) -> set[Register]:
+    sources = (each for each in instructions if not isinstance(each, Compute | Move | Select))
+    return depending_on(inputs_by_register(instructions), (result for each in sources for result in each.results))
+
+
+def _without_repeats(side: BasicBlock, before: BasicBlock) -> BasicBlock:
+    """A copy that reuses what the basic block before it has just loaded or computed."""
+    if not any(isinstance(each, Load) for each in side.body):
+        return side
+    recent = takewhile(lambda each: isinstance(each, Compute | Select | Load), reversed(before.body))
+    done, body = {key: each for each in recent if (key := _meaning(each))}, []
+    same: dict[Register, Register] = {}
+    for original in side.body:
+        each = replace(original, args=tuple(same.get(arg, arg) for arg in original.args))
+        if earlier := done.get(_meaning(each)):
+            same[each.results[0]] = earlier.results[0]
+        else:
+            body.append(each)
+            done = done if isinstance(each, Compute) else {}
+    return BasicBlock(body, side.end)
+
+
+def _meaning(each: Instruction) -> tuple[object, ...]:
+    """Equal for instructions that give the same value while no register or cell changes. Empty if that is not known."""
+    if isinstance(each, Load) and not (each.volatile or each.asynchronous or each.global_only):
+        return each.dtype, each.unit, each.alignment, each.wraps, each.computed, each.args
+    return (each.operation, each.args) if type(each) is Compute else ()
+
+
+def _is_short(side: BasicBlock, doubtful: set[Register]) -> bool:
+    def is_cheap(each: Instruction) -> bool:
+        if isinstance(each, Select):  # It would report an undefined condition in lanes that never came to it.
+            return each.args[0] not in doubtful
+        return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.is_cheap)
+
+    return isinstance(side.end, Jump) and all(map(is_cheap, side.body))
+
+
+def _hoist(side: BasicBlock, into: BasicBlock) -> dict[Register, Register]:
+    """Moves the side's arithmetic up, and returns the copies that it would have made."""
+    copies: dict[Register, Register] = {}
+    for each in side.body:
+        args = tuple(copies.get(arg, arg) for arg in each.args)
+        if isinstance(each, Move):
+            copies.update(zip(each.results, args, strict=True))
+        else:
+            into.body.append(replace(each, args=args))
+    return copies

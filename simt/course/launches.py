@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from simt.course import catalog
 from simt.course.answers import solution_of
 from simt.course.cases import Case
@@ -109,7 +111,12 @@ def solution_calls(entry: Entry, seed: int = 0) -> Iterator[tuple[str, Call]]:
 
 def on_gpu(call: Call) -> None:
     """The machine that is a real GPU. Use it only for a call in which the simulator found no fault."""
-    from simt.python.bridge import driver
+    from simt.gpu.targets import GpuTarget
 
-    with driver.on_gpu():
-        call.launch.kernel.on_gpu(call.launch.geometry)(*call.args)
+    gpu, geometry = GpuTarget(), call.launch.geometry
+    arrays = {id(arg): arg for arg in call.args if isinstance(arg, np.ndarray)}
+    uploaded = {key: gpu.upload(array) for key, array in arrays.items()}  # A C++ kernel takes no host array there.
+    args = [uploaded.get(id(arg), arg) for arg in call.args]
+    gpu.launch(call.launch.kernel, geometry.grid, geometry.block, *args, shared_bytes=geometry.shared_bytes)
+    for key, array in arrays.items():
+        array[...] = gpu.download(uploaded[key])

@@ -14,6 +14,7 @@ from simt.course.answers import Answer
 from simt.course.cpp import code, spelling, wording
 from simt.course.grader import grade_answer
 from simt.course.report import Status
+from simt.gpu.targets import Target
 from tests.course.cpp_mutants import mutants
 from tests.course.test_notebooks import answer_cells, execute, printed
 from tests.course.test_puzzles import could_not_run
@@ -150,6 +151,20 @@ def test_each_reworded_passage_is_still_there(folder):
 )
 def test_code_is_respelt(python, cpp):
     assert spelling.respelt(python, {}, {"a.size": "n", "a.shape[1]": "columns"}) == cpp
+
+
+def test_grading_on_a_gpu_puts_the_arrays_there(monkeypatch):
+    passed = []
+
+    class MockCard(Target):
+        def launch(self, kernel, grid, block, *args, shared_bytes=0):
+            passed.extend(args)
+            super().launch(kernel, grid, block, *args, shared_bytes=shared_bytes)
+
+    monkeypatch.setattr("simt.gpu.targets.GpuTarget", MockCard)
+    monkeypatch.setattr("simt.course.grader._card", lambda: "a mock card")
+    assert grade_answer(Answer.from_text(GUARD, GUARD.solution, "answer.cu"), gpu=True).passed
+    assert passed and all(isinstance(arg, int) or hasattr(arg, "copy_to_host") for arg in passed)
 
 
 def test_a_launch_is_shown_with_its_extents():

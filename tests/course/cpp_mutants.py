@@ -1,11 +1,13 @@
-"""Copies of a C++ solution that each lack one barrier, fence or bounds guard.
+"""Copies of a C++ solution that each lack one barrier, wait, fence or bounds guard.
 
 It relies on the solutions' style: a comparison has a space on each side, and a template's brackets have none.
 """
 
 import re
 
-SYNCHRONISER = re.compile(r"\b(?:__syncthreads|__syncwarp|__threadfence\w*|\w+\.sync)\(\w*\);")
+SYNCHRONISER = re.compile(
+    r"\b(?:__syncthreads|__syncwarp|__threadfence\w*|__pipeline_commit|__pipeline_wait_prior|\w+\.sync)\(\w*\);"
+)
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', re.DOTALL)
 ORDERING = re.compile(r"\s[<>]=?\s")
 # What binds less tightly than a comparison, or ends a statement.

@@ -34,7 +34,7 @@ For example:
 
 ```text
 values = [3 1 4 1 5 9 2 6]
-queue (yours to use) = [0]
+queue = [0]
 starts = [0 5 6 8]
 factors = [ 2 10 -1]
 

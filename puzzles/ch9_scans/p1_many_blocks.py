@@ -57,7 +57,7 @@ The grader also checks:
 
 - Global loads by the busiest thread: at most 8. A thread reads only a few cells. The scan tells it about all the
   others.
-- Shared loads by the busiest thread: at most 14 in the example. Scan in steps that double. No thread goes through
+- Shared loads by the busiest thread: at most 26 in the example. Scan in steps that double. No thread goes through
   its block's values one by one.
 - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
 - Every thread must come to every barrier, so none may `return` before one.

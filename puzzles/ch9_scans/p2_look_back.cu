@@ -47,7 +47,7 @@
 // For example:
 //
 // ```text
-// tickets (yours to use) = [0]
+// tickets = [0]
 // flags (yours to use) = [0 0 0]
 // totals (yours to use) = [-1 -1 -1]
 // prefixes (yours to use) = [-1 -1 -1]
@@ -61,10 +61,10 @@
 // The grader also checks:
 //
 // - Global loads by the busiest thread: limited in the larger cases. Stop looking back at the first tile that has a
-//   prefix. In one case there are 58 more before it.
+//   prefix. In one case there are 57 more before it.
 // - Blocks that look back before they set their flag: none. Publish your total, with `HAS_TOTAL`, before you look
 //   back. If not, all wait in one long queue.
-// - Grid syncs: none. Blocks must not wait for each other, since a large grid does not all run at once.
+// - Grid syncs: none. Wait only for blocks that have started. A large grid does not all run at once.
 //
 // Grade it: simt check look_back
 // Stuck?    simt hint look_back

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.course.cases import Case, Output, Scratch
+from simt.course.cases import Case, Output, Scratch, parameters
 from simt.course.catalog import Entry
 from simt.course.limits import Limit
 from simt.course.puzzle import Puzzle
@@ -140,7 +140,8 @@ def _worked_example(entry: Entry) -> str:
         if isinstance(role, Output) and role.start is not None:
             before.append(f"{name} starts as {role.start} in every cell")
         elif not isinstance(role, Output):
-            before.append(assignment(f"{name} (yours to use)" if isinstance(role, Scratch) else name, value))
+            is_free = isinstance(role, Scratch) and name not in parameters(entry.puzzle.spec)
+            before.append(assignment(f"{name} (yours to use)" if is_free else name, value))
     expected = entry.puzzle.expected(case)
     after = [assignment(name, value) for name, value in expected.items()]
     if any(map(np.ma.is_masked, expected.values())):

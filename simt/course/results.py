@@ -32,9 +32,9 @@ def complaint(puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: Fin
     if puzzle.normalise:
         results = by_output(case, call_by_name(puzzle.normalise, after))
         expected = by_output(case, call_by_name(puzzle.normalise, {**after, **expected}))
-        writer = None  # A cell of a normalised array is not one that any thread wrote.
     for name in results:
-        if name not in judged and (text := _difference(puzzle, name, results[name], expected[name], writer)):
+        reordered = results[name] is not values[name]
+        if name not in judged and (text := _difference(puzzle, name, results[name], expected[name], writer, reordered)):
             return "\n".join([text, *_small_arrays(case, name, results[name], expected[name])])
     return call_by_name(puzzle.judge, after) if puzzle.judge else None
 
@@ -67,9 +67,10 @@ def wrong_cells(result: np.ndarray, expected: np.ndarray, tolerance: float) -> n
 
 
 def _difference(
-    puzzle: Puzzle, name: str, result: np.ndarray, expected: np.ndarray, writer: FindWriter | None
+    puzzle: Puzzle, name: str, result: np.ndarray, expected: np.ndarray, writer: FindWriter | None, reordered: bool
 ) -> str | None:
-    subject = f"`{name}`, with its order set aside," if puzzle.normalise else f"`{name}`"
+    writer = None if reordered else writer  # A cell of such an array is not one that any thread wrote.
+    subject = f"`{name}`, with its order set aside," if reordered else f"`{name}`"
     if result.shape != expected.shape:
         return f"{subject} and the spec differ in size: {result.size} cells, where {expected.size} are expected."
     wrong = wrong_cells(result, expected, puzzle.tolerance)

@@ -81,7 +81,7 @@ ANSWERS = [
         "frontier",
         "overwrites old levels",
         {"cas(levels, other, UNSEEN, level)": "exch(levels, other, level)"},
-        says="differ",
+        says="`levels` and the spec differ",
     ),
     Wrong(
         "frontier",

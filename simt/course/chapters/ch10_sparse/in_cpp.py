@@ -27,7 +27,10 @@ PUZZLES = {
     "hash_table": InCpp({"slots": "table.size", "n": "keys.size"}, {"`found = cuda": "`int found = cuda"}),
     "wavefront": InCpp(
         {"n_a": "a.size", "n_b": "b.size"},
-        {"and column 0 are done.": "and column 0 are done. Cell `[i, j]` is `table[i * width + j]`."},
+        {
+            "and column 0 are done.": "and column 0 are done. Cell `[i, j]` is `table[i * width + j]`.",
+            "not in it.": "not in it. `min` takes two numbers, so call it twice.",
+        },
     ),
     "work_queue": InCpp({"jobs": "factors.size"}, {"`ticket[0]`": "`ticket`"}),
 }

@@ -18,6 +18,10 @@ def spec(levels, frontier, starts, neighbours, level):
     return levels, found, np.array(new.size)
 
 
+def in_any_order(levels, found, count):
+    return levels, np.sort(found[: max(count[0], 0)]), count
+
+
 def judge(found, count, before):
     new, listed = call_by_name(spec, before)[1].compressed(), found[: max(count[0], 0)].tolist()
     for vertex in new:
@@ -82,6 +86,7 @@ PUZZLE = Puzzle(
     """,
     stub={"expand": ""},
     spec=spec,
+    normalise=in_any_order,
     judge=judge,
     example=case(1, 4, [[1, 2], [3, 0], [4, 3], [5], [], []], [0, 1, 1, UNSEEN, UNSEEN, UNSEEN], 2),
     cases=cases,

@@ -17,6 +17,11 @@ def spec(table, counts, keys):
     return table, counts
 
 
+def by_key(table, counts):
+    order = np.argsort(table, kind="stable")
+    return table[order], counts[order]
+
+
 def judge(table, counts, keys):
     for key in np.unique(keys):
         tried = np.roll(table, -(key % table.size)).tolist()
@@ -76,6 +81,7 @@ PUZZLE = Puzzle(
     """,
     stub={"count_keys": ""},
     spec=spec,
+    normalise=by_key,
     judge=judge,
     example=case(1, 8, 8, [10, 7, 18, 10, 15]),
     cases=cases,

@@ -10,8 +10,9 @@ CHAPTER = Chapter(
     its place. That sum leaves out the thread's own count, so it is called an **exclusive** scan.
 
     This chapter takes the scan from one block to any length, and then filters, compresses and sorts with it. Most
-    puzzles give you `scan_block`, which is puzzle 2.6 as a device function, made exclusive. The last finds its places
-    by a search instead. Here a **tile** is the piece of the array that one block works on, a cell for each thread.
+    puzzles give you `scan_block`, which is puzzle 2.6 as a device function, made exclusive. The last puzzle finds its
+    places by a search instead. Here a **tile** is the piece of the array that one block works on, a cell for each
+    thread.
 
     Run the box below once, then fill in each kernel and run its box. Hints are folded under each.
     """,

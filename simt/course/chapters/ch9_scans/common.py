@@ -7,6 +7,6 @@ OWN_CELLS = Limit(
 )
 SCAN_IN_STEPS = Limit(
     "busiest.shared_loads",
-    at_most=lambda block: 6 * block.bit_length() + 8,
+    at_most=lambda block, tile=0: 6 * (tile or block).bit_length() + 8,  # A driver's cases give `tile` instead.
     why="Scan in steps that double. No thread goes through its block's values one by one.",
 )

@@ -1,5 +1,7 @@
 """A scan in one launch, by decoupled look-back."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from simt.course.authoring import NO_GRID_SYNC, Case, Limit, Output, Puzzle, Scratch, constant, whole
@@ -98,7 +100,7 @@ PUZZLE = Puzzle(
         Limit(
             "busiest.global_loads",
             at_most=lambda tickets: 40 if tickets[0] else None,
-            why="Stop looking back at the first tile that has a prefix. In one case there are 58 more before it.",
+            why="Stop looking back at the first tile that has a prefix. In one case there are 57 more before it.",
         ),
         Limit(
             "blocks that look back before they set their flag",
@@ -107,7 +109,7 @@ PUZZLE = Puzzle(
             at_most=0,
             why="Publish your total, with `HAS_TOTAL`, before you look back. If not, all wait in one long queue.",
         ),
-        NO_GRID_SYNC,
+        replace(NO_GRID_SYNC, why="Wait only for blocks that have started. A large grid does not all run at once."),
     ],
     hints=[
         "To publish: store the number, call `cuda.threadfence()`, then set the flag. You do that twice.",

@@ -65,7 +65,8 @@ PUZZLE = Puzzle(
     cases=cases,
     limits=[Limit("busiest.global_loads", at_most=4, why="Each thread fetches its own value and flag."), SCAN_IN_STEPS],
     hints=[
-        "Keep `total` and `is_closed` in variables. In each step, store both, wait, read, and wait again.",
+        "Keep `total` and `is_closed` in variables. In each step, put them in `sums` and `closed`, wait, read, and "
+        "wait again.",
         "Read from `t - distance` only if there is such a thread and you are not yet closed.",
         "Then take both: `total += sums[t - distance]` and `is_closed = closed[t - distance]`.",
     ],

@@ -47,7 +47,6 @@ class Loop:
     polls: tuple[Indexed, ...]  # The atomics and volatile loads that decide it. It may be waiting for other threads.
     self_contained: bool  # Each lane's own registers decide, and nothing else.
     question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
-    walks: bool  # A lap may poll another cell than the last did, and so get further though memory is unchanged.
     waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
     takes_turns: bool  # Its question takes a lock.
 
@@ -96,7 +95,6 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         state=state,
         reads_memory=bool(reads),
         polls=polls,
-        walks=not reaching(inputs, [arg for each in polls for arg in each.address_args]).isdisjoint(state),
         question=question,
         takes_turns=question is not None and question.swaps,
         waits=idles and not all(each.swaps for each in polls),

@@ -56,7 +56,7 @@ class Wave:
         self.spinners = Spinners()
         self.lane_polls = 0  # Laps of polling loops, over all lanes.
         self._let_go = False  # Whether held lanes have begun.
-        self._tried_at = -1  # The version of memory when the lanes that gave way last tried again.
+        self._tried_at: object = None  # Memory's version and the spinners' answers, when they last tried again.
         self._running: tuple[int, Lanes] | None = None
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
@@ -81,17 +81,17 @@ class Wave:
 
     def _find_work(self) -> bool:
         """No lane is ready. Lets those that gave way try again, unless another wave should have a turn first."""
-        queue, version = self._queue, self.machine.memory_version
+        queue, state = self._queue, (self.machine.memory_version, self.spinners.answers)
         if self.gates and not queue.held and self.gates.give_up():
             return True
         # Held lanes acquire as early as they can, and so see the least; they release as late as they can.
         if queue.held and self._let_go and queue.held.horizon not in self.machine.plan.analysis.signals:
             return True
-        if queue.held and (version == self._tried_at or self._polls > _PATIENCE):
-            self._note_held_up(version == self._tried_at)
+        if queue.held and (state == self._tried_at or self._polls > _PATIENCE):
+            self._note_held_up(state == self._tried_at)
             self._polls, self._let_go = 0, True
             return True
-        self._tried_at = version
+        self._tried_at = state
         if roused := self.spinners.rouse():
             for pc, lanes in roused:
                 queue.add(pc, lanes)
@@ -106,8 +106,7 @@ class Wave:
 
     def _note_held_up(self, in_vain: bool) -> None:
         """Held lanes are about to run. If theirs is a whole block that has not begun, who waits for it?"""
-        walks = any((loop := self.code[pc].loop) and loop.walks for pc, _ in self.spinners.resting)
-        for pc, held in self._queue.held or () if in_vain and not walks else ():
+        for pc, held in (in_vain and self._queue.held) or ():
             if pc == 0 and held.count == held.width:
                 self.note_waiting_for(held.first[0])
 

@@ -159,7 +159,34 @@ def test_a_walk_over_flags_that_are_set_is_not_a_wait_for_a_later_block():
                     cuda.threadfence()
                     other -= totals[other - 1]
 
-    assert kinds(k, (8, 4), zeros(8), zeros(1), zeros(8)) == []
+    def nested(flags, tickets, totals):
+        if cuda.threadIdx.x == 0:
+            tile = cuda.atomic.add(tickets, 0, 1)
+            for other in range(tile):
+                seen = 0
+                while seen == 0:
+                    seen = cuda.atomic.add(flags, other, 0)
+                cuda.threadfence()
+                totals[tile] += totals[other]
+            post(flags, tile)
+
+    for kernel in (k, nested):
+        assert kinds(kernel, (8, 4), zeros(8), zeros(1), zeros(8)) == []
+
+
+@one_schedule
+def test_a_walk_that_comes_to_a_later_block_gets_advice():
+    def k(flags, steps):
+        if cuda.threadIdx.x == 0:
+            steps[cuda.blockIdx.x] = 1
+            post(flags, cuda.blockIdx.x)
+            other = 0
+            while other < cuda.gridDim.x:
+                if cuda.atomic.add(flags, other, 0):
+                    cuda.threadfence()
+                    other += steps[other]
+
+    assert kinds(k, (4, 4), zeros(4), zeros(4)) == ["waits-for-later-block"]
 
 
 @one_schedule

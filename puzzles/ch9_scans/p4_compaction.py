@@ -36,6 +36,7 @@ The grader launches your kernels like this:
 def keep_evens(kernels, counts, out, a, tile):
     blocks = (a.size + tile - 1) // tile
     kernels.count_evens[blocks, tile](counts, a)
+    counts = np.array(counts)  # A copy for the CPU to add up.
     if counts.sum() != out.size:
         return  # The counts are wrong, so the values would not fit.
     offsets = counts.cumsum(dtype=np.int32) - counts  # Puzzle 9.1 does this on the GPU.

@@ -15,6 +15,7 @@ def spec(a, tile):
 def encode(kernels, counts, values, lengths, a, tile):
     blocks = (a.size + tile - 1) // tile
     kernels.count_runs[blocks, tile](counts, a)
+    counts = np.array(counts)  # A copy for the CPU to add up.
     if counts.sum() != values.size:
         return  # The counts are wrong, so the runs would not fit.
     offsets = counts.cumsum(dtype=np.int32) - counts

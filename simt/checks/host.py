@@ -69,3 +69,6 @@ class HostObserver:
 
     def synchronized(self, stream: Stream | None) -> None:
         """The host waits for a stream, or with None for all of them."""
+
+    def timed(self, start: object, stop: object, milliseconds: float) -> None:
+        """The host is told the time between two events."""

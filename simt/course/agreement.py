@@ -8,6 +8,7 @@ from simt.course import catalog
 from simt.course.answers import solution_of
 from simt.course.cases import Scratch, call_by_name
 from simt.course.catalog import Entry
+from simt.course.host.functions import function_in
 from simt.course.launches import Call, Namespace, calls_of, run_case
 from simt.course.puzzle import by_output
 from simt.gpu import recording
@@ -24,6 +25,8 @@ def cpp_cases() -> list[recording.Case]:
 
 
 def case_of(entry: Entry, namespace: Namespace) -> recording.Case:
+    if entry.puzzle.host:
+        return recording.Case(f"{entry.number} {entry.name}", partial(_host_results, entry, namespace))
     run, unordered = partial(_results, entry, namespace), entry.puzzle.normalise is not None
     return recording.Case(f"{entry.number} {entry.name}", run, _may_round(entry, namespace), unordered)
 
@@ -33,6 +36,14 @@ def _may_round(entry: Entry, namespace: Namespace) -> bool:
     for call in calls_of(entry, namespace, entry.puzzle.example):
         call.launch.run(call.args, observers=[rounding], quiet=True)
     return bool(rounding.causes)
+
+
+def _host_results(entry: Entry, namespace: Namespace, target: Target) -> list[np.ndarray]:
+    """The host code itself runs on the target. Scratch arrays are left out, since they may hold times."""
+    cases = entry.puzzle.cases_for(0)
+    values = [case.fresh_values() for case in cases]
+    target.call(function_in(entry, namespace), values)
+    return [after[name] for case, after in zip(cases, values, strict=True) for name in case.outputs]
 
 
 def _results(entry: Entry, namespace: Namespace, target: Target) -> list[np.ndarray]:

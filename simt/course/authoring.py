@@ -30,7 +30,7 @@ from simt.course.limits import (
     shared_bytes,
     whole_masks,
 )
-from simt.course.puzzle import Chapter, Code, Puzzle, Text
+from simt.course.puzzle import Chapter, Code, Host, Puzzle, Text
 from simt.course.stubs import definitions
 
 __all__ = [
@@ -42,6 +42,7 @@ __all__ = [
     "Case",
     "Chapter",
     "Code",
+    "Host",
     "InPlace",
     "Limit",
     "Output",

@@ -4,7 +4,7 @@ import ast
 import difflib
 import importlib.util
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -100,8 +100,9 @@ class Entry:
 
     @cached_property
     def kernel_name(self) -> str:
-        """The kernel that the grader launches, unless the puzzle has a driver: the solution's last function."""
-        return stubs.function_names(self.solution)[-1]
+        """The kernel that the grader launches, unless the puzzle has a driver: the solution's last one."""
+        host = self.definition.host
+        return [name for name in stubs.function_names(self.solution) if not host or name != host.function][-1]
 
     @cached_property
     def all_stubs(self) -> list[str]:
@@ -114,6 +115,10 @@ class Entry:
 
     def extents(self, kernel: str, args: Sequence[Any]) -> dict[str, int]:
         """What a kernel takes after `args`, since its arrays do not know their own."""
+        return {}
+
+    def host_extents(self, values: Mapping[str, Any]) -> dict[str, int]:
+        """Likewise for a host function, after a case's arguments."""
         return {}
 
     def written_in(self, cpp: bool) -> "Entry":
@@ -171,6 +176,9 @@ class CppEntry(Entry):
         names = self._parameters[kernel]
         given = dict(zip(names, args, strict=False))
         return {name: self.wording.extent(name, given) for name in names[len(args) :]}
+
+    def host_extents(self, values: Mapping[str, Any]) -> dict[str, int]:
+        return {name: self.wording.extent(name, values) for name in self.wording.extents}
 
 
 class CppOnlyEntry(CppEntry):

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
@@ -45,6 +45,11 @@ class Examiner:
     def _grade(self, answer: Answer, answers: Sequence[Answer]) -> Iterable[Report]:
         if not (answer.started or self.options.anyway):
             return [_not_started(answer)]
+        if any(each.entry.is_cpp and each.entry.puzzle.host and each.started for each in answers):
+            from simt.cpp import build
+
+            with suppress(SimtError):  # The answer's own report will say what is missing.
+                build.prepare_libraries()
         if not (answer.notebook and answer.folder):
             return [self._grade_file(answer)]
         beside = {each.entry: each for each in answers if each.notebook is answer.notebook}

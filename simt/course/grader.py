@@ -5,7 +5,9 @@ import time
 
 from simt.course import catalog, launches
 from simt.course.answers import Answer, note_on_given_code
+from simt.course.cases import Case
 from simt.course.catalog import Entry
+from simt.course.host import trials as host_trials
 from simt.course.launches import Namespace
 from simt.course.report import Report, Status
 from simt.course.trial import Trial
@@ -36,20 +38,20 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     """With `gpu`, an answer that passes on the simulator must then pass on a GPU."""
     if seed is not None and seed < 0:
         raise SimtError(f"A seed is a whole number from 0 up, not {seed}.")
-    try:
-        kernel = launches.kernel_named(namespace, entry.kernel_name)
-    except SimtError as error:
-        return Report(entry, Status.FAILED, str(error))
     started = time.perf_counter()
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    report = Report(entry, Status.PASSED, seed=seed)
     cases = entry.puzzle.cases_for(seed)
-    trials = [Trial(entry, namespace, case) for case in cases]
+    try:
+        kernel = launches.kernel_named(namespace, entry.kernel_name)
+        trials = _trials(entry, namespace, cases)
+    except SimtError as error:
+        return Report(entry, Status.FAILED, str(error))
+    report = Report(entry, Status.PASSED, seed=seed)
     failure = _first_failure(trials, gpu)
     if failure:
         trial, problem = failure
         report.status, report.message = Status.FAILED, f"{trial.describe()}\n\n{problem}{trial.printed()}"
-        report.message += _note_on_parameters(entry, list(kernel.parameters))
+        report.message += "" if entry.puzzle.host else _note_on_parameters(entry, list(kernel.parameters))
         report.failed_case, report.failed_launch = cases.index(trial.case), trial.blamed_launch
         report.schedule = trial.schedule
     else:
@@ -59,6 +61,12 @@ def grade(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
     report.advice = tuple(text for (kind, *_), text in advice.items() if _is_taught(kind, entry))
     report.seconds = time.perf_counter() - started
     return report
+
+
+def _trials(entry: Entry, namespace: Namespace, cases: list[Case]) -> list[Trial]:
+    if entry.puzzle.host:
+        return [*host_trials.trials_of(entry, namespace, cases)]
+    return [Trial(entry, namespace, case) for case in cases]
 
 
 def _note_on_parameters(entry: Entry, written: list[str]) -> str:

@@ -97,6 +97,9 @@ def launch_text(entry: Entry, case: Case) -> str:
     arguments = ", ".join(case.arguments)
     if entry.puzzle.driver:
         return f"{entry.puzzle.driver.__name__}(kernels, {arguments})"
+    if host := entry.puzzle.host:
+        extents = (f"/*{name}=*/{value}" for name, value in entry.host_extents(case.fresh_values()).items())
+        return f"{host.function}({', '.join([arguments, *extents])})"
     if entry.is_cpp:
         return _cpp_launch(entry, case)
     shared = f", 0, {case.shared_bytes}" if case.shared_bytes else ""

@@ -3,13 +3,16 @@
 None of them raises for a mistake in an answer, so "Run All" always reaches the end.
 """
 
+import ast
 import functools
+import inspect
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import simt
@@ -17,11 +20,13 @@ from simt.course import answers, archive, catalog, grader, launches, lessons, sl
 from simt.course.cases import Case
 from simt.course.catalog import Entry
 from simt.course.experiments import Bounded, Yours, require_cell_was_run
+from simt.course.host import views as host_views
 from simt.course.launches import Call, Namespace
 from simt.course.report import Report, Status
 from simt.course.trial import Trial
 from simt.course.views import View
 from simt.errors import SimtError, StepLimitError
+from simt.python.bridge.fingerprint import syntax
 from simt.runtime.kernel import Kernel
 
 COSTS_SHOWN = (
@@ -94,12 +99,22 @@ def _defines_as(stub: str, entry: Entry, namespace: Namespace) -> bool:
 
 
 def _is_same(theirs: Any, given: Any) -> bool:
+    if isinstance(given, FunctionType):
+        return isinstance(theirs, FunctionType) and _meaning(theirs) == _meaning(given)
     if not isinstance(given, Kernel):
         return repr(theirs) == repr(given)
     try:
         return isinstance(theirs, Kernel) and stubs.is_untouched(_text(theirs), _text(given))
     except SimtError:  # Its source is lost, which the grader will say.
         return False
+
+
+def _meaning(function: FunctionType) -> object:
+    """A host function's code, less its comments and layout. One whose source is lost counts as changed."""
+    try:
+        return syntax(ast.parse(textwrap.dedent(inspect.getsource(function))))
+    except (OSError, SyntaxError):
+        return function
 
 
 def _text(kernel: Kernel) -> str:
@@ -155,6 +170,9 @@ def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
         print(f'\n  The same inputs again: course.check("{entry.name}", seed={report.seed})')
         if report.failed_launch is not None:
             case = entry.puzzle.cases_for(report.seed)[report.failed_case]
+            if entry.puzzle.host:
+                _display(host_views.chart(entry, namespace, case))
+                return
             view = View(Trial(entry, namespace, case, report.schedule))
             viewer = view.at_failure()
             if view.blame:
@@ -165,6 +183,12 @@ def check(entry: Entry, namespace: Namespace, seed: int | None = None, gpu: bool
 @_on_callers_answer
 def show(entry: Entry, namespace: Namespace, launch: int = 0, largest: bool = False) -> None:
     """Steps through your kernel on the example, or on the `largest` case. `launch=N` picks among several launches."""
+    if entry.puzzle.host:
+        account, chart = host_views.account(entry, namespace, _case(entry, namespace, largest))
+        if account:
+            print(account)
+        _display(chart)
+        return
     view = View(Trial(entry, namespace, _case(entry, namespace, largest)))
     count = len(view.launched)
     if not -count <= launch < count:
@@ -178,6 +202,9 @@ def show(entry: Entry, namespace: Namespace, launch: int = 0, largest: bool = Fa
 @_on_callers_answer
 def costs(entry: Entry, namespace: Namespace) -> None:
     """Prints what your kernel costs on the puzzle's largest case."""
+    if entry.puzzle.host:
+        print(host_views.costs(entry, namespace, _case(entry, namespace, largest=True)))
+        return
     calls = _largest_calls(entry, namespace)
     measured = [simt.costs(call.launch, *call.args) for call in calls]
     totals = [each.total for each in measured]
@@ -194,6 +221,9 @@ def costs(entry: Entry, namespace: Namespace) -> None:
 @_on_callers_answer
 def crosscheck(entry: Entry, namespace: Namespace) -> None:
     """Runs your kernel on the puzzle's largest case on the simulator and on a GPU, and compares the two."""
+    if entry.puzzle.host:
+        print(host_views.crosscheck(entry, namespace, _case(entry, namespace, largest=True)))
+        return
     for call in _largest_calls(entry, namespace):
         _display(simt.crosscheck(call.launch, *call.args))
 

@@ -31,6 +31,19 @@ class Chapter:
     closing: Sequence[Text | Code] = ()
 
 
+@dataclass(frozen=True)
+class Host:
+    """Makes the answer a host function, which is called with a case's arguments. It launches the given kernels itself.
+
+    `pinned` and `device` name the arrays that are not in ordinary memory. `judge` may also ask for the `timeline`.
+    """
+
+    function: str
+    pinned: Sequence[str] = ()
+    device: Sequence[str] = ()
+    judge: Callable[..., str | None] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Puzzle:
     # What the learner reads.
@@ -57,6 +70,7 @@ class Puzzle:
     normalise: Callable[..., Any] | None = None
     judge: Callable[..., str | None] | None = None
     driver: Callable[..., None] | None = None
+    host: Host | None = None
     forbidden_advice: Sequence[str] = ()
     step_limit: int = 20_000
 

@@ -21,10 +21,11 @@ FindWriter = Callable[[str, Index], str | None]
 def complaint(puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: FindWriter | None) -> str | None:
     """None if `values`, the case's arguments after its launches, are a right result."""
     before = case.facts()
+    actor = "function" if puzzle.host else "kernel"
     for name in case.inputs:
         if values[name].tobytes() != before[name].tobytes():
             cells = _list_cells(name, values[name], before[name], _bits(values[name]) != _bits(before[name]), writer)
-            return f"The kernel changed its input `{name}`, which the caller still needs:\n{cells}"
+            return f"The {actor} changed its input `{name}`, which the caller still needs:\n{cells}"
 
     after = {**before, **values, "before": before}
     judged = parameters(puzzle.judge) if puzzle.judge else []
@@ -76,7 +77,7 @@ def _difference(
     wrong = wrong_cells(result, expected, puzzle.tolerance)
     if not wrong.any():
         return None
-    cells = _list_cells(name, result, expected, wrong, writer)
+    cells = _list_cells(name, result, expected, wrong, writer, "nothing" if puzzle.host else "no thread")
     text = f"{subject} and the spec differ in {wrong.sum():,} of {wrong.size:,} cells:\n{cells}"
     garbage = np.argwhere(wrong & is_poison(np.ma.getdata(result)))
     if writer and any(writer(name, tuple(map(int, index))) for index in garbage[:CELLS_LISTED]):
@@ -91,7 +92,12 @@ def _difference(
 
 
 def _list_cells(
-    name: str, result: np.ndarray, expected: np.ndarray, wrong: np.ndarray, writer: FindWriter | None
+    name: str,
+    result: np.ndarray,
+    expected: np.ndarray,
+    wrong: np.ndarray,
+    writer: FindWriter | None,
+    nobody: str = "no thread",
 ) -> str:
     lines = []
     poisoned = is_poison(np.ma.getdata(result))
@@ -105,7 +111,7 @@ def _list_cells(
         elif who:
             lines.append(f"{cell} but is garbage: {who} used a cell of an output before writing it")
         else:
-            lines.append(f"{cell} but no thread wrote it")
+            lines.append(f"{cell} but {nobody} wrote it")
     if (more := int(wrong.sum()) - CELLS_LISTED) > 0:
         lines.append(f"  and {more:,} more")
     return "\n".join(lines)

@@ -57,6 +57,8 @@ class Survey(Observer):
 class Trial:
     """Costs are judged on the default schedule only, since they count what the lanes of a warp do together."""
 
+    printer = "The kernel"
+
     def __init__(self, entry: Entry, namespace: Namespace, case: Case, schedule: Schedule | None = None) -> None:
         self.entry, self.puzzle, self.namespace, self.case = entry, entry.puzzle, namespace, case
         self.schedule = schedule
@@ -86,7 +88,7 @@ class Trial:
         lines = self.survey.lines
         if len(lines) > PRINTED_LINES_SHOWN:
             lines = [*lines[:PRINTED_LINES_SHOWN], "..."]
-        return "\n  ".join(["\n\nThe kernel printed:", *lines]) if lines else ""
+        return "\n  ".join([f"\n\n{self.printer} printed:", *lines]) if lines else ""
 
     def on_simulator(self) -> str | None:
         values = self.case.fresh_values()

@@ -108,6 +108,14 @@ def cached_program(main: Object) -> Path:
     return program
 
 
+def prepare_libraries() -> None:
+    """Builds them now, if this is their first use, so that a link under a time limit need not."""
+    if not _marker("C++").exists():
+        source = toolchain.save_text("int main() { delete new int; }", "first.cpp")
+        with cache.workshop() as scratch:
+            link([toolchain.host_object(source, []).path], [], scratch / "first.exe")
+
+
 def _layer() -> Path:
     python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
     flags = [

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _PRIVATE_NAMESPACE = re.compile(r"\d+(?=_INTERNAL_|_GLOBAL__N_)")
 
 
-def compile_cubin(source: Path, options: Sequence[str], architecture: str) -> bytes:
+def run_nvcc(source: Path, options: Sequence[str], architecture: str, output: Path) -> None:
     nvcc = shutil.which("nvcc")
     if nvcc is None:
         raise NoGpuError(
@@ -38,12 +38,15 @@ def compile_cubin(source: Path, options: Sequence[str], architecture: str) -> by
             "https://developer.nvidia.com/cuda-downloads until this command works:\n  nvcc --version"
         )
     # clang lets kernels call any constexpr function, so nvcc is asked to as well.
-    command = [nvcc, "-x", "cu", "-cubin", "--expt-relaxed-constexpr", *options, f"-arch={architecture}"]
+    command = [nvcc, "-x", "cu", "--expt-relaxed-constexpr", *options, f"-arch={architecture}"]
+    done = subprocess.run([*command, source, "-o", output], capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise GpuError(f"nvcc refused {source.name}:\n{(done.stdout + done.stderr).rstrip()}")
+
+
+def compile_cubin(source: Path, options: Sequence[str], architecture: str) -> bytes:
     with cache.workshop() as scratch:
-        output = scratch / "kernels.cubin"
-        done = subprocess.run([*command, source, "-o", output], capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise GpuError(f"nvcc refused {source.name}:\n{(done.stdout + done.stderr).rstrip()}")
+        run_nvcc(source, ["-cubin", *options], architecture, output := scratch / "kernels.cubin")
         return output.read_bytes()
 
 

@@ -130,7 +130,8 @@ def compile_file(source: Path, flags: Sequence[str], suffix: str) -> Product:
         raise SimtError(f"can't open file {str(source)!r}: it does not exist or cannot be read")
     is_text = is_saved_text(source)
     command = ["clang", *_system_flags(), *_LENIENT, *flags, *(["-iquote", "."] if is_text else []), str(source)]
-    recipe = cache.digest(identity(), os.getcwd(), command, os.environ.get("CPATH"), source.read_bytes())
+    folder = None if is_library(source) else os.getcwd()  # Our own files are the same from anywhere.
+    recipe = cache.digest(identity(), folder, command, os.environ.get("CPATH"), source.read_bytes())
     record = cache.folder() / f"{recipe}.json"
     if cache.has(record):
         name, inputs, warnings = json.loads(record.read_bytes())

@@ -86,6 +86,10 @@ class _Watched(Target):
         self.requests.append((kernel.fingerprint(), grid, block, shared_bytes, passed))
         self.target.launch(kernel, grid, block, *args, shared_bytes=shared_bytes)
 
+    def call(self, function: Any, cases: Sequence[dict[str, Any]]) -> None:
+        self.requests.append((function.fingerprint(), [list(map(describe, values.values())) for values in cases]))
+        self.target.call(function, cases)
+
 
 def _described(arg: Any) -> Any:
     """What a view of a device array holds was noted when that was uploaded."""

@@ -1,5 +1,6 @@
 """The two machines behind `target="cpu"` and `target="gpu"`, so that host code is written once for both."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -33,6 +34,10 @@ class Target:
     def launch(self, kernel: Any, grid: Any, block: Any, *args: Any, shared_bytes: int = 0) -> None:
         kernel[grid, block, 0, shared_bytes](*args)
 
+    def call(self, function: Any, cases: Sequence[dict[str, Any]]) -> None:
+        """Calls a host function, which makes its own copies and launches, on each set of the host's arrays."""
+        function.on_simulator(cases)
+
 
 class GpuTarget(Target):
     """The GPU. Raises NoGpuError where there is none."""
@@ -47,6 +52,9 @@ class GpuTarget(Target):
         with self.session() as cuda:
             kernel.on_gpu(geometry_of(grid, block, shared_bytes))(*args)
             cuda.synchronize()
+
+    def call(self, function: Any, cases: Sequence[dict[str, Any]]) -> None:
+        function.on_gpu(cases)
 
 
 def choose_target(target: str | Target) -> Target:

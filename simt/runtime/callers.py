@@ -66,10 +66,10 @@ def callers_place() -> HostPlace:
     # Asking a frame for its code runs the audit hooks, which is slow.
     while str(frame.f_globals.get("__file__")).startswith(_NOT_THE_USERS) and frame.f_back:
         frame = frame.f_back
-    return partial(_whole_line, frame.f_code, frame.f_lineno)
+    return partial(whole_line, frame.f_code, frame.f_lineno)
 
 
-def _whole_line(code: CodeType, line: int) -> Span | None:
+def whole_line(code: CodeType, line: int) -> Span | None:
     filename, function = code.co_filename, code.co_name
     text = linecache.getline(filename, line).rstrip()
     if not text or filename.startswith(_NOT_THE_USERS):

@@ -196,6 +196,9 @@ class Device(AddressBook):
         """Whether work that the host has not waited for uses it."""
         return self._streams.is_busy(buffer)
 
+    def is_host_visible(self, buffer: Buffer) -> bool:
+        return buffer in self._streams.host_can_see
+
     def busy(self) -> list[Buffer]:
         return self._streams.busy()
 
@@ -243,6 +246,11 @@ class Device(AddressBook):
     def is_unreached(self, event: object) -> bool:
         """Whether it was recorded behind a launch, and the host has waited for nothing since."""
         return event in self._unreached
+
+    def timed(self, start: object, stop: object, milliseconds: float) -> float:
+        for observer in self.observers:
+            observer.timed(start, stop, milliseconds)
+        return milliseconds
 
     def wait(self, event: object, stream: Stream | None = None) -> None:
         """Makes a stream wait for the event, or else the host."""

@@ -1,9 +1,12 @@
-"""Copies of a solution that each lack one barrier, syncwarp, fence or bounds guard."""
+"""Copies of a solution that each lack one barrier, syncwarp, fence, wait, event or bounds guard."""
 
 import ast
 import copy
 
-SYNCHRONISERS = {"syncthreads", "syncwarp", "threadfence", "threadfence_block", "threadfence_system", "sync"}
+SYNCHRONISERS = {
+    *("syncthreads", "syncwarp", "threadfence", "threadfence_block", "threadfence_system", "sync"),
+    *("synchronize", "wait", "record"),
+}
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 EXITS = (ast.Return, ast.Continue, ast.Break)
 

@@ -60,7 +60,11 @@ class Order:
         return clock
 
     def record(self, event: object, stream: Stream) -> None:
-        self._events[event] = self.enqueue(stream)
+        self.mark(event, self.enqueue(stream))
+
+    def mark(self, event: object, clock: Clock) -> None:
+        """A wait for the event is then a wait for all that the clock has."""
+        self._events[event] = clock
 
     def wait(self, event: object, stream: Stream | None) -> None:
         """An event that was never recorded holds nothing up."""

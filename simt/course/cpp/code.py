@@ -45,10 +45,10 @@ def parameters_by_kernel(source: str) -> dict[str, list[str]]:
 
 def is_untouched(answer: str, stub: str) -> bool:
     """Comments and layout do not count."""
-    return _tokens(answer) == _tokens(stub)
+    return tokens(answer) == tokens(stub)
 
 
-def _tokens(source: str) -> list[str]:
+def tokens(source: str) -> list[str]:
     return re.findall(r"\w+|\S", _COMMENT.sub(" ", source))
 
 

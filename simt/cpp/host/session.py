@@ -5,8 +5,11 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from simt.checks.host import HostPlace
 from simt.cpp.build import Unit
 from simt.cpp.host import crashes
 from simt.cpp.host.allocations import Allocations
@@ -16,7 +19,7 @@ from simt.cpp.host.device import Device
 from simt.cpp.host.errors import Code, Failure, Misuse, Refusal
 from simt.cpp.host.guard import Guard
 from simt.cpp.host.launches import Launches
-from simt.cpp.host.memory import Memory
+from simt.cpp.host.memory import Memory, Origin
 from simt.cpp.host.places import Places
 from simt.cpp.host.process import Ended, Message, Process
 from simt.cpp.host.streams import Streams
@@ -26,9 +29,15 @@ from simt.reports.findings import KernelFault, Outcome, Site
 from simt.runtime import hooks
 from simt.runtime.device import DEVICE
 
-_FROM_THE_LAYER = ("start", "launch", "register_kernel", "register_variable", "registered")
+_FROM_THE_LAYER = ("start", "launch", "register_kernel", "register_variable", "registered", "progress")
 _MOST_CALLS_AFTER_A_FAILURE = 200  # A loop that waits for a dead device's answer would never end.
 _HEAP_HEADER = 16  # What free() and delete read, just before the memory.
+_RELEASES = {
+    Origin.DEVICE: "cudaFree",
+    Origin.MANAGED: "cudaFree",
+    Origin.PINNED: "cudaFreeHost",
+    Origin.REGISTERED: "cudaHostUnregister",
+}
 _NEAR_STACK, _LARGEST_FRAME = 1 << 16, 1 << 30
 
 
@@ -36,8 +45,25 @@ class _Hopeless(Exception):
     """The program goes on calling a device that has failed."""
 
 
+class Held(NamedTuple):
+    """Something that the program has made and not yet released."""
+
+    what: str
+    release: str  # The call that would.
+    place: HostPlace
+
+
 class Session:
-    def __init__(self, program: Path, argv: Sequence[str], units: Sequence[Unit], relay: bool) -> None:
+    def __init__(
+        self,
+        program: Path,
+        argv: Sequence[str],
+        units: Sequence[Unit],
+        relay: bool,
+        on_progress: Callable[[int], None] | None = None,
+    ) -> None:
+        """`on_progress` hears from the main of simt/caller.h."""
+        self._on_progress = on_progress
         self.process = Process(program, argv, self._serve, relay)
         self._context = context = Context(self.process, Places(program, units))
         self._memory = memory = Memory(context)
@@ -79,6 +105,23 @@ class Session:
         if status and self._wanted_other_device:
             print("simt: the program asked for another device, and simt leaves out several GPUs.", file=sys.stderr)
         return status if status >= 0 else 128 - status
+
+    def end_if_failed(self) -> None:
+        """Ends the program, so that `run` raises its faults, if a kernel has failed or an error is still unread."""
+        if self._context.errors.device_is_lost or self._context.errors.findings():
+            raise _Hopeless
+
+    def held(self) -> dict[object, Held]:
+        span = self._context.places.span
+        memory: dict[object, Held] = {
+            each: Held(f"this {each.origin}", _RELEASES[each.origin], partial(span, [each.made_at]))
+            for each in self._memory.live.values()
+            if each.origin in _RELEASES
+        }
+        return memory | {
+            handle: Held(f"this {kind.lower()}", f"cuda{kind}Destroy", partial(span, [made_at]))
+            for handle, (kind, made_at) in self._streams.made_at.items()
+        }
 
     def _close(self, has_ended: bool) -> int:
         printed = "".join(self._context.printed)
@@ -186,6 +229,11 @@ class Session:
         if not arena:
             raise SimtError("The program cannot reserve addresses for its memory. Raise the limit on them: ulimit -v.")
         self.process.arena_address, self._context.places.base = arena, base
+
+    @needs_no_device
+    def progress(self, how_far: int) -> None:
+        if self._on_progress:
+            self._on_progress(how_far)
 
     @needs_no_device
     def cudaGetLastError(self, clear: bool = True) -> int:

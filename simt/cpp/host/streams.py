@@ -29,6 +29,7 @@ class Streams:
         self._threads_streams: dict[int, Stream] = {}
         self._priorities: dict[Stream, int] = {}
         self._events: dict[int, Event] = {}
+        self.made_at: dict[int, tuple[str, int]] = {}  # What each live handle is, and the call that made it.
         self._handles = itertools.count(0x1000, 16)
 
     def find(self, handle: int) -> Stream:
@@ -60,12 +61,14 @@ class Streams:
     def reset(self) -> None:
         self._streams.clear()
         self._events.clear()
+        self.made_at.clear()
 
     def cudaStreamCreate(self, result: int, flags: int = 0, priority: int = 0) -> None:
         if flags > _NON_BLOCKING:
             raise Refusal(f"{flags} is not a stream's flag")
         self._context.put(result, "Q", handle := next(self._handles))
         stream = self._streams[handle] = DEVICE.create_stream(blocking=not flags)
+        self.made_at[handle] = "Stream", self._context.call.caller
         self._priorities[stream] = min(0, max(_GREATEST_PRIORITY, priority))
 
     cudaStreamCreateWithFlags = cudaStreamCreateWithPriority = cudaStreamCreate
@@ -73,7 +76,7 @@ class Streams:
     def cudaStreamDestroy(self, handle: int) -> None:
         if handle <= _PER_THREAD:
             raise Refusal("a default stream cannot be destroyed", Code.InvalidResourceHandle)
-        del self._priorities[self.find(handle)], self._streams[handle]
+        del self._priorities[self.find(handle)], self._streams[handle], self.made_at[handle]
 
     def cudaStreamSynchronize(self, handle: int) -> None:
         self._context.synchronize(self.find(handle))
@@ -129,12 +132,13 @@ class Streams:
             raise Refusal(f"an event cannot have the flags {flags}")
         self._context.put(result, "Q", handle := next(self._handles))
         self._events[handle] = Event(is_timed=not flags & _NO_TIMING)
+        self.made_at[handle] = "Event", self._context.call.caller
 
     cudaEventCreateWithFlags = cudaEventCreate
 
     def cudaEventDestroy(self, handle: int) -> None:
         self._event(handle)
-        del self._events[handle]
+        del self._events[handle], self.made_at[handle]
 
     def cudaEventRecord(self, handle: int, stream: int) -> None:
         event = self._event(handle)
@@ -160,4 +164,4 @@ class Streams:
             raise Refusal("one of the events was created with cudaEventDisableTiming", Code.InvalidResourceHandle)
         if DEVICE.is_unreached(stop):
             raise Refusal("the second event has not happened yet: call cudaEventSynchronize on it first", Code.NotReady)
-        self._context.put(result, "f", 1000 * (stop.time - start.time))
+        self._context.put(result, "f", DEVICE.timed(start, stop, 1000 * (stop.time - start.time)))

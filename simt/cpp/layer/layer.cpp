@@ -180,6 +180,8 @@ extern "C" {
   cudaError_t name parameters { return call_runtime(#name, CALLER, ##__VA_ARGS__); }
 #include <simt/calls.def>
 
+void __simt_progress(int progress) { call_runtime("progress", CALLER, progress); }
+
 const char *cudaGetErrorName(cudaError_t error) {
 #define SIMT_ERROR(name, code, text) if (error == code) return #name;
 #include <simt/errors.def>

@@ -94,7 +94,7 @@ class Event:
             raise CudaAPIError(
                 CUDA_ERROR_NOT_READY, "The second event has not happened yet: call its synchronize() first."
             )
-        return 1000 * (evtend.recorded_at - self.recorded_at)
+        return DEVICE.timed(self, evtend, 1000 * (evtend.recorded_at - self.recorded_at))
 
 
 def stream() -> Stream:

@@ -1,0 +1,68 @@
+// 13.2 Events
+//
+// How long does a kernel take? The host's clock will not say. A launch returns as soon as it is queued, so a clock
+// round it times only the queueing.
+//
+// Ask the GPU instead. An *event* is a mark that you put in a stream. When the GPU has finished all that is before the
+// mark, the event *happens*, and the GPU notes the time.
+//
+// - `cudaEvent_t start; cudaEventCreate(&start)` makes one, and `cudaEventDestroy(start)` releases it.
+// - `cudaEventRecord(start)` puts it in the default stream. The host does not wait.
+// - `cudaEventSynchronize(end)` makes the host wait until that event has happened.
+// - `cudaEventElapsedTime(&ms, start, end)` gives the milliseconds from one to the other. Both must have happened: to
+//   ask before the host has waited is an error.
+//
+// On a GPU, a kernel's first launch also pays for getting it ready, so a real benchmark launches once before it starts
+// timing. You may, but need not. The times that you get here are the simulator's, and say nothing about a GPU.
+//
+// (The chapter's notebook has a picture here.)
+//
+// **Your task.**
+// `time_both` already gets `out` right. Make it also store the milliseconds of the launch of `squares` in `times[0]`,
+// and those of `backwards` in `times[1]`. Each must be the time between two events with that one launch between them,
+// and no copy. `first` and `second` are device arrays, and the others are the host's.
+//
+// `n` is the number of cells of `a`.
+//
+// The result, as NumPy would work it out on a CPU:
+//
+// ```python
+// def spec(a):
+//     return (a * a)[::-1]
+// ```
+//
+// For example:
+//
+// ```text
+// times (yours to use) = [0 0]
+// a = [1 2 3 4]
+// first (yours to use) = [0 0 0 0]
+// second (yours to use) = [0 0 0 0]
+//
+// time_both(out, times, a, first, second, /*n=*/4)
+//
+// out = [16  9  4  1]
+// ```
+//
+// Grade it: simt check events
+// Stuck?    simt hint events
+
+constexpr int THREADS = 128;
+
+__global__ void squares(float *out, const float *a, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = a[i] * a[i];
+}
+
+__global__ void backwards(float *out, const float *a, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = a[n - 1 - i];
+}
+
+void time_both(float *out, float *times, const float *a, float *first, float *second, int n) {
+    int blocks = (n + THREADS - 1) / THREADS;
+    cudaMemcpy(first, a, n * sizeof(float), cudaMemcpyHostToDevice);
+    squares<<<blocks, THREADS>>>(second, first, n);
+    backwards<<<blocks, THREADS>>>(first, second, n);
+    cudaMemcpy(out, first, n * sizeof(float), cudaMemcpyDeviceToHost);
+}

@@ -1,0 +1,96 @@
+"""13.3 Overlapping streams
+
+A GPU has separate engines for copying in, for kernels and for copying out. With one stream, two of the three stand
+idle. Work on *different* streams has no order, so the GPU may compute one piece of the data while the next arrives
+and the last leaves.
+
+- `stream = cuda.stream()` makes a stream.
+- `d.copy_to_device(h, stream)` and `d.copy_to_host(h, stream)` queue a copy on it.
+- `kernel[blocks, THREADS, stream](d)` queues a launch on it.
+- `stream.synchronize()` makes the host wait for all the work on it.
+
+Three things spoil the overlap:
+
+1. **Ordinary memory.** The copy engines need *pinned* host memory, which the system has promised not to move. With
+   any other, the host has to take part in the copy.
+2. **The default stream.** Its work waits for all that is already on your streams, and they then wait for it. One
+   call without a stream is enough to line everything up.
+3. **Waiting early.** While the host waits, it queues nothing.
+
+A queued copy has not happened yet. Until you have waited for it, its result is not there to be read.
+
+(The chapter's notebook has a picture here.)
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
+| `stream = cuda.stream()` | `cudaStream_t stream; cudaStreamCreate(&stream)` |
+| `d.copy_to_device(h, stream)` | `cudaMemcpyAsync(d, h, bytes, cudaMemcpyHostToDevice, stream)` |
+| `d.copy_to_host(h, stream)` | `cudaMemcpyAsync(h, d, bytes, cudaMemcpyDeviceToHost, stream)` |
+| `kernel[blocks, THREADS, stream](d)` | `kernel<<<blocks, THREADS, 0, stream>>>(d, n)` |
+| `stream.synchronize()` | `cudaStreamSynchronize(stream)` |
+
+**Your task.**
+`triple_rows` is right, but it does one thing at a time. Keep its copy in, launch and copy out for each row, and
+let different rows overlap. There are at least two. `a` and `out` are pinned, and `work` is a device array of the
+same shape. `out` must be complete when you return.
+
+The result, as NumPy would work it out on a CPU:
+
+```python
+def spec(a):
+    return 3 * a
+```
+
+For example:
+
+```text
+a = [[1 2]
+     [3 4]
+     [5 6]
+     [7 8]]
+work (yours to use) = [[0 0]
+                       [0 0]
+                       [0 0]
+                       [0 0]]
+
+triple_rows(out, a, work)
+
+out = [[ 3  6]
+       [ 9 12]
+       [15 18]
+       [21 24]]
+```
+
+The grader also checks:
+
+- Bytes copied in: at least 32 in the example. Every row goes to the GPU.
+- Launches that no copy can overlap: none. While one row is computed, another must be free to travel.
+- Bytes copied that no launch can overlap: at most 16 in the example. That leaves room for the first row in and the
+  last row out.
+- Waits for the whole device: none. Wait for your own streams. A wait for the device, or for the default stream,
+  takes in others' work.
+- Bytes of new device memory: none. Use the device arrays that you are given.
+
+Grade it: simt check overlap
+Stuck?    simt hint overlap
+"""
+
+from simt import cuda
+
+THREADS = 128
+
+
+@cuda.jit
+def triple(row):
+    i = cuda.grid(1)
+    if i < row.size:
+        row[i] *= 3
+
+
+def triple_rows(out, a, work):
+    rows, columns = a.shape
+    blocks = (columns + THREADS - 1) // THREADS
+    for k in range(rows):
+        work[k].copy_to_device(a[k])
+        triple[blocks, THREADS](work[k])
+        work[k].copy_to_host(out[k])

@@ -1,0 +1,70 @@
+// 13.4 Staging buffers
+//
+// Most data is not pinned: it comes from a file, a socket or another library. Pinning all of it is slow, and takes
+// memory away from the rest of the computer. So programs keep a small pinned *staging buffer*. The host fills it with
+// a piece of the data, and the GPU copies from there.
+//
+// - `float *buffer; cudaMallocHost(&buffer, bytes)` allocates pinned memory, and `cudaFreeHost(buffer)` releases it.
+// - `memcpy(buffer, a + k * columns, bytes)` fills it. That is the host's own work, and no stream knows of it.
+// - `cudaEventRecord(sent, stream)` puts an event in a stream. You may record it again later, and a wait is then for
+//   the newer mark. A wait for an event that was never recorded returns at once.
+//
+// A queued copy reads the buffer *when it runs*, not when you queue it. If the host fills the buffer again before
+// then, the GPU gets the wrong piece. But if the host waits for each copy, the two only take turns.
+//
+// The cure is two buffers. The host fills one while the GPU copies from the other.
+//
+// (The chapter's notebook has a picture here.)
+//
+// **Your task.**
+// Add up the rows of `a` on the GPU, and leave the sums in `out`. Both are in ordinary memory. Send each row through a
+// staging buffer into the device array `row`, and launch `accumulate` to add it to the device array `total`, which
+// starts as zeros. There are at least two rows.
+//
+// `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
+//
+// The result, as NumPy would work it out on a CPU:
+//
+// ```python
+// def spec(a):
+//     return a.sum(axis=0)
+// ```
+//
+// For example:
+//
+// ```text
+// a = [[1 2]
+//      [3 4]
+//      [5 6]
+//      [7 8]]
+// total (yours to use) = [0 0]
+// row (yours to use) = [0 0]
+//
+// add_rows(out, a, total, row, /*rows=*/4, /*columns=*/2)
+//
+// out = [16 20]
+// ```
+//
+// The grader also checks:
+//
+// - Bytes copied in: at least 32 in the example. Every row goes to the GPU.
+// - Launches: at least 4 in the example. Let the kernel add each row.
+// - Bytes copied in from ordinary memory: none. Copy from a staging buffer.
+// - Bytes of new pinned memory: at most 16 in the example. Pin two rows, once.
+// - Copies in that are queued after a wait for the one before: none. Fill and queue the next row while the last is
+//   still on its way.
+// - Bytes of new device memory: none. Use the device arrays that you are given.
+//
+// Grade it: simt check staging
+// Stuck?    simt hint staging
+
+constexpr int THREADS = 128;
+
+__global__ void accumulate(float *total, const float *row, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) total[i] += row[i];
+}
+
+void add_rows(float *out, const float *a, float *total, float *row, int rows, int columns) {
+    // Your code here.
+}

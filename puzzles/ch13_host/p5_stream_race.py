@@ -1,0 +1,93 @@
+"""13.5 A race between streams
+
+A stream can wait for another without stopping the host. After `arrived.record(inward)`, the call
+`arrived.wait(compute)` holds back all *later* work on the stream `compute` until the event has happened. It waits
+for the mark as last recorded before the call, so the event can be recorded again at once. If it has never been
+recorded, nothing is held back.
+
+This function is a pipeline, for data too large for the device. One stream copies rows in, one computes and one
+copies out, and events pass each row along. The device has room for just two rows, which take turns in two *slots*.
+
+Its author tested it on two rows, and it was right. With more, some rows of `out` hold another row's numbers.
+
+(The chapter's notebook has a picture here.)
+
+| In Python | The same in CUDA C, if you are curious |
+|:--|:--|
+| `arrived.record(inward)` | `cudaEventRecord(arrived, inward)` |
+| `arrived.wait(compute)` | `cudaStreamWaitEvent(compute, arrived)` |
+
+**Your task.**
+Mend `negate_rows`, and keep the overlap. `a` and `out` are pinned, and have at least two rows. `slots` is a device
+array of two rows. `out` must be complete when you return.
+
+The result, as NumPy would work it out on a CPU:
+
+```python
+def spec(a):
+    return -a
+```
+
+For example:
+
+```text
+a = [[1 2]
+     [3 4]
+     [5 6]
+     [7 8]]
+slots (yours to use) = [[0 0]
+                        [0 0]]
+
+negate_rows(out, a, slots)
+
+out = [[-1 -2]
+       [-3 -4]
+       [-5 -6]
+       [-7 -8]]
+```
+
+The grader also checks:
+
+- Bytes copied in: at least 32 in the example. Every row goes to the GPU.
+- Launches that no copy can overlap: none. While one row is computed, another must be free to travel.
+- Bytes copied that no launch can overlap: at most 16 in the example. That leaves room for the first row in and the
+  last row out.
+- Waits for the whole device: none. Wait for your own streams. A wait for the device, or for the default stream,
+  takes in others' work.
+- Bytes of new device memory: none. Use the device arrays that you are given.
+- Waits by the host with work still to queue: none. Let the streams wait for each other. The host waits only at the
+  end.
+
+Grade it: simt check stream_race
+Stuck?    simt hint stream_race
+"""
+
+from simt import cuda
+
+THREADS = 128
+
+
+@cuda.jit
+def negate(row):
+    i = cuda.grid(1)
+    if i < row.size:
+        row[i] = -row[i]
+
+
+def negate_rows(out, a, slots):
+    rows, columns = a.shape
+    blocks = (columns + THREADS - 1) // THREADS
+    inward, compute, outward = cuda.stream(), cuda.stream(), cuda.stream()
+    arrived, computed = cuda.event(), cuda.event()
+    for k in range(rows):
+        slot = slots[k % 2]
+        slot.copy_to_device(a[k], inward)
+        arrived.record(inward)
+
+        arrived.wait(compute)
+        negate[blocks, THREADS, compute](slot)
+        computed.record(compute)
+
+        computed.wait(outward)
+        slot.copy_to_host(out[k], outward)
+    outward.synchronize()

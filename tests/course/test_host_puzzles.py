@@ -100,14 +100,14 @@ def test_a_recording_goes_stale_with_the_host_code_but_not_with_its_comments():
         ("while (true) {}", "never ends"),
         ("while (true) cudaDeviceSynchronize();", "500 calls"),
         ("*(volatile int *)0 = 1;", "null pointer"),
-        ("run_rounds(out, a, rounds, n);", "stack overflowed|never ends"),
+        ("cudaStreamSynchronize((cudaStream_t)out);", "never created"),
         ("add_next<<<1, 2000>>>(out, a, n); return;", "never read the error"),
     ],
 )
 def test_an_endless_or_crashing_function_in_cpp_fails_at_its_line(statement, says):
     entry = in_cpp("copies")
     report = report_on(entry, entry.solution.replace("    int blocks", f"    {statement}  // HERE\n    int blocks"))
-    assert not report.passed and re.search(says, report.message) and "// HERE" in report.message, str(report)
+    assert not report.passed and says in report.message and "// HERE" in report.message, str(report)
 
 
 @pytest.mark.slow

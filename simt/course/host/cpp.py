@@ -28,7 +28,7 @@ _MARGIN_BYTES = b"\xa5" * MARGIN
 _END_OF_CASE = "\x1e"
 _CALLER = toolchain.INCLUDE / "simt" / "caller.h"
 # clang then calls caller.h at each basic block of host code.
-_COUNTED = ["-Xclang", "-fsanitize-coverage-type=3", "-Xclang", "-fsanitize-coverage-trace-pc"]
+_COUNTED = [word for flag in ("type=3", "trace-pc", "no-prune") for word in ("-Xclang", f"-fsanitize-coverage-{flag}")]
 _TYPES = {"float32": "float", "int32": "int"}
 
 

@@ -101,7 +101,7 @@ class Entry:
     @cached_property
     def kernel_name(self) -> str:
         """The kernel that the grader launches, unless the puzzle has a driver: the solution's last one."""
-        host = self.definition.host
+        host = self.puzzle.host
         return [name for name in stubs.function_names(self.solution) if not host or name != host.function][-1]
 
     @cached_property

@@ -20,9 +20,7 @@ from simt.course.host.functions import HostFunction
 from simt.course.host.runs import Run, Values
 from simt.course.launches import Namespace
 from simt.errors import SimtError
-from simt.python.bridge import driver
 from simt.python.bridge.fingerprint import describe, syntax
-from simt.python.bridge.rebinding import ToNumba
 from simt.python.bridge.references import used_globals
 from simt.reports.findings import KernelFault
 from simt.runtime.callers import callers_place, whole_line
@@ -80,9 +78,13 @@ class PythonFunction(HostFunction):
 
     def for_numba(self, cuda: Any) -> FunctionType:
         """The same code, on the real numba.cuda."""
-        return _WithHelpers(cuda).function(self._function)
+        from simt.python.bridge.rebinding import HostToNumba
+
+        return HostToNumba(cuda).function(self._function)
 
     def on_gpu(self, cases: Sequence[Values]) -> None:
+        from simt.python.bridge import driver
+
         with driver.on_gpu() as cuda:
             function = self.for_numba(cuda)
             for values in cases:
@@ -107,15 +109,6 @@ class PythonFunction(HostFunction):
         function = self._function
         tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
         return digest((syntax(tree), {name: describe(each, function) for name, each in used_globals(function).items()}))
-
-
-class _WithHelpers(ToNumba):
-    """Host code, unlike a kernel, may call the plain functions beside it."""
-
-    def value(self, value: Any, user: FunctionType, inside: Any = ()) -> Any:
-        if isinstance(value, FunctionType) and value.__globals__ is user.__globals__:
-            return lambda *args, **keywords: self.function(value)(*args, **keywords)
-        return super().value(value, user, inside)
 
 
 @contextmanager

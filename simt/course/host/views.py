@@ -13,7 +13,6 @@ from simt.course.host.timeline import Kind, Timeline, Work, line_of
 from simt.course.host.trials import HostTrial, trials_of
 from simt.course.launches import Namespace
 from simt.errors import SimtError
-from simt.python.bridge.driver import card_name
 
 STEPS_SHOWN = 12
 LOOKS = {Kind.IN: "read", Kind.RUN: "thread", Kind.OUT: "written", Kind.MOVE: "cell"}
@@ -99,6 +98,8 @@ def costs(entry: Entry, namespace: Namespace, case: Case) -> str:
 
 
 def crosscheck(entry: Entry, namespace: Namespace, case: Case) -> str:
+    from simt.python.bridge.driver import card_name
+
     trial, values = _trial(entry, namespace, case), case.fresh_values()
     if problem := trial.on_simulator():
         raise SimtError(f"Mend this first, since only a right answer is sent to the GPU.\n{problem}")

@@ -104,6 +104,15 @@ class ToNumba(Rebinder):
         return _jit_like(self.cuda, kernel, function, listed)
 
 
+class HostToNumba(ToNumba):
+    """Host code, unlike a kernel, may call the plain functions beside it."""
+
+    def value(self, value: Any, user: FunctionType, inside: tuple[ModuleType, ...] = ()) -> Any:
+        if isinstance(value, FunctionType) and value.__globals__ is user.__globals__:
+            return lambda *args, **keywords: self.function(value)(*args, **keywords)
+        return super().value(value, user, inside)
+
+
 class FromNumba(Rebinder):
     def __init__(self, cuda: Any) -> None:
         super().__init__()

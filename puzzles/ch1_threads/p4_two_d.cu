@@ -1,8 +1,8 @@
 // 1.4 Two dimensions
 //
-// An array can have rows and columns, and then it lies in memory row after row. Pictures and reports call a cell
-// `[row, column]` or `[row][column]`, but in your code it is `a[row * columns + column]`. Do not type the comma: C++
-// accepts it, and ignores the row.
+// An array can have rows and columns, and then it lies in memory row after row. Pictures call a cell `[row, column]`
+// and reports `[row][column]`, but in your code it is `a[row * columns + column]`. Do not type the comma: C++ accepts
+// it, and ignores the row.
 //
 // To match such an array, a block can be a rectangle of threads. `mirror<<<1, dim3(4, 3)>>>` makes one that is 4 wide
 // and 3 high, in which `threadIdx.x` runs from 0 to 3 and `threadIdx.y` from 0 to 2.

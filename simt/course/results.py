@@ -8,6 +8,7 @@ import numpy as np
 from simt.course.cases import Case, call_by_name, parameters
 from simt.course.lessons import assignment
 from simt.course.puzzle import Puzzle, by_output
+from simt.reports.language import Language
 from simt.runtime.poison import is_poison
 
 CELLS_LISTED = 5
@@ -18,13 +19,16 @@ Index = tuple[int, ...]
 FindWriter = Callable[[str, Index], str | None]
 
 
-def complaint(puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: FindWriter | None) -> str | None:
+def complaint(
+    puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: FindWriter | None, language: Language
+) -> str | None:
     """None if `values`, the case's arguments after its launches, are a right result."""
     before = case.facts()
     actor = "function" if puzzle.host else "kernel"
     for name in case.inputs:
         if values[name].tobytes() != before[name].tobytes():
-            cells = _list_cells(name, values[name], before[name], _bits(values[name]) != _bits(before[name]), writer)
+            changed = _bits(values[name]) != _bits(before[name])
+            cells = _list_cells(name, values[name], before[name], changed, writer, language)
             return f"The {actor} changed its input `{name}`, which the caller still needs:\n{cells}"
 
     after = {**before, **values, "before": before}
@@ -35,7 +39,9 @@ def complaint(puzzle: Puzzle, case: Case, values: Mapping[str, Any], writer: Fin
         expected = by_output(case, call_by_name(puzzle.normalise, {**after, **expected}))
     for name in results:
         reordered = results[name] is not values[name]
-        if name not in judged and (text := _difference(puzzle, name, results[name], expected[name], writer, reordered)):
+        if name not in judged and (
+            text := _difference(puzzle, name, results[name], expected[name], writer, reordered, language)
+        ):
             return "\n".join([text, *_small_arrays(case, name, results[name], expected[name])])
     return call_by_name(puzzle.judge, after) if puzzle.judge else None
 
@@ -68,7 +74,13 @@ def wrong_cells(result: np.ndarray, expected: np.ndarray, tolerance: float) -> n
 
 
 def _difference(
-    puzzle: Puzzle, name: str, result: np.ndarray, expected: np.ndarray, writer: FindWriter | None, reordered: bool
+    puzzle: Puzzle,
+    name: str,
+    result: np.ndarray,
+    expected: np.ndarray,
+    writer: FindWriter | None,
+    reordered: bool,
+    language: Language,
 ) -> str | None:
     writer = None if reordered else writer  # A cell of such an array is not one that any thread wrote.
     subject = f"`{name}`, with its order set aside," if reordered else f"`{name}`"
@@ -77,7 +89,7 @@ def _difference(
     wrong = wrong_cells(result, expected, puzzle.tolerance)
     if not wrong.any():
         return None
-    cells = _list_cells(name, result, expected, wrong, writer, "nothing" if puzzle.host else "no thread")
+    cells = _list_cells(name, result, expected, wrong, writer, language, "nothing" if puzzle.host else "no thread")
     text = f"{subject} and the spec differ in {wrong.sum():,} of {wrong.size:,} cells:\n{cells}"
     garbage = np.argwhere(wrong & is_poison(np.ma.getdata(result)))
     if writer and any(writer(name, tuple(map(int, index))) for index in garbage[:CELLS_LISTED]):
@@ -97,6 +109,7 @@ def _list_cells(
     expected: np.ndarray,
     wrong: np.ndarray,
     writer: FindWriter | None,
+    language: Language,
     nobody: str = "no thread",
 ) -> str:
     lines = []
@@ -104,7 +117,7 @@ def _list_cells(
     for position in np.argwhere(wrong)[:CELLS_LISTED]:
         index = tuple(map(int, position))
         who = writer and writer(name, index)
-        cell = f"  {name}[{', '.join(map(str, index))}] should be {expected[index]!s}"
+        cell = f"  {language.subscripted(name, index)} should be {expected[index]!s}"
         if not poisoned[index]:
             source = f": written by {who}" if who else ": no thread wrote it" if writer else ""
             lines.append(f"{cell} but is {result[index]!s}{source}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from simt.course.catalog import Entry
 from simt.course.cells import Cell, SavedNotebook
 from simt.course.child import Child, Stopped
+from simt.course.endless import is_endless
 from simt.course.report import Report, Status
 from simt.course.workspace import enclosing
 
@@ -118,7 +119,8 @@ class _Runs:
     def may_have_cut_short(self, entry: Entry) -> bool:
         """Whether a statement that was left out as slow could be why the puzzle did not pass."""
         cells, status = self.notebook.cells, self.reports[entry].status
-        slow = [cells[step.cell - 1] for step, why in self.left_out.items() if why.seconds and not step.grading]
+        stopped = [step for step, why in self.left_out.items() if why.seconds and not step.grading]
+        slow = [cell for step in stopped if not is_endless((cell := cells[step.cell - 1]).source, step.statement)]
         if status is Status.NOT_STARTED:
             return any(name in cell.source for cell in slow for name in entry.puzzle.stub)
         return status is Status.FAILED and bool(slow)

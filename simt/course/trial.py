@@ -12,10 +12,14 @@ from simt.course.cases import Case, launch_facts
 from simt.course.catalog import Entry
 from simt.course.conduct import ConductCounter
 from simt.course.launches import Call, Namespace
+from simt.course.limits import Limit
+from simt.cpp.language import CPP
 from simt.errors import ArgumentError, LaunchError, SimtError, StepLimitError
 from simt.ir.instructions import ActiveMask, Atomic, Update
 from simt.machine.events import Observer, Setup
 from simt.machine.schedules import Schedule
+from simt.python.language import NUMBA
+from simt.reports.findings import Finding
 
 FINDINGS_SHOWN = 3
 PRINTED_LINES_SHOWN = 64
@@ -61,7 +65,7 @@ class Trial:
 
     def __init__(self, entry: Entry, namespace: Namespace, case: Case, schedule: Schedule | None = None) -> None:
         self.entry, self.puzzle, self.namespace, self.case = entry, entry.puzzle, namespace, case
-        self.schedule = schedule
+        self.schedule, self.language = schedule, CPP if entry.is_cpp else NUMBA
         self.step_limit = self.puzzle.step_limit * (STEPS_FOR_OTHER_ORDERS if schedule else 1)
         self.survey = Survey()
         self.launch_count = 0
@@ -99,7 +103,9 @@ class Trial:
         except Exception as error:  # The compiler's refusals, and whatever a kernel itself raises.
             self.blamed_launch = None
             return self._explain(error)
-        return results.complaint(self.puzzle, self.case, values, self._writer) or self._unrepeated(values)
+        return results.complaint(self.puzzle, self.case, values, self._writer, self.language) or self._unrepeated(
+            values
+        )
 
     def _unrepeated(self, values: Mapping[str, Any]) -> str | None:
         for name in self.case.outputs if self.puzzle.repeatable else ():
@@ -115,7 +121,7 @@ class Trial:
             self._run(values, launches.on_gpu)
         except GpuError as error:
             return str(error)
-        return results.complaint(self.puzzle, self.case, values, None)
+        return results.complaint(self.puzzle, self.case, values, None, self.language)
 
     def _run(self, values: Mapping[str, Any], machine: launches.Machine) -> None:
         launches.run_case(self.entry, self.namespace, self.case, values, machine)
@@ -142,7 +148,8 @@ class Trial:
                 self.advice.setdefault((advice.kind, *advice.lines), str(advice))
         if outcome.findings:
             causes = [each for each in outcome.advice if each.kind == "skipped-barrier" and str(each) in forbidden]
-            raise Rejected("\n\n".join(map(str, [*causes, *outcome.findings[:FINDINGS_SHOWN]])))
+            shown = outcome.findings[:FINDINGS_SHOWN]
+            raise Rejected("\n\n".join(map(str, [*causes, *shown, *self._ruled_out(shown, limits)])))
 
         if barrier := counter.costs.bypassed_barrier:
             forbidden = [f"{BYPASSED_BARRIER}\n{barrier.quote()}"]
@@ -154,6 +161,17 @@ class Trial:
         verdicts = (limit.breach(own[limit.counter] if limit.counter else counter.costs, facts) for limit in limits)
         if breaches := [*filter(None, verdicts), *forbidden]:
             self.breaches[number] = breaches
+
+    def _ruled_out(self, findings: list[Finding], limits: list[Limit]) -> list[str]:
+        """A finding's fix knows nothing of the puzzle's limits."""
+        say = self.language
+        tools = {"atomics": say.atomic_add, "grid syncs": say.grid_barrier, "total.barriers": say.barrier}
+        banned = [(tools[limit.figure], limit) for limit in limits if limit.at_most == 0 and limit.figure in tools]
+        return [
+            f"This puzzle does not allow {tool}, so mend it another way. {limit.why}"
+            for tool, limit in banned
+            if any(tool in finding.fix for finding in findings)
+        ]
 
     def _writer(self, name: str, index: results.Index) -> str | None:
         """Only a failure needs to know, so the case is run again to find out."""

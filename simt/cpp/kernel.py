@@ -92,7 +92,8 @@ class CppKernel(Kernel):
         if offsets not in self._lowered:
             program, variables = lower(self.function, self.module.spans, offsets)
             fuses = not self.function.unit.attribute(self.function.signature, UNFUSED)
-            self._lowered[offsets] = Compiled(replace(program, fuses=fuses)), variables
+            typos = tuple(self.module.spans.typos_in(program, self.module.typos))
+            self._lowered[offsets] = Compiled(replace(program, fuses=fuses, typos=typos)), variables
         return self._lowered[offsets]
 
     def paired(self, args: Sequence[Any]) -> list[tuple[Parameter, Any]]:

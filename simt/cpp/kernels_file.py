@@ -66,7 +66,9 @@ class KernelsFile:
     def _source(self, ending: str) -> Path:
         name = "".join(f"\\{byte:03o}" for byte in os.fsencode(self._name))
         text = self._text.decode(errors="surrogateescape")
-        return toolchain.save_text(f'#line 1 "{name}"\n{text}\n\n{ending}')
+        # In an empty first line's place, it moves no line: clang warns of `if (...);` only then.
+        start = f'#line 2 "{name}"' if text.startswith("\n") else f'#line 1 "{name}"\n'
+        return toolchain.save_text(f"{start}{text}\n\n{ending}")
 
     def _compile(self, ending: str) -> str:
         folder = () if not ending else ("-iquote", str(self._folder))

@@ -18,7 +18,9 @@ CPP = Language(
     dynamic_bytes="the third number in <<<blocks, threads, bytes>>>",
     unset_fix="Give {variable} a value on every path, or from the start, on line {line}.",
     unwritten_local_fix="Write the cell before you read it, or declare it with `= {}`; it does not start at zero.",
-    unwritten_global_fix="Fill the memory first, with cudaMemset or cudaMemcpy; cudaMalloc does not clear it.",
+    unwritten_global_fix=(
+        "Fill the memory first, with cudaMemset or cudaMemcpy, which count in bytes; cudaMalloc does not clear it."
+    ),
     zero_divisor_why="C++ leaves the result undefined, and a GPU raises no error: it goes on with a wrong number.",
     widening=Wording(
         "a double literal turns float arithmetic into double",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from simt.cpp import toolchain
+from simt.cpp import toolchain, typos
 from simt.cpp.kernel import CppKernel
 from simt.cpp.lowering.spans import Spans
 from simt.cpp.symbols import DeviceVariable, Function, Linker, plain_name
@@ -19,6 +19,7 @@ class Module:
     def __init__(self, ir_texts: Sequence[str], sources: Mapping[str, str] | None = None) -> None:
         self.linker = Linker(ir_texts)
         self.spans = Spans(sources or {}, toolchain.is_library)
+        self.typos = list(dict.fromkeys(each for text in ir_texts for each in typos.noted_in(text)))
         self.file: KernelsFile | None = None  # If the module is one file's that was compiled from Python.
         self._kernels: dict[Function, CppKernel] = {}
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simt import files
-from simt.cpp import cache, escapes, left_out, system
+from simt.cpp import cache, escapes, left_out, notes, system, typos
 from simt.errors import CompileError, SimtError
 
 INCLUDE = Path(__file__).with_name("include")
@@ -26,7 +26,10 @@ _CUDA = (
     *("-include", str(INCLUDE / "cuda_runtime.h")),
 )
 # nvcc and g++ only warn of these.
-_LENIENT = ("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs")
+_LENIENT = (
+    *("-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs"),
+    "-Wno-error=parentheses",
+)
 # An optimiser would hide races and fold unset values away. Products are fused later, in our own IR, as nvcc would.
 _DEVICE = (
     *("--cuda-device-only", "--cuda-feature=+ptx80", "-S", "-emit-llvm", "-g", "-O0", "-ffp-contract=off"),
@@ -59,7 +62,8 @@ class Product(NamedTuple):
 
 def device_ir(path: str | os.PathLike[str], options: Sequence[str] = ()) -> str:
     """The device side of a .cu file as LLVM IR: unoptimised, with debug information. `options` are clang's."""
-    return compile_file(Path(path), [*_CUDA, *options, "-w", *_DEVICE], ".ll").path.read_text("utf-8")
+    made = compile_file(Path(path), [*_CUDA, *options, *typos.FLAGS, *_DEVICE], ".ll")
+    return made.path.read_text("utf-8") + typos.comments(diagnostics(made.warnings))
 
 
 def host_object(source: Path, options: Sequence[str], unit: str | None = None) -> Product:
@@ -172,7 +176,8 @@ def diagnostics(text: str) -> list[str]:
 
 
 def _errors_only(text: str) -> str:
-    return "\n".join(each for each in diagnostics(text) if re.search(r"(?m)^\S.*error: ", each)) or text.rstrip()
+    errors = [each for each in diagnostics(text) if re.search(r"(?m)^\S.*error: ", each)]
+    return "\n".join(notes.shortened(each, is_library) for each in errors) or text.rstrip()
 
 
 def _read_inputs(makefile: Path) -> list[str]:

@@ -1,6 +1,7 @@
 """Words for bad indices and bad pointers."""
 
 from simt.checks.checker import offending_axis
+from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import NOWHERE, Locate, named_rank
 from simt.ir.program import Space
 from simt.machine.events import Access, BadAddress, BadIndex
@@ -9,6 +10,7 @@ from simt.reports.findings import AdviceKind, Finding, Kind
 from simt.reports.naming import Scene, verb
 
 _NEAR_NULL = 1 << 24  # A null pointer, plus an index.
+_WRAPPED = range(2**32 - 2**16, 2**32)
 
 
 def bad_index_finding(scene: Scene, bad: BadIndex) -> Finding:
@@ -17,12 +19,13 @@ def bad_index_finding(scene: Scene, bad: BadIndex) -> Finding:
     size = "is shorter" if extent is None else f"has {_elements(extent)}"
     action = "goes on to use" if isinstance(instruction, Locate) else verb(instruction)
     is_dynamic = any(each.size is None and each.name == name for each in scene.setup.program.allocations)
+    usual = _more_bytes(scene, name) if is_dynamic else _guard(scene.language.extent.format(array=name, axis=axis))
     return Finding(
         Kind.OUT_OF_BOUNDS,
         f"index {index:,} is outside {where}, which {size}",
         (scene.site(bad, f"{action} {scene.language.subscripted(name, bad.index)}"),),
         "A GPU does not check indices: the access lands in a neighbouring row or array, or crashes the launch.",
-        _more_bytes(scene, name) if is_dynamic else _guard(scene.language.extent.format(array=name, axis=axis)),
+        _mend_the_index(scene, bad, index) or usual,
         array=name,
         index=tuple(i for i in bad.index if i is not None),
     )
@@ -49,13 +52,20 @@ def outside_allocation_finding(scene: Scene, bad: BadAddress) -> Finding:
         summary, fix = f"{name} leaves the memory that malloc or new gave", _guard("the number of elements allocated")
         why = "A GPU does not check pointers: the access lands in another thread's memory, or damages the heap."
     else:
+        arrays = [array for array in setup.arrays if array.buffer == bad.number]
+        structs = (each for each in arrays if each.dtype.names and f"{name}.".startswith(f"{each.name}."))
+        whole, width = next(((each.name, each.dtype.itemsize) for each in structs), (name, width))
         index, length = (bad.byte // width,), bad.buffer.extent // width
-        summary = f"{name} reaches element {index[0]:,} of an allocation that has {_elements(length)}"
-        if bad.instruction.is_part:
-            index, summary = None, f"{name} reaches byte {bad.byte:,} of an allocation of {bad.buffer.extent:,} bytes"
-        why = "A GPU does not check pointers: the access lands in another allocation, or crashes the launch."
-        dynamic = {int(setup.uniform[each.register]) for each in setup.program.allocations if each.size is None}
-        fix = _more_bytes(scene, name) if bad.number in dynamic else _guard("the number of elements allocated")
+        if all(each.offset == 0 and (each.space is Space.GLOBAL or len(each.shape) == 1) for each in arrays):
+            where, label = whole, f"{verb(bad.instruction)} {scene.language.subscripted(whole, index)}"
+        else:
+            where = f"the array that {whole} points into"
+        summary = f"index {index[0]:,} is outside {where}, which has {_elements(length)}"
+        why = "A GPU does not check indices: the access lands in another array, or crashes the launch."
+        fix = _mend_the_index(scene, bad, index[0]) or _mend_the_size(scene, bad)
+        if bad.instruction.is_part and (whole, width) == (name, bad.instruction.dtype.itemsize):
+            index, label = None, f"{verb(bad.instruction)} through {name}"
+            summary = f"{name} would be at byte {bad.byte:,}, outside memory that has {bad.buffer.extent:,} bytes"
     sites, stops = (scene.site(bad, label),), bad.number == NOWHERE
     return Finding(Kind.OUT_OF_BOUNDS, summary, sites, why, fix, array=name, index=index, stops_a_gpu=stops)
 
@@ -99,6 +109,34 @@ def wrapped_index_advice(scene: Scene, bad: BadIndex) -> Finding:
     )
 
 
+def _mend_the_index(scene: Scene, bad: BadIndex | BadAddress, index: int) -> str | None:
+    """Where a guard would only hide the mistake, or could not be written."""
+    program, geometry, name = scene.setup.program, scene.setup.geometry, bad.instruction.array
+    if index in _WRAPPED:
+        return (
+            "An unsigned number has gone below 0 and wrapped round, so `>= 0` cannot catch it. Keep the index in a "
+            "signed integer, and guard that."
+        )
+    is_shared = any(each.name == name and each.space is Space.SHARED for each in program.allocations)
+    sources = reaching(inputs_by_register(program.instructions()), bad.instruction.address_args)
+    is_place_in_grid = index == bad.threads[0] >= geometry.threads and program.specials.get("blockIdx.x") in sources
+    if is_shared and is_place_in_grid:
+        return f"Each block has its own {name}, so index it by the place in the block, threadIdx.x, not in the grid."
+    return None
+
+
+def _mend_the_size(scene: Scene, bad: BadAddress) -> str:
+    setup, name, size = scene.setup, bad.instruction.array, bad.buffer.extent
+    if bad.number in {int(setup.uniform[each.register]) for each in setup.program.allocations if each.size is None}:
+        return _more_bytes(scene, name)
+    numbers = (each for each in setup.program.parameters if each not in setup.program.array_parameters)
+    is_counted_in_bytes = any(setup.uniform.get(each) == size for each in numbers) and size <= bad.byte
+    guard = _guard("the number of elements")
+    if is_counted_in_bytes and bad.buffer.space is Space.GLOBAL and bad.instruction.dtype.itemsize > 1:
+        return f"{name} has {size:,} bytes: if that was meant as elements, multiply it by sizeof. Or else: {guard}"
+    return guard
+
+
 def _elements(count: int) -> str:
     return f"{count:,} element{'s' * (count != 1)}"
 
@@ -109,4 +147,6 @@ def _guard(limit: str) -> str:
 
 def _more_bytes(scene: Scene, name: str) -> str:
     given = scene.setup.geometry.shared_bytes
+    if not given:
+        return f"Give {name} a size in bytes, as {scene.language.dynamic_bytes}."
     return f"Raise {scene.language.dynamic_bytes}, which gives {name} its {given} bytes; or guard the index."

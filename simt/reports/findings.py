@@ -32,6 +32,7 @@ class AdviceKind(StrEnum):
     UNCOVERED = "uncovered"
     SILENT_STOP = "silent-stop"
     LARGE_SHARED_MEMORY = "large-shared-memory"
+    LIKELY_TYPO = "likely-typo"
 
 
 @dataclass(frozen=True)

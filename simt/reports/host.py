@@ -108,12 +108,15 @@ def _site(place: HostPlace, label: str) -> Site:
 def unwritten_advice(place: HostPlace, unwritten: np.ndarray, unit: str, spelling: HostSpelling) -> Finding:
     """`unwritten` has a flag for each of the cells or bytes that a copy brings to the host."""
     count, first = int(np.count_nonzero(unwritten)), np.unravel_index(unwritten.argmax(), unwritten.shape)
+    fix = f"If the host uses them, write them in the kernel, as with an `else`, or start from {spelling.cleared}."
+    if count == unwritten.size:
+        fix = "Check that this is the kernel's output, that the launch took place, and that the kernel stores in it."
     return Finding(
         AdviceKind.UNWRITTEN,
         f"nothing wrote {count:,} of the {unwritten.size:,} {unit} that come back to the host",
         (_site(place, f"unwritten {unit}: {_listed(unwritten)}"),),
         "On a GPU they hold whatever was there before, often zeros. Here they are NaN, or bytes of 0xA5.",
-        f"If the host uses them, write them in the kernel, as with an `else`, or start from {spelling.cleared}.",
+        fix,
         index=tuple(map(int, first)),
     )
 

@@ -1,4 +1,4 @@
-"""Advice on a launch as a whole: its shape, and the memory that its kernel declares."""
+"""Advice on a launch as a whole: its shape, and what its kernel declares and spells."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,12 @@ from simt.ir.program import Space
 from simt.limits import PORTABLE_STATIC_SHARED_BYTES
 from simt.reports.findings import AdviceKind, Finding, Site
 from simt.reports.naming import Scene
+from simt.reports.typos import typo_advice
 
 
 def launch_advice(scene: Scene) -> Iterator[Finding]:
+    for span, typo in scene.setup.program.typos:
+        yield typo_advice(span, typo)
     for shortfall in shortfalls(scene.setup):
         yield _uncovered(scene, shortfall)
     total = 0

@@ -5,7 +5,12 @@ from collections.abc import Callable, Iterable
 from simt.checks.races.check import Clash
 from simt.reports.findings import AdviceKind, Finding, Kind, Site
 from simt.reports.naming import Scene, verb
-from simt.reports.race_lessons import Teacher
+from simt.reports.race_lessons import Lesson, Teacher
+
+_SAME_VALUE = Lesson(
+    "Any order gives the same result, but with other data the values may differ, and that is a race.",
+    "If it is not a flag that any thread may raise, check the index, or let one thread store it.",
+)
 
 
 def race_findings(scene: Scene, clashes: list[Clash], same_value_stores: list[Clash]) -> list[Finding]:
@@ -22,16 +27,17 @@ def race_findings(scene: Scene, clashes: list[Clash], same_value_stores: list[Cl
 
 
 def same_value_advice(scene: Scene, clashes: Iterable[Clash]) -> list[Finding]:
-    advice = []
+    advice, teacher = [], Teacher(scene, [], [])
     for related in _bugs(clashes, _share_lines):
         name, index, sites = _describe(scene, related[0])
+        why, fix = teacher.twins(related[0]) or _SAME_VALUE
         advice.append(
             Finding(
                 AdviceKind.SAME_VALUE_STORE,
                 f"several threads store the same value in {scene.language.subscripted(name, index)}",
                 sites,
-                "Any order gives the same result, but with other data the values may differ, and that is a race.",
-                "If it is not a flag that any thread may raise, let one thread store it.",
+                why,
+                fix,
                 sum(clash.count for clash in related),
                 name,
                 index,

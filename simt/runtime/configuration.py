@@ -12,8 +12,7 @@ from simt.ir.geometry import Dim3, Geometry
 from simt.runtime.device import DEFAULT_STREAM, Stream
 
 _HINTS: dict[Any, str] = {
-    float: " Use // rather than / to divide.",
-    np.floating: " Round it with math.ceil, which gives an int.",
+    float | np.floating: " Round it up with math.ceil, which gives an int.",
     np.integer: " numba-cuda refuses NumPy's integers here: wrap each in int().",
     list | np.ndarray: " numba-cuda takes only a tuple of Python's integers as the sequence.",
 }
@@ -58,7 +57,10 @@ def refuse_as_a_gpu(geometry: Geometry, most_threads: int, most_dynamic_bytes: i
         for axis, size, limit in zip("xyz", sizes, most, strict=True):
             if not 1 <= size <= limit:
                 unit = "blocks" if name == "grid" else "threads"
-                raise LaunchError(f"The {name} has {size:,} {unit} along {axis}; a GPU needs from 1 to {limit:,}.")
+                hint = ". If a division gave that, round it up" * (size == 0)
+                raise LaunchError(
+                    f"The {name} has {size:,} {unit} along {axis}; a GPU needs from 1 to {limit:,}{hint}."
+                )
     if geometry.threads > most_threads:
         raise LaunchError(
             f"A block of {geometry.block} has {geometry.threads:,} threads; the limit is {most_threads:,}."

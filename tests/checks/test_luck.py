@@ -198,7 +198,7 @@ def test_a_look_before_a_swap_is_not_mended_by_a_barrier(config):
                 cuda.atomic.cas(owners, cell, 0, 1)
 
     [race], _ = outcome(k, config, zeros(2))
-    assert "the value that the swap returns" in race.fix
+    assert "the value that the atomic returns" in race.fix
 
 
 @pytest.mark.parametrize("skipping", ["by thread", "by block", "nobody"])

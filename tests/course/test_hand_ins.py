@@ -83,6 +83,11 @@ def test_a_statement_that_hangs_or_ends_python_is_left_out(hand_in, monkeypatch)
     assert hand_in("import os\nos._exit(0)", KERNEL + "while True: print(1)" + CHECK)["passed"]
 
 
+def test_an_endless_loop_is_not_tried_again_for_a_puzzle_that_fails(hand_in, monkeypatch):
+    monkeypatch.setattr(sittings, "SECONDS_AT_FIRST", 0.5)
+    assert "still running after 0.5 seconds" in hand_in("i = 0\nwhile i < 9: print(i)", WRONG + CHECK)["message"]
+
+
 def test_a_slow_statement_that_the_answer_needs_gets_its_time(hand_in, monkeypatch):
     monkeypatch.setattr(sittings, "SECONDS_AT_FIRST", 0.5)
     assert hand_in("import time\nONE = time.sleep(0.8) or 1", USES_ONE + CHECK)["passed"]

@@ -38,7 +38,7 @@ FAULTS = {
     ),
     "past_the_end": (
         "/* é */ int *p = out + 1; p[t] += 1;",
-        ("out-of-bounds", "out reaches element 8 of an allocation that has 8", "p[t]"),
+        ("out-of-bounds", "index 8 is outside out, which has 8", "p[t]"),
     ),
     "null": (
         "int *p = t ? out : nullptr; atomicAdd(p, 1);",
@@ -165,7 +165,7 @@ def boxes():
         ("on_the_heap", "data", "two threads use box.data[3], "),
         ("on_the_heap", "fresh", "p[2], which nothing wrote"),
         ("elsewhere", "member", "two threads use box.top, "),
-        ("elsewhere", "beyond", "box.top reaches byte 88 of an allocation of 80 bytes"),
+        ("elsewhere", "beyond", "box.top would be at byte 88, outside memory that has 80 bytes"),
     ],
 )
 def test_a_report_gives_only_an_index_that_the_name_can_take(home, kernel, words):

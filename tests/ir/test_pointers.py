@@ -22,7 +22,7 @@ def test_an_offset_outside_the_allocation_is_a_fault_and_writes_nothing(offset, 
     b, out = Hand(), np.zeros(8, np.int32)
     position = b.binary(Op.ADD, b.thread(), b.constant(offset)) if varies else b.constant(offset)
     b.store(b.parameter(array="out"), position, b.constant(1, INT32))
-    summary = f"p reaches element {offset:,} of an allocation that has 8 elements"
+    summary = f"index {offset:,} is outside p, which has 8 elements"
     assert findings(b, 1, out) == [("out-of-bounds", summary)]
     assert not out.any()
 
@@ -39,7 +39,7 @@ def test_a_block_cannot_reach_its_neighbours_shared_memory():
     b = Hand()
     tile = b.allocate("tile", "tile", Space.SHARED, 7, np.dtype(np.uint8), (7,))
     b.store(tile, b.thread(), b.constant(1, INT32), alignment=4)
-    assert findings(b, 2, blocks=3) == [("out-of-bounds", "p reaches element 1 of an allocation that has 1 element")]
+    assert findings(b, 2, blocks=3) == [("out-of-bounds", "index 1 is outside p, which has 1 element")]
 
 
 @pytest.mark.parametrize(("start", "kinds", "stored"), [(4, [], [0, 7, 7, 0]), (2, ["misaligned"], [0] * 4)])
@@ -90,13 +90,13 @@ def test_experiments_leave_such_memory_alone():
     assert cell.window()[0] == 1
 
 
-@pytest.mark.parametrize("which", ["null pointer", "host pointer", "was freed", "element 2 of", "element -1 of"])
+@pytest.mark.parametrize("which", ["null pointer", "host pointer", "was freed", "index 2 is", "index -1 is"])
 def test_a_bad_address_is_named(which):
     live, freed = (on_device(np.zeros(2, np.int32)) for _ in range(2))
     start, gone, host = DEVICE.address_of(live.buffer), DEVICE.address_of(freed.buffer), np.zeros(1)
     DEVICE.free(freed.buffer)
     addresses = {"null pointer": 0, "host pointer": host.ctypes.data, "was freed": gone}
-    addresses |= {"element 2 of": start + 8, "element -1 of": start - 4}
+    addresses |= {"index 2 is": start + 8, "index -1 is": start - 4}
     ((kind, summary),) = findings(through_table(), 1, np.array([addresses[which]], np.uint64))
     assert kind == "out-of-bounds" and which in summary
 

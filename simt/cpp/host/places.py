@@ -32,8 +32,11 @@ class Places:
 
     def span(self, frames: Sequence[int]) -> Span | None:
         """The innermost frame of the user's, with the calls that led there."""
+        return self.span_of(self._users(frames))
+
+    def span_of(self, places: Sequence[Place]) -> Span | None:
         span = None
-        for path, line, column in reversed(self._users(frames)):
+        for path, line, column in reversed(places):
             source, before = self._source(path), self._text_before((path, line, column))
             if line > len(source.lines):  # The file has gone or shrunk since the program was built.
                 source = Source(source.filename, source.function, line, ("",))

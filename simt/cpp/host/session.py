@@ -1,5 +1,6 @@
 """One run of a program: serves its calls until it ends, and gathers what went wrong."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from simt.checks.host import HostPlace
+from simt.cpp import typos
 from simt.cpp.build import Unit
 from simt.cpp.host import crashes
 from simt.cpp.host.allocations import Allocations
@@ -26,6 +28,7 @@ from simt.cpp.host.streams import Streams
 from simt.cpp.host.symbols import Symbols
 from simt.errors import SimtError
 from simt.reports.findings import KernelFault, Outcome, Site
+from simt.reports.typos import Typo, typo_advice
 from simt.runtime import hooks
 from simt.runtime.device import DEVICE
 
@@ -86,6 +89,15 @@ class Session:
         self._wanted_other_device = False
         if any(unit.may_not_block for unit in units):
             DEVICE.expect_non_blocking()
+        for unit in units:
+            self._advise_on_shapes(unit)
+
+    def _advise_on_shapes(self, unit: Unit) -> None:
+        """The one typo of host code that is CUDA's own. Those in a kernel come with its launch."""
+        for typo, file, line, column in typos.noted_in(unit.ir):
+            place = os.path.join(unit.folder, file), line, column
+            if typo == Typo.COMMA_IN_SHAPE and (span := self._context.places.span_of([place])):
+                hooks.review(Outcome([], [typo_advice(span, typo)]))
 
     def run(self) -> int:
         """The program's exit status. Raises its faults, or its crash."""

@@ -2,13 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
 from simt.cpp.llvm.debug import File, Node, file_of
 from simt.cpp.symbols import Function
 from simt.cpp.toolchain import is_saved_text
+from simt.cpp.typos import Noted
+from simt.ir.program import Program
 from simt.source import Source, Span
 
 _TOKEN = re.compile(
@@ -51,13 +53,24 @@ class Spans:
             node = function.unit.debug[location]
             file, self._spans[key] = file_of(node.link("scope")), None
             if node.number("line") and not self._is_library(file.path):
-                source, line = self._source(function, file), self._line(node)
-                raw = b"".join(self._lines_of(file)[line - 1 : line])
-                column = len(_decoded(raw[: max(0, node.number("column") - 1)]))
-                self._spans[key] = Span(
-                    source, line, *stretch(source.lines[line - source.first_line], column, is_access)
-                )
+                source = self._source(function, file)
+                self._spans[key] = self._at(file, source, self._line(node), node.number("column"), is_access)
         return self._spans[key]
+
+    def _at(self, file: File, source: Source, line: int, byte: int, is_access: bool = False) -> Span:
+        column = len(_decoded(b"".join(self._lines_of(file)[line - 1 : line])[: max(0, byte - 1)]))
+        return Span(source, line, *stretch(source.lines[line - source.first_line], column, is_access))
+
+    def typos_in(self, program: Program, noted: Iterable[Noted]) -> Iterator[tuple[Span, str]]:
+        """Those in the functions that it runs. A lambda's lines are also those of the function around it."""
+        used = {program.span.source, *(each.span.source for each in program.instructions())}
+        files = [pair for sources in self._sources.values() for pair in sources.items() if pair[1] in used]
+        files.sort(key=lambda pair: len(pair[1].lines))
+        for typo, name, line, column in noted:
+            for file, source in files:
+                if Path(file.name).name == Path(name).name and 0 <= line - source.first_line < len(source.lines):
+                    yield self._at(file, source, line, column), typo
+                    break
 
     @staticmethod
     def _line(node: Node) -> int:

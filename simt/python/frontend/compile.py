@@ -65,7 +65,7 @@ def _lower(b: Emitter, definition: Definition, types: Sequence[Type], declared: 
     ]
     b.array_parameters = {array.buffer.register: label for label, array in arrays}
     b.widenings = [] if wide else b.widenings
-    return replace(b.finish(name), fuses=not b.debug)
+    return replace(b.finish(name), fuses=not b.debug, typos=tuple(b.typos.items()))
 
 
 def _named_arrays(name: str, value: Value) -> Iterator[tuple[str, Array]]:

@@ -65,6 +65,7 @@ class Emitter(Builder[Scalar]):
         self.type_of_argument = type_of_argument
         self.captured: dict[int, Captured] = {}
         self.loop_types: dict[Hashable, Any] = {}  # For each specialisation of a function, as its loops settled them.
+        self.typos: dict[Span, str] = {}
         self.keep_alive: list[object] = []  # Objects whose `id` is in a key of `allocations`.
 
     def constant(self, value: Any, dtype: np.dtype = INT64, literal: bool = False, decisive: bool = False) -> Scalar:

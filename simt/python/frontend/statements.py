@@ -14,6 +14,7 @@ from simt.python.frontend.parsing import OPERATORS
 from simt.python.frontend.scope import RESULT, Scope
 from simt.python.frontend.values import NONE, Array, Form, Scalar, Static, Value, is_form, is_iterator, tuple_items
 from simt.python.quirks import first_tests, refusals
+from simt.reports.typos import Typo
 
 # The operators that numba.cuda applies to a whole array in place.
 _IN_PLACE = {
@@ -106,7 +107,26 @@ def _key(s: Scope, target: ast.Subscript | ast.Attribute) -> Value:
 def _assign(s: Scope, node: ast.Assign) -> None:
     value = evaluate(s, node.value)
     for target in node.targets:
+        if isinstance(target, ast.Name) and isinstance(value, Scalar) and _is_given_array(s, target.id):
+            s.b.typos[s.span(target).place] = Typo.ARRAY_REPLACED
         assign(s, target, value)
+
+
+def _is_given_array(s: Scope, name: str) -> bool:
+    """One of the kernel's own, that nothing reads later. `x = x[i]` is just a reuse of the name."""
+    if s.caller or not isinstance(s.variables.get(name), Array):
+        return False
+    uses = (each for each in ast.walk(s.node) if isinstance(each, ast.Name) and each.id == name)
+    return not any(isinstance(each.ctx, ast.Load) and each.lineno > s.b.span.line for each in uses)
+
+
+def _expression(s: Scope, node: ast.Expr) -> None:
+    evaluate(s, node.value)
+    match node.value:
+        case ast.Compare(ops=[ast.Eq()]):
+            s.b.typos[s.b.span.place] = Typo.UNUSED_COMPARISON
+        case ast.Attribute(attr=name) if name.startswith(("sync", "threadfence")):
+            s.b.typos[s.b.span.place] = Typo.NOT_CALLED
 
 
 def _annotated(s: Scope, node: ast.AnnAssign) -> None:
@@ -226,7 +246,7 @@ _LOWERINGS: dict[type, Callable[[Scope, Any], object]] = {
     ast.Assign: _assign,
     ast.AnnAssign: _annotated,
     ast.AugAssign: _augmented,
-    ast.Expr: lambda s, node: evaluate(s, node.value),
+    ast.Expr: _expression,
     ast.Pass: lambda s, node: None,
     ast.If: _if,
     ast.While: _while,

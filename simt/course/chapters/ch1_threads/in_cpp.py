@@ -38,7 +38,7 @@ PUZZLES = {
         {"rows": "image.shape[0]", "columns": "image.shape[1] out.shape[1]"},
         {
             "and then `a.shape` is the pair `(rows, columns)`.": (
-                "and then it lies in memory row after row. Pictures and reports call a cell `[row, column]` or "
+                "and then it lies in memory row after row. Pictures call a cell `[row, column]` and reports "
                 "`[row][column]`, but in your code it is `a[row * columns + column]`. Do not type the comma: C++ "
                 "accepts it, and ignores the row.\n\n"
             ),

@@ -28,7 +28,7 @@ ANSWERS = [
         "frontier",
         "peeks first",
         {CLAIM: f"levels[other] == UNSEEN && {CLAIM}"},
-        says="the value that the swap returns",
+        says="the value that the atomic returns",
     ),
     Wrong("frontier", "takes the result for a success flag", {"level) == UNSEEN": "level)"}, says="new"),
     Wrong("frontier", "a plain ticket", {"atomicAdd(count, 1)": "(*count)++"}, says="race"),

@@ -33,4 +33,5 @@ ANSWERS = [
     Wrong("blocks", "forgets its block", {"blockIdx.x * blockDim.x + ": ""}, says="no thread wrote"),
     Wrong("grid_stride", "strides by a block", {"gridDim.x * blockDim.x": "blockDim.x"}, says="same"),
     Wrong("two_d", "indexes with a comma", {"out[row * columns + column]": "out[row, column]"}, says="race"),
+    Wrong("two_d", "does not mirror", {"columns - 1 - column": "column"}, says="out[0][0] should be"),
 ]

@@ -38,7 +38,7 @@ class HostTrial(Trial):
         if (
             problem := self._fault(run)
             or _unfinished(run)
-            or results.complaint(self.puzzle, self.case, run.values, None)
+            or results.complaint(self.puzzle, self.case, run.values, None, self.language)
         ):
             return problem
         judge = self.function.host.judge
@@ -57,7 +57,7 @@ class HostTrial(Trial):
             self.function.on_gpu([values])
         except GpuError as error:
             return str(error)
-        return results.complaint(self.puzzle, self.case, values, None)
+        return results.complaint(self.puzzle, self.case, values, None, self.language)
 
 
 def _unfinished(run: Run) -> str | None:

@@ -14,6 +14,10 @@
 //
 // The cure is two buffers. The host fills one while the GPU copies from the other.
 //
+// CUDA stages a copy from ordinary memory in much the same way, and does it well. On an H100 its own copy of 256 MiB
+// took 35 ms, and our answer in Python took 62 ms, pinning and adding included. Buffers of your own pay when the host
+// can *make* each piece there, by reading or decoding straight into them. Here a plain fill stands for that work.
+//
 // (The chapter's notebook has a picture here.)
 //
 // **Your task.**

@@ -8,7 +8,8 @@ recorded, nothing is held back.
 This function is a pipeline, for data too large for the device. One stream copies rows in, one computes and one
 copies out, and events pass each row along. The device has room for just two rows, which take turns in two *slots*.
 
-Its author tested it on two rows, and it was right. With more, some rows of `out` hold another row's numbers.
+It has a race, which can leave one row's numbers in another's place. Tests may never show it: on an H100, with 32
+rows of 8 MiB, the result was right. It takes only a slower kernel, or a busier link, for one stream to fall behind.
 
 (The chapter's notebook has a picture here.)
 

@@ -36,6 +36,7 @@ PUZZLES = {
         {
             "makes a stream.": "makes a stream, and `cudaStreamDestroy(stream)` releases it, without waiting.",
             "queues a launch on it.": "queues a launch on it. The 0 is the bytes of dynamic shared memory.",
+            "the function below took": "this puzzle's function in Python took",
         },
     ),
     "staging": InCpp(

@@ -36,6 +36,10 @@ PUZZLE = Puzzle(
     then, the GPU gets the wrong piece. But if the host waits for each copy, the two only take turns.
 
     The cure is two buffers. The host fills one while the GPU copies from the other.
+
+    CUDA stages a copy from ordinary memory in much the same way, and does it well. On an H100 its own copy of 256 MiB
+    took 35 ms, and our answer in Python took 62 ms, pinning and adding included. Buffers of your own pay when the host
+    can *make* each piece there, by reading or decoding straight into them. Here a plain fill stands for that work.
     """,
     task="""
     Add up the rows of `a` on the GPU, and leave the sums in `out`. Both are in ordinary memory. Send each row through

@@ -45,7 +45,8 @@ class Examiner:
     def _grade(self, answer: Answer, answers: Sequence[Answer]) -> Iterable[Report]:
         if not (answer.started or self.options.anyway):
             return [_not_started(answer)]
-        if any(each.entry.is_cpp and each.entry.puzzle.host and each.started for each in answers):
+        together = [each for each in answers if each.origin == answer.origin]
+        if any(each.entry.is_cpp and each.entry.puzzle.host for each in together):
             from simt.cpp import build
 
             with suppress(SimtError):  # The answer's own report will say what is missing.

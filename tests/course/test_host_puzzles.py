@@ -69,7 +69,7 @@ def test_only_the_example_s_prints_are_shown(capsys):
 def test_the_timeline_shows_what_may_overlap(capsys):
     entry = catalog.find("overlap")
     before, after = (printed_by("show", "overlap", source, capsys) for source in (entry.stub, entry.solution))
-    assert re.findall(r"\[(\w+) \d+\]", before) == ["in", "run", "out"] * 4 and before.startswith("default")
+    assert re.findall(r"\[(\w+) :\d+\]", before) == ["in", "run", "out"] * 4 and before.startswith("default")
     starts = [line.index("[") for line in after.splitlines()[:3]]
     assert starts[0] < starts[1] < starts[2] and after.splitlines()[0].count("[") == 6
 

@@ -211,7 +211,8 @@ def test_without_the_compiler_cpp_says_what_it_needs(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("folder", "verdict"), [*((each, "not started") for each in catalog.folders(cpp=True)), ("ch3_cost", "passed")]
+    ("folder", "verdict"),
+    [*((each, "not started") for each in catalog.folders(cpp=True)), ("ch3_cost", "passed"), ("ch13_host", "passed")],
 )
 def test_notebook_runs_and_grades_alike_when_handed_in(folder, verdict, tmp_path, simt_command):
     notebook = build.notebook(folder, solved=verdict == "passed", cpp=True)

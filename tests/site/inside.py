@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from simt.course import answers, catalog, cells, grader
+from simt.course import answers, catalog, cells, grader, stubs
 from simt.kernels import max_with_index, sort_with_index
 
 
@@ -38,3 +38,9 @@ def test_a_solved_chapter_runs_with_its_experiments(chapter, capsys):
         shell.run_cell(cell.made_for.solution if cell.made_for else cell.source, store_history=True).raise_error()
     # An experiment prints an error instead of raising it. These are the ones that 32 bits or a missing module cause.
     assert not re.findall(r".*(?:TypeError|OverflowError|ModuleNotFoundError|MemoryError).*", capsys.readouterr().out)
+
+
+def test_an_endless_host_function_is_stopped():
+    entry = catalog.find("copies")
+    endless = stubs.rewrite(entry.solution, "run_rounds", "while True: pass")
+    assert "never ends" in grader.grade_answer(answers.Answer.from_text(entry, endless, "answer.py"), 0).message

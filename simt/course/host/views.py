@@ -17,10 +17,10 @@ from simt.errors import SimtError
 STEPS_SHOWN = 12
 LOOKS = {Kind.IN: "read", Kind.RUN: "thread", Kind.OUT: "written", Kind.MOVE: "cell"}
 CAPTION = (
-    "Your copies and launches, each with its line, as early as your streams and waits allow. Time runs to the right.\n"
+    "Your copies and launches, as early as your streams and waits allow. Time runs to the right, and :12 is line 12.\n"
     "Each takes one step here, with room for one copy in, one launch and one copy out at a time."
 )
-_LETTERS = 9
+_LETTERS = 10
 
 
 class Chart:
@@ -58,7 +58,7 @@ class Chart:
 
 
 def _label(work: Work) -> str:
-    return f"{work.kind} {line_of(work.call.place)}"[:8]
+    return f"{work.kind} :{line_of(work.call.place)}"[:8]
 
 
 def _earliest_steps(watched: Timeline) -> dict[Work, int]:

@@ -39,7 +39,7 @@ class View:
     last: int = -1  # The highest position within the buffer.
     safe_offset: LaneValues | None = None  # From here the whole array lies within it.
     watchers: Sequence[Observer] = ()
-    # In a small launch, what positions index directly: the cells, or a table of them with a row for each block.
+    # What positions index directly: the cells, or a table of them with a row for each block.
     direct: np.ndarray | None = None
 
 
@@ -196,9 +196,9 @@ class Addressing:
         self.aim(view, wave, int(layout[0]))
         if not offset.ndim and -reach.low <= int(offset) <= view.last - reach.high:
             view.safe_offset = offset
-        if not wave.machine.plan.is_large and buffer.rows == 1:
+        if buffer.rows == 1:
             view.direct = view.cells
-        elif not wave.machine.plan.is_large and buffer.space is Space.SHARED and self.unit == self._width:
+        elif buffer.space is Space.SHARED and self.unit == self._width:
             view.direct = None if buffer.size % self.unit else view.cells.reshape(buffer.rows, -1)
         return view
 

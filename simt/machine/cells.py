@@ -77,18 +77,17 @@ def _flag_positions(access: Access) -> list[LaneValues]:
 
 
 def get(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
-    if access.run or access.buffer.rows > 1:
-        if (values := shortcuts.get_slice(access, array, position, unit)) is not None:
-            return values
-        position = in_buffer(access, position, unit)
+    values = shortcuts.get_slice(access, array, position, unit) if access.run or access.lanes.all_blocks else None
+    if values is not None:
+        return values
+    position = in_buffer(access, position, unit)
     return array.take(position, mode="wrap") if position.size > _MANY else array[position]
 
 
 def put(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
-    if access.run or access.buffer.rows > 1:
-        if shortcuts.put_slice(access, array, position, unit, values):
-            return
-        position = in_buffer(access, position, unit)
+    if (access.run or access.lanes.all_blocks) and shortcuts.put_slice(access, array, position, unit, values):
+        return
+    position = in_buffer(access, position, unit)
     if values.ndim and values.shape != position.shape:
         position, values = access.lanes.flat(position), access.lanes.flat(values)
     array[position] = values

@@ -52,9 +52,5 @@ def define_in_every_row(access: Access, position: LaneValues) -> bool:
 
 def _same_in_every_row(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> bool:
     buffer = access.buffer
-    return (
-        access.lanes.all_blocks
-        and position.ndim < 2
-        and buffer.space is Space.SHARED
-        and array.size * unit == buffer.bytes.size
-    )
+    is_table = buffer.rows > 1 and buffer.space is Space.SHARED and array.size * unit == buffer.bytes.size
+    return is_table and access.lanes.all_blocks and position.ndim < 2

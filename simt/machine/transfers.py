@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Moves the data of one access, given the buffer's cells, the operands and their taint. Returns the taint that it read.
 Transfer = Callable[["Wave", np.ndarray, Access, list[LaneValues], LaneValues], LaneValues]
+_FEW_LANES = 2048
 
 
 def memory_step(instruction: Indexed, known: Analysis) -> Callable[[Group], None]:
@@ -46,13 +47,14 @@ def memory_step(instruction: Indexed, known: Analysis) -> Callable[[Group], None
                 group.set_taint(result, read_taint)
 
     def plain_access(group: Group) -> None:
-        """The same, sooner, for a load or a store in a small launch where nothing is undefined."""
+        """The same, sooner, for a load or a store by few lanes where nothing is undefined."""
         (view, position), wave, lanes = usual(group), group.wave, group.lanes
         direct, buffer = view.direct, view.buffer
         if position is None or direct is None or buffer.undefined is not None or moved in wave.tainted:
             return any_access(group, view, position)
         in_rows = direct.ndim == 2
-        if in_rows and not (lanes.all_blocks and position.ndim == 1):
+        is_many = wave.machine.plan.is_large and (view.watchers or lanes.count > _FEW_LANES)
+        if is_many or (in_rows and not (lanes.all_blocks and position.ndim == 1)):
             return any_access(group, view, position)
         if results:
             values = group[moved] = direct.take(position, 1) if in_rows else direct[position]

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from simt.gpu.crosscheck import crosscheck
     from simt.machine.schedules import Lockstep, Random, WarpByWarp
     from simt.reports.findings import Finding, KernelFault
+    from simt.residency import occupancy
     from simt.runtime.experiments import costs
     from simt.tracing import trace, witness
 
@@ -20,6 +21,7 @@ _HOMES = {
     "simt.errors": ("CompileError", "SimtError"),
     "simt.gpu.crosscheck": ("crosscheck",),
     "simt.machine.schedules": ("Lockstep", "Random", "WarpByWarp"),
+    "simt.residency": ("occupancy",),
     "simt.runtime.experiments": ("costs",),
     "simt.tracing": ("trace", "witness"),
 }
@@ -36,6 +38,7 @@ __all__ = [
     "crosscheck",
     "cuda",
     "install",
+    "occupancy",
     "trace",
     "witness",
 ]

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from simt.checks import traffic
+from simt.checks.roofline import plot
+from simt.checks.roofline.bounds import Roofline, listed
 from simt.ir import instructions as ir
 from simt.ir.instructions import WarpCall
 from simt.ir.opcodes import Op
@@ -16,6 +18,7 @@ from simt.ir.tensors import Product
 from simt.ir.warps import REDUCTIONS, Warps
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup, Step
+from simt.residency import Occupancy
 
 Line = tuple[str, int]  # A file and a line in it.
 _FREE = (ir.Move, ir.Bind, ir.Unset, ir.Freeze, ir.Discard, ir.Demand, ir.Jump, ir.Exit)
@@ -74,6 +77,8 @@ class Costs:
     lines: dict[Line, Tally] = field(default_factory=lambda: defaultdict(Tally))
     source: dict[Line, str] = field(default_factory=dict)
     busiest: Tally = field(default_factory=Tally)  # The most that any one thread did, of what is counted by lane.
+    roofline: Roofline | None = None  # A trace's costs have neither of these.
+    occupancy: Occupancy | None = None
 
     @property
     def total(self) -> Tally:
@@ -81,7 +86,12 @@ class Costs:
 
     def to_json(self) -> dict[str, Any]:
         lines = [{"file": file, "line": line, **vars(tally)} for (file, line), tally in sorted(self.lines.items())]
-        return {"threads": self.threads, "total": vars(self.total), "busiest": vars(self.busiest), "lines": lines}
+        counts = {"threads": self.threads, "total": vars(self.total), "busiest": vars(self.busiest), "lines": lines}
+        bounds = {"roofline": self.roofline, "occupancy": self.occupancy}
+        return counts | {name: each.to_json() for name, each in bounds.items() if each}
+
+    def _summary(self) -> dict[str, str]:
+        return self.roofline.summary() | {"occupancy": str(self.occupancy)} if self.roofline else {}
 
     def _table(self) -> list[list[str]]:
         def row(tally: Tally) -> dict[str, float]:
@@ -111,7 +121,8 @@ class Costs:
     def __str__(self) -> str:
         table = self._table()
         widths = [max(map(len, column)) for column in zip(*table, strict=True)][:-1]
-        return "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table)
+        text = "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table)
+        return f"{text}\n\n{listed(self._summary())}" if self.roofline else text
 
     def _repr_html_(self) -> str:
         """A table, whose headings and source can wrap in a narrow notebook with the figures still in line."""
@@ -125,10 +136,20 @@ class Costs:
             f"<tr>{''.join(f'<td>{figure}</td>' for figure in figures)}<td {left}><code>{line}</code></td></tr>"
             for *figures, line in rows
         )
-        return f'<table style="table-layout: auto"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+        html = _html_table(head, body)
+        if self.roofline:
+            facts = self._summary().items()
+            body = "".join(f"<tr><th {left}>{name}</th><td {left}>{escape(words)}</td></tr>" for name, words in facts)
+            html += _html_table(f'<th {left} colspan="2">On an H100</th>', body)
+            html += plot.image(self.roofline) if self.roofline.operations else ""
+        return html
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
+
+
+def _html_table(head: str, body: str) -> str:
+    return f'<table style="table-layout: auto"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
 class CostCounter(Observer):

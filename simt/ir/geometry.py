@@ -9,6 +9,7 @@ import numpy as np
 
 from simt import limits
 from simt.ir.values import LaneValues, uniform
+from simt.residency import Occupancy
 
 Dim3 = tuple[int, int, int]
 
@@ -72,13 +73,7 @@ class Geometry:
 
     def resident_blocks(self, shared_bytes: int) -> int:
         """The most blocks that an H100 runs at once. One that uses many registers runs fewer."""
-        warps = -(-self.threads // limits.WARP_SIZE)
-        taken = -(-shared_bytes // limits.SHARED_GRAIN) * limits.SHARED_GRAIN + limits.SHARED_BYTES_RESERVED_PER_BLOCK
-        return limits.MULTIPROCESSORS * min(
-            limits.BLOCKS_PER_MULTIPROCESSOR,
-            limits.THREADS_PER_MULTIPROCESSOR // (warps * limits.WARP_SIZE),
-            max(1, limits.SHARED_BYTES_PER_MULTIPROCESSOR // taken),
-        )
+        return limits.MULTIPROCESSORS * max(1, Occupancy(self.threads, shared_bytes).blocks)
 
     def special(self, name: str, block: LaneValues, thread: LaneValues) -> LaneValues:
         """The value of a register such as "threadIdx.y", given the linear block and thread numbers."""

@@ -1,17 +1,11 @@
-"""A figure as SVG, in the viewer's colours. No font is measured, so the bytes are the same on any machine.
+"""A figure as SVG, in the viewer's colours."""
 
-JupyterLab gives its page a `color-scheme`, which an image sees as `prefers-color-scheme`. The image brings its own
-paper, and so can still be read in a browser that goes by the system's scheme instead.
-"""
-
-import re
-from html import escape
-from importlib.resources import files
 from itertools import accumulate
 
 from simt.course.drawing.figures import Arrows, Band, Barrier, Box, Comparisons, Figure, Row, Space
+from simt.theme import LETTER, drawing, text
+from simt.theme import pixels as _n
 
-LETTER = 7.3  # The width of one, in the usual monospace fonts at 12 pixels.
 _MARGIN, _BOX, _LINE, _ARROWS, _RUNG = 8, 24, 18, 34, 7
 
 
@@ -41,25 +35,10 @@ ARROWS = {
     "keep": ("rule", ""),
     "plain": ("dim", ""),
 }
-_THEME = (
-    "svg{color:#212121;background:#fff;fill:none}"
-    "@media(prefers-color-scheme:dark){svg{color:#fff;background:#111}}"
-    "text{fill:currentColor;font:12px Menlo,Consolas,'DejaVu Sans Mono',monospace;text-anchor:middle;white-space:pre}"
-    ".dim{fill:var(--dim)}.label{text-anchor:end}.note{text-anchor:start}"
-)
-
-
-def _palette() -> str:
-    css = (files("simt.viewer") / "static" / "viewer.css").read_text(encoding="utf-8")
-    return "svg{" + "".join(re.findall(r"--\w+: color-mix\(.*?\);", css)) + "}"
 
 
 def svg(figure: Figure) -> str:
     return _Canvas(figure).finished()
-
-
-def _n(length: float) -> str:
-    return f"{round(length, 1):g}"
 
 
 class _Canvas:
@@ -79,12 +58,7 @@ class _Canvas:
 
     def finished(self) -> str:
         width, height = round(self.right - self.left + 2 * _MARGIN), round(self.y + 2 * _MARGIN)
-        box = f"{round(self.left - _MARGIN)} {-_MARGIN} {width} {height}"
-        style = _THEME + _palette() + "".join(f".{name}{{{rule}}}" for name, rule in self.rules.items())
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{box}">'
-            f"<style>{style}</style>{''.join(self.parts)}</svg>"
-        )
+        return drawing((round(self.left - _MARGIN), -_MARGIN, width, height), self.rules, self.parts)
 
     def _edges(self, row: Row) -> list[float]:
         return list(accumulate((box.span * self.figure.column for box in row.boxes), initial=0.0))
@@ -190,5 +164,4 @@ class _Canvas:
 
     def _text(self, x: float, middle: float, words: str, look: str) -> None:
         if words:
-            style = f' class="{look}"' if look else ""
-            self.parts.append(f'<text x="{_n(x)}" y="{_n(middle + 4)}"{style}>{escape(words)}</text>')
+            self.parts.append(text(x, middle, words, look))

@@ -1,0 +1,61 @@
+"""The different sectors of global memory that a launch must read and write."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from simt.checks.roofline.work import Mask
+from simt.checks.traffic import SECTOR_BYTES
+from simt.machine.events import Access
+from simt.machine.memory import Buffer
+
+_LOADED, _READ, _WRITTEN = 1, 2, 4
+_MOST_KEPT = 1 << 22  # Lanes' loads. Beyond these a sector is kept only for the first lane that loads it.
+
+
+class Footprint:
+    def __init__(self) -> None:
+        self._states: dict[Buffer, np.ndarray] = {}
+        self.kept = 0
+
+    @property
+    def bytes_read(self) -> int:
+        """Without the sectors that the launch wrote first."""
+        return self._bytes(_READ)
+
+    @property
+    def bytes_written(self) -> int:
+        return self._bytes(_WRITTEN)
+
+    def _bytes(self, state: int) -> int:
+        return SECTOR_BYTES * sum(int(np.count_nonzero(each & state)) for each in self._states.values())
+
+    def _sectors(self, access: Access) -> tuple[np.ndarray, np.ndarray]:
+        if access.buffer not in self._states:
+            self._states[access.buffer] = np.zeros(access.buffer.size // SECTOR_BYTES + 1, np.uint8)
+        return self._states[access.buffer], access.lanes.flat(access.position * access.unit // SECTOR_BYTES)
+
+    def store(self, access: Access) -> None:
+        states, sectors = self._sectors(access)
+        states[sectors] |= _WRITTEN
+
+    def load(self, access: Access) -> Callable[[Mask], None]:
+        """Gives a function that counts the load for those lanes that turn out to need it."""
+        states, sectors = self._sectors(access)
+        found = states[sectors]
+        if self.kept < _MOST_KEPT:
+            new = np.flatnonzero(found & (_READ | _WRITTEN) == 0)
+        else:
+            new = np.flatnonzero(found == 0)
+            new = new[np.unique(sectors[new], return_index=True)[1]]
+        self.kept += new.size
+        states[sectors[new]] |= _LOADED
+        return partial(_read, states, sectors[new], access.lanes.ids[new])
+
+
+def _read(states: np.ndarray, sectors: np.ndarray, lanes: np.ndarray, wanted: Mask) -> None:
+    if lanes.size:
+        count = max(wanted.bit_length(), int(lanes.max()) + 1)
+        flags = np.unpackbits(np.frombuffer(wanted.to_bytes(count // 8 + 1, "little"), np.uint8), bitorder="little")
+        states[sectors[flags[lanes] != 0]] |= _READ

@@ -1,0 +1,96 @@
+"""The values that a batch of lanes computes, as a graph, so that only work which a compiler must keep is counted.
+
+Equal expressions are one node, wherever and however often they are computed: that covers merging and hoisting. A node
+is counted only for the lanes whose stores or branches turn out to need it: that covers dead code and sinking.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+Mask = int  # A bit for each lane of the batch.
+EVERY: Mask = -1
+_MOST_PARTS = 8
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    inputs: tuple[tuple[Mask, "Node"], ...] = ()  # Each, and the lanes that take it.
+    cost: tuple[str, int] | None = None  # A unit, and its operations for each lane.
+    is_constant: bool = False  # The compiler may know it, if need be by unrolling a loop or copying a branch.
+    literal: Any = None  # Its value, if that is also the same in all lanes.
+    is_root: bool = False  # A square root, whose reciprocal comes with it.
+    wanted: Mask = 0
+    fetches: list[Callable[[Mask], None]] | None = None  # Of a load: to be told which lanes needed it.
+
+
+@dataclass(slots=True)
+class Holder:
+    """A register or a cell, in which different lanes may have different nodes."""
+
+    parts: list[tuple[Mask, Node]] = field(default_factory=list)
+
+    def covers(self, lanes: Mask) -> bool:
+        for mask, _ in self.parts:
+            lanes &= ~mask
+        return not lanes
+
+    def want(self) -> None:
+        for mask, node in self.parts:
+            node.wanted |= mask
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._nodes: dict[Hashable, Node] = {}  # Each comes after its inputs.
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def node(self, key: Hashable, inputs: Iterable[Node] = (), **facts: Any) -> Node:
+        if (found := self._nodes.get(key)) is None:
+            found = self._nodes[key] = Node(tuple((EVERY, each) for each in inputs), **facts)
+        return found
+
+    def unknown(self) -> Node:
+        """A value that equals no other."""
+        return self.node(object())
+
+    def literal(self, value: Any) -> Node:
+        return self.node((value.dtype, value.tobytes()), is_constant=True, literal=value)
+
+    def merged(self, parts: list[tuple[Mask, Node]]) -> Node:
+        if len({node for _, node in parts}) == 1:
+            return parts[0][1]
+        merged = self.node(tuple(parts), is_constant=all(node.is_constant for _, node in parts))
+        merged.inputs = tuple(parts)
+        return merged
+
+    def write(self, holder: Holder, lanes: Mask, node: Node) -> None:
+        others = [(rest, old) for mask, old in holder.parts if mask is not lanes and (rest := mask & ~lanes)]
+        if len(others) > _MOST_PARTS:
+            others = [(sum(mask for mask, _ in others), self.merged(others))]
+        holder.parts = [*others, (lanes, node)]
+
+    def read(self, holder: Holder, lanes: Mask) -> Node:
+        mask, node = holder.parts[-1]
+        if mask is lanes or mask == EVERY or mask & lanes == lanes:
+            return node
+        parts = [(both, node) for mask, node in holder.parts if (both := mask & lanes)]
+        node = self.merged(parts) if parts else self.unknown()
+        self.write(holder, lanes, node)  # So that some of these lanes, later, find the same node.
+        return node
+
+    def settle(self, operations: Counter[str]) -> None:
+        """Counts what is wanted, and forgets how every node was made."""
+        for node in reversed(self._nodes.values()):
+            if wanted := node.wanted:
+                if node.cost:
+                    operations[node.cost[0]] += node.cost[1] * wanted.bit_count()
+                for mask, each in node.inputs:
+                    each.wanted |= wanted if mask == EVERY else wanted & mask
+                for fetch in node.fetches or ():
+                    fetch(wanted)
+            node.inputs, node.cost, node.wanted, node.fetches = (), None, 0, None
+        self._nodes.clear()

@@ -1,12 +1,14 @@
 // 11.3 Register tiles
 //
-// Give a thread a **patch** of 4 by 4 cells of `out`, and it has 16 sums to make. One step along the depth adds a term
-// to each, yet needs only 4 cells of `a` and 4 of `b`: every one of the former times every one of the latter. That is
-// 8 loads for 16 terms, where a thread for each cell makes 32.
+// Puzzle 11.1 used each cell of `b` for several sums. A thread can do that with `a` as well: this is the coarsening of
+// puzzle 3.6, in two directions. Give it a **patch**, or *register tile*, of 4 by 4 cells of `out`, and it has 16 sums
+// to make. One step along the depth adds a term to each, yet needs only 4 cells of `a` and 4 of `b`: each of the first
+// four times each of the second. That is 8 loads for 16 terms, where a thread for each cell makes 32.
 //
-// So the loop over the depth goes **outside**, and all 16 sums are kept at once. `float sums[4][4];` in a kernel is an
-// array that belongs to one thread. It starts as zeros only if you add `= {}`. If it is small, and the loops over it
-// have constant lengths, the compiler unrolls them and keeps it in registers. `#pragma unroll` asks for that.
+// So the loop over the depth goes **outside**, and all 16 sums are kept at once, in a local array such as
+// `float sums[4][4];`. It starts as zeros only if you add `= {}`. Keep a step's 8 cells in variables or small local
+// arrays too. If the loops over such arrays have constant lengths, the compiler unrolls them and keeps the arrays in
+// registers. `#pragma unroll` says so.
 //
 // ```text
 //                b[k, left : left + 4]
@@ -19,7 +21,8 @@
 //
 // **Your task.**
 // Store the product of `a` and `b` in `out`. The thread at `x` and `y` in the whole grid has the `EACH` rows from
-// `y * EACH` on, and the `EACH` columns from `x * EACH` on. A patch may be partly or wholly outside `out`.
+// `y * EACH` on, and the `EACH` columns from `x * EACH` on. A patch may be partly or wholly outside `out`: count cells
+// outside `a` or `b` as 0.
 //
 // `rows` is the number of rows of `a`; `depth` is the number of columns of `a`; `columns` is the number of columns of
 // `b`.
@@ -27,7 +30,7 @@
 // The result, as NumPy would work it out on a CPU:
 //
 // ```python
-// def product(a, b):
+// def spec(a, b):
 //     return a @ b
 // ```
 //

@@ -1,12 +1,13 @@
 """11.3 Register tiles
 
-Give a thread a **patch** of 4 by 4 cells of `out`, and it has 16 sums to make. One step along the depth adds a term
-to each, yet needs only 4 cells of `a` and 4 of `b`: every one of the former times every one of the latter. That is
-8 loads for 16 terms, where a thread for each cell makes 32.
+Puzzle 11.1 used each cell of `b` for several sums. A thread can do that with `a` as well: this is the coarsening of
+puzzle 3.6, in two directions. Give it a **patch**, or *register tile*, of 4 by 4 cells of `out`, and it has 16 sums
+to make. One step along the depth adds a term to each, yet needs only 4 cells of `a` and 4 of `b`: each of the first
+four times each of the second. That is 8 loads for 16 terms, where a thread for each cell makes 32.
 
-So the loop over the depth goes **outside**, and all 16 sums are kept at once. `cuda.local.array(shape, dtype)`
-makes an array that belongs to one thread. It does not start as zeros. If it is small, and the loops over it have
-constant lengths, the compiler keeps it in registers.
+So the loop over the depth goes **outside**, and all 16 sums are kept at once, in a local array with two axes. It
+does not start as zeros. Keep a step's 8 cells in variables or small local arrays too. If the loops over such arrays
+have constant lengths, the compiler keeps them in registers.
 
 ```text
                b[k, left : left + 4]
@@ -23,12 +24,12 @@ a[top, k]  3   3  0  6  3      one step: 8 loads, and a term for each of 16 sums
 
 **Your task.**
 Store `a @ b` in `out`. The thread with `x, y = cuda.grid(2)` has the `EACH` rows from `y * EACH` on, and the `EACH`
-columns from `x * EACH` on. A patch may be partly or wholly outside `out`.
+columns from `x * EACH` on. A patch may be partly or wholly outside `out`: count cells outside `a` or `b` as 0.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def product(a, b):
+def spec(a, b):
     return a @ b
 ```
 

@@ -6,10 +6,11 @@ cells for its patch from there.
 
 Here 8 by 8 threads, with 4 by 4 cells each, cover 32 by 32 cells of `out`. A stage takes 4 steps along the depth,
 so it needs 32 by 4 cells of `a`, and 4 by 32 of `b`. Neither tile has the shape of the block. So forget that shape
-while fetching: number the threads from 0 to 63, and let them count through the tile's 128 cells.
+while fetching: number the threads from 0 to 63, and let them count through the tile's 128 cells. Cell
+number `n` is in row `n // width` and column `n % width`.
 
-A patch need not be in one piece. If a thread takes every 8th row and every 8th column, neighbouring threads have
-neighbouring columns, which suits both the banks and the final stores.
+Which 16 cells a thread takes is up to you, and they need not be in one piece. If it takes every 8th row and every
+8th column, neighbouring threads have neighbouring columns, so the final stores are coalesced.
 
 ```text
 global memory  --fetch_tile-->  a_tile, 32 by 4  --4 cells a step-->  16 sums
@@ -17,14 +18,16 @@ global memory  --fetch_tile-->  a_tile, 32 by 4  --4 cells a step-->  16 sums
 ```
 
 **Your task.**
-Store `a @ b` in `out`, for matrices of any shape. A block has `SIDE` by `SIDE` threads. It makes the `TILE` rows
-from `top` on and the `TILE` columns from `left` on, in stages of `STAGE` steps. Write `fetch_tile`, which serves
-for both tiles, and the kernel. Cells may be infinite.
+Store `a @ b` in `out`, for matrices of any shape. A block has `SIDE` by `SIDE` threads, and makes `TILE` by `TILE`
+cells in stages of `STAGE` steps. The code works out its first row, `top`, and its first column, `left`.
+
+Write the kernel and `fetch_tile`, with which the whole block fills either tile from a given row and column of a
+matrix. Pad both tiles with 0 where the matrix ends: cells may be infinite, and 0 times a leftover `inf` is NaN.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def product(a, b):
+def spec(a, b):
     return a @ b
 ```
 

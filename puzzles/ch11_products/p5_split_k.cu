@@ -10,9 +10,9 @@
 // each stores its own matrix of partial sums, and a second launch adds those in a fixed order.
 //
 // ```text
-// terms      3 1 4 | 1 5 9 | 2
-// partials     8      15     2
-// out                 25
+// terms      3 1 | 4 1 | 5
+// partials    4     5    5
+// out              14
 // ```
 //
 // **Your task.**
@@ -20,8 +20,11 @@
 // split.
 //
 // - `partial_products` stores in `partials[(z * rows + row) * columns + column]` the sum of split `z`'s share of the
-//   terms. Share them as you like, but evenly. The number of splits need not divide the depth, and may exceed it.
+//   terms. Share them as you like, but no split may take more than the depth divided by the number of splits, rounded
+//   up. The number of splits need not divide the depth, and may exceed it.
 // - `add_partials` adds up the splits. Neither `partials` nor `out` starts as 0.
+//
+// The example has one cell with 5 terms, and 3 splits.
 //
 // `splits` is the number of rows of `partials`; `rows` is the number of rows of `a`; `depth` is the number of columns
 // of `a`; `columns` is the number of columns of `b`.
@@ -29,7 +32,7 @@
 // The result, as NumPy would work it out on a CPU:
 //
 // ```python
-// def product(a, b):
+// def spec(a, b):
 //     return a @ b
 // ```
 //
@@ -51,10 +54,8 @@
 //                            [[nan]]
 //
 //                            [[nan]]]
-// a = [[3 1 4 1 5 9 2]]
+// a = [[3 1 4 1 5]]
 // b = [[1]
-//      [1]
-//      [1]
 //      [1]
 //      [1]
 //      [1]
@@ -62,12 +63,12 @@
 //
 // multiply_in_splits(kernels, out, partials, a, b)
 //
-// out = [[25]]
+// out = [[14]]
 // ```
 //
 // The grader also checks:
 //
-// - Global loads by the busiest thread in `partial_products`: at most 6 in the example. No split takes more terms than
+// - Global loads by the busiest thread in `partial_products`: at most 4 in the example. No split takes more terms than
 //   the depth divided by the number of splits, rounded up.
 // - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 // - Atomics: none. Solve this one without atomics.

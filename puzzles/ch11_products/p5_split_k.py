@@ -10,22 +10,25 @@ The splits could add their sums to `out` with atomics, but the rounding would th
 each stores its own matrix of partial sums, and a second launch adds those in a fixed order.
 
 ```text
-terms      3 1 4 | 1 5 9 | 2
-partials     8      15     2
-out                 25
+terms      3 1 | 4 1 | 5
+partials    4     5    5
+out              14
 ```
 
 **Your task.**
 Write the two kernels that leave `a @ b` in `out`. In both, `x` is the column and `y` the row.
 
 - `partial_products` stores in `partials[z, row, column]` the sum of split `z`'s share of the terms. Share them as
-  you like, but evenly. The number of splits, `partials.shape[0]`, need not divide the depth, and may exceed it.
+  you like, but no split may take more than the depth divided by the number of splits, rounded up. The number of
+  splits, `partials.shape[0]`, need not divide the depth, and may exceed it.
 - `add_partials` adds up the splits. Neither `partials` nor `out` starts as 0.
+
+The example has one cell with 5 terms, and 3 splits.
 
 The result, as NumPy would work it out on a CPU:
 
 ```python
-def product(a, b):
+def spec(a, b):
     return a @ b
 ```
 
@@ -47,10 +50,8 @@ partials (yours to use) = [[[nan]]
                            [[nan]]
 
                            [[nan]]]
-a = [[3 1 4 1 5 9 2]]
+a = [[3 1 4 1 5]]
 b = [[1]
-     [1]
-     [1]
      [1]
      [1]
      [1]
@@ -58,12 +59,12 @@ b = [[1]
 
 multiply_in_splits(kernels, out, partials, a, b)
 
-out = [[25]]
+out = [[14]]
 ```
 
 The grader also checks:
 
-- Global loads by the busiest thread in `partial_products`: at most 6 in the example. No split takes more terms than
+- Global loads by the busiest thread in `partial_products`: at most 4 in the example. No split takes more terms than
   the depth divided by the number of splits, rounded up.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 - Atomics: none. Solve this one without atomics.

@@ -3,13 +3,14 @@
 // The other way to fetch less is to make the numbers smaller. A **quantised** matrix keeps whole numbers from -128 to
 // 127, and one float for each row or column, its **scale**. A cell stands for its whole number times that scale.
 //
-// Four such bytes fit in an `int`, a **word**, so one load brings four steps of the depth. Byte `n` of a word `x` is
-// `static_cast<signed char>(x >> (8 * n))`. The cast drops the higher bits and keeps the byte's sign, which `& 255`
-// would lose. The GPU can also do all four at once: `__dp4a(x, y, total)` multiplies the signed bytes of two `int`s in
-// pairs, and returns `total` plus the four products.
+// Four such bytes fit in an `int`, a **word**, so one load brings four steps of the depth. A GPU even has one
+// instruction for their four terms: `__dp4a(x, y, total)` multiplies the signed bytes of two `int`s in pairs, and
+// returns `total` plus the four products. Byte `n` of a word `x` is `static_cast<signed char>(x >> (8 * n))`. The
+// shift `>>` moves that byte down to the lowest 8 bits. The cast then drops the higher bits and keeps the byte's sign,
+// which `& 255` would lose.
 //
-// All the terms of a sum have the same two scales. So multiply and add the whole numbers, which is exact, and scale
-// the total once. Beware that one product can be 16,384, so a total soon outgrows 16 bits.
+// All the terms of a sum have the same two scales. So multiply and add the whole numbers, which is exact even where
+// large terms cancel. Then convert the total to a `float`, and scale it once.
 //
 // ```text
 // byte                 0    1    2    3
@@ -22,6 +23,8 @@
 // `a[row * words + w]` holds steps `4 * w` to `4 * w + 3` of a row, and `b[w * columns + column]` holds the same steps
 // of a column. Write `dot_of_four`, and then the kernel: `out[row * columns + column]` is the sum over all the words,
 // times `a_scales[row]` and `b_scales[column]`. There is a thread for each cell, and some to spare.
+//
+// In the example, the bytes of `a` are 3, -1, 4, 0, lowest first. Those of `b` are 2, 7, -1, 0 and 1, 1, 0, 0.
 //
 // `rows` is the number of rows of `a`; `words` is the number of columns of `a`; `columns` is the number of columns of
 // `b`.

@@ -41,6 +41,7 @@ COSTS_SHOWN = (
 )
 # These are taught after the chapter on costs, and so are left out where a kernel has none.
 LATER_COSTS = ("shuffles", "global_atomics", "shared_atomics", "atomic_collisions")
+ROOFLINE_CHAPTER = 11
 
 
 # While a saved notebook is being graded, this takes the place of `check`, and the other calls do nothing.
@@ -215,7 +216,8 @@ def costs(entry: Entry, namespace: Namespace) -> None:
             print(f"  {figure.replace('_', ' '):<20}{count:>10,}")
     if len(measured) == 1:
         print()
-        _display(measured[0])
+        is_taught = catalog.number_of(entry.folder) >= ROOFLINE_CHAPTER
+        _display(measured[0] if is_taught else replace(measured[0], roofline=None))
 
 
 @_on_callers_answer

@@ -3,7 +3,7 @@ then used four times from a register.
 
 Who fetches a cell has nothing to do with who uses it: the threads just count through each tile. Cells outside the
 matrices become 0 in both tiles, so a ragged last stage adds nothing. A thread's columns are SIDE apart, so
-neighbouring threads read neighbouring banks and store neighbouring cells.
+neighbouring threads store neighbouring cells.
 """
 
 import numpy as np

@@ -21,17 +21,21 @@ _RULES = {
 _PREFIXES = {0: "", 3: " k", 6: " M", 9: " G", 12: " T", 15: " P"}
 
 
+def svg(roofline: Roofline, name: str = "this launch, with each byte moved once") -> str:
+    return _Plot(roofline, name).svg()
+
+
 def image(roofline: Roofline) -> str:
     """As an `img`, which keeps its styles to itself and shows in a notebook that is not trusted."""
-    source = b64encode(_Plot(roofline).svg().encode()).decode()
+    source = b64encode(svg(roofline).encode()).decode()
     words = escape(roofline.summary()["roofline"])
     return f'<img alt="The roofline: {words}" style="max-width: 100%" src="data:image/svg+xml;base64,{source}">'
 
 
 class _Plot:
-    def __init__(self, roofline: Roofline) -> None:
-        self.roofline, self.peak = roofline, card.peak(roofline.unit)
-        self.uncached = roofline.operations[roofline.unit] / max(1, roofline.bytes_requested)
+    def __init__(self, roofline: Roofline, name: str) -> None:
+        self.roofline, self.name, self.peak = roofline, name, card.peak(roofline.unit)
+        self.uncached = roofline.operations[roofline.unit] / max(1, roofline.bytes, roofline.bytes_requested)
         shown = [log10(each) for each in (roofline.intensity, self.uncached, roofline.ridge)]
         self.left, self.right = floor(min(*shown, log10(roofline.ridge) - 1) - 0.2), ceil(max(shown) + 1.1)
         self.bottom, self.top = floor(log10(self._roof(10.0**self.left))), ceil(log10(self.peak) + 0.4)
@@ -76,7 +80,7 @@ class _Plot:
         ]
 
     def _points(self) -> list[str]:
-        points = [("launch", 5, self.roofline.intensity, "this launch, with each byte moved once")]
+        points = [("launch", 5, self.roofline.intensity, self.name)]
         if self.uncached < self.roofline.intensity / 1.2:
             points.append(("requested", 4, self.uncached, "if no cache served a request"))
         parts = []

@@ -51,7 +51,14 @@ class Space:
     height: int = 12
 
 
-Band = Row | Arrows | Comparisons | Barrier | Space
+@dataclass(frozen=True)
+class Plot:
+    """A finished drawing, which is a figure's only band."""
+
+    svg: str
+
+
+Band = Row | Arrows | Comparisons | Barrier | Space | Plot
 
 
 class Figure:

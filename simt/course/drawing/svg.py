@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from simt.course.drawing.figures import Arrows, Band, Barrier, Box, Comparisons, Figure, Row, Space
+from simt.course.drawing.figures import Arrows, Band, Barrier, Box, Comparisons, Figure, Plot, Row, Space
 from simt.theme import LETTER, drawing, text
 from simt.theme import pixels as _n
 
@@ -38,7 +38,8 @@ ARROWS = {
 
 
 def svg(figure: Figure) -> str:
-    return _Canvas(figure).finished()
+    first = figure.bands[0]
+    return first.svg if isinstance(first, Plot) else _Canvas(figure).finished()
 
 
 class _Canvas:
@@ -68,6 +69,7 @@ class _Canvas:
 
     def _band(self, band: Band) -> float:
         """Draws it, and returns its height."""
+        assert not isinstance(band, Plot), "A plot stands alone."
         if isinstance(band, Space):
             return band.height
         if isinstance(band, Row):

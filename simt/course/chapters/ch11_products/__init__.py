@@ -5,14 +5,12 @@ from simt.course.authoring import Chapter, Text
 CHAPTER = Chapter(
     title="Matrix products",
     intro="""
-    A GPU can do arithmetic far faster than it can fetch the numbers. A kernel's **intensity** is how many operations it
-    does for each byte that it fetches. Its speed in operations is at most the memory's speed times that intensity, and
-    at most what the arithmetic units can do. Those two bounds are called the **roofline**. Under the first, only
-    fetching less will help.
+    A GPU can do arithmetic far faster than it can fetch the numbers, and the plain matrix product loads two floats for
+    each multiplication and addition. Yet every cell is needed many times over, so a better kernel can fetch it once and
+    use it often. Puzzle 2.7 did that with shared memory.
 
-    The plain matrix product loads two floats for each multiplication and addition: 2 operations for 8 bytes. Yet every
-    cell is needed many times over, so a better kernel can fetch it once and use it often. Puzzle 2.7 did that with
-    shared memory. This chapter does it with registers, then with both, and then with smaller numbers.
+    This chapter starts with two ways to judge a kernel before it runs: the roofline, and occupancy. Then it climbs
+    towards a library's product with tiles in registers, tiles within tiles, more blocks, and smaller numbers.
 
     Throughout, `out` is `a @ b`, and the **depth** is the number of terms in each sum: `a.shape[1]`.
 
@@ -22,16 +20,19 @@ CHAPTER = Chapter(
         Text("""
         ## What you have now
 
-        | Kernel | Global loads for each term | Shared loads for each term |
-        |---|---|---|
-        | A thread for each cell | 2 | 0 |
-        | Shared tiles of 8 by 8 | 1/4 | 2 |
-        | Register tiles of 4 by 4 | 1/2 | 0 |
-        | Both, in blocks of 32 by 32 cells | 1/16 | 1/2 |
+        | Kernel | Global loads for each term | Intensity, if no cache helps | Shared loads for each term |
+        |---|---|---|---|
+        | A thread for each cell | 2 | 1/4 | 0 |
+        | Shared tiles of 8 by 8 | 1/4 | 2 | 2 |
+        | Register tiles of 4 by 4 | 1/2 | 1 | 0 |
+        | Both, in blocks of 32 by 32 cells | 1/16 | 8 | 1/2 |
 
-        Larger tiles are not free. They take registers and shared memory, so fewer warps fit on the GPU at once, and
-        they make fewer blocks. Libraries keep many sizes of tile, split the depth when blocks are too few, and choose
-        by the shape of the matrices.
+        A term is 2 operations, and a load 4 bytes. An H100's roofs meet at an intensity of 20, so libraries use still
+        larger tiles, such as 128 by 128.
+
+        Those are not free. They take registers and shared memory, which lowers the occupancy, and they make fewer
+        blocks. So libraries keep many sizes of tile, split the depth when blocks are too few, and choose by the shape
+        of the matrices. For a kernel of your own, ask `simt.costs` which roof it is under before you tune it.
         """),
     ],
 )

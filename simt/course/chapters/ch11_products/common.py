@@ -7,7 +7,7 @@ from simt.course.authoring import Case, Output, fractions, halves
 EXAMPLE = np.float32([[3, 1], [4, 1], [5, 9], [2, 6], [5, 3]]), np.float32([[1, 0, 2, 1], [0, 1, 1, -1]])
 
 
-def product(a, b):
+def spec(a, b):
     return a @ b
 
 

@@ -4,6 +4,7 @@ from simt.course.cpp.wording import InCpp
 
 CHAPTER = InCpp(
     says={
+        "and smaller numbers.": "smaller numbers, and wider loads.",
         "and run its box.": "and run its two boxes.",
         "`out` is `a @ b`": "`out` is the matrix product of `a` and `b`",
         "in each sum: `a.shape[1]`": "in each sum, which is the number of columns of `a`",
@@ -14,15 +15,30 @@ _FACTORS = {"rows": "a.shape[0] out.shape[0]", "depth": "a.shape[1]", "columns":
 _PRODUCT = {"`a @ b`": "the product of `a` and `b`"}
 
 PUZZLES = {
+    "roofline": InCpp(
+        {"depth": "a.shape[1]", "columns": "b.shape[1] out.shape[1]"},
+        _PRODUCT,
+        kernel="""
+        __global__ void repeat(float *a, int steps) {
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            float x = a[i];
+            for (int step = 0; step < steps; ++step) x = x * x + 0.25f;
+            a[i] = x;
+        }
+        """,
+    ),
+    "occupancy": InCpp(
+        {"rows": "a.shape[0] out.size", "depth": "a.shape[1]"},
+        {"`a @ x`": "the product of `a` and `x`", "set `STAGE` and `WIDTH`": "set `STAGE`"},
+    ),
     "register_tiles": InCpp(
         _FACTORS,
         {
             **_PRODUCT,
-            "`cuda.local.array(shape, dtype)` makes … as zeros.": (
-                "`float sums[4][4];` in a kernel is an array that belongs to one thread. It starts as zeros only if "
-                "you add `= {}`."
+            "with two axes. It does not start as zeros.": (
+                "such as `float sums[4][4];`. It starts as zeros only if you add `= {}`."
             ),
-            "keeps it in registers.": "unrolls them and keeps it in registers. `#pragma unroll` asks for that.",
+            "keeps them in registers.": "unrolls them and keeps the arrays in registers. `#pragma unroll` says so.",
             "The thread with `x, y = cuda.grid(2)`": "The thread at `x` and `y` in the whole grid",
         },
     ),
@@ -56,10 +72,12 @@ PUZZLES = {
         {
             "in an int32": "in an `int`",
             "`np.int8(x >> (8 * n))`": "`static_cast<signed char>(x >> (8 * n))`",
-            "would lose.": (
-                "would lose. The GPU can also do all four at once: `__dp4a(x, y, total)` multiplies the signed bytes "
-                "of two `int`s in pairs, and returns `total` plus the four products."
+            "A GPU even has … that you write.": (
+                "A GPU even has one instruction for their four terms: `__dp4a(x, y, total)` multiplies the signed "
+                "bytes of two `int`s in pairs, and returns `total` plus the four products."
             ),
+            "`np.int8` then drops": "The cast then drops",
+            "convert the total with `np.float32(total)`": "convert the total to a `float`",
             "each cell, `column, row = cuda.grid(2)`, and": "each cell, and",
             "In `dot_of_four`, loop … shift)`.": (
                 "`dot_of_four` is one call of `__dp4a`. By hand, it is a loop over the shifts 0, 8, 16 and 24."
@@ -71,4 +89,5 @@ PUZZLES = {
             ),
         },
     ),
+    "vector_loads": InCpp({"columns": "a.shape[1] out.shape[1]"}),
 }

@@ -1,7 +1,7 @@
 """A patch of the product for each thread."""
 
 from simt.course.authoring import Limit, Puzzle, constant
-from simt.course.chapters.ch11_products.common import EXAMPLE, factors, product, tiled_case
+from simt.course.chapters.ch11_products.common import EXAMPLE, factors, spec, tiled_case
 
 EACH = constant(__file__, "EACH")
 
@@ -15,13 +15,14 @@ def cases(rng):
 PUZZLE = Puzzle(
     title="Register tiles",
     lesson="""
-    Give a thread a **patch** of 4 by 4 cells of `out`, and it has 16 sums to make. One step along the depth adds a term
-    to each, yet needs only 4 cells of `a` and 4 of `b`: every one of the former times every one of the latter. That is
-    8 loads for 16 terms, where a thread for each cell makes 32.
+    Puzzle 11.1 used each cell of `b` for several sums. A thread can do that with `a` as well: this is the coarsening of
+    puzzle 3.6, in two directions. Give it a **patch**, or *register tile*, of 4 by 4 cells of `out`, and it has 16 sums
+    to make. One step along the depth adds a term to each, yet needs only 4 cells of `a` and 4 of `b`: each of the first
+    four times each of the second. That is 8 loads for 16 terms, where a thread for each cell makes 32.
 
-    So the loop over the depth goes **outside**, and all 16 sums are kept at once. `cuda.local.array(shape, dtype)`
-    makes an array that belongs to one thread. It does not start as zeros. If it is small, and the loops over it have
-    constant lengths, the compiler keeps it in registers.
+    So the loop over the depth goes **outside**, and all 16 sums are kept at once, in a local array with two axes. It
+    does not start as zeros. Keep a step's 8 cells in variables or small local arrays too. If the loops over such arrays
+    have constant lengths, the compiler keeps them in registers.
     """,
     picture="""
                    b[k, left : left + 4]
@@ -33,7 +34,7 @@ PUZZLE = Puzzle(
     """,
     task="""
     Store `a @ b` in `out`. The thread with `x, y = cuda.grid(2)` has the `EACH` rows from `y * EACH` on, and the `EACH`
-    columns from `x * EACH` on. A patch may be partly or wholly outside `out`.
+    columns from `x * EACH` on. A patch may be partly or wholly outside `out`: count cells outside `a` or `b` as 0.
     """,
     cuda_c={"cuda.local.array((4, 4), np.float32)": "float sums[4][4];"},
     stub={
@@ -42,7 +43,7 @@ PUZZLE = Puzzle(
         # Your code here.
         """
     },
-    spec=product,
+    spec=spec,
     example=tiled_case(*EXAMPLE, (1, 2), EACH),
     cases=cases,
     limits=[

@@ -1,7 +1,7 @@
 """Shared tiles and register tiles together."""
 
 from simt.course.authoring import Limit, Puzzle, constant, ending_in_infinity, shared_bytes
-from simt.course.chapters.ch11_products.common import EXAMPLE, factors, product, tiled_case
+from simt.course.chapters.ch11_products.common import EXAMPLE, factors, spec, tiled_case
 
 SIDE, EACH, TILE, STAGE = (constant(__file__, name) for name in ("SIDE", "EACH", "TILE", "STAGE"))
 
@@ -29,19 +29,22 @@ PUZZLE = Puzzle(
 
     Here 8 by 8 threads, with 4 by 4 cells each, cover 32 by 32 cells of `out`. A stage takes 4 steps along the depth,
     so it needs 32 by 4 cells of `a`, and 4 by 32 of `b`. Neither tile has the shape of the block. So forget that shape
-    while fetching: number the threads from 0 to 63, and let them count through the tile's 128 cells.
+    while fetching: number the threads from 0 to 63, and let them count through the tile's 128 cells. Cell
+    number `n` is in row `n // width` and column `n % width`.
 
-    A patch need not be in one piece. If a thread takes every 8th row and every 8th column, neighbouring threads have
-    neighbouring columns, which suits both the banks and the final stores.
+    Which 16 cells a thread takes is up to you, and they need not be in one piece. If it takes every 8th row and every
+    8th column, neighbouring threads have neighbouring columns, so the final stores are coalesced.
     """,
     picture="""
     global memory  --fetch_tile-->  a_tile, 32 by 4  --4 cells a step-->  16 sums
                    --fetch_tile-->  b_tile, 4 by 32  --4 cells a step-->  in registers
     """,
     task="""
-    Store `a @ b` in `out`, for matrices of any shape. A block has `SIDE` by `SIDE` threads. It makes the `TILE` rows
-    from `top` on and the `TILE` columns from `left` on, in stages of `STAGE` steps. Write `fetch_tile`, which serves
-    for both tiles, and the kernel. Cells may be infinite.
+    Store `a @ b` in `out`, for matrices of any shape. A block has `SIDE` by `SIDE` threads, and makes `TILE` by `TILE`
+    cells in stages of `STAGE` steps. The code works out its first row, `top`, and its first column, `left`.
+
+    Write the kernel and `fetch_tile`, with which the whole block fills either tile from a given row and column of a
+    matrix. Pad both tiles with 0 where the matrix ends: cells may be infinite, and 0 times a leftover `inf` is NaN.
     """,
     stub={
         "fetch_tile": "",
@@ -54,7 +57,7 @@ PUZZLE = Puzzle(
         # Your code here.
         """,
     },
-    spec=product,
+    spec=spec,
     example=case(*EXAMPLE),
     cases=cases,
     limits=[

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simt.course.authoring import NO_ATOMICS, ONE_STORE_EACH, Case, Limit, Output, Puzzle, Scratch
-from simt.course.chapters.ch11_products.common import factors, product
+from simt.course.chapters.ch11_products.common import factors, spec
 
 
 def multiply_in_splits(kernels, out, partials, a, b):
@@ -39,21 +39,24 @@ PUZZLE = Puzzle(
     each stores its own matrix of partial sums, and a second launch adds those in a fixed order.
     """,
     picture="""
-    terms      3 1 4 | 1 5 9 | 2
-    partials     8      15     2
-    out                 25
+    terms      3 1 | 4 1 | 5
+    partials    4     5    5
+    out              14
     """,
     task="""
     Write the two kernels that leave `a @ b` in `out`. In both, `x` is the column and `y` the row.
 
     - `partial_products` stores in `partials[z, row, column]` the sum of split `z`'s share of the terms. Share them as
-      you like, but evenly. The number of splits, `partials.shape[0]`, need not divide the depth, and may exceed it.
+      you like, but no split may take more than the depth divided by the number of splits, rounded up. The number of
+      splits, `partials.shape[0]`, need not divide the depth, and may exceed it.
     - `add_partials` adds up the splits. Neither `partials` nor `out` starts as 0.
+
+    The example has one cell with 5 terms, and 3 splits.
     """,
     stub={"partial_products": "", "add_partials": ""},
-    spec=product,
+    spec=spec,
     driver=multiply_in_splits,
-    example=case(np.float32([[3, 1, 4, 1, 5, 9, 2]]), np.ones((7, 1), np.float32), 3),
+    example=case(np.float32([[3, 1, 4, 1, 5]]), np.ones((5, 1), np.float32), 3),
     cases=cases,
     limits=[
         Limit(

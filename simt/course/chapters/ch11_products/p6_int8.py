@@ -21,6 +21,9 @@ def case(block, rows, columns, a_scales, b_scales, label=""):
 def cases(rng):
     extremes = np.repeat([[-128], [127], [-1]], 8, axis=1)
     yield case((4, 4), extremes, extremes, reals(rng, 3, 0.5, 1), reals(rng, 3, 1, 2), "the extreme bytes")
+    large = whole(rng, (4, 24), 100, 127, np.int8)
+    rows, columns = np.hstack([large, -large[:, ::-1]]), np.full((4, 48), 127)
+    yield case((4, 4), rows, columns, reals(rng, 4, 1, 2), reals(rng, 4, 1, 2), "terms that cancel")
     for block, height, depth, width in (((4, 2), 5, 4, 3), ((8, 8), 9, 48, 19)):
         rows, columns = (whole(rng, (count, depth), -128, 127, np.int8) for count in (height, width))
         yield case(block, rows, columns, reals(rng, height, 0.01, 0.1), reals(rng, width, 0.01, 0.1))
@@ -32,11 +35,13 @@ PUZZLE = Puzzle(
     The other way to fetch less is to make the numbers smaller. A **quantised** matrix keeps whole numbers from -128 to
     127, and one float for each row or column, its **scale**. A cell stands for its whole number times that scale.
 
-    Four such bytes fit in an int32, a **word**, so one load brings four steps of the depth. Byte `n` of a word `x` is
-    `np.int8(x >> (8 * n))`. The cast drops the higher bits and keeps the byte's sign, which `& 255` would lose.
+    Four such bytes fit in an int32, a **word**, so one load brings four steps of the depth. A GPU even has one
+    instruction for their four terms, which here is a function that you write. Byte `n` of a word `x` is
+    `np.int8(x >> (8 * n))`. The shift `>>` moves that byte down to the lowest 8 bits. `np.int8` then drops the higher
+    bits and keeps the byte's sign, which `& 255` would lose.
 
-    All the terms of a sum have the same two scales. So multiply and add the whole numbers, which is exact, and scale
-    the total once. Beware that one product can be 16,384, so a total soon outgrows 16 bits.
+    All the terms of a sum have the same two scales. So multiply and add the whole numbers, which is exact even where
+    large terms cancel. Then convert the total with `np.float32(total)`, and scale it once.
     """,
     picture="""
     byte                 0    1    2    3
@@ -48,6 +53,8 @@ PUZZLE = Puzzle(
     `a[row, w]` holds steps `4 * w` to `4 * w + 3` of a row, and `b[w, column]` holds the same steps of a column. Write
     `dot_of_four`, and then the kernel: `out[row, column]` is the sum over all the words, times `a_scales[row]` and
     `b_scales[column]`. There is a thread for each cell, `column, row = cuda.grid(2)`, and some to spare.
+
+    In the example, the bytes of `a` are 3, -1, 4, 0, lowest first. Those of `b` are 2, 7, -1, 0 and 1, 1, 0, 0.
     """,
     cuda_c={"dot_of_four(x, y)": "__dp4a(x, y, 0)"},
     stub={"dot_of_four": "# Your code here.\nreturn 0", "quantised_product": ""},

@@ -1,0 +1,88 @@
+"""11.1 The roofline
+
+An H100's memory delivers 3.35 trillion bytes a second, and its arithmetic can do 67 trillion float32 operations. A
+multiplication is one operation, and an addition is another. A kernel's **intensity** is its operations divided by
+the bytes of global memory that it moves.
+
+With an intensity of 1, the memory can feed only 3.35 trillion operations a second. With 10 it feeds ten times as
+many, and from 20 on, the arithmetic cannot keep up. Those two roofs are the **roofline**, and no kernel is above
+it. Under the sloping roof a kernel is **bound by memory**: saving arithmetic gains nothing, and moving fewer bytes
+is the only way up.
+
+Work out the intensity from what one warp does in its inner loop. In the kernel below, it loads 32 neighbouring
+cells of `b`, which is 4 sectors of 32 bytes. It loads one cell of `a`, the same for all lanes, which still costs a
+whole sector. Then each lane multiplies and adds. That is 64 operations for 160 bytes, an intensity of 0.4. Unless a
+cache helps, it can reach only 2% of the peak.
+
+```text
+operations     |          ______________  arithmetic: 67 T
+a second       |        /
+               |      /   memory: 3.35 T times the intensity
+               |    *  as given
+               +---0.4----20------------  intensity: operations for each byte
+```
+
+**Your task.**
+The kernel stores `a @ b` in `out`, with a thread for each column and some to spare. `a` always has `ROWS` rows, and
+the depth is at most `MOST_DEPTH`. Raise the intensity to 2 or more, counting every sector that a warp
+loads or stores. The operations cannot change, so first work out which loads have to go.
+
+The result, as NumPy would work it out on a CPU:
+
+```python
+def spec(a, b):
+    return a @ b
+```
+
+For example:
+
+```text
+a = [[ 0  1]
+     [ 2  3]
+     [ 4  5]
+     [ 6  7]
+     [ 8  9]
+     [10 11]
+     [12 13]
+     [14 15]]
+b = [[ 1  0  2]
+     [ 0  1 -1]]
+
+few_rows[1, 4](out, a, b)
+
+out = [[ 0  1 -1]
+       [ 2  3  1]
+       [ 4  5  3]
+       [ 6  7  5]
+       [ 8  9  7]
+       [10 11  9]
+       [12 13 11]
+       [14 15 13]]
+```
+
+The grader also checks:
+
+- Bytes that the warps request: limited in the larger cases. At the full depth, do 2 operations for each byte. Both
+  matrices are loaded too often.
+
+Grade it: simt check roofline
+Stuck?    simt hint roofline
+"""
+
+import numpy as np
+
+from simt import cuda
+
+ROWS = 8
+MOST_DEPTH = 32
+
+
+@cuda.jit
+def few_rows(out, a, b):
+    column, depth = cuda.grid(1), a.shape[1]
+    if column < b.shape[1]:
+        for row in range(ROWS):
+            total = np.float32(0)
+            for k in range(depth):
+                total += a[row, k] * b[k, column]
+            out[row, column] = total

@@ -31,9 +31,9 @@ _SPELLED = {"add": Op.ADD, "sub": Op.SUBTRACT, "mul": Op.MULTIPLY, "div": Op.DIV
 _ROUNDED = re.compile(r"[fd]?(add|sub|mul|div|fma)f?(?:_r[nzdu]|\..*)?")
 # The float32 functions that always go through the special-function unit, by the instruction that they need there.
 _SPECIAL_FUNCTIONS = {
-    **dict.fromkeys(("sqrtf", "rsqrtf"), "root"),
+    **dict.fromkeys(("sqrtf", "rsqrtf", "math.sqrt"), "root"),
     **dict.fromkeys(("fast_logf", "fast_log2f", "fast_log10f"), "logarithm"),
-    **{name: name for name in ("expf", "exp2f", "fast_expf", "fast_exp10f", "fast_sinf", "fast_cosf")},
+    **{name: name for name in ("expf", "exp2f", "math.exp", "fast_expf", "fast_exp10f", "fast_sinf", "fast_cosf")},
 }
 
 
@@ -55,7 +55,7 @@ def arithmetic(operation: Operation) -> tuple[str, int] | None:
     result, op = operation.result, role(operation)
     if operation in BFLOAT16.values():
         return ("float16", _OPERATIONS[op]) if op in _OPERATIONS else None
-    is_function = op is Op.LIBRARY and (not operation.exact or operation.name in ("sqrt", "sqrtf"))
+    is_function = not operation.exact or operation.name in ("sqrt", "sqrtf", "math.sqrt")
     if result.kind not in "fc" or not (op in _OPERATIONS or is_function):
         return None
     parts = 2 if result.kind == "c" else 1
@@ -65,6 +65,6 @@ def arithmetic(operation: Operation) -> tuple[str, int] | None:
 @cache
 def special_function(operation: Operation) -> str | None:
     """What it asks of the special-function unit, for its last operand."""
-    if operation.op is Op.DIVIDE and operation.result.name == "float32":
-        return "reciprocal"
-    return _SPECIAL_FUNCTIONS.get(operation.name)
+    if operation.result.name != "float32":
+        return None
+    return "reciprocal" if operation.op is Op.DIVIDE else _SPECIAL_FUNCTIONS.get(operation.name)

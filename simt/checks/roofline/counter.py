@@ -68,6 +68,7 @@ class _Memory:
     known: dict[Hashable, Holder] = field(default_factory=lambda: defaultdict(Holder))
     unread: dict[Hashable, Holder] = field(default_factory=lambda: defaultdict(Holder))  # Stores that may yet be dead.
     stores: int = 0
+    width: int = 0  # Of the known cells. Those of another width may overlap them.
 
     def want_stores(self) -> None:
         for holder in self.unread.values():
@@ -190,6 +191,9 @@ class _Follower:
         address = [self._read(arg, lanes) for arg in instruction.address_args]
         bytes_ = access.position * access.unit
         place = int(bytes_.item(0)) if bytes_.min() == bytes_.max() else (lanes, _digest(access.lanes.flat(bytes_)))
+        if memory.width != instruction.dtype.itemsize:
+            memory.width = instruction.dtype.itemsize
+            memory.known.clear()
         known = memory.known[place]
         held = graph.read(known, lanes) if known.covers(lanes) else None
         if isinstance(instruction, ir.Load):

@@ -30,7 +30,8 @@ __global__ void write_vectors(float *out, int each) {
 
 template <class T, class Step> __device__ void chains(float *out, const float *a, int steps, Step step) {
     T x[CHAINS];
-    for (int j = 0; j < CHAINS; ++j) x[j] = reinterpret_cast<const T *>(a)[j * blockDim.x + place() + blockIdx.x * blockDim.x * (CHAINS - 1)];
+    const T *mine = reinterpret_cast<const T *>(a) + blockIdx.x * blockDim.x * CHAINS + threadIdx.x;
+    for (int j = 0; j < CHAINS; ++j) x[j] = mine[j * blockDim.x];
 #pragma unroll 16
     for (int k = 0; k < steps; ++k) {
         for (int j = 0; j < CHAINS; ++j) x[j] = step(x[j]);
@@ -41,6 +42,10 @@ template <class T, class Step> __device__ void chains(float *out, const float *a
 
 __global__ void float_chains(float *out, const float *a, int steps) {
     chains<float>(out, a, steps, [](float x) { return x * x + 0.125f; });
+}
+
+__global__ void double_chains(float *out, const float *a, int steps) {
+    chains<double>(out, a, steps, [](double x) { return x * x + 0.125; });
 }
 
 __global__ void half_chains(float *out, const float *a, int steps) {
@@ -72,7 +77,8 @@ __global__ void divisions(float *out, const float *a, int steps) {
 }
 
 // Each warp multiplies one pair of tiles again and again, into four sums.
-template <class Factor, class Cell, class Sum, int SIDE, int DEPTH> __device__ void products(float *out, const float *a, int steps) {
+template <class Factor, class Cell, class Sum, int SIDE, int DEPTH>
+__device__ void products(float *out, const float *a, int steps) {
     wmma::fragment<wmma::matrix_a, SIDE, SIDE, DEPTH, Factor, wmma::row_major> left;
     wmma::fragment<wmma::matrix_b, SIDE, SIDE, DEPTH, Factor, wmma::col_major> right;
     wmma::fragment<wmma::accumulator, SIDE, SIDE, DEPTH, Sum> sums[4];
@@ -88,7 +94,9 @@ template <class Factor, class Cell, class Sum, int SIDE, int DEPTH> __device__ v
     }
 }
 
-__global__ void tensor_half(float *out, const float *a, int steps) { products<half, half, float, 16, 16>(out, a, steps); }
+__global__ void tensor_half(float *out, const float *a, int steps) {
+    products<half, half, float, 16, 16>(out, a, steps);
+}
 
 __global__ void tensor_bytes(float *out, const float *a, int steps) {
     products<signed char, signed char, int, 16, 16>(out, a, steps);
@@ -98,13 +106,18 @@ __global__ void tensor_tf32(float *out, const float *a, int steps) {
     products<wmma::precision::tf32, float, float, 16, 8>(out, a, steps);
 }
 
-__global__ void tensor_double(float *out, const float *a, int steps) { products<double, double, double, 8, 4>(out, a, steps); }
+__global__ void tensor_double(float *out, const float *a, int steps) {
+    products<double, double, double, 8, 4>(out, a, steps);
+}
 
 // A block of 256 threads multiplies 64 by 64 matrices, with a patch of 4 by 4 cells for each thread.
 __global__ void tiled_product(float *out, const float *a, const float *b) {
     __shared__ float left[64][65], right[64][64];
     int first = blockIdx.x * 4096, x = threadIdx.x % 16 * 4, y = threadIdx.x / 16 * 4;
-    for (int i = threadIdx.x; i < 4096; i += 256) left[i / 64][i % 64] = a[first + i], right[i / 64][i % 64] = b[first + i];
+    for (int i = threadIdx.x; i < 4096; i += 256) {
+        left[i / 64][i % 64] = a[first + i];
+        right[i / 64][i % 64] = b[first + i];
+    }
     __syncthreads();
     float sums[4][4] = {};
     for (int k = 0; k < 64; ++k) {

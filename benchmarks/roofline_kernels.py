@@ -192,8 +192,9 @@ GROUPS = {
     "arithmetic": {
         "float32": Case("float_chains", FULL, (*_CHAINS, 256)),
         "float32, in Python": Case(squares, FULL, (CELL, CELL)),
-        "float32, in 8 blocks": Case(squares, 8, (CELL, CELL), 1024),
-        "float64": Case(squares, FULL, (DOUBLE, DOUBLE)),
+        "float32, in 8 blocks": Case("float_chains", 8, (*_CHAINS, 1024), 1024),
+        "float64": Case("double_chains", FULL, (Cells(2), Cells(16), 256)),
+        "float64, in Python": Case(squares, FULL, (DOUBLE, DOUBLE)),
         "half2": Case("half_chains", FULL, (*_CHAINS, 128)),
         "bfloat162": Case("bfloat_chains", FULL, (*_CHAINS, 128)),
         "__expf": Case("fast_exponentials", FULL, (*_CHAINS, 64)),

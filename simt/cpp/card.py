@@ -9,7 +9,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +57,7 @@ def _portable(name: str) -> str:
     return re.sub(r"^\d+", "", re.sub(r"^_Z|[LNE]", "", name))
 
 
+@lru_cache  # Reading the symbols takes milliseconds, which would count in the time of every launch.
 def symbol_in(cubin: bytes, name: str) -> str | None:
     """nvcc's name for what clang calls `name`."""
     table = ELFFile(io.BytesIO(cubin)).get_section_by_name(".symtab")

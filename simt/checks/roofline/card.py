@@ -9,7 +9,7 @@ from simt.limits import MULTIPROCESSORS
 HERTZ = 1_980_000_000
 MEMORY_BYTES_A_SECOND = 2 * 2_619_000_000 * 5120 // 8  # Two transfers a clock, over a bus of 5,120 bits.
 L2_BYTES = 50 * 2**20
-L2_BYTES_A_CLOCK = 64  # Each way, between the cache and one multiprocessor.
+L2_BYTES_A_CLOCK = 128  # Each way, for one multiprocessor: the width of its L1. One block was measured to read 106.
 
 SPECIAL = "special function"
 # What one multiprocessor can do in a clock. A multiply-add is two operations.

@@ -136,7 +136,7 @@ class _Follower:
             cost = card.TENSOR_UNITS[work.kinds[0]], work.operations // WARP_SIZE
             results = self._parts(graph.node((work, *args), args, cost=cost), instruction)
         elif isinstance(instruction, _PURE):
-            results = self._parts(graph.node((type(instruction), *args), args), instruction)
+            results = self._parts(graph.node((type(instruction).__name__, *args), args), instruction)
         else:
             for arg in args:
                 arg.wanted |= lanes

@@ -142,7 +142,7 @@ class Costs:
             body = "".join(f"<tr><th {left}>{name}</th><td {left}>{escape(words)}</td></tr>" for name, words in facts)
             html += _html_table(f'<th {left} colspan="2">On an H100</th>', body)
             html += plot.image(self.roofline) if self.roofline.operations else ""
-        return html
+        return f"<div>{html}</div>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

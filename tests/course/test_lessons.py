@@ -126,6 +126,6 @@ def test_the_float64_lesson_is_true_and_its_costs_are_a_table():
     costs = simt.costs(widenings[1, 1], np.zeros(6, np.float32), np.float32([3, 4]), 3)
     wide = [tally.float64_operations > 0 for line, tally in sorted(costs.lines.items()) if "out[" in costs.source[line]]
     assert wide == [False, False, True, True, True, True]
-    table = ElementTree.fromstring(costs._repr_html_().replace("<br>", ""))
+    table = ElementTree.fromstring(costs._repr_html_().replace("<br>", "")).find("table")
     assert {len(line) for line in table.iter("tr")} == {len(table.findall(".//th"))}
     assert "out[5] = x * n" in "".join(table.itertext())

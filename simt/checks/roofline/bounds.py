@@ -86,10 +86,10 @@ class Roofline:
 
     def _under_which_roof(self) -> str:
         if not self.operations:
-            return "bound by memory" if self.bytes else "nothing to bound"
+            return "at scale, bound by memory" if self.bytes else "nothing to bound"
         intensity = f"{rounded(self.intensity)} {self.unit} operations a byte"
         bound = "memory" if self.bound == MEMORY else "arithmetic"
-        return f"bound by {bound}: {intensity}, and the roofs meet at {rounded(self.ridge)}"
+        return f"at scale, bound by {bound}: {intensity}, and the roofs meet at {rounded(self.ridge)}"
 
     def _least_time(self) -> str:
         floors = self.floors

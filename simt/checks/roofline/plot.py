@@ -29,7 +29,7 @@ def image(roofline: Roofline) -> str:
     """As an `img`, which keeps its styles to itself and shows in a notebook that is not trusted."""
     source = b64encode(svg(roofline).encode()).decode()
     words = escape(roofline.summary()["roofline"])
-    return f'<img alt="The roofline: {words}" style="max-width: 100%" src="data:image/svg+xml;base64,{source}">'
+    return f'<img alt="The roofline: {words}" style="max-width: 100%" src="data:image/svg+xml;base64,{source}"/>'
 
 
 class _Plot:

@@ -164,3 +164,8 @@ def test_stopping_the_grader_is_quiet_and_stops_the_answer(tmp_path, stop, endle
             child.kill()
         raise
     assert check.returncode != 0 and b"Traceback" not in printed
+
+
+def test_a_fault_below_a_magic_is_reported_at_its_line_of_the_cell(hand_in):
+    unguarded = "%%time" + KERNEL.replace("i < out.size", "i < 99")
+    assert "code cell 2:6" in json.dumps(hand_in(unguarded, CHECK))

@@ -10,14 +10,17 @@ import nbformat
 import pytest
 
 from simt.course import build, catalog
-from tests.platforms.programs import PROGRAMS, ROOT, cross_nvcc
+from tests.platforms import zig_on_wine
+from tests.platforms.programs import PROGRAMS, ROOT
 
 HOME = Path(os.environ.get("SIMT_WINDOWS", ""))
 PYTHON = HOME / "python" / "python.exe"
+ZIG = HOME / "python/Lib/site-packages/ziglang/zig.exe"
 pytestmark = [pytest.mark.slow, pytest.mark.skipif("SIMT_WINDOWS" not in os.environ, reason="run by .ci/windows")]
 
 # Between them they use all that differs on Windows: the pipes, shared memory, shut pages and the host's lines.
 IN_CPP = ("symbols", "pointers", "error_codes", "host_pointer", "managed_too_soon", "device_pointer_on_host")
+PUZZLES_IN_CPP = ("map", "reversal", "warp_sum", "wmma")
 SCRIPT = """\
 import numpy as np
 from numba import cuda
@@ -38,6 +41,8 @@ def on_windows(path):
 def environment():
     settings = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "PYTEST"))}
     settings |= {"WINEPREFIX": str(HOME / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+    zig_on_wine.adapt(ZIG)
+    settings["ZIG_LIBC"] = on_windows(zig_on_wine.prebuilt_libraries(ZIG, HOME / "libc", on_windows))
     # Wine's services stay up from here on. If a test's own command started them, they would hold its pipes open.
     (HOME / "wine").mkdir(exist_ok=True)
     subprocess.run(["wineserver", "--persistent"], env=settings, check=True)
@@ -116,15 +121,24 @@ def test_a_script(simt, folder):
 
 @pytest.mark.parametrize("source", [path for path in PROGRAMS if path.stem in IN_CPP], ids=lambda path: path.stem)
 def test_a_cpp_program(simt, folder, source):
-    """It is compiled and run under Wine, but linked outside: zig's linker driver needs file locks that Wine lacks."""
     shutil.copy(source, folder)
-    simt("nvcc", "-c", source.name, "-o", "program.o")
-    cross_nvcc("x86_64-windows-gnu", on_windows(PYTHON), folder / "program.o", "-o", folder / "program.exe")
     expected = source.read_text().splitlines()[0].removeprefix("// expect: ").split(" or ")
     if expected == ["clean"]:
-        assert simt("run", "program.exe") == source.with_suffix(".txt").read_text()
+        assert simt("run", source.name) == source.with_suffix(".txt").read_text()
     else:
-        report = simt("run", "--json", "program.exe", status=1)
+        report = simt("run", "--json", source.name, status=1)
         assert any(f'"{kind}"' in report for kind in expected), report
         assert source.name in report
         assert "<host>" not in report
+
+
+def test_a_program_built_in_parts(simt, folder):
+    (source,) = (path for path in PROGRAMS if path.stem == "pointers")
+    shutil.copy(source, folder)
+    simt("nvcc", "-c", source.name, "-o", "program.o")
+    simt("nvcc", "program.o")
+    assert simt("run", "a.exe") == source.with_suffix(".txt").read_text()
+
+
+def test_solutions_in_cpp(simt):
+    assert simt("check", "--solutions", "--cpp", *PUZZLES_IN_CPP).endswith(f"{len(PUZZLES_IN_CPP)} passed\n")

@@ -108,6 +108,8 @@ class History:
         for series in self._series.values():
             if len(series.lanes) > 1 or series.lanes[0] is not lanes or series.positions[0] is not position:
                 return False
+            if series.first_thread != first.first_thread:  # Waves of one shape share their sets of lanes.
+                return False
             if not series.unit == series.instruction.dtype.itemsize == first.unit:
                 return False
         if isinstance(position, range):

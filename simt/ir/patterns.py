@@ -6,6 +6,7 @@ from simt.ir.arithmetic.dtypes import BOOL, UINT64
 from simt.ir.values import LaneValues
 
 _FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
+_ZEROS = bytes(_FEW)  # Any other byte is true: a mask that was loaded from memory may hold 255.
 
 
 def without_repeats(table: np.ndarray) -> np.ndarray:
@@ -35,14 +36,16 @@ def any_of(flags: LaneValues) -> bool:
     """Like `flags.any()`, at a fraction of its fixed cost."""
     if not flags.ndim:
         return bool(flags)
-    return 1 in flags.tobytes() if flags.size < _FEW and flags.dtype is BOOL else bool(np.count_nonzero(flags))
+    if flags.size < _FEW and flags.dtype is BOOL:
+        return not _ZEROS.startswith(flags.tobytes())
+    return bool(np.count_nonzero(flags))
 
 
 def agreement(flags: np.ndarray) -> bool | None:
     """What all the flags are, or None if they differ."""
     if flags.size < _FEW:
         data = flags.tobytes()
-        return True if 0 not in data else None if 1 in data else False
+        return True if 0 not in data else False if _ZEROS.startswith(data) else None
     ayes = np.count_nonzero(flags)
     return True if ayes == flags.size else None if ayes else False
 

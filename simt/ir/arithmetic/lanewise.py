@@ -63,6 +63,7 @@ def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> 
     if condition.size < chosen.size:
         chosen = chosen & -condition.astype(bits)
     else:
-        chosen = np.multiply(chosen, condition.view(np.uint8), out=chosen if chosen.shape == condition.shape else None)
+        ones = (condition.view(np.uint8) != 0).view(np.uint8)  # A true byte from memory need not be 1.
+        chosen = np.multiply(chosen, ones, out=chosen if chosen.shape == condition.shape else None)
     chosen ^= otherwise
     return chosen.view(dtype)

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from simt.ir.dataflow import depending_on, inputs_by_register
 from simt.ir.instructions import (
+    Atomic,
     Branch,
     Compute,
     Instruction,
@@ -14,6 +15,7 @@ from simt.ir.instructions import (
     Move,
     Register,
     Select,
+    Store,
 )
 from simt.ir.program import BasicBlock, Program
 
@@ -28,14 +30,16 @@ def loop_tops(blocks: list[BasicBlock]) -> set[BasicBlock]:
 def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loads: bool) -> bool:
     """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
     entries = Counter(target for block in blocks for target in block.end.targets)
-    doubtful, changed = _maybe_undefined([each for block in blocks for each in block]), False
+    everything = [each for block in blocks for each in block]
+    doubtful, changed = _maybe_undefined(everything), False
+    updated = {each.args[0] for each in everything if isinstance(each, Store | Atomic)}
     for block in blocks:
         branch, sides = block.end, block.end.targets
         if not isinstance(branch, Branch) or any(
             entries[side] > 1 or len(side.body) > _LONGEST_SELECTED_BRANCH for side in sides
         ):
             continue
-        sides = [_without_repeats(side, block) for side in sides] if merges_loads else sides
+        sides = [_without_repeats(side, block, updated) for side in sides] if merges_loads else sides
         if sides[0].end.targets != sides[1].end.targets or not all(_is_short(side, doubtful) for side in sides):
             continue
         copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
@@ -100,9 +104,13 @@ def _maybe_undefined(instructions: list[Instruction]) -> set[Register]:
     return depending_on(inputs_by_register(instructions), (result for each in sources for result in each.results))
 
 
-def _without_repeats(side: BasicBlock, before: BasicBlock) -> BasicBlock:
-    """A copy that reuses what the basic block before it has just loaded or computed."""
-    if not any(isinstance(each, Load) for each in side.body):
+def _without_repeats(side: BasicBlock, before: BasicBlock, updated: set[Register]) -> BasicBlock:
+    """A copy that reuses what the basic block before it has just loaded or computed.
+
+    Loads of the `updated` buffers stay, since each may race, and a report has to name its line.
+    """
+    loaded = {each.args[0] for each in side.body if isinstance(each, Load)}
+    if not loaded or not loaded.isdisjoint(updated):
         return side
     recent = takewhile(lambda each: isinstance(each, Compute | Select | Load), reversed(before.body))
     done, body = {key: each for each in recent if (key := _meaning(each))}, []

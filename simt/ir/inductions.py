@@ -12,6 +12,8 @@ from simt.ir.opcodes import Op
 from simt.ir.straight import is_straight
 from simt.ir.values import LaneValues
 
+_NARROWEST_COUNTER = 4  # Bytes.
+
 
 class Split(NamedTuple):
     strides: dict[Register, Register]  # Each counter, and what a trip adds to it.
@@ -32,7 +34,7 @@ def split(analysis: Analysis, loop: Loop) -> Split | None:
     if not body.body or type(carry := body.body[-1]) is not Move:
         return None
     writes = Counter(result for each in (*test.body, *body.body) for result in each.results)
-    sums = {each.results[0]: each.args for each in body.body if _adds_integers(each)}
+    sums = {each.results[0]: each.args for each in body.body if _may_count(each)}
     carried = dict(zip(carry.results, carry.args, strict=True))
     strides = {
         counter: sums[following][1]
@@ -41,7 +43,7 @@ def split(analysis: Analysis, loop: Loop) -> Split | None:
         if not writes[sums[following][1]]
     }
     known, early = set(strides), []
-    only_reads = all(isinstance(each, Load) or is_straight(each, analysis.program.constants) for each in body.body)
+    only_reads = all(_is_plain_load(each) or is_straight(each, analysis.program.constants) for each in body.body)
     for each in (*test.body, *body.body[:-1]):
         if _has_no_past(each, analysis, only_reads) and all(arg in known or not writes[arg] for arg in each.args):
             known.update(each.results)
@@ -57,8 +59,16 @@ def split(analysis: Analysis, loop: Loop) -> Split | None:
     return Split(strides, test.body, test.end.args[0], early[len(test.body) :], late, given, passed, only_reads)
 
 
-def _adds_integers(each: Instruction) -> bool:
-    return isinstance(each, Compute) and each.operation.op is Op.ADD and each.operation.result.kind in "iu"
+def _may_count(each: Instruction) -> bool:
+    """A narrow counter can wrap and so never end its loop, which only shows if the trips are taken one by one."""
+    if not isinstance(each, Compute) or each.operation.op is not Op.ADD:
+        return False
+    return each.operation.result.kind in "iu" and each.operation.result.itemsize >= _NARROWEST_COUNTER
+
+
+def _is_plain_load(each: Instruction) -> bool:
+    """A volatile one may order the loads that follow it after another thread's stores."""
+    return isinstance(each, Load) and not each.volatile
 
 
 def _has_no_past(each: Instruction, analysis: Analysis, loop_only_reads: bool) -> bool:

@@ -69,9 +69,9 @@ def _remembering(run: Run, code: list[Instruction], constants: Mapping[Register,
 
     def remembering(registers: dict[Register, LaneValues]) -> None:
         nonlocal latest
-        given = [*map(registers.__getitem__, inputs)]
-        if latest is not None and all(map(operator.is_, given, latest[0])):
-            return registers.update(zip(outputs, latest[1], strict=True))
+        given, kept = [*map(registers.__getitem__, inputs)], latest  # Another thread may replace it meanwhile.
+        if kept is not None and all(map(operator.is_, given, kept[0])):
+            return registers.update(zip(outputs, kept[1], strict=True))
         run(registers)
         results = [*map(registers.__getitem__, outputs)]
         latest = (given, results) if max(map(_SIZE, given + results), default=0) <= WORTH_KEEPING else None

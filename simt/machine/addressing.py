@@ -56,7 +56,8 @@ class Addressing:
         self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
         self.unit = unit * self._scale
         self._is_fixed = known.fixed.issuperset([args[0], *args[3::3], *args[4::3]])
-        self._index_registers, is_steady = instruction.indices, self._axes and known.steady.issuperset(args)
+        self._index_registers = instruction.indices
+        is_steady = bool(self._axes) and known.steady.issuperset(args)
         self._indices = itemgetter(args[1], *instruction.indices) if is_steady else None
         self._latest: tuple[Any, ...] = (None,)  # With steady indices: the axes, the indices, and their position.
 
@@ -178,9 +179,8 @@ class Addressing:
         if latest[0] is view.axes and all(map(is_, indices, latest[1])):
             return latest[2]
         position = _usual_position(group, view, indices[0])
-        self._latest = (
-            (view.axes, indices, position) if position is not None and position.size <= WORTH_KEEPING else (None,)
-        )
+        is_worth_keeping = position is not None and position.size <= WORTH_KEEPING
+        self._latest = (view.axes, indices, position) if is_worth_keeping else (None,)
         return position
 
     def _view(self, group: Group) -> View:

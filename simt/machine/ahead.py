@@ -32,7 +32,8 @@ class Ahead:
 
     def run(self, group: Group) -> int:
         """From the top of the loop, makes trips on which all lanes agree and no early load fails. Returns how many."""
-        split, self._waited = self._split, self._waited + 1
+        split = self._split
+        self._waited += 1
         if self._waited <= self._pause or not group.wave.tainted.isdisjoint(self._registers):
             return 0
         self._waited, self._pause = 0, min(2 * self._pause + 1, _LONGEST_PAUSE)
@@ -54,7 +55,8 @@ class Ahead:
         for addressing, view, position in loads:
             if view.watchers:
                 _announce(addressing, view, position, group, trips)
-        self._pause, rank, after = 0, len(group.lanes.shape), self._counters(group, uniform(trips))
+        self._pause = 0
+        rank, after = len(group.lanes.shape), self._counters(group, uniform(trips))
         for row in zip(*(by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True):
             group.update(zip(split.passed, row, strict=False))
             self._late.run(group)

@@ -214,9 +214,10 @@ class Parting:
         """If so, its sides are used again, and keep what they pick from now on."""
         if lanes is not self._lanes or not same_flags(condition, self._condition):
             return False
-        for side, _ in self.sides if self.sides[0][0].picked is None else ():
-            for part in (side, *(side.peeled or ())):
-                part.picked = {}
+        if self.sides[0][0].picked is None:
+            for side, _ in self.sides:
+                for part in (side, *(side.peeled or ())):
+                    part.picked = {}
         return True
 
 

@@ -78,12 +78,8 @@ class Machine:
     @np.errstate(all="ignore")
     def _run_waves(self) -> None:
         """A wave normally runs to its end. One that waits for later blocks makes room for them, as on a GPU."""
-        blocks, capacity, resident, unstarted = (
-            self.plan.geometry.blocks,
-            self.plan.capacity,
-            self._resident,
-            self._waves(),
-        )
+        blocks, capacity = self.plan.geometry.blocks, self.plan.capacity
+        resident, unstarted = self._resident, self._waves()
         unfinished_blocks: dict[Wave, int] = {}  # Of the waves that were set aside.
         idle_at: dict[Wave, int] = {}  # The version of memory under which each could do nothing.
         stuck_in_a_row = 0

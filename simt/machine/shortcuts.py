@@ -43,8 +43,11 @@ def define_in_every_row(access: Access, position: LaneValues) -> bool:
     buffer, lanes = access.buffer, access.lanes
     if buffer.undefined is None or not buffer.rows_are_alike:
         return False
-    is_shared = buffer.space is Space.SHARED
-    if lanes.all_blocks and position.ndim < 2 if is_shared else lanes.count == buffer.rows and not position.ndim:
+    if buffer.space is Space.SHARED:
+        in_every_row = lanes.all_blocks and position.ndim < 2
+    else:
+        in_every_row = lanes.count == buffer.rows and not position.ndim
+    if in_every_row:
         buffer.undefined[position] = False
         return True
     return not any_of(buffer.undefined.take(position, mode="wrap"))

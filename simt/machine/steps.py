@@ -61,13 +61,13 @@ class Decoded:
         self.warmth += 1024 + lanes // 16
         if self.warmth < _WARM:
             return False
-        steps, self.stretches = {instruction: step for step, instruction in self.steps}, []
-        for code, run in straight.stretches(
-            list(steps), self.known.program.constants, self.known.steady, self.live_after.union(self.end.args)
-        ):
+        steps = {instruction: step for step, instruction in self.steps}
+        needed, stretches = self.live_after.union(self.end.args), []
+        for code, run in straight.stretches(list(steps), self.known.program.constants, self.known.steady, needed):
             used = {each for instruction in code for each in (*instruction.args, *instruction.results)}
             own = [(steps[instruction], instruction) for instruction in code]
-            self.stretches.append((run or own[0][0], used if isinstance(code[0], PROPAGATING) else set(), own))
+            stretches.append((run or own[0][0], used if isinstance(code[0], PROPAGATING) else set(), own))
+        self.stretches = stretches  # Only now, or an interrupt would leave later launches half of them.
         return True
 
 

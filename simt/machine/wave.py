@@ -297,12 +297,5 @@ class Wave:
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
-        del (
-            self.checked_indices,
-            self.views,
-            self._recently_split,
-            self._exited,
-            self._alive_flags,
-            self.buffers,
-            self._partings,
-        )
+        del self.checked_indices, self.views, self.buffers
+        del self._recently_split, self._partings, self._exited, self._alive_flags

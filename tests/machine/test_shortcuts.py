@@ -5,7 +5,10 @@ import random
 import numpy as np
 import pytest
 
+import simt
 from simt import cuda
+from simt.ir import straight
+from simt.machine import machine
 from simt.machine.ahead import Ahead
 from simt.machine.events import Observer
 from tests.loading import execute
@@ -137,3 +140,69 @@ def test_a_cell_that_one_block_left_unwritten_is_found(lonely):
 
     [finding] = k[6, 8].run((np.zeros(48),)).findings
     assert (finding.count, finding.sites[-1].thread.block) == (1, lonely)
+
+
+def test_a_race_between_waves_of_one_shape_is_found(monkeypatch):
+    monkeypatch.setattr(machine, "WAVE_LANES", 16)
+
+    @cuda.jit
+    def k(out):
+        if cuda.grid(1) % 16 == 0:
+            out[0] = cuda.blockIdx.x
+
+    assert [str(each.kind) for each in k[4, 8].run((np.zeros(1),)).findings] == ["race"]
+
+
+@pytest.mark.parametrize("blocks", [1, 40, 200])
+def test_any_byte_but_zero_is_true(blocks):
+    """Pillow's one-bit images are such masks."""
+
+    @cuda.jit
+    def k(stored, selected, mask):
+        i, x = cuda.grid(1), 0
+        if mask[i]:
+            stored[i] = 1
+        if mask[i]:
+            x = 1
+        selected[i] = x
+
+    wanted = np.arange(blocks * 64) % 2
+    stored, selected = np.zeros_like(wanted), np.zeros_like(wanted)
+    k[blocks, 64](stored, selected, (wanted * 255).astype(np.uint8).view(np.bool_))
+    assert stored.tolist() == selected.tolist() == wanted.tolist()
+
+
+def test_a_race_names_the_load_in_a_test_and_its_repeat():
+    @cuda.jit
+    def k(out, a):
+        t, best = cuda.threadIdx.x, 0
+        if a[1 - t] > best:
+            best = a[1 - t]
+        a[t] = best + 1
+
+    args = np.zeros(2, np.int64), np.ones(2, np.int64)
+    [quick], [plain] = (k[1, 2].run(args, observers=watching).findings for watching in ([], [Watching()]))
+    assert (quick.lines, quick.count) == (plain.lines, plain.count)
+
+
+def test_a_narrow_counter_that_wraps_is_soon_a_deadlock():
+    pytest.importorskip("ziglang")
+    text = "__global__ void k(int *a, int n) { int s = 0; for (unsigned char i = 0; i < n; i++) s += a[i]; *a = s; }"
+    outcome = simt.cpp(text).k[1, 1].run((np.ones(256, np.int32), 256), step_limit=20_000)
+    assert [str(each.kind) for each in outcome.findings] == ["deadlock"]
+
+
+def test_an_interrupt_while_a_basic_block_is_compiled_does_no_harm(monkeypatch):
+    @cuda.jit
+    def k(out):
+        out[cuda.threadIdx.x] = cuda.threadIdx.x + 1
+
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(straight, "stretches", interrupt)
+        for _ in range(100):
+            k[1, 4](np.zeros(4))
+    k[1, 4](out := np.zeros(4))
+    assert out.tolist() == [1, 2, 3, 4]

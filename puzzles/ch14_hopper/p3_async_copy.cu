@@ -6,9 +6,11 @@
 //
 // | Call | What it does |
 // |:--|:--|
-// | `__pipeline_memcpy_async(to, from, bytes)` | Starts a copy of 4, 8 or 16 bytes. Both ends must be so aligned |
-// | `__pipeline_commit()` | Closes a **group**: this thread's copies since its last commit, if any |
+// | `__pipeline_memcpy_async(&tile[4], &a[20], 16)` | Starts a copy of 16 bytes, from `a[20]` on to `tile[4]` on |
+// | `__pipeline_commit()` | Closes a **group** of copies: this thread's since its last commit, if any |
 // | `__pipeline_wait_prior(0)` | Waits until all the groups that this thread has committed have arrived |
+//
+// The size may be 4, 8 or 16 bytes, and both addresses must be multiples of it. `__align__(16)` starts `tile` at one.
 //
 // Until that wait, the cells hold old or new values, by luck, and to touch them is a race: even for the thread that
 // started the copy. `__syncthreads()` does not wait for copies. And the wait covers only the thread's *own* copies, so
@@ -19,7 +21,7 @@
 // **Your task.**
 // Each block has a stretch of `count` cells of `a`, from `start`. Bring them into `tile` by asynchronous copies of 16
 // bytes, one for each thread, and store them in the same stretch of `out` in reverse order. `count` is always a
-// multiple of 4, but in the last block it may be less than `TILE`.
+// multiple of 4, but in the last block it may be less than `TILE`. Keep the stores coalesced.
 //
 // `n` is the number of cells of `a`.
 //
@@ -46,6 +48,7 @@
 // - Asynchronous copies: at most 3 in the example. Copy four floats at a time.
 // - Global loads by the busiest thread: at most 1. A copy counts as a load: give each thread one.
 // - Global stores by the busiest thread: at most 4. Share the stores out too.
+// - Sectors: at most 6 in the example. Neighbouring threads must store neighbouring cells of `out`.
 //
 // Grade it: simt check async_copy
 // Stuck?    simt hint async_copy

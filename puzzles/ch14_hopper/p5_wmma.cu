@@ -21,7 +21,8 @@
 //
 // `corner` points to the tile's first cell, in global or shared memory. With `row_major`, the tile's cell in row `r`
 // and column `c` is `corner[r * stride + c]`. With **`col_major`** it is `corner[c * stride + r]`, which transposes a
-// tile for free. So `stride`, the **leading dimension**, is the width of the whole array and not of the tile.
+// tile for free. So `stride`, the **leading dimension**, is the width in cells of the whole array, not the tile.
+// It must come to a multiple of 16 bytes, and `corner` must be aligned to 32. Here both always are.
 //
 // All 32 lanes must make each call together, with the same `corner` and `stride`. A lane's own cells are `C.x[i]`, for
 // `i` below `C.num_elements`. CUDA does not say which cells those are, so they suit only what you do to all alike.
@@ -67,23 +68,15 @@
 //
 // dense_layer<<<dim3(1, 1), 32>>>(out, a, w, /*columns=*/16, /*depth=*/16)
 //
-// out = [[   1    2    3    4 ...   13   14   15
-//            0]
-//        [ 101  102  103  104 ...  113  114  115
-//          100]
-//        [ 201  202  203  204 ...  213  214  215
-//          200]
-//        [ 301  302  303  304 ...  313  314  315
-//          300]
+// out = [[   1    2    3    4 ...   13   14   15    0]
+//        [ 101  102  103  104 ...  113  114  115  100]
+//        [ 201  202  203  204 ...  213  214  215  200]
+//        [ 301  302  303  304 ...  313  314  315  300]
 //        ...
-//        [1201 1202 1203 1204 ... 1213 1214 1215
-//         1200]
-//        [1301 1302 1303 1304 ... 1313 1314 1315
-//         1300]
-//        [1401 1402 1403 1404 ... 1413 1414 1415
-//         1400]
-//        [1501 1502 1503 1504 ... 1513 1514 1515
-//         1500]]
+//        [1201 1202 1203 1204 ... 1213 1214 1215 1200]
+//        [1301 1302 1303 1304 ... 1313 1314 1315 1300]
+//        [1401 1402 1403 1404 ... 1413 1414 1415 1400]
+//        [1501 1502 1503 1504 ... 1513 1514 1515 1500]]
 // ```
 //
 // The grader also checks:

@@ -19,6 +19,7 @@
 // | `D[0]`, `D[1]` | `g` | `p`, `p + 1` |
 // | `D[2]`, `D[3]` | `g + 8` | `p`, `p + 1` |
 //
+// The two halves are in the order given. B's are neighbours in memory only if B is kept transposed, as in `w`.
 // As with WMMA, all 32 lanes must make the call together.
 //
 // (The chapter's notebook has a picture here.)
@@ -26,8 +27,8 @@
 // **Your task.**
 // Work out `a` times the transpose of `w`, as in the last puzzle, and add `bias[c]` to every cell of column `c`.
 // Nothing is clipped. A block is one warp, and makes the 16 by 8 tile of `out` at row `top` and column `left`. The
-// tiles cover `out` exactly, and the depth is a multiple of 16. Declare `unsigned A[4], B[2]` and `float D[4]`, and
-// load each register of the factors with `pair_at(&cell)`.
+// tiles cover `out` exactly, and the depth is a multiple of 16. Declare `unsigned A[4], B[2]` and `float D[4] = {}`,
+// and load each register of the factors with `pair_at(&cell)`.
 //
 // `columns` is the number of columns of `out`; `depth` is the number of columns of `a`.
 //

@@ -18,8 +18,8 @@
 // (The chapter's notebook has a picture here.)
 //
 // **Your task.**
-// This kernel is right, but its `ldmatrix` has bank conflicts. Change `place`, and nothing else, so that neither the
-// stores nor `ldmatrix` have any. Here a row has only 4 chunks, so the swizzle above will not do as it stands.
+// This kernel is right, but its `ldmatrix` has bank conflicts. Change `position`, and nothing else, so that neither
+// the stores nor `ldmatrix` have any. Here a row has only 4 chunks, so the swizzle above will not do as it stands.
 //
 // `columns` is the number of columns of `out`; `depth` is the number of columns of `a`.
 //
@@ -54,23 +54,15 @@
 //
 // tiled_layer<<<dim3(1, 1), 64>>>(out, a, w, /*columns=*/16, /*depth=*/32)
 //
-// out = [[   1    2    3    4 ...   13   14   15
-//           16]
-//        [ 101  102  103  104 ...  113  114  115
-//          116]
-//        [ 201  202  203  204 ...  213  214  215
-//          216]
-//        [ 301  302  303  304 ...  313  314  315
-//          316]
+// out = [[   1    2    3    4 ...   13   14   15   16]
+//        [ 101  102  103  104 ...  113  114  115  116]
+//        [ 201  202  203  204 ...  213  214  215  216]
+//        [ 301  302  303  304 ...  313  314  315  316]
 //        ...
-//        [1201 1202 1203 1204 ... 1213 1214 1215
-//         1216]
-//        [1301 1302 1303 1304 ... 1313 1314 1315
-//         1316]
-//        [1401 1402 1403 1404 ... 1413 1414 1415
-//         1416]
-//        [1501 1502 1503 1504 ... 1513 1514 1515
-//         1516]]
+//        [1201 1202 1203 1204 ... 1213 1214 1215 1216]
+//        [1301 1302 1303 1304 ... 1313 1314 1315 1316]
+//        [1401 1402 1403 1404 ... 1413 1414 1415 1416]
+//        [1501 1502 1503 1504 ... 1513 1514 1515 1516]]
 // ```
 //
 // The grader also checks:
@@ -86,10 +78,10 @@
 
 #include <cuda_fp16.h>
 
-constexpr int ROWS = 16, CHUNKS = 4;  // Of the tile. A chunk is 16 bytes: 8 halves.
+constexpr int ROWS = 16, CHUNKS = 4;  // Of the tile. A chunk is 16 bytes: 8 halves, or a uint4.
 
 // Where in the tile a row's chunk is kept.
-__device__ int place(int row, int chunk) {
+__device__ int position(int row, int chunk) {
     return row * CHUNKS + chunk;
 }
 
@@ -120,17 +112,18 @@ __global__ void tiled_layer(float *out, const half *a, const half *w, int column
     float D[4] = {};
     for (int k = 0; k < depth; k += 8 * CHUNKS) {
         int row = t / CHUNKS, chunk = t % CHUNKS;
-        *reinterpret_cast<uint4 *>(tile[place(row, chunk)]) =
+        *reinterpret_cast<uint4 *>(tile[position(row, chunk)]) =
             *reinterpret_cast<const uint4 *>(&a[(top + row) * depth + k + 8 * chunk]);
         __syncthreads();
         for (int step = 0; step < CHUNKS / 2; ++step) {
             const half *weights = &w[(left + g) * depth + k + 16 * step + p];
             unsigned A[4], B[2] = {pair_at(weights), pair_at(weights + 8)};
-            ldmatrix(A, tile[place(lane % ROWS, 2 * step + lane / ROWS)]);
+            ldmatrix(A, tile[position(lane % ROWS, 2 * step + lane / ROWS)]);
             mma(D, A, B);
         }
         __syncthreads();
     }
+    // A float2 is two floats, which one store moves.
     *reinterpret_cast<float2 *>(&out[(top + g) * columns + left + p]) = {D[0], D[1]};
     *reinterpret_cast<float2 *>(&out[(top + g + 8) * columns + left + p]) = {D[2], D[3]};
 }

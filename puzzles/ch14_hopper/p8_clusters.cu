@@ -1,9 +1,9 @@
 // 14.8 Clusters
 //
-// Until now, blocks could meet only in global memory, and could not count on running at the same time. Hopper adds a
-// level between the block and the grid. A **cluster** is up to 8 neighbouring blocks that the GPU promises to run at
-// once, and they can read and write each other's shared memory. `__cluster_dims__(4, 1, 1)` before a kernel's name
-// makes a cluster of blocks 0 to 3, another of blocks 4 to 7, and so on.
+// Until now, blocks could meet only in global memory, and at a barrier only if the whole grid fitted on the GPU.
+// Hopper adds a level between the block and the grid. A **cluster** is up to 8 neighbouring blocks that the GPU
+// promises to run at once, and they can read and write each other's shared memory. `__cluster_dims__(4, 1, 1)` before
+// a kernel's name makes a cluster of blocks 0 to 3, another of blocks 4 to 7, and so on.
 //
 // | With `auto cluster = cg::this_cluster();` | Gives |
 // |:--|:--|

@@ -124,7 +124,8 @@ def assignment(label: str, value: Any, most_cells: int = 160) -> str:
     aligned: Any = {"all": lambda cell: cell.rjust(width)}
     # A row that is too long for a line is cut into halves of a warp, or quarters.
     room = (WIDTH - len(prefix) - 2 * value.ndim + 1) // (width + 1)
-    in_a_line = room if not value.ndim or value.shape[-1] <= room else 1 << max(room, 1).bit_length() - 1
+    is_elided = value.ndim > 1 and value.size > most_cells
+    in_a_line = room if not value.ndim or value.shape[-1] <= room or is_elided else 1 << max(room, 1).bit_length() - 1
     line = len(prefix) + 2 * value.ndim + in_a_line * (width + 1) - 1
     return prefix + np.array2string(cells, line, prefix=prefix, formatter=aligned, threshold=most_cells, edgeitems=4)
 

@@ -78,7 +78,7 @@ class Teacher:
                 "A copy goes on by itself. Until a wait covers it, not even the thread that started it can use its "
                 "target or change its source. A barrier is no such wait.",
                 f"Before {line_of(b)}, wait for the copy of {line_of(a)}: commit its group and wait for that, "
-                "counting the later groups, or wait on its barrier. If another thread started it, "
+                "counting the later groups, or wait at its cuda::barrier. If another thread started it, "
                 f"{self._say.barrier} must follow.",
             )
         if a.asynchronous:
@@ -88,8 +88,8 @@ class Teacher:
             )
         return Lesson(
             "The buffer is reused too soon: the copy can land while another thread still needs what was there.",
-            f"Call {self._say.barrier} {where(Gap(a, b))}, {self._in_block.everyone}; in a pipeline, release the "
-            "stage first.",
+            f"Call {self._say.barrier} {where(Gap(a, b))}, {self._in_block.everyone}; with a cuda::pipeline, "
+            "release the stage first.",
         )
 
     def _in_a_cluster(self, clash: Clash) -> Lesson | None:

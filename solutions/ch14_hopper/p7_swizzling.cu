@@ -7,10 +7,10 @@
 
 #include <cuda_fp16.h>
 
-constexpr int ROWS = 16, CHUNKS = 4;  // Of the tile. A chunk is 16 bytes: 8 halves.
+constexpr int ROWS = 16, CHUNKS = 4;  // Of the tile. A chunk is 16 bytes: 8 halves, or a uint4.
 
 // Where in the tile a row's chunk is kept.
-__device__ int place(int row, int chunk) {
+__device__ int position(int row, int chunk) {
     //{
     //| return row * CHUNKS + chunk;
     return row * CHUNKS + (chunk ^ (row / 2 % CHUNKS));
@@ -44,17 +44,18 @@ __global__ void tiled_layer(float *out, const half *a, const half *w, int column
     float D[4] = {};
     for (int k = 0; k < depth; k += 8 * CHUNKS) {
         int row = t / CHUNKS, chunk = t % CHUNKS;
-        *reinterpret_cast<uint4 *>(tile[place(row, chunk)]) =
+        *reinterpret_cast<uint4 *>(tile[position(row, chunk)]) =
             *reinterpret_cast<const uint4 *>(&a[(top + row) * depth + k + 8 * chunk]);
         __syncthreads();
         for (int step = 0; step < CHUNKS / 2; ++step) {
             const half *weights = &w[(left + g) * depth + k + 16 * step + p];
             unsigned A[4], B[2] = {pair_at(weights), pair_at(weights + 8)};
-            ldmatrix(A, tile[place(lane % ROWS, 2 * step + lane / ROWS)]);
+            ldmatrix(A, tile[position(lane % ROWS, 2 * step + lane / ROWS)]);
             mma(D, A, B);
         }
         __syncthreads();
     }
+    // A float2 is two floats, which one store moves.
     *reinterpret_cast<float2 *>(&out[(top + g) * columns + left + p]) = {D[0], D[1]};
     *reinterpret_cast<float2 *>(&out[(top + g + 8) * columns + left + p]) = {D[2], D[3]};
 }

@@ -58,14 +58,15 @@ PUZZLE = Puzzle(
     | `team.sync()` | A barrier for this team alone |
     | `team.shfl(x, rank)`, `team.shfl_xor(x, bits)` | A shuffle within the team |
     | `cg::reduce(team, x, cg::plus<float>())` | The sum of the team's `x`, to each of its threads |
+    | `cg::reduce(team, x, cg::greater<float>())` | Likewise, the largest |
 
-    Every thread of a team must make the last three kinds of call, but no other thread need. So a whole team may leave
+    Every thread of a team must make the last four kinds of call, but no other thread need. So a whole team may leave
     early while the rest of its warp goes on.
     """,
     task="""
     Subtract from each cell of `a` the mean of its row. Give each row to a team of `TEAM` threads: block 0's teams take
     the first rows, block 1's the next, and so on. Blocks come in several sizes, the last may have teams to spare, and a
-    row may be shorter or longer than a team.
+    row may be shorter or longer than a team. Use a group, and write no mask of your own.
     """,
     stub={},
     spec=spec,

@@ -28,7 +28,7 @@ PUZZLE = Puzzle(
     lesson="""
     A **`half`** is a float of 16 bits, NumPy's `float16`. It has about three digits and ends at 65,504, which is enough
     for much of a neural network, and it is half as many bytes to fetch. But a register has 32 bits. A thread that
-    works on one half at a time uses half of each load, each store and each multiplication.
+    works on one half at a time wastes 16 bits of each load, each store and each multiplication.
 
     A **`half2`** is two halves in one register, and one instruction works on both. An array of halves can be seen as an
     array of pairs, in which pair `i` is the cells `2 * i` and `2 * i + 1`:
@@ -46,11 +46,11 @@ PUZZLE = Puzzle(
     | `x + y`, `x * y` | `__hadd(x, y)`, `__hmul(x, y)` | `__hadd2(x, y)`, `__hmul2(x, y)` |
     | `x * y + z`, rounded once | `__hfma(x, y, z)` | `__hfma2(x, y, z)` |
 
-    The operators `+` and `*` work too, between two of the same type.
+    `_rn` means rounded to nearest. The operators `+` and `*` work too, between two of the same type.
     """,
     task="""
     Store `scale * a + b` in `out`, with thread `i` doing pair `i`. `scale` is a float that a half holds exactly. There
-    may be threads to spare, and the number of cells may be odd.
+    may be threads to spare. If the number of cells is odd, the thread after the last pair does the cell that is over.
     """,
     stub={},
     spec=spec,

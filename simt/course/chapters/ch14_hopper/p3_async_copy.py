@@ -33,9 +33,11 @@ PUZZLE = Puzzle(
 
     | Call | What it does |
     |:--|:--|
-    | `__pipeline_memcpy_async(to, from, bytes)` | Starts a copy of 4, 8 or 16 bytes. Both ends must be so aligned |
-    | `__pipeline_commit()` | Closes a **group**: this thread's copies since its last commit, if any |
+    | `__pipeline_memcpy_async(&tile[4], &a[20], 16)` | Starts a copy of 16 bytes, from `a[20]` on to `tile[4]` on |
+    | `__pipeline_commit()` | Closes a **group** of copies: this thread's since its last commit, if any |
     | `__pipeline_wait_prior(0)` | Waits until all the groups that this thread has committed have arrived |
+
+    The size may be 4, 8 or 16 bytes, and both addresses must be multiples of it. `__align__(16)` starts `tile` at one.
 
     Until that wait, the cells hold old or new values, by luck, and to touch them is a race: even for the thread that
     started the copy. `__syncthreads()` does not wait for copies. And the wait covers only the thread's *own* copies, so
@@ -44,7 +46,7 @@ PUZZLE = Puzzle(
     task="""
     Each block has a stretch of `count` cells of `a`, from `start`. Bring them into `tile` by asynchronous copies of 16
     bytes, one for each thread, and store them in the same stretch of `out` in reverse order. `count` is always a
-    multiple of 4, but in the last block it may be less than `TILE`.
+    multiple of 4, but in the last block it may be less than `TILE`. Keep the stores coalesced.
     """,
     stub={},
     spec=spec,
@@ -67,6 +69,11 @@ PUZZLE = Puzzle(
         ),
         Limit("busiest.global_loads", at_most=1, why="A copy counts as a load: give each thread one."),
         Limit("busiest.global_stores", at_most=4, why="Share the stores out too."),
+        Limit(
+            "total.sectors",
+            at_most=lambda a: 3 * -(-a.size // 8),
+            why="Neighbouring threads must store neighbouring cells of `out`.",
+        ),
     ],
     hints=[
         "If `4 * t < count`, thread `t` copies 16 bytes from `&a[start + 4 * t]` to `&tile[4 * t]`.",

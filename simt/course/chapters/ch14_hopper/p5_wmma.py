@@ -44,7 +44,8 @@ PUZZLE = Puzzle(
 
     `corner` points to the tile's first cell, in global or shared memory. With `row_major`, the tile's cell in row `r`
     and column `c` is `corner[r * stride + c]`. With **`col_major`** it is `corner[c * stride + r]`, which transposes a
-    tile for free. So `stride`, the **leading dimension**, is the width of the whole array and not of the tile.
+    tile for free. So `stride`, the **leading dimension**, is the width in cells of the whole array, not the tile.
+    It must come to a multiple of 16 bytes, and `corner` must be aligned to 32. Here both always are.
 
     All 32 lanes must make each call together, with the same `corner` and `stride`. A lane's own cells are `C.x[i]`, for
     `i` below `C.num_elements`. CUDA does not say which cells those are, so they suit only what you do to all alike.

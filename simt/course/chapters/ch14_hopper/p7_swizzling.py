@@ -40,8 +40,8 @@ PUZZLE = Puzzle(
     with a fixed number only swaps positions, so every chunk still has one of its own.
     """,
     task="""
-    This kernel is right, but its `ldmatrix` has bank conflicts. Change `place`, and nothing else, so that neither the
-    stores nor `ldmatrix` have any. Here a row has only 4 chunks, so the swizzle above will not do as it stands.
+    This kernel is right, but its `ldmatrix` has bank conflicts. Change `position`, and nothing else, so that neither
+    the stores nor `ldmatrix` have any. Here a row has only 4 chunks, so the swizzle above will not do as it stands.
     """,
     stub={},
     spec=spec,
@@ -56,7 +56,7 @@ PUZZLE = Puzzle(
         ON_TENSOR_CORES,
     ],
     hints=[
-        "Write down the places, `place(row, 0) % 8`, for rows 0 to 7. Which rows collide, and which never can?",
+        "Write down the places, `position(row, 0) % 8`, for rows 0 to 7. Which rows collide, and which never can?",
         "Two rows fill the 8 places. Rows 0, 2, 4 and 6 share four of them, and need four different orders.",
         "XOR `chunk` with a number from 0 to 3 that changes with every *second* row.",
     ],

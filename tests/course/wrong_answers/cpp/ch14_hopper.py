@@ -125,11 +125,23 @@ ANSWERS = [
     Wrong("async_copy", "reverses a whole tile", {"count - 1 - k": "TILE - 1 - k"}, says="uninitialized"),
     Right(
         "async_copy",
-        "reads only what it copied",
+        "turns its own four cells round, and stores them at once",
+        {
+            WAIT: "__pipeline_wait_prior(0);",
+            REVERSE: """if (4 * t >= count) return;
+            float4 own = ((float4 *)tile)[t];
+            *(float4 *)&out[start + count - 4 - 4 * t] = {own.w, own.z, own.y, own.x};""",
+        },
+    ),
+    Right("async_copy", "walks `tile` forwards", {"k] = tile[count - 1 - k]": "count - 1 - k] = tile[k]"}),
+    Wrong(
+        "async_copy",
+        "stores its own four cells one by one",
         {
             WAIT: "__pipeline_wait_prior(0);",
             REVERSE: "for (int k = 4 * t; k < min(count, 4 * t + 4); ++k) out[start + count - 1 - k] = tile[k];",
         },
+        says="sectors",
     ),
     Right("async_copy", "the block is one warp", {"__syncthreads()": "__syncwarp()"}),
     Right(

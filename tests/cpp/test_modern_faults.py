@@ -84,7 +84,7 @@ FAULTS = {
         "cluster.map_shared_rank(words, 1 - blockIdx.x)[t] = 1; cluster.sync(); // simt: ignore[race]\n"
         "cluster.map_shared_rank(words, 1 - blockIdx.x)[t] = 2;",
     ),
-    "halves_past_end": ("out-of-bounds", "is outside g", "((half2 *)g)[225 + t] = half2(1, 2);"),
+    "halves_past_end": ("out-of-bounds", "g would be at byte 1,024", "((half2 *)g)[225 + t] = half2(1, 2);"),
     "pair_third": (
         "out-of-bounds",
         "rank 2, in a cluster of 2",

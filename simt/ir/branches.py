@@ -18,6 +18,7 @@ from simt.ir.instructions import (
     Store,
 )
 from simt.ir.program import BasicBlock, Program
+from simt.ir.values import FALSE, TRUE
 
 _LONGEST_SELECTED_BRANCH = 12
 
@@ -48,8 +49,7 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
         chosen = [_hoist(side, block) for side in sides]
         selected = {}
         for result in dict.fromkeys([*chosen[0], *chosen[1]]):
-            selected[result] = len(program.types)
-            program.types.append(program.types[result])
+            selected[result] = _new_register(program, like=result)
             options = (side.get(result, result) for side in chosen)
             block.body.append(Select(branch.span, (selected[result],), (branch.args[0], *options)))
         if not selected:  # Nothing to choose, but branching on an undefined value is still a fault.
@@ -71,9 +71,11 @@ def join_tests(blocks: list[BasicBlock], program: Program) -> bool:
         is_chain = second in outer.targets and outer.targets[not is_or] is inner.targets[not is_or]
         is_cheap = all(type(each) is Compute and each.operation.is_cheap for each in second.body)
         if is_chain and is_cheap and len(second.body) <= _LONGEST_SELECTED_BRANCH:
-            (a,), (b,), both = outer.args, inner.args, len(program.types)
-            program.types.append(program.types[a])
-            first.body += [*second.body, Select(outer.span, (both,), (a, a, b) if is_or else (a, b, a))]
+            (a,), (b,) = outer.args, inner.args
+            # Where `a` decides, the answer is a constant. An undefined `a` is then blamed on its own line alone.
+            decided, both = _new_register(program, like=a), _new_register(program, like=a)
+            program.constants[decided] = TRUE if is_or else FALSE
+            first.body += [*second.body, Select(outer.span, (both,), (a, decided, b) if is_or else (a, b, decided))]
             first.end = replace(inner, args=(both,), targets=list(inner.targets))
             joined.add(second)
     return bool(joined)
@@ -97,6 +99,11 @@ def skip_decided_tests(blocks: list[BasicBlock], program: Program) -> None:
             holds = place == 0 if move.args == block.end.args else program.constants.get(move.args[0])
             if holds is not None and test not in tops:
                 block.end.targets[place] = test.end.targets[not holds]
+
+
+def _new_register(program: Program, like: Register) -> Register:
+    program.types.append(program.types[like])
+    return len(program.types) - 1
 
 
 def _maybe_undefined(instructions: list[Instruction]) -> set[Register]:

@@ -37,7 +37,7 @@ def for_observers(program: Program) -> Program:
 
 def for_speed(program: Program, merges_loads: bool = True) -> Program:
     """With `merges_loads`, a short branch may take a value from the load that its test made."""
-    program = replace(program, types=list(program.types))
+    program = replace(program, types=list(program.types), constants=dict(program.constants))
     blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
     _hoist_invariants(blocks, program)
     while branches.select_short_branches(blocks, program, merges_loads):

@@ -206,3 +206,17 @@ def test_an_interrupt_while_a_basic_block_is_compiled_does_no_harm(monkeypatch):
             k[1, 4](np.zeros(4))
     k[1, 4](out := np.zeros(4))
     assert out.tolist() == [1, 2, 3, 4]
+
+
+def test_an_undefined_outer_test_is_not_blamed_on_the_inner_one():
+    @cuda.jit
+    def k(out):
+        t = cuda.threadIdx.x
+        unset = cuda.shared.array(4, np.int64)[t]
+        if unset > 0:  # simt: ignore[uninitialized]  # noqa: SIM102
+            if t < 2:
+                out[t] = 1
+
+    [finding] = k[1, 4].run((np.zeros(4),)).findings
+    assert (len(finding.lines), finding.count) == (2, 4)
+    k[1, 4](np.zeros(4))

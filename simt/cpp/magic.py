@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import sys
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from IPython.core.magic import Magics, cell_magic, magics_class
@@ -11,7 +13,11 @@ from pygments.token import Comment, String
 from simt.cpp import toolchain
 from simt.cpp.kernel import CppKernel
 from simt.cpp.kernels_file import KernelsFile
-from simt.errors import ArgumentError, SimtError
+from simt.dropin.launches import Launcher
+from simt.dropin.options import Settings
+from simt.errors import ArgumentError, CompileError, SimtError
+from simt.reports.typos import typo_advice
+from simt.runtime import hooks
 
 _MAIN = re.compile(r"\b(?:int|auto)\s+main\s*\(")
 _ATTRIBUTES = r"(?:__\w+__\s*(?:\([^;{]*?\)\s*)?)*"
@@ -64,6 +70,21 @@ class CudaMagics(Magics):
             file = KernelsFile(text, flags, name=f"Cell In[{len(self.shell.user_ns['_ih']) - 1}]")
             templates = {each: KernelTemplate(file, each) for each in _TEMPLATE_KERNEL.findall(code)}
             self.shell.push(file._kernels() | templates | ({name: file} if name else {}))
+            _advise_on_typos(file)
+
+
+def _advise(text: str) -> None:
+    print(f"{text}\n", file=sys.stderr)
+
+
+def _advise_on_typos(file: KernelsFile) -> None:
+    """A launch from Python shows no advice, so these come as a compiler's warnings do."""
+    found = {}
+    for kernel in file._kernels().values() if file._module.typos else ():
+        with suppress(CompileError):  # Its launch will say so.
+            found |= dict(kernel.lowered()[0].program.typos)
+    for span, typo in found.items():
+        _advise(f"advice: {typo_advice(span, typo)}")
 
 
 def _split(line: str) -> tuple[str, list[str], list[str]]:
@@ -83,5 +104,8 @@ def _run(text: str, name: str, flags: list[str], arguments: list[str]) -> None:
 
     if name:
         raise ArgumentError(f"A cell with main runs, and defines no module {name}. Put arguments for main after --.")
-    if status := program.run(toolchain.save_text(text, "cell.cu"), arguments, flags, relay=True):
+    launcher = Launcher(Settings(), _advise)
+    with nullcontext() if hooks.is_intercepted() else launcher.in_charge():
+        status = program.run(toolchain.save_text(text, "cell.cu"), arguments, flags, relay=True)
+    if status:
         raise SimtError(f"The program ended with status {status}.")

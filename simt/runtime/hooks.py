@@ -38,6 +38,10 @@ def intercept(interceptor: Interceptor) -> Iterator[None]:
         _interceptors.remove(interceptor)
 
 
+def is_intercepted() -> bool:
+    return bool(_interceptors)
+
+
 def run(launch: "Launch", args: Sequence[Any]) -> "Outcome":
     if not _interceptors:
         return launch.run(args, rules=rules)

@@ -87,3 +87,9 @@ int main(int count, char **words) {
 def test_lines_above_the_magic_count(shell):
     with pytest.raises(CompileError, match=r":4:\d+: error"):
         run(shell, "\n%%time\n%%cuda\n__global__ void k() { nothing; }\n")
+
+
+@pytest.mark.parametrize("main", ["", "int main() { k<<<1, 1>>>(0); }"])
+def test_advice_is_printed_once(shell, capsys, main):
+    run(shell, f"%%cuda\n__global__ void k(int n) {{ n == 1; }}\n{main}")
+    assert capsys.readouterr().err.count("advice: likely-typo") == 1

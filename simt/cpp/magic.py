@@ -18,6 +18,7 @@ from simt.dropin.options import Settings
 from simt.errors import ArgumentError, CompileError, SimtError
 from simt.reports.typos import typo_advice
 from simt.runtime import hooks
+from simt.source import Span
 
 _MAIN = re.compile(r"\b(?:int|auto)\s+main\s*\(")
 _ATTRIBUTES = r"(?:__\w+__\s*(?:\([^;{]*?\)\s*)?)*"
@@ -79,7 +80,7 @@ def _advise(text: str) -> None:
 
 def _advise_on_typos(file: KernelsFile) -> None:
     """A launch from Python shows no advice, so these come as a compiler's warnings do."""
-    found = {}
+    found: dict[Span, str] = {}
     for kernel in file._kernels().values() if file._module.typos else ():
         with suppress(CompileError):  # Its launch will say so.
             found |= dict(kernel.lowered()[0].program.typos)

@@ -3,17 +3,21 @@
 import builtins
 import json
 import os
+import re
 import runpy
 import signal
 import sys
 import threading
 from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from types import ModuleType
 
 from simt.dropin.launches import explain, needs_no_traceback
 from simt.python.serving.importer import install
 from simt.reports.findings import KernelFault
+
+_KERNEL_IN_CPP = re.compile(rb"^\s*__global__", re.MULTILINE)
 
 
 def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False, json_faults: bool = False) -> int:
@@ -25,6 +29,9 @@ def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False
     if not as_module and not os.access(script, os.R_OK):
         print(f"simt: can't open file {script!r}: it does not exist or cannot be read", file=sys.stderr)
         return 2
+    if not as_module and (mistake := _no_script(Path(script))):
+        print(f"simt: {script} {mistake}", file=sys.stderr)
+        return 1
     install()
     sys.argv = [script, *args]
     _report_thread_errors(json_faults)
@@ -39,6 +46,17 @@ def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False
         report(error, json_faults)
         return 128 + signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
     return 0
+
+
+def _no_script(path: Path) -> str | None:
+    """What was given in a script's place, where Python's own error would not tell."""
+    if path.is_dir():
+        return None if any(path.glob("__main__.py*")) else "is a folder. Name a .py or .cu file in it."
+    if path.suffix.lower() == ".ipynb":
+        return "is a notebook. Run it in Jupyter, with `%load_ext simt` in its first cell."
+    if path.suffix.lower() not in ("", ".py") and path.is_file() and _KERNEL_IN_CPP.search(path.read_bytes()):
+        return "holds CUDA C++. Give it a name that ends in .cu."
+    return None
 
 
 def _execute(script: str, as_module: bool) -> None:

@@ -133,7 +133,7 @@ def _mend_the_size(scene: Scene, bad: BadAddress) -> str:
     is_counted_in_bytes = any(setup.uniform.get(each) == size for each in numbers) and size <= bad.byte
     guard = _guard("the number of elements")
     if is_counted_in_bytes and bad.buffer.space is Space.GLOBAL and bad.instruction.dtype.itemsize > 1:
-        return f"{name} has {size:,} bytes: if that was meant as elements, multiply it by sizeof. If not, {guard.lower()}"
+        return f"{name} has {size:,} bytes: if you meant elements, multiply by sizeof. If not, {guard.lower()}"
     return guard
 
 

@@ -5,6 +5,8 @@ import multiprocessing
 
 import pytest
 
+from simt.dropin.script import run_script
+
 SIMT_RUN = ("-m", "simt", "run")
 OUT_OF_BOUNDS = "import numpy as np, kernels\nkernels.fill[1, 5](np.zeros(4))\n"
 INTROSPECTION = """
@@ -47,6 +49,14 @@ def test_a_module_behaves_as_under_python(python):
 def test_a_missing_script_is_named(python):
     result = python(*SIMT_RUN, "absent.py")
     assert result.returncode == 2 and "absent.py" in result.stderr and "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(("name", "words"), [("", "a folder"), ("a.ipynb", "a notebook"), ("a.cu.txt", "ends in .cu")])
+def test_what_is_no_script_is_named(tmp_path, capsys, name, words):
+    if name:
+        (tmp_path / name).write_text("__global__ void k() {}")
+    assert run_script(str(tmp_path / name)) == 1
+    assert words in capsys.readouterr().err
 
 
 def test_a_fault_prints_its_report_and_the_launching_line(python):

@@ -18,8 +18,8 @@
 //
 // **Your task.**
 // Fill in `table` with one block. It has `n_a + 1` rows and `n_b + 1` columns, and row 0 and column 0 are done. Cell
-// `[i, j]` is `table[i * width + j]`. The letters are numbers. Either word may be the longer, and a diagonal may have
-// more cells than the block has threads.
+// `[i, j]` is `table[i * width + j]`. The letters are numbers. C++ has no `min(x, y, z)`, so call `min` twice. Either
+// word may be the longer, and a diagonal may have more cells than the block has threads.
 //
 // `n_a` is the number of cells of `a`; `n_b` is the number of cells of `b`.
 //

@@ -36,7 +36,7 @@
 //     return a @ b
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def multiply_in_splits(kernels, out, partials, a, b):

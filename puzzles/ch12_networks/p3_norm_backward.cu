@@ -37,7 +37,7 @@
 //     return d_x, (d_out * normal).sum(axis=0), d_out.sum(axis=0)
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def backward(kernels, d_x, d_gain, d_bias, d_out, normal, scales, gain):

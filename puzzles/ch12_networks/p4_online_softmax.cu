@@ -6,7 +6,8 @@
 //
 // So any part of a row is summed up by a pair, `{peak, total}`, which the code calls a `Summary`. To combine two
 // pairs, bring both totals to the higher peak and add them. One cell `x` is the pair `{x, 1.0f}`, and no cells at all
-// is `{-INFINITY, 0.0f}`. The same function then serves a lane's loop and the warp's butterfly.
+// is `{-INFINITY, 0.0f}`. The same function then serves a lane's loop and the warp's butterfly. A shuffle passes one
+// number, so a `Summary` takes two.
 //
 // Take care when both peaks are `-inf`, as for two lanes with no cells: `-inf - -inf` is NaN. Return the pair for no
 // cells then.

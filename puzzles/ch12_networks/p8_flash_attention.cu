@@ -6,8 +6,8 @@
 // **Flash attention** cures both. A block takes several queries, and they share tiles of keys and values, as in a
 // matrix product. No score is kept: online softmax uses each at once. Besides the `peak` and `total` of puzzle 12.4, a
 // query carries `mixed`, the weighted sum of the values so far. When the peak rises, `mixed` shrinks by the same
-// factor as `total`. The peak starts at `-inf`, and the other two at 0. A score is as before: the dot product, divided
-// by the square root of `WIDTH`. For each key:
+// factor as `total`. The peak starts at `-INFINITY`, and the other two at 0. A score is as before: the dot product,
+// divided by the square root of `WIDTH`. For each key:
 //
 // ```cuda
 // float higher = fmaxf(peak, score);

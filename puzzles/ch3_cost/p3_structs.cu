@@ -29,7 +29,7 @@
 //     return particles[:, 0] + time * particles[:, 3]
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def driver(kernels, out, store, particles, time):

@@ -48,8 +48,8 @@
 //
 // The grader also checks:
 //
-// - Float64 operations: none. End each literal that has a decimal point with `f`, and convert `mass` before it meets a
-//   float.
+// - Float64 operations: none. End each literal that has a decimal point with `f`, convert `mass` before any arithmetic
+//   on it, keep the total in a `float`, and use `powf` for `pow`.
 // - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 //
 // Grade it: simt check float64

@@ -10,6 +10,7 @@ nearly all its arithmetic in float64, since an operation takes the wider type of
 | `x * n`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
 | `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
 | `x**2.5`, `math.exp(x * 0.1)` | float64 | A power or a math function takes the type of its arguments |
+| `x**2` | float32 | An integer power is the exception: it keeps the type of `x` |
 | `x * np.float32(0.1)` | float32 | Both sides are |
 
 Powers and math functions lose the most. Each is a routine of many operations, and in float64 it needs more of them,
@@ -54,8 +55,8 @@ out = [5 4 8]
 
 The grader also checks:
 
-- Float64 operations: none. Convert each Python number, float argument and size with `np.float32` before it meets a
-  float.
+- Float64 operations: none. Convert each Python number, float argument and size with `np.float32` before any
+  arithmetic on it.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check float64

@@ -34,7 +34,7 @@
 //     return a.max(axis), a.argmax(axis)
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def reduce_along(kernels, values, indices, a, axis):

@@ -22,7 +22,7 @@
 //     return np.abs(np.diff(np.diff(heights)))
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def driver(kernels, out, slopes, heights):

@@ -32,7 +32,7 @@
 //     return np.cumsum(a) - a
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def scan_long(kernels, out, a, tile):

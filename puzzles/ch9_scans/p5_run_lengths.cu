@@ -33,7 +33,7 @@
 //     return counts, a[starts], np.diff(starts, append=a.size)
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def encode(kernels, counts, values, lengths, a, tile):

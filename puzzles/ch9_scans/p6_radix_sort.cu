@@ -36,7 +36,7 @@
 //     return np.sort(keys)
 // ```
 //
-// The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:
+// The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:
 //
 // ```python
 // def radix_sort(kernels, keys, spare, bits, tile):

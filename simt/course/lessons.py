@@ -14,7 +14,9 @@ from simt.course.puzzle import Puzzle
 
 WIDTH = 88  # What a notebook shows of a line of code, in a window of 1280 pixels with the file browser open.
 _DRIVEN = "The grader launches your kernels like this:"
-_DRIVEN_FROM_PYTHON = "The grader launches from Python, where `[a, b]` means `<<<a, b>>>`, and adds any extents:"
+_DRIVEN_FROM_PYTHON = (
+    "The grader launches from Python, where `[grid, block]` means `<<<grid, block>>>`, and adds the arrays' extents:"
+)
 RULES = {
     "same-value-store": "No two threads may write the same cell, even with the same value.",
     "skipped-barrier": "Every thread must come to every barrier, so none may `return` before one.",

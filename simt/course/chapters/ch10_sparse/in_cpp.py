@@ -29,7 +29,7 @@ PUZZLES = {
         {"n_a": "a.size", "n_b": "b.size"},
         {
             "and column 0 are done.": "and column 0 are done. Cell `[i, j]` is `table[i * width + j]`.",
-            "not in it.": "not in it. `min` takes two numbers, so call it twice.",
+            "The letters are numbers.": "The letters are numbers. C++ has no `min(x, y, z)`, so call `min` twice.",
         },
     ),
     "work_queue": InCpp({"jobs": "factors.size"}, {"`ticket[0]`": "`ticket`"}),

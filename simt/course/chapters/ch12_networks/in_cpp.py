@@ -61,6 +61,7 @@ PUZZLES = {
         ROWS,
         {
             "by a pair, `(peak, total)`.": "by a pair, `{peak, total}`, which the code calls a `Summary`.",
+            "the warp's butterfly.": "the warp's butterfly. A shuffle passes one number, so a `Summary` takes two.",
             "`(x, 1)`": "`{x, 1.0f}`",
             "`(-inf, 0)`": "`{-INFINITY, 0.0f}`",
             "return it with a total of `np.float32(0)`": "return `{higher, 0.0f}`",
@@ -99,6 +100,7 @@ PUZZLES = {
         {"n_queries": "queries.shape[0]", "n_keys": "keys.shape[0]"},
         {
             "```py … peak = higher ```": _FLASH_STEP,
+            "starts at `-inf`": "starts at `-INFINITY`",
             "still fetches its row of each tile": "still fetches its share of each tile",
         },
         counts={"n_queries": "queries", "n_keys": "keys"},

@@ -94,8 +94,9 @@ PUZZLES = {
             "`0.0`, `0.5`, `mass`, `2.0` and `steps`.": (
                 "the type of `total`, `0.5`, `mass`, `2.0` and `1.0`. The float32 power is `powf`."
             ),
-            "Convert each Python number, … meets a float.": (
-                "End each literal that has a decimal point with `f`, and convert `mass` before it meets a float."
+            "Convert each Python number, … arithmetic on it.": (
+                "End each literal that has a decimal point with `f`, convert `mass` before any arithmetic on it, keep "
+                "the total in a `float`, and use `powf` for `pow`."
             ),
             "an integer divisor": "a reciprocal",
             "One Python float": "One `double`",

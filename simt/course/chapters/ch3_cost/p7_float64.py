@@ -28,6 +28,7 @@ PUZZLE = Puzzle(
     | `x * n`, `x / a.size` | float64 | These integers are int64, and no float32 can hold every int64 |
     | `total = 0.0` or `0`, then `total += x` | float64 | The sum takes the type of the wider side |
     | `x**2.5`, `math.exp(x * 0.1)` | float64 | A power or a math function takes the type of its arguments |
+    | `x**2` | float32 | An integer power is the exception: it keeps the type of `x` |
     | `x * np.float32(0.1)` | float32 | Both sides are |
 
     Powers and math functions lose the most. Each is a routine of many operations, and in float64 it needs more of them,
@@ -73,7 +74,7 @@ PUZZLE = Puzzle(
         Limit(
             "total.float64_operations",
             at_most=0,
-            why="Convert each Python number, float argument and size with `np.float32` before it meets a float.",
+            why="Convert each Python number, float argument and size with `np.float32` before any arithmetic on it.",
         ),
         ONE_STORE_EACH,
     ],

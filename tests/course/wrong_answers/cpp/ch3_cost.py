@@ -21,6 +21,7 @@ ANSWERS = [
         "float64", "converts too late", {"0.5f * static_cast<float>(mass)": "0.5f * mass"}, says="float64 operations"
     ),
     Wrong("float64", "the exponent stays wide", {"powf(speed, 2.0f)": "pow(speed, 2.0)"}, says="float64 operations"),
+    Wrong("float64", "an integer exponent", {"powf(speed, 2.0f)": "pow(speed, 2)"}, says="use `powf` for `pow`"),
     Wrong("float64", "a reciprocal", {"total / steps": "total * (1.0 / steps)"}, says="float64 operations"),
     Right("float64", "the overload for floats", {"powf(": "pow("}),
     Right("float64", "a product for the power", {"powf(speed, 2.0f)": "speed * speed"}),

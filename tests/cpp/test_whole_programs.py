@@ -29,3 +29,8 @@ def test_the_readme_shows_the_real_report(run_program, write):
     readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
     source, report = re.search(r"```cuda\n(.*?)```.*?simt run reverse.cu\n(.*?)\n```", readme, re.DOTALL).groups()
     assert list(map(str, run_program(write("reverse.cu", source)).findings)) == [report]
+
+
+def test_swap_needs_no_include_as_under_nvcc(run_program, write):
+    source = "int main() { int x = 1, y = 0; std::swap(x, y); return x; }"
+    assert run_program(write("swap.cu", source)).status == 0

@@ -30,5 +30,6 @@
 #include <__algorithm/max.h>
 #include <__algorithm/min.h>
 #include <__utility/pair.h>
+#include <__utility/swap.h>
 #include <cmath>
 #endif

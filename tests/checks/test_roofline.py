@@ -175,7 +175,7 @@ def test_the_report_as_json_and_html():
     assert saved["roofline"]["bound"] == "memory" and saved["occupancy"]["shared_bytes"] == 256
     assert saved["occupancy"]["limited_by"] == ["registers"] and "if registers allow" not in str(costs)
     drawing = ElementTree.fromstring(b64decode(re.search(r'base64,([^"]+)', costs._repr_html_())[1]))
-    assert "this launch, with each byte moved once: 0.4 a byte, 2% of the peak" in drawing.itertext()
+    assert "this launch, each byte moved once: 0.4 a byte, up to 2% of the peak" in drawing.itertext()
 
 
 @pytest.mark.parametrize("unit", card.OPERATIONS_A_CLOCK)

@@ -21,7 +21,7 @@ _RULES = {
 _PREFIXES = {0: "", 3: " k", 6: " M", 9: " G", 12: " T", 15: " P"}
 
 
-def svg(roofline: Roofline, name: str = "this launch, with each byte moved once") -> str:
+def svg(roofline: Roofline, name: str = "this launch, each byte moved once") -> str:
     return _Plot(roofline, name).svg()
 
 
@@ -71,11 +71,12 @@ class _Plot:
 
     def _roofs(self) -> list[str]:
         start, ridge, end = map(self._on_roof, (10.0**self.left, self.roofline.ridge, 10.0**self.right))
-        memory, middle = f"memory: {rounded(card.MEMORY_BYTES_A_SECOND / 1e12)} TB/s", (start[0] + ridge[0]) / 2
+        memory = f"memory: {rounded(card.MEMORY_BYTES_A_SECOND / 1e12)} TB/s"
+        x, y = ((low + 7 * high) / 8 for low, high in zip(start, ridge, strict=True))
         return [
             _line("memory", start, ridge),
             _line("arithmetic", ridge, end),
-            text(max(middle - 12, LETTER * len(memory) + 6), (start[1] + 3 * ridge[1]) / 4 - 16, memory, "label"),
+            text(max(x - 14, LETTER * len(memory) + 6), y - 10, memory, "label"),
             text(_WIDTH, end[1] - 14, f"arithmetic: {rounded(self.peak / 1e12)} T/s", "label"),
         ]
 
@@ -86,7 +87,7 @@ class _Plot:
         parts = []
         for row, (look, radius, intensity, words) in enumerate(points):
             (x, y), key = self._on_roof(intensity), _HEIGHT + 56 + 20 * row
-            speed = f"{rounded(self._roof(intensity) / self.peak * 100)}% of the peak"
+            speed = f"up to {rounded(self._roof(intensity) / self.peak * 100)}% of the peak"
             parts += [
                 _line("drop", (x, y + radius), (x, _HEIGHT)),
                 _dot(look, x, y, radius),

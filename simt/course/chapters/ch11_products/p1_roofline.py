@@ -85,9 +85,9 @@ PUZZLE = Puzzle(
     ],
     experiments=[
         Text("""
-        `simt.costs` draws the roofline. The ring counts every request, as this puzzle does. The dot counts each byte
-        once, as if the caches were perfect. Your answer has moved the ring towards the dot, but no kernel for this job
-        can move the dot. The time is one that an H100 cannot beat, and is no forecast.
+        `simt.costs` draws the roofline. The dot counts each byte once, as if the caches were perfect, and no kernel for
+        this job can move it. The ring counts every request, as this puzzle does. It starts far to the left, and is not
+        drawn once your answer has brought it up to the dot. The time is one that an H100 cannot beat, and no forecast.
         """),
         Code('course.costs("roofline")'),
         Text("Here is a kernel that crosses from one roof to the other. How many more steps are free, at first?"),

@@ -5,14 +5,14 @@ multiplication is one operation, and an addition is another. A kernel's **intens
 the bytes of global memory that it moves.
 
 With an intensity of 1, the memory can feed only 3.35 trillion operations a second. With 10 it feeds ten times as
-many, and from 20 on, the arithmetic cannot keep up. Those two roofs are the **roofline**, and no kernel is above
-it. Under the sloping roof a kernel is **bound by memory**: saving arithmetic gains nothing, and moving fewer bytes
-is the only way up.
+many, and from 20 on, the arithmetic cannot keep up. So there are two limits, or roofs: one slopes up with the
+intensity, and one is flat. Together they are the **roofline**. Under the sloping roof a kernel is **bound by
+memory**: saving arithmetic gains nothing, and moving fewer bytes is the only way up.
 
 Work out the intensity from what one warp does in its inner loop. In the kernel below, it loads 32 neighbouring
 cells of `b`, which is 4 sectors of 32 bytes. It loads one cell of `a`, the same for all lanes, which still costs a
-whole sector. Then each lane multiplies and adds. That is 64 operations for 160 bytes, an intensity of 0.4. Unless a
-cache helps, it can reach only 2% of the peak.
+whole sector. Then each lane multiplies and adds. That is 64 operations for 160 bytes, an intensity of 0.4. That is
+good for 2% of the peak, unless a **cache**, which keeps recently used sectors on the chip, saves it some trips.
 
 ```text
 operations     |          ______________  arithmetic: 67 T
@@ -62,8 +62,8 @@ out = [[ 0  1 -1]
 
 The grader also checks:
 
-- Bytes that the warps request: limited in the larger cases. At the full depth, do 2 operations for each byte. Both
-  matrices are loaded too often.
+- Bytes that the warps request: limited in the larger cases. At the full depth, do 2 operations for each byte. Load
+  each cell of `b` once, fetch `a` once for the block, and store each sum once.
 
 Grade it: simt check roofline
 Stuck?    simt hint roofline

@@ -24,7 +24,8 @@ shared memory   [ block ][ block ][ block ][ block ][ block ][ block ]....   no 
 **Your task.**
 The kernel stores `a @ x` in `out`, where `x` is a vector of up to 64 cells. A block has `THREADS` threads. Bring
 the occupancy to 100%, and keep the loads coalesced. Work out how wide the tile may be, and set `STAGE` and `WIDTH`.
-Then go along the rows in stages of `STAGE` columns. The last stage may be shorter.
+Then go along the rows in stages of `STAGE` columns. The last stage may be shorter. Keep the tile's width
+odd, as it is now, against bank conflicts.
 
 The result, as NumPy would work it out on a CPU:
 
@@ -47,10 +48,11 @@ out = [11 19]
 
 The grader also checks:
 
-- Occupancy, in percent: at least 100. The tiles of 64 warps' blocks must fit, with the 1,024 bytes that CUDA keeps
-  for each block.
+- Occupancy, in percent: at least 100. Enough blocks for 64 warps must fit, each with its tile and the 1,024 bytes
+  that CUDA keeps.
 - Sectors: limited in the larger cases. At the full depth, neighbouring threads must fetch neighbouring cells of a
   row, 4 or more at a time.
+- Bank conflicts: limited in the larger cases. Pad the tile to an odd width, so that a column lies across the banks.
 - Global stores by the busiest thread: at most 1. Share the work: each thread writes at most one cell of the result.
 
 Grade it: simt check occupancy

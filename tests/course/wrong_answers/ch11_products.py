@@ -49,6 +49,7 @@ ANSWERS = [
         {"cell // steps, cell % steps": "t, cell // THREADS"},
         says="sectors",
     ),
+    Wrong("occupancy", "no padding", {"WIDTH = 17": "WIDTH = 16"}, says="bank conflicts"),
     Wrong("occupancy", "x starts again", {"x[start + k]": "x[k]"}, says="differ"),
     Wrong("occupancy", "whole stages only", {"min(STAGE, depth - start)": "STAGE"}, says="out-of-bounds"),
     Right("occupancy", "the widest tile", {"STAGE = 16": "STAGE = 25", "WIDTH = 17": "WIDTH = 26"}),

@@ -27,8 +27,8 @@ CHAPTER = Chapter(
         | Register tiles of 4 by 4 | 1/2 | 1 | 0 |
         | Both, in blocks of 32 by 32 cells | 1/16 | 8 | 1/2 |
 
-        A term is 2 operations, and a load 4 bytes. An H100's roofs meet at an intensity of 20, so libraries use still
-        larger tiles, such as 128 by 128.
+        A term is 2 operations, and here each lane's load counts as 4 bytes, whatever sectors it shares. An H100's roofs
+        meet at an intensity of 20, so libraries use still larger tiles, such as 128 by 128.
 
         Those are not free. They take registers and shared memory, which lowers the occupancy, and they make fewer
         blocks. So libraries keep many sizes of tile, split the depth when blocks are too few, and choose by the shape

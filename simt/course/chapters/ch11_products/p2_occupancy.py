@@ -49,7 +49,8 @@ PUZZLE = Puzzle(
     task="""
     The kernel stores `a @ x` in `out`, where `x` is a vector of up to 64 cells. A block has `THREADS` threads. Bring
     the occupancy to 100%, and keep the loads coalesced. Work out how wide the tile may be, and set `STAGE` and `WIDTH`.
-    Then go along the rows in stages of `STAGE` columns. The last stage may be shorter.
+    Then go along the rows in stages of `STAGE` columns. The last stage may be shorter. Keep the tile's width
+    odd, as it is now, against bank conflicts.
     """,
     stub={
         "STAGE": "64",
@@ -78,12 +79,17 @@ PUZZLE = Puzzle(
             "occupancy, in percent",
             measure=lambda costs: 100 * Occupancy(THREADS, costs.shared_bytes).fraction,
             at_least=100,
-            why="The tiles of 64 warps' blocks must fit, with the 1,024 bytes that CUDA keeps for each block.",
+            why="Enough blocks for 64 warps must fit, each with its tile and the 1,024 bytes that CUDA keeps.",
         ),
         Limit(
             "total.sectors",
             at_most=lambda a: 3 * a.size // 8 if a.shape[1] == 64 else None,
             why="At the full depth, neighbouring threads must fetch neighbouring cells of a row, 4 or more at a time.",
+        ),
+        Limit(
+            "total.bank_conflicts",
+            at_most=lambda a: a.size // 8 if a.shape[1] == 64 else None,
+            why="Pad the tile to an odd width, so that a column lies across the banks.",
         ),
         ONE_STORE_EACH,
     ],

@@ -33,7 +33,8 @@ PUZZLE = Puzzle(
     title="Vector loads",
     lesson="""
     A thread can load 16 bytes with one instruction. A `float4` is four floats, `x`, `y`, `z` and `w`, and
-    `make_float4` builds one. To see floats as such **vectors**, cast the pointer:
+    `make_float4` builds one. It has no arithmetic, so work on each part. To see floats as such **vectors**, cast the
+    pointer:
 
     ```cuda
     // a[start + 4 * i] and the next three
@@ -45,7 +46,7 @@ PUZZLE = Puzzle(
     times as many on their way. Fast matrix products fill their tiles like this.
 
     The address of a `float4` must be **aligned**: a multiple of 16 bytes. Otherwise the GPU stops the launch. An array
-    from `cudaMalloc` starts aligned, so every fourth float in it is. But a row of a matrix may start anywhere. It then
+    on the device starts aligned, so every fourth float in it is. But a row of a matrix may start anywhere. It then
     has a **head** of up to 3 cells before the first aligned one, and a **tail** of up to 3 after the last whole vector.
     Those go one float at a time.
     """,
@@ -55,7 +56,7 @@ PUZZLE = Puzzle(
     """,
     task="""
     The kernel multiplies each row of `a` by its scale, with a block for each row. Make it load and store `float4`s
-    wherever it can. `a` and `out` both start aligned, and the row starts at place `first` in each. A block has at least
+    wherever it can. `a` and `out` both start aligned, and the row starts at index `first` in each. A block has at least
     4 threads. A row may have any length, even one that ends before its first aligned cell.
     """,
     stub={},

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import gcd
 
 import numpy as np
 
-from simt.ir.arithmetic.dtypes import FLOAT16, UINT16
+from simt.ir.arithmetic.dtypes import FLOAT16, INT64, UINT16
 from simt.ir.arrays import indices_at
 from simt.ir.instructions import NOWHERE, RANK_BIT, Atomic, Indexed, named_rank
 from simt.ir.program import Space, c_strides
@@ -147,13 +148,26 @@ def _contents(buffer: Buffer, array: Array, addresses: np.ndarray) -> tuple[np.n
 def _by_field(array: Array) -> Iterator[Array]:
     """Arrays of plain numbers, each with at least one axis."""
     if not array.dtype.fields:
+        array = _as_numbers(array)
         yield array if array.shape else replace(array, shape=(1,), strides=(array.dtype.itemsize,))
         return
     for name, (dtype, offset, *_) in array.dtype.fields.items():
-        if dtype.base.kind in "biufcV":
+        if dtype.base.kind in "biufcmMV":
             shape, strides = array.shape + dtype.shape, array.strides + c_strides(dtype.shape, dtype.base.itemsize)
             layout = array.offset + offset, shape, strides, dtype.base
             yield from _by_field(Array(f"{array.name}.{name}", array.space, array.buffer, *layout))
+
+
+def _as_numbers(array: Array) -> Array:
+    """Times are shown as their counts, and opaque cells, such as bfloat16 or `__int128`, as their words."""
+    if array.dtype.kind in "biufc":
+        return array
+    size = array.dtype.itemsize
+    word = INT64 if array.dtype.kind in "mM" else np.dtype(f"u{gcd(size, 8)}")
+    if word.itemsize == size:
+        return replace(array, dtype=word)
+    shape, strides = (*array.shape, size // word.itemsize), (*array.strides, word.itemsize)
+    return replace(array, dtype=word, shape=shape, strides=strides)
 
 
 def _cells_at(array: Array, bytes_: np.ndarray) -> np.ndarray | None:

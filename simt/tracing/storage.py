@@ -243,7 +243,7 @@ def _costs(record: Json) -> Costs:
 def load(path: str | PathLike[str], launch: int = 0) -> Trace:
     """Reads a trace that was saved as .json. A file from `simt trace` may hold several launches."""
     try:
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(Path(path).expanduser().read_bytes())
         if document["format"] != FORMAT:
             raise ValueError(document["format"])
         if document["version"] != VERSION:
@@ -253,5 +253,5 @@ def load(path: str | PathLike[str], launch: int = 0) -> Trace:
         return _Reader(document).launch(document["launches"][launch])
     except OSError as error:
         raise SimtError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise SimtError(f"{path} is not a trace that simt saved as .json, or it is damaged.") from None

@@ -24,6 +24,25 @@ def test_a_saved_trace_loads_as_it_was(scene, tmp_path):
     assert loaded._repr_mimebundle_() == run._repr_mimebundle_()
 
 
+@pytest.mark.parametrize("dtype", ["M8[s]", "m8[ns]", [("when", "M8[D]")]])
+def test_times_are_shown_as_their_counts(dtype):
+    @cuda.jit
+    def copy(out, a):
+        out[0] = a[1]
+
+    run = simt.trace(copy[1, 1], np.zeros(2, dtype), np.array([5, 7]).view(dtype))
+    assert [(array.dtype, array.initial.tolist()) for array in run.arrays] == [("i8", [0, 0]), ("i8", [5, 7])]
+    assert [effect.array for effect in run.steps[0].accesses] == run.arrays[::-1]
+
+
+def test_opaque_cells_are_shown_as_their_words(tmp_path):
+    pytest.importorskip("ziglang")
+    module = simt.cpp("__device__ __int128 wide[3]; __global__ void k(void *a) { wide[1] = *(short *)a; }")
+    simt.trace(module.k[1, 1], np.int16([5, 7]).view("V2")).save(tmp_path / "run.json")
+    a, wide, *_ = load(tmp_path / "run.json").arrays
+    assert (a.dtype, a.initial.tolist(), wide.dtype, wide.shape) == ("u2", [5, 7], "u8", (3, 2))
+
+
 def test_a_trace_saved_in_the_first_format_still_opens_whole():
     run = load(Path(__file__).with_name("saved") / "version1.json")
     assert [step.line for step in run.steps] == [10, 11, 12]

@@ -65,9 +65,10 @@ def _table_in(file: Path) -> dict[str, Any] | None:
     import tomllib  # Few projects need it, and a script should start quickly.
 
     try:
-        table = tomllib.loads(text).get("tool", {}).get("simt")
+        tools = tomllib.loads(text).get("tool")
     except tomllib.TOMLDecodeError as error:
         raise SimtError(f"{file} cannot be read: {error}.") from None
+    table = tools.get("simt") if isinstance(tools, dict) else None
     if not isinstance(table, dict | None):
         raise SimtError(f"In {file}, tool.simt must be a table.")
     for key, value in (table or {}).items():

@@ -90,7 +90,10 @@ def report(error: BaseException, json_faults: bool) -> None:
         frames = error.__traceback__
         while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, "runpy"):
             frames = frames.tb_next
-        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        if frames is None and isinstance(error, ImportError):  # There was no module to run.
+            print(f"simt: {error}", file=sys.stderr)
+        else:
+            sys.excepthook(type(error), error.with_traceback(frames), frames)
 
 
 def _report_thread_errors(json_faults: bool) -> None:

@@ -46,9 +46,10 @@ def test_a_module_behaves_as_under_python(python):
     assert outcome(python(*SIMT_RUN, *words, program=program)) == outcome(python(*words))
 
 
-def test_a_missing_script_is_named(python):
-    result = python(*SIMT_RUN, "absent.py")
-    assert result.returncode == 2 and "absent.py" in result.stderr and "Traceback" not in result.stderr
+@pytest.mark.parametrize(("words", "status"), [(["absent.py"], 2), (["-m", "absent.part"], 1)])
+def test_a_missing_script_is_named(python, words, status):
+    result = python(*SIMT_RUN, *words)
+    assert result.returncode == status and words[-1] in result.stderr and "Traceback" not in result.stderr
 
 
 @pytest.mark.parametrize(("name", "words"), [("", "a folder"), ("a.ipynb", "a notebook"), ("a.cu.txt", "ends in .cu")])

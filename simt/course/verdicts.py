@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator
-from importlib.metadata import version
+from functools import cache
 from pathlib import Path
 
 from simt import files
@@ -55,8 +55,14 @@ def _write(file: Path, found: dict[str, Report]) -> None:
     files.write(file, json.dumps({"format": workspace.FORMAT, **origins}))
 
 
+@cache
+def _last_change_to_simt() -> int:
+    """Its version would not do: an install from a newer clone has the same one, and may have other cases."""
+    return max(file.stat().st_mtime_ns for file in catalog.PACKAGE.parent.rglob("*.py"))
+
+
 def _key(entry: Entry, answers: list[Answer]) -> str:
-    """Changes with the puzzle's answers, with the files that they could import, and with the version of simt."""
+    """Changes with the puzzle's answers, with the files that they could import, and with simt itself."""
     own = [answer for answer in answers if answer.entry == entry]
     beside = [
         file
@@ -68,5 +74,6 @@ def _key(entry: Entry, answers: list[Answer]) -> str:
     importable = [
         (file.name, file.stat().st_mtime_ns) for file in beside if file.is_file() and not sources.puzzle_of(file)
     ]
-    state = (version("simt"), entry.name, [(each.origin, each.notebook or each.text) for each in own], importable)
+    texts = [(each.origin, each.notebook or each.text) for each in own]
+    state = (_last_change_to_simt(), entry.name, texts, importable)
     return hashlib.sha256(repr(state).encode()).hexdigest()

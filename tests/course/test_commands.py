@@ -165,13 +165,15 @@ def test_progress_comes_from_notebooks_and_files_alike(copy, simt_command):
     assert "Next: guard" in simt_command("list")[1]
 
 
-def test_a_remembered_pass_ends_when_the_answer_changes(copy, simt_command):
+def test_a_remembered_pass_ends_when_the_answer_or_simt_changes(copy, simt_command, monkeypatch):
     def listed():
         first = json.loads(simt_command("list", "--json")[1])[0]
         return first["status"], "graded" if first["seed"] is not None else "remembered"
 
     solve("map")
     assert [listed(), listed()] == [("passed", "graded"), ("passed", "remembered")]
+    monkeypatch.setattr("simt.course.verdicts._last_change_to_simt", lambda: 0)
+    assert listed() == ("passed", "graded")
     solve("map", " * ", " + ")
     assert listed() == ("failed", "graded")
 

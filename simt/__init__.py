@@ -46,7 +46,7 @@ __all__ = [
 
 def load_ipython_extension(shell: Any) -> None:
     """`%load_ext simt` adds `%%cuda` cells."""
-    shell.register_magics(pkgutil.resolve_name("simt.cpp.magic:CudaMagics"))
+    shell.register_magics(pkgutil.resolve_name("simt.dropin.magic:CudaMagics"))
 
 
 def __getattr__(name: str) -> Any:

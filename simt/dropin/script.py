@@ -53,7 +53,7 @@ def _no_script(path: Path) -> str | None:
     if path.is_dir():
         return None if any(path.glob("__main__.py*")) else "is a folder. Name a .py or .cu file in it."
     if path.suffix.lower() == ".ipynb":
-        return "is a notebook. Run it in Jupyter, with `%load_ext simt` in its first cell."
+        return "is a notebook. Run it in Jupyter, after `simt.install()`, or for C++ `%load_ext simt`."
     if path.suffix.lower() not in ("", ".py") and path.is_file() and _KERNEL_IN_CPP.search(path.read_bytes()):
         return "holds CUDA C++. Give it a name that ends in .cu."
     return None

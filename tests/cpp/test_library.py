@@ -152,6 +152,19 @@ def test_an_atomic_load_races_only_with_another_streams_store(other, races):
     cuda.synchronize()
 
 
+@pytest.mark.parametrize(("signal", "races"), [("load()", True), ("fetch_add(0)", False)])
+def test_an_atomic_load_hands_nothing_over(signal, races):
+    module = simt.cpp(f"""#include <cuda/atomic>
+        __global__ void k(int *cells) {{
+            cuda::atomic_ref<int> flag(cells[0]);
+            if (blockIdx.x == 0) {{ cells[1] = 1; __threadfence(); flag.{signal}; }}
+            else {{ cells[2] = flag.load(); __threadfence(); cells[3] = cells[1]; }}
+        }}""")
+    # With a chosen schedule, in which block 0 is first, no other order is tried.
+    findings = module.k[2, 1].run([np.zeros(4, np.int32)], schedule=simt.WarpByWarp()).findings
+    assert [finding.kind for finding in findings] == ["race"] * races
+
+
 def test_builtins_and_small_headers(module):
     module.values[1, 1](out := np.zeros(len(VALUES)), 0x12345600, -1e-40)
     assert dict(zip(VALUES, out.tolist(), strict=True)) == VALUES

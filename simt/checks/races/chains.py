@@ -94,10 +94,11 @@ class Chains:
         state, ids, first = self._lanes[batch], lanes.ids, batch.first_block * self._width
         byte = access.position * access.unit
         cells = lanes.flat(cell_key(access.number, row_bytes(access.buffer), batch.first_block + lanes.block, byte))
-        releasing = state.may_release[ids] & (state.released_cell[ids] != cells)
-        for lane, cell in zip(ids[releasing].tolist(), cells[releasing].tolist(), strict=True):
-            self._release(first + lane, cell, access.time)
-        state.released_cell[ids] = cells
+        if instruction.writes:  # A load leaves nothing in its cell for another thread to see.
+            releasing = state.may_release[ids] & (state.released_cell[ids] != cells)
+            for lane, cell in zip(ids[releasing].tolist(), cells[releasing].tolist(), strict=True):
+                self._release(first + lane, cell, access.time)
+            state.released_cell[ids] = cells
         if observes(instruction):
             self._note_seen(batch, ids[state.seen_cell[ids] != cells])
             state.seen_cell[ids], state.seen_time[ids] = cells, access.time

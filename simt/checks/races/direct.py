@@ -95,6 +95,7 @@ class DirectHandoffs:
         self._cell = np.append(_numbered(_cells(log, atomics, log.thread // width))[1], 0)
         self._observes = np.append(log.where(observes), False)
         self._takes = self._observes & np.append(log.where(lambda each: each.swaps), False)
+        self._writes = np.append(log.where(lambda each: each.writes), False)  # Only those can release other accesses.
         self._of_threads = _Diary(log.thread, log.time)
 
         log = _Log(fences)
@@ -162,7 +163,8 @@ class DirectHandoffs:
                     yield open_[release >= 0], release[release >= 0]
 
     def _by_its_thread(self, pairs: Pairs, fenced: np.ndarray, fences: _Diary, skip: int) -> np.ndarray:
-        return self._of_threads.row(pairs.earlier, fenced, skip)
+        row = self._of_threads.row(pairs.earlier, fenced, skip)
+        return np.where(self._writes[row], row, -1)
 
     def _by_its_block(self, pairs: Pairs, fenced: np.ndarray, fences: _Diary, skip: int) -> np.ndarray:
         """The barrier stands between the fence and the atomic, or between the access and the fence."""
@@ -172,7 +174,7 @@ class DirectHandoffs:
         covers = fenced < barriers.last_time(block, time)
         if not covers.all():
             covers |= pairs.time < barriers.last_time(block, fences.last_time(thread, time))
-        return np.where(covers, row, -1)
+        return np.where(covers & self._writes[row], row, -1)
 
     def _by_itself(self, pairs: Pairs, fenced: np.ndarray, fences: _Diary, skip: int) -> np.ndarray:
         row = self._of_threads.row(pairs.earlier, pairs.time, 0)

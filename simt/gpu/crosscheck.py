@@ -21,7 +21,7 @@ from simt.runtime.digests import array_digest
 from simt.runtime.experiments import require_launch
 from simt.runtime.kernel import Launch
 
-UNSAFE = {Kind.OUT_OF_BOUNDS, Kind.BARRIER, Kind.WARP_SYNC, Kind.DEADLOCK}
+UNSAFE = {Kind.OUT_OF_BOUNDS, Kind.MISALIGNED, Kind.BARRIER, Kind.WARP_SYNC, Kind.DEADLOCK}
 OTHER_SCHEDULES = (schedules.Random(0), schedules.WarpByWarp(reverse=True), schedules.Random(1), schedules.Random(2))
 
 Arrays = dict[str, np.ndarray]

@@ -103,6 +103,13 @@ def test_what_could_hang_or_crash_a_gpu_is_never_launched(kernel):
     assert "was not launched" in str(report) and report.findings[0].summary in str(report)
 
 
+def test_a_misaligned_access_is_never_launched():
+    pytest.importorskip("ziglang")
+    kernel = simt.cpp("__global__ void odd(float *out, float *a) { out[0] = *(int *)((char *)a + 1); }").odd
+    report = check(kernel, *floats())
+    assert report.launches == 0 and report.findings[0].kind == "misaligned"
+
+
 def test_a_race_that_indexes_out_of_bounds_only_in_another_order_is_never_launched():
     @cuda.jit
     def kernel(out, place):

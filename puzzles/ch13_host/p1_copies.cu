@@ -8,21 +8,22 @@
 // 3. Launch: `kernel<<<blocks, THREADS>>>(d, n)`, with enough blocks of `THREADS` threads to cover the cells.
 // 4. Copy out: `cudaMemcpy(out, d, bytes, cudaMemcpyDeviceToHost)`.
 //
-// All of these use the *default stream*, which does its work in order. The copy out returns only when it is finished,
-// so you need no other wait.
+// A *stream* is a queue of work, which the GPU does in order. All of these use the *default stream*. A launch returns
+// at once, but these copies make the host wait for the stream, so you need no other wait.
 //
 // Both kinds of pointer are a `float *`, and the compiler cannot tell them apart. The host must not follow the
-// device's, nor a kernel the host's. Release each allocation with `cudaFree(d)`.
+// device's, nor a kernel the host's. Release each allocation with `cudaFree(d)`: in this chapter a leak fails the
+// puzzle, and so does a call that returns an error which you never read.
 //
-// Copies are dear. On an H100, sending 256 MiB took 35 ms, and this puzzle's kernel went over it in 0.4 ms. So when
+// Copies are costly. On an H100, sending 256 MiB took 35 ms, and this puzzle's kernel went over it in 0.4 ms. So when
 // one launch feeds the next, leave the data where it is.
 //
 // (The chapter's notebook has a picture here.)
 //
 // **Your task.**
-// The kernel `add_next` is given. It reads one array and writes another. Write the host function `run_rounds`, which
-// applies it `rounds` times, each time to the result of the time before. `rounds` is 1 or more. `a` and `out` are in
-// the host's memory, and `a` must not change.
+// The kernel `add_next` is given. It reads one array and writes another, which must be a different one. Write the host
+// function `run_rounds`, which applies it `rounds` times, each time to the result of the time before. `rounds` is 1 or
+// more. `a` and `out` are in the host's memory, and `a` must not change.
 //
 // `n` is the number of cells of `a`.
 //

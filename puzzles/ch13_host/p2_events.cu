@@ -8,9 +8,9 @@
 //
 // - `cudaEvent_t start; cudaEventCreate(&start)` makes one, and `cudaEventDestroy(start)` releases it.
 // - `cudaEventRecord(start)` puts it in the default stream. The host does not wait.
-// - `cudaEventSynchronize(end)` makes the host wait until that event has happened.
-// - `cudaEventElapsedTime(&ms, start, end)` gives the milliseconds from one to the other. Both must have happened: to
-//   ask before the host has waited is an error.
+// - `cudaEventSynchronize(end)` makes the host wait until an event, here a second one called `end`, has happened.
+// - `float ms; cudaEventElapsedTime(&ms, start, end)` gives the milliseconds from one to the other. Both must have
+//   happened: to ask before the host has waited is an error.
 //
 // On a GPU, a kernel's first launch also pays for getting it ready, so a real benchmark launches once before it starts
 // timing. You may, but need not. The times that you get here are the simulator's, and say nothing about a GPU.
@@ -34,10 +34,10 @@
 // For example:
 //
 // ```text
-// times (yours to use) = [0 0]
+// times = [0 0]
 // a = [1 2 3 4]
-// first (yours to use) = [0 0 0 0]
-// second (yours to use) = [0 0 0 0]
+// first (on the device) = [0 0 0 0]
+// second (on the device) = [0 0 0 0]
 //
 // time_both(out, times, a, first, second, /*n=*/4)
 //

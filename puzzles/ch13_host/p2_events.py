@@ -8,7 +8,7 @@ the mark, the event *happens*, and the GPU notes the time.
 
 - `start = cuda.event()` makes one.
 - `start.record()` puts it in the default stream. The host does not wait.
-- `end.synchronize()` makes the host wait until that event has happened.
+- `end.synchronize()` makes the host wait until an event, here a second one called `end`, has happened.
 - `ms = start.elapsed_time(end)` gives the milliseconds from one to the other. Both must have happened: to ask
   before the host has waited is an error.
 
@@ -22,7 +22,7 @@ starts timing. You may, but need not. The times that you get here are the simula
 | `start = cuda.event()` | `cudaEvent_t start; cudaEventCreate(&start)` |
 | `start.record()` | `cudaEventRecord(start)` |
 | `end.synchronize()` | `cudaEventSynchronize(end)` |
-| `ms = start.elapsed_time(end)` | `cudaEventElapsedTime(&ms, start, end)` |
+| `ms = start.elapsed_time(end)` | `float ms; cudaEventElapsedTime(&ms, start, end)` |
 
 **Your task.**
 `time_both` already gets `out` right. Make it also store the milliseconds of the launch of `squares` in `times[0]`,
@@ -39,10 +39,10 @@ def spec(a):
 For example:
 
 ```text
-times (yours to use) = [0 0]
+times = [0 0]
 a = [1 2 3 4]
-first (yours to use) = [0 0 0 0]
-second (yours to use) = [0 0 0 0]
+first (on the device) = [0 0 0 0]
+second (on the device) = [0 0 0 0]
 
 time_both(out, times, a, first, second)
 

@@ -8,7 +8,7 @@
 //   without waiting.
 // - `cudaMemcpyAsync(d, h, bytes, cudaMemcpyHostToDevice, stream)` and
 //   `cudaMemcpyAsync(h, d, bytes, cudaMemcpyDeviceToHost, stream)` queue a copy on it.
-// - `kernel<<<blocks, THREADS, 0, stream>>>(d, n)` queues a launch on it. The 0 is the bytes of dynamic shared memory.
+// - `kernel<<<blocks, THREADS, 0, stream>>>(d, n)` queues a launch on it. The 0 asks for no extra shared memory.
 // - `cudaStreamSynchronize(stream)` makes the host wait for all the work on it.
 //
 // Three things spoil the overlap:
@@ -28,7 +28,7 @@
 //
 // **Your task.**
 // `triple_rows` is right, but it does one thing at a time. Keep its copy in, launch and copy out for each row, and let
-// different rows overlap. There are at least two. `a` and `out` are pinned, and `work` is a device array of the same
+// different rows overlap. `a` has at least two rows. It and `out` are pinned, and `work` is a device array of the same
 // shape. `out` must be complete when you return.
 //
 // `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
@@ -47,10 +47,10 @@
 //      [3 4]
 //      [5 6]
 //      [7 8]]
-// work (yours to use) = [[0 0]
-//                        [0 0]
-//                        [0 0]
-//                        [0 0]]
+// work (on the device) = [[0 0]
+//                         [0 0]
+//                         [0 0]
+//                         [0 0]]
 //
 // triple_rows(out, a, work, /*rows=*/4, /*columns=*/2)
 //
@@ -63,7 +63,9 @@
 // The grader also checks:
 //
 // - Bytes copied in: at least 32 in the example. Every row goes to the GPU.
-// - Launches that no copy can overlap: none. While one row is computed, another must be free to travel.
+// - Launches that no copy can overlap: none. While one row is computed, another must be free to travel. Look for a
+//   call with no stream, a wait in the loop, or one stream or event for every row. In a notebook, `course.show` draws
+//   what waits.
 // - Bytes copied that no launch can overlap: at most 16 in the example. That leaves room for the first row in and the
 //   last row out.
 // - Waits for the whole device: none. Wait for your own streams. A wait for the device, or for the default stream,

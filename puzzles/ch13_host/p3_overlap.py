@@ -34,7 +34,7 @@ On the same card and data, the function below took 21 ms as given, and 11 ms wit
 
 **Your task.**
 `triple_rows` is right, but it does one thing at a time. Keep its copy in, launch and copy out for each row, and
-let different rows overlap. There are at least two. `a` and `out` are pinned, and `work` is a device array of the
+let different rows overlap. `a` has at least two rows. It and `out` are pinned, and `work` is a device array of the
 same shape. `out` must be complete when you return.
 
 The result, as NumPy would work it out on a CPU:
@@ -51,10 +51,10 @@ a = [[1 2]
      [3 4]
      [5 6]
      [7 8]]
-work (yours to use) = [[0 0]
-                       [0 0]
-                       [0 0]
-                       [0 0]]
+work (on the device) = [[0 0]
+                        [0 0]
+                        [0 0]
+                        [0 0]]
 
 triple_rows(out, a, work)
 
@@ -67,7 +67,9 @@ out = [[ 3  6]
 The grader also checks:
 
 - Bytes copied in: at least 32 in the example. Every row goes to the GPU.
-- Launches that no copy can overlap: none. While one row is computed, another must be free to travel.
+- Launches that no copy can overlap: none. While one row is computed, another must be free to travel. Look for a
+  call with no stream, a wait in the loop, or one stream or event for every row. In a notebook, `course.show` draws
+  what waits.
 - Bytes copied that no launch can overlap: at most 16 in the example. That leaves room for the first row in and the
   last row out.
 - Waits for the whole device: none. Wait for your own streams. A wait for the device, or for the default stream,

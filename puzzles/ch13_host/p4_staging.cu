@@ -23,7 +23,8 @@
 // **Your task.**
 // Add up the rows of `a` on the GPU, and leave the sums in `out`. Both are in ordinary memory. Send each row through a
 // staging buffer into the device array `row`, and launch `accumulate` to add it to the device array `total`, which
-// starts as zeros. There are at least two rows.
+// starts as zeros. There are at least two rows. Queue those copies and launches on one stream of your own: a copy with
+// no stream makes the host wait.
 //
 // `rows` is the number of rows of `a`; `columns` is the number of columns of `a`.
 //
@@ -41,8 +42,8 @@
 //      [3 4]
 //      [5 6]
 //      [7 8]]
-// total (yours to use) = [0 0]
-// row (yours to use) = [0 0]
+// total (on the device) = [0 0]
+// row (on the device) = [0 0]
 //
 // add_rows(out, a, total, row, /*rows=*/4, /*columns=*/2)
 //

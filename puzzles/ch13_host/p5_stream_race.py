@@ -36,8 +36,8 @@ a = [[1 2]
      [3 4]
      [5 6]
      [7 8]]
-slots (yours to use) = [[0 0]
-                        [0 0]]
+slots (on the device) = [[0 0]
+                         [0 0]]
 
 negate_rows(out, a, slots)
 
@@ -50,7 +50,9 @@ out = [[-1 -2]
 The grader also checks:
 
 - Bytes copied in: at least 32 in the example. Every row goes to the GPU.
-- Launches that no copy can overlap: none. While one row is computed, another must be free to travel.
+- Launches that no copy can overlap: none. While one row is computed, another must be free to travel. Look for a
+  call with no stream, a wait in the loop, or one stream or event for every row. In a notebook, `course.show` draws
+  what waits.
 - Bytes copied that no launch can overlap: at most 16 in the example. That leaves room for the first row in and the
   last row out.
 - Waits for the whole device: none. Wait for your own streams. A wait for the device, or for the default stream,

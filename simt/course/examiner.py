@@ -75,8 +75,8 @@ class Examiner:
 
 
 def _not_started(answer: Answer) -> Report:
-    offer = f"To grade the kernel as given: simt check {answer.entry.name} --anyway"
-    advice = "Write the kernel and save it." if answer.entry.starts_blank else offer
+    offer = f"To grade the code as given: simt check {answer.entry.name} --anyway"
+    advice = "Write the code and save it." if answer.entry.starts_blank else offer
     return Report(answer.entry, Status.NOT_STARTED, advice, origin=answer.origin)
 
 

@@ -143,6 +143,9 @@ def _worked_example(entry: Entry) -> str:
     before = []
     for name, value in case.fresh_values().items():
         role = case.arguments[name]
+        if (host := entry.puzzle.host) and isinstance(role, Scratch):
+            before.append(assignment(f"{name} (on the device)" if name in host.device else name, value))
+            continue
         if isinstance(role, Output) and role.start is not None:
             before.append(f"{name} starts as {role.start} in every cell")
         elif not isinstance(role, Output):

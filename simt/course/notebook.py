@@ -125,7 +125,7 @@ def _text(kernel: Kernel) -> str:
 def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, anyway: bool) -> Report:
     if anyway or not _untouched(entry, namespace):
         return grader.grade(entry, namespace, seed, gpu)
-    offer = f'To grade the kernel as given: course.check("{entry.name}", anyway=True)'
+    offer = f'To grade the code as given: course.check("{entry.name}", anyway=True)'
     boxes = "that box and this one" if entry.is_cpp else "that box"
     fill_in = f"Put your code in place of `{entry.to_fill_in}`, and run {boxes} again."
     return Report(entry, Status.NOT_STARTED, fill_in if entry.starts_blank else offer)
@@ -134,7 +134,7 @@ def verdict(entry: Entry, namespace: Namespace, seed: int | None, gpu: bool, any
 def _case(entry: Entry, namespace: Namespace, largest: bool) -> Case:
     require_cell_was_run(entry, namespace)
     if entry.starts_blank and _untouched(entry, namespace):
-        raise SimtError(f"{entry.name} is not started. Write its kernel and run that box, then run this one again.")
+        raise SimtError(f"{entry.name} is not started. Write its code and run that box, then run this one again.")
     return entry.puzzle.cases_for(0)[-1] if largest else entry.puzzle.example
 
 

@@ -2,6 +2,9 @@
 
 A slot is free once its row has been copied out, so the copy in waits for that. Each slot has an event of its own. With
 one event for both, a row would wait for the row just before it, and nothing would overlap.
+
+A stream for each slot would also do, with no events at all. A stream for each stage is the form that carries over to
+stages with buffers of their own.
 """
 
 from simt import cuda

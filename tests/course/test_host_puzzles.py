@@ -23,7 +23,7 @@ def in_cpp(name):
 
 
 def report_on(entry, source):
-    return grade_answer(Answer.from_text(entry, source, f"answer{entry.path.suffix}"), 0)
+    return grade_answer(Answer.from_text(entry, source, f"mine/answer{entry.path.suffix}"), 0)
 
 
 def printed_by(call, name, source, capsys):
@@ -79,7 +79,7 @@ def test_a_notebook_s_calls(capsys):
     assert "not started" in printed_by(
         "check", "stream_race", race.stub.replace("import cuda", "import cuda  # Hm"), capsys
     )
-    assert "neither waits for the other" in printed_by("show", "stream_race", race.stub, capsys)
+    assert "stream 2 and stream 1 use row[0], and neither waits" in printed_by("show", "stream_race", race.stub, capsys)
     assert "Mend this first" in printed_by("crosscheck", "stream_race", race.stub, capsys)
     assert "Time runs" in printed_by("check", "stream_race", race.stub.replace("outward.sync", "inward.sync"), capsys)
     assert re.search(r"launches +7\n +copies in +1\n", printed_by("costs", "copies", COPIES.solution, capsys))
@@ -108,6 +108,7 @@ def test_an_endless_or_crashing_function_in_cpp_fails_at_its_line(statement, say
     entry = in_cpp("copies")
     report = report_on(entry, entry.solution.replace("    int blocks", f"    {statement}  // HERE\n    int blocks"))
     assert not report.passed and says in report.message and "// HERE" in report.message, str(report)
+    assert " mine/answer.cu:" in report.message
 
 
 @pytest.mark.slow

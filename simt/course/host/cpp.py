@@ -47,7 +47,7 @@ class CppFunction(HostFunction):
         super().__init__(entry)
         file = namespace[entry.kernel_name].module.file
         self._text, self._options = file._text.decode(errors="surrogateescape"), file._nvcc_options
-        self._name = Path(file._name).name
+        self._origin, self._name = file._name, Path(file._name).name
 
     def _arguments(self, values: Values) -> dict[str, np.ndarray]:
         given = values | self.entry.host_extents(values)
@@ -113,6 +113,10 @@ class CppFunction(HostFunction):
                 raise GpuError(f"On the GPU, the program ended with status {done.returncode}.\n{done.stderr}".rstrip())
             if strayed := next(filter(None, list(self._read_back(cases, files[1]))), None):
                 raise GpuError(strayed.message)
+
+    def with_file_name(self, report: str) -> str:
+        """What was compiled is a copy, which lacks its folders."""
+        return report.replace(f" {self._name}:", f" {self._origin}:")
 
     def fingerprint(self) -> str:
         return digest(code.tokens(self._text))

@@ -27,6 +27,10 @@ class HostFunction(ABC):
     def fingerprint(self) -> str:
         """Changes with its code and that of its kernels, but not with their comments."""
 
+    def with_file_name(self, report: str) -> str:
+        """Names the answer's file as its author knows it."""
+        return report
+
     def on_simulator(self, cases: Sequence[Values]) -> None:
         if error := self.simulate(cases)[-1].error:
             raise error

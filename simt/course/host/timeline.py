@@ -1,5 +1,6 @@
 """What a host function asked of the GPU, and which of it a GPU is free to do at the same time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from simt.runtime.callers import host_place
 from simt.runtime.device import DEVICE
 
 MOST_CALLS = 500
+_STREAM = re.compile(r"(?<=\bstream )\d+")
 
 
 class Kind(StrEnum):
@@ -76,6 +78,11 @@ class Timeline(HostObserver):
 
     def of(self, *kinds: Kind) -> list[Work]:
         return [work for work in self.work if work.kind in kinds]
+
+    def renumbered(self, text: str) -> str:
+        """Calls the streams 1, 2, 3 in the order of their first work, however many the process had made before."""
+        handles = [*dict.fromkeys(str(work.stream.handle) for work in self.work if not work.stream.is_default)]
+        return _STREAM.sub(lambda found: str(handles.index(found[0]) + 1) if found[0] in handles else found[0], text)
 
     def was_awaited(self, work: Work, when: Work | None = None) -> bool:
         """Whether the host had waited for it when it queued other work, or else by the end."""

@@ -40,7 +40,7 @@ class HostTrial(Trial):
             or _unfinished(run)
             or results.complaint(self.puzzle, self.case, run.values, None, self.language)
         ):
-            return problem
+            return self.function.with_file_name(run.timeline.renumbered(problem))
         judge = self.function.host.judge
         return judge and call_by_name(judge, {**run.values, "timeline": run.timeline})
 

@@ -33,7 +33,8 @@ class Chart:
             if step >= STEPS_SHOWN:
                 self.caption = f"{CAPTION} Only the first {STEPS_SHOWN} steps are shown."
                 continue
-            row = self.rows.setdefault("default" if work.stream.is_default else f"stream {work.stream.handle}", [])
+            name = "default" if work.stream.is_default else watched.renumbered(f"stream {work.stream.handle}")
+            row = self.rows.setdefault(name, [])
             row += [*[None] * (step - len(row)), work]
 
     def __repr__(self) -> str:

@@ -81,7 +81,7 @@ ANSWERS = [
         "events",
         "the events the wrong way round",
         {"start.elapsed_time(middle)": "middle.elapsed_time(start)"},
-        says="lies nothing",
+        says="times nothing",
     ),
     Wrong(
         "events", "waits for the middle one", {"end.synchronize()": "middle.synchronize()"}, says="has not waited for"

@@ -30,7 +30,7 @@ CHAPTER = Chapter(
         - Wait for as little as will do: a stream for an event, the host for an event, the host for a stream. The whole
           device comes last.
 
-        `simt run your_script.py` finds the same races in programs of your own.
+        The course goes on in CUDA C++ alone, with what is new in the H100. `simt lab --cpp` adds it to your copy.
         """),
     ],
 )

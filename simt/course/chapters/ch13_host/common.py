@@ -11,7 +11,8 @@ OVERLAP = [
     host_limit(
         "launches that no copy can overlap",
         at_most=0,
-        why="While one row is computed, another must be free to travel.",
+        why="While one row is computed, another must be free to travel. Look for a call with no stream, a wait in the "
+        "loop, or one stream or event for every row. In a notebook, `course.show` draws what waits.",
     ),
     host_limit(
         "bytes copied that no launch can overlap",

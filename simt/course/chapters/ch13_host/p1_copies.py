@@ -29,21 +29,21 @@ PUZZLE = Puzzle(
     1. Allocate on the device: `d = cuda.device_array_like(a)`. It starts as garbage.
     2. Copy in: `d.copy_to_device(a)`. Or do both steps at once, with `d = cuda.to_device(a)`.
     3. Launch: `kernel[blocks, THREADS](d)`, with enough blocks of `THREADS` threads to cover the cells.
-    4. Copy out: `d.copy_to_host(out)`.
+    4. Copy out: `d.copy_to_host(out)`. It fills `out`, where `out = ...` would only move a name.
 
-    All of these use the *default stream*, which does its work in order. The copy out returns only when it is finished,
-    so you need no other wait.
+    A *stream* is a queue of work, which the GPU does in order. All of these use the *default stream*. A launch returns
+    at once, but these copies make the host wait for the stream, so you need no other wait.
 
     You can also hand a NumPy array straight to a kernel. It is then copied in before that launch and out after it,
     every time. Device arrays are freed for you.
 
-    Copies are dear. On an H100, sending 256 MiB took 35 ms, and this puzzle's kernel went over it in 0.4 ms. So when
+    Copies are costly. On an H100, sending 256 MiB took 35 ms, and this puzzle's kernel went over it in 0.4 ms. So when
     one launch feeds the next, leave the data where it is.
     """,
     task="""
-    The kernel `add_next` is given. It reads one array and writes another. Write the host function `run_rounds`, which
-    applies it `rounds` times, each time to the result of the time before. `rounds` is 1 or more. `a` and `out` are in
-    the host's memory, and `a` must not change.
+    The kernel `add_next` is given. It reads one array and writes another, which must be a different one. Write the host
+    function `run_rounds`, which applies it `rounds` times, each time to the result of the time before. `rounds` is 1 or
+    more. `a` and `out` are in the host's memory, and `a` must not change.
     """,
     cuda_c={
         "d = cuda.device_array_like(a)": "float *d; cudaMalloc(&d, bytes)",

@@ -15,11 +15,13 @@ def judge(times, timeline):
         spans = [timeline.between(each) for each in timeline.timings if np.float32(each.milliseconds) == times[k]]
         if not spans:
             return f"`times[{k}]` is {times[k]:g}, which is not a time that you took between two events."
+        if not any(spans):
+            return f"`times[{k}]` times nothing. Its events must be recorded before the launch and after it, in order."
         if all([work.call.what for work in span] != [f"kernel {kernel}"] for span in spans):
-            inside = " and ".join(f"{work.call.what} on line {line_of(work.call.place)}" for work in spans[0])
-            return (
-                f"`times[{k}]` must time one launch of {kernel} alone. Between its events lies {inside or 'nothing'}."
+            inside = " and ".join(
+                f"{work.call.what} on line {line_of(work.call.place)}" for work in max(spans, key=len)
             )
+            return f"`times[{k}]` must time one launch of {kernel} alone. Its events enclose {inside}."
     return None
 
 
@@ -44,7 +46,7 @@ PUZZLE = Puzzle(
 
     - `start = cuda.event()` makes one.
     - `start.record()` puts it in the default stream. The host does not wait.
-    - `end.synchronize()` makes the host wait until that event has happened.
+    - `end.synchronize()` makes the host wait until an event, here a second one called `end`, has happened.
     - `ms = start.elapsed_time(end)` gives the milliseconds from one to the other. Both must have happened: to ask
       before the host has waited is an error.
 
@@ -60,7 +62,7 @@ PUZZLE = Puzzle(
         "start = cuda.event()": "cudaEvent_t start; cudaEventCreate(&start)",
         "start.record()": "cudaEventRecord(start)",
         "end.synchronize()": "cudaEventSynchronize(end)",
-        "ms = start.elapsed_time(end)": "cudaEventElapsedTime(&ms, start, end)",
+        "ms = start.elapsed_time(end)": "float ms; cudaEventElapsedTime(&ms, start, end)",
     },
     stub={
         "time_both": """

@@ -46,7 +46,7 @@ PUZZLE = Puzzle(
     """,
     task="""
     `triple_rows` is right, but it does one thing at a time. Keep its copy in, launch and copy out for each row, and
-    let different rows overlap. There are at least two. `a` and `out` are pinned, and `work` is a device array of the
+    let different rows overlap. `a` has at least two rows. It and `out` are pinned, and `work` is a device array of the
     same shape. `out` must be complete when you return.
     """,
     cuda_c={

@@ -44,7 +44,8 @@ PUZZLE = Puzzle(
     task="""
     Add up the rows of `a` on the GPU, and leave the sums in `out`. Both are in ordinary memory. Send each row through
     a staging buffer into the device array `row`, and launch `accumulate` to add it to the device array `total`, which
-    starts as zeros. There are at least two rows.
+    starts as zeros. There are at least two rows. Queue those copies and launches on one stream of your own: a copy with
+    no stream makes the host wait.
     """,
     cuda_c={
         "buffer = cuda.pinned_array(columns, a.dtype)": "float *buffer; cudaMallocHost(&buffer, bytes)",

@@ -104,7 +104,6 @@ def cached_program(main: Object) -> Path:
         with cache.workshop() as scratch:
             link([main.host.path], [], scratch / program.name)
             (scratch / program.name).replace(program)
-        cache.trim()
     return program
 
 

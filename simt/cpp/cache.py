@@ -14,13 +14,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from simt import files
+from simt.errors import SimtError
 
-_KEEP_SECONDS = 7 * 24 * 3600
+_DAY_SECONDS = 24 * 3600
+_KEEP_SECONDS = 7 * _DAY_SECONDS
 
 
 def folder() -> Path:
     path = files.cache_folder()
-    path.mkdir(parents=True, exist_ok=True)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SimtError(f"Cannot make the cache {path}: {error.strerror}. Set SIMT_CACHE to another folder.") from None
     return path
 
 
@@ -34,6 +39,7 @@ def digest(*parts: object) -> str:
 @contextmanager
 def workshop() -> Iterator[Path]:
     """A private folder from which a finished file can be renamed into the cache."""
+    _trim()
     with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder()) as name:
         yield Path(name)
 
@@ -47,10 +53,18 @@ def has(path: Path) -> bool:
     return True
 
 
-def trim() -> None:
-    """Removes the programs, and their parts, that nothing has used for a week."""
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime
+
+
+def _trim() -> None:
+    """Once a day, removes the programs, and their parts, that nothing has used for a week."""
+    stamp = folder() / "trimmed"
+    if stamp.exists() and _age(stamp) < _DAY_SECONDS:
+        return
+    files.write(stamp, "")
     for path in folder().iterdir():
         with suppress(FileNotFoundError):  # Another run may be trimming too.
-            is_ours = re.fullmatch(r"[0-9a-f]{32}\.(o|ll|exe|json)|unfinished-\w{8}", path.name)
-            if is_ours and time.time() - path.stat().st_mtime > _KEEP_SECONDS:
+            is_ours = re.fullmatch(r"[0-9a-f]{32}\.(o|ll|exe|json)|text-[0-9a-f]{32}|unfinished-\w{8}", path.name)
+            if is_ours and _age(path) > _KEEP_SECONDS:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -78,6 +78,7 @@ def save_text(text: str, name: str = "kernels.cu") -> Path:
     """A file that holds `text`, to compile. Errors call it `name`, and it includes from the current folder."""
     content = text.encode(errors="surrogateescape")
     path = cache.folder() / f"text-{cache.digest(content)}" / name
+    cache.has(path.parent)  # It is in use.
     files.write_new(path, content)
     return path
 

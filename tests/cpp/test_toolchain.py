@@ -50,12 +50,21 @@ def test_a_file_is_compiled_again_only_when_what_it_reads_changes(write, monkeyp
 def test_the_cache_drops_only_its_own_old_entries(tmp_path, monkeypatch):
     monkeypatch.setenv("SIMT_CACHE", str(tmp_path))
     old, used, theirs = (tmp_path / name for name in (f"{'a' * 32}.o", f"{'b' * 32}.o", "notes.o"))
+    old_text, used_text = (toolchain.save_text(text).parent for text in ("int old;", "int used;"))
     for path in (old, used, theirs):
         path.touch()
+    for path in (old, used, theirs, old_text, used_text):
         os.utime(path, (0, 0))
     assert cache.has(used)
-    cache.trim()
-    assert set(tmp_path.iterdir()) == {used, theirs}
+    toolchain.save_text("int used;")
+    with cache.workshop() as scratch:
+        assert set(tmp_path.iterdir()) == {used, theirs, used_text, scratch, tmp_path / "trimmed"}
+
+
+def test_a_cache_that_cannot_be_made_is_named(write, monkeypatch):
+    monkeypatch.setenv("SIMT_CACHE", str(write("a file", "")))
+    with pytest.raises(SimtError, match="Set SIMT_CACHE"):
+        cache.folder()
 
 
 def test_a_compile_error_is_clangs_without_the_warnings(write):

@@ -12,7 +12,7 @@ from simt.errors import CompileError, SimtError
 # ELF, Mach-O, a Windows program, COFF for x86-64 and for Arm, and a library.
 _BINARY = files.Output("a program, an object file or a library", rb"\x7fELF|\xcf\xfa\xed\xfe|MZ|d[\x86\xaa]|!<arch>")
 _RULES = files.Output("a file of dependencies", rb"[^\n#(;]+: ")
-_SOURCES = (".cu", ".cpp", ".cc", ".cxx", ".c")
+_LANGUAGES = {".cu": "cu", ".cpp": "c++", ".cc": "c++", ".cxx": "c++", ".c": "c"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +44,7 @@ def execute(args: argparse.Namespace) -> int:
     if command.step in ("link", "run"):
         mode = output.stat().st_mode
         output.chmod(mode | (mode & 0o444) >> 2)
-    return subprocess.run([output.absolute()]).returncode if command.step == "run" else 0
+    return subprocess.run([output.absolute(), *command.run_arguments]).returncode if command.step == "run" else 0
 
 
 def _warn(command: nvcc.Command, warnings: list[str]) -> None:
@@ -53,11 +53,11 @@ def _warn(command: nvcc.Command, warnings: list[str]) -> None:
 
 
 def _is_source(command: nvcc.Command, path: Path) -> bool:
-    return path.suffix.lower() in _SOURCES or bool(command.language and path.suffix not in (".o", ".obj", ".a"))
+    return path.suffix.lower() in _LANGUAGES or bool(command.language and path.suffix not in (".o", ".obj", ".a"))
 
 
 def _compile(command: nvcc.Command, source: Path) -> build.Object:
-    made = build.compile_unit(source, command, cuda=(command.language or source.suffix[1:].lower()) == "cu")
+    made = build.compile_unit(source, command, command.language or _LANGUAGES[source.suffix.lower()])
     _warn(command, made.warnings)
     return made
 
@@ -67,7 +67,7 @@ def _compile_each(command: nvcc.Command) -> None:
         raise SimtError("-o names one file, so -c can take only one with it.")
     for source in command.inputs:
         if not _is_source(command, source):
-            raise SimtError(f"{source} is not a source file: its name must end in one of {' '.join(_SOURCES)}.")
+            raise SimtError(f"{source} is not a source file: its name must end in one of {' '.join(_LANGUAGES)}.")
         made, target = _compile(command, source), command.folder / f"{source.stem}.o"
         if command.step == "dependencies":
             rules_file = command.dependency_file or command.output

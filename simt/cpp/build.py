@@ -50,11 +50,13 @@ class Object(NamedTuple):
         return [each for each in toolchain.diagnostics(self.host.warnings) if not _IGNORED.search(each)]
 
 
-def compile_unit(source: Path, command: Command, cuda: bool = True) -> Object:
-    """Compiles both sides at once."""
-    options = [option for option in command.options if source.suffix != ".c" or not option.startswith("-std=")]
+def compile_unit(source: Path, command: Command, language: str = "cu") -> Object:
+    """Compiles both sides at once. The language is as for -x."""
+    cuda = language == "cu"
+    options = [option for option in command.options if language != "c" or not option.startswith("-std=")]
     # Device code is always linked by name. The host needs the flag to share the names of device variables.
     host_options = [*options, *command.host_options, *(["-fgpu-rdc"] if command.relocatable and cuda else [])]
+    host_options += [] if cuda else ["-x", language, *(["-std=gnu17"] if language == "c" else [])]
     name = cache.digest(source.absolute(), host_options)
     with ThreadPoolExecutor() as pool:
         host_side = pool.submit(toolchain.host_object, source, host_options, name if cuda else None)

@@ -28,6 +28,7 @@ _WITH_VALUE = {
     "Xcompiler": "compiler-options",
     "Xlinker": "linker-options",
     "optf": "options-file",
+    "run-args": "run-args",
     "odir": "output-directory",
     "MF": "dependency-output",
     "MT": "dependency-target-name",
@@ -85,6 +86,7 @@ class Command:
     options: list[str] = field(default_factory=list)  # clang's, for both sides.
     host_options: list[str] = field(default_factory=list)
     link_options: list[str] = field(default_factory=list)
+    run_arguments: list[str] = field(default_factory=list)
     language: str | None = None
     architectures: list[int] = field(default_factory=list)
     relocatable: bool = False
@@ -131,6 +133,15 @@ def _read(command: Command, words: Iterator[str]) -> None:
             _set(command, word[1], word[2:])
 
 
+def _read_file(command: Command, path: str) -> None:
+    try:
+        _read(command, iter(shlex.split(Path(path).read_text("utf-8-sig"))))
+    except (OSError, ValueError) as error:
+        raise SimtError(f"can't read the options file {path!r}: {error}.") from None
+    except RecursionError:
+        raise SimtError(f"The options file {path!r} names itself.") from None
+
+
 def _switch(command: Command, name: str, word: str) -> bool:
     if name in _STEPS:
         command.step = _STEPS[name]
@@ -170,6 +181,8 @@ def _set(command: Command, name: str, value: str) -> None:
         case "O":
             command.host_options.append(f"-O{value}")
         case "x":
+            if value not in ("c", "c++", "cu"):
+                raise SimtError(f"-x takes c, c++ or cu, not {value}.")
             command.language = value
         case "arch" | "gencode":
             command.architectures += map(int, re.findall(r"(?:sm|compute)_(\d+)", value)[:1])
@@ -185,10 +198,10 @@ def _set(command: Command, name: str, value: str) -> None:
             for word in re.split(r"[,\s]+", value.strip('"')):
                 _pass_to_host(command, word)
         case "optf":
-            for path in map(Path, values):
-                if not path.is_file():
-                    raise SimtError(f"can't open the options file {str(path)!r}.")
-                _read(command, iter(shlex.split(path.read_text("utf-8-sig"))))
+            for path in values:
+                _read_file(command, path)
+        case "run-args":
+            command.run_arguments += values
         case "MF":
             command.dependency_file = Path(value)
         case "MT":

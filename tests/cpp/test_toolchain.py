@@ -129,13 +129,27 @@ def test_nvccs_flags_in_each_spelling(write):
         ("b.cu", "can't open file 'b.cu'"),
         ("a.cu -o a.cu", "will not replace it"),
         ("-O2", "needs a file"),
+        ("-x fortran a.cu", "-x takes c, c++ or cu"),
+        ("-optf absent", "can't read the options file 'absent'"),
+        ("-optf quote", "No closing quotation"),
+        ("-optf loop", "'loop' names itself"),
     ],
 )
 def test_bad_command_lines(write, capsys, words, message):
     source = write("a.cu", "int main() {}")
+    write("quote", "-D'A")
+    write("loop", "-optf loop")
     assert main(["nvcc", *words.split()]) == 1
     assert message in capsys.readouterr().err
     assert source.read_text() == "int main() {}"
+
+
+@pytest.mark.parametrize(
+    ("words", "text"), [("-x c a.inc", "int class;"), ("-x c++ a.c", "class A {};"), ("-x c++ a.cu", "int threadIdx;")]
+)
+def test_x_names_the_language_whatever_the_suffix(write, words, text):
+    write(words.split()[-1], text)
+    assert main(["nvcc", "-c", *words.split()]) == 0
 
 
 @pytest.mark.slow

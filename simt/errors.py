@@ -1,5 +1,7 @@
 """The errors that simt raises on purpose. Each one's text is the whole story: none needs a traceback."""
 
+from numbers import Integral
+
 from simt.source import Span
 
 
@@ -49,3 +51,11 @@ class GpuError(SimtError):
 
 class RecordingError(SimtError):
     """A file of recorded GPU results cannot be read."""
+
+
+def whole_number(name: str, value: object, least: int, most: int | None = None) -> int:
+    """A user's argument as an int, if it is within these bounds."""
+    if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
+        span = f"from {least} up" if most is None else f"from {least} to {most:,}"
+        raise ArgumentError(f"{name} must be a whole number {span}, not {value!r}.")
+    return int(value)

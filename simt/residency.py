@@ -1,11 +1,10 @@
 """How many blocks an H100's multiprocessor holds at once, and which of its resources allows no more."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from simt import limits
-from simt.errors import ArgumentError
+from simt.errors import whole_number
 
 _WARPS = limits.THREADS_PER_MULTIPROCESSOR // limits.WARP_SIZE
 
@@ -72,16 +71,10 @@ class Occupancy:
 def occupancy(threads: int, shared_bytes: int = 0, registers: int | None = None) -> Occupancy:
     """Of an H100, for blocks of so many threads and bytes of shared memory, with so many registers a thread."""
     return Occupancy(
-        _within("threads", threads, 1, limits.MAX_BLOCK_THREADS),
-        _within("shared_bytes", shared_bytes, 0, limits.MAX_STATIC_SHARED_BYTES),
-        None if registers is None else _within("registers", registers, 1, limits.MAX_THREAD_REGISTERS),
+        whole_number("threads", threads, 1, limits.MAX_BLOCK_THREADS),
+        whole_number("shared_bytes", shared_bytes, 0, limits.MAX_STATIC_SHARED_BYTES),
+        None if registers is None else whole_number("registers", registers, 1, limits.MAX_THREAD_REGISTERS),
     )
-
-
-def _within(name: str, value: Any, least: int, most: int) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ArgumentError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
-    return int(value)
 
 
 def _grains(amount: int, grain: int) -> int:

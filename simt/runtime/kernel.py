@@ -122,6 +122,10 @@ class Launch:
         """
         kernel, geometry = self.kernel, self.geometry
         with at_callers_line:
+            if not (schedule is None or isinstance(schedule, Schedule)):
+                raise ArgumentError(
+                    f"A schedule is simt.Lockstep(), simt.WarpByWarp() or simt.Random(seed), not {schedule!r}."
+                )
             compiled, arguments = self._bound(args)
             if isinstance(args, Snapshot):
                 arguments.stand_in(args.stand_ins)

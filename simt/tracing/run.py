@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from simt.checks.costs import CostCounter
-from simt.errors import ArgumentError
+from simt.errors import ArgumentError, whole_number
 from simt.ir.geometry import Geometry
 from simt.machine.schedules import Lockstep, Schedule
 from simt.reports.findings import Kind
@@ -54,10 +54,7 @@ def trace_on(
     """As `trace`, but an exception that ends the kernel, such as a failed assertion's, is returned in the trace too."""
     geometry = launch.geometry
     schedule = Lockstep() if schedule is None else schedule
-    if not isinstance(schedule, Schedule):
-        raise ArgumentError(f"A schedule is simt.Lockstep(), simt.WarpByWarp() or simt.Random(seed), not {schedule!r}.")
-    if not isinstance(max_steps, int) or max_steps < 1:
-        raise ArgumentError(f"max_steps must be a whole number from 1 up, not {max_steps!r}.")
+    max_steps = whole_number("max_steps", max_steps, 1)
     chosen = _first_blocks(geometry) if blocks is None else _numbered(blocks, geometry)
 
     inputs, counter, recorder = launch.snapshot(args), CostCounter(), Recorder(chosen, max_steps)

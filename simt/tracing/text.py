@@ -18,6 +18,8 @@ def steps_text(run: Trace, threads: range | None = None, block: int | None = Non
     if block not in run.blocks:
         raise ArgumentError(f"Block {block} was not recorded. This trace has {ranges(run.blocks)}.")
     shown = range(min(size, WARP_SIZE)) if threads is None else threads
+    if not isinstance(shown, range):
+        raise ArgumentError(f"threads must be a range, such as range(32, 48), not {shown!r}.")
     if not shown or shown.step < 0 or shown[0] < 0 or shown[-1] >= size:
         raise ArgumentError(f"A block of {run.title} has threads 0 to {size - 1}, so it cannot show {shown}.")
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.errors import SimtError
+from simt.errors import ArgumentError, SimtError, whole_number
 from simt.files import Output, write
 from simt.reports.findings import AdviceKind, Finding
 from simt.tracing.arrays import KEPT_WHOLE
@@ -58,6 +58,12 @@ class Viewer:
     mismatch: Mismatch | None = None
     is_poison: PoisonTest | None = None
     taught: Collection[Topic] = frozenset(Topic)
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.runs, Sequence) and self.runs):
+            raise ArgumentError("A Viewer takes a list of one or more traces.")
+        if self.launch is not None:
+            whole_number("launch", self.launch, -len(self.runs), len(self.runs) - 1)
 
     @property
     def _opening(self) -> int:

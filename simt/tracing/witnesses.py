@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from simt.errors import ArgumentError
+from simt.errors import ArgumentError, whole_number
 from simt.machine.schedules import Lockstep, Random, Schedule, WarpByWarp
 from simt.reports.findings import Finding, Kind
 from simt.runtime.arrays import view_of
@@ -51,12 +51,12 @@ class Witness:
 
         if not self:
             raise ArgumentError(str(self))
-        return trace_on(self.launch, copied(self.inputs), self.schedules[which], **options)
+        return trace_on(self.launch, copied(self.inputs), self.schedules[whole_number("which", which, 0, 1)], **options)
 
 
 def witness(launch: Launch, *args: Any, tries: int = _TRIES) -> Witness:
     """Looks for two schedules that give different outputs. The arguments are left as they are."""
-    return witness_on(launch, require_launch(launch, "witness").snapshot(args), tries)
+    return witness_on(launch, require_launch(launch, "witness").snapshot(args), whole_number("tries", tries, 1))
 
 
 def witness_on(launch: Launch, inputs: Snapshot, tries: int = _TRIES) -> Witness:

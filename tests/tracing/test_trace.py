@@ -1,5 +1,7 @@
 """What `simt.trace` records."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -96,7 +98,7 @@ def test_costs_do_not_depend_on_the_schedule_and_the_kernel_runs_once(schedule):
     out = cuda.to_device(np.zeros(96))
     run = simt.trace(count_up[2, 48], out, 3, schedule=schedule)
     assert out.copy_to_host().tolist() == [3] * 96
-    assert run.costs.to_json() == simt.costs(count_up[2, 48], out, 3).to_json()
+    assert run.costs == replace(simt.costs(count_up[2, 48], out, 3), roofline=None, occupancy=None)
 
 
 def test_shuffles_name_their_senders_and_values_their_inputs():
@@ -287,3 +289,23 @@ def test_a_step_says_which_lanes_took_its_branch():
 
     taken = [step.taken.tolist() for step in simt.trace(kernel[1, 4], np.zeros(4)).steps if step.taken is not None]
     assert taken == [[False, True, True, False], [False, False, False, True], [False]]
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda launch, a: launch.run([a], schedule="random"), "A schedule is simt.Lockstep"),
+        (lambda launch, a: simt.witness(launch, a, tries="9"), "tries must be a whole number from 1 up"),
+        (lambda launch, a: simt.witness(launch, a).trace(2), "which must be a whole number from 0 to 1"),
+        (lambda launch, a: simt.trace(launch, a).text(threads=3), "threads must be a range"),
+        (lambda launch, a: simt.tracing.Viewer(simt.trace(launch, a)), "takes a list"),
+        (lambda launch, a: simt.tracing.Viewer([simt.trace(launch, a)], launch=1), "launch must be .* -1 to 0"),
+    ],
+)
+def test_a_slip_in_an_option_is_named(slip, message):
+    @cuda.jit
+    def clash(a):
+        a[0] = cuda.threadIdx.x
+
+    with pytest.raises(simt.SimtError, match=message):
+        slip(clash[2, 33], np.zeros(1))

@@ -1,11 +1,10 @@
 """A launch's bytes and operations, set against an H100's rates."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from simt.checks.roofline import card
-from simt.errors import ArgumentError
+from simt.errors import whole_number
 from simt.limits import MULTIPROCESSORS
 
 MEMORY, CACHE = "memory", "L2 cache"
@@ -66,11 +65,10 @@ class Roofline:
 
     def scaled(self, times: int) -> "Roofline":
         """For so many times the blocks, if each new one does the same work on data of its own."""
-        if not isinstance(times, Integral) or times < 1:
-            raise ArgumentError(f"A roofline is scaled by a whole number from 1 up, not by {times!r}.")
+        times = whole_number("times", times, 1)
         counts = self.bytes_read, self.bytes_written, self.bytes_requested, self.blocks
-        operations = {unit: count * int(times) for unit, count in self.operations.items()}
-        return Roofline(operations, *(count * int(times) for count in counts))
+        operations = {unit: count * times for unit, count in self.operations.items()}
+        return Roofline(operations, *(count * times for count in counts))
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {name: getattr(self, name) for name in ("intensity", "bound", "floors", "seconds")}

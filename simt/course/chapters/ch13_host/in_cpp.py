@@ -25,9 +25,8 @@ PUZZLES = {
             "It fills `out`, … move a name.": "",
             "You can also hand … freed for you.": (
                 "Both kinds of pointer are a `float *`, and the compiler cannot tell them apart. The host must not "
-                "follow the device's, nor a kernel the host's. Release each allocation with `cudaFree(d)`: "
-                "in this chapter "
-                "a leak fails the puzzle, and so does a call that returns an error which you never read."
+                "follow the device's, nor a kernel the host's. Release each allocation with `cudaFree(d)`: in this "
+                "chapter a leak fails the puzzle, and so does a call that returns an error which you never read."
             ),
             "Swap the two names": "Swap the two pointers",
             "Only the names move.": "No cell moves.",

@@ -20,17 +20,18 @@ class CellBody(NamedTuple):
     text: str
 
 
-def _shell() -> Any:
+def ipython_shell() -> Any:
+    """None outside IPython, which is not imported for the question."""
     return (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
 
 
 def in_notebook() -> bool:
-    return hasattr(_shell(), "kernel")
+    return hasattr(ipython_shell(), "kernel")
 
 
 def cell_bodies() -> Iterator[CellBody]:
     """The latest first. IPython keeps no source for the code below `%%time`, but its history has the whole cell."""
-    shell = _shell()
+    shell = ipython_shell()
     for number, cell in reversed([*enumerate(shell.history_manager.input_hist_raw if shell else ())]):
         if head := _HEAD_OF_CELL.match(cell):
             name = getattr(shell, "cell_names", {}).get(number, f"Cell In[{number}]")
@@ -39,7 +40,7 @@ def cell_bodies() -> Iterator[CellBody]:
 
 def as_shown(filename: str, lines: Sequence[str]) -> tuple[str, int]:
     """The name by which the user knows compiled text, such as "Cell In[3]", and what to add to its line numbers."""
-    shell = _shell()
+    shell = ipython_shell()
     label = shell and shell.compile.format_code_name(filename)
     name = " ".join(label or [filename])
     if shell and (label or not os.path.isfile(filename)):

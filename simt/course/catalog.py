@@ -26,6 +26,11 @@ def number_of(numbered: str) -> int:
     return int(re.findall(r"\d+", numbered)[0])
 
 
+def place_of(number: str) -> list[int]:
+    """A puzzle's number, such as "3.7", in a form that sorts."""
+    return list(map(int, number.split(".")))
+
+
 def name_of(numbered: str) -> str:
     return numbered.partition("_")[2]
 
@@ -222,7 +227,7 @@ def entries(cpp: bool | None = False) -> tuple[Entry, ...]:
     """A language's course is the puzzles that have a solution in it. None gives all, in Python where they can be."""
     if cpp is None:
         found = map(defined_in, PACKAGE.glob("chapters/ch[0-9]*/p[0-9]*_*.py"))
-        return tuple(sorted(found, key=lambda entry: (number_of(entry.folder), number_of(entry.stem))))
+        return tuple(sorted(found, key=lambda entry: place_of(entry.number)))
     if not cpp:
         return tuple(entry for entry in entries(None) if not entry.is_cpp)
     twins = (entry if entry.is_cpp else CppEntry(entry.folder, entry.stem) for entry in entries(None))

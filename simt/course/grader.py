@@ -6,7 +6,7 @@ import time
 from simt.course import catalog, launches
 from simt.course.answers import Answer, note_on_given_code
 from simt.course.cases import Case
-from simt.course.catalog import Entry
+from simt.course.catalog import Entry, place_of
 from simt.course.host import trials as host_trials
 from simt.course.launches import Namespace
 from simt.course.report import Report, Status
@@ -78,10 +78,7 @@ def _note_on_parameters(entry: Entry, written: list[str]) -> str:
 
 
 def _is_taught(kind: str, entry: Entry) -> bool:
-    def place(each: Entry) -> list[int]:
-        return [int(part) for part in each.number.split(".")]
-
-    return kind not in TAUGHT_IN or place(entry) >= place(catalog.find(TAUGHT_IN[kind]))
+    return kind not in TAUGHT_IN or place_of(entry.number) >= place_of(catalog.find(TAUGHT_IN[kind]).number)
 
 
 def _first_failure(trials: list[Trial], gpu: bool) -> tuple[Trial, str] | None:

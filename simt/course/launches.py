@@ -1,6 +1,6 @@
 """The one place where a case becomes launches, whichever machine then runs them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from simt.course import catalog
-from simt.course.answers import solution_of
 from simt.course.cases import Case
 from simt.course.catalog import Entry
 from simt.errors import SimtError
@@ -99,14 +98,6 @@ def calls_of(entry: Entry, namespace: Namespace, case: Case, count: int | None =
     with suppress(_Enough):
         run_case(entry, namespace, case, case.fresh_values(), record)
     return calls
-
-
-def solution_calls(entry: Entry, seed: int = 0) -> Iterator[tuple[str, Call]]:
-    """Every launch that grading a solution makes, under a name that is the same from run to run."""
-    namespace = solution_of(entry).load()
-    for case_number, case in enumerate(entry.puzzle.cases_for(seed)):
-        for call_number, call in enumerate(calls_of(entry, namespace, case)):
-            yield f"{entry.name}/case{case_number}/launch{call_number}", call
 
 
 def on_gpu(call: Call) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simt.course.cases import Case, Output, Scratch, parameters
-from simt.course.catalog import Entry
+from simt.course.catalog import Entry, place_of
 from simt.course.limits import Limit
 from simt.course.puzzle import Puzzle
 
@@ -65,7 +65,7 @@ def _spellings(puzzle: Puzzle) -> str:
 def _rules(entry: Entry, can_fold: bool) -> str:
     """Every way to fail that is this puzzle's own. Limits on what has not been taught yet come last, and folded."""
     puzzle = entry.puzzle
-    later = [limit for limit in puzzle.limits if _place(limit.taught_in) > _place(entry.number)]
+    later = [limit for limit in puzzle.limits if place_of(limit.taught_in) > place_of(entry.number)]
     rules = [_limit(puzzle, limit) for limit in puzzle.limits if limit not in later]
     rules += [RULES.get(kind, f"There must be no advice of the kind `{kind}`.") for kind in puzzle.forbidden_advice]
     parts = ["The grader also checks:", _listed(rules)] if rules else []
@@ -77,10 +77,6 @@ def _rules(entry: Entry, can_fold: bool) -> str:
 
 def folded(title: str, text: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{text}\n\n</details>"
-
-
-def _place(number: str) -> list[int]:
-    return list(map(int, number.split(".")))
 
 
 def _limit(puzzle: Puzzle, limit: Limit) -> str:

@@ -28,6 +28,7 @@ from simt.course.views import View
 from simt.errors import SimtError, StepLimitError
 from simt.python.bridge.fingerprint import syntax
 from simt.runtime.kernel import Kernel
+from simt.source import ipython_shell
 
 COSTS_SHOWN = (
     "warp_instructions",
@@ -73,7 +74,7 @@ def _in_callers_language(entry: Entry, namespace: Namespace) -> Entry:
 
 
 def _has_cpp_cells() -> bool:
-    return bool(_shell()) and "simt" in _shell().extension_manager.loaded
+    return bool(ipython_shell()) and "simt" in ipython_shell().extension_manager.loaded
 
 
 @contextmanager
@@ -143,14 +144,8 @@ def _largest_calls(entry: Entry, namespace: Namespace) -> list[Call]:
     return [replace(call, launch=Bounded.of(call.launch, entry)) for call in calls]
 
 
-def _shell() -> Any:
-    """IPython's shell, if this runs in one."""
-    ipython = sys.modules.get("IPython")
-    return ipython and ipython.get_ipython()
-
-
 def _display(value: Any) -> None:
-    if _shell():
+    if ipython_shell():
         sys.modules["IPython"].display.display(value)
     else:
         print(value)

@@ -14,7 +14,8 @@ from simt.course.conduct import ConductCounter
 from simt.course.launches import Call, Namespace
 from simt.course.limits import Limit
 from simt.cpp.language import CPP
-from simt.errors import ArgumentError, LaunchError, SimtError, StepLimitError
+from simt.errors import ArgumentError, GpuError, LaunchError, SimtError, StepLimitError
+from simt.ir.geometry import as_written
 from simt.ir.instructions import ActiveMask, Atomic, Update
 from simt.machine.events import Observer, Setup
 from simt.machine.schedules import Schedule
@@ -114,8 +115,6 @@ class Trial:
         return None
 
     def on_gpu(self) -> str | None:
-        from simt.errors import GpuError
-
         values = self.case.fresh_values()
         try:
             self._run(values, launches.on_gpu)
@@ -157,7 +156,7 @@ class Trial:
         geometry = call.launch.geometry
         facts = self.case.facts()
         if self.puzzle.driver:
-            facts |= launch_facts(_as_written(geometry.grid), _as_written(geometry.block))
+            facts |= launch_facts(as_written(geometry.grid), as_written(geometry.block))
         verdicts = (limit.breach(own[limit.counter] if limit.counter else counter.costs, facts) for limit in limits)
         if breaches := [*filter(None, verdicts), *forbidden]:
             self.breaches[number] = breaches
@@ -191,10 +190,3 @@ class Trial:
             return None
         thread, span = writes[-1]
         return f"{thread} at line {span.line} of {span.source.function}"
-
-
-def _as_written(shape: tuple[int, ...]) -> Any:
-    """A launch's three extents without the ones at the end, as a driver would have given them."""
-    while len(shape) > 1 and shape[-1] == 1:
-        shape = shape[:-1]
-    return shape if len(shape) > 1 else shape[0]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.checks.writers import LastWriter
-from simt.errors import ArgumentError
+from simt.errors import whole_number
 from simt.gpu.arguments import Arguments, Copy
 from simt.gpu.causes import RoundingCauses
 from simt.gpu.hardware import Hardware
@@ -33,8 +33,7 @@ def crosscheck(launch: Any, *args: Any, launches: int = 200) -> Crosscheck:
     A kernel that could hang or crash a GPU is not launched there. One with a race or an uninitialized value is
     launched `launches` times, to show how often the hardware goes wrong. Raises NoGpuError where there is no GPU.
     """
-    if not isinstance(launches, int) or launches < 1:
-        raise ArgumentError(f"launches must be a whole number from 1 up, not {launches!r}.")
+    launches = whole_number("launches", launches, 1)
     launch = _freshly_compiled(launch)
     hardware = Hardware()
     with numba_cuda():  # An argument may be an array on the real GPU.

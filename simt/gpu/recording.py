@@ -7,12 +7,14 @@ fingerprint says nothing about the case as it is now: it is stale.
 import base64
 import io
 import json
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -168,7 +170,7 @@ class Recording:
                 raise ValueError(f"it has format {stored['format']!r}, and this simt reads format {FORMAT}")
             origin = {"card": stored["origin"]["card"], "date": stored["origin"]["date"]} | stored["origin"]
             return cls(origin, {name: _decoded(*entry) for name, entry in stored["cases"].items()})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, BadZipFile, zlib.error) as error:
             raise RecordingError(f"Cannot read the recording {path}: {error}. Record it again on a GPU.") from error
 
 

@@ -93,6 +93,12 @@ class Geometry:
         return number.astype(np.int32)
 
 
+def as_written(sizes: Dim3) -> int | tuple[int, ...]:
+    """A grid or a block as a launch gives it, without the trailing axes that it does not use."""
+    used = sizes[: len(coordinates(0, sizes))]
+    return used if len(used) > 1 else used[0]
+
+
 def coordinates(number: int, sizes: Dim3) -> tuple[int, ...]:
     """(x, y, z) of a linear number, without the trailing axes that the launch does not use."""
     x, y, z = number % sizes[0], number // sizes[0] % sizes[1], number // (sizes[0] * sizes[1])

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from simt.checks.costs import Costs
-from simt.ir.geometry import Dim3, Geometry, coordinates
+from simt.ir.geometry import Geometry, as_written
 from simt.reports.findings import Finding
 from simt.reports.naming import ranges
 from simt.source import Source
@@ -70,7 +70,7 @@ class Trace:
     @property
     def title(self) -> str:
         """The launch as it is written, such as "add[4, (8, 8)]"."""
-        return f"{self.kernel.function}[{_as_written(self.geometry.grid)}, {_as_written(self.geometry.block)}]"
+        return f"{self.kernel.function}[{as_written(self.geometry.grid)}, {as_written(self.geometry.block)}]"
 
     @property
     def length(self) -> str:
@@ -119,8 +119,3 @@ class Trace:
     def __repr__(self) -> str:
         faults = "".join(f", {finding.kind}" for finding in self.findings)
         return f"<trace of {self.title}: {self.length}{faults}>"
-
-
-def _as_written(sizes: Dim3) -> str:
-    used = sizes[: len(coordinates(0, sizes))]
-    return str(used if len(used) > 1 else used[0])

@@ -10,7 +10,7 @@ from simt.course.answers import Answer, solution_of
 from simt.course.authoring import NO_SHARED_MEMORY, Case, InPlace, Limit, Output, Puzzle, Scratch
 from simt.course.catalog import Entry, find
 from simt.course.grader import grade_answer
-from simt.course.launches import solution_calls
+from simt.course.launches import calls_of
 
 A = np.float32([5, 6, 7, 8])
 COPY = Case(block=4, out=Output(4), a=A)
@@ -169,9 +169,9 @@ def test_the_gpu_gets_only_answers_that_pass_on_the_simulator_and_is_judged_too(
 
 
 def test_recorded_calls_hold_the_arguments_from_before_the_launch():
-    names, calls = zip(*solution_calls(find("zip")), strict=True)
-    assert names[0] == "zip/case0/launch0" and len(set(names)) == 5
-    assert calls[0].args[0].tolist() == [10, 20, 30, 40]
+    entry = find("zip")
+    (call,) = calls_of(entry, solution_of(entry).load(), entry.puzzle.example)
+    assert call.args[0].tolist() == [10, 20, 30, 40]
 
 
 def test_a_stub_keeps_what_is_given_and_no_word_of_the_answer():

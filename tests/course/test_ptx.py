@@ -6,13 +6,18 @@ import pytest
 from simt import cuda
 from simt.course import catalog
 from simt.course.answers import solution_of
-from simt.course.launches import Call, solution_calls
+from simt.course.launches import Call, calls_of
 from simt.runtime import hooks
 from tests.gpu.ptx import compile_to_ptx, needs_numba_cuda
 
 
 def signature(call):
     return call.name, *((np.asarray(arg).dtype, np.ndim(arg), np.isfortran(np.asarray(arg))) for arg in call.args)
+
+
+def kernel_launches(entry):
+    namespace = solution_of(entry).load()
+    return [call for case in entry.puzzle.cases_for(0) for call in calls_of(entry, namespace, case)]
 
 
 def host_launches(entry):
@@ -32,7 +37,7 @@ def host_launches(entry):
 @needs_numba_cuda
 @pytest.mark.parametrize("entry", catalog.entries(), ids=lambda entry: f"{entry.folder}-{entry.name}")
 def test_solution_compiles_to_ptx(entry):
-    made = host_launches(entry) if entry.puzzle.host else [call for _, call in solution_calls(entry)]
+    made = host_launches(entry) if entry.puzzle.host else kernel_launches(entry)
     calls = {signature(call): call for call in made}
     assert calls
     for call in calls.values():

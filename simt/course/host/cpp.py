@@ -14,7 +14,7 @@ import numpy as np
 
 from simt.course.catalog import Entry
 from simt.course.cpp import code
-from simt.course.host.functions import HostFunction
+from simt.course.host.functions import MOST_STEPS, OUT_OF_STEPS, HostFunction
 from simt.course.host.runs import Run, Values
 from simt.course.launches import Namespace
 from simt.cpp import build, nvcc, toolchain
@@ -22,7 +22,6 @@ from simt.cpp.host.session import Session
 from simt.errors import CompileError, GpuError, SimtError
 from simt.runtime.digests import digest
 
-MOST_STEPS = 500_000
 MARGIN = 4096  # Bytes on each side of an array, to show a write that misses it.
 _MARGIN_BYTES = b"\xa5" * MARGIN
 _END_OF_CASE = "\x1e"
@@ -184,4 +183,4 @@ class _Watcher:
                     raise SimtError(f"The function leaks {held.what}: call {held.release} on it.", held.place())
             self._returned += 1
         else:
-            raise SimtError(f"The function has taken {MOST_STEPS:,} steps. Look for a loop that never ends.")
+            raise SimtError(OUT_OF_STEPS)

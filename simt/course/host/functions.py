@@ -7,6 +7,9 @@ from simt.course.catalog import Entry
 from simt.course.host.runs import Run, Values
 from simt.course.launches import Namespace
 
+MOST_STEPS = 500_000
+OUT_OF_STEPS = f"The function has taken {MOST_STEPS:,} steps. Look for a loop that never ends."
+
 
 class HostFunction(ABC):
     """Raises SimtError if the answer has none that can be called."""

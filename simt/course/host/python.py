@@ -16,7 +16,7 @@ import numpy as np
 from simt import cuda as simulated_cuda
 from simt.course.answers import explain
 from simt.course.catalog import Entry
-from simt.course.host.functions import HostFunction
+from simt.course.host.functions import MOST_STEPS, OUT_OF_STEPS, HostFunction
 from simt.course.host.runs import Run, Values
 from simt.course.launches import Namespace
 from simt.errors import SimtError
@@ -27,8 +27,6 @@ from simt.runtime.callers import callers_place, whole_line
 from simt.runtime.device import DEVICE
 from simt.runtime.digests import digest
 from simt.source import Span
-
-MOST_STEPS = 500_000
 
 
 class _Endless(BaseException):
@@ -123,8 +121,7 @@ def _step_budget(namespace: Namespace) -> Iterator[None]:
         frame.f_trace_opcodes = True  # Lines would not do: `while True: pass` never starts a new one.
         steps += 1
         if steps > MOST_STEPS:
-            words = f"The function has taken {MOST_STEPS:,} steps. Look for a loop that never ends."
-            raise _Endless(SimtError(words, callers_place()()))
+            raise _Endless(SimtError(OUT_OF_STEPS, callers_place()()))
         return count
 
     earlier = sys.gettrace()

@@ -42,13 +42,8 @@ class Copies:
     """A `stream` of None means the call without Async in its name."""
 
     def __init__(self, context: Context, memory: Memory, streams: Streams, symbols: Symbols, guard: Guard) -> None:
-        self._context, self._memory, self._streams, self._symbols, self._guard = (
-            context,
-            memory,
-            streams,
-            symbols,
-            guard,
-        )
+        self._context, self._memory, self._streams = context, memory, streams
+        self._symbols, self._guard = symbols, guard
 
     def _end(self, role: str, box: Box, extent: Extent, needs_device: bool) -> Pointer | None:
         """A GPU takes any memory that CUDA knows for the device's, and any at all for the host's."""

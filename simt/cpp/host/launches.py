@@ -40,13 +40,8 @@ class LaunchAttribute(IntEnum):
 
 class Launches:
     def __init__(self, context: Context, memory: Memory, streams: Streams, symbols: Symbols, guard: Guard) -> None:
-        self._context, self._memory, self._streams, self._symbols, self._guard = (
-            context,
-            memory,
-            streams,
-            symbols,
-            guard,
-        )
+        self._context, self._memory, self._streams = context, memory, streams
+        self._symbols, self._guard = symbols, guard
         self._most_dynamic_bytes: dict[CppKernel, int] = {}
         self._carveouts: dict[CppKernel, int] = {}
         self.last_kernel = ""

@@ -69,7 +69,7 @@ def _stream_finding(race: StreamRace, spelling: HostSpelling) -> Finding:
     if second.stream is None:
         summary = f"the host and unfinished work on {_named(first.stream)} both use {memory}"
         why = "The call only puts its work on the stream. The host goes on at once, while the GPU uses the memory."
-        fix = f"Call {wait} before the host uses the memory."
+        fix = f"Call {wait} before the host uses the memory, or wait for an event recorded after that work."
     else:
         summary = f"{_named(first.stream)} and {_named(second.stream)} use {memory}, and neither waits for the other"
         why = "Work on different streams may run in either order, or at the same time."

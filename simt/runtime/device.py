@@ -17,6 +17,7 @@ from simt.checks.host import Call, HostObserver
 from simt.checks.host import Stream as Stream
 from simt.checks.streams.check import StreamCheck
 from simt.checks.streams.ledger import Cells, Mode
+from simt.checks.streams.timing import Timing
 from simt.errors import ArgumentError
 from simt.limits import MAX_ALLOCATION_BYTES
 from simt.machine.events import Observer
@@ -46,8 +47,7 @@ class Device(AddressBook):
         self._turn = threading.RLock()  # The host's threads are served one call at a time.
         self._freed: deque[Buffer] = deque(maxlen=_FREED_REMEMBERED)
         self._handles = itertools.count(LAST_DEFAULT_STREAM + 1)
-        self._has_launched = False  # Since the host last waited.
-        self._unreached: set[object] = set()  # The events recorded since that launch.
+        self._timing = Timing()
 
     # ---- memory
 
@@ -137,7 +137,7 @@ class Device(AddressBook):
         arguments = job.arguments
         with self._turn:
             self._streams.races.clear()  # An interrupted launch may have left some.
-            self._has_launched = True
+            self._timing.launched(stream)
             if arguments.pinned or self._is_heard(stream, arguments.buffers):
                 checker = self._launch_heard(job, observers, stream)
             else:
@@ -146,6 +146,7 @@ class Device(AddressBook):
             for array in arguments.outputs:
                 outside.advice.extend(self._bring_back(array))
             if awaited := arguments.awaited(stream):
+                self._timing.synchronized(awaited)
                 self._wait(lambda observer: observer.synchronized(awaited))
             if races := self._streams.take_races():
                 outside.findings.extend(stream_findings(races, host_spelling(), job.rules, job.compiled.program.name))
@@ -240,12 +241,11 @@ class Device(AddressBook):
         with self._turn:
             for observer in self.observers:
                 observer.recorded(event, stream)
-            if self._has_launched:
-                self._unreached.add(event)
+            self._timing.recorded(event, stream)
 
     def is_unreached(self, event: object) -> bool:
-        """Whether it was recorded behind a launch, and the host has waited for nothing since."""
-        return event in self._unreached
+        """Whether it was recorded behind a launch, for which the host has not waited."""
+        return self._timing.is_unreached(event)
 
     def timed(self, start: object, stop: object, milliseconds: float) -> float:
         for observer in self.observers:
@@ -255,6 +255,7 @@ class Device(AddressBook):
     def wait(self, event: object, stream: Stream | None = None) -> None:
         """Makes a stream wait for the event, or else the host."""
         with self._turn:
+            self._timing.waited(event, stream)
             if stream:
                 for observer in self.observers:
                     observer.waited(event, stream)
@@ -265,11 +266,11 @@ class Device(AddressBook):
     def synchronize(self, stream: Stream | None = None) -> None:
         """The host waits for a stream, or else for all of them."""
         with self._turn:
+            self._timing.synchronized(stream)
             self._wait(lambda observer: observer.synchronized(stream))
             self._conclude()
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:
-        self._has_launched, self._unreached = False, set()
         lent = [(mirror, mirror.in_use) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []
         for mirror, part in lent:
             self._lend(mirror, part)

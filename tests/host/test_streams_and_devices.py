@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import weakref
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -35,6 +36,30 @@ def test_an_event_behind_a_kernel_has_no_time_until_the_host_waits():
         start.elapsed_time(end)
     cell.copy_to_host()
     assert start.elapsed_time(end) >= 0
+
+
+@pytest.mark.parametrize(
+    ("wait", "is_ready"),
+    [("start", False), ("other", False), ("end", True), ("stream", True), ("follower", True), ("device", True)],
+)
+def test_only_a_wait_that_covers_the_kernel_gives_its_event_a_time(wait, is_ready):
+    start, end, stream, other, follower = cuda.event(), cuda.event(), cuda.stream(), cuda.stream(), cuda.stream()
+
+    @cuda.jit
+    def idle():
+        pass
+
+    start.record(stream)
+    idle[1, 1, stream]()
+    end.record(stream)
+    idle[1, 1, stream]()
+    idle[1, 1, other]()
+    end.wait(follower)
+    {"start": start, "end": end, "stream": stream, "other": other, "follower": follower, "device": cuda}[
+        wait
+    ].synchronize()
+    with nullcontext() if is_ready else pytest.raises(cuda.driver.CudaAPIError, match="synchronize"):
+        start.elapsed_time(end)
 
 
 def test_an_event_without_a_time_is_refused():

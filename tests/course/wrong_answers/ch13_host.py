@@ -84,7 +84,7 @@ ANSWERS = [
         says="times nothing",
     ),
     Wrong(
-        "events", "waits for the middle one", {"end.synchronize()": "middle.synchronize()"}, says="has not waited for"
+        "events", "waits for the middle one", {"end.synchronize()": "middle.synchronize()"}, says="has not happened yet"
     ),
     Wrong("events", "in seconds", {"elapsed_time(end)": "elapsed_time(end) / 1000"}, says="not a time that you took"),
     Right("events", "lets the copy out be its wait", {"    end.synchronize()\n": "", TIMES + FETCH: FETCH + TIMES}),

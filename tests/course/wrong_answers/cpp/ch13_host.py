@@ -46,7 +46,7 @@ ANSWERS = [
         "events",
         "waits for the middle one",
         {"Synchronize(marks[2])": "Synchronize(marks[1])"},
-        says="has not waited for",
+        says="has not happened yet",
     ),
     Right("events", "waits for the device", {"cudaEventSynchronize(marks[2])": "cudaDeviceSynchronize()"}),
     Wrong("overlap", "the stream in the place of the bytes", {"THREADS, 0, stream": "THREADS, stream"}, says="error"),

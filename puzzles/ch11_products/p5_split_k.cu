@@ -26,8 +26,8 @@
 //
 // The example has one cell with 5 terms, and 3 splits.
 //
-// `splits` is the number of rows of `partials`; `rows` is the number of rows of `a`; `depth` is the number of columns
-// of `a`; `columns` is the number of columns of `b`.
+// `splits` is the number of matrices in `partials`; `rows` is the number of rows of `a`; `depth` is the number of
+// columns of `a`; `columns` is the number of columns of `b`.
 //
 // The result, as NumPy would work it out on a CPU:
 //

@@ -130,7 +130,7 @@ def _mend_the_size(scene: Scene, bad: BadAddress) -> str:
     if bad.number in {int(setup.uniform[each.register]) for each in setup.program.allocations if each.size is None}:
         return _more_bytes(scene, name)
     numbers = (each for each in setup.program.parameters if each not in setup.program.array_parameters)
-    is_counted_in_bytes = any(setup.uniform.get(each) == size for each in numbers) and size <= bad.byte
+    is_counted_in_bytes = any(setup.uniform.get(each) == size for each in numbers) and bad.byte >= 0
     guard = _guard("the number of elements")
     if is_counted_in_bytes and bad.buffer.space is Space.GLOBAL and bad.instruction.dtype.itemsize > 1:
         return f"{name} has {size:,} bytes: if you meant elements, multiply by sizeof. If not, {guard.lower()}"

@@ -66,6 +66,7 @@ PUZZLES = {
             ),
             "if that is empty": "if there are none",
         },
+        counts={"splits": "matrices in `partials`"},
     ),
     "int8": InCpp(
         {"rows": "a.shape[0]", "words": "a.shape[1]", "columns": "b.shape[1] out.shape[1]"},

@@ -6,7 +6,7 @@ WAIT_FOR_BUFFER = "cudaEventSynchronize(sent[turn]);"
 WAIT_FOR_SLOT = "cudaStreamWaitEvent(inward, emptied[k % 2]);"
 
 ANSWERS = [
-    Wrong("copies", "cells for bytes", {"n * sizeof(float)": "n"}, says="out-of-bounds"),
+    Wrong("copies", "cells for bytes", {"n * sizeof(float)": "n"}, says="multiply by sizeof"),
     Wrong(
         "copies",
         "the wrong direction",

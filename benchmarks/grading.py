@@ -1,8 +1,9 @@
-"""Times the grading of each solution, compilation included: `python benchmarks/grading.py [--cpp]`.
+"""The CPU time of grading each solution, compilation included: `python benchmarks/grading.py [--cpp]`.
 
 Exits 1 if the median puzzle takes 0.5 s or more, or the slowest 3 s or more.
 """
 
+import os
 import statistics
 import sys
 import time
@@ -16,14 +17,19 @@ SEEDS = (0, 1, 2)
 MEDIAN_TARGET, SLOWEST_TARGET = 0.5, 3.0
 
 
+def cpu_seconds() -> float:
+    children = os.times()
+    return time.process_time() + children.children_user + children.children_system
+
+
 def seconds_to_grade(entry: catalog.Entry, seed: int) -> float:
     edit = f"{'//' if entry.is_cpp else '#'} {uuid.uuid4()}"  # Or clang's last result would be used again.
     answer = Answer.from_text(entry, f"{entry.solution}{edit}\n", entry.path.name)
-    started = time.perf_counter()
+    started = cpu_seconds()
     report = grade_answer(answer, seed)
     if not report.passed:
         sys.exit(str(report))
-    return time.perf_counter() - started
+    return cpu_seconds() - started
 
 
 def main() -> int:

@@ -34,7 +34,11 @@ def run_script(script: str, args: Sequence[str] = (), *, as_module: bool = False
         return 1
     install()
     sys.argv = [script, *args]
-    _report_thread_errors(json_faults)
+    faults_in_threads = _report_thread_errors(json_faults)
+    return _status_of(script, as_module, json_faults) or int(bool(faults_in_threads))
+
+
+def _status_of(script: str, as_module: bool, json_faults: bool) -> int:
     try:
         _execute(script, as_module)
     except SystemExit as stop:
@@ -96,13 +100,17 @@ def report(error: BaseException, json_faults: bool) -> None:
             sys.excepthook(type(error), error.with_traceback(frames), frames)
 
 
-def _report_thread_errors(json_faults: bool) -> None:
-    usual = threading.excepthook
+def _report_thread_errors(json_faults: bool) -> list[KernelFault]:
+    """The list gathers the faults that end a thread, since Python's own status would not show them."""
+    usual, faults = threading.excepthook, list[KernelFault]()
 
     def hook(failure: threading.ExceptHookArgs) -> None:
+        if isinstance(failure.exc_value, KernelFault):
+            faults.append(failure.exc_value)
         if failure.exc_value and needs_no_traceback(failure.exc_value):
             report(failure.exc_value, json_faults)
         else:
             usual(failure)
 
     threading.excepthook = hook
+    return faults

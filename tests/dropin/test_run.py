@@ -67,6 +67,18 @@ def test_a_fault_prints_its_report_and_the_launching_line(python):
     assert result.stderr.endswith("program.py:2\n    kernels.fill[1, 5](np.zeros(4))\n")
 
 
+def test_a_fault_that_ends_a_thread_fails_the_run(python):
+    program = """
+        import threading, numpy as np
+        from kernels import fill
+        thread = threading.Thread(target=fill[1, 5], args=[np.zeros(4)])
+        thread.start()
+        thread.join()
+    """
+    result = python(*SIMT_RUN, "program.py", program=program)
+    assert result.returncode == 1 and "out-of-bounds" in result.stderr
+
+
 def test_a_fault_as_json(python):
     result = python(*SIMT_RUN, "--json", "program.py", program=OUT_OF_BOUNDS)
     [finding] = json.loads(result.stdout)["findings"]

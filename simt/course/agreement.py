@@ -9,7 +9,7 @@ from simt.course.answers import solution_of
 from simt.course.cases import Scratch, call_by_name
 from simt.course.catalog import Entry
 from simt.course.host.functions import function_in
-from simt.course.launches import Call, Namespace, calls_of, run_case
+from simt.course.launches import Namespace, calls_of, launch_on, run_case
 from simt.course.puzzle import by_output
 from simt.gpu import recording
 from simt.gpu.causes import RoundingCauses
@@ -48,17 +48,12 @@ def _host_results(entry: Entry, namespace: Namespace, target: Target) -> list[np
 
 def _results(entry: Entry, namespace: Namespace, target: Target) -> list[np.ndarray]:
     """Every array that the kernels may write. Where the puzzle leaves the order open, it is set aside."""
-
-    def launch(call: Call) -> None:
-        geometry = call.launch.geometry
-        target.launch(call.launch.kernel, geometry.grid, geometry.block, *call.args, shared_bytes=geometry.shared_bytes)
-
     results: list[np.ndarray] = []
     for case in entry.puzzle.cases_for(0):
         values = case.fresh_values()
         values |= {name: target.upload(value) for name, value in values.items() if isinstance(value, np.ndarray)}
         with target.session():  # A driver may take views of the arrays.
-            run_case(entry, namespace, case, values, launch)
+            run_case(entry, namespace, case, values, partial(launch_on, target))
         after = {name: target.download(values[name]) for name in (*case.outputs, *case.names(Scratch))}
         if normalise := entry.puzzle.normalise:
             after |= by_output(case, call_by_name(normalise, case.facts() | after))

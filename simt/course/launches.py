@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from simt.course.catalog import Entry
 from simt.errors import SimtError
 from simt.runtime.kernel import Kernel, Launch
 from simt.runtime.snapshots import copied
+
+if TYPE_CHECKING:
+    from simt.gpu.targets import Target
 
 # The globals of an answer: its kernels and whatever they use.
 Namespace = Mapping[str, Any]
@@ -102,12 +105,16 @@ def calls_of(entry: Entry, namespace: Namespace, case: Case, count: int | None =
 
 def on_gpu(call: Call) -> None:
     """The machine that is a real GPU. Use it only for a call in which the simulator found no fault."""
-    from simt.gpu.targets import GpuTarget
+    from simt.gpu.targets import GpuTarget  # It brings numba's front end, which C++ has no use for.
 
-    gpu, geometry = GpuTarget(), call.launch.geometry
-    arrays = {id(arg): arg for arg in call.args if isinstance(arg, np.ndarray)}
-    uploaded = {key: gpu.upload(array) for key, array in arrays.items()}  # A C++ kernel takes no host array there.
+    launch_on(GpuTarget(), call)
+
+
+def launch_on(target: "Target", call: Call) -> None:
+    """Host arrays are copied there and back, since a C++ kernel takes none on a GPU."""
+    geometry, arrays = call.launch.geometry, {id(arg): arg for arg in call.args if isinstance(arg, np.ndarray)}
+    uploaded = {key: target.upload(array) for key, array in arrays.items()}
     args = [uploaded.get(id(arg), arg) for arg in call.args]
-    gpu.launch(call.launch.kernel, geometry.grid, geometry.block, *args, shared_bytes=geometry.shared_bytes)
+    target.launch(call.launch.kernel, geometry.grid, geometry.block, *args, shared_bytes=geometry.shared_bytes)
     for key, array in arrays.items():
-        array[...] = gpu.download(uploaded[key])
+        array[...] = target.download(uploaded[key])

@@ -10,6 +10,7 @@ import pytest
 from numpy import float16, float32, float64, int8, int32, int64, uint8, uint32, uint64
 
 from simt.ir.arithmetic.dtypes import BOOL, COMPLEX64, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64
+from simt.ir.arithmetic.fma import fma
 from simt.python.numerics import best_overload, bitcast, cast, converts, known, resolve, unify
 from tests.numerics.recording import Case
 
@@ -115,6 +116,25 @@ def test_fma_rounds_once(dtype):
         neighbours = [result, *np.nextafter(result, np.array([-np.inf, np.inf], dtype))]
         nearest = min(neighbours, key=lambda n: (abs(Fraction(float(n)) - exact), n.view(f"u{n.itemsize}") & 1))
         assert result == nearest, (x, y, z)
+
+
+@pytest.mark.parametrize("lanes", [(), (32,), (3, 700)])
+@pytest.mark.parametrize(
+    ("a", "b", "c", "expected"),
+    [
+        (1 + 2.0**-12, 1 + 2.0**-12, 2.0**-80, 1 + 2.0**-11 + 2.0**-23),  # Just above a tie.
+        (1 + 2.0**-12, 1 + 2.0**-12, 0, 1 + 2.0**-11),  # On it.
+        (2.0**-75 * (1 + 2.0**-23), 2.0**-75 * (1 - 2.0**-23), 2.0**-130 + 2.0**-149, 2.0**-130 + 2.0**-149),
+        (3, 4, 5, 17),
+        (np.inf, 2, 1, np.inf),
+    ],
+)
+def test_float32_fma_of_any_number_of_lanes(lanes, a, b, c, expected):
+    a, b, c = np.float32([a, b, c])
+    with np.errstate(all="ignore"):
+        for args in [(np.full(lanes, a)[()], b, c), (np.full(lanes[-1:], a)[()], b, np.full(lanes, c)[()])]:
+            result = fma(*args)
+            assert result.dtype == FLOAT32 and result.shape == lanes and (result == expected).all()
 
 
 def test_numba_is_not_imported():

@@ -6,24 +6,23 @@ last rounding sees on which side of a tie the exact result lies.
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
+from simt.ir.arithmetic.dtypes import FLOAT16, FLOAT32, FLOAT64, INT64
 from simt.ir.arithmetic.lanewise import lane_by_lane, patch, select
 from simt.ir.values import LaneValues
 
 # Between these magnitudes no step below overflows, and no error term underflows.
 _TINY, _HUGE = 2.0**-450, 2.0**450
-_MANY = 4096  # From about here on, a minimum is quicker than a count.
-_BELOW_A_TIE = np.int64((1 << 28) - 1)  # These bits of a float64 are 0 if it lies halfway between two float32s.
+_FEW = 96  # Up to so many lanes, searching their bytes is quicker than any call of NumPy's.
+_BELOW_A_TIE = np.array((1 << 28) - 1, INT64)  # These bits of a float64 are 0 if it lies halfway between two float32s.
+_KEEPS_25_BITS = 2.0**28 + 1
 
 
 def fma(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
-    if a.dtype == np.float64:
-        return _fma_float64(a, b, c)
-    if a.dtype == np.float32:
-        return _fma_float32(a, b, c)
-    return _by_float64(a, b, c)
+    return FMA_BY_TYPE[a.dtype](a, b, c)
 
 
 def _by_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
@@ -33,18 +32,29 @@ def _by_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
 
 def _fma_float32(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     """The product is exact in float64. Rounding the sum twice is harmless, unless the first lands on a float32 tie."""
-    total = np.multiply(a, b, dtype=np.float64) + c
-    result, below_tie = total.astype(np.float32), total.view(np.int64) & _BELOW_A_TIE
-    if below_tie.min() if result.size > _MANY else np.count_nonzero(below_tie) == result.size:
+    if not (a.ndim or b.ndim or c.ndim):
+        number = float(a) * float(b) + float(c)
+        rounded: Any = np.float32(number)
+        scaled = number * _KEEPS_25_BITS
+        return rounded if scaled - (scaled - number) != number or float(rounded) == number else _by_float64(a, b, c)
+    total = np.multiply(a, b, dtype=FLOAT64)
+    if total.size <= _FEW:
+        total = total + c
+        result, raw = total.astype(FLOAT32), total.tobytes()
+        if b"\0\0\0" not in raw or result.astype(FLOAT64).tobytes() == raw:
+            return result
+    else:
+        total = np.add(total, c, total if total.shape == c.shape or not c.ndim else None)
+        result = total.astype(FLOAT32)
+    below_tie = total.view(INT64) & _BELOW_A_TIE
+    if below_tie.item(below_tie.argmin()) or not np.count_nonzero(doubtful := total != result):
         return result
-    doubtful = total != result
-    if np.count_nonzero(doubtful):
-        doubtful &= below_tie == 0
-    if not np.count_nonzero(doubtful):
-        return result
-    if not result.ndim:
-        return _by_float64(a, b, c)
-    result[doubtful] = _by_float64(*(x[doubtful] for x in np.broadcast_arrays(a, b, c)))
+    doubtful &= below_tie == 0
+    if np.count_nonzero(doubtful):  # Most ties are true ones, as in `x * 0.5 + y`: the sum was exact.
+        product = np.multiply(a, b, dtype=FLOAT64)
+        doubtful &= (total - product != c) | (total - c != product)
+        if np.count_nonzero(doubtful):
+            result[doubtful] = _by_float64(*(x[doubtful] for x in np.broadcast_arrays(a, b, c)))
     return result
 
 
@@ -60,6 +70,9 @@ def _fma_float64(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
     result = np.array(result)
     result[extreme] = _fma_of_fractions(*(x[extreme] for x in np.broadcast_arrays(a, b, c)))
     return result[()]
+
+
+FMA_BY_TYPE = {FLOAT16: _by_float64, FLOAT32: _fma_float32, FLOAT64: _fma_float64}
 
 
 def _is_extreme(x: LaneValues) -> LaneValues:

@@ -14,10 +14,11 @@ import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT16
+from simt.ir.arithmetic.fma import FMA_BY_TYPE
 from simt.ir.arithmetic.rounding import to_bfloat16
-from simt.ir.fusing import Fusion, fusions, role
-from simt.ir.graph import Node, Trips, nodes_of
-from simt.ir.motion import operand_ranks
+from simt.ir.fusing import fusions
+from simt.ir.graph import graph_of
+from simt.ir.nodes import Fusion, Node, Trips, role
 from simt.ir.opcodes import BFLOAT16, Op, Operation, operation, routine
 from simt.ir.program import BasicBlock, Program
 from simt.ir.values import LaneValues, uniform
@@ -63,7 +64,7 @@ def is_contraction(how: Operation) -> bool:
 def _fma_with(dtype: np.dtype, minus_a: bool, divides: bool, minus_c: bool) -> Operation:
     """Signs cost a GPU nothing, so they are part of the one instruction."""
     plain, negate = _in_type(Op.FMA, dtype), _in_type(Op.NEGATE, dtype).function
-    fma = plain.function
+    fma = FMA_BY_TYPE.get(dtype, plain.function)
 
     def function(a: LaneValues, b: LaneValues, c: LaneValues) -> LaneValues:
         return fma(negate(a) if minus_a else a, 1 / b if divides else b, negate(c) if minus_c else c)
@@ -77,11 +78,11 @@ class _Rewriter:
 
     def __init__(self, program: Program) -> None:
         self.program = replace(program, types=list(program.types), constants=dict(program.constants))
-        nodes = nodes_of(program, unrolls=True)
-        self.fusions = fusions(nodes, operand_ranks(nodes_of(program, unrolls=False)))
+        graph = graph_of(program)
+        self.fusions = fusions(graph)
         self.runs: dict[ir.Instruction | None, list[Node]] = defaultdict(list)
         self.latest: dict[Node, bool] = {}  # For a fused sum, whether its product's instruction has not run since.
-        for node in nodes:
+        for node in graph.runs:
             self.runs[node.instruction].append(node)
             if fusion := self.fusions.get(node):
                 self.latest[node] = self.runs[fusion.product.instruction][-1] is fusion.product

@@ -1,7 +1,7 @@
-"""A program as an optimising compiler comes to see it: values, and what uses each.
+"""Builds a program's graph, as an optimising compiler comes to see it.
 
-Copies are seen through, equal expressions and repeated loads are one value, short loops of a known length are unrolled,
-and a local array whose every index is then known is a set of variables. The program itself is left as it is.
+Copies are seen through, short loops of a known length are unrolled, and a local array whose every index is then known
+is a set of variables. The program itself is left as it is.
 """
 
 from collections import defaultdict
@@ -12,79 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.ir import instructions as ir
-from simt.ir.dataflow import live_registers, needed_registers
+from simt.ir.arithmetic.dtypes import FLOAT32
+from simt.ir.dataflow import live_registers
+from simt.ir.nodes import SUMS, Fusion, Graph, Kind, Loop, Node, Origin, Region, Stage, Trips, role
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
 
 _MOST_TRIPS = 32
 _MOST_UNROLLED = 4000  # Instructions, in one loop with those inside it.
-_NEAR, _INSTRUCTIONS_IN_AN_ACCESS = 6, 4
-_PURE = (ir.Compute, ir.Select, ir.Locate, ir.AddressOf, ir.Resolve)
-_DROPPABLE = (ir.Compute, ir.Select, ir.Locate, ir.Load, ir.Move)
 _NO_EFFECT = (ir.Bind, ir.Jump, ir.Discard)
-
-Trips = tuple[tuple[int, int], ...]  # For each unrolled loop around a place, its first block and the trip.
-
-
-@dataclass(eq=False)
-class Region:
-    """Straight-line code: a basic block of the compiler's."""
-
-    dominator: "Region | None"
-    number: int
-    loop: "Loop | None"  # The innermost around it that stays a loop.
-    parents: list["Region"] = field(default_factory=list)
-    merged: "Region | None" = None  # The one of which it becomes a part.
-
-    @property
-    def home(self) -> "Region":
-        while self.merged:
-            self = self.merged
-        return self
-
-    def dominates(self, other: "Region") -> bool:
-        return self.home.meet(other).home is self.home
-
-    def meet(self, other: "Region") -> "Region":
-        """The last region through which both are reached."""
-        while self is not other:
-            earlier, later = (self, other) if self.number < other.number else (other, self)
-            assert later.dominator
-            self, other = earlier, later.dominator
-        return self
-
-
-@dataclass(eq=False)
-class Loop:
-    before: Region  # Where work goes that is the same on every trip.
-    changes_memory: bool
-
-
-@dataclass(eq=False, slots=True)
-class Node:
-    """One run of an instruction. With none, a value that is given, or one of several where paths join."""
-
-    instruction: ir.Instruction | None
-    args: list["Node"]
-    region: Region
-    trips: Trips = ()
-    constant: Any = None
-    equal: "Node | None" = None  # An earlier node with the same value.
-    has_effect: bool = False
-    is_called: bool = False  # A function makes it.
-    rank: int = 0  # Of a given value. See `motion.operand_ranks`.
-
-    @property
-    def value(self) -> "Node":
-        return self.equal or self
-
-    @property
-    def is_root(self) -> bool:
-        return isinstance(self.instruction, ir.Compute) and self.instruction.operation.name in ("math.sqrt", "sqrtf")
-
-    @property
-    def op(self) -> Op | None:
-        return self.instruction.operation.op if isinstance(self.instruction, ir.Compute) else None
+_CALLED = (Op.ABSOLUTE, Op.MINIMUM, Op.MAXIMUM, Op.LIBRARY, Op.ROUTINE)
 
 
 class Cell(NamedTuple):
@@ -114,55 +51,88 @@ class _StaysInMemory(Exception):
     pass
 
 
-def nodes_of(program: Program, unrolls: bool) -> list[Node]:
-    """In the order of the code, before or after the compiler has unrolled loops."""
+def graph_of(program: Program) -> Graph:
     arrays = {each.register for each in program.allocations if each.space is Space.LOCAL}
     for each in program.instructions():
         if not isinstance(each, ir.Bind | ir.Discard | ir.Locate):
             arrays.difference_update(each.args[1:] if isinstance(each, ir.Load | ir.Store) else each.args)
     while True:
         try:
-            return _Grapher(program, arrays, unrolls).nodes
+            return _Grapher(program, arrays).graph
         except _StaysInMemory as array:
             arrays.remove(array.args[0])
 
 
+def is_product(node: Node) -> bool:
+    """A division by a power of two is compiled as one."""
+    if node.op is Op.DIVIDE and (divisor := node.args[1].constant) is not None:
+        return bool(abs(np.frexp(divisor)[0]) == 0.5 and np.finfo(divisor.dtype).tiny <= abs(divisor))
+    return node.op is Op.MULTIPLY
+
+
+def without_sign(node: Node) -> tuple[Node, bool]:
+    """And whether that was a minus. ptxas knows that a square needs no `abs`."""
+    node, negated = node.unveiled, False
+    while node.op is Op.NEGATE or (node.op is Op.ABSOLUTE and _is_square(node.args[0].unveiled)):
+        node, negated = node.args[0].unveiled, negated != (node.op is Op.NEGATE)
+    return node, negated
+
+
+def _is_square(node: Node) -> bool:
+    return node.op is Op.MULTIPLY and _are_equal(*node.args)
+
+
+def _are_equal(one: Node, other: Node) -> bool:
+    a, b = one.unveiled, other.unveiled
+    return a is b or (a.kind is Kind.LOAD and (a.key, a.args) == (b.key, b.args))
+
+
+def _fusion(side: int, operand: Node) -> Fusion | None:
+    product, negated = without_sign(operand)
+    return Fusion(side, product, negated) if is_product(product) else None
+
+
 class _Grapher:
-    def __init__(self, program: Program, promoted: set[ir.Register], unrolls: bool) -> None:
-        self.program, self.promoted, self.unrolls = program, promoted, unrolls
-        self.used = needed_registers(list(program.instructions()))
+    def __init__(self, program: Program, promoted: set[ir.Register]) -> None:
+        self.program, self.promoted = program, promoted
         self.live = live_registers(program.code)
         self.loops = _loop_ends(program)
-        self.rolled = set() if unrolls else set(self.loops)
-        self.nodes: list[Node] = []
-        self.known: dict[Hashable, list[Node]] = defaultdict(list)
-        self.reloads: set[ir.Instruction | None] = set()  # Their addresses are known already.
+        self.rolled: set[int] = set()
         self.clock = self.work = 0
-        self.unknown_cells: list[tuple[int, ir.Register]] = []
-        self.entry = entry = Region(None, 0, None)
-        self.constants: dict[Hashable, Node] = {}
-        self.given = {register: self._constant(value) for register, value in program.constants.items()}
-        self.given |= {register: Node(None, [], entry, rank=1) for register in program.specials.values()}
-        self.given |= {each.register: Node(None, [], entry) for each in program.allocations}
-        self.given |= {
-            register: Node(None, [], entry, rank=rank) for rank, register in enumerate(program.parameters, 3)
-        }
+        self.last_stored: Node | None = None
+        self.unknown_cells: list[ir.Register] = []
+        accesses = (each for each in program.instructions() if isinstance(each, ir.Load | ir.Store))
+        self.looped = {each.args[0] for each in accesses if not program.constants.keys() >= set(each.address_args[1:])}
+        entry = Region(None, 0, None)
+        self.graph = Graph([entry])
+        self.given = {register: self.graph.constant(value) for register, value in program.constants.items()}
+        self.given |= {register: Node(Kind.GIVEN, entry, rank=1) for register in program.specials.values()}
+        self.given |= {each.register: Node(Kind.GIVEN, entry) for each in program.allocations}
+        self.given |= {each: Node(Kind.GIVEN, entry, rank=rank) for rank, each in enumerate(program.parameters, 3)}
         walk = _Walk()
         walk.ahead[0].append(_Path(entry, {}, 0, forked=True))
         self._visit(0, len(program.code) - 1, walk, (), None)
         if self.unknown_cells:
-            raise _StaysInMemory(self.unknown_cells[0][1])
+            raise _StaysInMemory(self.unknown_cells[0])
 
     def _tick(self) -> int:
         self.clock += 1
         return self.clock
 
-    def _constant(self, value: Any) -> Node:
-        return self.constants.setdefault((value.dtype, value.tobytes()), Node(None, [], self.entry, constant=value))
+    def _region(self, dominator: Region, loop: Loop | None, parents: Iterable[Region] = ()) -> Region:
+        self.graph.regions.append(Region(dominator, self._tick(), loop, list(parents)))
+        return self.graph.regions[-1]
 
-    def _new(self, instruction: ir.Instruction | None, args: Iterable[Node], region: Region) -> Node:
-        self.nodes.append(Node(instruction, list(args), region))
-        return self.nodes[-1]
+    def _new(self, kind: Kind, args: Iterable[Node], region: Region, **more: Any) -> Node:
+        region.nodes.append(Node(kind, region, **more).take(args))
+        return region.nodes[-1]
+
+    def _veil(self, node: Node, path: _Path, lifted: Stage, **more: Any) -> Node:
+        return self._new(Kind.VEIL, [node], path.region, lifted=lifted, **more)
+
+    def _part(self, path: _Path, seam: Stage, follows_call: bool = False) -> None:
+        path.region = self._region(path.region, path.region.loop, [path.region])
+        path.region.seam, path.region.follows_call = seam, follows_call
 
     # ---- control flow
 
@@ -183,11 +153,11 @@ class _Grapher:
         dominator = paths[0].region
         for path in paths[1:]:
             dominator = dominator.meet(path.region)
-        region, values = Region(dominator, self._tick(), loop, [path.region for path in paths]), {}
+        region, values = self._region(dominator, loop, (path.region for path in paths)), {}
         for place in dict.fromkeys(place for path in paths for place in path.values):
             first, *others = options = [path.values[place] for path in paths if place in path.values]
             agreed = len(options) == len(paths) and all(other is first for other in others)
-            values[place] = first if agreed else self._new(None, options, region)
+            values[place] = first if agreed else self._new(Kind.JOIN, options, region)
         untouched = all(path.memory == paths[0].memory for path in paths)
         return _Path(region, values, paths[0].memory if untouched else self._tick())
 
@@ -195,10 +165,14 @@ class _Grapher:
         last = self.loops[first]
         if first in self.rolled or any(first < number <= last for number in walk.ahead):
             return False
-        mark, work, inner = len(self.nodes), self.work, _Walk()
+        graph, work, inner = self.graph, self.work, _Walk()
+        regions, runs, cells = len(graph.regions), len(graph.runs), len(self.unknown_cells)
+        written = self._written(first)
         inner.ahead[first] = [_Path(p.region, dict(p.values), p.memory, p.forked) for p in walk.ahead.get(first, ())]
         for trip in range(_MOST_TRIPS + 1):
             inner.decided.clear()
+            if inner.ahead[first]:
+                inner.ahead[first] = [self._begin_trip(self._join(inner.ahead[first], loop), written)]
             self._visit(first, last, inner, (*trips, (first, trip)), loop)
             if not inner.ahead.get(first):
                 walk.ahead.pop(first, None)
@@ -207,21 +181,34 @@ class _Grapher:
                 return True
             if max(inner.decided, default=0) <= last or self.work - work > _MOST_UNROLLED:
                 break
-        undone = set(self.nodes[mark:])
-        del self.nodes[mark:]
-        self.unknown_cells = [each for each in self.unknown_cells if each[0] < mark]
-        for nodes in self.known.values():
-            nodes[:] = (node for node in nodes if node not in undone)
+        for node in (node for region in graph.regions[regions:] for node in region.nodes):
+            for arg in node.args:
+                if arg.kind is not Kind.GIVEN:
+                    arg.users.remove(node)
+        del graph.regions[regions:], graph.runs[runs:], self.unknown_cells[cells:]
         self.rolled.add(first)
         self.work = work
         return False
 
+    def _inside(self, first: int) -> list[ir.Instruction]:
+        return [each for block in self.program.code[first : self.loops[first] + 1] for each in block]
+
+    def _written(self, first: int) -> set[ir.Register]:
+        inside = self._inside(first)
+        arrays = {each.args[0] for each in inside if isinstance(each, ir.Store)} & self.promoted
+        return arrays.union(*(each.results for each in inside))
+
+    def _begin_trip(self, path: _Path, written: set[ir.Register]) -> _Path:
+        self._part(path, Stage.UNROLLING)
+        for place, node in path.values.items():
+            if isinstance(place, int) and place in written and self.program.types[place] == FLOAT32:
+                path.values[place] = self._veil(node, path, Stage.UNROLLING)
+        self._part(path, Stage.UNROLLING)
+        return path
+
     def _keep_rolled(self, first: int, walk: _Walk, trips: Trips, outer: Loop | None) -> None:
-        last = self.loops[first]
-        inside = [each for block in self.program.code[first : last + 1] for each in block]
-        written = {result for each in inside for result in each.results}
-        written |= {each.args[0] for each in inside if isinstance(each, ir.Store)} & self.promoted
-        loop = Loop(Region(self.entry, self._tick(), outer), any(map(self._changes_memory, inside)))
+        last, written = self.loops[first], self._written(first)
+        loop = Loop(self._region(self.graph.regions[0], outer), any(map(self._changes_memory, self._inside(first))))
         carried: dict[int, dict[ir.Register | Cell, Node]] = {}
         for number in [number for number in walk.ahead if first <= number <= last and walk.ahead[number]]:
             walk.ahead[number][0].forked = True
@@ -229,7 +216,7 @@ class _Grapher:
             path.region.parents, loop.before.dominator = [], path.region.dominator
             path.region.dominator = loop.before
             carried[number] = {
-                place: self._new(None, [node], path.region)
+                place: self._new(Kind.JOIN, [node], path.region)
                 for place, node in path.values.items()
                 if (place.buffer if isinstance(place, Cell) else place) in written
             }
@@ -238,17 +225,19 @@ class _Grapher:
         self._visit(first, last, walk, trips, loop)
         for path in walk.ahead.pop(first, ()):
             for place, node in carried.get(first, {}).items():
-                node.args.append(path.values.get(place, node))
+                node.take([*node.args, path.values.get(place, node)])
 
     def _run(self, number: int, path: _Path, walk: _Walk, trips: Trips) -> None:
         block = self.program.code[number]
         self.work += len(block.body) + 1
-        for each in block:
-            self._step(each, path, trips)
         targets = block.end.targets
+        for each in block.body:
+            self._step(each, path, trips)
         if isinstance(block.end, ir.Branch) and (holds := self._read(block.end.args[0], path).constant) is not None:
             walk.decided.add(targets[bool(holds)])
             targets = [targets[not holds]]
+        else:
+            self._step(block.end, path, trips)
         for target in targets:
             live = self.live[target]
             values = {place: node for place, node in path.values.items() if place in live or isinstance(place, Cell)}
@@ -257,7 +246,7 @@ class _Grapher:
     # ---- values
 
     def _read(self, register: ir.Register, path: _Path) -> Node:
-        return path.values.get(register) or self.given.get(register) or self._new(None, (), path.region)
+        return path.values.get(register) or self.given.get(register) or self._new(Kind.JOIN, (), path.region)
 
     def _changes_memory(self, each: ir.Instruction) -> bool:
         if isinstance(each, ir.Store):
@@ -267,61 +256,86 @@ class _Grapher:
     def _step(self, each: ir.Instruction, path: _Path, trips: Trips) -> None:
         if isinstance(each, ir.Returned):
             return self._end_call(each, path)
-        if isinstance(each, _NO_EFFECT) or (isinstance(each, _DROPPABLE) and self.used.isdisjoint(each.results)):
+        if isinstance(each, _NO_EFFECT):
             return
-        if isinstance(each, ir.Move):
-            pairs = zip(each.results, each.args, strict=True)
-            return path.values.update({result: self._read(arg, path) for result, arg in pairs if result in self.used})
         args = [self._read(arg, path) for arg in each.args]
-        if isinstance(each, ir.Load | ir.Store) and each.args[0] in self.promoted:
+        if isinstance(each, ir.Move):
+            path.values.update(zip(each.results, args, strict=True))
+        elif isinstance(each, ir.Load | ir.Store) and each.args[0] in self.promoted:
             self._use_cell(each, args, path)
         elif (known := self._folded(each, args)) is not None:
             path.values[each.results[0]] = known
         else:
             node = self._node(each, args, path)
-            node.trips, node.is_called = trips, bool(each.span.caller)
+            node.instruction, node.trips = each, trips
+            self.graph.runs.append(node)
             for place, result in enumerate(each.results):
-                path.values[result] = self._new(None, [node], path.region) if place else node
+                path.values[result] = self._new(Kind.JOIN, [node], path.region) if place else node
 
     def _end_call(self, each: ir.Returned, path: _Path) -> None:
-        [result], before = each.args, path.region
-        if self.unrolls:
-            if result in self.used:
-                self._read(result, path).is_called = True
-            return
-        inside = Region(before, self._tick(), before.loop)
-        if result in self.used:
-            path.values[result] = self._new(None, [self._read(result, path)], inside)
-        path.region = Region(inside, self._tick(), before.loop)
+        """A call may write memory, for all that the compiler knows, so it stays even if its result is not used."""
+        results = {register: self._read(register, path) for register in each.args}
+        if each.base is not None:
+            base, squaring = self._read(each.base, path), [results[each.args[0]]]
+            while squaring[-1].op is Op.MULTIPLY and squaring[-1].args[0] is not base:
+                squaring.append(squaring[-1].args[0])
+            if squaring[-1].op is Op.MULTIPLY:
+                veil = Node(Kind.VEIL, path.region, lifted=Stage.UNROLLING, writes=True).take([base])
+                squaring[-1].insert(veil)
+                for node in dict.fromkeys(squaring):
+                    node.take(veil if arg is base else arg for arg in node.args)
+                    node.is_power = True
+        stage = Stage.INLINING if each.base is None else Stage.UNROLLING
+        self._veil(self.graph.constant(np.False_), path, Stage.INLINING, writes=True)
+        for register, node in results.items():
+            if node.kind is not Kind.GIVEN and node.instruction and register in node.instruction.results:
+                path.values[register] = self._veil(node, path, stage, writes=True, rank=1 << 15)
+        self._part(path, stage, follows_call=True)
 
     def _use_cell(self, each: ir.Load | ir.Store, args: list[Node], path: _Path) -> None:
         offset = _known_offset(each, args)
         if offset is None:
-            self.unknown_cells.append((len(self.nodes), each.args[0]))
-        cell = Cell(each.args[0], offset or 0)
+            self.unknown_cells.append(each.args[0])
+        cell, stage = (
+            Cell(each.args[0], offset or 0),
+            Stage.PROMOTING if each.args[0] in self.looped else Stage.INLINING,
+        )
         if isinstance(each, ir.Store):
-            path.values[cell] = args[-1]
+            path.values[cell] = self.last_stored = self._veil(args[-1], path, stage, writes=True)
             return
         held = path.values.get(cell)
-        is_product = held is not None and isinstance(held.instruction, ir.Compute)
-        reinterpreted = is_product and held.instruction.operation.result != each.dtype  # type: ignore[union-attr]
-        if held is None or reinterpreted or (held.constant is not None and held.constant.dtype != each.dtype):
-            held = self._new(None, filter(None, [held]), path.region)
-        path.values[each.results[0]] = held
+        source = held and held.unveiled
+        is_computed = source is not None and isinstance(source.instruction, ir.Compute)
+        reinterpreted = is_computed and source.instruction.operation.result != each.dtype  # type: ignore[union-attr]
+        if (
+            not held
+            or not source
+            or reinterpreted
+            or (source.constant is not None and source.constant.dtype != each.dtype)
+        ):
+            loaded = self._new(Kind.JOIN, filter(None, [held]), path.region)
+        elif held is self.last_stored and stage is Stage.PROMOTING and each.dtype == FLOAT32:
+            loaded = self._veil(held.args[0], path, Stage.UNROLLING)
+        else:
+            loaded = self._veil(held, path, stage) if each.dtype == FLOAT32 else source
+        path.values[each.results[0]] = loaded
 
     def _folded(self, each: ir.Instruction, args: list[Node]) -> Node | None:
+        args = [arg.unveiled if arg.unveiled.constant is not None else arg for arg in args]
         if isinstance(each, ir.Select) and args[0].constant is not None:
             return args[1] if args[0].constant else args[2]
         if isinstance(each, ir.Locate) and (offset := _known_offset(each, args)) is not None:
-            return self._constant(np.int64(offset // each.unit))
+            return self.graph.constant(np.int64(offset // each.unit))
         if not isinstance(each, ir.Compute):
             return None
         if all(arg.constant is not None for arg in args):
             with np.errstate(all="ignore"):
-                return self._constant(each.operation.function(*(arg.constant for arg in args)))
+                return self.graph.constant(each.operation.function(*(arg.constant for arg in args)))
         op, last = each.operation.op, args[-1].constant
-        if op in (Op.LESS, Op.GREATER) and args[0].value is args[1].value:
-            return self._constant(np.False_)
+        if op in (Op.LESS, Op.GREATER) and _are_equal(*args):
+            return self.graph.constant(np.False_)
+        if op in (Op.MINIMUM, Op.MAXIMUM) and _are_equal(*args):
+            return args[0]
         for zero, other in (args, args[::-1]) if op is Op.ADD else ():
             if zero.constant == 0 and zero.constant.dtype.kind == "f" and np.signbit(zero.constant):
                 return other
@@ -334,40 +348,31 @@ class _Grapher:
         return None
 
     def _node(self, each: ir.Instruction, args: list[Node], path: _Path) -> Node:
-        values = [id(arg.value) for arg in args]
-        if isinstance(each, ir.Compute):
-            commutes = each.operation.op in (Op.ADD, Op.MULTIPLY)
-            key: tuple[object, ...] = (each.operation, *(sorted(values) if commutes else values))
-        elif isinstance(each, ir.Load):
-            key = (each.dtype, each.unit, path.memory, *values)
-        elif isinstance(each, _PURE):
-            key = (type(each), *values)
-        else:
-            node = self._new(each, args, path.region)
-            node.has_effect = not isinstance(each, ir.Unset)
-            path.memory = self._tick() if self._changes_memory(each) else path.memory
-            return node
-        equal = next((node for node in self.known[key] if node.region.dominates(path.region)), None)
-        if equal and isinstance(each, ir.Load) and not self.unrolls and not self._is_near(equal, path.region):
-            self.known[key].remove(equal)
-            equal = None
-            self.reloads.add(each)
-        node = self._new(each, args, path.region)
-        node.equal = equal
-        if not equal:
-            self.known[key].append(node)
+        if isinstance(each, ir.Load):
+            return self._new(Kind.LOAD, args, path.region, key=(each.dtype, each.unit, path.memory))
+        if isinstance(each, ir.Select | ir.Locate | ir.AddressOf | ir.Resolve):
+            return self._new(
+                Kind.SELECT if isinstance(each, ir.Select) else Kind.PURE, args, path.region, key=type(each)
+            )
+        if not isinstance(each, ir.Compute):
+            writes = self._changes_memory(each)
+            path.memory = self._tick() if writes else path.memory
+            kind = (
+                Kind.BRANCH if isinstance(each, ir.Branch) else Kind.JOIN if isinstance(each, ir.Unset) else Kind.EFFECT
+            )
+            return self._new(kind, args, path.region, writes=writes)
+        op, is_single = role(each), each.operation.result == FLOAT32
+        kind = Kind.LIBRARY if is_single and op in _CALLED else Kind.PURE
+        key: Hashable = None if op and not is_single else each.operation  # Inline assembly is never merged.
+        if is_single and op in (*SUMS, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE):
+            kind, key = Kind.ARITHMETIC, op
+        elif each.operation.op in (Op.FLOOR_DIVIDE, Op.MODULO) and each.operation.result.kind == "i":
+            self._part(path, Stage.INLINING)  # numba branches around these.
+            self._part(path, Stage.INLINING)
+        node = self._new(kind, args, path.region, op=op, key=key)
+        if op in SUMS and any(fusions := tuple(map(_fusion, (0, 1), args))):
+            node.origins = [Origin(node, fusions)]
         return node
-
-    def _is_near(self, load: Node, region: Region) -> bool:
-        """Until loops are unrolled, LLVM looks only a few instructions back for a load of the same cell."""
-        distance = 0
-        for node in reversed(self.nodes):
-            if node is load or distance >= _NEAR:
-                break
-            if not node.equal and node.op is not Op.CONVERT:
-                is_new_access = isinstance(node.instruction, ir.Indexed) and node.instruction not in self.reloads
-                distance += _INSTRUCTIONS_IN_AN_ACCESS if is_new_access else 1
-        return distance < _NEAR and load.region is region
 
 
 def _known_offset(access: ir.Indexed, args: list[Node]) -> int | None:

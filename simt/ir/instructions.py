@@ -83,9 +83,11 @@ class Bind(Instruction):
     function: str  # The variable's own. A parameter is bound at the call, which is in another.
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class Returned(Instruction):
-    """numba makes `args[0]` by a call with a loop, which sways what is fused. It is dropped before the program runs."""
+    """numba makes `args` by a call, which sways what is fused. This is dropped before the program runs."""
+
+    base: Register | None = None  # If the call raises this to a power, which it does in a loop.
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

@@ -1,219 +1,232 @@
-"""Where NVIDIA's compiler moves work before it fuses, which decides what it finds side by side."""
+"""Where NVIDIA's compiler moves and merges work before it fuses, which decides what it finds side by side."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 
 from simt.ir import instructions as ir
-from simt.ir.graph import Node, Region
+from simt.ir.nodes import Graph, Kind, Node, Region, Stage, Trips
 from simt.ir.opcodes import Op
 
-_SHORT_AT_FIRST, _SHORT_AT_LAST = 3, 6  # Instructions on each side of an `if` that becomes a selection.
-
-Ranks = dict[ir.Instruction | None, tuple[int, ...]]
-
-
-def operand_ranks(nodes: list[Node]) -> Ranks:
-    """LLVM's measure of how late each operand is known. It is taken once, before loops are unrolled.
-
-    What cannot move, such as a load, ranks by its place. Arithmetic ranks just above its operands.
-    """
-    conditions = _flatten(nodes, _SHORT_AT_FIRST)
-    nodes = _sunk(nodes)
-    conditions |= _flatten(nodes, _SHORT_AT_FIRST)
-    selects = {select: branch for branch, joins in conditions.items() for select in joins}
-    for branch, joins in conditions.items():
-        branch.has_effect = bool(joins)
-    needed = set(_needed(nodes))
-    ranks: dict[Node, int] = {}
-    counts = Counter[Region]()
-    found: Ranks = {}
-    for node in nodes:
-        found[node.instruction] = operands = tuple(ranks.get(arg.value, arg.rank) for arg in node.args)
-        if node.value in ranks or node.value not in needed:
-            continue
-        if node in selects:
-            ranks[node] = max(*operands, ranks.get(selects[node], 0)) + 1
-        elif node in conditions:
-            ranks[node] = operands[0]
-        elif _is_arithmetic(node) and not node.is_root:
-            ranks[node.value] = max(operands, default=0) + (node.op is not Op.NEGATE)
-        else:
-            counts[node.region.home] += 1
-            ranks[node.value] = (node.region.home.number << 16) + counts[node.region.home]
-    return found
+_SHORT = 5  # Instructions on both sides of an `if` that becomes a selection.
+_MOST_TRIED = 16  # Of equal nodes in other branches, which keeps the time linear.
+_NEAR, _INSTRUCTIONS_IN_AN_ACCESS = 6, 4
 
 
-def settled(nodes: list[Node]) -> list[Node]:
-    """The distinct nodes that are needed, each in the region where it ends up."""
-    _flatten(nodes, _SHORT_AT_FIRST)
-    _flatten(nodes := _sunk(_needed(nodes)), _SHORT_AT_FIRST)
-    choices = _shared_sums(nodes)
-    _flatten(nodes, _SHORT_AT_LAST)
-    _hoist(nodes)
-    return nodes + choices + _merged_at_joins(nodes) + _scaled_before_joins(nodes)
+def lift_veils(graph: Graph, stage: Stage) -> None:
+    for node in graph.nodes():
+        if stage is Stage.INLINING and node.lifted is Stage.UNROLLING and node.rank:
+            node.writes = False
+        if node.lifted is stage and not node.is_dead:
+            node.give_way(node.args[0])
 
 
-def _is_arithmetic(node: Node) -> bool:
-    return isinstance(node.instruction, ir.Compute | ir.Select | ir.Locate)
+def close_seams(graph: Graph, stage: Stage) -> None:
+    for region in graph.regions:
+        if region.seam is stage:
+            region.entries[0].absorb(region)
 
 
-def _needed(nodes: list[Node]) -> list[Node]:
+def drop_unneeded(graph: Graph) -> None:
+    """Also values that only feed each other, round a loop."""
+    nodes = graph.nodes()
     pending = [node for node in nodes if node.has_effect]
     needed = set(pending)
     while pending:
-        fresh = {arg.value for arg in pending.pop().args} - needed
+        fresh = set(pending.pop().args) - needed
         needed |= fresh
         pending += fresh
-    return [node for node in nodes if node in needed]
-
-
-def _users(nodes: list[Node]) -> dict[Node, list[Node]]:
-    users = defaultdict(list)
     for node in nodes:
-        for arg in () if node.equal else node.args:
-            users[arg.value].append(node)
-    return users
+        if node not in needed:
+            node.drop()
 
 
-def _sunk(nodes: list[Node]) -> list[Node]:
-    """A value with one use goes to the top of the next region, if the use is there. A load does not pass a store."""
-    users, movable, blocked = _users(nodes), set(), set()
-    for node in reversed(nodes):
-        if node.has_effect and not isinstance(node.instruction, ir.Branch):
-            blocked.add(node.region.home)
-        if _is_arithmetic(node) or (isinstance(node.instruction, ir.Load) and node.region.home not in blocked):
-            movable.add(node)
-    moved = set()
-    pending = nodes[::-1]
-    while pending:
-        node = pending.pop()
-        if node in movable and len(users[node]) == 1 and (user := users[node][0]).instruction:
-            there = user.region.home
-            if [parent.home for parent in there.parents] == [node.region.home]:
-                node.region = there
-                moved.add(node)
-                pending += (arg.value for arg in node.args)
-    return sorted(nodes, key=lambda node: (node.region.number, node not in moved))
-
-
-def _flatten(nodes: list[Node], most: int) -> dict[Node, list[Node]]:
-    """Runs both sides of each short `if`. Returns those branches, with the joins that have become selections."""
-    members: dict[Region, list[Node]] = defaultdict(list)
-    for node in nodes:
-        if not node.equal or isinstance(node.instruction, ir.Load):
-            members[node.region.home].append(node)
-    branches = {node.region: node for node in nodes if isinstance(node.instruction, ir.Branch)}
-    flattened = {}
-    for join in list(members):
-        if len(join.parents) != 2 or not join.dominator or join.merged:
+def flatten(graph: Graph) -> None:
+    """Runs both sides of each short `if`, and selects."""
+    graph.nodes()
+    for join in graph.regions:
+        if len(join.parents) != 2 or not join.dominator:
             continue
         top = join.dominator.home
-        sides = {parent.home for parent in join.parents} - {top}
-        if all([each.home for each in side.parents] == [top] and _is_short(members[side], most) for side in sides):
-            if join.dominator in branches:
-                flattened[branches[join.dominator]] = [node for node in members[join] if node.instruction is None]
-            for region in (*sides, join):
-                region.merged = top
-                members[top] += members.pop(region)
-    return flattened
+        sides = [side for side in join.entries if side is not top]
+        if not all(side.entries == [top] and not side.seam for side in sides):
+            continue
+        if len(sides) == 2:
+            _hoist_common_start(top, *sides)
+        work = [node for side in sides for node in side.nodes if not node.is_dead]
+        if len(work) > _SHORT or not all(map(_is_cheap, work)):
+            continue
+        if (
+            not (branch := next((node for node in reversed(top.nodes) if node.kind is Kind.BRANCH), None))
+            or branch.is_dead
+        ):
+            continue
+        for node in join.nodes:
+            if node.kind is Kind.JOIN and len(node.args) == 2:
+                node.kind, node.key = Kind.SELECT, ir.Select
+                node.take([*branch.args, *node.args])
+        branch.drop()
+        for region in (*sides, join):
+            top.absorb(region)
 
 
-def _is_short(nodes: list[Node], most: int) -> bool:
-    cheap = all(isinstance(node.instruction, ir.Compute) and node.instruction.operation.is_cheap for node in nodes)
-    return cheap and sum(node.op is not Op.NEGATE for node in nodes) <= most
+def _hoist_common_start(top: Region, one: Region, other: Region) -> None:
+    for mine, theirs in zip(list(one.nodes), list(other.nodes), strict=False):
+        if mine.key is None or (mine.key, mine.args) != (theirs.key, theirs.args):
+            return
+        mine.move(top)
+        mine.origins = mine.origins + theirs.origins
+        theirs.give_way(mine)
 
 
-def _shared_sums(nodes: list[Node]) -> list[Node]:
-    """A choice between `x + a` and `x + b` becomes one sum, of x and a choice. Neither a nor b is then fused.
+def _is_cheap(node: Node) -> bool:
+    if isinstance(node.instruction, ir.Compute) and node.op is not Op.MULTIPLY:
+        return node.instruction.operation.is_cheap
+    return node.is_pure
 
-    If they are products with a common factor, the choice moves on to the other factors, and they are fused after all.
-    Returns the new choices.
+
+def _identity(node: Node, args: list[Node]) -> Hashable:
+    return node.key, frozenset(args) if node.is_a(Op.ADD, Op.MULTIPLY) else tuple(args)
+
+
+def merge_equals(graph: Graph, scopes: Callable[[Node], Sequence[Hashable]], at_joins: bool = False) -> None:
+    """A node gives way to an equal one that is made on the way to it.
+
+    It looks in each of its `scopes`, and is itself found in the first.
     """
-    users, choices = _users(nodes), []
+    known: dict[Hashable, list[Node]] = defaultdict(list)
 
-    def is_only_here(node: Node, *ops: Op) -> bool:
-        return node.op in ops and len(users[node]) == 1
+    def find(node: Node, args: list[Node], region: Region) -> Node | None:
+        identity = _identity(node, args)
+        alike = (each for scope in scopes(node) for each in reversed(known[scope, identity][-_MOST_TRIED:]))
+        return next((each for each in alike if not each.is_dead and each.region.dominates(region)), None)
 
-    for node in nodes:
-        is_join = _is_join(node) and len(node.region.parents) == 2
-        options = [arg.value for arg in node.args[-2:]] if is_join or isinstance(node.instruction, ir.Select) else []
-        if not (options and all(is_only_here(each, Op.ADD, Op.SUBTRACT) for each in options)):
+    for node in graph.nodes():
+        if node.is_dead or node.key is None or not (own := scopes(node)):
             continue
-        alike = _subtracts(options[0]) == _subtracts(options[1])
-        mine, theirs = ([arg.value for arg in each.args] for each in options)
-        shared = [x for x in mine[: 1 + (options[0].op is Op.ADD)] if x in theirs[: 1 + (options[1].op is Op.ADD)]]
-        if not shared or not (alike or node.instruction or node.region.merged):
+        if earlier := find(node, node.args, node.region):
+            earlier.origins = earlier.origins + node.origins_if(bool(node.origins) and node.args != earlier.args)
+            node.give_way(earlier)
             continue
-        a, b = (side[side[0] is shared[0]] for side in (mine, theirs))
-        products = alike and is_only_here(a, Op.MULTIPLY) and is_only_here(b, Op.MULTIPLY)
-        if not (products and {x.value for x in a.args} & {x.value for x in b.args}):
-            choices.append(Node(None, [a, b], node.region))
-    return choices
+        known[own[0], _identity(node, node.args)].append(node)
+        if at_joins and len(node.region.parents) == 2 and (node.op or node.kind is Kind.LOAD):
+            _make_on_both_sides(node, find)
 
 
-def _subtracts(node: Node) -> bool:
-    """Once signs have moved out of its operands."""
+def _make_on_both_sides(node: Node, find: Callable[[Node, list[Node], Region], Node | None]) -> None:
+    """What one side of an `if` has made already is made on the other too, and not after they meet."""
+    join, sides = node.region, node.region.entries
+    if any(arg.region is join and (arg.kind is not Kind.JOIN or len(arg.args) != 2) for arg in node.args):
+        return
+    operands = [[arg.args[side] if arg.region is join else arg for arg in node.args] for side in (0, 1)]
+    found = [find(node, args, side) for args, side in zip(operands, sides, strict=True)]
+    if not any(found):
+        return
+    options = []
+    for each, args, side in zip(found, operands, sides, strict=True):
+        if not each:
+            each = Node(node.kind, side, node.instruction, node.op, node.key, node.trips).take(args)
+            side.nodes.append(each)
+        options.append(each)
+    node.hide()
+    node.take(options)
 
-    def is_negative(each: Node) -> bool:
-        if each.op is Op.MULTIPLY:
-            is_scaled = any(arg.constant is not None for arg in each.args)
-            return not is_scaled and sum(arg.op is Op.NEGATE for arg in each.args) == 1
-        return each.op is Op.NEGATE
 
-    return (node.op is Op.SUBTRACT) != is_negative(node.args[1]) or is_negative(node.args[0])
+def before_unrolling(node: Node) -> list[Trips]:
+    """Loads are not merged yet, and no trip sees another's work."""
+    return [] if node.kind is Kind.LOAD else [node.trips[:depth] for depth in range(len(node.trips), -1, -1)]
 
 
-def _hoist(nodes: list[Node]) -> None:
+def across_trips(node: Node) -> list[ir.Instruction | None]:
+    return [node.instruction]
+
+
+def anywhere(node: Node) -> list[None]:
+    return [None]
+
+
+def with_hoisted(node: Node) -> list[Region]:
+    """What has left a loop also serves the region just after it."""
+    left = (each.loop for each in node.region.entries if each.loop is not node.region.loop)
+    return [node.region, *(loop.before for loop in left if loop)]
+
+
+def merge_near_loads(graph: Graph) -> None:
+    """Until loops are unrolled, LLVM looks only a few instructions back for a load of the same cell."""
+    graph.nodes()
+    addresses = set()
+    for region in graph.regions:
+        places: dict[Hashable, tuple[int, Node]] = {}
+        place = 0
+        for node in region.nodes:
+            if node.kind is Kind.LOAD:
+                identity = _identity(node, node.args)
+                if identity in places and place - places[identity][0] < _NEAR:
+                    node.give_way(places[identity][1])
+                    continue
+                place += (
+                    1
+                    if (node.trips, *node.args) in addresses
+                    else _INSTRUCTIONS_IN_AN_ACCESS + 3 * bool(node.trips or region.loop)
+                )
+                places[identity] = place, node
+                addresses.add((node.trips, *node.args))
+            elif node.writes:
+                places.clear()
+            elif not node.is_dead and node.op is not Op.CONVERT:
+                place += 1
+
+
+def hoist(graph: Graph) -> None:
     """What is the same on every trip leaves its loop, unless it is needed only after the last."""
-    users, late = _users(nodes), set[Node]()
+    nodes, late = graph.nodes(), set[Node]()
 
     def comes_after_loop(user: Node) -> bool:
-        is_carried = user.instruction is None and not user.region.parents
-        return all(each.region.loop is not user.region.loop for each in users[user]) if is_carried else user in late
+        is_carried = user.kind is Kind.JOIN and not user.region.parents
+        return all(each.region.loop is not user.region.loop for each in user.users) if is_carried else user in late
 
     for node in reversed(nodes):
-        if node.region.loop and not node.has_effect and all(map(comes_after_loop, users[node])):
+        if node.region.loop and not node.has_effect and all(map(comes_after_loop, node.users)):
             late.add(node)
     for node in nodes:
-        is_load = isinstance(node.instruction, ir.Load)
-        while (loop := node.region.loop) and (_is_arithmetic(node) or (is_load and not loop.changes_memory)):
-            regions = (arg.value.region for arg in node.args)
+        if node in late and node.is_power and node.args[0].region.loop is node.region.loop:
+            node.hide()
+        while (loop := node.region.loop) and (node.is_pure or (node.kind is Kind.LOAD and not loop.changes_memory)):
+            regions = (arg.region for arg in node.args)
             if node in late or any(each.loop is loop or each.number > loop.before.number for each in regions):
                 break
-            node.region = loop.before
+            node.move(loop.before)
 
 
-def _merged_at_joins(nodes: list[Node]) -> list[Node]:
-    """A product that one side of an `if` has made already is made on the other too. Returns the joins of such pairs."""
-
-    def identity(factor: Node) -> object:
-        """Signs aside. A load is made on the other side too."""
-        factor = (factor.args[0] if factor.op is Op.NEGATE else factor).value
-        return tuple(arg.value for arg in factor.args) if isinstance(factor.instruction, ir.Load) else factor
-
-    made: dict[frozenset[object], list[Node]] = defaultdict(list)
-    joins = []
-    for node in (node for node in nodes if node.op is Op.MULTIPLY):
-        join, factors = node.region.home, [(x.args[0] if x.op is Op.NEGATE else x).value for x in node.args]
-        for side, parent in enumerate(join.parents if len(join.parents) == 2 else ()):
-            there = (x.args[side] if _is_join(x) and x.region.home is join else x for x in factors)
-            earlier = (each for each in made[frozenset(map(identity, there))] if each.region.dominates(parent))
-            joins += [Node(None, [each, node], join) for each in earlier if not each.region.dominates(join)]
-        made[frozenset(map(identity, factors))].append(node)
-    return joins
-
-
-def _is_join(node: Node) -> bool:
-    return node.instruction is None and len(node.args) == 2
+def sink_sums(graph: Graph) -> None:
+    """Last of all, arithmetic moves to the region of its uses, if no more values are then live."""
+    for node in reversed(graph.nodes()):
+        here, regions = node.region, {user.region for user in node.users}
+        if (
+            not node.is_a(Op.SUBTRACT, Op.MULTIPLY)
+            or len(regions) != 1
+            or any(user.kind is Kind.JOIN for user in node.users)
+        ):
+            continue
+        if (there := regions.pop()) is here or there.loop is not here.loop:
+            continue
+        dying = [
+            arg for arg in set(node.args) if arg.users and all(user.region.number <= here.number for user in arg.users)
+        ]
+        if len(dying) <= 1:
+            node.move(there, to_front=True)
+            node.is_left_behind = False
+            for arg in dying:
+                arg.is_left_behind = True
 
 
-def _scaled_before_joins(nodes: list[Node]) -> list[Node]:
+def scale_before_joins(graph: Graph) -> None:
     """A constant times a choice with a constant, such as a total that began as 0, becomes a choice of products."""
-    users, joins = _users(nodes), []
-    for node in (node for node in nodes if node.op is Op.MULTIPLY):
-        for scale, choice in (node.args, node.args[::-1]):
-            if scale.constant is None or not _is_join(choice) or all(x.constant is None for x in choice.args):
-                continue
-            is_final = choice.region.parents or choice.region.loop is not node.region.loop
-            if is_final and [each for each in users[choice] if each.region.loop is node.region.loop] == [node]:
-                joins.append(Node(None, [node], node.region))
-    return joins
+    for node in graph.nodes():
+        if not node.is_a(Op.MULTIPLY) or node.args[1].constant is None:
+            continue
+        choice = node.args[0]
+        if choice.kind not in (Kind.JOIN, Kind.SELECT) or all(each.constant is None for each in choice.args[-2:]):
+            continue
+        is_final = choice.kind is Kind.SELECT or choice.region.parents or choice.region.loop is not node.region.loop
+        if is_final and [each for each in choice.users if each.region.loop is node.region.loop] == [node]:
+            node.hide()

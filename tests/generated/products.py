@@ -9,7 +9,8 @@ from tests.generated.generator import kernel_from
 from tests.generated.statements import indented
 
 THREADS, ROWS = 16, 12
-FIRST_HALF = 10_000
+RUN = 10_000  # So many seeds work in float32, then as many in float16, and so on.
+FIRST_SINGLE, FIRST_HALF = 2 * RUN, 3 * RUN  # Of those that are recorded.
 CONSTANTS = (0.1, 0.3, 0.5, 0.7, 1.0, 1.1, 2.0, 3.0, -0.9, -1.7)
 
 PREAMBLE = """\
@@ -37,11 +38,9 @@ def generated(out, x, p, q, n):
 
 
 class Products:
-    """Kernels from FIRST_HALF on work in float16."""
-
     def __init__(self, seed):
         self.seed, self.rng = seed, random.Random(seed)
-        self.dtype = np.dtype("float16" if seed >= FIRST_HALF else "float32")
+        self.dtype = np.dtype("float16" if seed // RUN % 2 else "float32")
         self.names, self.stored = [], 0
         lines = [f"{self.fresh()} = x[{row}, i]" for row in range(self.rng.randint(3, 6))]
         for _ in range(self.rng.randint(2, 5)):

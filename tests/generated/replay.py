@@ -4,7 +4,8 @@ python -m tests.generated.replay                 all that are recorded
 python -m tests.generated.replay --record 3200   on a GPU: records kernels 0 to 3199, and compares nothing
 python -m tests.generated.replay --show 17       prints one kernel
 
-With --products, the same for the kernels of fusable products. A tenth as many again are then recorded in float16.
+With --products, the same for the kernels of fusable products. They start at 20000, and a tenth as many again in
+float16 at 30000.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from simt.gpu.recording import Recording, Status, compare, measure
 from simt.gpu.targets import GpuTarget, Target
 from simt.python.bridge.driver import describe_gpu
 from tests.generated.generator import Generated, generated_case
-from tests.generated.products import FIRST_HALF, Products, products_case
+from tests.generated.products import FIRST_HALF, FIRST_SINGLE, Products, products_case
 
 RECORDING, PRODUCTS = (Path(__file__).with_name(name) for name in ("recorded.json", "products.json"))
 
@@ -63,7 +64,9 @@ def main():
     if args.show is not None:
         print(kind(args.show).source)
     elif args.record:
-        seeds = [*range(args.record), *range(FIRST_HALF, FIRST_HALF + args.record // 10 * args.products)]
+        seeds = list(range(args.record))
+        if args.products:
+            seeds = [FIRST_SINGLE + seed for seed in seeds] + [FIRST_HALF + seed for seed in seeds[: args.record // 10]]
         Recording(describe_gpu(), in_parallel(partial(on_gpu, case=case), seeds)).save(path)
     else:
         raise SystemExit(replay(path, case))

@@ -11,7 +11,7 @@ from simt.checks.costs import CostCounter
 from simt.gpu.recording import Recording, compare
 from simt.gpu.targets import Target
 from simt.ir.instructions import Bind
-from tests.generated.products import FIRST_HALF, Products, products_case
+from tests.generated.products import FIRST_HALF, FIRST_SINGLE, Products, products_case
 from tests.generated.replay import PRODUCTS, on_simulator
 
 
@@ -21,13 +21,13 @@ def differing(seeds):
 
 
 def test_a_few_give_the_gpus_bits():
-    assert differing(range(30)) == []
+    assert differing([*range(FIRST_SINGLE, FIRST_SINGLE + 40), *range(FIRST_HALF, FIRST_HALF + 10)]) == []
 
 
 @pytest.mark.slow
 def test_nearly_all_give_the_gpus_bits():
-    assert len(differing(range(1000))) <= 25
-    assert len(differing(range(FIRST_HALF, FIRST_HALF + 100))) <= 14
+    assert len(differing(range(FIRST_SINGLE, FIRST_SINGLE + 1000))) <= 9
+    assert len(differing(range(FIRST_HALF, FIRST_HALF + 100))) <= 1
 
 
 class Watched(Target):

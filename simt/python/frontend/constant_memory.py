@@ -1,15 +1,17 @@
 """numba puts a new copy of a global array in constant memory each time that the code names it."""
 
 from simt.errors import CompileError
-from simt.ir.graph import nodes_of
+from simt.ir.graph import graph_of
 from simt.ir.instructions import Load
+from simt.ir.motion import drop_unneeded
 from simt.ir.program import Program, Space
 from simt.limits import MAX_CONSTANT_BYTES
 
 
 def refuse_if_full(program: Program) -> None:
     """The program has an allocation for each copy. One that is read only at known places is compiled away."""
-    loads = [node for node in nodes_of(program, unrolls=True) if isinstance(node.instruction, Load)]
+    drop_unneeded(graph := graph_of(program))
+    loads = [node for node in graph.nodes() if isinstance(node.instruction, Load)]
     read = {
         node.instruction.args[0]
         for node in loads

@@ -146,7 +146,7 @@ class Emitter(Builder[Scalar]):
         while len(squares) < exponent.bit_length():
             squares.append(self.binary(Op.MULTIPLY, squares[-1], squares[-1]))
         power = reduce(partial(self.binary, Op.MULTIPLY), (x for bit, x in enumerate(squares) if exponent >> bit & 1))
-        self.emit(ir.Returned, (), power)
+        self.emit(ir.Returned, (), power, base=base.register)
         return power
 
     def op(self, name: str, *args: Scalar) -> Scalar:

@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from simt.errors import CompileError
+from simt.ir import instructions as ir
 from simt.ir.program import BasicBlock
 from simt.limits import MAX_CALL_DEPTH
 from simt.python.frontend import recursion, signatures
@@ -107,7 +108,10 @@ def call_device(s: Scope, target: Any, name: str, args: list[Value], keywords: d
                 b.fail(f"{name} returns a view, a new array or a choice; numba.cuda lets it return only a parameter.")
         elif declared and declared.result is not None:
             result = coerce(b, result, declared.result, f"The result of {name}")
-        return result if merged else indecisive(result)
+        if merged:
+            return result
+        b.emit(ir.Returned, (), *([result] if isinstance(result, Scalar) else []))
+        return indecisive(result)
 
     is_ours = function.__module__ == "simt.cuda.random"
     new_scope = partial(Scope, b, definition, definition.node, s, identity=identity, hidden=is_ours)

@@ -83,7 +83,6 @@ _ON_DEMAND = {
     "dispatcher": "simt.cuda.dispatcher",
     "types": "numba.core.types",
     "config": "numba.core.config",
-    "literal_unroll": "numba:literal_unroll",
 }
 # `import *` must not shadow the standard library's random.
 __all__ = sorted({name for name in (*globals(), *_ON_DEMAND) if name[0] != "_"} - {"Any", "pkgutil", "random", "sys"})

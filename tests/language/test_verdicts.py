@@ -16,8 +16,8 @@ from simt.python.frontend.symbols import Symbol
 from simt.python.frontend.values import CompositeType, Form, Static, describe, is_tuple, scalars
 from tests.language import verdicts
 
-LEFT_OUT, LENIENT = (verdicts.read(verdicts.FOLDER / name) for name in ("left_out.txt", "lenient.txt"))
-CASES = [case for case in verdicts.cases() if case not in LENIENT]
+LEFT_OUT = verdicts.read(verdicts.FOLDER / "left_out.txt")
+CASES = list(verdicts.cases())
 
 
 def spelled(of):
@@ -83,12 +83,6 @@ def test_simt_agrees(case, names, monkeypatch):
     if case.values:
         assert len(result.values) == len(case.values.split())
         assert all(map(same_number, result.values, case.values.split())), result.values
-
-
-@pytest.mark.parametrize("case", LENIENT, ids=lambda case: case.body)
-def test_simt_runs_what_trips_the_compiler(case, names, monkeypatch):
-    assert case.type == "refused"
-    assert answer(case, names, monkeypatch).values
 
 
 @pytest.mark.skipif(not find_spec("numba_cuda"), reason="numba-cuda is not installed")

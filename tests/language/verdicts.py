@@ -4,8 +4,7 @@ A line of verdicts/*.txt reads `BODY => TYPE = VALUES`, with `\\n` between the b
 numba.njit on ARGUMENTS, where it compiles the body to the same type. To add a body, write it alone on a line and run
 `python -m tests.language.verdicts` where numba-cuda is installed.
 
-simt agrees on all but two files. It refuses what is in left_out.txt, and runs what is in lenient.txt: valid Python on
-which numba-cuda's compiler trips.
+simt agrees on all but left_out.txt, which it refuses.
 """
 
 import json

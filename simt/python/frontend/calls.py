@@ -25,6 +25,7 @@ _HINTS = {
     "numpy.random": _USE_CUDA_RANDOM,
     "numpy": "A thread cannot make or combine whole arrays: use the math module, loops and cuda.local.array.",
     "builtins.reversed": "Count down with range(n - 1, -1, -1), or loop over a[::-1].",
+    "numba.literal_unroll": "Import it from numba.cuda instead.",
     "numba.prange": "The threads are the parallel loop. Use range.",
 }
 
@@ -53,6 +54,7 @@ def call(s: Scope, function: Value, name: str, args: list[Value], keywords: dict
     if (
         isinstance(target, FunctionType)
         and key not in INTRINSICS
+        and key not in _HINTS
         and _package(target) not in ("numpy", "random", "simt")
     ):
         overload = extensions.implementation(s.b, target, name, args, keywords)

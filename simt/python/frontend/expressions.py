@@ -216,6 +216,7 @@ def _f_string(s: Scope, node: ast.JoinedStr) -> Value:
 
 
 def _named(s: Scope, node: ast.NamedExpr) -> Value:
+    s.refuse(refusals.of_named_expression(node, s.node, s.variables))
     s.bind(node.target.id, value := evaluate(s, node.value))
     return value
 

@@ -32,7 +32,7 @@ KERNEL_NAMES = (
     *("threadfence", "threadfence_block", "threadfence_system", "nanosleep"),
     *("shfl_sync", "shfl_up_sync", "shfl_down_sync", "shfl_xor_sync"),
     *("all_sync", "any_sync", "eq_sync", "ballot_sync", "match_any_sync", "match_all_sync"),
-    *("activemask", "lanemask_lt", "popc", "brev", "clz", "ffs", "fma", "cbrt", "selp"),
+    *("activemask", "lanemask_lt", "popc", "brev", "clz", "ffs", "fma", "cbrt", "selp", "literal_unroll"),
     *VECTOR_TYPES,
 )
 # numba.cuda knows these only as attributes of the module: a kernel cannot use one that was imported by its name.

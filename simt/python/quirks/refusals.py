@@ -36,3 +36,31 @@ def of_unrolled_strings(node: ast.For) -> Iterator[Refusal]:
     for each in ast.walk(node):
         if isinstance(each, ast.Subscript) and ast.unparse(each.slice) == ast.unparse(node.target):
             yield each, "numba.cuda cannot take a field's name from a loop. Name each field."
+
+
+def of_named_expression(node: ast.NamedExpr, function: ast.AST, variables: Collection[str]) -> Iterator[Refusal]:
+    """numba renames a fresh value after the variable, and forgets to in all its other uses but plain assignments."""
+    parent = next((each for each in ast.walk(function) if node in ast.iter_child_nodes(each)), None)
+    if parent is None or isinstance(parent, ast.Assign | ast.AnnAssign | ast.Expr | ast.NamedExpr):
+        return
+    value, name = node.value, node.target.id
+    while isinstance(value, ast.NamedExpr):
+        value = value.value
+    match value:
+        case ast.Name(id) if id in variables:
+            return
+        case ast.IfExp() | ast.BoolOp() | ast.Compare(ops=[_, _, *_]):  # It arrives where paths join.
+            return
+        case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
+            if name in (ast.unparse(left), ast.unparse(right)) and not _always_runs(node, function):
+                return
+    yield node, f"numba.cuda cannot use the value of this `:=`. Assign {name} on a line of its own."
+
+
+def _always_runs(node: ast.AST, function: ast.AST) -> bool:
+    for statement in function.body if isinstance(function, ast.FunctionDef) else ():
+        if node in ast.walk(getattr(statement, "test", getattr(statement, "iter", statement))):
+            return True
+        if any(isinstance(each, ast.Return | ast.Raise) for each in ast.walk(statement)):
+            break
+    return False

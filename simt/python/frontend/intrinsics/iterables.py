@@ -78,7 +78,7 @@ def _ndenumerate(s: Scope, array: Value, /) -> Value:
     return Composite(Form.ZIP, (Composite(Form.NDINDEX, shape), Composite(Form.FLAT, (array,))))
 
 
-@intrinsic("numba.literal_unroll")
+@intrinsic("cuda.literal_unroll")
 def _literal_unroll(s: Scope, container: Value, /) -> Value:
     return Composite(Form.UNROLLED, (container,))
 

@@ -69,7 +69,7 @@ def _optimise(graph: Graph) -> None:
     motion.hoist(graph)
     motion.merge_equals(graph, motion.with_hoisted)
     motion.scale_before_joins(graph)
-    motion.sink_sums(graph)
+    motion.sink_differences(graph)
 
 
 def _has_minus(node: Node, user: Node) -> bool:

@@ -20,6 +20,7 @@ from simt.ir.program import Program, Space
 
 _MOST_TRIPS = 32
 _MOST_UNROLLED = 4000  # Instructions, in one loop with those inside it.
+_AFTER_A_LOOP = 1 << 15  # A rank above any that a region's own values reach.
 _NO_EFFECT = (ir.Bind, ir.Jump, ir.Discard)
 _CALLED = (Op.ABSOLUTE, Op.MINIMUM, Op.MAXIMUM, Op.LIBRARY, Op.ROUTINE)
 
@@ -274,50 +275,34 @@ class _Grapher:
 
     def _end_call(self, each: ir.Returned, path: _Path) -> None:
         """A call may write memory, for all that the compiler knows, so it stays even if its result is not used."""
-        results = {register: self._read(register, path) for register in each.args}
-        if each.base is not None:
-            base, squaring = self._read(each.base, path), [results[each.args[0]]]
-            while squaring[-1].op is Op.MULTIPLY and squaring[-1].args[0] is not base:
-                squaring.append(squaring[-1].args[0])
-            if squaring[-1].op is Op.MULTIPLY:
-                veil = Node(Kind.VEIL, path.region, lifted=Stage.UNROLLING, writes=True).take([base])
-                squaring[-1].insert(veil)
-                for node in dict.fromkeys(squaring):
-                    node.take(veil if arg is base else arg for arg in node.args)
-                    node.is_power = True
         stage = Stage.INLINING if each.base is None else Stage.UNROLLING
         self._veil(self.graph.constant(np.False_), path, Stage.INLINING, writes=True)
-        for register, node in results.items():
-            if node.kind is not Kind.GIVEN and node.instruction and register in node.instruction.results:
-                path.values[register] = self._veil(node, path, stage, writes=True, rank=1 << 15)
+        for register in each.args:
+            result = self._read(register, path)
+            if each.base is not None:
+                _veil_base(result, self._read(each.base, path))
+            if result.instruction and register in result.instruction.results:
+                path.values[register] = self._veil(result, path, stage, writes=True, rank=_AFTER_A_LOOP)
         self._part(path, stage, follows_call=True)
 
     def _use_cell(self, each: ir.Load | ir.Store, args: list[Node], path: _Path) -> None:
         offset = _known_offset(each, args)
         if offset is None:
             self.unknown_cells.append(each.args[0])
-        cell, stage = (
-            Cell(each.args[0], offset or 0),
-            Stage.PROMOTING if each.args[0] in self.looped else Stage.INLINING,
-        )
+        cell = Cell(each.args[0], offset or 0)
+        stage = Stage.PROMOTING if each.args[0] in self.looped else Stage.INLINING
         if isinstance(each, ir.Store):
             path.values[cell] = self.last_stored = self._veil(args[-1], path, stage, writes=True)
             return
         held = path.values.get(cell)
-        source = held and held.unveiled
-        is_computed = source is not None and isinstance(source.instruction, ir.Compute)
-        reinterpreted = is_computed and source.instruction.operation.result != each.dtype  # type: ignore[union-attr]
-        if (
-            not held
-            or not source
-            or reinterpreted
-            or (source.constant is not None and source.constant.dtype != each.dtype)
-        ):
+        if not held or _has_another_type(held.unveiled, each.dtype):
             loaded = self._new(Kind.JOIN, filter(None, [held]), path.region)
-        elif held is self.last_stored and stage is Stage.PROMOTING and each.dtype == FLOAT32:
+        elif each.dtype != FLOAT32:
+            loaded = held.unveiled
+        elif held is self.last_stored and stage is Stage.PROMOTING:  # So near a store is seen sooner.
             loaded = self._veil(held.args[0], path, Stage.UNROLLING)
         else:
-            loaded = self._veil(held, path, stage) if each.dtype == FLOAT32 else source
+            loaded = self._veil(held, path, stage)
         path.values[each.results[0]] = loaded
 
     def _folded(self, each: ir.Instruction, args: list[Node]) -> Node | None:
@@ -373,6 +358,24 @@ class _Grapher:
         if op in SUMS and any(fusions := tuple(map(_fusion, (0, 1), args))):
             node.origins = [Origin(node, fusions)]
         return node
+
+
+def _veil_base(power: Node, base: Node) -> None:
+    """numba squares in a loop, which uses the base once."""
+    products = [power]
+    while products[-1].op is Op.MULTIPLY and products[-1].args[0] is not base:
+        products.append(products[-1].args[0])
+    if products[-1].op is Op.MULTIPLY:
+        veil = products[-1].insert(Node(Kind.VEIL, power.region, lifted=Stage.UNROLLING, writes=True).take([base]))
+        for node in products:
+            node.take(veil if arg is base else arg for arg in node.args)
+            node.is_power = True
+
+
+def _has_another_type(node: Node, dtype: np.dtype) -> bool:
+    if isinstance(node.instruction, ir.Compute):
+        return node.instruction.operation.result != dtype
+    return node.constant is not None and node.constant.dtype != dtype
 
 
 def _known_offset(access: ir.Indexed, args: list[Node]) -> int | None:

@@ -9,13 +9,13 @@ from simt.ir.opcodes import Op
 
 _SHORT = 5  # Instructions on both sides of an `if` that becomes a selection.
 _MOST_TRIED = 16  # Of equal nodes in other branches, which keeps the time linear.
-_NEAR, _INSTRUCTIONS_IN_AN_ACCESS = 6, 4
+_NEAR = 6  # Instructions.
+_PLAIN_LOAD, _LOAD_IN_A_LOOP = 4, 7  # The same, with the work on a new address.
 
 
 def lift_veils(graph: Graph, stage: Stage) -> None:
+    """What the compiler could not see through, it now can."""
     for node in graph.nodes():
-        if stage is Stage.INLINING and node.lifted is Stage.UNROLLING and node.rank:
-            node.writes = False
         if node.lifted is stage and not node.is_dead:
             node.give_way(node.args[0])
 
@@ -53,12 +53,8 @@ def flatten(graph: Graph) -> None:
         if len(sides) == 2:
             _hoist_common_start(top, *sides)
         work = [node for side in sides for node in side.nodes if not node.is_dead]
-        if len(work) > _SHORT or not all(map(_is_cheap, work)):
-            continue
-        if (
-            not (branch := next((node for node in reversed(top.nodes) if node.kind is Kind.BRANCH), None))
-            or branch.is_dead
-        ):
+        branch = next((node for node in reversed(top.nodes) if node.kind is Kind.BRANCH), None)
+        if len(work) > _SHORT or not all(map(_is_cheap, work)) or not branch or branch.is_dead:
             continue
         for node in join.nodes:
             if node.kind is Kind.JOIN and len(node.args) == 2:
@@ -163,11 +159,8 @@ def merge_near_loads(graph: Graph) -> None:
                 if identity in places and place - places[identity][0] < _NEAR:
                     node.give_way(places[identity][1])
                     continue
-                place += (
-                    1
-                    if (node.trips, *node.args) in addresses
-                    else _INSTRUCTIONS_IN_AN_ACCESS + 3 * bool(node.trips or region.loop)
-                )
+                is_known = (node.trips, *node.args) in addresses
+                place += 1 if is_known else _LOAD_IN_A_LOOP if node.trips or region.loop else _PLAIN_LOAD
                 places[identity] = place, node
                 addresses.add((node.trips, *node.args))
             elif node.writes:
@@ -189,7 +182,7 @@ def hoist(graph: Graph) -> None:
             late.add(node)
     for node in nodes:
         if node in late and node.is_power and node.args[0].region.loop is node.region.loop:
-            node.hide()
+            node.hide()  # Its sum leaves the loop before it can.
         while (loop := node.region.loop) and (node.is_pure or (node.kind is Kind.LOAD and not loop.changes_memory)):
             regions = (arg.region for arg in node.args)
             if node in late or any(each.loop is loop or each.number > loop.before.number for each in regions):
@@ -197,25 +190,19 @@ def hoist(graph: Graph) -> None:
             node.move(loop.before)
 
 
-def sink_sums(graph: Graph) -> None:
-    """Last of all, arithmetic moves to the region of its uses, if no more values are then live."""
+def sink_differences(graph: Graph) -> None:
+    """Last of all, a difference or a product moves to the region of its uses, if no more values are then live."""
     for node in reversed(graph.nodes()):
+        if not node.is_a(Op.SUBTRACT, Op.MULTIPLY) or any(user.kind is Kind.JOIN for user in node.users):
+            continue
         here, regions = node.region, {user.region for user in node.users}
-        if (
-            not node.is_a(Op.SUBTRACT, Op.MULTIPLY)
-            or len(regions) != 1
-            or any(user.kind is Kind.JOIN for user in node.users)
-        ):
+        if len(regions) != 1 or (there := regions.pop()) is here or there.loop is not here.loop:
             continue
-        if (there := regions.pop()) is here or there.loop is not here.loop:
-            continue
-        dying = [
-            arg for arg in set(node.args) if arg.users and all(user.region.number <= here.number for user in arg.users)
-        ]
-        if len(dying) <= 1:
+        ending = {arg for arg in node.args if arg.users and all(use.region.number <= here.number for use in arg.users)}
+        if len(ending) <= 1:
             node.move(there, to_front=True)
             node.is_left_behind = False
-            for arg in dying:
+            for arg in ending:
                 arg.is_left_behind = True
 
 

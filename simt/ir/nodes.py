@@ -118,7 +118,7 @@ class Node:
     constant: Any = None
     rank: int = 0  # Of a given value or a veil. See `combining.reassociate`.
     lifted: Stage | None = None  # When a veil goes.
-    writes: bool = False
+    writes: bool = False  # To memory, or it may.
     is_left_behind: bool = False  # By its user, which has moved on.
     is_power: bool = False  # numba makes it in a loop of its own.
     is_dead: bool = False

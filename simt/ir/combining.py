@@ -3,10 +3,12 @@
 They change no value, but they decide which operand of a sum comes first, and whether it is an addition.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
 from simt.ir.graph import is_product
-from simt.ir.nodes import SUMS, Graph, Kind, Node, Stage
+from simt.ir.nodes import SUMS, Graph, Kind, Node, Region, Stage
 from simt.ir.opcodes import Op, operation
 
 _COMMUTING = (Op.ADD, Op.MULTIPLY)
@@ -16,7 +18,7 @@ def combine(graph: Graph, inlined: bool = True) -> None:
     """Rewrites until nothing changes. The order matters, so a changed node's neighbours are looked at next."""
     changed = True
     while changed:
-        changed, pending = False, dict.fromkeys(reversed(graph.nodes()))
+        changed, pending = False, dict.fromkeys(reversed(_depth_first(graph)))
         while pending:
             node = pending.popitem()[0]
             if node.is_dead or node.has_effect or node.kind is Kind.GIVEN:
@@ -33,6 +35,21 @@ def combine(graph: Graph, inlined: bool = True) -> None:
                 if rewrite(graph, node):
                     pending.update(dict.fromkeys([*users, node, *node.args]))
                     changed = True
+
+
+def _depth_first(graph: Graph) -> list[Node]:
+    """As LLVM goes: an `else` and all that follows it come before the first side of the `if`."""
+    graph.nodes()
+    after = defaultdict(list)
+    for region in graph.regions:
+        for earlier in region.entries or ([region.dominator.home] if region.dominator else []):
+            after[earlier].append(region)
+    pending, seen = graph.regions[:1], dict[Region, None]()
+    while pending:
+        if (region := pending.pop()) not in seen:
+            seen[region] = None
+            pending += after[region]
+    return [node for region in seen for node in region.nodes]
 
 
 def _is_called(node: Node) -> bool:

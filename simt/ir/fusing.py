@@ -90,7 +90,7 @@ def _is_own_product(node: Node, user: Node) -> bool:
     return node.is_a(Op.MULTIPLY, Op.DIVIDE) and node.has_one_use and node.region.loop is user.region.loop
 
 
-def _move_signs(node: Node, constants: Counter[tuple[Region, Node]]) -> None:
+def _move_signs(graph: Graph, node: Node, constants: Counter[tuple[Region, Node]]) -> None:
     """Into the sum, or out of it and into a constant factor that nothing else uses."""
 
     def absorbs_sign(each: Node, user: Node) -> bool:
@@ -101,7 +101,9 @@ def _move_signs(node: Node, constants: Counter[tuple[Region, Node]]) -> None:
     if node.op is Op.SUBTRACT and _has_minus(b, node):
         node.become(Op.ADD, a, _without_minus(b))
     elif node.op is Op.SUBTRACT and absorbs_sign(b, node) and (b.args[1].constant != 2 or _has_minus(a, node)):
-        node.become(Op.ADD, a, b)
+        node.become(
+            Op.ADD, a, b.take([arg if arg.constant is None else graph.constant(-arg.constant) for arg in b.args])
+        )
     for side in (1, 0):
         if node.op is Op.ADD and _has_minus(node.args[side], node):
             node.become(Op.SUBTRACT, node.args[1 - side], _without_minus(node.args[side]), swapped=not side)
@@ -124,7 +126,7 @@ def _fuse_as_nvvm(graph: Graph) -> dict[Node, int]:
         if node.is_a(Op.MULTIPLY) and node.args[1].constant == 2:
             node.become(Op.ADD, node.args[0], node.args[0])
         elif node.is_a(*SUMS):
-            _move_signs(node, constants)
+            _move_signs(graph, node, constants)
         for side, product in enumerate(node.args if node.is_a(Op.ADD) else ()):
             if is_fusable(product, node):
                 node.become(Op.FMA, *product.args, node.args[1 - side])

@@ -74,13 +74,13 @@ def is_product(node: Node) -> bool:
 def without_sign(node: Node) -> tuple[Node, bool]:
     """And whether that was a minus. ptxas knows that a square needs no `abs`."""
     node, negated = node.unveiled, False
-    while node.op is Op.NEGATE or (node.op is Op.ABSOLUTE and _is_square(node.args[0].unveiled)):
-        node, negated = node.args[0].unveiled, negated != (node.op is Op.NEGATE)
+    while node.op is Op.NEGATE:
+        node, negated = node.args[0].unveiled, not negated
+    if node.op is Op.ABSOLUTE and (inner := without_sign(node.args[0])[0]).op is Op.MULTIPLY:
+        (a, minus_a), (b, minus_b) = map(without_sign, inner.args)
+        if _are_equal(a, b):
+            return inner, negated != (minus_a != minus_b)
     return node, negated
-
-
-def _is_square(node: Node) -> bool:
-    return node.op is Op.MULTIPLY and _are_equal(*node.args)
 
 
 def _are_equal(one: Node, other: Node) -> bool:

@@ -8,6 +8,7 @@ from simt.ir.nodes import Graph, Kind, Node, Region, Stage, Trips
 from simt.ir.opcodes import Op
 
 _SHORT = 5  # Instructions on both sides of an `if` that becomes a selection.
+_VERY_SHORT = 2  # On the first of two sides, which then does not count.
 _MOST_TRIED = 16  # Of equal nodes in other branches, which keeps the time linear.
 _NEAR = 6  # Instructions.
 _PLAIN_LOAD, _LOAD_IN_A_LOOP = 4, 7  # The same, with the work on a new address.
@@ -52,9 +53,8 @@ def flatten(graph: Graph) -> None:
             continue
         if len(sides) == 2:
             _hoist_common_start(top, *sides)
-        work = [node for side in sides for node in side.nodes if not node.is_dead]
         branch = next((node for node in reversed(top.nodes) if node.kind is Kind.BRANCH), None)
-        if len(work) > _SHORT or not all(map(_is_cheap, work)) or not branch or branch.is_dead:
+        if not branch or branch.is_dead or not _are_short(sides):
             continue
         for node in join.nodes:
             if node.kind is Kind.JOIN and len(node.args) == 2:
@@ -74,7 +74,15 @@ def _hoist_common_start(top: Region, one: Region, other: Region) -> None:
         theirs.give_way(mine)
 
 
+def _are_short(sides: list[Region]) -> bool:
+    work = [[node for node in side.nodes if not node.is_dead] for side in sides]
+    counted = work[1:] if len(work) == 2 and len(work[0]) <= _VERY_SHORT else work
+    return sum(map(len, counted)) <= _SHORT and all(_is_cheap(node) for side in work for node in side)
+
+
 def _is_cheap(node: Node) -> bool:
+    if node.kind is Kind.LIBRARY:
+        return False
     if isinstance(node.instruction, ir.Compute) and node.op is not Op.MULTIPLY:
         return node.instruction.operation.is_cheap
     return node.is_pure
@@ -160,13 +168,21 @@ def merge_near_loads(graph: Graph) -> None:
                     node.give_way(places[identity][1])
                     continue
                 is_known = (node.trips, *node.args) in addresses
-                place += 1 if is_known else _LOAD_IN_A_LOOP if node.trips or region.loop else _PLAIN_LOAD
+                place += 1 if is_known else _instructions_in(node)
                 places[identity] = place, node
                 addresses.add((node.trips, *node.args))
             elif node.writes:
                 places.clear()
             elif not node.is_dead and node.op is not Op.CONVERT:
                 place += 1
+
+
+def _instructions_in(load: Node) -> int:
+    """With the work on its address, of which rows 0 and 1 need less."""
+    if load.trips or load.region.loop:
+        return _LOAD_IN_A_LOOP
+    row = load.args[2].constant if len(load.args) > 2 else None
+    return _PLAIN_LOAD - (2 if row == 0 else 1 if row == 1 else 0)
 
 
 def hoist(graph: Graph) -> None:

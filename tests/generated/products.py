@@ -10,7 +10,7 @@ from tests.generated.statements import indented
 
 THREADS, ROWS = 16, 12
 RUN = 10_000  # So many seeds work in float32, then as many in float16, and so on.
-FIRST_SINGLE, FIRST_HALF = 2 * RUN, 3 * RUN  # Of those that are recorded.
+FIRST_SINGLE, FIRST_HALF = 22_000, 32_000  # Of those that are recorded. Rules were fitted to others.
 CONSTANTS = (0.1, 0.3, 0.5, 0.7, 1.0, 1.1, 2.0, 3.0, -0.9, -1.7)
 
 PREAMBLE = """\

@@ -4,8 +4,8 @@ python -m tests.generated.replay                 all that are recorded
 python -m tests.generated.replay --record 3200   on a GPU: records kernels 0 to 3199, and compares nothing
 python -m tests.generated.replay --show 17       prints one kernel
 
-With --products, the same for the kernels of fusable products. They start at 20000, and a tenth as many again in
-float16 at 30000.
+With --products, the same for the kernels of fusable products. They start at 22000, and a tenth as many again in
+float16 at 32000.
 """
 
 import argparse

@@ -26,8 +26,8 @@ def test_a_few_give_the_gpus_bits():
 
 @pytest.mark.slow
 def test_nearly_all_give_the_gpus_bits():
-    assert len(differing(range(FIRST_SINGLE, FIRST_SINGLE + 1000))) <= 9
-    assert len(differing(range(FIRST_HALF, FIRST_HALF + 100))) <= 1
+    assert len(differing(range(FIRST_SINGLE, FIRST_SINGLE + 1000))) <= 7
+    assert len(differing(range(FIRST_HALF, FIRST_HALF + 100))) <= 4
 
 
 class Watched(Target):

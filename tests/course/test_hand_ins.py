@@ -74,7 +74,7 @@ def test_the_kernel_is_graded_as_it_stood_at_a_check(hand_in, cells, status):
 
 def test_a_failure_names_the_cell_and_the_earlier_error(hand_in):
     message = hand_in("ONE = 1 / 0", USES_ONE + CHECK)["message"]
-    assert "work.ipynb, code cell 3:5" in message
+    assert "work.ipynb, code cell 3:6" in message
     assert "Code cell 2 had stopped" in message and "ZeroDivisionError" in message
 
 

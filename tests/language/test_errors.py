@@ -88,7 +88,7 @@ def declared(a):
     [
         (lambda: fill(A, 1), "fill[blocks, threads]"),
         (lambda: fill[4](A, 1), "kernel[blocks, threads]"),
-        (lambda: fill[4 / 2, 2](A, 1), "Use //"),
+        (lambda: fill[4 / 2, 2](A, 1), "math.ceil"),
         (lambda: fill[1, 2048](A, 1), "2,048 threads"),
         (lambda: fill[1, (32, 32, 2)](A, 1), "2,048 threads"),
         (lambda: fill[0, 1](A, 1), "0 blocks"),

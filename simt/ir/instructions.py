@@ -211,9 +211,14 @@ class Resolve(Instruction):
     """Unpacks an address. One that is near no allocation gives NOWHERE, and itself as the offset."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class Discard(Instruction):
-    """Makes the lanes' local array, in the buffer `args[0]`, undefined again."""
+    """Makes the lanes' local array undefined again: copy number `args[1]`, of `size` bytes, in the buffer `args[0]`.
+
+    Each level of a recursion has a copy.
+    """
+
+    size: int
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

@@ -86,7 +86,7 @@ def _wanted_types(each: ir.Instruction, args: Types, results: Types) -> tuple[Ty
         case ir.Resolve():
             return (UINT64,), (INT64, INT64)
         case ir.Discard():
-            return (INT64,), ()
+            return (INT64, INT64), ()
         case ir.ActiveMask():
             return (), (UINT32,)
         case ir.Manage():

@@ -91,11 +91,13 @@ class Buffer:
         """The host's view of a device array. Offset and strides are in bytes."""
         return np.ndarray(shape, dtype, self.bytes, offset if 0 not in shape else 0, strides)
 
-    def discard(self, rows: np.ndarray) -> None:
-        """Makes these rows as if nothing had written them."""
-        self.flags().reshape(self.rows, -1)[rows] = True
+    def discard(self, rows: np.ndarray, starts: np.ndarray, size: int) -> None:
+        """Makes so many bytes of these rows as if nothing had written them. The starts are multiples of `size`."""
+        self.refine(size)
+        cells = (rows * self.size + starts)[:, None] // self.grain + np.arange(size // self.grain)
+        self.flags()[cells] = True
         if self.origins is not None:
-            self.origins.reshape(self.rows, -1)[rows] = 0
+            self.origins[cells] = 0
 
     def drop_flags_if_defined(self) -> None:
         self.stores_since_recount = 0

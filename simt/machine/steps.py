@@ -226,7 +226,11 @@ def _resolve(instruction: ir.Resolve, known: Analysis) -> Step:
 
 @decode.register
 def _discard(instruction: ir.Discard, known: Analysis) -> Step:
-    return lambda group: group.wave.buffers[group[instruction.args[0]]].discard(group.lanes.ids)
+    def step(group: Group) -> None:
+        number, copy = (group[arg] for arg in instruction.args)
+        group.wave.buffers[number].discard(group.lanes.ids, group.lanes.flat(copy) * instruction.size, instruction.size)
+
+    return step
 
 
 @decode.register

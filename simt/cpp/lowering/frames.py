@@ -120,7 +120,8 @@ class Frame:
         stride = variable.type.size + -variable.type.size % variable.type.alignment
         whole = Array(variable.type, MAX_RECURSION) if depths else variable.type
         with self.b.at(variable.span):
-            buffer = self.m.pointers.allocate(variable, variable.name, Space.LOCAL, whole)
+            # The function may have been lowered before it was known to be recursive.
+            buffer = self.m.pointers.allocate((variable, len(depths)), variable.name, Space.LOCAL, whole)
         return pointer._replace(base=buffer, terms=tuple((depth, stride) for depth in depths))
 
     def _describe(self, key: str, type_: Type) -> Variable:
@@ -158,8 +159,10 @@ class Frame:
         variable = self.site.variables.get(name) if self._maker(instruction.operands[0], "alloca") else None
         if variable and not self.function.unit.debug[instruction.words[0]].number("arg"):
             self.b.cells.pop(variable, None)
-            if variable.in_memory and self.lowering.open_loops and not self.lowering.depths():
-                self.b.emit(ir.Discard, (), self.m.pointers.buffer(self.values[name]))
+            depths, size = self.lowering.depths(), variable.type.size + -variable.type.size % variable.type.alignment
+            if variable.in_memory and size and (self.lowering.open_loops or depths):
+                copy = depths[-1] if depths else self.b.constant(0)
+                self.b.emit(ir.Discard, (), self.m.pointers.buffer(self.values[name]), copy, size=size)
 
     # ---- memory
 

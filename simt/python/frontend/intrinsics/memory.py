@@ -1,6 +1,7 @@
 """Declaring shared, local and constant arrays, and atomics."""
 
 from contextlib import suppress
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -61,11 +62,15 @@ def _declare(space: Space, s: Scope, shape: Value, dtype: Value, alignment: Valu
     key = (b.span, extents, element)
     depths = [scope.subroutine.depth for scope in s.stack if scope.subroutine]
     array = arrays.allocate(b, (key, len(depths)), space, element, (*[MAX_RECURSION] * len(depths), *extents))
-    if depths:
-        return arrays.get_item(b, array, "a local array", make_tuple(*depths))
-    if any(scope.loops for scope in s.stack[:-1]):  # The array lasts only for one call, and a loop makes several.
-        b.emit(ir.Discard, (), array.buffer)
-    return array
+    # The array lasts only for one call, and a loop or a recursion makes several.
+    if depths or any(scope.loops for scope in s.stack[:-1]):
+        copy = reduce(
+            lambda outer, depth: b.op("add", b.op("mul", outer, b.constant(MAX_RECURSION)), depth),
+            depths,
+            b.constant(0),
+        )
+        b.emit(ir.Discard, (), array.buffer, copy, size=prod(extents) * element.itemsize)
+    return arrays.get_item(b, array, "a local array", make_tuple(*depths)) if depths else array
 
 
 def _literal(s: Scope, value: Value, role: str) -> int:

@@ -171,6 +171,8 @@ class _Follower:
             args[:2] = sorted(args[:2], key=id)
         if cost and _is_trivial(op, args):
             cost = None
+        if cost and op is Op.FMA and (all(arg.is_constant for arg in args[:2]) or _is_trivial(Op.MULTIPLY, args[:2])):
+            cost = cost[0], cost[1] // 2  # Only its addition is left.
         if cost and (function := card.special_function(operation)) and not args[-1].is_constant:
             if not (function == "reciprocal" and args[-1].is_root):
                 args.append(graph.node((function, args[-1]), cost=(card.SPECIAL, 1)))

@@ -133,6 +133,9 @@ def test_every_typical_mistake_gets_a_viewer_that_says_why(run, folder):
         if isinstance(mistake, Wrong):
             printed, shown = run(f'course.check("{mistake.puzzle}", seed=0, anyway=True)', mistake.source())
             assert re.search(r"seed=0\)\n(  The fault is in .*\n)?$", printed), (mistake.what, printed)
+            if catalog.find(mistake.puzzle).puzzle.host:  # Host code has a timeline in the viewer's place.
+                assert all("Your copies and launches" in repr(timeline) for timeline in shown), mistake.what
+                continue
             assert shown or "step budget" in printed or "a cell:" in printed, (mistake.what, printed)
             for viewer in shown:
                 assert isinstance(viewer, Viewer) and viewer.failure and viewer.content().fragment(), mistake.what

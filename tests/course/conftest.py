@@ -7,7 +7,7 @@ import pytest
 
 from simt import cli
 
-LAST_EVERYDAY_CHAPTER = 8
+LAST_EVERYDAY_CHAPTER = 5
 FOR_EVERY_CHAPTER = {"test_solution_passes_with_no_advice", "test_definition_is_complete", "test_nothing_has_drifted"}
 
 

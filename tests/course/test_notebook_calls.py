@@ -12,6 +12,7 @@ import simt
 from simt import course
 from simt.course import catalog, lessons, notebook, stubs
 from simt.course.answers import Answer
+from simt.course.host.views import Chart
 from simt.course.puzzle import Code
 from simt.tracing import Topic, Viewer
 from tests.course.variants import Wrong
@@ -134,7 +135,7 @@ def test_every_typical_mistake_gets_a_viewer_that_says_why(run, folder):
             printed, shown = run(f'course.check("{mistake.puzzle}", seed=0, anyway=True)', mistake.source())
             assert re.search(r"seed=0\)\n(  The fault is in .*\n)?$", printed), (mistake.what, printed)
             if catalog.find(mistake.puzzle).puzzle.host:  # Host code has a timeline in the viewer's place.
-                assert all("Your copies and launches" in repr(timeline) for timeline in shown), mistake.what
+                assert all(isinstance(each, Chart) for each in shown), mistake.what
                 continue
             assert shown or "step budget" in printed or "a cell:" in printed, (mistake.what, printed)
             for viewer in shown:

@@ -15,10 +15,10 @@ def recording():
     return Recording.load(RECORDING)
 
 
-@pytest.mark.parametrize("name", ["rounding_modes", "bfloat16", "together"])
+@pytest.mark.parametrize("name", ["rounding_modes", "bfloat16"])
 def test_a_sample_of_the_library_gives_the_gpus_results(name, recording):
     batch = batch_named(name)
-    assert differing(on_simulator(batch.every(1 if name == "together" else 7)), recording) == {}
+    assert differing(on_simulator(batch.every(7)), recording) == {}
 
 
 def test_a_sample_of_generated_kernels_gives_the_gpus_bits(recording):

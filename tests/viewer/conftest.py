@@ -4,6 +4,14 @@ import pytest
 
 from tests.viewer.browsers import BROWSERS, LAPTOP, Screen, started
 
+EVERYDAY = {"test_keys.py", "test_layout.py"}
+
+
+def pytest_itemcollected(item):
+    """Leaves most tests that need a browser to CI."""
+    if "browser" in item.fixturenames and item.path.name not in EVERYDAY:
+        item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="module", params=BROWSERS)
 def browser(request):

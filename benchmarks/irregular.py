@@ -256,7 +256,10 @@ def swap_loop(rng: np.random.Generator) -> Run:
     @cuda.jit
     def k(out):
         old = out[0]
-        while (found := cuda.atomic.cas(out, 0, old, old + 1)) != old:
+        while True:
+            found = cuda.atomic.cas(out, 0, old, old + 1)
+            if found == old:
+                break
             old = found
 
     return checked(k[8, 256], [2048], zeros(1))
@@ -268,14 +271,19 @@ def union_find(rng: np.random.Generator) -> Run:
 
     @cuda.jit(device=True)
     def root(parent, node):
-        while (above := cuda.atomic.add(parent, node, 0)) != node:
+        while True:
+            above = cuda.atomic.add(parent, node, 0)
+            if above == node:
+                return node
             node = above
-        return node
 
     @cuda.jit
     def k(joins, parent, other):
         a, b = cuda.grid(1) + 1, other[cuda.grid(1)]
-        while (a := root(parent, a)) != (b := root(parent, b)):
+        while True:
+            a, b = root(parent, a), root(parent, b)
+            if a == b:
+                break
             if cuda.atomic.cas(parent, max(a, b), max(a, b), min(a, b)) == max(a, b):
                 cuda.atomic.add(joins, 0, 1)
 

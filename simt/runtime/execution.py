@@ -19,7 +19,7 @@ from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
 from simt.machine.plan import Plan
-from simt.machine.schedules import Lockstep, Schedule
+from simt.machine.schedules import Lagging, Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses
 from simt.reports.language import Language
@@ -121,7 +121,10 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         excuses = Excuses(job.rules, program.name, job.language, any(rule.kind == "race" for rule in comments))
 
     def run(plan: Plan, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
-        checker = Checker(excuses, job.compiled.may_mistake_spaces)
+        # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
+        holds_a_block = isinstance(job.schedule, Lagging) and len(job.schedule.threads) == job.geometry.threads
+        only_global = holds_a_block and buffers is not arguments.buffers and not analysis.has_gates
+        checker = Checker(excuses, job.compiled.may_mistake_spaces, only_global)
         if seconds := os.environ.get(TIME_LIMIT):
             observers = [*observers, Timer(seconds)]
         machine = Machine(

@@ -61,7 +61,8 @@ class _Teams(NamedTuple):
 class RaceCheck(Observer):
     merges_trips = True
 
-    def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None) -> None:
+    def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None, only_global: bool = False) -> None:
+        self._unwatched = (Space.LOCAL, Space.SHARED) if only_global else (Space.LOCAL,)
         self._leaves_out = leaves_out and cache(leaves_out)
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
@@ -116,7 +117,7 @@ class RaceCheck(Observer):
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
         kinds = self._uses.get(number, self._anywhere)
         conflict = Store in kinds or len(kinds) > 1 or (self._mixes_scopes and Atomic in kinds)
-        return conflict and buffer.space is not Space.LOCAL and not self._is_alone
+        return conflict and buffer.space not in self._unwatched and not self._is_alone
 
     def _first_touch(self, access: Access) -> History | None:
         buffer, number = access.buffer, access.number

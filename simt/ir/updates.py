@@ -8,6 +8,7 @@ import numpy as np
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.arithmetic.rounding import bfloat16_sums, in_bfloat16
 from simt.ir.instructions import Update
+from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.sorting import sorted_with_order
 from simt.ir.values import LaneValues
@@ -50,11 +51,14 @@ def _swaps(first: np.ndarray, expected: np.ndarray, new: np.ndarray) -> np.ndarr
     """Skips from one success to the next, since most turns at a contended cell fail."""
     after, start, current = np.empty_like(new), 0, first[0]
     while start < new.size:
-        wins = (expected[start:] == current) & (new[start:] != current)
-        winner = int(wins.argmax())
-        after[start:] = current
-        if not wins[winner]:
+        after[start:], wins = current, expected[start:] == current
+        if not any_of(wins):
             break
+        winner = int(wins.argmax())
+        if new[start + winner] == current:  # It changes nothing, and so may many more.
+            wins &= new[start:] != current
+            if not wins[winner := int(wins.argmax())]:
+                break
         start += winner
         current = after[start] = new[start]
         start += 1

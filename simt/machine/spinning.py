@@ -27,10 +27,10 @@ class _Sleepers:
 
 
 class Spinners:
-    def __init__(self) -> None:
+    def __init__(self, keeps_answers: bool) -> None:
         self.resting: list[tuple[int, Lanes]] = []
         self.last_poll: Access | None = None  # The latest atomic whose result was used.
-        self.answers: set[object] = set()  # What the resting lanes last polled and found. New ones mean progress.
+        self.answers = set[object]() if keeps_answers else None  # What resting lanes last polled and found.
         self._sleeping: list[_Sleepers] = []
 
     def give_way(self, loop: Loop, lanes: Lanes, may_sleep: bool) -> None:
@@ -39,11 +39,12 @@ class Spinners:
         if may_sleep and poll and poll.instruction is loop.question and (sleepers := _as_sleepers(loop, lanes, poll)):
             return self._sleeping.append(sleepers)
         self.resting.append((loop.first, lanes))
-        self.answers.add(poll and (loop.first, poll.position.tobytes(), np.asarray(poll.values).tobytes()))
+        if self.answers is not None:
+            self.answers.add(poll and (loop.first, poll.position.tobytes(), np.asarray(poll.values).tobytes()))
 
     def rouse(self) -> list[tuple[int, Lanes]]:
         """The lanes that may get further now. A lock can let in only one, so only one is woken for it."""
-        roused, self.resting, self.answers = self.resting, [], set()
+        roused, self.resting, self.answers = self.resting, [], None if self.answers is None else set()
         for each in [each for each in self._sleeping if each.memory[each.cell] != each.found]:
             lanes = each.lanes
             if each.loop.takes_turns and lanes.count > 1:

@@ -53,7 +53,7 @@ class Wave:
         self.checked_indices: dict[ir.Register, tuple[np.ndarray, int]] = {}  # With the highest in each.
         self.views: dict[object, Any] = {}  # What each access has worked out about its array.
         self._queue = machine.schedule.queue(whole, first_block)
-        self.spinners = Spinners()
+        self.spinners = Spinners(keeps_answers=self._queue.held is not None)
         self.lane_polls = 0  # Laps of polling loops, over all lanes.
         self._let_go = False  # Whether held lanes have begun.
         self._tried_at: object = None  # Memory's version and the spinners' answers, when they last tried again.

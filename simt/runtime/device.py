@@ -136,7 +136,7 @@ class Device(AddressBook):
             return execute(job, observers), Outcome([], [])
         arguments = job.arguments
         with self._turn:
-            self._streams.races.clear()  # An interrupted launch may have left some.
+            self._streams.take_races()  # An interrupted launch may have left some.
             self._timing.launched(stream)
             if arguments.pinned or self._is_heard(stream, arguments.buffers):
                 checker = self._launch_heard(job, observers, stream)
@@ -146,8 +146,7 @@ class Device(AddressBook):
             for array in arguments.outputs:
                 outside.advice.extend(self._bring_back(array))
             if awaited := arguments.awaited(stream):
-                self._timing.synchronized(awaited)
-                self._wait(lambda observer: observer.synchronized(awaited))
+                self._await_stream(awaited)
             if races := self._streams.take_races():
                 outside.findings.extend(stream_findings(races, host_spelling(), job.rules, job.compiled.program.name))
             return checker, outside
@@ -266,9 +265,12 @@ class Device(AddressBook):
     def synchronize(self, stream: Stream | None = None) -> None:
         """The host waits for a stream, or else for all of them."""
         with self._turn:
-            self._timing.synchronized(stream)
-            self._wait(lambda observer: observer.synchronized(stream))
+            self._await_stream(stream)
             self._conclude()
+
+    def _await_stream(self, stream: Stream | None) -> None:
+        self._timing.synchronized(stream)
+        self._wait(lambda observer: observer.synchronized(stream))
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:
         lent = [(mirror, mirror.in_use) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []

@@ -19,7 +19,7 @@ from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
 from simt.machine.plan import Plan
-from simt.machine.schedules import Lagging, Lockstep, Schedule
+from simt.machine.schedules import Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses
 from simt.reports.language import Language
@@ -120,10 +120,9 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         job.rules.comments_met.update(dict.fromkeys(comments))
         excuses = Excuses(job.rules, program.name, job.language, any(rule.kind == "race" for rule in comments))
 
-    def run(plan: Plan, buffers: list[Buffer], job: Job, observers: Sequence[Observer]) -> Checker:
-        # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
-        holds_a_block = isinstance(job.schedule, Lagging) and len(job.schedule.threads) == job.geometry.threads
-        only_global = holds_a_block and buffers is not arguments.buffers and not analysis.has_gates
+    def run(
+        plan: Plan, buffers: list[Buffer], job: Job, observers: Sequence[Observer], only_global: bool = False
+    ) -> Checker:
         checker = Checker(excuses, job.compiled.may_mistake_spaces, only_global)
         if seconds := os.environ.get(TIME_LIMIT):
             observers = [*observers, Timer(seconds)]
@@ -152,10 +151,11 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         console.close()
     for order in hostile_orders(checker) if may_be_lucky and not (checker.has_faults or checker.failure) else ():
         again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
+        # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
+        only_global = len(order.threads) == job.geometry.threads and not analysis.has_gates
         with suppress(StepLimitError):
-            checker.learn_from(
-                run(_plan(job.compiled.quick, job.geometry, arguments), copied(start), again, ()), str(order)
-            )
+            rerun = run(_plan(job.compiled.quick, job.geometry, arguments), copied(start), again, (), only_global)
+            checker.learn_from(rerun, str(order))
         if checker.hidden and checker.hidden[0].has_faults:
             break
     for buffer in arguments.buffers:

@@ -17,7 +17,7 @@ from simt.checks.host import Call, HostObserver
 from simt.checks.host import Stream as Stream
 from simt.checks.streams.check import StreamCheck
 from simt.checks.streams.ledger import Cells, Mode
-from simt.checks.streams.timing import Timing
+from simt.checks.streams.order import Order
 from simt.errors import ArgumentError
 from simt.limits import MAX_ALLOCATION_BYTES
 from simt.machine.events import Observer
@@ -42,12 +42,12 @@ class Device(AddressBook):
 
     def __init__(self) -> None:
         super().__init__()
-        self._streams = StreamCheck()
+        self._timing = Order()
+        self._streams = StreamCheck(self._timing)
         self.observers: list[HostObserver] = [self._streams]
         self._turn = threading.RLock()  # The host's threads are served one call at a time.
         self._freed: deque[Buffer] = deque(maxlen=_FREED_REMEMBERED)
         self._handles = itertools.count(LAST_DEFAULT_STREAM + 1)
-        self._timing = Timing()
 
     # ---- memory
 
@@ -240,7 +240,6 @@ class Device(AddressBook):
         with self._turn:
             for observer in self.observers:
                 observer.recorded(event, stream)
-            self._timing.recorded(event, stream)
 
     def is_unreached(self, event: object) -> bool:
         """Whether it was recorded behind a launch, for which the host has not waited."""
@@ -254,7 +253,6 @@ class Device(AddressBook):
     def wait(self, event: object, stream: Stream | None = None) -> None:
         """Makes a stream wait for the event, or else the host."""
         with self._turn:
-            self._timing.waited(event, stream)
             if stream:
                 for observer in self.observers:
                     observer.waited(event, stream)
@@ -269,7 +267,6 @@ class Device(AddressBook):
             self._conclude()
 
     def _await_stream(self, stream: Stream | None) -> None:
-        self._timing.synchronized(stream)
         self._wait(lambda observer: observer.synchronized(stream))
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:

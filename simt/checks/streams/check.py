@@ -8,21 +8,25 @@ has only a sample of its further reads noted. That can hide a race with a stream
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
 from simt.checks.host import LAST_DEFAULT_STREAM, Call, HostObserver, Region, Stream
-from simt.checks.streams.ledger import Cells, Ledger, Mode, Work
+from simt.checks.streams.ledger import CLASHING, Cells, Ledger, Mode, Work
 from simt.checks.streams.order import Clock, Order, Queue, queue_of
-from simt.ir.arrays import NamedArray
 from simt.ir.instructions import Atomic, Indexed, Store
+from simt.ir.values import LaneValues
 from simt.machine.events import Access, Observer, Setup
 from simt.machine.memory import Buffer
 
 _LEAST_READS_NOTED = 1 << 18
 _SAMPLED_EVERY = 31  # A prime, so as not to fall in step with a loop.
+_MODES = tuple(Mode)
+_FEW_LANES, _MOST_GATHERED = 256, 1024
 
 
 class Use(NamedTuple):
@@ -37,23 +41,25 @@ class StreamRace(NamedTuple):
 
 
 class StreamCheck(HostObserver):
-    def __init__(self) -> None:
+    def __init__(self, order: Order) -> None:
         self.races: list[StreamRace] = []
         self.host_can_see: WeakSet[Buffer] = WeakSet()
         self.has_non_blocking = False
         self.streams_made = 0
-        self._order = Order()
+        self._order = order
         self._ledgers: WeakKeyDictionary[Buffer, dict[tuple[Queue, Mode], Ledger]] = WeakKeyDictionary()
+        self._used_by: dict[Queue, WeakSet[Buffer]] = {}  # Those in which it has a ledger.
+        self._forgotten: Clock = {}  # The host's clock when finished ledgers were last dropped.
 
     def watches(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
         """Other work is ordered with all the work before and after it, and out of the host's sight."""
         is_in_sight = bool(self.host_can_see) and any(each in self.host_can_see for each in buffers)
         return is_in_sight or self.has_non_blocking or not stream.is_default
 
-    def is_alone(self, stream: Stream, buffer: Buffer) -> bool:
-        """Whether nothing that exists so far could overlap this stream's use of the buffer."""
-        made = stream.handle > LAST_DEFAULT_STREAM
-        return made and self.streams_made == 1 and not self.has_non_blocking and buffer not in self.host_can_see
+    def is_alone(self, stream: Stream, clock: Clock, buffer: Buffer) -> bool:
+        """Whether nothing that exists so far could overlap this stream's reads of the buffer."""
+        is_only = stream.handle > LAST_DEFAULT_STREAM and self.streams_made == 1 and not self.has_non_blocking
+        return is_only and buffer not in self.host_can_see and not self._unfinished(buffer, clock, Mode.READ)
 
     def take_races(self) -> list[StreamRace]:
         races, self.races = self.races, []
@@ -68,13 +74,13 @@ class StreamCheck(HostObserver):
     def copied(self, call: Call, target: Region | None, source: Region | None) -> None:
         ends = [(region, mode) for region, mode in ((source, Mode.READ), (target, Mode.WRITE)) if region]
         if clock := self._start(call, [region.buffer for region, _ in ends]):
+            assert call.stream
             for region, mode in ends:
-                self.account(call, clock, region.buffer, mode).add(Cells.of(region))
+                self.use(Work(clock[queue_of(call.stream)], call), clock, region.buffer, mode, Cells.of(region))
 
     def host_access(self, call: Call, buffer: Buffer, cells: Cells, mode: Mode) -> None:
         """A call with a stream is a callback there."""
-        rivals = self._unfinished(buffer, self._order.before(call.stream), mode)
-        _Account(self.races, Use(Work(0, call), mode), rivals, None).add(cells)
+        self._compare(Work(0, call), self._order.before(call.stream), buffer, mode, cells, *cells.bounds())
 
     @property
     def has_pending_work(self) -> bool:
@@ -88,7 +94,7 @@ class StreamCheck(HostObserver):
 
     def pending(self, buffer: Buffer, stream: Stream | None, mode: Mode, start: int, stop: int) -> np.ndarray | None:
         """Flags the bytes that the host, or a callback in a stream, must not yet use in this way."""
-        rivals = self._unfinished(buffer, self._order.before(stream), mode)
+        rivals = self._unfinished(buffer, self._order.before(stream), mode, start, stop)
         flags = [ledger.used_after(finished, start, stop) for ledger, finished, _ in rivals]
         return np.logical_or.reduce(flags) if flags else None
 
@@ -97,15 +103,24 @@ class StreamCheck(HostObserver):
         flags = [ledger.pages_after(finished, buffer.address) for ledger, finished, _ in rivals]
         return np.logical_or.reduce(flags) if flags else None
 
-    def account(
-        self, call: Call, clock: Clock, buffer: Buffer, mode: Mode, arrays: tuple[NamedArray, ...] = ()
-    ) -> "_Account":
-        assert call.stream
-        queue, rivals = queue_of(call.stream), self._unfinished(buffer, clock, mode)
+    def use(self, work: Work, clock: Clock, buffer: Buffer, mode: Mode, cells: Cells) -> None:
+        assert work.call.stream
+        queue, (start, stop) = queue_of(work.call.stream), cells.bounds()
+        self._compare(work, clock, buffer, mode, cells, start, stop)
         ledgers = self._ledgers.setdefault(buffer, {})
-        if (queue, mode) not in ledgers:
-            ledgers[queue, mode] = Ledger(buffer.size)
-        return _Account(self.races, Use(Work(clock[queue], call, arrays), mode), rivals, ledgers[queue, mode])
+        if (ledger := ledgers.get((queue, mode))) is None:
+            ledger = ledgers[queue, mode] = Ledger(buffer.size)
+            if queue not in self._used_by:
+                self._used_by[queue] = WeakSet()
+            self._used_by[queue].add(buffer)
+        ledger.note(work, cells, start, stop)
+
+    def _compare(
+        self, work: Work, clock: Clock, buffer: Buffer, mode: Mode, cells: Cells, start: int, stop: int
+    ) -> None:
+        for ledger, finished, used in self._unfinished(buffer, clock, mode, start, stop):
+            if found := ledger.first_after(finished, cells):
+                self.races.append(StreamRace(Use(found[0], used), Use(work, mode), found[1]))
 
     def _start(self, call: Call, buffers: Sequence[Buffer]) -> Clock | None:
         """The work's clock, if it is to be watched. Unwatched work still orders the work around it."""
@@ -116,11 +131,15 @@ class StreamCheck(HostObserver):
             self._order.enqueue(call.stream)
         return None
 
-    def _unfinished(self, buffer: Buffer, clock: Clock, mode: Mode) -> list[tuple[Ledger, int, Mode]]:
+    def _unfinished(
+        self, buffer: Buffer, clock: Clock, mode: Mode, start: int = 0, stop: float = inf
+    ) -> list[tuple[Ledger, int, Mode]]:
+        """The ledgers that may clash with a use of these bytes, each with the ticket that is finished there."""
+        clashing = CLASHING[mode]
         return [
             (ledger, clock.get(queue, 0), used)
             for (queue, used), ledger in self._ledgers.get(buffer, {}).items()
-            if ledger.latest > clock.get(queue, 0) and mode.clashes_with(used)
+            if start < ledger.stop and ledger.start < stop and used in clashing and ledger.latest > clock.get(queue, 0)
         ]
 
     # ---- order
@@ -134,36 +153,25 @@ class StreamCheck(HostObserver):
             self._forget_finished()
 
     def synchronized(self, stream: Stream | None) -> None:
-        if self._ledgers:
-            self._order.synchronize(stream)
+        self._order.synchronize(stream)
+        if self._order.has_work:
             self._forget_finished()
 
     def _forget_finished(self) -> None:
-        host = self._order.host
-        for buffer, ledgers in list(self._ledgers.items()):
-            for queue, mode in [key for key, ledger in ledgers.items() if ledger.latest <= host.get(key[0], 0)]:
-                del ledgers[queue, mode]
-            if not ledgers:
-                del self._ledgers[buffer]
-        self._order.keep_only({queue for ledgers in self._ledgers.values() for queue, _ in ledgers})
-
-
-class _Account(NamedTuple):
-    """One call's use of one allocation in one way. Each rival ledger comes with the ticket that is finished there."""
-
-    races: list[StreamRace]
-    use: Use
-    rivals: list[tuple[Ledger, int, Mode]]
-    ledger: Ledger | None
-
-    def add(self, cells: Cells) -> None:
-        for rival in self.rivals[:]:
-            ledger, finished, mode = rival
-            if found := ledger.first_after(finished, cells):
-                self.races.append(StreamRace(Use(found[0], mode), self.use, found[1]))
-                self.rivals.remove(rival)
-        if self.ledger:
-            self.ledger.note(self.use.work, cells)
+        for queue, finished in self._order.host.items() - self._forgotten.items():
+            for buffer in list(self._used_by.get(queue, ())):
+                ledgers = self._ledgers[buffer]
+                own = [key for mode in _MODES if (key := (queue, mode)) in ledgers]
+                done = [key for key in own if ledgers[key].latest <= finished]
+                for key in done:
+                    del ledgers[key]
+                if done == own:
+                    self._used_by[queue].remove(buffer)
+                if not ledgers:
+                    del self._ledgers[buffer]
+        self._used_by = {queue: buffers for queue, buffers in self._used_by.items() if buffers}
+        self._order.keep_only(self._used_by)
+        self._forgotten = self._order.host
 
 
 def _mode(instruction: Indexed) -> Mode:
@@ -172,37 +180,66 @@ def _mode(instruction: Indexed) -> Mode:
     return Mode.WRITE if isinstance(instruction, Store) else Mode.READ
 
 
+@dataclass(slots=True)
+class _Gathered:
+    """A launch's accesses of one kind to one buffer. Those of few lanes are compared and noted together."""
+
+    buffer: Buffer
+    reads_left: float  # Until they are only sampled.
+    positions: list[LaneValues] = field(default_factory=list)
+
+
+_Kind = tuple[int, Mode, int, int]  # A buffer's number, the mode, the unit and the width.
+
+
 class _LaunchWatcher(Observer):
     merges_trips = True
 
     def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
+        assert call.stream
         self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
-        self._accounts: dict[tuple[int, Mode], _Account] = {}
-        self._reads_left: dict[tuple[int, Mode], int] = {}  # Until they are only sampled.
+        self._stream = call.stream
+        self._gathered: dict[_Kind, _Gathered] = {}
 
     def begin(self, setup: Setup) -> None:
         self._arrays = setup.arrays
 
     def access(self, access: Access) -> None:
-        if access.buffer not in self._buffers:
+        buffer, positions = access.buffer, access.position
+        if buffer not in self._buffers:
             return
-        key = access.number, _mode(access.instruction)
-        account = self._accounts.get(key) or self._open(key, access)
-        unit, width = access.unit, access.instruction.dtype.itemsize
+        kind = _, mode, unit, width = (
+            access.number,
+            _mode(access.instruction),
+            access.unit,
+            access.instruction.dtype.itemsize,
+        )
         if access.run and unit == width:
-            account.add(Cells(access.run, unit, width))
-            return
-        if (left := self._reads_left.get(key)) is not None:
-            self._reads_left[key] = max(0, left - access.position.size) if left > 0 else left - 1
-            if left <= 0 and left % _SAMPLED_EVERY:
+            return self._use(kind, buffer, access.run)
+        if (gathered := self._gathered.get(kind)) is None:
+            gathered = self._gathered[kind] = _Gathered(buffer, max(_LEAST_READS_NOTED, 2 * buffer.size // width))
+        if (left := gathered.reads_left) > 0:
+            gathered.reads_left = max(0, left - positions.size)
+        elif not left and not (mode is Mode.READ and self._check.is_alone(self._stream, self._clock, buffer)):
+            gathered.reads_left = inf
+        else:
+            gathered.reads_left -= 1
+            if left % _SAMPLED_EVERY:
                 return
-        account.add(Cells(access.position, unit, width))
+        if positions.size > _FEW_LANES:
+            return self._use(kind, buffer, positions)
+        gathered.positions.append(positions)
+        if len(gathered.positions) == _MOST_GATHERED:
+            self.end()
 
-    def _open(self, key: tuple[int, Mode], access: Access) -> _Account:
-        buffer, mode = access.buffer, key[1]
-        arrays = tuple([array for array in self._arrays if array.buffer == access.number])
-        account = self._accounts[key] = self._check.account(self._call, self._clock, buffer, mode, arrays)
-        assert self._call.stream
-        if mode is Mode.READ and not account.rivals and self._check.is_alone(self._call.stream, buffer):
-            self._reads_left[key] = max(_LEAST_READS_NOTED, 2 * buffer.size // access.instruction.dtype.itemsize)
-        return account
+    def end(self) -> None:
+        for kind, gathered in self._gathered.items():
+            if positions := gathered.positions:
+                self._use(kind, gathered.buffer, np.concatenate(positions, axis=None))
+                positions.clear()
+
+    def _use(self, kind: _Kind, buffer: Buffer, positions: range | np.ndarray) -> None:
+        number, mode, unit, width = kind
+        arrays = tuple([array for array in self._arrays if array.buffer == number])
+        work = Work(self._clock[queue_of(self._stream)], self._call, arrays)
+        self._check.use(work, self._clock, buffer, mode, Cells(positions, unit, width))

@@ -21,8 +21,13 @@ class Mode(StrEnum):
     ATOMIC = "atomically updates"
     ATOMIC_READ = "atomically reads"
 
-    def clashes_with(self, other: "Mode") -> bool:
-        return Mode.WRITE in (self, other) or {self, other} == {Mode.READ, Mode.ATOMIC}
+
+CLASHING = {
+    Mode.READ: (Mode.WRITE, Mode.ATOMIC),
+    Mode.WRITE: tuple(Mode),
+    Mode.ATOMIC: (Mode.WRITE, Mode.READ),
+    Mode.ATOMIC_READ: (Mode.WRITE,),
+}
 
 
 class Cells(NamedTuple):
@@ -45,6 +50,15 @@ class Cells(NamedTuple):
         unit = gcd(offset, dtype.itemsize, *strides)
         steps = (np.arange(length) * (stride // unit) for length, stride in zip(shape, strides, strict=True))
         return Cells(np.asarray(sum(np.ix_(*steps), offset // unit)), unit, dtype.itemsize)
+
+    def bounds(self) -> tuple[int, int]:
+        """The stretch of bytes in which they lie."""
+        positions, unit, width = self
+        if isinstance(positions, range):
+            return positions.start * unit, positions.stop * unit
+        if not positions.size:
+            return 0, 0
+        return positions.item(positions.argmin()) * unit, positions.item(positions.argmax()) * unit + width
 
     def key(self, grain: int) -> Any:
         """Selects them in an array that has an entry for every `grain` bytes."""
@@ -70,11 +84,12 @@ class Work(NamedTuple):
 class Ledger:
     """Older work need not be kept: whatever waits for the latest has waited for that too.
 
-    Uses are only noted until someone asks, and on a single stream nobody does.
+    Uses are only noted until someone asks, and nobody does while each stream keeps to a stretch of its own.
     """
 
     def __init__(self, size: int) -> None:
         self.latest = 0
+        self.start, self.stop = size, 0  # All its uses lie between these bytes.
         self._size = size
         self._grain = gcd(size, _WIDEST_GRAIN)
         self._tickets: np.ndarray | None = None
@@ -84,8 +99,10 @@ class Ledger:
         self._pages: np.ndarray | None = None  # The latest ticket in each page, once someone has asked.
         self._into_page = 0
 
-    def note(self, work: Work, cells: Cells) -> None:
+    def note(self, work: Work, cells: Cells, start: int, stop: int) -> None:
+        """With the cells' bounds."""
         self.latest, self._works[work.ticket] = work.ticket, work
+        self.start, self.stop = min(self.start, start), max(self.stop, stop)
         self._notes.append((work.ticket, cells))
         self._note_pages(work.ticket, cells)
         self._noted_positions += getattr(cells.positions, "size", 0)

@@ -24,43 +24,74 @@ def queue_of(stream: Stream) -> Queue:
     return _DEFAULT if stream.is_default else stream.handle
 
 
-def _joined(*clocks: Clock) -> Clock:
-    latest: Clock = {}
-    for clock in clocks:
-        for queue, ticket in clock.items():
-            if ticket > latest.get(queue, 0):
-                latest[queue] = ticket
-    return latest
+def _advance(clock: Clock, *others: Clock) -> Clock:
+    for other in others:
+        for queue, ticket in other.items():
+            if ticket > clock.get(queue, 0):
+                clock[queue] = ticket
+    return clock
 
 
 class Order:
-    """A clock is replaced, never changed, so it can be shared. The host's threads count as one."""
+    """A clock that is given out never changes, so it can be shared. The host's threads count as one."""
 
     def __init__(self) -> None:
         self.host: Clock = {}
         self._clocks: dict[Queue, Clock] = {}
         self._events: WeakKeyDictionary[object, Clock] = WeakKeyDictionary()
         self._tickets = itertools.count(1)
+        self._noted: tuple[Queue, Stream] | None = None  # Of the latest launches, if they have no ticket yet.
+        self._launches: dict[Queue, tuple[int, int]] = {}  # First and last ticket, until the host waits for the last.
+        self._behind: WeakKeyDictionary[object, Clock] = WeakKeyDictionary()  # The last launches ahead of an event.
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._clocks)
 
     def before(self, stream: Stream | None) -> Clock:
         """What is finished before the next work on a stream starts, or before the host's next step."""
-        if stream is None:
-            return self.host
-        clocks = [self.host, self._clocks.get(queue_of(stream), {})]
-        if stream.blocking:
-            clocks.append(self._clocks.get(_ALL_BLOCKING if stream.is_default else _DEFAULT, {}))
-        return _joined(*clocks)
+        return self.host if stream is None else self._before(queue_of(stream), stream)
 
-    def enqueue(self, stream: Stream, awaited: Clock | None = None) -> Clock:
+    def _before(self, queue: Queue, stream: Stream) -> Clock:
+        clock = _advance({**self._clocks.get(queue, {})}, self.host)
+        if stream.blocking:
+            _advance(clock, self._clocks.get(_ALL_BLOCKING if queue == _DEFAULT else _DEFAULT, {}))
+        return clock
+
+    def launched(self, stream: Stream) -> None:
+        """It shares the ticket of the next work there, so a plain program pays nearly nothing."""
+        noted = queue_of(stream), stream
+        if self._noted and self._noted != noted:
+            self._enqueue(*self._noted)
+        self._noted = noted
+
+    def enqueue(self, stream: Stream, *awaited: Clock) -> Clock:
         """Puts work on a stream. Returns its clock, which has its own ticket."""
         queue = queue_of(stream)
-        clock = self._clocks[queue] = _joined(self.before(stream), awaited or {}, {queue: next(self._tickets)})
+        if self._noted and self._noted[0] != queue:
+            self._enqueue(*self._noted)
+        return self._enqueue(queue, stream, *awaited)
+
+    def _enqueue(self, queue: Queue, stream: Stream, *awaited: Clock) -> Clock:
+        clock = self._clocks[queue] = _advance(self._before(queue, stream), *awaited)
+        ticket = clock[queue] = next(self._tickets)
         if stream.blocking:
-            self._clocks[_ALL_BLOCKING] = _joined(self._clocks.get(_ALL_BLOCKING, {}), clock)
+            _advance(self._clocks.setdefault(_ALL_BLOCKING, {}), clock)
+        if self._noted:
+            self._noted, self._launches[queue] = None, (self._launches.get(queue, (ticket,))[0], ticket)
         return clock
 
     def record(self, event: object, stream: Stream) -> None:
-        self.mark(event, self.enqueue(stream))
+        self.mark(event, clock := self.enqueue(stream))
+        latest = ((queue, self._launches[queue][1]) for queue in clock if queue in self._launches)
+        self._behind[event] = {queue: ticket for queue, ticket in latest if ticket <= clock[queue]}
+
+    def is_unreached(self, event: object) -> bool:
+        """Whether it was recorded behind a launch, for which the host has not waited."""
+        return any(
+            queue in self._launches and ticket >= self._launches[queue][0] and ticket > self.host.get(queue, 0)
+            for queue, ticket in self._behind.get(event, {}).items()
+        )
 
     def mark(self, event: object, clock: Clock) -> None:
         """A wait for the event is then a wait for all that the clock has."""
@@ -72,16 +103,26 @@ class Order:
         if stream:
             self.enqueue(stream, awaited)
         else:
-            self.host = _joined(self.host, awaited)
+            self.host = _advance({**self.host}, awaited)
 
     def synchronize(self, stream: Stream | None) -> None:
-        self.host = self.before(stream) if stream else _joined(self.host, *self._clocks.values())
+        if self._noted and (self._clocks or (stream and queue_of(stream) != self._noted[0])):
+            self._enqueue(*self._noted)
+        self._noted = None
+        if self._clocks:
+            self.host = self.before(stream) if stream else _advance({**self.host}, *self._clocks.values())
 
     def keep_only(self, busy: Collection[Queue]) -> None:
-        """Forgets the streams whose work no longer matters, so that clocks stay short."""
-
-        def news(clock: Clock, old: Clock) -> Clock:
-            return {queue: ticket for queue, ticket in clock.items() if queue in busy and ticket > old.get(queue, 0)}
-
-        self._clocks = {queue: kept for queue, clock in self._clocks.items() if (kept := news(clock, self.host))}
-        self.host = news(self.host, {})
+        """Forgets the streams whose work no longer matters, once they are the most, so that clocks stay short."""
+        host = self.host
+        self._launches = {queue: both for queue, both in self._launches.items() if both[1] > host.get(queue, 0)}
+        kept = {*busy, *self._launches}
+        if not kept:
+            self.host, self._clocks = {}, {}
+        elif len(self._clocks) > 2 * len(kept) + 2:
+            self.host = {queue: ticket for queue, ticket in host.items() if queue in kept}
+            news = (
+                (owner, {queue: last for queue, last in clock.items() if queue in kept and last > host.get(queue, 0)})
+                for owner, clock in self._clocks.items()
+            )
+            self._clocks = {owner: clock for owner, clock in news if clock}

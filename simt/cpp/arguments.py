@@ -87,14 +87,14 @@ class Binder:
             return Offsets.NONE, self._arguments
         aligned = all(offset % unit == 0 for _, offset, unit in self._offsets)
         for place, offset, unit in reversed(self._offsets):
-            self._arguments.scalars.insert(place, np.int64(offset // unit if aligned else offset))
+            self._arguments.scalars.insert(place, integer(offset // unit if aligned else offset))
         return Offsets.ALIGNED if aligned else Offsets.ANY, self._arguments
 
     def _pointer(self, field: Field, value: Any) -> tuple[int, int]:
         """The buffer's number and the offset."""
         arguments = self._arguments
         if isinstance(value, np.uint64):
-            return self._address(field, int(value.view(np.int64)))
+            return self._address(field, (int(value) + 2**63) % 2**64 - 2**63)
         if not isinstance(value, np.ndarray):
             view = view_of(value) or _refuse(field.name, field.type, "it takes an array in the simulator's memory")
             return arguments.add_device_array(view), view.offset
@@ -144,7 +144,13 @@ def field_values(parameter: Parameter, value: Any) -> list[Any]:
         return [found[field.offset] for field in fields]
     if len(value) != type_.size:
         _refuse(name, type_, f"it takes {type_.size} bytes, not {len(value)}")
-    return [np.frombuffer(value, field.type.dtype, 1, field.offset)[0] for field in fields]
+    return [_scalar(value, field.type.dtype, field.offset) for field in fields]
+
+
+@lru_cache(maxsize=1024)
+def _scalar(data: bytes, dtype: np.dtype, offset: int) -> Any:
+    """The same bytes give the same scalar, so the machine can tell that it has seen it before."""
+    return np.frombuffer(data, dtype, 1, offset)[0]
 
 
 def _flattened(name: str, type_: Type, value: Any, offset: int) -> list[tuple[int, Any]]:

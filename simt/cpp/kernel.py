@@ -7,8 +7,6 @@ from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from simt import limits
 from simt.cpp.arguments import Binder, VariableArray
 from simt.cpp.language import CPP
@@ -19,7 +17,7 @@ from simt.errors import ArgumentError, GpuError, LaunchError
 from simt.ir.geometry import Geometry, Thread
 from simt.ir.printer import listing
 from simt.ir.program import Space
-from simt.runtime.arguments import Arguments
+from simt.runtime.arguments import Arguments, integer
 from simt.runtime.callers import at_callers_line
 from simt.runtime.compiled import Compiled
 from simt.runtime.device import DEFAULT_STREAM, Stream
@@ -51,7 +49,7 @@ class CppKernel(Kernel):
     def parameters(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.signature)
 
-    @property
+    @cached_property
     def parameter_sizes(self) -> tuple[int, ...]:
         return tuple(each.type.size for each in self.signature)
 
@@ -59,7 +57,7 @@ class CppKernel(Kernel):
     def source(self) -> Source:
         return self.module.spans.of_function(self.function).source
 
-    @property
+    @cached_property
     def static_shared_bytes(self) -> int:
         return self.lowered()[0].static_bytes[Space.SHARED]
 
@@ -109,7 +107,7 @@ class CppKernel(Kernel):
         offsets, arguments = binder.finish()
         compiled, variables = self.lowered(offsets)
         for variable in variables:
-            arguments.scalars.append(np.int64(arguments.add_device_array(VariableArray(variable))))
+            arguments.scalars.append(integer(arguments.add_device_array(VariableArray(variable))))
         return compiled, arguments
 
     def exception(self, error: tuple[type[BaseException], tuple[Any, ...]], thread: Thread) -> BaseException:

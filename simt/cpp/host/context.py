@@ -26,7 +26,7 @@ class Context:
         self.errors = Errors()
         self.call = Message("", 0, 0, ())
         self.callback_stream: Stream | None = None
-        self.has_new_order = False  # Whether work or a wait has changed what is pending since the guard last looked.
+        self.has_new_order = False  # Whether a wait has changed what is pending since the guard last looked.
         self.printed: list[str] = []  # By kernels. A GPU holds it back until the host waits.
         self.kernel_faults: list[KernelFault] = []  # Those that the program outlived.
 
@@ -64,5 +64,6 @@ class Context:
         self.errors.wait()
 
     def show_printed(self) -> None:
-        self.process.print("".join(self.printed))
-        self.printed.clear()
+        if self.printed:
+            self.process.print("".join(self.printed))
+            self.printed.clear()

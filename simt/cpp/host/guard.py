@@ -29,6 +29,7 @@ class Guard:
     def __init__(self, context: Context, memory: Memory) -> None:
         self._context, self._memory, self._process = context, memory, context.process
         self._shut: dict[Allocation, np.ndarray] = {}  # The Access of each page, where any is limited.
+        self._worked_on: list[Buffer] = []  # Since the last update.
         self._steps = Counter[int]()
         self._steps_left = _STEPS_FOR_A_PROGRAM
         self._told: Stream | None = None  # It waits for all the work that a callback may have told the host of.
@@ -42,8 +43,9 @@ class Guard:
     @contextmanager
     def working_on(self, parts: Sequence[tuple[Pointer, int]]) -> Iterator[None]:
         """Around the Device's work on these stretches of memory."""
-        self._context.has_new_order = True
         mirrored = []
+        visible = [pointer.buffer for pointer, _ in parts if pointer.allocation.is_host_visible]
+        self._worked_on += visible
         for pointer, size in parts:
             if pointer.allocation.is_mirrored:
                 self.open(pointer.allocation)
@@ -51,18 +53,20 @@ class Guard:
         yield
         for pointer, before in mirrored:
             self._memory.write_back(pointer, before)
-        for pointer, _ in parts:
-            if pointer.allocation.is_host_visible:  # The host's writes are not seen, so any byte may have a value.
-                pointer.buffer.undefined = pointer.buffer.origins = None
+        for buffer in visible:  # The host's writes are not seen, so any byte may have a value.
+            buffer.undefined = buffer.origins = None
 
     def update(self) -> None:
-        """Gives every page the access that the pending work allows."""
-        self._steps.clear()
-        self._context.has_new_order = False
-        visible = self._memory.host_visible
-        wanted = {visible[each]: self._allowed(each, visible[each]) for each in DEVICE.busy() if each in visible}
-        for allocation in self._shut | wanted:
+        """Gives every page the access that the pending work allows. Only a wait changes pages that no work has used."""
+        context, visible = self._context, self._memory.host_visible
+        if not (context.has_new_order or self._worked_on):
+            return
+        changed = DEVICE.busy() if context.has_new_order and visible else self._worked_on
+        wanted = {visible[each]: self._allowed(each, visible[each]) for each in changed if each in visible}
+        for allocation in self._shut | wanted if context.has_new_order else wanted:
             self._set(allocation, wanted.get(allocation))
+        self._steps.clear()
+        context.has_new_order, self._worked_on = False, []
 
     def open(self, allocation: Allocation) -> None:
         self._set(allocation, None)
@@ -105,7 +109,7 @@ class Guard:
             self._steps_left -= 1
             self._process.order(Verb.PROTECT_AFTER_STEP, page * PAGESIZE, PAGESIZE, int(access[index]))
         else:
-            access[index] = Access.READ_AND_WRITE
+            access[index], self._context.has_new_order = Access.READ_AND_WRITE, True
         return True
 
     def _check(self, buffer: Buffer, offset: int, writes: bool, instruction: int) -> None:

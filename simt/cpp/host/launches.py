@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from contextlib import redirect_stdout
 from enum import IntEnum
+from functools import lru_cache
 from math import prod
 
 from simt import limits
@@ -19,12 +20,13 @@ from simt.cpp.kernel import CppKernel
 from simt.errors import LaunchError
 from simt.ir.geometry import Geometry
 from simt.reports.findings import KernelFault, Kind
-from simt.runtime.configuration import geometry_of, refuse_as_a_gpu
+from simt.runtime.configuration import geometry_of, plain_geometry, refuse_as_a_gpu
 from simt.runtime.kernel import Launch
 
 _ARCHITECTURE = 90
 _REGISTERS = 32  # The most that leave occupancy to the other limits.
 _ATTRIBUTE_BYTES = 72
+_refuse_as_a_gpu = lru_cache(maxsize=256)(refuse_as_a_gpu)
 
 
 class FunctionAttribute(IntEnum):
@@ -44,6 +46,7 @@ class Launches:
         self._symbols, self._guard = symbols, guard
         self._most_dynamic_bytes: dict[CppKernel, int] = {}
         self._carveouts: dict[CppKernel, int] = {}
+        self._need_no_cooperation: set[CppKernel] = set()
         self.last_kernel = ""
 
     def _dynamic_limit(self, kernel: CppKernel) -> int:
@@ -57,10 +60,10 @@ class Launches:
         self.last_kernel = "a function"
         (arguments, shared_bytes, handle), kernel = words[6:], self._symbols.kernel(stub)
         self.last_kernel = kernel.name
-        geometry, stream = geometry_of(words[:3], words[3:6], shared_bytes), self._streams.find(handle)
+        geometry, stream = plain_geometry(words[:3], words[3:6], shared_bytes), self._streams.find(handle)
         kernel.most_dynamic_bytes = self._dynamic_limit(kernel)
         try:
-            refuse_as_a_gpu(geometry, kernel.most_threads, kernel.most_dynamic_bytes)
+            _refuse_as_a_gpu(geometry, kernel.most_threads, kernel.most_dynamic_bytes)
         except LaunchError as error:
             raise _refusal(error) from None
         geometry = _in_clusters(kernel, geometry, cluster)
@@ -68,13 +71,16 @@ class Launches:
             reason = f"its {geometry.blocks:,} blocks must all run at once, and only {most:,} fit"
             raise Refusal(reason, Code.CooperativeLaunchTooLarge)
         args = self._arguments(arguments, kernel)
-        if not cooperative and kernel.bind(args, geometry)[0].cooperative:
-            raise Misuse(
-                f"{kernel.name} syncs its grid, but its launch is not cooperative",
-                "launches it in the ordinary way",
-                "Only a cooperative launch has all its blocks running at once, so a GPU stops the kernel at the sync.",
-                "Launch it with cudaLaunchCooperativeKernel.",
-            )
+        if not (cooperative or kernel in self._need_no_cooperation):
+            if kernel.bind(args, geometry)[0].cooperative:
+                raise Misuse(
+                    f"{kernel.name} syncs its grid, but its launch is not cooperative",
+                    "launches it in the ordinary way",
+                    "Only a cooperative launch has all its blocks running at once, so a GPU stops the kernel at the "
+                    "sync.",
+                    "Launch it with cudaLaunchCooperativeKernel.",
+                )
+            self._need_no_cooperation.add(kernel)
         if not self._context.errors.device_is_lost:
             self._run(Launch(kernel, geometry, stream), args)
 
@@ -106,10 +112,18 @@ class Launches:
             raise Refusal("the array of arguments is a null pointer")
         return process.read_arguments(pointers, sizes)
 
+    def _shared_with_host(self, launch: Launch, args: list[bytes]) -> list[tuple[Pointer, int]]:
+        """The allocations that the kernel can reach and the host can see."""
+        if not (visible := self._memory.host_visible):
+            return []
+        compiled, arguments = launch.kernel.bind(args, launch.geometry)
+        reached = visible if compiled.uses_addresses else arguments.buffers
+        return [(Pointer(visible[buffer], buffer, 0), buffer.size) for buffer in reached if buffer in visible]
+
     def _run(self, launch: Launch, args: list[bytes]) -> None:
         """What stops a kernel on a GPU leaves a sticky error, and the program goes on. Any other fault ends it."""
         context, printed = self._context, io.StringIO()
-        shared = [(Pointer(each, buffer, 0), each.size) for buffer, each in self._memory.host_visible.items()]
+        shared = self._shared_with_host(launch, args)
         try:
             with self._guard.working_on(shared), redirect_stdout(printed):
                 launch(*args)

@@ -192,8 +192,7 @@ class Session:
                 error.span = context.span()
             raise
         context.call = outer
-        if context.has_new_order:
-            self._guard.update()
+        self._guard.update()
         self.process.finish(result)
 
     def _handle(self, message: Message) -> int:

@@ -118,7 +118,7 @@ class Streams:
         if context.errors.device_is_lost:
             return
         context.show_printed()
-        context.callback_stream = stream
+        context.callback_stream, context.has_new_order = stream, True
         try:
             self._guard.update()
             context.process.order(Verb.RUN, function, *arguments)

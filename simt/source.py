@@ -1,11 +1,13 @@
 """Places in a user's source, and how they are quoted in a message."""
 
+import dis
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from types import CodeType
 from typing import Any, NamedTuple
 
 _MOST_CALLS = 4
@@ -36,6 +38,18 @@ def cell_bodies() -> Iterator[CellBody]:
         if head := _HEAD_OF_CELL.match(cell):
             name = getattr(shell, "cell_names", {}).get(number, f"Cell In[{number}]")
             yield CellBody(name, head[0].count("\n"), shell.transform_cell(cell[head.end() :]))
+
+
+def lines_below_a_magic(code: CodeType) -> list[str]:
+    """Of the latest cell that has the names which this code reads, each in its place. There may be none."""
+    loads = (each for each in dis.get_instructions(code) if each.opname in ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FAST"))
+    # The compiler and `%%timeit` add names of their own.
+    names = [(each.argval.encode(), *each.positions) for each in loads if each.positions and each.argval[0].isalpha()]
+    for body in cell_bodies() if names else ():
+        lines = dict(enumerate(body.text.encode().splitlines(), 1))
+        if all(lines.get(line or 0, b"")[start:end] == name for name, line, _, start, end in names):
+            return [line.decode() for line in body.text.encode().splitlines(keepends=True)]
+    return []
 
 
 def as_shown(filename: str, lines: Sequence[str]) -> tuple[str, int]:

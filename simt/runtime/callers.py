@@ -17,7 +17,7 @@ from simt.checks.host import HostPlace
 from simt.errors import SimtError
 from simt.reports.findings import KernelFault
 from simt.reports.host import CPP_HOST, PYTHON_HOST, HostSpelling
-from simt.source import Source, Span, as_shown
+from simt.source import Source, Span, as_shown, lines_below_a_magic
 
 # The user's line may reach simt through a `with` statement or a NumPy function.
 _NOT_THE_USERS = (*(f"{folder}{os.sep}" for folder in (Path(__file__).parents[1], *np.__path__)), contextlib.__file__)
@@ -71,9 +71,10 @@ def callers_place() -> HostPlace:
 
 def whole_line(code: CodeType, line: int) -> Span | None:
     filename, function = code.co_filename, code.co_name
-    text = linecache.getline(filename, line).rstrip()
+    lines = linecache.getlines(filename) or lines_below_a_magic(code)
+    text = "".join(lines[line - 1 : line]).rstrip()
     if not text or filename.startswith(_NOT_THE_USERS):
         return None
-    name, skipped = as_shown(filename, linecache.getlines(filename))
+    name, skipped = as_shown(filename, lines)
     line += skipped
     return Span(Source(name, function, line, (text,)), line, len(text) - len(text.lstrip()), len(text))

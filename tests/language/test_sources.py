@@ -129,6 +129,25 @@ def test_a_report_counts_a_cells_lines_as_its_editor_does(head, tmp_path, monkey
     assert (str(span), span.text) == (f"Cell In[3]:{len((head + body).splitlines())}", "out[1]")
 
 
+@pytest.mark.parametrize("magic", ["%%time", "%%capture\n%%time", "%%timeit -n1 -r1"])
+def test_an_error_in_host_code_below_a_magic_quotes_its_line(magic, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    shell, wrong = InteractiveShell(), "kernel[0.5, size]()"
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
+    cells = [
+        "import simt\nkernel, size, errors = simt.cuda.jit(lambda: None), 1, []",
+        f"%%time\ndef host(size):\n    é = 1\n    {wrong}",
+        "%%time\ndef other(size):\n    é = 1\n    print(size)",
+        "try: host(1)\nexcept simt.SimtError as error: errors.append(error)",
+        f"{magic}\ntry:\n    {wrong}\nexcept simt.SimtError as error: errors.append(error)",
+    ]
+    for cell in cells:
+        shell.run_cell(cell, store_history=True).raise_error()
+    quoted = [(str(error.span), error.span.text) for error in shell.user_ns["errors"]]
+    assert quoted == [("Cell In[2]:4", wrong), (f"Cell In[5]:{len(magic.splitlines()) + 2}", wrong)]
+
+
 def test_stacked_decorators_and_lambdas_on_one_line():
     def twice(function):
         inner = cuda.jit(device=True)(function)

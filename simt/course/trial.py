@@ -48,6 +48,7 @@ class Survey(Observer):
         self.lines: list[str] = []
 
     def printed(self, text: str) -> None:
+        text = text.encode(errors="surrogateescape").decode(errors="replace")  # A C++ program can print any bytes.
         self.lines += text.splitlines()[: PRINTED_LINES_SHOWN + 1 - len(self.lines)]
 
     def begin(self, setup: Setup) -> None:

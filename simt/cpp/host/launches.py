@@ -1,6 +1,5 @@
 """Launches, a kernel's attributes, and occupancy."""
 
-import io
 import re
 from bisect import bisect_left
 from contextlib import redirect_stdout
@@ -17,6 +16,7 @@ from simt.cpp.host.memory import Memory, Pointer
 from simt.cpp.host.streams import Streams
 from simt.cpp.host.symbols import Symbols
 from simt.cpp.kernel import CppKernel
+from simt.cpp.lowering.printing import RawOutput
 from simt.errors import LaunchError
 from simt.ir.geometry import Geometry
 from simt.reports.findings import KernelFault, Kind
@@ -122,7 +122,7 @@ class Launches:
 
     def _run(self, launch: Launch, args: list[bytes]) -> None:
         """What stops a kernel on a GPU leaves a sticky error, and the program goes on. Any other fault ends it."""
-        context, printed = self._context, io.StringIO()
+        context, printed = self._context, RawOutput()
         shared = self._shared_with_host(launch, args)
         try:
             with self._guard.working_on(shared), redirect_stdout(printed):

@@ -136,7 +136,7 @@ class Session:
         }
 
     def _close(self, has_ended: bool) -> int:
-        printed = "".join(self._context.printed)
+        printed = "".join(self._context.printed).encode(errors="surrogateescape").decode(errors="replace")
         try:
             status = self.process.close(stop=not has_ended)
         finally:

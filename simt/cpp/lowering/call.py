@@ -71,9 +71,9 @@ class Call:
         return self.memory.pointers.resolve(address)
 
 
-def literal_at(pointer: Pointer) -> str | None:
+def literal_at(pointer: Pointer, errors: str = "replace") -> str | None:
     """The string, if it is known now."""
     base, offset = pointer.base, pointer.fixed_offset
     if not isinstance(base, DeviceVariable) or not base.is_fixed or offset is None or offset < 0:
         return None
-    return base.initial[0][offset:].tobytes().partition(b"\0")[0].decode(errors="replace")
+    return base.initial[0][offset:].tobytes().partition(b"\0")[0].decode(errors=errors)

@@ -1,7 +1,9 @@
 """printf. clang turns it into vprintf, whose second argument points to a struct of the others."""
 
+import io
 import math
 import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,17 +20,27 @@ _BITS = {"hh": 8, "h": 16, "": 32}
 _WIDEST = 9999
 
 
+class RawOutput(io.StringIO):
+    """A stdout on its way to a program's own. It takes bytes that are no UTF-8, as Python's surrogates for them."""
+
+
 class Format(str):
     """The template of a Print that formats as C does. Its first value is the format if it is empty itself."""
 
     def __mod__(self, values: Any) -> str:
         remaining = iter(values)
-        return _FIELD.sub(lambda field: _render(field, remaining), self or next(remaining) or "")
+        text = _FIELD.sub(lambda field: _render(field, remaining), _by_byte(self or next(remaining) or ""))
+        return text.encode("latin-1").decode(errors="surrogateescape" if type(sys.stdout) is RawOutput else "replace")
+
+
+def _by_byte(text: str) -> str:
+    """A character for each byte, which is what %c gives, and what a width or a precision counts."""
+    return text.encode(errors="surrogateescape").decode("latin-1")
 
 
 def vprintf(c: Call) -> Operand:
     template, packed = c.argument(0, Pointer), c.argument(1, Pointer)
-    text = literal_at(template)
+    text = literal_at(template, errors="surrogateescape")
     leaves = types.leaves(packed.pointee) if packed.pointee else []
     values = [c.memory.load(packed.plus(offset), leaf) for offset, leaf in leaves]
     letters = "s" * len(values) if text is None else _letters(text)
@@ -66,8 +78,10 @@ def _render(field: re.Match[str], values: Iterator[Any]) -> str:
     if value is field:  # The call has too few arguments.
         return field[0]
     sign = prefix = ""
-    if letter in "cs":
-        body = chr(_whole(value, 8, False)) if letter == "c" else value[:digits] if isinstance(value, str) else "(null)"
+    if letter == "c":
+        body = chr(_whole(value, 8, False))
+    elif letter == "s":
+        body = _by_byte(value)[:digits] if isinstance(value, str) else "(null)"
     elif letter == "p":
         body = hex(address) if (address := _whole(value, 64, False)) else "(nil)"
     elif letter in "diouxX":

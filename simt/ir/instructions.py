@@ -262,6 +262,8 @@ class Rule(Enum):
     COPY_SIZE = auto()
     NAMED_BARRIER = auto()
     BARRIER_COUNT = auto()
+    COUNTER_MEETS_BOUND = auto()
+    COUNTER_HAS_A_SIGN = auto()
 
 
 @dataclass(eq=False, slots=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Words for the rules of tensor cores, asynchronous copies, gates and clusters, which only CUDA C++ has."""
+"""Words for the rules of tensor cores, asynchronous copies, gates, clusters and counters, which only CUDA C++ has."""
 
 from collections.abc import Iterable
 
@@ -58,6 +58,18 @@ _RULES = {
         "A named barrier counts whole warps, and a barrier in shared memory takes from 1 to 1,048,575 arrivals.",
         "Give the number of threads that arrive; for a named barrier, a multiple of 32.",
     ),
+    Rule.COUNTER_MEETS_BOUND: (
+        Kind.DEADLOCK,
+        "the kernel can never finish: a loop's counter has stepped over its bound, to {value:,}",
+        "The loop ends only if the two are equal, and steps of this size never land there, even after wrapping round.",
+        "Test the counter with < or >.",
+    ),
+    Rule.COUNTER_HAS_A_SIGN: (
+        Kind.DEADLOCK,
+        "the kernel can never finish: a loop waits for an unsigned counter to go below 0",
+        "An unsigned number wraps round to its largest value, so it is always at least 0.",
+        "Give the counter a signed type.",
+    ),
 }
 
 
@@ -66,7 +78,8 @@ def demand_finding(scene: Scene, place: Place) -> Finding:
     assert isinstance(demand, Demand)
     kind, *texts = _RULES[demand.rule]
     summary, why, fix = (text.format(value=place.mask, wanted=demand.wanted) for text in texts)
-    return Finding(kind, summary, (scene.site(place, "makes the call"),), why, fix, place.lanes.count)
+    doing = "goes round again" if kind is Kind.DEADLOCK else "makes the call"
+    return Finding(kind, summary, (scene.site(place, doing),), why, fix, place.lanes.count)
 
 
 def absence_findings(scene: Scene, absences: Iterable[Absence]) -> list[Finding]:

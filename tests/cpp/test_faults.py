@@ -78,8 +78,37 @@ FAULTS = {
         "for (unsigned char i = 0; i < 300; i++) out[t] = 1;",
         ("deadlock", "the kernel can never", "for"),
     ),
+    "steps_over": (
+        "for (int i = 0; i != 7; i += 2) out[t] = 1;",
+        ("deadlock", "the kernel can never finish: a loop's counter has stepped over its bound, to 8", "for"),
+    ),
+    "strides_over": (
+        "for (size_t i = t; i != 100; i += blockDim.x) out[t] = 1;",
+        ("deadlock", "the kernel can never finish: a loop's counter", "for"),
+    ),
+    "steps_under": (
+        "int i = 9, step = out[t] + 6; do i -= step; while (i != 0);",
+        ("deadlock", "the kernel can never finish: a loop's counter", "i"),
+    ),
+    "never_breaks": (
+        "for (int i = 0;; i += 4) if (t == i) break;",
+        ("deadlock", "the kernel can never finish: a loop's counter", "for"),
+    ),
+    "never_breaks_either_way": (
+        "for (int i = 0; i != 7; i += 1 << 29) if (out[t]) break;",
+        ("deadlock", "the kernel can never", "for"),
+    ),
+    "never_negative": (
+        "for (unsigned i = t; i >= 0; i--) out[t] = 1;",
+        ("deadlock", "the kernel can never finish: a loop waits for an unsigned", "for"),
+    ),
 }
 CLEAN = {
+    "meets_its_bound": "for (int i = t; i != t - 60; i += -6) out[t] = 1;",
+    "meets_it_after_wrapping": "for (unsigned i = 0; i != 1u << 29; i += 3u << 29) out[t] = 1;",
+    "leaves_another_way": "out[t]++; for (int i = 0; i != 7; i += 2) for (int j = 0; j < i; j++) if (j > 20) return;",
+    "breaks_on_either": "for (int i = 0;; i += 2) if (i == 3 || i > 8 + t) break; out[t] = 1;",
+    "pointer_meets_its_end": "for (int *p = out; p != out + 8; p += 2) if (p == out + t / 2 * 2) p[t % 2] = 1;",
     "padding": "Hit a; a.kind = 1; hits[t] = a; Hit b = hits[t]; out[t] = b.kind;",
     "flattened": "__shared__ int tile[2][4]; (&tile[0][0])[t] = 1; int *end = &tile[1][4]; out[t] = end[t - 8];",
     "heap_goes_round": "for (int i = 0; i < 12; i++) { auto p = new char[600000 + t]; *p = t; delete[] p; } ++out[t];",

@@ -47,6 +47,11 @@ class Flow:
         narrowed = (each for body in blocks.values() for each in body if each.opcode == "trunc" and each.type == BIT)
         self.truths = {each.operands[0].value for each in narrowed}  # The bytes that are used as bools.
 
+    def leads_to(self, label: str) -> str:
+        """The block itself, unless it is a mere jump with one way in."""
+        first = self.blocks[label][0]
+        return first.labels[0] if len(first.labels) == len(self._sources[label]) == 1 and not first.operands else label
+
     def _targets(self, label: str) -> list[str]:
         return self.blocks[label][-1].labels
 

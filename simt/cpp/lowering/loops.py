@@ -1,16 +1,24 @@
 """A loop is lowered on a guess at which cells it changes. If its end proves the guess wrong, it is lowered again."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from simt.cpp.lowering.emitter import Emitter
 from simt.cpp.lowering.joins import Cell, Form, Slot, fill_slots, form_of, same, with_slots
 from simt.cpp.lowering.memory import Memory
-from simt.cpp.lowering.values import Pointer, Variable, size_of
+from simt.cpp.lowering.values import Pointer, Value, Variable, size_of
+from simt.ir.arithmetic.dtypes import INT64
 from simt.ir.builder import Operand
+from simt.ir.instructions import Demand, Rule
 from simt.ir.opcodes import Op
 from simt.ir.program import BasicBlock
 
-_ORDERINGS = (Op.LESS, Op.LESS_EQUAL, Op.GREATER, Op.GREATER_EQUAL, Op.NOT_EQUAL)
+_MIRRORED = {
+    **{Op.LESS: Op.GREATER, Op.LESS_EQUAL: Op.GREATER_EQUAL, Op.EQUAL: Op.EQUAL},
+    **{Op.GREATER: Op.LESS, Op.GREATER_EQUAL: Op.LESS_EQUAL, Op.NOT_EQUAL: Op.NOT_EQUAL},
+}
 _DEEPEST_PROOF = 6
 
 
@@ -19,6 +27,18 @@ class Test(NamedTuple):
 
     condition: Operand
     dominators: int
+    stays: bool  # Whether lanes stay in the loop where it holds.
+
+
+class Count(NamedTuple):
+    """Every lap tests `counter op bound`, and neither the bound nor the step ever changes."""
+
+    op: Op
+    counter: Operand
+    bound: Operand
+    step: Operand
+    goes_down: bool  # The step is subtracted.
+    is_stepped: bool  # The test comes after the step.
 
 
 class OpenLoop:
@@ -44,14 +64,16 @@ class OpenLoop:
         b.cells = dict(self._cells)
         b.start_stretch(b.dominators)
 
-    def repeat(self, own: list[Variable]) -> bool:
+    def repeat(self, own: list[Variable], has_one_way_out: bool) -> bool:
         """Jumps to the top, unless the guess was wrong. `own` are the variables that end with each lap."""
         m, b = self._m, self._m.b
         for variable in own:
             b.cells.pop(variable, None)
         if self._learn():
             return False
-        counted = self._is_counted()
+        if has_one_way_out and self.tests:
+            self._demand_an_end(self.tests[0])
+        counted = self._is_counted(has_one_way_out)
         fill_slots(m, self._slots)
         b.jump(self._top, counted)
         return True
@@ -73,28 +95,68 @@ class OpenLoop:
                     self._forms[variable, offset], learnt = form, True
         return learnt
 
-    def _is_counted(self) -> bool:
+    def _is_counted(self, has_one_way_out: bool) -> bool:
         """Whether every lap tests a counter, which only ever takes a fixed step, against something fixed."""
         b = self._m.b
-        counters = {slot.registers[-1].register for cell, slot in self._slots.items() if self._steps(cell, slot)}
-        for condition, dominators in self.tests:
-            operation, args = b.made.get(condition.register, (None, ()))
-            if operation and operation.op in _ORDERINGS and dominators & ~b.dominators == 0:
-                for counter, bound in (args, args[::-1]):
-                    if (b.widened_from(counter) or counter).register in counters and self._is_fixed(bound):
-                        return True
-        return False
+        return any(
+            # A step that can miss the bound is safe only where `_demand_an_end` looks after it.
+            _never_zero(b, count.step) and (count.op is not Op.NOT_EQUAL or _is_odd(count.step) or has_one_way_out)
+            for test in self.tests
+            for count in self._counts(test)
+            if count.op is not Op.EQUAL and not count.is_stepped
+        )
 
-    def _steps(self, cell: Cell, slot: Slot) -> bool:
-        b, value = self._m.b, self._m.b.cells.get(cell[0], {}).get(cell[1])
+    def _demand_an_end(self, test: Test) -> None:
+        """A counter takes too long to come round for the watchdog to see it, so it is stopped once past its bound."""
+        b = self._m.b
+        for op, counter, bound, step, goes_down, _ in self._counts(test):
+            assert b.current
+            start, signed = len(b.current.body), np.dtype(f"i{counter.type.itemsize}")
+            if op is (Op.NOT_EQUAL if test.stays else Op.EQUAL) and not _is_odd(step):
+                counter, bound, step = (b.convert(each, signed) for each in (counter, bound, step))
+                gap = b.binary(Op.SUBTRACT, *((counter, bound) if goes_down else (bound, counter)))
+                low_bits = b.binary(Op.AND, b.by(Op.SUBTRACT, step, 1), b.by(Op.XOR, step, -1))  # No step changes them.
+                meets = b.by(Op.EQUAL, b.binary(Op.AND, gap, low_bits), 0)
+                holds = b.binary(Op.OR, meets, b.by(Op.GREATER_EQUAL, b.binary(Op.XOR, gap, step), 0))
+                rule = Rule.COUNTER_MEETS_BOUND
+            elif op is (Op.GREATER_EQUAL if test.stays else Op.LESS) and bound.type.kind == "u" and bound.constant == 0:
+                holds, rule = b.by(Op.GREATER_EQUAL, b.convert(counter, signed), 0), Rule.COUNTER_HAS_A_SIGN
+            else:
+                continue
+            b.emit(Demand, (), holds, b.convert(counter, INT64), rule=rule)
+            for each in b.current.body[start:]:
+                each.free = True
+
+    def _counts(self, test: Test) -> Iterator[Count]:
+        b = self._m.b
+        operation, args = b.made.get(test.condition.register, (None, ()))
+        if not operation or operation.op not in _MIRRORED or test.dominators & ~b.dominators:
+            return
+        for (compared, bound), op in ((args, operation.op), (args[::-1], _MIRRORED[operation.op])):
+            if not self._is_fixed(bound):
+                continue
+            register = (b.widened_from(compared) or compared).register
+            for (variable, offset), slot in self._slots.items():
+                counter, following = slot.registers[-1], b.cells.get(variable, {}).get(offset)
+                is_stepped = isinstance(following, Operand) and register == _any_sign(b, following).register
+                if (is_stepped or register == counter.register) and (step := self._step(slot, following)):
+                    yield Count(op, counter, bound, *step, is_stepped)
+
+    def _step(self, slot: Slot, value: Value) -> tuple[Operand, bool] | None:
+        """The fixed amount by which every lap changes a counter, and whether that is subtracted."""
+        b = self._m.b
         if isinstance(value, Pointer):
-            return not slot.form.roams and value.terms == slot.value.terms and value.offset != 0  # type: ignore[union-attr]
-        operation, args = b.made.get(_any_sign(b, value).register, (None, ())) if value else (None, ())
+            is_counter = not slot.form.roams and value.terms == slot.value.terms and value.offset  # type: ignore[union-attr]
+            return (b.integer(value.offset // slot.form.unit), False) if is_counter else None
+        operation, args = (
+            b.made.get(_any_sign(b, value).register, (None, ())) if isinstance(value, Operand) else (None, ())
+        )
         if not operation or operation.op not in (Op.ADD, Op.SUBTRACT) or operation.result.kind == "f":
-            return False
+            return None
         if operation.result.itemsize < 4:  # It may wrap before it reaches its bound.
-            return False
-        return _any_sign(b, args[0]).register == slot.registers[0].register and _never_zero(b, args[1])
+            return None
+        is_counter = _any_sign(b, args[0]).register == slot.registers[0].register and self._is_fixed(args[1])
+        return (args[1], operation.op is Op.SUBTRACT) if is_counter else None
 
     def _is_fixed(self, value: Operand, depth: int = _DEEPEST_PROOF) -> bool:
         b = self._m.b
@@ -107,6 +169,11 @@ class OpenLoop:
 def _any_sign(b: Emitter, value: Operand) -> Operand:
     source = b.widened_from(value)
     return source if source and source.type.itemsize == value.type.itemsize else value
+
+
+def _is_odd(step: Operand) -> bool:
+    """Such a step reaches every number in the end."""
+    return bool((step.constant or 0) & 1)
 
 
 def _never_zero(b: Emitter, value: Operand, depth: int = _DEEPEST_PROOF) -> bool:

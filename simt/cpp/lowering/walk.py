@@ -67,7 +67,10 @@ class Walk:
             if repeating := self._edges.pop(self._flow.order[loop.first], None):
                 join(frame.m, repeating)
                 # Without debug information, there is no telling where a variable is declared.
-                if not lowered.repeat(frame.variables(loop.own) if frame.function.debug else []):
+                own = frame.variables(loop.own) if frame.function.debug else []
+                ways_out = sum(map(len, self._edges.values())) - sum(map(len, edges.values()))
+                ways_out += sum(isinstance(block.end, ir.Exit) for block in self._b.code[mark.blocks :])
+                if not lowered.repeat(own, has_one_way_out=ways_out == 1):
                     self._b.roll_back(mark)
                     self._edges = defaultdict(list, edges)
                     return loop.first
@@ -115,8 +118,12 @@ class Walk:
         if condition.constant is not None:
             self._edges[if_true if condition.constant else if_false].append(b.leave())
             return
-        if self._loops and max(map(self._flow.places.__getitem__, (if_true, if_false))) > self._loops[-1].loop.last:
-            self._loops[-1].lowered.tests.append(Test(condition, b.dominators))
+        if self._loops:
+            loop, is_equal = self._loops[-1], b.source(condition, Op.EQUAL)  # As in `if (i == n) break;`.
+            sides = self._flow.leads_to(if_true) if is_equal else if_true, if_false
+            stays, stays_if_not = (self._flow.places[label] <= loop.loop.last for label in sides)
+            if stays != stays_if_not:
+                loop.lowered.tests.append(Test(condition, b.dominators, stays))
         for label, edge in zip((if_true, if_false), b.fork(condition), strict=True):
             self._edges[label].append(edge)
 

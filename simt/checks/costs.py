@@ -152,12 +152,28 @@ def _html_table(head: str, body: str) -> str:
     return f'<table style="table-layout: auto"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
+def _counts_of(instruction: ir.Instruction) -> tuple[str, ...]:
+    """Those that it adds to for each lane."""
+    operation = instruction.operation if isinstance(instruction, ir.Compute) else None
+    rides_along = isinstance(instruction, ir.Indexed) and instruction.width == 0
+    if instruction.free or isinstance(instruction, _FREE) or rides_along or (operation and operation.op is Op.CONVERT):
+        return ()
+    if operation and operation.params[0] in _WIDE:
+        return "lane_instructions", "float64_operations"
+    return ("lane_instructions", "fences") if isinstance(instruction, ir.Fence) else ("lane_instructions",)
+
+
 class CostCounter(Observer):
     watches_steps = True
 
     def __init__(self) -> None:
         self.costs = Costs()
         self._per_thread: dict[Batch, dict[str, np.ndarray]] = {}
+        self._tallies: dict[ir.Instruction, Tally] = {}
+        self._names: dict[ir.Instruction, tuple[str, ...]] = {}
+        # What the same lanes do, one event after another, is counted for each of them only once they change.
+        self._latest: Event[ir.Instruction] | None = None
+        self._times: dict[tuple[ir.Instruction, str], int] = defaultdict(int)
 
     def begin(self, setup: Setup) -> None:
         self.costs.threads += setup.geometry.blocks * setup.geometry.threads
@@ -167,6 +183,7 @@ class CostCounter(Observer):
         self._per_thread[batch] = defaultdict(lambda: np.zeros(count, np.int64))
 
     def end_batch(self, batch: Batch) -> None:
+        self._settle()
         busiest = self.costs.busiest
         for name, counts in self._per_thread.pop(batch).items():
             setattr(busiest, name, max(getattr(busiest, name), int(counts.max())))
@@ -176,42 +193,42 @@ class CostCounter(Observer):
             self.end_batch(batch)
 
     def _tally(self, instruction: ir.Instruction) -> Tally:
-        span = instruction.span
-        key = (span.source.filename, span.line)
-        if key not in self.costs.source:
-            self.costs.source[key] = span.line_text
-        return self.costs.lines[key]
+        if (tally := self._tallies.get(instruction)) is None:
+            span = instruction.span
+            self.costs.source.setdefault(key := (span.source.filename, span.line), span.line_text)
+            tally = self._tallies[instruction] = self.costs.lines[key]
+        return tally
 
     def _count_lanes(self, name: str, event: Event[ir.Instruction]) -> None:
-        batch, lanes = event.batch, event.lanes
-        self._tally(event.instruction).add(name, lanes.count)
-        self._per_thread[batch][name][slice(None) if lanes.count == batch.lanes.count else lanes.ids] += 1
+        latest = self._latest
+        if not (latest and latest.lanes is event.lanes and latest.batch is event.batch):
+            self._settle()
+            self._latest = event
+        self._times[event.instruction, name] += 1
+
+    def _settle(self) -> None:
+        if not self._latest:
+            return
+        batch, lanes, totals = self._latest.batch, self._latest.lanes, defaultdict[str, int](int)
+        warps = Warps.of(lanes)
+        for (instruction, name), times in self._times.items():
+            totals[name] += times
+            (tally := self._tally(instruction)).add(name, times * lanes.count)
+            if name == "lane_instructions":
+                tally.warp_instructions += times * warps.count * (lanes.count // warps.lane.size)
+        for name, times in totals.items():
+            self._per_thread[batch][name][slice(None) if lanes.count == batch.lanes.count else lanes.ids] += times
+        self._latest = None
+        self._times.clear()
 
     def step(self, step: Step) -> None:
         instruction = step.instruction
-        operation = instruction.operation if isinstance(instruction, ir.Compute) else None
-        rides_along = isinstance(instruction, ir.Indexed) and instruction.width == 0
-        if (
-            instruction.free
-            or isinstance(instruction, _FREE)
-            or rides_along
-            or (operation and operation.op is Op.CONVERT)
-        ):
-            return
-        lanes, tally = step.lanes, self._tally(instruction)
-        warps = Warps.of(lanes)
-        tally.warp_instructions += warps.count * (lanes.count // warps.lane.size)
-        self._count_lanes("lane_instructions", step)
-        if operation and operation.params[0] in _WIDE:
-            self._count_lanes("float64_operations", step)
-        elif isinstance(instruction, ir.Fence):
-            self._count_lanes("fences", step)
-        elif isinstance(instruction, ir.Branch) and (condition := step.values[instruction.args[0]]).ndim:
-            ayes = warps.ballot(condition)
-            is_leader = warps.present & (warps.bit - 1) == 0
-            tally.divergent_branches += int(
-                np.count_nonzero(lanes.flat((ayes != 0) & (ayes != warps.present) & is_leader))
-            )
+        if (names := self._names.get(instruction)) is None:
+            names = self._names[instruction] = _counts_of(instruction)
+        for name in names:
+            self._count_lanes(name, step)
+        if names and type(instruction) is ir.Branch and (condition := step.values[instruction.args[0]]).ndim:
+            self._tally(instruction).divergent_branches += Warps.of(step.lanes).divided(condition, step.lanes.count)
 
     def access(self, access: Access) -> None:
         instruction, space = access.instruction, access.buffer.space
@@ -219,15 +236,16 @@ class CostCounter(Observer):
             return
         kind = "loads" if not instruction.writes else "stores" if isinstance(instruction, ir.Store) else "atomics"
         self._count_lanes(f"{space}_{kind}", access)
-        tally, requests = self._tally(instruction), traffic.Requests.of(access)
+        tally = self._tally(instruction)
+        requests = traffic.Requests.of(access) if access.lanes.count > 1 else None  # One lane meets no other.
         if kind == "atomics":
-            tally.atomic_collisions += requests.collisions()
+            tally.atomic_collisions += requests.collisions() if requests else 0
         elif space is Space.GLOBAL:
-            tally.global_requests += requests.count
-            tally.sectors += requests.sectors()
+            tally.global_requests += requests.count if requests else 1
+            tally.sectors += requests.sectors() if requests else 1
         else:
-            tally.shared_requests += requests.count
-            tally.bank_conflicts += 0 if instruction.asynchronous else requests.bank_conflicts()
+            tally.shared_requests += requests.count if requests else 1
+            tally.bank_conflicts += requests.bank_conflicts() if requests and not instruction.asynchronous else 0
 
     def barrier(self, event: BarrierPassed) -> None:
         self._tally(event.instruction).barriers += int(np.count_nonzero(event.lanes.per_block()))

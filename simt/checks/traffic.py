@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simt.ir.program import Space
+from simt.ir.warps import Warps
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access
 
@@ -21,30 +23,27 @@ class Requests:
 
     @staticmethod
     def of(access: Access) -> "Requests":
-        lanes, bytes_ = access.lanes, access.position * access.unit % access.buffer.size
-        if len(lanes.shape) == 2 and bytes_.ndim < 2:
-            repeats, slots = lanes.shape[0], lanes.thread
-        else:
-            padded = -(-lanes.width // WARP_SIZE) * WARP_SIZE
-            repeats, slots, bytes_ = 1, lanes.flat(lanes.block * padded + lanes.thread), lanes.flat(bytes_)
-        warp, lane = np.divmod(slots, WARP_SIZE)
-        row = np.concatenate([[0], (warp[1:] != warp[:-1]).cumsum()])
-        addresses = np.full((row[-1] + 1, WARP_SIZE), -1, np.int64)
-        addresses[row, lane] = bytes_
-        return Requests(addresses, access.instruction.width or access.instruction.dtype.itemsize, repeats)
+        lanes, warps, bytes_ = access.lanes, Warps.of(access.lanes), access.position * access.unit
+        if access.buffer.space is Space.SHARED:  # It may be a neighbour's.
+            bytes_ = bytes_ % access.buffer.size
+        bytes_ = warps.spread(bytes_).reshape(-1, warps.lane.size)
+        if warps.lane.size < warps.count * WARP_SIZE:
+            addresses = np.full((len(bytes_), warps.count * WARP_SIZE), -1, np.int64)
+            addresses[:, warps.rank * WARP_SIZE + warps.lane] = bytes_
+            bytes_ = addresses
+        width = access.instruction.width or access.instruction.dtype.itemsize
+        return Requests(bytes_.reshape(-1, WARP_SIZE), width, lanes.count // (len(bytes_) * warps.lane.size))
 
     @property
     def count(self) -> int:
         return len(self.addresses) * self.repeats
 
     def sectors(self) -> int:
-        return int(np.count_nonzero(_distinct(self.addresses // SECTOR_BYTES) >= 0)) * self.repeats
+        return _count_distinct(self.addresses // SECTOR_BYTES) * self.repeats
 
     def collisions(self) -> int:
         """Lanes that must wait because another lane of their warp updates the same cell."""
-        return (
-            int(np.count_nonzero(self.addresses >= 0) - np.count_nonzero(_distinct(self.addresses) >= 0)) * self.repeats
-        )
+        return (int(np.count_nonzero(self.addresses >= 0)) - _count_distinct(self.addresses)) * self.repeats
 
     def bank_conflicts(self) -> int:
         """The extra passes needed because lanes want different words of one bank. The same word is broadcast.
@@ -69,6 +68,12 @@ class Requests:
     def _neighbours_share(self, distance: int) -> np.ndarray:
         own, other = self.addresses, self.addresses[:, np.arange(WARP_SIZE) ^ distance]
         return ((own == other) | (own < 0) | (other < 0)).all(axis=1)
+
+
+def _count_distinct(rows: np.ndarray) -> int:
+    """Over all rows, and without -1."""
+    rows = np.sort(rows, axis=1)
+    return int(np.count_nonzero(rows[:, 1:] != rows[:, :-1]) + np.count_nonzero(rows[:, 0] >= 0))
 
 
 def _distinct(rows: np.ndarray) -> np.ndarray:

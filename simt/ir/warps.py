@@ -28,7 +28,7 @@ class Warps:
         is_first = np.ones(self.lane.size, np.bool_)
         np.not_equal(self.number[1:], self.number[:-1], out=is_first[1:])
         self._starts = is_first.nonzero()[0]
-        self._rank = is_first.cumsum() - 1
+        self.rank = is_first.cumsum() - 1  # Of each lane's warp, among these.
         self.count = self._starts.size
         self.present = self.ballot(TRUE)
         self.existing = (1 << np.minimum(lanes.width - (lanes.thread - self.lane), WARP_SIZE)) - 1
@@ -49,7 +49,7 @@ class Warps:
 
     def reduce(self, ufunc: np.ufunc, values: LaneValues) -> np.ndarray:
         """Gives each lane the reduction over its warp."""
-        return ufunc.reduceat(self.spread(values), self._starts, axis=-1).take(self._rank, axis=-1)
+        return ufunc.reduceat(self.spread(values), self._starts, axis=-1).take(self.rank, axis=-1)
 
     def each(self, work: Callable[..., list[np.ndarray]], operands: Sequence[LaneValues]) -> list[np.ndarray]:
         """Runs work that takes and gives a row for each warp. The warps must be full."""
@@ -59,12 +59,18 @@ class Warps:
     def ballot(self, flags: LaneValues) -> np.ndarray:
         return self.reduce(np.bitwise_or, self.bit * flags)
 
+    def divided(self, flags: LaneValues, lanes: int) -> int:
+        """How many warps, of so many lanes in all, have flags of both kinds."""
+        flags = self.spread(flags)
+        some, every = (each.reduceat(flags, self._starts, axis=-1) for each in (np.logical_or, np.logical_and))
+        return int(np.count_nonzero(some != every)) * (lanes // flags.size)
+
     def peers(self, keys: LaneValues) -> np.ndarray:
         """For each lane, the mask of the lanes of its warp that have the same key."""
         if not keys.ndim:
             return self.present
         keys = self.spread(keys)
-        rank = (np.arange(keys.size // self.lane.size)[:, None] * self.lane.size + self._rank).reshape(-1)
+        rank = (np.arange(keys.size // self.lane.size)[:, None] * self.lane.size + self.rank).reshape(-1)
         order = np.lexsort((keys.reshape(-1), rank))
         sorted_keys, rank = keys.reshape(-1)[order], rank[order]
         is_first = np.concatenate([[True], (sorted_keys[1:] != sorted_keys[:-1]) | (rank[1:] != rank[:-1])])
@@ -76,12 +82,12 @@ class Warps:
     @cached_property
     def _places(self) -> np.ndarray:
         places = np.zeros(self._starts.size * WARP_SIZE, np.int64)
-        places[self._rank * WARP_SIZE + self.lane] = np.arange(self.lane.size)
+        places[self.rank * WARP_SIZE + self.lane] = np.arange(self.lane.size)
         return places
 
     def place_of(self, lane: LaneValues) -> np.ndarray:
         """Where on the last axis a lane of each one's own warp is, if it is present."""
-        return self._places.take(self._rank * WARP_SIZE + lane)
+        return self._places.take(self.rank * WARP_SIZE + lane)
 
     def fetch(self, values: LaneValues, places: np.ndarray) -> LaneValues:
         if not values.ndim or values.shape[-1] != self.lane.size:

@@ -14,6 +14,7 @@ import numpy as np
 
 from simt.ir.instructions import Reached
 from simt.machine.events import Batch, Observer, Step
+from simt.machine.lanes import Lanes
 
 _OUTSIDE = 0
 
@@ -23,11 +24,27 @@ def is_measuring() -> bool:
     return hasattr(coverage, "Coverage") and coverage.Coverage.current() is not None
 
 
+class _LastLines:
+    """Each lane's last line. That of the latest lanes to move is kept apart, since they mostly move again."""
+
+    def __init__(self, lanes: Lanes) -> None:
+        self._lines, self._lanes, self._line = np.zeros(lanes.count, np.int32), lanes, _OUTSIDE
+
+    def move(self, lanes: Lanes, line: int) -> list[int]:
+        """Returns the lines that they come from."""
+        lasts = [self._line]
+        if lanes is not self._lanes:
+            self._lines[self._lanes.ids] = self._line
+            lasts = np.flatnonzero(np.bincount(self._lines[lanes.ids])).tolist()
+        self._lanes, self._line = lanes, line
+        return lasts
+
+
 class LineWatcher(Observer):
     watches_steps = True
 
     def __init__(self) -> None:
-        self._lines: dict[Batch, dict[object, np.ndarray]] = {}  # For each call of a function, each lane's last line.
+        self._lines: dict[Batch, dict[object, _LastLines]] = {}  # For each call of a function.
         self._arcs: set[tuple[str, int, int, int]] = set()
 
     def begin_batch(self, batch: Batch) -> None:
@@ -39,13 +56,12 @@ class LineWatcher(Observer):
     def step(self, step: Step) -> None:
         if not isinstance(mark := step.instruction, Reached):
             return
-        span, calls, lanes = mark.span, self._lines[step.batch], step.lanes.ids
+        span, calls = mark.span, self._lines[step.batch]
         if (lines := calls.get(span.caller)) is None:
-            lines = calls[span.caller] = np.zeros(step.batch.lanes.count, np.int32)
+            lines = calls[span.caller] = _LastLines(step.batch.lanes)
         line = _OUTSIDE if mark.leaves else span.line
-        for last in np.unique(lines[lanes]).tolist():
+        for last in lines.move(step.lanes, line):
             self._arcs.add((span.source.filename, mark.first_line, last, line))
-        lines[lanes] = line
 
     def end(self) -> None:
         for arc in self._arcs:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from html import escape
+from itertools import chain, islice
 
 from simt.limits import WARP_SIZE
 from simt.tracing.table import ELSEWHERE, EXITED, RUNS, WAITS, Entry, Row, entries
@@ -19,9 +20,10 @@ _STYLE = """text { font: 11px monospace; fill: #1b1f24; white-space: pre } .titl
 
 def picture(run: Trace) -> str:
     threads = range(min(run.geometry.threads, WARP_SIZE))
-    every = list(entries(run, run.blocks[0], threads))
-    telling = every if len(every) <= _MOST_STEPS else [entry for entry in every if _moves_data(entry)] or every
-    shown = telling[:_MOST_STEPS]
+    every = entries(run, run.blocks[0], threads)
+    shown = list(islice(every, _MOST_STEPS + 1))
+    if len(shown) > _MOST_STEPS:
+        shown = list(islice(filter(_moves_data, chain(shown, every)), _MOST_STEPS)) or shown[:_MOST_STEPS]
     width = max(760, _CODE_WIDTH + len(threads) * _CELL + 10)
 
     about = f"A still picture of {len(shown)} of {run.length}, in threads 0-{threads[-1]} of block "

@@ -11,7 +11,7 @@ from simt.ir.gates import KEYS_PER_BLOCK
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
 from simt.ir.tensors import Product, as_numbers
-from simt.ir.values import LaneValues
+from simt.ir.values import LaneValues, uniform
 from simt.machine import cells as memory
 from simt.machine import events
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Exchanged, Observer, Setup
@@ -21,7 +21,7 @@ from simt.tracing.arrays import Catalogue
 from simt.tracing.flights import Flights
 from simt.tracing.offers import Offers
 from simt.tracing.provenance import NOTHING, Inputs, Provenance
-from simt.tracing.selection import Recorded, select
+from simt.tracing.selection import Recorded, alike, select
 from simt.tracing.steps import Action, Array, Effect, Fragment, Step
 from simt.tracing.unseen import UnseenWrites
 
@@ -98,7 +98,7 @@ class Recorder(Observer):
     def _add(self, action: Action, name: str, at: ir.Instruction, who: Recorded, **details: Any) -> int:
         """Returns the set of inputs that stands for the new effect."""
         if isinstance(details.get("inputs"), int):
-            details["inputs"] = np.broadcast_to(details["inputs"], who.lanes.shape)
+            details["inputs"] = alike(uniform(details["inputs"]), who.lanes.size)
         effect = Effect(action, name, at.span, who.lanes, **details)
         step = self.steps[-1]
         step.effects.append(effect)
@@ -123,6 +123,8 @@ class Recorder(Observer):
             self.failure = len(self.steps) - 1 if who and who.lanes[0] == lane else None, lane
 
     def step(self, event: events.Step) -> None:
+        if self.stopped_at is not None:
+            return self._accesses.clear()
         who, instruction = self._recorded(event), event.instruction
         if who and self._shows_as_line(instruction):
             self._enter_step(who, instruction)

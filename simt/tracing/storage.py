@@ -38,6 +38,7 @@ Json = dict[str, Any]
 class Writer:
     def __init__(self) -> None:
         self._columns: dict[tuple[str, str, int, bytes], int] = {}
+        self._numbers: dict[tuple[np.dtype, bytes], int] = {}  # By the values as they came. Most come many times.
         self._sources: dict[Source, int] = {}
 
     def document(self, runs: Sequence[Trace]) -> Json:
@@ -50,6 +51,11 @@ class Writer:
         return {"format": FORMAT, "version": VERSION, "sources": sources, "columns": columns, "launches": launches}
 
     def column(self, values: np.ndarray) -> int:
+        if (key := (values.dtype, values.tobytes())) not in self._numbers:
+            self._numbers[key] = self._stored(values)
+        return self._numbers[key]
+
+    def _stored(self, values: np.ndarray) -> int:
         """Integers are stored in the narrowest type that holds them, and one value stands for a column of them."""
         stored = values[:1] if values.tobytes() == values[:1].tobytes() * values.size else values
         if values.dtype.kind in "iu" and values.size:

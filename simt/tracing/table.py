@@ -65,8 +65,8 @@ def _last_steps(run: Trace, lanes: np.ndarray) -> np.ndarray:
 
 def _places(among: np.ndarray, lanes: np.ndarray) -> np.ndarray:
     """Each lane's place in a sorted list, or -1."""
-    places = among.searchsorted(lanes).clip(max=among.size - 1)
-    return np.where(among[places] == lanes, places, -1)
+    places = among.searchsorted(lanes)
+    return np.where(among.take(places, mode="clip") == lanes, places, -1)
 
 
 def _rows(effect: Effect, places: list[int], states: list[str], first_lane: int, comma: str) -> Iterator[Row]:

@@ -48,8 +48,9 @@ class RooflineCounter(Observer):
 
     def step(self, step: Step) -> None:
         follower = self._followers[step.batch]
-        if not isinstance(step.instruction, _IGNORED):
-            follower.step(step)
+        if isinstance(step.instruction, _IGNORED):
+            return
+        follower.step(step)
         if len(follower.graph) > _MOST_NODES:
             follower.want_all(self._needed)
             follower.settle(self._operations)
@@ -84,7 +85,8 @@ class _Follower:
         self._constants = setup.program.constants
         self._registers: dict[ir.Register, Holder] = {}
         self._memories: dict[int, _Memory] = {}
-        self._last: tuple[Lanes, Mask] = batch.lanes, (1 << batch.lanes.count) - 1
+        self._whole = (1 << batch.lanes.count) - 1
+        self._last: tuple[Lanes, Mask] = batch.lanes, self._whole
 
     def want_all(self, needed: set[ir.Register]) -> None:
         for register in needed.intersection(self._registers):
@@ -102,7 +104,7 @@ class _Follower:
 
     def _mask(self, lanes: Lanes) -> Mask:
         if lanes is not self._last[0]:
-            self._last = lanes, self._mask_of(lanes.ids)
+            self._last = lanes, self._whole if lanes.count == self._batch.lanes.count else self._mask_of(lanes.ids)
         return self._last[1]
 
     def _mask_of(self, ids: np.ndarray) -> Mask:
@@ -118,7 +120,10 @@ class _Follower:
         return self.graph.read(self._registers[register], lanes)
 
     def _write(self, register: ir.Register, lanes: Mask, node: Node) -> None:
-        self.graph.write(self._registers.setdefault(register, Holder()), lanes, node)
+        if holder := self._registers.get(register):
+            self.graph.write(holder, lanes, node)
+        else:
+            self._registers[register] = Holder([(lanes, node)])
 
     def step(self, step: Step) -> None:
         instruction, graph, lanes = step.instruction, self.graph, self._mask(step.lanes)
@@ -181,18 +186,21 @@ class _Follower:
 
     def access(self, access: Access) -> None:
         instruction, graph, lanes = access.instruction, self.graph, self._mask(access.lanes)
-        memory = self._memories.setdefault(access.number, _Memory(access.buffer.space))
+        if (memory := self._memories.get(access.number)) is None:
+            memory = self._memories[access.number] = _Memory(access.buffer.space)
         is_global = memory.space is Space.GLOBAL
         if isinstance(instruction, ir.Atomic):
             memory.want_stores()
             memory.stores += 1
             if is_global:
-                self._footprint.load(access)(lanes)
+                if fetch := self._footprint.load(access):
+                    fetch(lanes)
                 self._footprint.store(access)
             return
         address = [self._read(arg, lanes) for arg in instruction.address_args]
         bytes_ = access.position * access.unit
-        place = int(bytes_.item(0)) if bytes_.min() == bytes_.max() else (lanes, _digest(access.lanes.flat(bytes_)))
+        is_one_cell = bytes_.size == 1 or bytes_.min() == bytes_.max()
+        place = int(bytes_.item(0)) if is_one_cell else (lanes, _digest(access.lanes.flat(bytes_)))
         if memory.width != instruction.dtype.itemsize:
             memory.width = instruction.dtype.itemsize
             memory.known.clear()
@@ -202,9 +210,9 @@ class _Follower:
             if held is None:
                 memory.want_stores()
                 held = graph.node((ir.Load, memory.stores, *address), address)
-                if is_global:
+                if is_global and (fetch := self._footprint.load(access)):
                     held.fetches = held.fetches or []
-                    held.fetches.append(self._footprint.load(access))
+                    held.fetches.append(fetch)
                 graph.write(known, lanes, held)
             self._write(instruction.results[0], lanes, held)
         elif (value := self._read(instruction.operands[0], lanes)) is not held:

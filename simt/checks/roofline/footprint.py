@@ -40,8 +40,8 @@ class Footprint:
         states, sectors = self._sectors(access)
         states[sectors] |= _WRITTEN
 
-    def load(self, access: Access) -> Callable[[Mask], None]:
-        """Gives a function that counts the load for those lanes that turn out to need it."""
+    def load(self, access: Access) -> Callable[[Mask], None] | None:
+        """Gives a function that counts the load for those lanes that turn out to need it. None if nothing is new."""
         states, sectors = self._sectors(access)
         found = states[sectors]
         if self.kept < _MOST_KEPT:
@@ -49,13 +49,17 @@ class Footprint:
         else:
             new = np.flatnonzero(found == 0)
             new = new[np.unique(sectors[new], return_index=True)[1]]
+        if not new.size:
+            return None
         self.kept += new.size
-        states[sectors[new]] |= _LOADED
-        return partial(_read, states, sectors[new], access.lanes.ids[new])
+        sectors, found, lanes = (
+            each if new.size == each.size else each[new] for each in (sectors, found, access.lanes.ids)
+        )
+        states[sectors] = found | _LOADED
+        return partial(_read, states, sectors, lanes)
 
 
 def _read(states: np.ndarray, sectors: np.ndarray, lanes: np.ndarray, wanted: Mask) -> None:
-    if lanes.size:
-        count = max(wanted.bit_length(), int(lanes.max()) + 1)
-        flags = np.unpackbits(np.frombuffer(wanted.to_bytes(count // 8 + 1, "little"), np.uint8), bitorder="little")
-        states[sectors[flags[lanes] != 0]] |= _READ
+    count = max(wanted.bit_length(), int(lanes[-1]) + 1)
+    flags = np.unpackbits(np.frombuffer(wanted.to_bytes(count // 8 + 1, "little"), np.uint8), bitorder="little")
+    states[sectors[flags.view(np.bool_).take(lanes, mode="wrap")]] |= _READ

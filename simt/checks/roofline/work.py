@@ -7,6 +7,7 @@ is counted only for the lanes whose stores or branches turn out to need it: that
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 Mask = int  # A bit for each lane of the batch.
@@ -16,7 +17,8 @@ _MOST_PARTS = 8
 
 @dataclass(eq=False, slots=True)
 class Node:
-    inputs: tuple[tuple[Mask, "Node"], ...] = ()  # Each, and the lanes that take it.
+    inputs: tuple["Node", ...] = ()
+    masks: tuple[Mask, ...] = ()  # The lanes that take each input, unless all do.
     cost: tuple[str, int] | None = None  # A unit, and its operations for each lane.
     is_constant: bool = False  # The compiler may know it, if need be by unrolling a loop or copying a branch.
     literal: Any = None  # Its value, if that is also the same in all lanes.
@@ -50,7 +52,7 @@ class Graph:
 
     def node(self, key: Hashable, inputs: Iterable[Node] = (), **facts: Any) -> Node:
         if (found := self._nodes.get(key)) is None:
-            found = self._nodes[key] = Node(tuple((EVERY, each) for each in inputs), **facts)
+            found = self._nodes[key] = Node(tuple(inputs), **facts)
         return found
 
     def unknown(self) -> Node:
@@ -64,11 +66,14 @@ class Graph:
         if len({node for _, node in parts}) == 1:
             return parts[0][1]
         merged = self.node(tuple(parts), is_constant=all(node.is_constant for _, node in parts))
-        merged.inputs = tuple(parts)
+        merged.masks, merged.inputs = zip(*parts, strict=True)
         return merged
 
     def write(self, holder: Holder, lanes: Mask, node: Node) -> None:
-        others = [(rest, old) for mask, old in holder.parts if mask is not lanes and (rest := mask & ~lanes)]
+        if len(parts := holder.parts) == 1 and parts[0][0] is lanes:
+            parts[0] = lanes, node
+            return
+        others = [(rest, old) for mask, old in parts if mask is not lanes and (rest := mask & ~lanes)]
         if len(others) > _MOST_PARTS:
             others = [(sum(mask for mask, _ in others), self.merged(others))]
         holder.parts = [*others, (lanes, node)]
@@ -88,9 +93,9 @@ class Graph:
             if wanted := node.wanted:
                 if node.cost:
                     operations[node.cost[0]] += node.cost[1] * wanted.bit_count()
-                for mask, each in node.inputs:
+                for mask, each in zip(node.masks or repeat(EVERY), node.inputs, strict=False):
                     each.wanted |= wanted if mask == EVERY else wanted & mask
                 for fetch in node.fetches or ():
                     fetch(wanted)
-            node.inputs, node.cost, node.wanted, node.fetches = (), None, 0, None
+            node.inputs, node.masks, node.cost, node.wanted, node.fetches = (), (), None, 0, None
         self._nodes.clear()

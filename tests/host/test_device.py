@@ -43,3 +43,13 @@ def test_launches_and_copies_are_heard_in_order_and_experiments_are_not(monkeypa
     a.copy_to_host()
     on = stream
     assert log.lines == [("allocate", 16), ("up", on), ("launch", on), ("access", [0, 1]), ("down", on), ("wait", on)]
+
+
+def test_a_launch_soon_stops_paying_for_freed_memory_that_the_host_can_still_name():
+    device = type(DEVICE)()
+    kept, freed = device.allocate(8), device.allocate(8)
+    addresses = [*map(device.address_of, (kept, freed))]
+    device.free(freed)
+    looks = [device.addressed() for _ in range(100)]
+    assert looks[30] == [kept, freed] and looks[-1] == [kept]
+    assert [device.find(address).buffer for address in addresses] == [kept, freed]

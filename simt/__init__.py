@@ -3,6 +3,8 @@
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
+from simt.loading import without_collecting
+
 if TYPE_CHECKING:
     from simt import cpp, cuda
     from simt.dropin import install
@@ -51,7 +53,8 @@ def load_ipython_extension(shell: Any) -> None:
 
 def __getattr__(name: str) -> Any:
     if name in ("cpp", "cuda", "kernels"):
-        return pkgutil.resolve_name(f"simt.{name}:")
+        with without_collecting():
+            return pkgutil.resolve_name(f"simt.{name}:")
     for module, names in _HOMES.items():
         if name in names:
             return pkgutil.resolve_name(f"{module}:{name}")

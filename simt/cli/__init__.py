@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from simt.errors import SimtError
+from simt.loading import without_collecting
 
 COMMANDS = {
     "demo": "step a warp reduction and a bitonic sort in the terminal",
@@ -40,7 +41,8 @@ def _execute(words: Sequence[str]) -> int:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         if words[:1] == [name]:  # Importing only the chosen command keeps start-up short.
-            module = importlib.import_module(f"simt.cli.{name}")
+            with without_collecting():
+                module = importlib.import_module(f"simt.cli.{name}")
             module.configure(command)
             command.set_defaults(execute=module.execute)
     args = parser.parse_args(words)

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from simt.errors import SimtError
+from simt.loading import without_collecting
 from simt.python.frontend.texts import start_remembering
 from simt.python.serving.namespaces import rebind
 from simt.python.serving.workers import calling_in_workers
@@ -89,6 +90,7 @@ class _Importer:
             return spec
         execute = spec.loader.exec_module
 
+        @without_collecting()
         def execute_and_attach(module: ModuleType) -> None:
             execute(module)
             if self in sys.meta_path:

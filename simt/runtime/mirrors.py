@@ -58,8 +58,8 @@ class Mirror(Buffer):
         if hidden is not None:
             changed &= ~hidden
         if changed.any():
-            for side in (self.host, self._agreed):
-                np.copyto(side[part], self.bytes[part], where=changed)
+            np.copyto(self.host[part], self.bytes[part], where=changed)  # Another thread may be writing the rest.
+            np.copyto(self._agreed[part], self.bytes[part], where=True if hidden is None else changed)
 
 
 def mirrored(host: np.ndarray) -> DeviceArray | None:
@@ -75,8 +75,11 @@ def mirrored(host: np.ndarray) -> DeviceArray | None:
 
 def part_of(array: DeviceArray) -> slice:
     """The stretch of its buffer in which an array lies."""
-    low, high = (bound - array.buffer.bytes.ctypes.data for bound in byte_bounds(array.window()))
-    return slice(low, high)
+    if not array.size:
+        return slice(0, 0)
+    reaches = [(length - 1) * stride for length, stride in zip(array.shape, array.strides, strict=True)]
+    low = array.offset + sum([reach for reach in reaches if reach < 0])
+    return slice(low, low + sum(map(abs, reaches)) + array.dtype.itemsize)
 
 
 def up_to_date(array: DeviceArray) -> DeviceArray:

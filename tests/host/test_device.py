@@ -1,10 +1,14 @@
 """An observer of the Device outlives a launch, and hears of all that the host asks for."""
 
+from mmap import PAGESIZE
+
 import numpy as np
+import pytest
 
 import simt
 from simt import cuda
 from simt.checks.host import HostObserver
+from simt.checks.streams.ledger import Cells, Ledger, Work
 from simt.machine.events import Observer
 from simt.runtime.device import DEVICE
 
@@ -53,3 +57,16 @@ def test_a_launch_soon_stops_paying_for_freed_memory_that_the_host_can_still_nam
     looks = [device.addressed() for _ in range(100)]
     assert looks[30] == [kept, freed] and looks[-1] == [kept]
     assert [device.find(address).buffer for address in addresses] == [kept, freed]
+
+
+@pytest.mark.parametrize("count", [1, 2, 30, 50_000])
+def test_a_ledger_flags_just_the_pages_that_are_used(count):
+    ledger, address = Ledger(40 * PAGESIZE), 3 * PAGESIZE + 16
+    ledger.pages_after(0, address)
+    for ticket in range(1, 20):
+        positions = np.random.default_rng(ticket).integers(0, 10 * PAGESIZE, count)
+        cells = Cells(positions[(positions * 4 + 16) // PAGESIZE != ticket * (count > 2)], 4, 4)
+        if cells.positions.size:
+            ledger.note(Work(ticket, None), cells, *cells.bounds())
+        flagged = np.flatnonzero(ledger.pages_after(ticket - 1, address))
+        assert set(flagged) == set((cells.positions * 4 + 16) // PAGESIZE)

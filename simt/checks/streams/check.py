@@ -198,7 +198,7 @@ class _LaunchWatcher(Observer):
     def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
         assert call.stream
         self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
-        self._stream = call.stream
+        self._stream, self._ticket = call.stream, clock[queue_of(call.stream)]
         self._gathered: dict[_Kind, _Gathered] = {}
 
     def begin(self, setup: Setup) -> None:
@@ -235,11 +235,12 @@ class _LaunchWatcher(Observer):
     def end(self) -> None:
         for kind, gathered in self._gathered.items():
             if positions := gathered.positions:
-                self._use(kind, gathered.buffer, np.concatenate(positions, axis=None))
+                is_whole = len(positions) == 1 and positions[0].ndim
+                self._use(kind, gathered.buffer, positions[0] if is_whole else np.concatenate(positions, axis=None))
                 positions.clear()
 
     def _use(self, kind: _Kind, buffer: Buffer, positions: range | np.ndarray) -> None:
         number, mode, unit, width = kind
         arrays = tuple([array for array in self._arrays if array.buffer == number])
-        work = Work(self._clock[queue_of(self._stream)], self._call, arrays)
+        work = Work(self._ticket, self._call, arrays)
         self._check.use(work, self._clock, buffer, mode, Cells(positions, unit, width))

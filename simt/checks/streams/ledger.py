@@ -12,6 +12,7 @@ from simt.ir.arrays import NamedArray
 
 _WIDEST_GRAIN = 16
 _MOST_NOTES = 4096
+_SAMPLED_FOR_PAGES = 61
 _MOST_NOTED_POSITIONS = 1 << 22
 
 
@@ -104,7 +105,7 @@ class Ledger:
         self.latest, self._works[work.ticket] = work.ticket, work
         self.start, self.stop = min(self.start, start), max(self.stop, stop)
         self._notes.append((work.ticket, cells))
-        self._note_pages(work.ticket, cells)
+        self._note_pages(work.ticket, cells, start, stop)
         self._noted_positions += getattr(cells.positions, "size", 0)
         if len(self._notes) > _MOST_NOTES or self._noted_positions > _MOST_NOTED_POSITIONS:
             self._settled(cells)
@@ -136,18 +137,21 @@ class Ledger:
             known = self._tickets
             self._pages = np.zeros(starts.size, np.uint32) if known is None else np.maximum.reduceat(known, starts)
             for ticket, cells in self._notes:
-                self._note_pages(ticket, cells)
+                self._note_pages(ticket, cells, *cells.bounds())
         return self._pages > finished
 
-    def _note_pages(self, ticket: int, cells: Cells) -> None:
+    def _note_pages(self, ticket: int, cells: Cells, start: int, stop: int) -> None:
         if self._pages is None:
             return
-        if isinstance(cells.positions, range):
-            stretch = cells.key(1)
-            first, last = ((byte + self._into_page) // PAGESIZE for byte in (stretch.start, stretch.stop - 1))
+        first, last = (start + self._into_page) // PAGESIZE, (stop - 1 + self._into_page) // PAGESIZE
+        if isinstance(cells.positions, range) or last - first < 2:
             self._pages[first : last + 1] = ticket
-        else:
-            self._pages[(cells.positions * cells.unit + self._into_page) // PAGESIZE] = ticket
+            return
+        for step in (_SAMPLED_FOR_PAGES, 1):  # Mostly a sample reaches every page between the bounds.
+            self._pages[(cells.positions.reshape(-1)[::step] * cells.unit + self._into_page) // PAGESIZE] = ticket
+            if self._pages[first + 1 : last].min() == ticket:
+                break
+        self._pages[first] = self._pages[last] = ticket
 
     def _settled(self, asked: Cells) -> np.ndarray:
         """The ticket of each grain, with grains small enough for the notes and the cells asked about."""

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from types import CodeType
 from typing import Any, NamedTuple
@@ -37,7 +38,13 @@ def cell_bodies() -> Iterator[CellBody]:
     for number, cell in reversed([*enumerate(shell.history_manager.input_hist_raw if shell else ())]):
         if head := _HEAD_OF_CELL.match(cell):
             name = getattr(shell, "cell_names", {}).get(number, f"Cell In[{number}]")
-            yield CellBody(name, head[0].count("\n"), shell.transform_cell(cell[head.end() :]))
+            yield CellBody(name, head[0].count("\n"), _transformed(shell, cell[head.end() :]))
+
+
+@lru_cache(maxsize=4096)
+def _transformed(shell: Any, text: str) -> str:
+    """Each new kernel is looked for in all the history, so a long session would get slower and slower."""
+    return shell.transform_cell(text)
 
 
 def lines_below_a_magic(code: CodeType) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -10,6 +11,7 @@ import numpy as np
 
 from simt.ir import instructions as ir
 from simt.ir.dataflow import depending_on, inputs_by_register, reaching
+from simt.ir.geometry import Geometry
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
@@ -37,6 +39,7 @@ class _Guard(NamedTuple):
     includes_limit: bool
     is_known: bool  # The index comes from coordinates and arguments alone.
     is_address: bool
+    specials: dict[ir.Register, str]  # Those that the index comes from.
 
 
 class _Guards:
@@ -77,7 +80,8 @@ class _Guards:
             includes = _INCLUDES_LIMIT[each.operation.op] != bool(side)
             for axis, letter in enumerate("xyz"):
                 if f"blockIdx.{letter}" in names and f"gridDim.{letter}" not in self.strided:
-                    yield _Guard(each, axis, index, limit, includes, None not in names, plain in self.addresses)
+                    own = {root: self.specials[root] for root in roots if root in self.specials}
+                    yield _Guard(each, axis, index, limit, includes, None not in names, plain in self.addresses, own)
 
     def value(
         self, register: ir.Register, known: dict[ir.Register, LaneValues], given: Mapping[int, LaneValues]
@@ -91,8 +95,7 @@ class _Guards:
                 pending += missing
             else:
                 source, args = self.sources[each], [known[arg] for arg in self.inputs[each]]
-                with np.errstate(all="ignore"):
-                    known[each] = source.operation.function(*args) if isinstance(source, ir.Compute) else args[0]
+                known[each] = source.operation.function(*args) if isinstance(source, ir.Compute) else args[0]
         return int(known[register])
 
 
@@ -106,7 +109,8 @@ def shortfalls(setup: Setup) -> Sequence[Shortfall]:
     shapes = [(array.space, array.shape) for array in setup.arrays]
     case = setup.geometry, shapes, [setup.uniform[register] for register in guards.arguments]
     if (latest := guards.latest) is None or latest[0] != case:
-        latest = guards.latest = case, [*_shortfalls(guards, setup)]
+        with np.errstate(all="ignore"):
+            latest = guards.latest = case, [*_shortfalls(guards, setup)]
     return latest[1]
 
 
@@ -118,8 +122,7 @@ def _shortfalls(guards: _Guards, setup: Setup) -> Iterator[Shortfall]:
         return (guards.value(guard.limit, {}, setup.uniform) if direct is None else int(direct)) + guard.includes_limit
 
     def index_at(guard: _Guard, block: int, thread: int) -> int:
-        places = guards.specials.items()
-        known = {register: geometry.special(name, uniform(block), uniform(thread)) for register, name in places}
+        known = {register: _special(geometry, name, block, thread) for register, name in guard.specials.items()}
         return guards.value(guard.position, known, setup.uniform)
 
     for guard in guards.all:
@@ -129,12 +132,17 @@ def _shortfalls(guards: _Guards, setup: Setup) -> Iterator[Shortfall]:
         )
         if guard.axis in found or not (guard.is_known and guard.is_address) or (extent := extent_of(guard)) <= reach:
             continue
-        if (index_at(guard, 0, 0), index_at(guard, *last)) != (0, reach - 1) or not _is_an_extent(extent, setup):
+        if index_at(guard, 0, 0) or index_at(guard, *last) != reach - 1 or not _is_an_extent(extent, setup):
             continue
         others = (each for each in guards.all if each.axis == guard.axis and extent_of(each) == extent)
         if all(each.is_known and index_at(each, *last) < extent - 1 for each in others):
             found.add(guard.axis)
             yield Shortfall(guard.instruction, guard.axis, reach, extent)
+
+
+@lru_cache(maxsize=1024)
+def _special(geometry: Geometry, name: str, block: int, thread: int) -> LaneValues:
+    return geometry.special(name, uniform(block), uniform(thread))
 
 
 def _is_an_extent(limit: int, setup: Setup) -> bool:

@@ -15,6 +15,7 @@ from simt.ir.instructions import (
     Indexed,
     Instruction,
     Load,
+    Locate,
     MapRank,
     Move,
     Register,
@@ -27,7 +28,6 @@ from simt.ir.instructions import (
 from simt.ir.loops import find_loops
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
-from simt.ir.straight import is_straight
 
 
 class Analysis:
@@ -58,8 +58,8 @@ class Analysis:
         program, writes = self.program, Counter(result for each in self._instructions for result in each.results)
         steady = {*self.fixed, *program.specials.values()}
         for each in self._instructions:
-            is_pure = is_straight(each, program.constants) and all(writes[result] == 1 for result in each.results)
-            if is_pure and steady.issuperset(each.args):
+            is_pure = isinstance(each, Compute | Select | Locate) or type(each) is Move
+            if is_pure and steady.issuperset(each.args) and all(writes[result] == 1 for result in each.results):
                 steady.update(each.results)
         return steady
 

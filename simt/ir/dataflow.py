@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from simt.ir.instructions import (
     Barrier,
@@ -18,6 +19,13 @@ from simt.ir.instructions import (
     Terminator,
 )
 from simt.ir.program import BasicBlock
+
+
+def is_straight(instruction: Instruction, constants: Mapping[Register, Any]) -> bool:
+    """Whether it only computes. A division that may be by zero has to say so."""
+    if isinstance(instruction, Compute):
+        return not instruction.operation.divides_integers or bool(constants.get(instruction.args[1]))
+    return type(instruction) in (Move, Select)
 
 
 def live_registers(blocks: list[BasicBlock]) -> list[frozenset[Register]]:

@@ -6,10 +6,10 @@ from itertools import repeat
 from typing import NamedTuple
 
 from simt.ir.analysis import Analysis
+from simt.ir.dataflow import is_straight
 from simt.ir.instructions import Branch, Compute, Instruction, Load, Move, Register
 from simt.ir.loops import Loop
 from simt.ir.opcodes import Op
-from simt.ir.straight import is_straight
 from simt.ir.values import LaneValues
 
 _NARROWEST_COUNTER = 4  # Bytes.

@@ -28,6 +28,7 @@ from simt.ir.instructions import (
     Select,
     Store,
     Unset,
+    Update,
 )
 from simt.ir.program import BasicBlock
 
@@ -49,6 +50,7 @@ class Loop:
     question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
     waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
     takes_turns: bool  # Its question takes a lock.
+    retries: bool  # It tries one compare-and-swap after another, each from what the last one found.
 
 
 def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:
@@ -98,6 +100,9 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         question=question,
         takes_turns=question is not None and question.swaps,
         waits=idles and not all(each.swaps for each in polls),
+        retries=bool(state and polls)
+        and not counted
+        and all(isinstance(each, Atomic) and each.update is Update.CAS for each in polls),
         self_contained=not reads and not any(isinstance(each, _MEETINGS) for each in inside),
     )
 

@@ -5,6 +5,8 @@ import numpy as np
 from simt.ir.arithmetic.dtypes import BOOL, UINT64
 from simt.ir.values import LaneValues
 
+HUGE = 1 << 64
+_MANY_PLACES = 512  # From here on `take` is quicker than indexing.
 _FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
 _ZEROS = bytes(_FEW)  # Any other byte is true: a mask that was loaded from memory may hold 255.
 
@@ -27,6 +29,11 @@ def as_slice(numbers: LaneValues) -> slice | None:
     return None
 
 
+def gathered(array: np.ndarray, places: LaneValues) -> LaneValues:
+    """`array[places]`, for places that are known to lie within it."""
+    return array.take(places, mode="wrap") if places.size > _MANY_PLACES else array[places]
+
+
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
     return values[chosen[0] if chosen.size == 1 else chosen] if values.ndim else values
@@ -39,6 +46,11 @@ def any_of(flags: LaneValues) -> bool:
     if flags.size < _FEW and flags.dtype is BOOL:
         return not _ZEROS.startswith(flags.tobytes())
     return bool(np.count_nonzero(flags))
+
+
+def all_of(values: LaneValues) -> bool:
+    """Whether none is 0."""
+    return np.count_nonzero(values) == values.size if values.ndim else bool(values)
 
 
 def agreement(flags: np.ndarray) -> bool | None:
@@ -62,6 +74,8 @@ def differ(before: LaneValues, after: LaneValues) -> LaneValues:
 
 def highest(values: LaneValues) -> int:
     """Of int64 values. Negative ones count as huge, so one comparison checks both ends of a range."""
+    if not values.ndim:
+        return int(values) % HUGE
     unsigned = values.view(UINT64)
     return unsigned.item(unsigned.argmax())
 

@@ -1,19 +1,22 @@
 """What each atomic update means. Lanes that hit one cell together take their turns in the order of their numbers."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simt.ir.arithmetic.integers import maximum, minimum
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.arithmetic.rounding import bfloat16_sums, in_bfloat16
 from simt.ir.instructions import Update
-from simt.ir.patterns import any_of
+from simt.ir.patterns import any_of, narrow
 from simt.ir.program import Space
 from simt.ir.sorting import sorted_with_order
 from simt.ir.values import LaneValues
 
 _SMALLEST_NORMAL = np.finfo(np.float32).smallest_normal
+_MOST_STAMPED = 1 << 21  # Cells. For more, a table of their size costs more than a sort.
 _TINY = np.float32(2.0**-100)  # Adding a larger float32 to any other gives 0 or a normal number.
 
 
@@ -22,10 +25,14 @@ class Rule(NamedTuple):
 
     step: Callable[..., Any]
     scan: Callable[..., np.ndarray] | None = None
+    ufunc: np.ufunc | None = None  # The same as `step`, which is quicker for scalars.
 
 
-def _by_ufunc(ufunc: np.ufunc) -> Rule:
-    return Rule(ufunc, lambda first, values: ufunc.accumulate(np.concatenate([first, values]), dtype=first.dtype)[1:])
+def _by_ufunc(step: Callable[..., Any], ufunc: np.ufunc) -> Rule:
+    def scan(first: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return ufunc.accumulate(np.concatenate([first, values]), dtype=first.dtype)[1:]
+
+    return Rule(step, scan, ufunc)
 
 
 def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Rule:
@@ -66,13 +73,13 @@ def _swaps(first: np.ndarray, expected: np.ndarray, new: np.ndarray) -> np.ndarr
 
 
 _RULES = {
-    Update.ADD: _by_ufunc(np.add),
-    Update.SUB: _by_ufunc(np.subtract),
-    Update.AND: _by_ufunc(np.bitwise_and),
-    Update.OR: _by_ufunc(np.bitwise_or),
-    Update.XOR: _by_ufunc(np.bitwise_xor),
-    **dict.fromkeys((Update.MAX, Update.NANMAX), _by_ufunc(np.maximum)),
-    **dict.fromkeys((Update.MIN, Update.NANMIN), _by_ufunc(np.minimum)),
+    Update.ADD: _by_ufunc(operator.add, np.add),
+    Update.SUB: _by_ufunc(operator.sub, np.subtract),
+    Update.AND: _by_ufunc(operator.and_, np.bitwise_and),
+    Update.OR: _by_ufunc(operator.or_, np.bitwise_or),
+    Update.XOR: _by_ufunc(operator.xor, np.bitwise_xor),
+    **dict.fromkeys((Update.MAX, Update.NANMAX), _by_ufunc(maximum, np.maximum)),
+    **dict.fromkeys((Update.MIN, Update.NANMIN), _by_ufunc(minimum, np.minimum)),
     Update.ADD_BFLOAT16: Rule(lambda old, value: in_bfloat16("add", old, value), bfloat16_sums),
     Update.EXCH: Rule(lambda old, value: value, lambda first, values: values),
     Update.INC: Rule(lambda old, limit: (old + 1) * (old < limit)),
@@ -88,7 +95,9 @@ _FLOAT_RULES = _RULES | {
 _FLUSHING_ADD = Rule(lambda old, value: _flushed(_flushed(old) + _flushed(value)))
 
 
-def rule_for(update: Update, space: Space, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> Rule:
+def rule_for(
+    update: Update, space: Space, memory: np.ndarray, cells: LaneValues, operands: Sequence[LaneValues]
+) -> Rule:
     """A float32 add takes subnormals for zero in global memory, though not in shared memory, and `sub` does not."""
     if (
         update is Update.ADD
@@ -102,53 +111,83 @@ def rule_for(update: Update, space: Space, memory: np.ndarray, cells: LaneValues
 
 def _nears_zero(memory: np.ndarray, cells: LaneValues, values: np.ndarray) -> bool:
     """Whether a subnormal could take part. Flushing is slow, and hardly ever needed."""
-    if not (abs(values) < _TINY).any():
+    if not any_of(abs(values) < _TINY):
         return False
     return any(((abs(each) < _TINY) & (each != 0)).any() for each in (values, memory[cells]))
 
 
-def apply_blindly(rule: Rule, memory: np.ndarray, cells: np.ndarray, operands: list[np.ndarray]) -> bool:
+def apply_blindly(rule: Rule, memory: np.ndarray, cells: np.ndarray, operands: Sequence[LaneValues]) -> bool:
     """Applies the updates without finding the old values, if there is a quick way to."""
-    step = rule.step
-    if isinstance(step, np.ufunc):
-        step.at(memory, cells, operands[0])
-    return isinstance(step, np.ufunc)
+    if rule.ufunc:
+        rule.ufunc.at(memory, cells, _spread(operands[0], cells.size))
+    elif is_exchange := rule is _RULES[Update.EXCH]:
+        memory[cells] = operands[0]
+    return bool(rule.ufunc) or is_exchange
 
 
-def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: list[np.ndarray]) -> np.ndarray:
-    """Applies the updates, and returns what each lane found in its cell."""
+def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: Sequence[LaneValues], turns: int) -> LaneValues:
+    """Applies the updates, and returns what each lane found in its cell. All values are flat or scalars."""
+    if rule.ufunc in (np.add, np.bitwise_or) and memory.dtype.kind in "iu" and not any_of(operands[0]):
+        return memory[cells]  # Adding 0 is how a kernel reads a cell atomically.
     if not cells.ndim:
-        return _one_cell(rule, memory, int(cells), operands)
-    if _only_reads(rule, memory, operands):
-        return memory[cells]
+        return _one_cell(rule, memory, int(cells), [_spread(operand, turns) for operand in operands])
+    if memory.size <= _MOST_STAMPED:
+        unsorted = _first_swaps if rule.scan is _swaps else _one_turn_each
+        if (found := unsorted(rule, memory, cells, *operands)) is not None:
+            return found
     cells, order = sorted_with_order(cells)
-    operands, is_first = [operand[order] for operand in operands], np.ones(cells.size + 1, np.bool_)
+    operands, is_first = [_spread(narrow(each, order), turns) for each in operands], np.empty(turns + 1, np.bool_)
+    is_first[0] = is_first[-1] = True
     np.not_equal(cells[1:], cells[:-1], out=is_first[1:-1])
     edges = is_first.nonzero()[0]
-    starts, stops = edges[:-1], edges[1:]
-    all_at_once = _all_turns(rule, memory, cells[starts], starts, stops, operands) if starts.size < cells.size else None
-    found = _in_rounds(rule, memory, cells, starts, stops, operands) if all_at_once is None else all_at_once
-    result = np.empty_like(found)
-    result[order] = found
+    is_sum = rule.ufunc is np.add and memory.dtype.kind in "iu"
+    result = np.empty(turns, memory.dtype)
+    result[order] = (_sums if is_sum else _in_rounds)(rule, memory, cells, edges[:-1], edges[1:], operands)
     return result
 
 
-def _all_turns(
-    rule: Rule, memory: np.ndarray, cells: np.ndarray, starts: np.ndarray, stops: np.ndarray, operands: list[np.ndarray]
+def _spread(values: LaneValues, turns: int) -> np.ndarray:
+    return values if values.ndim else values.repeat(turns)
+
+
+def _one_turn_each(rule: Rule, memory: np.ndarray, cells: np.ndarray, operand: LaneValues) -> np.ndarray | None:
+    """Unless two lanes hit one cell."""
+    owner, turns = np.empty(memory.size, np.intp), np.arange(cells.size)
+    owner[cells] = turns
+    if any_of(owner[cells] != turns):
+        return None
+    memory[cells] = rule.step(found := memory[cells], operand)
+    return found
+
+
+def _first_swaps(
+    rule: Rule, memory: np.ndarray, cells: np.ndarray, expected: LaneValues, new: LaneValues
 ) -> np.ndarray | None:
-    """For the commonest updates, with no loop. Each of the cells has the turns from its start to its stop."""
+    """Unless a cell changes twice. At a lock or a hash table's slot, all that come after the winner fail."""
     old = memory[cells]
-    if rule.step is np.add and memory.dtype.kind in "iu":
-        before = operands[0].cumsum(dtype=memory.dtype) - operands[0]
-        found = before + (old - before[starts]).repeat(stops - starts)
-        memory[cells] = found[stops - 1] + operands[0][stops - 1]
-        return found
-    if rule.scan is _swaps and (operands[0] == operands[0][0]).all() and (operands[1] != operands[0]).all():
-        new = memory[cells] = rule.step(old, operands[0][starts], operands[1][starts])  # Only a first turn can win.
-        found = new.repeat(stops - starts)
-        found[starts] = old
-        return found
-    return None
+    winners = ((old == expected) & (old != new)).nonzero()[0][::-1]  # Of those that write one cell, the last stays.
+    if not winners.size:
+        return old
+    winning_turn, taken = np.empty(memory.size, np.intp), cells[winners]
+    winning_turn[cells] = cells.size
+    winning_turn[taken], memory[taken] = winners, narrow(new, winners)
+    is_late = winning_turn[cells] < np.arange(cells.size)
+    found = choose(is_late, memory[cells], old)
+    if expected.ndim and any_of(is_late & (found == expected) & (found != new)):
+        memory[taken] = old[winners]
+        return None
+    return found
+
+
+def _sums(
+    rule: Rule, memory: np.ndarray, cells: np.ndarray, starts: np.ndarray, stops: np.ndarray, operands: list[np.ndarray]
+) -> np.ndarray:
+    """Each of the sorted cells has the turns from its start to its stop."""
+    (values,), cells = operands, cells[starts]
+    before = values.cumsum(dtype=memory.dtype) - values
+    found = before + (memory[cells] - before[starts]).repeat(stops - starts)
+    memory[cells] = found[stops - 1] + values[stops - 1]
+    return found
 
 
 def _in_rounds(
@@ -168,11 +207,6 @@ def _in_rounds(
     for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
         found[start:stop] = _one_cell(rule, memory, cells[start], [operand[start:stop] for operand in operands])
     return found
-
-
-def _only_reads(rule: Rule, memory: np.ndarray, operands: list[np.ndarray]) -> bool:
-    """Adding 0 is how a kernel reads a cell atomically."""
-    return rule.step in (np.add, np.bitwise_or) and memory.dtype.kind in "iu" and not np.count_nonzero(operands[0])
 
 
 def _one_cell(rule: Rule, memory: np.ndarray, cell: int, operands: list[np.ndarray]) -> np.ndarray:

@@ -13,6 +13,10 @@ LaneFunction = Callable[..., LaneValues]
 WORTH_KEEPING = 1 << 14  # Values of so many lanes may be kept for the next trip, wave or launch.
 
 
+class Unusual(Exception):
+    """A quick way has met what it does not handle, and has changed nothing yet."""
+
+
 def uniform(value: Any, dtype: npt.DTypeLike = np.int64) -> LaneValues:
     """The same value in every lane. A NumPy scalar does all that an array of no dimensions does, and sooner."""
     return cast(LaneValues, np.dtype(dtype).type(value))

@@ -37,9 +37,9 @@ class Warps:
 
     @staticmethod
     def of(lanes: Any) -> "Warps":
-        if "warps" not in lanes.__dict__:
-            lanes.__dict__["warps"] = Warps(lanes)
-        return lanes.__dict__["warps"]
+        if lanes.warps is None:
+            lanes.warps = Warps(lanes)
+        return lanes.warps
 
     def spread(self, values: LaneValues) -> np.ndarray:
         """With a last axis over the lanes."""

@@ -1,65 +1,79 @@
 """From an instruction's indices to positions in a buffer: each axis is checked, then the allocation and alignment."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from math import gcd
-from operator import is_, itemgetter
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.axes import Axis, reach_of
-from simt.ir.instructions import RANK_BIT, Indexed, Locate, named_rank
+from simt.ir.axes import highest_position
+from simt.ir.instructions import RANK_BIT, Atomic, Indexed, named_rank
 from simt.ir.patterns import any_of, consecutive, highest
 from simt.ir.program import Space
-from simt.ir.values import FALSE, WORTH_KEEPING, ZERO, LaneValues
+from simt.ir.values import FALSE, LaneValues, Unusual
 from simt.machine import taint
-from simt.machine.events import Access, BadAddress, BadIndex, Observer, Origin, Use
+from simt.machine.events import Access, BadAddress, BadIndex, Origin, Use
 from simt.machine.lanes import Lanes
-from simt.machine.memory import IN_USE, NOWHERE, Buffer
-from simt.machine.registers import DEFINED, Group
+from simt.machine.memory import IN_USE, Buffer
+from simt.machine.registers import Group
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
-_UNCHECKED: tuple[Any, int] = (None, 0)
+_FEW_LANES = 2048
 
 
-@dataclass(slots=True)
 class View:
-    """What one instruction has worked out about its array. It has no cells if the lanes' buffers differ."""
+    """A buffer, as those of a wave's instructions see it that have one `Addressing.key`."""
 
-    layout: tuple[LaneValues, ...] = ()
-    axes: Sequence[Axis] = ()
-    buffer: Buffer = NOWHERE
-    number: int = 0
-    cells: Any = None
-    last: int = -1  # The highest position within the buffer.
-    safe_offset: LaneValues | None = None  # From here the whole array lies within it.
-    watchers: Sequence[Observer] = ()
-    # What positions index directly: the cells, or a table of them with a row for each block.
-    direct: np.ndarray | None = None
+    def __init__(self, wave: "Wave", number: int, addressing: "Addressing") -> None:
+        instruction, machine, buffer = addressing.instruction, wave.machine, wave.buffers[number]
+        self.wave, self.number, self.buffer, self._addressing = wave, number, buffer, addressing
+        self.cells = buffer.cells(instruction.dtype, addressing.unit)
+        self.last = (buffer.extent - addressing.width) // instruction.unit  # The highest position within the buffer.
+        self.is_safe = False  # Whether the whole array lies within it.
+        is_atomic = type(instruction) is Atomic
+        self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, is_atomic)]
+        self.row = buffer.size // addressing.unit
+        self.grain = addressing.width * (addressing.unit == addressing.width)  # At which there is a flag for each cell.
+        is_table = buffer.rows > 1 and buffer.space is Space.SHARED and self.cells.size == buffer.rows * self.row
+        self.table = self.cells.reshape(buffer.rows, -1) if is_table else None
+        # Up to so many positions index the cells as they are. Among more, it pays to look for a run.
+        self.few = 0 if buffer.rows > 1 else 1 if machine.plan.is_large and self.watchers else _FEW_LANES
+
+    def checked(self, position: LaneValues) -> LaneValues:
+        multiple, scale = self._addressing.multiple, self._addressing.scale
+        if highest(position) > self.last or (multiple > 1 and any_of(position & (multiple - 1))):
+            raise Unusual
+        return position if scale == 1 else position >> (scale.bit_length() - 1)
+
+    def access(self, lanes: Lanes, instruction: Indexed, position: LaneValues, values: Any = None) -> Access:
+        batch, machine, unit = self.wave.batch, self.wave.machine, self._addressing.unit
+        run = consecutive(position) if 0 < self.few < position.size == lanes.count and machine.plan.is_large else None
+        machine.time += 1
+        return Access(batch, lanes, instruction, machine.time, self.buffer, self.number, position, unit, run, values)
 
 
 class Addressing:
     def __init__(self, instruction: Indexed, known: Analysis) -> None:
         self.instruction = instruction
-        args, unit, self._width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
+        args, unit, self.width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
         self._address_args, self._buffer, self._offset = args, *args[:2]
         self._axes = list(zip(args[2::3], args[3::3], args[4::3], strict=True))
-        # The buffer comes twice, as itemgetter gives a tuple only for several.
-        self._layout = itemgetter(args[0], args[0], *(register for axis in self._axes for register in axis[1:]))
         # An aligned position is a multiple of this, and so can be counted in larger units.
-        self._multiple = instruction.alignment // gcd(instruction.alignment, unit)
-        self._scale = gcd(self._multiple, self._width // unit) if self._width % unit == 0 else 1
-        self.unit = unit * self._scale
-        self._is_fixed = known.fixed.issuperset([args[0], *args[3::3], *args[4::3]])
-        self._index_registers = instruction.indices
-        is_steady = bool(self._axes) and known.steady.issuperset(args)
-        self._indices = itemgetter(args[1], *instruction.indices) if is_steady else None
-        self._latest: tuple[Any, ...] = (None,)  # With steady indices: the axes, the indices, and their position.
+        self.multiple = instruction.alignment // gcd(instruction.alignment, unit)
+        self.scale = gcd(self.multiple, self.width // unit) if self.width % unit == 0 else 1
+        self.unit = unit * self.scale
+        layout = [self._offset, *(register for axis in self._axes for register in axis[1:])]
+        self._is_fixed = self._buffer in known.fixed
+        self.has_fixed_reach = bool(self._axes) and self.multiple == 1 and known.fixed.issuperset(layout)
+        self._layout, reach = itemgetter(*layout), layout * self.has_fixed_reach
+        self.key = (
+            f"{self._buffer} {reach} {instruction.dtype.str} {unit} {self.multiple} {type(instruction) is Atomic}"
+        )
 
     # ---- what an access means
 
@@ -76,11 +90,11 @@ class Addressing:
             wave.machine.fault("out_of_bounds", self._bad_index(group, bad))
         numbers, good, position = lanes.flat(group[self._buffer]), lanes.flat(good), lanes.flat(position)
         for number in np.unique(numbers[good]).tolist():
-            view = self.aim(View(), wave, number)
+            view = View(wave, number, self)
             in_row, from_own_row = self._unmapped(group, wave.buffers[number], position)
             part, chosen = lanes.where(self._addressable(group, view, in_row, good & (numbers == number)))
             if part.count:
-                yield view, self.access(wave, part, view, from_own_row.take(chosen) // self._scale), chosen
+                yield view, view.access(part, self.instruction, from_own_row.take(chosen) // self.scale), chosen
 
     def _unmapped(self, group: Group, buffer: Buffer, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Positions that may name a neighbour: as counted in its row, and from the start of the lane's own."""
@@ -97,7 +111,7 @@ class Addressing:
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""
         undefined = taint.combined(group, self._address_args)
-        position = _usual_position(group, self._view(group), group[self._offset])
+        position = self._usual_position(group)
         if position is None:
             position, outside = self._any_position(group, undefined == 0)
             for axis, ((index, extent, _), flags) in enumerate(zip(self._axes, outside, strict=True)):
@@ -132,93 +146,42 @@ class Addressing:
         stray = (position < 0) | (position > view.last)
         if buffer.has_map:
             first = buffer.extent + np.where(stray, 0, position) * self.instruction.unit
-            stray = (buffer.bytes[first] != IN_USE) | (buffer.bytes[first + self._width - 1] != IN_USE)
-        for problem, flags in (("outside_allocation", stray), ("misaligned", position % self._multiple != 0)):
+            stray = (buffer.bytes[first] != IN_USE) | (buffer.bytes[first + self.width - 1] != IN_USE)
+        for problem, flags in (("outside_allocation", stray), ("misaligned", position % self.multiple != 0)):
             if any_of(bad := good & flags):
                 culprits, byte = group.lanes.where(bad)[0], int(position[bad][0]) * self.instruction.unit
                 wave.machine.fault(problem, wave.event(BadAddress, culprits, self.instruction, buffer, number, byte))
                 good = good & ~bad
         return good
 
-    def aim(self, view: View, wave: "Wave", number: int) -> View:
-        """Points the view at a buffer."""
-        instruction, buffer = self.instruction, wave.buffers[number]
-        view.buffer, view.number, view.last = buffer, number, (buffer.extent - self._width) // instruction.unit
-        view.cells = buffer.cells(instruction.dtype, self.unit)
-        view.watchers = [each for each in wave.machine.access_watchers if each.watches(instruction, buffer, number)]
-        return view
-
-    def access(self, wave: "Wave", lanes: Lanes, view: View, position: LaneValues, values: Any = None) -> Access:
-        machine, buffer = wave.machine, view.buffer
-        coalesced = machine.plan.is_large and buffer.rows == 1 and position.ndim and position.size == lanes.count
-        run = consecutive(position) if coalesced else None
-        machine.time += 1
-        return Access(
-            wave.batch, lanes, self.instruction, machine.time, buffer, view.number, position, self.unit, run, values
-        )
-
     # ---- the same, sooner, where nothing is wrong
 
-    def usual(self, group: Group) -> tuple[View, LaneValues | None]:
-        """With the positions, if all lanes use one buffer, and no index is undefined, negative or at fault."""
-        wave, offset = group.wave, group[self._offset]
-        view = (self._is_fixed and wave.views.get(self)) or self._view(group)
-        if view.last < 0 or (wave.tainted and taint.combined(group, self._address_args) is not DEFINED):
-            return view, None
-        position = self._steady_position(group, view) if self._indices else _usual_position(group, view, offset)
-        if position is None or (self._multiple > 1 and any_of(position & (self._multiple - 1))):
-            return view, None
-        if offset is not view.safe_offset and not (
-            highest(position) <= view.last if position.ndim else 0 <= int(position) <= view.last
-        ):
-            return view, None
-        return view, position if self._scale == 1 else position >> (self._scale.bit_length() - 1)
-
-    def _steady_position(self, group: Group, view: View) -> LaneValues | None:
-        indices, latest = self._indices(group), self._latest  # type: ignore[misc]
-        if latest[0] is view.axes and all(map(is_, indices, latest[1])):
-            return latest[2]
-        position = _usual_position(group, view, indices[0])
-        is_worth_keeping = position is not None and position.size <= WORTH_KEEPING
-        self._latest = (view.axes, indices, position) if is_worth_keeping else (None,)
-        return position
-
-    def _view(self, group: Group) -> View:
-        """Worked out again only when the buffer, an extent or a stride is another."""
-        wave, layout, offset = group.wave, self._layout(group), group[self._offset]
-        view = wave.views.get(self)
-        if view and all(map(is_, layout, view.layout)):
-            return view
-        reach = reach_of(self._index_registers, layout[2:])
-        view = wave.views[self] = View(layout, reach.axes)
-        if layout[0].ndim or type(self.instruction) is Locate or (buffer := wave.buffers[layout[0]]).has_map:
-            return view
-        self.aim(view, wave, int(layout[0]))
-        if not offset.ndim and -reach.low <= int(offset) <= view.last - reach.high:
-            view.safe_offset = offset
-        if buffer.rows == 1:
-            view.direct = view.cells
-        elif buffer.space is Space.SHARED and self.unit == self._width:
-            view.direct = None if buffer.size % self.unit else view.cells.reshape(buffer.rows, -1)
+    def view(self, group: Group, number: LaneValues) -> View:
+        """If all the lanes use one ordinary buffer."""
+        wave = group.wave
+        if number.ndim:
+            raise Unusual
+        if (view := wave.views.get(key := self.key if self._is_fixed else (self.key, int(number)))) is None:
+            view = View(wave, int(number), self)
+            if view.buffer.has_map:
+                raise Unusual
+            view.is_safe = self.has_fixed_reach and highest_position(*self._layout(group)) <= view.last
+            wave.views[key] = view
         return view
 
+    def usual(self, group: Group) -> tuple[View, LaneValues]:
+        """With the positions, if no index is negative or at fault."""
+        view, position = self.view(group, group[self._buffer]), self._usual_position(group)
+        if position is None:
+            raise Unusual
+        return view, position if view.is_safe else view.checked(position)
 
-def _usual_position(group: Group, view: View, position: LaneValues) -> LaneValues | None:
-    for register, extent, stride in view.axes:
-        index = group[register]
-        if type(extent) is not int:
-            if any_of((index < 0) | (index >= extent)):
+    def _usual_position(self, group: Group) -> LaneValues | None:
+        position = group[self._offset]
+        for registers in self._axes:
+            index, extent, stride = map(group.__getitem__, registers)
+            if any_of((index < 0) | (index >= extent)) if extent.ndim else highest(index) >= extent:
                 return None
-        elif index.ndim:
-            checked = group.wave.checked_indices
-            last, most = checked.get(register, _UNCHECKED)
-            if last is not index:
-                checked[register] = index, (most := highest(index))
-            if most >= extent:
-                return None
-        elif index < ZERO or index >= extent:
-            return None
-        if stride is not None:
-            index = index * stride
-        position = position + index if position.ndim or position else index
-    return position
+            term = index * stride if stride.ndim or stride != 1 else index
+            position = position + term if position.ndim or position else term
+        return position

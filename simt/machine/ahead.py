@@ -10,7 +10,7 @@ import numpy as np
 
 from simt.ir.inductions import Split, by_trip
 from simt.ir.instructions import Load, Register
-from simt.ir.values import LaneValues, uniform
+from simt.ir.values import LaneValues, Unusual, uniform
 from simt.machine.addressing import Addressing, View
 from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
@@ -26,7 +26,8 @@ class Ahead:
         self._split, known = split, body.known
         self._test = [decode(each, known) for each in split.test]
         self._early = [Addressing(each, known) if type(each) is Load else decode(each, known) for each in split.early]
-        self._late = replace(body, steps=[(decode(each, known), each) for each in split.late], stretches=None)
+        self._late = replace(body, steps={each: decode(each, known) for each in split.late}, onward=None, quick=None)
+        self._late.live_after = body.live_after.difference(split.strides)
         self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
         self._pause = self._waited = 0
 
@@ -57,7 +58,12 @@ class Ahead:
                 _announce(addressing, view, position, group, trips)
         self._pause = 0
         rank, after = len(group.lanes.shape), self._counters(group, uniform(trips))
-        for row in zip(*(by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True):
+        rows = zip(*(by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True)
+        if self._late.quick is None:
+            self._late.compile(split.passed)
+        if self._late.quick and group.wave.tainted.isdisjoint(self._late.registers):
+            self._late.quick(group, rows)
+        for row in rows:  # Those that follow anything unusual.
             group.update(zip(split.passed, row, strict=False))
             self._late.run(group)
         group.update(after)
@@ -77,8 +83,11 @@ class Ahead:
 
 def _loaded(addressing: Addressing, many: Group, may_change: bool) -> tuple[View, LaneValues] | None:
     """Unless it meets something unusual, or is watched by one who wants each trip apart."""
-    (view, position), plan = addressing.usual(many), many.wave.machine.plan
-    if position is None or view.buffer.rows > 1 or view.buffer.undefined is not None or plan.analysis.has_copies:
+    try:
+        (view, position), plan = addressing.usual(many), many.wave.machine.plan
+    except Unusual:
+        return None
+    if view.buffer.rows > 1 or view.buffer.undefined is not None or plan.analysis.has_copies:
         return None
     if (may_change and plan.uses.get(view.number) != {Load}) or not all(each.merges_trips for each in view.watchers):
         return None
@@ -91,6 +100,6 @@ def _announce(addressing: Addressing, view: View, position: LaneValues, group: G
     if position.ndim > len(lanes.shape):
         position = np.broadcast_to(position, (trips, *lanes.shape)).reshape(trips, -1).T.reshape(-1)
         lanes = Lanes(lanes.height, lanes.width, lanes.ids.repeat(trips))
-    access = addressing.access(group.wave, lanes, view, position)
+    access = view.access(lanes, addressing.instruction, position)
     for watcher in view.watchers:
         watcher.access(access)

@@ -5,15 +5,12 @@ from math import gcd
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.patterns import any_of
-from simt.ir.program import Space
+from simt.ir.patterns import any_of, gathered
 from simt.ir.values import LaneValues
 from simt.machine import shortcuts
 from simt.machine.events import Access, Origin
 from simt.machine.registers import DEFINED
 from simt.machine.taint import Origins
-
-_MANY = 512  # Cells, from which on `take` is quicker than indexing.
 
 
 def read(access: Access) -> LaneValues:
@@ -22,11 +19,8 @@ def read(access: Access) -> LaneValues:
 
 def in_buffer(access: Access, position: LaneValues, unit: int) -> LaneValues:
     """Positions in the lanes' own rows, as positions in the whole buffer."""
-    buffer, lanes = access.buffer, access.lanes
-    if buffer.rows == 1:
-        return position
-    row = lanes.block if buffer.space is Space.SHARED else lanes.ids.reshape(lanes.shape)
-    return row * (buffer.size // unit) + position
+    buffer = access.buffer
+    return position if buffer.rows == 1 else access.lanes.starts(buffer.space, buffer.size // unit) + position
 
 
 def taint(access: Access, origins: Origins) -> LaneValues:
@@ -78,10 +72,7 @@ def _flag_positions(access: Access) -> list[LaneValues]:
 
 def get(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
     values = shortcuts.get_slice(access, array, position, unit) if access.run or access.lanes.all_blocks else None
-    if values is not None:
-        return values
-    position = in_buffer(access, position, unit)
-    return array.take(position, mode="wrap") if position.size > _MANY else array[position]
+    return gathered(array, in_buffer(access, position, unit)) if values is None else values
 
 
 def put(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:

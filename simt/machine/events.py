@@ -205,8 +205,8 @@ class Observer:
     def step(self, step: Step) -> None:
         """After an instruction, or before it if it is a terminator: the lanes then branch, exit or start to wait."""
 
-    def watches(self, instruction: ir.Indexed, buffer: Buffer, number: int) -> bool:
-        """Whether it wants this instruction's accesses to this buffer. Those that nobody wants run quicker."""
+    def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
+        """Whether it wants the atomics on this buffer, or its loads and stores. What nobody wants runs quicker."""
         return True
 
     def access(self, access: Access) -> None:

@@ -13,12 +13,12 @@ Lanes that are some rows by some columns form a Rectangle, and keep these shapes
 
 import weakref
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from simt.ir.patterns import as_slice, same_flags, without_repeats
+from simt.ir.patterns import as_slice, gathered, same_flags, without_repeats
+from simt.ir.program import Space
 from simt.ir.values import ZERO, LaneValues
 
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
@@ -29,18 +29,19 @@ _WORTH_PEELING = 32768
 class Lanes:
     """Any lanes of a wave, by their sorted numbers `block * width + thread`. Values are scalars or flat arrays."""
 
-    parent: "weakref.ref[Lanes] | None" = None
-    peeled: "tuple[Lanes, Lanes] | None" = None  # If most of them are a rectangle: that, and the rest.
-    picked: dict[int, tuple[LaneValues, LaneValues]] | None = None  # If they are kept: their part of each register.
-    all_blocks = False  # Whether these are the same threads of every block of the wave.
+    __slots__ = (
+        "__weakref__", "_block", "_starts", "_thread", "all_blocks", "count", "height", "ids", "is_flat", "parent", "peeled",
+        "picked", "shape", "warps", "width",
+    )  # fmt: skip
 
-    def __init__(self, height: int, width: int, ids: np.ndarray) -> None:
-        self.height, self.width = height, width
-        self.ids = ids
-        self.count = ids.size
+    def __init__(self, height: int, width: int, ids: np.ndarray, parent: "weakref.ref[Lanes] | None" = None) -> None:
+        self.height, self.width, self.ids, self.parent = height, width, ids, parent
+        self.count, self.is_flat = ids.size, True
         self.shape: tuple[int, ...] = ids.shape
-        if height == 1:
-            self.block, self.thread, self.all_blocks = ZERO, ids, True
+        self.all_blocks = height == 1  # Whether these are the same threads of every block of the wave.
+        self.peeled: tuple[Lanes, Lanes] | None = None  # If most of them are a rectangle: that, and the rest.
+        self.picked: dict[int, tuple[LaneValues, LaneValues]] | None = None  # If kept: their part of each register.
+        self._block = self._thread = self._starts = self.warps = None
 
     @staticmethod
     def whole(height: int, width: int) -> "Lanes":
@@ -51,14 +52,25 @@ class Lanes:
             else Rectangle(height, width, np.arange(height, dtype=np.int64), threads)
         )
 
-    @cached_property
+    @property
     def block(self) -> LaneValues:
         """Each lane's block, counted from the start of the wave."""
-        return self.ids // self.width
+        if self._block is None:
+            self._block = ZERO if self.height == 1 else self.ids // self.width
+        return self._block
 
-    @cached_property
+    @property
     def thread(self) -> np.ndarray:
-        return self.ids - self.block * self.width
+        if self._thread is None:
+            self._thread = self.ids if self.height == 1 else self.ids - self.block * self.width
+        return self._thread
+
+    def starts(self, space: Space, size: int) -> LaneValues:
+        """Where each lane's row begins, in shared or local memory with rows of this size."""
+        if (latest := self._starts) is None or latest[0] is not space or latest[1] != size:
+            rows = self.block if space is Space.SHARED else self.ids if self.is_flat else self.ids.reshape(self.shape)
+            latest = self._starts = space, size, rows * size
+        return latest[2]
 
     @property
     def first(self) -> tuple[int, int]:
@@ -68,10 +80,10 @@ class Lanes:
     def flat(self, values: LaneValues) -> np.ndarray:
         """One value for each lane, in the order of `ids`."""
         if values.size == self.count:
-            return values.reshape(-1)
+            return values.ravel()
         spread = np.empty(self.shape, values.dtype)
         spread[...] = values
-        return spread.reshape(-1)
+        return spread.ravel()
 
     def each(self, values: LaneValues) -> list[Any]:
         """Like `flat`, as Python's own numbers."""
@@ -90,11 +102,11 @@ class Lanes:
         if not values.ndim:
             return values
         if self.count == 1:  # One lane needs no arrays.
-            block, thread = self.first
+            block, thread = divmod(self.ids.item(0), self.width)
             return values[thread] if values.ndim == 1 else values[block, thread if values.shape[1] > 1 else 0]
         if values.ndim == 1:
             return values[self.thread]
-        return values.take(self.block if values.shape[1] == 1 else self.ids)
+        return gathered(values.ravel(), self.block if values.shape[1] == 1 else self.ids)
 
     def place(self, values: LaneValues, into: LaneValues | None, spare: np.ndarray | None = None) -> LaneValues:
         """The wave's value `into` with these lanes' part replaced. None means that no other lane's part matters.
@@ -104,7 +116,9 @@ class Lanes:
         if not values.ndim and (into is None or (not into.ndim and into.tobytes() == values.tobytes())):
             return values
         shape = self._smallest_shape(values, ZERO if into is None else into)
-        if spare is None or spare.shape != shape:
+        if spare is None and into is not None and into.shape == shape:
+            spare = into.copy()
+        elif spare is None or spare.shape != shape:
             spare = np.empty(shape, values.dtype)
             spare[...] = 0 if into is None else into
         self._write(values, spare)
@@ -114,40 +128,37 @@ class Lanes:
         return (self.width,) if self.height == 1 else (self.height, self.width)
 
     def _write(self, values: LaneValues, into: np.ndarray) -> None:
-        into.reshape(-1)[self.ids] = values
+        into.ravel()[self.ids] = values
 
     def where(self, condition: LaneValues) -> tuple["Lanes", np.ndarray]:
         """The lanes where the condition holds as a flat list, and their places among these lanes."""
-        chosen = self.flat(condition).nonzero()[0]
+        chosen = (condition if self.is_flat and condition.ndim else self.flat(condition)).nonzero()[0]
         ids = chosen.astype(np.int64, copy=False) if self.count == self.height * self.width else self.ids[chosen]
-        return self._child(Lanes(self.height, self.width, ids)), chosen
+        return Lanes(self.height, self.width, ids, weakref.ref(self)), chosen
 
     def subset(self, condition: np.ndarray) -> "Lanes":
         """The lanes where the condition holds, as a rectangle if they form one."""
         return self.where(condition)[0]
 
-    def _child(self, child: "Lanes") -> "Lanes":
-        child.parent = weakref.ref(self)
-        return child
-
 
 class Rectangle(Lanes):
     """The same threads of several blocks."""
 
-    def __init__(self, height: int, width: int, blocks: np.ndarray, threads: np.ndarray) -> None:
-        self.height, self.width = height, width
-        self.block, self.thread = blocks.reshape(-1, 1), threads
-        self.shape = (blocks.size, threads.size)
-        self.count = blocks.size * threads.size
+    __slots__ = ("_all_threads", "_columns", "_ids", "block", "thread")
+
+    def __init__(self, height: int, width: int, blocks: np.ndarray, threads: np.ndarray, parent: Any = None) -> None:
+        self.height, self.width, self.parent, self.is_flat = height, width, parent, False
+        self.block, self.thread = blocks[:, None], threads  # type: ignore[misc]
+        self.shape, self.count = (blocks.size, threads.size), blocks.size * threads.size
         self.all_blocks, self._all_threads = blocks.size == height, threads.size == width
+        self._columns = as_slice(threads) if self.count >= _WORTH_A_RECTANGLE and not self._all_threads else None
+        self._ids = self._starts = self.peeled = self.picked = self.warps = None
 
-    @cached_property
+    @property
     def ids(self) -> np.ndarray:  # type: ignore[override]
-        return (self.block * self.width + self.thread).reshape(-1)
-
-    @cached_property
-    def _columns(self) -> slice | None:
-        return as_slice(self.thread) if self.count >= _WORTH_A_RECTANGLE else None
+        if self._ids is None:
+            self._ids = (self.block * self.width + self.thread).ravel()
+        return self._ids
 
     def per_block(self) -> np.ndarray:
         counts = np.zeros(self.height, np.int64)
@@ -179,16 +190,16 @@ class Rectangle(Lanes):
         elif self.all_blocks and self._columns:
             into[:, self._columns] = values
         else:
-            into.reshape(-1)[self.ids.reshape(self.shape)] = values
+            into.ravel()[self.ids.reshape(self.shape)] = values
 
     def subset(self, condition: np.ndarray) -> Lanes:
         if condition.shape == self.shape and self.count >= _WORTH_A_RECTANGLE:
             condition = without_repeats(condition)
         blocks, threads = self.block[:, 0], self.thread
         if condition.ndim == 1:
-            return self._child(Rectangle(self.height, self.width, blocks, threads[condition]))
+            return Rectangle(self.height, self.width, blocks, threads[condition], weakref.ref(self))
         if condition.shape[1] == 1:
-            return self._child(Rectangle(self.height, self.width, blocks[condition[:, 0]], threads))
+            return Rectangle(self.height, self.width, blocks[condition[:, 0]], threads, weakref.ref(self))
         child = self.where(condition)[0]
         if (
             child.count >= _WORTH_PEELING
@@ -201,14 +212,19 @@ class Rectangle(Lanes):
         return child
 
 
+Side = tuple[Lanes, Any]  # If they are part of a flat list, with their places in that.
+
+
 class Parting:
-    """Lanes divided by a condition. Each side of a flat list comes with its places in that."""
+    """Lanes divided by a condition."""
 
     def __init__(self, lanes: Lanes, condition: np.ndarray) -> None:
-        self._lanes, self._condition, is_flat = lanes, condition, len(lanes.shape) == 1
-        self.sides: list[tuple[Lanes, Any]] = [
-            lanes.where(each) if is_flat else (lanes.subset(each), None) for each in (condition, ~condition)
-        ]
+        self._lanes, self._condition = lanes, condition
+        self.sides: tuple[Side, Side]
+        if lanes.is_flat:
+            self.sides = lanes.where(condition), lanes.where(~condition)
+        else:
+            self.sides = (lanes.subset(condition), None), (lanes.subset(~condition), None)
 
     def is_of(self, lanes: Lanes, condition: np.ndarray) -> bool:
         """If so, its sides are used again, and keep what they pick from now on."""
@@ -225,14 +241,19 @@ def union(parts: Sequence[Lanes], whole: Lanes) -> Lanes:
     """Disjoint sets as one."""
     if len(parts) == 1:
         return parts[0]
-    count = sum(part.count for part in parts)
+    count, parent = 0, parts[0].parent
+    for part in parts:
+        count += part.count
+        if part.parent is not parent:
+            parent = None
     if count == whole.count:
         return whole
-    parent = parts[0].parent and parts[0].parent()
-    if parent and parent.count == count and all(part.parent is parts[0].parent for part in parts):
-        return parent
+    if (family := parent and parent()) and family.count == count:
+        return family
     if count < _WORTH_A_RECTANGLE:
-        return Lanes(whole.height, whole.width, np.sort(np.concatenate([part.ids for part in parts])))
+        ids = np.concatenate([part.ids for part in parts])
+        ids.sort()
+        return Lanes(whole.height, whole.width, ids)
     member = np.zeros(whole.count, np.bool_)
     for part in parts:
         member[part.ids] = True

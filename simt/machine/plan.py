@@ -1,14 +1,15 @@
 """What is the same in all launches of a program with one geometry and one layout of arrays, and so is kept."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from simt.ir.arrays import NamedArray
 from simt.ir.geometry import Geometry
-from simt.ir.instructions import Indexed, Instruction, Register
+from simt.ir.instructions import Indexed, Register
 from simt.ir.layout import Layout
 from simt.ir.program import Space
 from simt.ir.values import LaneValues, uniform
-from simt.machine.lanes import Lanes, Parting
+from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 from simt.machine.steps import Executable
 
@@ -25,7 +26,7 @@ class Plan:
         self.geometry, self.is_large = geometry, geometry.blocks * geometry.threads >= _LARGE_LAUNCH
         layout = Layout(self.program, buffers, geometry.shared_bytes, self.analysis.alignment)
         self.constant_buffers, self.rows = [Buffer.holding(*each) for each in layout.constants], layout.rows
-        self.partings: dict[Instruction, Parting] = {}
+        self.kept: dict[object, Any] = {}  # What small waves worked out last at each place.
         self._latest: tuple[tuple[int, Lanes], dict[Register, LaneValues]] | None = None
         own = layout.arrays
         self.arrays = [*arrays.values(), *own.values()]

@@ -1,6 +1,7 @@
 """The registers of a wave, and the compact copy of them on which a running group of lanes works."""
 
-from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import contains
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,13 +9,12 @@ import numpy as np
 from simt.ir.instructions import Register
 from simt.ir.patterns import narrow
 from simt.ir.values import LaneValues, uniform
-from simt.machine.lanes import Lanes
+from simt.machine.lanes import Lanes, Side
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 DEFINED = uniform(0)
-_NOTHING: tuple[Any, Any] = None, None
 
 
 class Group(dict[Register, LaneValues]):
@@ -26,20 +26,21 @@ class Group(dict[Register, LaneValues]):
     __slots__ = ("fetched", "lanes", "wave")
 
     def __init__(self, wave: "Wave", lanes: Lanes, values: dict[Register, LaneValues]) -> None:
-        super().__init__(values)
-        self.wave = wave
-        self.lanes = lanes
+        self.update(values)
+        self.wave, self.lanes = wave, lanes
         self.fetched: dict[Register, LaneValues] = {}
 
     def __missing__(self, register: Register) -> LaneValues:
         home, picked = self.wave.registers.home, self.lanes.picked
         if self is home:
             raise KeyError(register)
-        source, values = picked.get(register, _NOTHING) if picked else _NOTHING
-        if source is not home[register]:
-            values = self.lanes.pick(home[register])
-            if picked is not None and register in self.wave.steady:
-                picked[register] = home[register], values
+        values = source = home[register]
+        if source.ndim and picked is not None and register in self.wave.steady:
+            if (kept := picked.get(register)) is None or kept[0] is not source:
+                kept = picked[register] = source, self.lanes.pick(source)
+            values = kept[1]
+        elif source.ndim:
+            values = self.lanes.pick(source)
         self[register] = self.fetched[register] = values
         return values
 
@@ -56,13 +57,6 @@ class Group(dict[Register, LaneValues]):
             registers.home[~register] = DEFINED
         self[~register] = taint
 
-    def changed(self, registers: Iterable[Register]) -> list[Register]:
-        """Those of the registers, and of their taints, that this group has written."""
-        tainted, fetched = self.wave.tainted, self.fetched
-        if tainted:
-            registers = [*registers, *(~each for each in tainted.intersection(registers))]
-        return [each for each in registers if each in self and self[each] is not fetched.get(each)]
-
 
 class Registers:
     """Each register's value over the whole wave. The taint of register r is kept as register ~r."""
@@ -73,7 +67,7 @@ class Registers:
         self.home = Group(wave, wave.whole, constant)
         self.home.update(varying)
         self.tainted: set[Register] = set()
-        self._private: set[Register] = set()  # Nothing else refers to their arrays, so a write needs no copy.
+        self._private: dict[Register, np.ndarray] = {}  # Flat views of arrays to which nothing else refers.
         # The live registers at each place where lanes are parked, and how many lanes need them.
         self._needs: dict[frozenset[Register], int] = {}
 
@@ -85,38 +79,49 @@ class Registers:
 
     def reserve(self, live: frozenset[Register], lanes: int) -> None:
         """Notes that so many more parked lanes need these registers, or fewer if the number is negative."""
-        count = self._needs[live] = self._needs.get(live, 0) + lanes
-        if not count:
-            del self._needs[live]
+        if count := self._needs.pop(live, 0) + lanes:
+            self._needs[live] = count
 
-    def save(self, group: Group, registers: Iterable[Register]) -> None:
-        if group is not self.home:
-            for register in group.changed(registers):
-                group.fetched[register] = group[register]
-                self.write(register, group.lanes, group[register])
+    def changed(self, group: Group, registers: frozenset[Register]) -> list[tuple[Register, LaneValues]]:
+        """Those of the registers, and of their taints, that the group has written."""
+        if self.tainted:
+            registers = registers.union(~each for each in self.tainted.intersection(registers))
+        return [
+            (each, group[each]) for each in registers.intersection(group) if group[each] is not group.fetched.get(each)
+        ]
+
+    def save(self, group: Group, registers: frozenset[Register]) -> None:
+        if registers and group is not self.home:
+            for register, values in self.changed(group, registers):
+                group.fetched[register] = values
+                self.write(register, group.lanes, values)
 
     def write(self, register: Register, lanes: Lanes, values: LaneValues) -> None:
         # If no parked lane needs the register, a uniform value can stay a scalar.
-        needed, before = register < 0 or any(register in live for live in self._needs), self.home.get(register)
-        spare = before if register in self._private else None
-        after = self.home[register] = lanes.place(values, before if needed else None, spare)
-        if after.ndim and after.shape == self.home.lanes.shape:
-            self._private.add(register)
-        else:
-            self._private.discard(register)
+        is_needed = (values.ndim and lanes.is_flat) or register < 0 or any(map(contains, self._needs, repeat(register)))
+        if is_needed and lanes.is_flat and register in self._private:
+            self._private[register][lanes.ids] = values
+            return
+        before = self.home.get(register)
+        spare = None if self._private.pop(register, None) is None else before
+        after = self.home[register] = lanes.place(values, before if is_needed else None, spare)
+        if after.shape == self.home.lanes.shape:
+            self._private[register] = after.ravel()
 
     def split(
-        self, group: Group, sides: Sequence[tuple[Lanes, np.ndarray]], live: Sequence[frozenset[Register]]
+        self, group: Group, staying: Side, leaving: Side, live: frozenset[Register], other: frozenset[Register]
     ) -> Group:
-        """Parts a group at a branch. It returns the first side as a new group, and saves the other."""
-        (staying, staying_key), (leaving, leaving_key) = sides
-        rest = Group(self._wave, staying, self._uniform)
-        if group is self.home or len(group.lanes.shape) == 2:  # Saved as a rectangle, values keep their small shapes.
-            self.save(group, live[0] | live[1])
+        """Parts a group at a branch, into lanes that need the `live` registers and the `other`. It saves the latter."""
+        rest = Group(self._wave, staying[0], self._uniform)
+        if group is self.home:
             return rest
-        for register in group.changed(live[0]):
-            rest[register] = narrow(group[register], staying_key)
-        # The lanes that stay may still have to fetch registers, but none that is written here.
-        for register in group.changed(live[1]):
-            self.write(register, leaving, narrow(group[register], leaving_key))
+        if not group.lanes.is_flat:  # Saved as a rectangle, values keep their small shapes.
+            self.save(group, live | other)
+            return rest
+        for register, values in self.changed(group, live | other):
+            name = register if register >= 0 else ~register
+            if name in live:
+                rest[register] = narrow(values, staying[1])
+            if name in other:  # The lanes that stay may still have to fetch registers, but none that is written here.
+                self.write(register, leaving[0], narrow(values, leaving[1]))
         return rest

@@ -34,13 +34,14 @@ class Queue:
 
     def add(self, pc: int, lanes: Lanes) -> None:
         self._ready.setdefault(pc, []).append(lanes)
-        self.horizon = min(self.horizon, pc)
+        if pc < self.horizon:
+            self.horizon = pc
 
     def pop(self) -> tuple[int, Lanes]:
-        pc = min(self._ready)
-        lanes = union(self._ready.pop(pc), self._whole)
-        self.horizon = min(self._ready, default=NEVER)
-        if lanes.peeled and self._ready:  # Behind a guard, only the blocks at the edge need a list of their lanes.
+        pc, *later = sorted(self._ready)
+        parts, self.horizon = self._ready.pop(pc), later[0] if later else NEVER
+        lanes = union(parts, self._whole) if len(parts) > 1 else parts[0]
+        if lanes.peeled and later:  # Behind a guard, only the blocks at the edge need a list of their lanes.
             lanes, rest = lanes.peeled
             self._ready[pc] = [rest]
         return pc, lanes

@@ -1,17 +1,19 @@
 """Decodes each instruction, once, into a function that runs it for a group of lanes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from simt.ir import codegen
 from simt.ir import instructions as ir
-from simt.ir import straight
 from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.loops import Loop
+from simt.ir.patterns import agreement, all_of
 from simt.ir.program import Program, Space
 from simt.ir.values import uniform
 from simt.ir.warps import Warps
@@ -19,10 +21,9 @@ from simt.machine import events, taint
 from simt.machine.addressing import Addressing
 from simt.machine.events import Event, Origin, Place, Trouble, Use
 from simt.machine.registers import Group
-from simt.machine.transfers import memory_step
+from simt.machine.transfers import Transfer
 
 Step = Callable[[Group], None]
-Steps = list[tuple[Step, ir.Instruction]]
 
 PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)  # They pass undefined values on.
 _LONGEST_STRING = 1 << 16
@@ -33,52 +34,47 @@ _WARM = 1 << 14  # After 16 runs for few lanes, or 4 for a full wave, compiling 
 class Decoded:
     """A basic block, ready to run. The `live` sets leave out registers that no instruction writes."""
 
-    steps: Steps
+    steps: dict[ir.Instruction, Step]
     end: ir.Terminator
     live: frozenset[ir.Register]
     live_waiting: frozenset[ir.Register]  # In lanes that wait at its end.
     live_after: set[ir.Register]
     loop: Loop | None  # The one that starts here.
+    onward: int | None  # Where it jumps, if nobody needs to watch that.
     known: Analysis
-    # The same steps in fewer calls. Each stretch has the registers that must be defined for that, and its own steps.
-    stretches: list[tuple[Step, set[ir.Register], Steps]] | None = None
+    quick: Callable[..., int | None] | None = None  # The same as `run` in one call, if its `registers` are defined.
+    registers: frozenset[ir.Register] = frozenset()
     warmth: int = 0
-    ahead: Any = None  # At the top of a loop: False if it has no `Ahead`, and None until that is known.
+    ahead: Any = None  # At the top of a loop that is warm: its `Ahead`, or True until that is made.
 
-    def run(self, group: Group) -> None:
-        """All but its end."""
-        tainted = group.wave.tainted
-        if group.wave.is_watched or (self.stretches is None and not self._warm_up(group.lanes.count)):
-            return _run_each(group, self.steps)
-        for run, registers, steps in self.stretches:  # type: ignore[union-attr]
-            if tainted and not tainted.isdisjoint(registers):
-                _run_each(group, steps)
-            else:
-                run(group)
-
-    def _warm_up(self, lanes: int) -> bool:
-        """Compiles the stretches once the basic block has run often enough, and returns whether it has."""
-        self.warmth += 1024 + lanes // 16
-        if self.warmth < _WARM:
-            return False
-        steps = {instruction: step for step, instruction in self.steps}
-        needed, stretches = self.live_after.union(self.end.args), []
-        for code, run in straight.stretches(list(steps), self.known.program.constants, self.known.steady, needed):
-            used = {each for instruction in code for each in (*instruction.args, *instruction.results)}
-            own = [(steps[instruction], instruction) for instruction in code]
-            stretches.append((run or own[0][0], used if isinstance(code[0], PROPAGATING) else set(), own))
-        self.stretches = stretches  # Only now, or an interrupt would leave later launches half of them.
-        return True
-
-
-def _run_each(group: Group, steps: Steps) -> None:
-    wave, tainted = group.wave, group.wave.tainted
-    for step, instruction in steps:
-        if tainted and isinstance(instruction, PROPAGATING):
-            taint.propagate(group, instruction)
-        step(group)
+    def run(self, group: Group, start: int = 0) -> int | None:
+        """Returns the basic block to which all the lanes go on, if its end needs no more than that."""
+        wave, end, tainted = group.wave, self.end, group.wave.tainted
+        for instruction, step in islice(self.steps.items(), start, None):
+            if tainted and isinstance(instruction, PROPAGATING):
+                taint.propagate(group, instruction)
+            step(group)
+            if wave.is_watched:
+                wave.show(group, instruction, instruction.args + instruction.results)
         if wave.is_watched:
-            wave.show(group, instruction, instruction.args + instruction.results)
+            wave.show(group, end, end.args)
+        elif self.quick is None:
+            self.warmth += 1024 + group.lanes.count // 16
+            if self.warmth >= _WARM:
+                self.compile()
+        if type(end) is not ir.Branch:
+            return self.onward
+        if end.args[0] in tainted:
+            taint.report(group, end, Use.BRANCH, group.taint(end.args[0]))
+        agreed = agreement(condition) if (condition := group[end.args[0]]).ndim else condition
+        return None if agreed is None else end.targets[not agreed]
+
+    def compile(self, passed: Sequence[ir.Register] | None = None) -> None:
+        end, needed = self.end, self.live_after.union(self.end.args)
+        self.registers = frozenset(end.args).union(*(each.args + each.results for each in self.steps))
+        self.ahead = bool(self.loop)
+        onward = end if type(end) is ir.Branch else self.onward
+        self.quick = codegen.compiled(self.steps, self.known, needed, self.run, onward, passed)
 
 
 class Executable:
@@ -93,10 +89,12 @@ class Executable:
         for number, block in enumerate(program.code):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = [(decode(instruction, analysis), instruction) for instruction in block.body]
+            steps = {instruction: decode(instruction, analysis) for instruction in block.body}
             after = set[int]().union(*(live[target] for target in end.targets))
-            loop = analysis.loops.get(number)
-            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, analysis))
+            loop, entered = analysis.loops.get(number), type(end) is ir.Jump and analysis.loops.get(end.targets[0])
+            is_plain = entered is None or (entered and entered.counted and not entered.polls)
+            onward = end.targets[0] if is_plain else None
+            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, onward, analysis))
 
 
 @singledispatch
@@ -117,7 +115,7 @@ def _compute(instruction: ir.Compute, known: Analysis) -> Step:
 
     def division(group: Group) -> None:
         divisor = group[second]
-        if np.count_nonzero(divisor) < divisor.size if divisor.ndim else not divisor:
+        if not all_of(divisor):
             lanes, _ = group.lanes.where(divisor == 0)
             group.wave.machine.tell("zero_divisor", group.wave.event(Event, lanes, instruction))
         group[result] = function(group[first], divisor)
@@ -205,7 +203,7 @@ def _locate(instruction: ir.Locate, known: Analysis) -> Step:
 
 @decode.register
 def _transfer(instruction: ir.Load | ir.Store | ir.Atomic, known: Analysis) -> Step:
-    return memory_step(instruction, known)
+    return Transfer(instruction, known)
 
 
 @decode.register

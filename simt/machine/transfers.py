@@ -1,6 +1,7 @@
 """Loads, stores and atomics, as steps that a group of lanes can run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,132 +12,112 @@ from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Load, Store, Update
 from simt.ir.patterns import any_of, differ
 from simt.ir.program import Space
-from simt.ir.values import LaneValues
-from simt.machine import cells, taint
+from simt.ir.values import LaneValues, Unusual
+from simt.machine import cells, shortcuts, taint
 from simt.machine.addressing import Addressing, View
 from simt.machine.events import Access, Use
+from simt.machine.lanes import Lanes
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
-# Moves the data of one access, given the buffer's cells, the operands and their taint. Returns the taint that it read.
-Transfer = Callable[["Wave", np.ndarray, Access, list[LaneValues], LaneValues], LaneValues]
-_FEW_LANES = 2048
 
+class Transfer:
+    """`quick` does the same as a call, given a usual position and defined operands, unless it raises Unusual."""
 
-def memory_step(instruction: Indexed, known: Analysis) -> Callable[[Group], None]:
-    addressing, transfer = Addressing(instruction, known), _TRANSFERS[type(instruction)]
-    usual, operand_registers, results = addressing.usual, instruction.operands, instruction.results
-    moved = (*results, *operand_registers)[0]
-
-    def any_access(group: Group, view: View, position: LaneValues | None) -> None:
-        wave, operands = group.wave, [*map(group.__getitem__, operand_registers)]
-        undefined = taint.combined(group, operand_registers) if wave.tainted else DEFINED
-        values: Any
-        if position is None:
-            values, read_taint = _in_parts(group, addressing, transfer, operands, undefined)
-        else:
-            access = addressing.access(wave, group.lanes, view, position)
-            read_taint, values = transfer(wave, view.cells, access, operands, undefined), access.values
-            for watcher in view.watchers:
-                watcher.access(access)
-        for result in results:
-            group[result] = values
-            if read_taint is not DEFINED or wave.tainted:
-                group.set_taint(result, read_taint)
-
-    def plain_access(group: Group) -> None:
-        """The same, sooner, for a load or a store by few lanes where nothing is undefined."""
-        (view, position), wave, lanes = usual(group), group.wave, group.lanes
-        direct, buffer = view.direct, view.buffer
-        if position is None or direct is None or buffer.undefined is not None or moved in wave.tainted:
-            return any_access(group, view, position)
-        in_rows = direct.ndim == 2
-        is_many = wave.machine.plan.is_large and (view.watchers or lanes.count > _FEW_LANES)
-        if is_many or (in_rows and not (lanes.all_blocks and position.ndim == 1)):
-            return any_access(group, view, position)
-        if results:
-            values = group[moved] = direct.take(position, 1) if in_rows else direct[position]
-        else:
-            values = group[moved]
-            if wave.watchdog.watching or (values.ndim and not in_rows and values.shape != position.shape):
-                return any_access(group, view, position)
-            direct[(..., position) if in_rows else position] = values
-            wave.machine.memory_version += 1
-        if view.watchers:
-            access = addressing.access(wave, lanes, view, position, values)
-            for watcher in view.watchers:
-                watcher.access(access)
-
-    if isinstance(instruction, Atomic) or instruction.volatile:
-        return lambda group: any_access(group, *usual(group))
-    return plain_access
-
-
-def _in_parts(
-    group: Group, addressing: Addressing, transfer: Transfer, operands: list[LaneValues], undefined: LaneValues
-) -> tuple[LaneValues, LaneValues]:
-    lanes = group.lanes
-    values = np.zeros(lanes.count, addressing.instruction.dtype)
-    read_taint = np.full(lanes.count, taint.POISON)
-    for view, access, chosen in addressing.parts(group):
-        own_operands = [lanes.flat(operand)[chosen] for operand in operands]
-        read_taint[chosen] = transfer(
-            group.wave, view.cells, access, own_operands, taint.tidied(lanes.flat(undefined)[chosen])
+    def __init__(self, instruction: Indexed, known: Analysis) -> None:
+        self.instruction, self.addressing, self._operands = (
+            instruction,
+            Addressing(instruction, known),
+            instruction.operands,
         )
-        if access.values is not None:
-            values[chosen] = access.values
-        for watcher in view.watchers:
-            watcher.access(access)
-    return values.reshape(lanes.shape), taint.tidied(read_taint.reshape(lanes.shape))
+        # It moves the data of one access, given the operands and their taint, and returns the taint that it read.
+        self._move, self.quick = _WAYS[type(instruction)]
+
+    def __call__(self, group: Group) -> None:
+        instruction, tainted, operands = self.instruction, group.wave.tainted, [*map(group.__getitem__, self._operands)]
+        with suppress(Unusual):
+            if not tainted or tainted.isdisjoint(instruction.args + instruction.results):
+                view, position = self.addressing.usual(group)
+                values = self.quick(view, group.lanes, instruction, position, *operands)
+                return group.update(dict.fromkeys(instruction.results, values))
+        undefined = taint.combined(group, self._operands)
+        try:
+            if any_of(taint.combined(group, instruction.address_args)):
+                raise Unusual
+            view, position = self.addressing.usual(group)
+        except Unusual:
+            values, read_taint = self._in_parts(group, operands, undefined)
+        else:
+            access = view.access(group.lanes, instruction, position)
+            read_taint, values = self._move(view, access, operands, undefined), _told(view, access)
+        for result in instruction.results:
+            group[result] = values
+            group.set_taint(result, read_taint)
+
+    def _in_parts(self, group: Group, operands: list[LaneValues], undefined: LaneValues) -> tuple[Any, LaneValues]:
+        lanes = group.lanes
+        values, read_taint = np.zeros(lanes.count, self.instruction.dtype), np.full(lanes.count, taint.POISON)
+        for view, access, chosen in self.addressing.parts(group):
+            own_operands = [lanes.flat(operand)[chosen] for operand in operands]
+            read_taint[chosen] = self._move(view, access, own_operands, taint.tidied(lanes.flat(undefined)[chosen]))
+            if _told(view, access) is not None:
+                values[chosen] = access.values
+        return values.reshape(lanes.shape), taint.tidied(read_taint.reshape(lanes.shape))
 
 
-def _load(
-    wave: "Wave", memory: np.ndarray, access: Access, operands: list[LaneValues], undefined: LaneValues
-) -> LaneValues:
-    access.values = cells.get(access, memory, access.position, access.unit)
+def _told(view: View, access: Access) -> Any:
+    for watcher in view.watchers:
+        watcher.access(access)
+    return access.values
+
+
+def _load(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
+    access.values = cells.get(access, view.cells, access.position, access.unit)
     if access.instruction.volatile:
-        wave.spinners.last_poll = access
-    return DEFINED if access.buffer.undefined is None else cells.taint(access, wave.machine.origins)
+        view.wave.spinners.last_poll = access
+    return cells.taint(access, view.wave.machine.origins)
 
 
-def _store(
-    wave: "Wave", memory: np.ndarray, access: Access, operands: list[LaneValues], undefined: LaneValues
-) -> LaneValues:
-    values = operands[0]
+def _store(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
+    wave, access.values = view.wave, (values := operands[0])
     if not wave.watchdog.watching or any_of(differ(cells.read(access), values)):
         wave.machine.memory_version += 1
-    access.values = values
-    cells.put(access, memory, access.position, access.unit, values)
+    cells.put(access, view.cells, access.position, access.unit, values)
     if undefined is not DEFINED or access.buffer.undefined is not None:
         _leave_taint(wave, access, undefined)
     return DEFINED
 
 
-def _atomic(
-    wave: "Wave", memory: np.ndarray, access: Access, operands: list[LaneValues], undefined: LaneValues
-) -> LaneValues:
-    instruction, lanes = access.instruction, access.lanes
-    assert isinstance(instruction, Atomic)
-    found_taint = DEFINED if access.buffer.undefined is None else cells.taint(access, wave.machine.origins)
-    places = cells.in_buffer(access, access.position, access.unit)
+def _update(view: View, access: Access, instruction: Atomic, operands: Sequence[LaneValues]) -> None:
+    wave, memory, lanes = view.wave, view.cells, access.lanes
+    places = access.position if view.few else cells.in_buffer(access, access.position, access.unit)
     if instruction.observes:
         wave.spinners.last_poll = access
-    before: LaneValues | None
-    rule = updates.rule_for(instruction.update, access.buffer.space, memory, places, operands)
+    rule = updates.rule_for(instruction.update, view.buffer.space, memory, places, operands)
     if lanes.count == 1 and not (places.ndim or operands[0].ndim or operands[-1].ndim):
-        before = memory[places]
-        access.values = before if instruction.results else None
-        memory[places] = rule.step(before, *operands)
+        after = memory[places] = rule.step(before := memory[places], *operands)
+        access.values, has_changed = before if instruction.results else None, after != before and differ(before, after)
     else:
         before = memory[places] if wave.watchdog.watching or instruction.observes else None
-        operands = [lanes.flat(operand) for operand in operands]
+        operands = [lanes.flat(operand) if operand.ndim else operand for operand in operands]
         if instruction.results or not updates.apply_blindly(rule, memory, lanes.flat(places), operands):
-            found = updates.apply(rule, memory, lanes.flat(places) if places.ndim else places, operands)
-            access.values = found.reshape(lanes.shape)
-    if before is None or any_of(differ(before, memory[places])):
+            found = updates.apply(rule, memory, lanes.flat(places) if places.ndim else places, operands, lanes.count)
+            access.values = found.reshape(lanes.shape) if found.ndim else found
+        has_changed = before is None or any_of(differ(before, memory[places]))
+    if has_changed:
         wave.machine.memory_version += 1
+
+
+def _atomic(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
+    wave, instruction, lanes = view.wave, access.instruction, access.lanes
+    assert isinstance(instruction, Atomic)
+    found_taint, places = (
+        cells.taint(access, wave.machine.origins),
+        cells.in_buffer(access, access.position, access.unit),
+    )
+    _update(view, access, instruction, operands)
     if found_taint is not DEFINED or undefined is not DEFINED:
         left = undefined if instruction.update is Update.EXCH else np.maximum(found_taint, undefined)
         # A cell stays undefined if any lane made it so, whichever lane wrote last.
@@ -163,4 +144,43 @@ def _leave_taint(wave: "Wave", access: Access, undefined: LaneValues) -> None:
     cells.set_taint(access, undefined)
 
 
-_TRANSFERS: dict[type, Transfer] = {Load: _load, Store: _store, Atomic: _atomic}
+# ---- the same, sooner, where nothing is undefined
+
+
+def _quick_load(view: View, lanes: Lanes, instruction: Load, position: LaneValues) -> LaneValues:
+    if position.size <= view.few and view.buffer.undefined is None and not instruction.volatile:
+        values = view.cells[position]
+    elif instruction.volatile or (values := shortcuts.load(view, lanes, position)) is None:
+        if _load(view, access := view.access(lanes, instruction, position), (), DEFINED) is not DEFINED:
+            raise Unusual
+        return _told(view, access)
+    return _told(view, view.access(lanes, instruction, position, values)) if view.watchers else values
+
+
+def _quick_store(view: View, lanes: Lanes, instruction: Store, position: LaneValues, values: LaneValues) -> None:
+    if (is_plain := not view.wave.watchdog.watching) and position.size <= view.few and view.buffer.undefined is None:
+        if is_plain := not values.ndim or values.shape == position.shape:
+            view.cells[position] = values
+    elif is_plain:
+        is_plain = shortcuts.store(view, lanes, position, values)
+    if not is_plain:
+        _store(view, access := view.access(lanes, instruction, position), [values], DEFINED)
+        return _told(view, access)
+    view.wave.machine.memory_version += 1
+    if view.watchers:
+        _told(view, view.access(lanes, instruction, position, values))
+
+
+def _quick_atomic(view: View, lanes: Lanes, instruction: Atomic, position: LaneValues, *operands: LaneValues) -> Any:
+    access = view.access(lanes, instruction, position)
+    if view.buffer.undefined is not None and cells.taint(access, view.wave.machine.origins) is not DEFINED:
+        raise Unusual
+    _update(view, access, instruction, operands)
+    return _told(view, access)
+
+
+_WAYS: dict[type, tuple[Callable[..., LaneValues], Callable[..., Any]]] = {
+    Load: (_load, _quick_load),
+    Store: (_store, _quick_store),
+    Atomic: (_atomic, _quick_atomic),
+}

@@ -12,14 +12,12 @@ import numpy as np
 
 from simt.ir import inductions
 from simt.ir import instructions as ir
-from simt.ir.loops import Loop
-from simt.ir.patterns import agreement, any_of
+from simt.ir.patterns import any_of
 from simt.ir.values import WORTH_KEEPING
-from simt.machine import taint
 from simt.machine.ahead import MOST_LANES, Ahead
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
-from simt.machine.events import Batch, Event, Place, Step, Trouble, Use
+from simt.machine.events import Batch, Event, Place, Step, Trouble
 from simt.machine.gates import Gates
 from simt.machine.lanes import Lanes, Parting, union
 from simt.machine.memory import Buffer
@@ -50,18 +48,19 @@ class Wave:
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
         self.gates = Gates(self) if machine.plan.analysis.has_gates else None
         self.alive = whole.count
-        self.checked_indices: dict[ir.Register, tuple[np.ndarray, int]] = {}  # With the highest in each.
         self.views: dict[object, Any] = {}  # What each access has worked out about its array.
         self._queue = machine.schedule.queue(whole, first_block)
         self.spinners = Spinners(keeps_answers=self._queue.held is not None)
         self.lane_polls = 0  # Laps of polling loops, over all lanes.
         self._let_go = False  # Whether held lanes have begun.
         self._tried_at: object = None  # Memory's version and the spinners' answers, when they last tried again.
-        self._running: tuple[int, Lanes] | None = None
+        self._running: Lanes | None = None
+        self._pc = 0
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
         self._recently_split: deque[Lanes] = deque(maxlen=8)  # Kept so that their parts can rejoin for free.
-        self._partings = machine.plan.partings if whole.count <= WORTH_KEEPING else {}  # The latest at each branch.
+        self.kept = machine.plan.kept if whole.count <= WORTH_KEEPING else {}
+        self._retrying = 0  # Lanes, on the latest lap of a loop that retries.
         self._polls = 0
         self._park(0, whole)
 
@@ -117,94 +116,93 @@ class Wave:
 
     def _run_group(self, pc: int, group: Group) -> None:
         """Runs lanes from one basic block to the next, until they stop or reach a place where others may join them."""
-        machine, code, queue = self.machine, self.code, self._queue
+        machine, code, queue, tainted = self.machine, self.code, self._queue, self.tainted
+        is_watched, self._running = self.is_watched, group.lanes
         while True:
-            basic = code[pc]
-            self._running = pc, group.lanes
+            basic, self._pc = code[pc], pc
             machine.steps += 1
             if machine.steps >= machine.next_checkpoint:
                 machine.checkpoint()
-            if basic.loop and basic.stretches is not None and basic.ahead is not False:
-                self._run_ahead(group, basic, basic.loop)
-            if basic.steps:
-                basic.run(group)
-            end = basic.end
-            if self.is_watched:
-                self.show(group, end, end.args)
-
-            if type(end) is ir.Branch:
-                target, group = self._branch(group, basic)
-            elif type(end) is ir.Jump:
-                target = end.targets[0]
-                loop = code[target].loop
-                if loop and (loop.polls or not loop.counted) and self._gives_way(group, loop, pc):
-                    self._save(group, code[target].live)
-                    self.spinners.give_way(loop, group.lanes, may_sleep=not self.is_watched)
-                    return
-            elif type(end) is ir.Exit:
-                return self._exit(group, end)
-            elif self._synchronise(group, pc, basic):
-                target = end.targets[0]
+            if basic.ahead:
+                self._run_ahead(group, basic)
+            if is_watched or basic.quick is None or (tainted and not tainted.isdisjoint(basic.registers)):
+                target = basic.run(group)
             else:
-                return
+                target = basic.quick(group)
 
+            if target is None:
+                end = basic.end
+                if type(end) is ir.Branch:
+                    target, group = self._part(group, end)
+                elif type(end) is ir.Exit:
+                    return self._exit(group, end)
+                elif self._gives_way(group, pc, end) if type(end) is ir.Jump else self._waits(group, pc, basic):
+                    return
+                else:
+                    target = end.targets[0]
             if target >= queue.horizon:
                 self.registers.save(group, code[target].live)
                 return self._park(target, group.lanes)
             pc = target
 
-    def _run_ahead(self, group: Group, top: Decoded, loop: Loop) -> None:
-        if top.ahead is None:
+    def _run_ahead(self, group: Group, top: Decoded) -> None:
+        loop = top.loop
+        assert loop
+        if top.ahead is True:
             split = None if loop.polls else inductions.split(top.known, loop)
-            top.ahead = Ahead(split, self.code[loop.last]) if split else False
+            top.ahead = split and Ahead(split, self.code[loop.last])
         if top.ahead and group.lanes.count <= MOST_LANES and self._queue.horizon > loop.last and not self.is_watched:
             self.machine.steps += 2 * top.ahead.run(group)
 
-    def _branch(self, group: Group, basic: Decoded) -> tuple[int, Group]:
-        """If the lanes disagree, those bound for the earlier basic block go on and the others are parked."""
-        (register,), (taken, other) = basic.end.args, basic.end.targets
-        condition, lanes = group[register], group.lanes
-        if register in self.tainted:
-            taint.report(group, basic.end, Use.BRANCH, group.taint(register))
-        if (agreed := agreement(condition) if condition.ndim else bool(condition)) is not None:
-            return taken if agreed else other, group
-        if (parting := self._partings.get(basic.end)) is None or not parting.is_of(lanes, condition):
-            parting = self._partings[basic.end] = Parting(lanes, condition)
-        sides = parting.sides
+    def _part(self, group: Group, end: ir.Branch) -> tuple[int, Group]:
+        """The lanes disagree. Those bound for the earlier basic block go on, and the others are parked."""
+        condition, lanes, (taken, other) = group[end.args[0]], group.lanes, end.targets
+        if (parting := self.kept.get(end)) is None or not parting.is_of(lanes, condition):
+            parting = self.kept[end] = Parting(lanes, condition)
+        staying, leaving = parting.sides
         if other < taken:
-            sides, taken, other = sides[::-1], other, taken
+            staying, leaving, taken, other = leaving, staying, other, taken
         self._recently_split.append(lanes)
-        group = self.registers.split(group, sides, (self.code[taken].live, self.code[other].live))
-        self._park(other, sides[1][0])
+        group = self.registers.split(group, staying, leaving, self.code[taken].live, self.code[other].live)
+        self._park(other, leaving[0])
+        self._running = group.lanes
         if group.lanes.peeled:
             self._queue.horizon = AT_ONCE
         return taken, group
 
-    def _gives_way(self, group: Group, loop: Loop, pc: int) -> bool:
-        """At the top of a loop: whether these lanes may be waiting for others, who should then get to run."""
+    def _gives_way(self, group: Group, pc: int, end: ir.Jump) -> bool:
+        """At the top of a loop. If these lanes may be waiting for others, they stop, so that those get to run."""
+        top, lanes = self.code[end.targets[0]], group.lanes
+        loop = top.loop
+        assert loop
+        is_waiting = bool(loop.polls)
+        if loop.retries:  # While some get through on each lap, those wait for the rest, and all go on together.
+            is_waiting, self._retrying = lanes.count >= self._retrying, lanes.count
         if pc < loop.first:
             if self.watchdog.watching:
-                self.watchdog.enter(group.lanes, loop)
+                self.watchdog.enter(lanes, loop)
             return False
         if loop.polls:
-            self._polls += 1
-            self.lane_polls += group.lanes.count
-        if loop.counted:
-            return self._polls % _PATIENCE == 0
-        self._running = loop.first, group.lanes
-        return self.watchdog.lap(group, loop) or bool(loop.polls)
+            self._polls += is_waiting
+            self.lane_polls += lanes.count
+        self._pc = loop.first
+        if not (self._polls % _PATIENCE == 0 if loop.counted else self.watchdog.lap(group, loop) or is_waiting):
+            return False
+        self._save(group, top.live)
+        self.spinners.give_way(loop, lanes, may_sleep=not self.is_watched)
+        return True
 
-    def _synchronise(self, group: Group, pc: int, basic: Decoded) -> bool:
-        """Whether the group passes the barrier, gate or collective at once."""
+    def _waits(self, group: Group, pc: int, basic: Decoded) -> bool:
+        """Unless the group passes the barrier, gate or collective at once."""
         kind = type(basic.end)
         meeting: Any = self.barriers if kind is ir.Barrier else self.gates if kind is ir.Await else self.collectives
         if meeting.arrive(group, pc, basic.end):
-            return True
+            return False
         self._save(group, basic.live_waiting)
         self._running = None
         meeting.wait(pc, group.lanes)
         meeting.release()
-        return False
+        return True
 
     def resume(self, group: Group, pc: int) -> None:
         """Lets lanes go that waited at the end of this basic block."""
@@ -277,7 +275,11 @@ class Wave:
     def places(self) -> list[Place]:
         """Where all live lanes stand."""
         moving: dict[int, list[Lanes]] = {}
-        for pc, lanes in [*self._queue, *self.spinners.places(), *filter(None, [self._running])]:
+        for pc, lanes in [
+            *self._queue,
+            *self.spinners.places(),
+            *([(self._pc, self._running)] if self._running else ()),
+        ]:
             moving.setdefault(pc, []).append(lanes)
         running = [
             self.event(Place, union(parts, self.whole), self._landmark(pc), False)
@@ -292,10 +294,9 @@ class Wave:
 
     def _landmark(self, pc: int) -> ir.Instruction:
         basic = self.code[pc]
-        return self.code[basic.loop.last].end if basic.loop else basic.steps[0][1] if basic.steps else basic.end
+        return self.code[basic.loop.last].end if basic.loop else next(iter(basic.steps), basic.end)
 
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
-        del self.checked_indices, self.views, self.buffers
-        del self._recently_split, self._partings, self._exited, self._alive_flags
+        del self.views, self.buffers, self._recently_split, self.kept, self._exited, self._alive_flags

@@ -47,7 +47,7 @@ def test_lanes_take_turns_in_order(name, cells, alike):
         found.append(wanted[cell])
         wanted[cell] = ONE_TURN[name](wanted[cell], *values)
     update = updates.rule_for(Update(name), Space.GLOBAL, memory, targets, operands)
-    np.testing.assert_array_equal(updates.apply(update, memory, targets, operands), found)
+    np.testing.assert_array_equal(updates.apply(update, memory, targets, operands, targets.size), found)
     np.testing.assert_array_equal(memory, wanted)
     if updates.apply_blindly(update, blind, targets, operands):
         np.testing.assert_array_equal(blind, wanted)

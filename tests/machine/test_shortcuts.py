@@ -7,7 +7,7 @@ import pytest
 
 import simt
 from simt import cuda
-from simt.ir import straight
+from simt.ir import codegen
 from simt.machine import machine
 from simt.machine.ahead import Ahead
 from simt.machine.events import Observer
@@ -201,7 +201,7 @@ def test_an_interrupt_while_a_basic_block_is_compiled_does_no_harm(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(straight, "stretches", interrupt)
+        patch.setattr(codegen, "compiled", interrupt)
         for _ in range(100):
             k[1, 4](np.zeros(4))
     k[1, 4](out := np.zeros(4))

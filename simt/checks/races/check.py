@@ -108,10 +108,10 @@ class RaceCheck(Observer):
             self._close(history)
         self._histories.clear()
 
-    def watches(self, instruction: Indexed, buffer: Buffer, number: int) -> bool:
+    def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         if self._analysis.maps and buffer.space is Space.SHARED:
             return True
-        return self._can_race(buffer, number) or (self._handoffs is not None and isinstance(instruction, Atomic))
+        return self._can_race(buffer, number) or (atomics and self._handoffs is not None)
 
     def _can_race(self, buffer: Buffer, number: int) -> bool:
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""

@@ -1,11 +1,13 @@
 """Finds the few cells whose accesses need a closer look, by stamping each cell with who changed it."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from simt.ir.patterns import any_of
+from simt.ir.values import WORTH_KEEPING
 from simt.machine.lanes import Lanes
 
 
@@ -21,10 +23,16 @@ def stamps(numbers: np.ndarray, first: int = 0) -> np.ndarray:
     return np.add(numbers, first + 1, dtype=np.uint32, casting="unsafe")
 
 
+@lru_cache(maxsize=64)
+def _stamps_of(lanes: Lanes, in_any_block: bool) -> np.ndarray:
+    return stamps(lanes.thread if in_any_block else lanes.ids.reshape(lanes.shape))
+
+
 def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, only_reads: bool) -> Visit:
     """One access. Its lanes are known by their numbers in the batch, or else in their blocks."""
-    if (who := vars(lanes).get(name := "thread_stamps" if in_any_block else "stamps")) is None:
-        who = vars(lanes)[name] = stamps(lanes.thread if in_any_block else lanes.ids.reshape(lanes.shape))
+    who = (
+        _stamps_of(lanes, in_any_block) if lanes.count <= WORTH_KEEPING else _stamps_of.__wrapped__(lanes, in_any_block)
+    )
     if cells.shape[-who.ndim :] != who.shape:
         cells = cells + np.zeros(who.shape, cells.dtype)
     return Visit(cells, who, only_reads)

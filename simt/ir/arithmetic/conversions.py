@@ -16,6 +16,12 @@ def converter(source: np.dtype, target: np.dtype) -> LaneFunction:
     if np.can_cast(source, target) and target.kind in "iuf":
         one = target.type(1)  # A scalar's `astype` takes ten times as long as a product.
         return lambda x: x.astype(target) if x.ndim else one * x
+    if source.kind in "iu" and target.kind in "iu":
+        zero, (lowest, highest) = target.type(0), _range(target)
+        return lambda x: zero + int(x) if not x.ndim and lowest <= x <= highest else x.astype(target)
+    if source.kind in "iu" and target.kind == "b":
+        nothing = source.type(0)
+        return lambda x: x.astype(target) if x.ndim else x != nothing
     if source.kind != "f" or target.kind not in "iu":
         return methodcaller("astype", target)
     if source == FLOAT16:

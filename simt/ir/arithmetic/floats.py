@@ -6,21 +6,26 @@ from simt.ir.arithmetic.conversions import saturate
 from simt.ir.arithmetic.dtypes import INT64
 from simt.ir.arithmetic.integers import bits
 from simt.ir.arithmetic.lanewise import patch, select
+from simt.ir.patterns import any_of
 from simt.ir.values import LaneValues
 
 
 def fmax(a: LaneValues, b: LaneValues) -> LaneValues:
     """The greater, where a NaN loses to any number and 0.0 beats -0.0."""
+    if not (a.ndim or b.ndim) and (a < b or b < a):
+        return b if a < b else a
     return _with_zeros_ordered(np.fmax(a, b), a, b, np.logical_and)
 
 
 def fmin(a: LaneValues, b: LaneValues) -> LaneValues:
+    if not (a.ndim or b.ndim) and (a < b or b < a):
+        return a if a < b else b
     return _with_zeros_ordered(np.fmin(a, b), a, b, np.logical_or)
 
 
 def _with_zeros_ordered(winner: LaneValues, a: LaneValues, b: LaneValues, combine_signs: np.ufunc) -> LaneValues:
     tied = a == b
-    if not np.count_nonzero(tied):
+    if not any_of(tied):
         return winner
     return patch(winner, tied & (np.signbit(winner) != combine_signs(np.signbit(a), np.signbit(b))), -winner)
 

@@ -11,6 +11,15 @@ from simt.ir.values import LaneValues
 _MANY_LANES = 512
 
 
+def minimum(a: LaneValues, b: LaneValues) -> LaneValues:
+    """A ufunc takes ten times as long as a comparison of scalars."""
+    return np.minimum(a, b) if a.ndim or b.ndim else a if a < b else b
+
+
+def maximum(a: LaneValues, b: LaneValues) -> LaneValues:
+    return np.maximum(a, b) if a.ndim or b.ndim else b if a < b else a
+
+
 def floordiv(a: LaneValues, b: LaneValues) -> LaneValues:
     """Dividing by 0 gives 0, and so does the one quotient that overflows."""
     if (not b.ndim and b > 0) or b.dtype.kind == "u":

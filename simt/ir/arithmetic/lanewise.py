@@ -1,6 +1,7 @@
 """Small tools for functions that take scalars and arrays alike, and give a scalar when all they get are scalars."""
 
 from collections.abc import Callable
+from inspect import unwrap
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy.typing as npt
 from simt.ir.values import LaneFunction, LaneValues
 
 _MANY = 2048
+_where = unwrap(np.where)  # Without the search for other kinds of array, which is a third of a small call.
 
 
 def identity(x: LaneValues) -> LaneValues:
@@ -55,7 +57,7 @@ def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> 
         if if_true is condition or (not if_true.ndim and if_true):
             return condition | if_false
     if (condition.size < _MANY and if_true.size < _MANY) or dtype.itemsize > 8:
-        return np.where(condition, if_true, if_false)
+        return _where(condition, if_true, if_false)
     # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
     bits = np.dtype(f"u{dtype.itemsize}")
     otherwise = if_false.view(bits)

@@ -1,0 +1,293 @@
+"""Turns a basic block into one Python function, which saves dispatching each instruction.
+
+It calls the same functions as the instructions would one by one. At anything unusual, such as a bad index, a divisor of
+0 or an undefined value, it hands the rest of the basic block back to be run that way, so it never reports anything.
+"""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from simt.ir.analysis import Analysis
+from simt.ir.arithmetic.lanewise import choose, identity
+from simt.ir.dataflow import is_straight
+from simt.ir.instructions import (
+    Branch,
+    Compute,
+    Indexed,
+    Instruction,
+    Locate,
+    Move,
+    Register,
+    Select,
+    Terminator,
+)
+from simt.ir.patterns import HUGE, agreement, all_of, any_of, highest
+from simt.ir.values import ZERO, Unusual, uniform
+
+_INFIX: dict[Any, str] = {
+    **{operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/"},
+    **{operator.and_: "&", operator.or_: "|", operator.xor: "^", operator.lshift: "<<", operator.rshift: ">>"},
+    **{operator.eq: "==", operator.ne: "!=", operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">="},
+}
+_TOOLS = {each.__name__: each for each in (choose, highest, agreement, all_of, any_of, Unusual)}
+_LONGEST_EXPRESSION = 200  # Characters. Python's parser has a limit on nesting.
+
+
+def compiled(
+    steps: Mapping[Instruction, Any],
+    known: Analysis,
+    needed: Collection[Register],
+    rest: Callable[[Any, int], int | None],
+    end: Terminator | int | None = None,
+    passed: Sequence[Register] | None = None,
+) -> Callable[..., int | None]:
+    """A function of a group, which sets those registers that are `needed` later and returns the next basic block.
+
+    That is `end`, or where a branch sends all the lanes, or else None. `rest(group, n)` runs from the n-th instruction
+    on. With registers to be `passed`, the function takes rows of their values too, and makes a trip for each.
+    """
+    code = list(steps)
+    writer = _Writer(code, known, needed, passed or ())
+    for place, each in enumerate(code):
+        if isinstance(each, Compute) or type(each) in (Move, Select):
+            writer.compute(place, each)
+        elif isinstance(each, Indexed):
+            writer.access(place, each, steps[each])
+        else:
+            writer.call(place, each, steps[each])
+    writer.finish(end)
+    names, held = writer.names, writer.held
+
+    def hand_back(group: Any, place: int, variables: dict[str, Any]) -> int | None:
+        if place < 0:  # Nothing has been done, and no row taken.
+            return rest(group, 0) if passed is None else None
+        group.update((register, variables.get(name, names.get(name))) for register, name in held[place].items())
+        return rest(group, place)
+
+    names["hand_back"] = hand_back
+    exec(writer.source(makes_trips=passed is not None), names)
+    return names["run"]
+
+
+class _Writer:
+    """Each value gets a variable of its own, but one that is used once gets none, so NumPy can reuse its memory.
+
+    What coordinates and arguments alone decide is steady. It comes first, and is kept with what it was made of: given
+    the very same values as last time it gives the very same results, so that later steps can tell that too.
+    """
+
+    def __init__(
+        self, code: list[Instruction], known: Analysis, needed: Collection[Register], passed: Sequence[Register]
+    ) -> None:
+        self._known, self._constants, self._needed = known, known.program.constants, needed
+        self._uses = Counter(arg for each in code for arg in each.args)
+        self._written = {*passed, *(result for each in code for result in each.results)}
+        self._live = [self._written.intersection(needed)]  # Before each instruction, and after the last.
+        for each in reversed(code):
+            self._live.append(self._written & self._live[-1].difference(each.results).union(each.args))
+        self._live.reverse()
+        self.names: dict[str, Any] = {**_TOOLS, "ZERO": ZERO, "ONE": uniform(1), "HUGE": HUGE, "KEY": object()}
+        self.held: dict[int, dict[Register, str]] = {}  # Where they are, at each place that may hand back.
+        self._passed = [f"r{register}" for register in passed]
+        self._spelled = dict(zip(passed, self._passed, strict=True))
+        self._variables: dict[str, str] = {}  # By their expressions, so that nothing is worked out twice.
+        self._steady: dict[str, None] = {}
+        self._steady_inputs: dict[str, None] = {}
+        self._opening: list[str] = []
+        self._steady_lines: list[str] = []
+        self._lines: list[str] = []
+
+    # ---- values
+
+    def _global(self, value: object) -> str:
+        self.names[name := f"g{len(self.names)}"] = value
+        return name
+
+    def _value(self, register: Register) -> str:
+        if register not in self._spelled:
+            name = self._spelled[register] = f"r{register}"
+            if register in self._constants:
+                self.names[name] = self._constants[register]
+            else:
+                (self._lines if register in self._written else self._opening).append(f"{name} = group[{register}]")
+            if register in self._known.steady and register not in self._written:
+                self._steady[name] = None
+        return self._spelled[register]
+
+    def _name(self, register: Register) -> str:
+        name = self._spelled[register] = self._named(self._value(register))
+        return name
+
+    def _is_steady(self, operands: Sequence[str]) -> bool:
+        return bool(operands) and all(each in self._steady for each in operands)
+
+    def _named(self, expression: str, *operands: str) -> str:
+        if not expression.isidentifier() and expression not in self._variables:
+            name = self._variables[expression] = f"v{len(self._variables)}"
+            self._add(f"{name} = {expression}", *operands)
+            if self._is_steady(operands):
+                self._steady[name] = None
+        return self._variables.get(expression, expression)
+
+    def _add(self, line: str, *operands: str) -> None:
+        if self._is_steady(operands):
+            self._steady_inputs.update((each, None) for each in operands if each[0] == "r" and each not in self.names)
+        (self._steady_lines if self._is_steady(operands) else self._lines).append(line)
+
+    def _require_not(self, test: str, *operands: str) -> None:
+        if test not in self._variables:
+            self._variables[test] = ""
+            self._add(f"if {test}: raise Unusual", *operands)
+
+    def _may_hand_back(self, place: int) -> None:
+        self.held[place] = {register: self._name(register) for register in self._live[place]}
+        self._lines.append(f"place = {place}")
+
+    # ---- instructions
+
+    def compute(self, place: int, each: Instruction) -> None:
+        if isinstance(each, Move):
+            self._spelled.update(zip(each.results, [self._name(arg) for arg in each.args], strict=True))
+            return
+        if not is_straight(each, self._constants):
+            self._may_hand_back(place)
+            self._require_not(f"not all_of({self._name(each.args[1])})", *map(self._name, each.args))
+        if isinstance(each, Select):
+            args = condition, if_true, if_false = [*map(self._name, each.args)]
+            expression = (
+                f"(choose({', '.join(args)}) if {condition}.ndim else {if_true} if {condition} else {if_false})"
+            )
+        else:
+            assert isinstance(each, Compute)
+            args = [*map(self._value, each.args)]
+            expression = self._applied(each, list(args))
+        (result,) = each.results
+        stays_inline = self._uses[result] == 1 and result not in self._needed and not self._is_steady(args)
+        is_short = len(expression) < _LONGEST_EXPRESSION
+        self._spelled[result] = expression if stays_inline and is_short else self._named(expression, *args)
+
+    def _applied(self, each: Compute, args: list[str]) -> str:
+        function = each.operation.function
+        if function is identity:
+            return args[0]
+        if function not in _INFIX:
+            return f"{self._global(function)}({', '.join(args)})"
+        for side, other in ((1, 0), (0, 1)):
+            if each.args[side] in self._constants and args[other].isidentifier():
+                # NumPy would make an array of the scalar at every call, which for one warp is a third of the time.
+                self.names[boxed := f"a{each.args[side]}"] = np.array(self._constants[each.args[side]])
+                args[side] = f"({boxed} if {args[other]}.ndim else {args[side]})"
+                break
+        return f"({args[0]} {_INFIX[function]} {args[1]})"
+
+    def call(self, place: int, each: Instruction, step: Callable[[Any], None]) -> None:
+        """Runs an instruction's own step, which may leave a result undefined."""
+        self._lines += [f"group[{arg}] = {self._name(arg)}" for arg in self._written.intersection(each.args)]
+        self._lines.append(f"{self._global(step)}(group)")
+        for result in each.results:
+            self._lines.append(f"w{place}_{result} = group[{result}]")
+            self._spelled[result] = f"w{place}_{result}"
+        if each.results:
+            self._may_hand_back(place + 1)
+            self._lines.append(f"if not wave.tainted.isdisjoint({each.results}): raise Unusual")
+
+    def access(self, place: int, each: Indexed, step: Any) -> None:
+        self._may_hand_back(place)
+        if isinstance(each, Locate):
+            self._spelled[each.results[0]] = self._position(each)
+            return
+        addressing, is_fixed = step.addressing, each.args[0] in self._known.fixed
+        if (view := self._variables.get(addressing.key + self._name(each.args[0]))) is None:
+            found = f"{self._global(addressing.view)}(group, {self._name(each.args[0])})"
+            view = self._named(f"wave.views.get({self._global(addressing.key)}) or {found}" if is_fixed else found)
+            self._variables[addressing.key + self._name(each.args[0])] = view
+        position = self._position(each)
+        if addressing.has_fixed_reach:
+            position = self._named(f"{position} if {view}.is_safe else {view}.checked({position})")
+        elif addressing.multiple > 1:
+            position = self._named(f"{view}.checked({position})")
+        else:
+            self._require_not(f"{self._highest(position)} > {view}.last")
+        args = ", ".join([view, "lanes", self._global(each), position, *map(self._name, each.operands)])
+        self._lines.append(f"w{place} = {self._global(step.quick)}({args})")
+        self._spelled.update(dict.fromkeys(each.results, f"w{place}"))
+
+    def _highest(self, name: str) -> str:
+        if name in self.names:
+            return str(highest(self.names[name]))
+        return self._named(f"highest({name}) if {name}.ndim else {name} if {name} >= ZERO else HUGE", name)
+
+    def _position(self, each: Indexed) -> str:
+        """Checks each index. The steady terms are added up first."""
+        args, fixed, terms = each.address_args, self._known.fixed, []
+        for registers in zip(args[2::3], args[3::3], args[4::3], strict=True):
+            index, extent, stride = map(self._name, registers)
+            if each.wraps and not each.computed and self._constants.get(registers[0], 0) < 0:
+                index = self._named(f"{index} + {extent}", index, extent)
+            test = f"{self._highest(index)} >= {extent}"
+            if registers[1] not in fixed:
+                test = f"any_of(({index} < ZERO) | ({index} >= {extent})) if {extent}.ndim else {test}"
+            self._require_not(test)
+            if self.names.get(index) == 0:
+                continue
+            if registers[2] in fixed and stride not in self.names:
+                index = self._named(f"{index} if {stride} == ONE else {index} * {stride}", index, stride)
+            elif self.names.get(stride) != 1:
+                index = self._named(f"{index} * {stride}", index, stride)
+            terms.append(index)
+        offset = self._name(args[1])
+        if not terms:
+            return offset
+        total, *others = sorted(terms, key=lambda term: term not in self._steady)
+        if self.names.get(offset) != 0:
+            is_often_zero = f" if {offset} else {total}" * (args[1] in fixed)
+            total = self._named(f"{total} + {offset}{is_often_zero}", total, offset)
+        for term in others:
+            total = self._named(f"{total} + {term}", total, term)
+        return total
+
+    # ---- the function
+
+    def finish(self, end: Terminator | int | None) -> None:
+        self._lines += [f"group[{register}] = {self._name(register)}" for register in sorted(self._live[-1])]
+        if isinstance(end, Branch):
+            condition, (taken, other) = self._name(end.args[0]), end.targets
+            self._lines += [
+                f"agreed = agreement({condition}) if {condition}.ndim else {condition}",
+                f"return None if agreed is None else {taken} if agreed else {other}",
+            ]
+        elif isinstance(end, int):
+            self._lines.append(f"return {end}")
+
+    def source(self, makes_trips: bool) -> str:
+        lines = self._lines
+        if makes_trips:
+            lines = [f"for {', '.join([*self._passed, '_'])} in rows:", *_indented(lines)]
+        if self._steady_lines:
+            inputs = list(self._steady_inputs)
+            kept = ", ".join([*inputs, *(name for name in self._steady if name[0] == "v")])
+            is_same = "".join(f" and kept[{place}] is {name}" for place, name in enumerate(inputs))
+            lines = [
+                f"if (kept := wave.kept.get(KEY)){is_same}: {kept}, = kept",
+                "else:",
+                *_indented([*self._steady_lines, f"wave.kept[KEY] = {kept},"]),
+                *lines,
+            ]
+        if self.held:
+            lines = [
+                "place = -1",
+                "try:",
+                *_indented(lines),
+                "except Unusual: return hand_back(group, place, locals())",
+            ]
+        text = "\n".join(lines)
+        opening = [f"{name} = group.{name}" for name in ("wave", "lanes") if name in text]
+        return "\n".join([f"def run(group{', rows' * makes_trips}):", *_indented([*opening, *self._opening, *lines])])
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines or ["pass"]]

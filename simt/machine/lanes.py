@@ -77,6 +77,11 @@ class Lanes:
         """The block and thread of the first lane."""
         return divmod(self.ids.item(0), self.width)
 
+    @property
+    def is_kept(self) -> bool:
+        """Whether this very set is likely to run again."""
+        return self.picked is not None or self.count == self.height * self.width
+
     def flat(self, values: LaneValues) -> np.ndarray:
         """One value for each lane, in the order of `ids`."""
         if values.size == self.count:
@@ -91,7 +96,7 @@ class Lanes:
 
     def per_block(self) -> np.ndarray:
         """How many of these lanes each block of the wave has."""
-        return np.bincount((self.ids // self.width).astype(np.intp, copy=False), minlength=self.height)
+        return np.bincount(self.flat(self.block).astype(np.intp, copy=False), minlength=self.height)
 
     def listed(self) -> "Lanes":
         """The same lanes as a flat list."""
@@ -169,6 +174,8 @@ class Rectangle(Lanes):
         return Lanes(self.height, self.width, self.ids)
 
     def pick(self, values: LaneValues) -> LaneValues:
+        if values.shape == (self.height, self.width) and not (self._all_threads or self.all_blocks):
+            return gathered(values.ravel(), self.ids).reshape(self.shape)
         if values.ndim == 2 and not self.all_blocks:
             values = values.take(self.block[:, 0], axis=0)
         if values.ndim and values.shape[-1] > 1 and not self._all_threads:

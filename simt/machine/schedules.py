@@ -107,11 +107,14 @@ class _LaggingQueue(Queue):
         super().__init__(whole)
         self.held = self._laggards = Queue(whole)
         self._block, self._threads = block, threads
+        self._ids = range(block * whole.width + threads.start, block * whole.width + threads.stop)
 
     def __iter__(self) -> Iterator[tuple[int, Lanes]]:
         return chain(super().__iter__(), self._laggards)
 
     def add(self, pc: int, lanes: Lanes) -> None:
+        if lanes.is_flat and (lanes.ids.item(0) >= self._ids.stop or lanes.ids.item(-1) < self._ids.start):
+            return super().add(pc, lanes)
         lags = lanes.block == self._block
         if len(self._threads) < lanes.width or not lags.ndim:
             lags = lags & (lanes.thread >= self._threads.start) & (lanes.thread < self._threads.stop)

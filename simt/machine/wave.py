@@ -256,14 +256,15 @@ class Wave:
         """For each lane of the wave, by number."""
         if self._alive_flags is None:
             self._alive_flags = np.ones(self.whole.count, np.bool_)
+            self._alive_per_block = self.whole.per_block()
         while self._exited:
-            self._alive_flags[self._exited.pop().ids] = False
+            self._alive_flags[(lanes := self._exited.pop()).ids] = False
+            self._alive_per_block = self._alive_per_block - lanes.per_block()
         return self._alive_flags
 
     def alive_per_block(self) -> np.ndarray:
-        if self.alive == self.whole.count:
-            return np.full(self.whole.height, self.whole.width)
-        return np.count_nonzero(self.alive_flags().reshape(self.whole.height, -1), axis=1)
+        self.alive_flags()
+        return self._alive_per_block
 
     def waiting_parts(self) -> list[Lanes]:
         return [

@@ -28,7 +28,7 @@ from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
 from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
-from simt.runtime.hostile import hostile_orders
+from simt.runtime.hostile import Waits, hostile_orders
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
@@ -145,11 +145,13 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     # The first run may turn out to need others, from the same start.
     may_be_lucky = (analysis.has_fences or analysis.waits) and type(job.schedule) is Lockstep
     start = copied(arguments.buffers) if may_be_lucky else []
+    waits = Waits() if may_be_lucky and analysis.waits and job.geometry.blocks > 1 and not analysis.syncs_grid else None
+    observers = [*observers, waits] if waits else observers
     try:
         checker = run(plan, arguments.buffers, job, observers if job.quiet else [console, *observers])
     finally:
         console.close()
-    for order in hostile_orders(checker) if may_be_lucky and not (checker.has_faults or checker.failure) else ():
+    for order in hostile_orders(checker, waits) if may_be_lucky and not (checker.has_faults or checker.failure) else ():
         again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
         # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
         only_global = len(order.threads) == job.geometry.threads and not analysis.has_gates

@@ -8,18 +8,47 @@ earlier side is held back, and everyone else runs as far ahead as they can.
 from collections.abc import Iterable
 
 from simt.checks.checker import Checker
+from simt.ir.instructions import Atomic
+from simt.ir.program import Space
 from simt.limits import WARP_SIZE
+from simt.machine.events import Access, Observer, Setup
+from simt.machine.memory import Buffer
 from simt.machine.schedules import Lagging
 
 MOST_RERUNS = 4
 _LARGE_LAUNCH = 1 << 16  # Threads. Above this a launch is run again only once.
 
 
-def hostile_orders(checker: Checker) -> list[Lagging]:
-    analysis, geometry = checker.setup.analysis, checker.setup.geometry
+class Waits(Observer):
+    """Notes whether a loop waited on memory that a later block had changed. If none did, none needed a later block."""
+
+    merges_trips = True
+    may_need_later_block = False
+
+    def begin(self, setup: Setup) -> None:
+        self._uses, self._analysis = setup.uses, setup.analysis
+        self._polls = {each for loop in setup.analysis.loops.values() if loop.waits for each in loop.polls}
+        self._latest_writer: dict[Buffer, int] = {}
+
+    def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
+        return atomics or bool(self._analysis.volatile_flags) or Atomic in self._uses.get(number, (Atomic,))
+
+    def access(self, access: Access) -> None:
+        lanes, first = access.lanes, access.batch.first_block
+        if access.instruction in self._polls:
+            is_its_own = access.buffer.space is Space.SHARED and not self._analysis.maps
+            if not is_its_own and self._latest_writer.get(access.buffer, 0) > first + lanes.first[0]:
+                self.may_need_later_block = True
+        elif access.instruction.writes:
+            block = first + lanes.ids.item(-1) // lanes.width
+            self._latest_writer[access.buffer] = max(block, self._latest_writer.get(access.buffer, 0))
+
+
+def hostile_orders(checker: Checker, waits: Waits | None) -> list[Lagging]:
+    geometry = checker.setup.geometry
     pairs = [each for both in zip(*checker.race_check.lucky.values(), strict=True) for each in both]
     orders = list(_laggards(pairs, geometry.threads))
-    if analysis.waits and geometry.blocks > 1 and not analysis.syncs_grid:
+    if waits and waits.may_need_later_block:
         orders.insert(0, Lagging(geometry.blocks - 1, range(geometry.threads)))  # Does any block wait for the last?
     is_large = geometry.blocks * geometry.threads > _LARGE_LAUNCH
     return list(dict.fromkeys(orders))[: 1 if is_large else MOST_RERUNS]

@@ -30,7 +30,7 @@ def small_limits(seed, width):
     """Half of the programs get waves of one or two blocks, a third a log that is cut down all the time, a
     fifth a log that is examined in batches, and a seventh little room for hand-offs."""
     stack = ExitStack()
-    stack.enter_context(patch.object(execution, "hostile_orders", lambda checker: ()))  # The oracle sees one run.
+    stack.enter_context(patch.object(execution, "hostile_orders", lambda *_: ()))  # The oracle sees one run.
     if seed % 7 == 0:
         stack.enter_context(patch.object(handoffs, "_MOST_KEPT", 100))
     if seed % 2:

@@ -107,7 +107,7 @@ def test_a_rerun_leaves_no_mark_and_a_plain_lock_needs_none(monkeypatch, capsys)
         release(flags, 0)
 
     orders, usual = [], execution.hostile_orders
-    monkeypatch.setattr(execution, "hostile_orders", lambda checker: orders.append(usual(checker)) or orders[-1])
+    monkeypatch.setattr(execution, "hostile_orders", lambda *args: orders.append(usual(*args)) or orders[-1])
     assert run(flag, (2, 1), cuda.to_device(zeros(1)), zeros(1))[0] == 2
     assert run(lock, (2, 40), zeros(1), zeros(1)) == 80
     assert orders[0] and not orders[1] and capsys.readouterr().out == "done\n" * 2

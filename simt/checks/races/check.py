@@ -10,7 +10,7 @@ import numpy as np
 
 from simt.checks.races import loads
 from simt.checks.races.chains import cell_key, row_bytes
-from simt.checks.races.conflicts import ATOMIC, READ, STORE, Ordered, Runs, Table
+from simt.checks.races.conflicts import ATOMIC, READ, Ordered, Runs, Table
 from simt.checks.races.copies import Copies
 from simt.checks.races.direct import Pairs
 from simt.checks.races.handoffs import Handoffs
@@ -24,8 +24,6 @@ from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Observer, Setup, Step, WarpSynced
 from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
-
-_KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
 
 
 class Touch(NamedTuple):
@@ -79,8 +77,7 @@ class RaceCheck(Observer):
         self._clocks: dict[Batch, Clock] = {}
         self._mixes_scopes = self._geometry.blocks > 1 and analysis.has_block_atomics
         self._teams: dict[Batch, _Teams] = {}
-        self._analysis, self._time = analysis, 0
-        self._guesses, self._flags = analysis.guesses, analysis.volatile_flags
+        self._analysis, self._time = analysis, 0  # Of the latest hand-off's part. No access repeats one before that.
         self._handoffs = Handoffs(setup.program, self._width) if analysis.has_fences else None
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
@@ -121,28 +118,31 @@ class RaceCheck(Observer):
 
     def _first_touch(self, access: Access) -> History | None:
         buffer, number = access.buffer, access.number
-        history = self._histories[buffer] = History(buffer, number) if self._can_race(buffer, number) else None
+        history = self._histories[buffer] = (
+            History(buffer, number, self._analysis) if self._can_race(buffer, number) else None
+        )
         if buffer.space in (Space.SHARED, Space.LOCAL):
             self._own[access.batch].append(buffer)
         return history
 
     def access(self, access: Access) -> None:
         instruction, histories = access.instruction, self._histories
-        kind, clock = ATOMIC if instruction in self._flags else _KINDS[type(instruction)], self._clocks[access.batch]
         history = histories[access.buffer] if access.buffer in histories else self._first_touch(access)
         if self._leaves_out and self._leaves_out(instruction):
             history = None
         if self._teams:
             self._follow(access, self._teams[access.batch], can_race=history is not None)
-        if self._handoffs and instruction.volatile and isinstance(instruction, Load):
-            clock = self._clocks[access.batch] = clock.renewed()
-            self._handoffs.volatile_load(access)
-        if self._handoffs and kind == ATOMIC:
-            self._handoffs.atomic(access)
-            clock = clock.renewed() if history else clock  # Logged even if it repeats: others may see just one.
-        elif history and kind == READ and not self._any_order:
-            access = _thinned(access)
-        if history and history.add(access, ATOMIC if instruction in self._guesses else kind, clock):
+        if self._handoffs and (instruction.volatile or type(instruction) is Atomic):
+            if type(instruction) is Load:
+                self._time = access.time
+                self._handoffs.volatile_load(access)
+            if type(instruction) is Atomic or instruction in self._analysis.volatile_flags:
+                self._handoffs.atomic(access)
+                if history:  # It is logged even if it repeats, since others may see just one.
+                    self._time = access.time
+        elif history and access.lanes.count > MAX_BLOCK_THREADS and not self._any_order:
+            access = _thinned(access) if history.kind_of(instruction) == READ else access
+        if history and history.add(access, self._clocks[access.batch], self._time):
             self._cut_down(history)
 
     def _follow(self, access: Access, teams: _Teams, can_race: bool) -> None:
@@ -216,8 +216,7 @@ class RaceCheck(Observer):
         self._time = event.time
         if self._teams:
             self._teams[event.batch].copies.fenced_at = event.time
-        clock = self._clocks[event.batch] = self._clocks[event.batch].renewed()
-        self._handoffs.fence(event, clock)
+        self._handoffs.fence(event, self._clocks[event.batch])
 
     def recycled(self, buffer: Buffer) -> None:
         self._close(self._histories.get(buffer))
@@ -266,34 +265,40 @@ class RaceCheck(Observer):
                 known = ordered(table.thread[a], table.time[a], table.thread[b], table.clock[b], clocks)
                 if self._handoffs and not known.all():
                     rest = (~known).nonzero()[0]
-                    known[rest] = self._handed_over(history, table[a[rest]], table[b[rest]], clocks)
+                    known[rest] = self._handed_over(history, table, a[rest], b[rest], clocks)
                 result[open_] = known
             return result
 
         return is_ordered
 
-    def _handed_over(self, history: History, earlier: Table, later: Table, clocks: list[Clock]) -> np.ndarray:
+    def _handed_over(
+        self, history: History, table: Table, a: np.ndarray, b: np.ndarray, clocks: list[Clock]
+    ) -> np.ndarray:
         assert self._handoffs
-        widths = np.array([site.dtype.itemsize for site in history.sites])[earlier.site]
-        byte = earlier.cell * history.grain % history.buffer.size // widths * widths
-        rows = earlier.cell * history.grain // history.buffer.size  # The row need not be the thread's own block's.
-        cluster = self._geometry.cluster_blocks
-        block = earlier.thread // self._width // cluster * cluster + rows % cluster
-        cells = cell_key(history.number, row_bytes(history.buffer), block, byte)
-        atomic_cells = np.where(earlier.kind == ATOMIC, cells, -1)
-        since = min(int(earlier.time.min()), *(clock.epoch for clock in clocks))
-        pairs = Pairs(earlier.thread, earlier.time, atomic_cells, later.thread, later.time)
-        ordered, locked = self._handoffs.judge(pairs, since)
-        self._note_lucky(list(history.sites), earlier, later, ordered & ~locked)
+        cells, atomics = np.full(a.size, -1), (table.kind[a] == ATOMIC).nonzero()[0]
+        cells[atomics] = self._cell_keys(history, table[a[atomics]])
+        pairs = Pairs(table.thread[a], table.time[a], cells, table.thread[b], table.time[b])
+        ordered, locked = self._handoffs.judge(pairs, min(int(pairs.time.min()), *(clock.epoch for clock in clocks)))
+        self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)
         return ordered
 
-    def _note_lucky(self, sites: list[Indexed], earlier: Table, later: Table, lucky: np.ndarray) -> None:
-        for site in np.flatnonzero(np.bincount(earlier.site[lucky])):
-            rows = (lucky & (earlier.site == site)).nonzero()[0]
-            ends = rows[[earlier.thread[rows].argmax(), earlier.thread[rows].argmin()]]
-            pairs = [*zip(earlier.thread[ends].tolist(), later.thread[ends].tolist(), strict=True)]
-            pairs += self.lucky.get(sites[site], ())
-            self.lucky[sites[site]] = max(pairs), min(pairs)
+    def _cell_keys(self, history: History, table: Table) -> np.ndarray:
+        widths = np.array([site.dtype.itemsize for site in history.sites])[table.site]
+        byte = table.cell * history.grain % history.buffer.size // widths * widths
+        rows = table.cell * history.grain // history.buffer.size  # The row need not be the thread's own block's.
+        cluster = self._geometry.cluster_blocks
+        block = table.thread // self._width // cluster * cluster + rows % cluster
+        return cell_key(history.number, row_bytes(history.buffer), block, byte)
+
+    def _note_lucky(self, sites: list[Indexed], earlier_site: np.ndarray, pairs: Pairs, lucky: np.ndarray) -> None:
+        for number, site in enumerate(sites):
+            if (rows := (lucky & (earlier_site == number)).nonzero()[0]).size:
+                ends = rows[[(threads := pairs.earlier[rows]).argmax(), threads.argmin()]]
+                found = [
+                    *zip(pairs.earlier[ends].tolist(), pairs.later[ends].tolist(), strict=True),
+                    *self.lucky.get(site, ()),
+                ]
+                self.lucky[site] = max(found), min(found)
 
 
 def _still_relevant(table: Table, examined: list[tuple[loads.Part, Runs]]) -> np.ndarray:
@@ -309,7 +314,7 @@ def _thinned(access: Access) -> Access:
     They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
     """
     lanes = access.lanes
-    if access.position.ndim or lanes.count <= MAX_BLOCK_THREADS or access.buffer.space is not Space.GLOBAL:
+    if access.position.ndim or access.buffer.space is not Space.GLOBAL:
         return access
     ends = copy(access)
     ends.lanes = Lanes(lanes.height, lanes.width, lanes.ids[[0, -1]])

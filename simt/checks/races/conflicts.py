@@ -54,8 +54,8 @@ class Runs:
 
     def __init__(self, table: Table, width: int, handoffs: bool) -> None:
         self.table, self._width, self._handoffs = table, width, handoffs
-        new_cell = _changes(table.cell)
-        self._starts_run = new_cell | _changes(table.kind) | _changes(table.value) | (table.kind == MIXED_STORES)
+        new_cell = changes(table.cell)
+        self._starts_run = new_cell | changes(table.kind) | changes(table.value) | (table.kind == MIXED_STORES)
         self._first = self._starts_run.nonzero()[0]
         self._last = np.append(self._first[1:], len(table)) - 1
         self._run = self._starts_run.cumsum(dtype=np.int64) - 1
@@ -116,14 +116,15 @@ class Runs:
         return ~(followed & np.append(followed[1:], False))[self._run] & self._dominant()
 
 
-def _changes(column: np.ndarray) -> np.ndarray:
-    changes = np.ones(column.size, np.bool_)
-    np.not_equal(column[1:], column[:-1], out=changes[1:])
-    return changes
+def changes(column: np.ndarray) -> np.ndarray:
+    """Flags each entry that differs from the one before it, and the first."""
+    flags = np.ones(column.size, np.bool_)
+    np.not_equal(column[1:], column[:-1], out=flags[1:])
+    return flags
 
 
 def _last_of_each(keys: np.ndarray) -> np.ndarray:
     keys, order = sorted_with_order(keys)
     marks = np.zeros(keys.size, np.bool_)
-    marks[order[np.append(_changes(keys)[1:], True)]] = True
+    marks[order[np.append(changes(keys)[1:], True)]] = True
     return marks

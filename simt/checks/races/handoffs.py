@@ -10,8 +10,7 @@ thread's knowledge through the events (`chains`). It runs only for kernels that 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
-from functools import partial
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -35,9 +34,8 @@ class Verdicts(NamedTuple):
 
 class Handoffs:
     def __init__(self, program: Program, width: int) -> None:
-        self._width = width
-        self._chains = Chains(program, width)
-        self._unfollowed: list[Callable[[], None]] = []
+        self._program, self._width = program, width
+        self._unfollowed: list[tuple[Any, ...]] = []  # Methods of the chains, each with its arguments.
         self._forget()
 
     def _forget(self) -> None:
@@ -48,46 +46,50 @@ class Handoffs:
         self._direct: tuple[int, int, DirectHandoffs] | None = None  # With the room and the time that it was made for.
 
     def begin_batch(self, batch: Batch) -> None:
-        self._unfollowed.append(partial(self._chains.begin_batch, batch))
+        self._unfollowed.append((Chains.begin_batch, batch))
 
     def end_batch(self, batch: Batch) -> None:
-        self._unfollowed.append(partial(self._chains.end_batch, batch))
+        self._unfollowed.append((Chains.end_batch, batch))
 
     def atomic(self, access: Access) -> None:
         self._atomics.append(access)
-        self._keep(access.lanes.count, partial(self._chains.atomic, access))
+        self._keep(access.lanes.count, (Chains.atomic, access))
 
     def fence(self, event: Event[Fence], clock: Clock) -> None:
         self._fences.append(event)
-        self._keep(event.lanes.count // 8, partial(self._chains.fence, event, clock))
+        self._keep(event.lanes.count // 8, (Chains.fence, event, clock))
 
     def volatile_load(self, access: Access) -> None:
         self._fences.append(access)
-        self._keep(access.lanes.count, partial(self._chains.acquire, access, True))
+        self._keep(access.lanes.count, (Chains.acquire, access, True))
 
     def barrier(self, event: BarrierPassed) -> None:
         self._barriers.append(event)
-        self._keep(event.lanes.height, partial(self._chains.barrier, event))
+        self._keep(event.lanes.height, (Chains.barrier, event))
 
     def warp_sync(self, event: WarpSynced) -> None:
-        self._keep(0, partial(self._chains.warp_sync, event))
+        self._keep(0, (Chains.warp_sync, event))
 
     def arrived(self, event: AtGate, clock: Clock) -> None:
-        self._keep(event.lanes.count, partial(self._chains.arrived, event, clock))
+        self._keep(event.lanes.count, (Chains.arrived, event, clock))
 
     def awaited(self, event: AtGate) -> None:
-        self._keep(event.lanes.count, partial(self._chains.awaited, event))
+        self._keep(event.lanes.count, (Chains.awaited, event))
 
-    def _keep(self, weight: int, follow: Callable[[], None]) -> None:
-        self._unfollowed.append(follow)
+    def _keep(self, weight: int, call: tuple[Any, ...]) -> None:
+        self._unfollowed.append(call)
         self._room -= weight + _EVENT_COST
         if self._room < 0:
             self._follow()
             self._forget()
 
+    @cached_property
+    def _chains(self) -> Chains:
+        return Chains(self._program, self._width)
+
     def _follow(self) -> None:
-        for follow in self._unfollowed:
-            follow()
+        for method, *args in self._unfollowed:
+            method(self._chains, *args)
         self._unfollowed.clear()
 
     def judge(self, pairs: Pairs, since: int) -> Verdicts:
@@ -95,7 +97,7 @@ class Handoffs:
         if self._direct is None or self._direct[0] != self._room or self._direct[1] > since:
             logs: list[list[Any]] = [self._atomics, self._fences, self._barriers]
             recent = (log[bisect_left(log, since, key=attrgetter("time")) :] for log in logs)
-            self._direct = self._room, since, DirectHandoffs(self._width, *recent)
+            self._direct = self._room, since, DirectHandoffs(self._program, self._width, *recent)
         ordered, locked = self._direct[2].join(pairs)
         if not ordered.all():
             self._follow()

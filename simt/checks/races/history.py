@@ -7,18 +7,19 @@ become a table for `conflicts`.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import gcd
 from typing import NamedTuple
 
 import numpy as np
 
 from simt.checks.races import sieve
-from simt.checks.races.conflicts import MIXED_STORES, READ, STORE, Table
+from simt.checks.races.conflicts import ATOMIC, MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock
 from simt.checks.races.series import Series, Stack
 from simt.checks.races.sieve import Visit
-from simt.ir.instructions import Atomic, Indexed, Instruction
+from simt.ir.analysis import Analysis
+from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
 from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.values import FALSE, TRUE
@@ -29,7 +30,10 @@ SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down t
 _ENTRY_COST = 64  # What logging one instruction weighs, in lanes.
 _ALIKE_DISCOUNT = 8
 _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
-_SHORT = 32  # Accesses by one instruction.
+_SHORT, _SHORT_IN_ROWS = 4, 32  # Accesses by one instruction.
+_WORTH_A_SERIES = 2048  # Lanes of a rectangle that may never come again.
+_KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
+_FEW_IN_AN_EPOCH, _MOST_STAMPS = 1 << 13, 1 << 20
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
@@ -50,8 +54,8 @@ class _Piece(NamedTuple):
 
 
 class History:
-    def __init__(self, buffer: Buffer, number: int) -> None:
-        self.buffer, self.number = buffer, number
+    def __init__(self, buffer: Buffer, number: int, analysis: Analysis) -> None:
+        self.buffer, self.number, self._analysis = buffer, number, analysis
         self.grain = 8  # The bytes of a cell.
         self.sites: dict[Indexed, int] = {}
         self.forget()
@@ -71,18 +75,30 @@ class History:
         self._kept.clock[:] = -1
         self._room = max(self._room, 2 * len(table))
 
-    def add(self, access: Access, kind: int, clock: Clock) -> bool:
-        """Returns whether the log is now full."""
-        lanes = access.lanes
-        form = (lanes, access.position.shape) if len(lanes.shape) == 2 else None
-        key = (access.instruction, clock.first_block, form, access.run is None)
-        series = self._series.get(key)
+    def kind_of(self, instruction: Indexed) -> int:
+        is_atomic = instruction in self._analysis.volatile_flags or instruction in self._analysis.guesses
+        return ATOMIC if is_atomic else _KINDS[type(instruction)]
+
+    def add(self, access: Access, clock: Clock, since: int) -> bool:
+        """Returns whether the log is now full. The access may be taken for a repeat of one after the time `since`."""
+        lanes, form, weight = access.lanes, None, access.lanes.count
+        if not lanes.is_flat and (self.buffer.rows > 1 or weight >= _WORTH_A_SERIES or lanes.is_kept):
+            form = lanes, access.position.shape
+            if self.buffer.rows > 1 and access.position.ndim < 2:  # One block may stand for all.
+                weight //= _ALIKE_DISCOUNT
+        series = self._series.get(key := (access.instruction, access.batch, form, access.run is None))
         if series is None:
-            series = self._series[key] = Series(access, kind)
-            self._kinds.add(STORE if self._splits_by_block(access.instruction) else kind)
-        if series.add(access, clock):
-            alike = form and self.buffer.rows > 1 and access.position.ndim < 2  # One block may stand for all.
-            self._room -= lanes.count // (_ALIKE_DISCOUNT if alike else 1) + _ENTRY_COST
+            series = self._series[key] = Series(access, self.kind_of(access.instruction), is_flat=form is None)
+            self._kinds.add(STORE if self._splits_by_block(access.instruction) else series.kind)
+        elif series.lanes[-1] is lanes and series.times[-1] > since and series.absorbs(access, clock):
+            return False
+        series.lanes.append(lanes)
+        series.positions.append(access.run or access.position)
+        series.times.append(access.time)
+        series.clocks.append(clock)
+        if series.kind == STORE:
+            series.values.append(access.values)  # type: ignore[arg-type]
+        self._room -= weight + _ENTRY_COST
         return self._room < 0
 
     def _splits_by_block(self, instruction: Indexed) -> bool:
@@ -139,7 +155,7 @@ class History:
             if not series.unit == series.instruction.dtype.itemsize == unit or isinstance(series.positions[0], range):
                 return False
             if (
-                len(series.lanes) > _SHORT
+                len(series.lanes) > (_SHORT_IN_ROWS if self.buffer.rows > 1 else _SHORT)
                 or series.first_thread != first.first_thread
                 or series.clocks[-1].epoch != clock.epoch
             ):
@@ -226,15 +242,24 @@ class History:
 
     def _contested(self, pieces: list[_Piece], size: int, one_block: bool) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
-        epochs = {(clock.first_block, clock.epoch) for piece in pieces for clock in piece.series.clocks}
+        clocks = set[Clock]().union(*(piece.series.clocks for piece in pieces))
+        epochs = sorted({(clock.first_block, clock.epoch) for clock in clocks})
         by_epoch = len(epochs) > len({first for first, _ in epochs}) and self._kept_is_behind_barriers
         if one_block or not by_epoch:
             return sieve.contested([self._visits(pieces, 1)], size)
-        rounds: dict[object, list[Visit]] = {epoch: [] for epoch in epochs}
+        # Where epochs are short, several make one round, each with a layer of cells to itself.
+        is_short = sum(piece.cells.size for piece in pieces) < _FEW_IN_AN_EPOCH * len(epochs)
+        layers = max(1, min(len(epochs), _MOST_STAMPS // size) * is_short)
+        numbers = {epoch: number for number, epoch in enumerate(epochs)}
+        of_clock = {clock: numbers[clock.first_block, clock.epoch] for clock in clocks}
+        rounds: dict[int, list[Visit]] = defaultdict(list)
         for piece in pieces:
-            for epoch, visit in _by_epoch(piece):
-                rounds[epoch].append(visit)
-        return sieve.contested([*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size)
+            for number, visit in _by_round(piece, np.array([*map(of_clock.get, piece.series.clocks)]), layers, size):
+                rounds[number].append(visit)
+        marks = sieve.contested(
+            [*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size * layers
+        )
+        return None if marks is None else np.asarray(marks.reshape(layers, size).any(axis=0))
 
     def _visits(self, pieces: list[_Piece], party: int) -> list[Visit]:
         """Stamped by thread, or with a `party` as large as a block, by block."""
@@ -298,11 +323,14 @@ class History:
         )
 
 
-def _by_epoch(piece: _Piece) -> Iterator[tuple[object, Visit]]:
-    """The piece's accesses between each two barriers that its whole batch passed."""
-    series, is_flat, start = piece.series, piece.stack.threads.ndim == 1, 0
-    who = sieve.stamps(piece.stack.threads, series.first_thread)
-    for epoch, turns in groupby(zip(series.clocks, piece.stack.counts, strict=True), lambda turn: turn[0].epoch):
-        part = slice(start, start := start + sum(count if is_flat else 1 for _, count in turns))
-        visit = Visit(piece.cells[part], who[part] if is_flat else who, series.kind == READ)
-        yield (series.clocks[0].first_block, epoch), visit
+def _by_round(piece: _Piece, epochs: np.ndarray, layers: int, size: int) -> Iterator[tuple[int, Visit]]:
+    """`epochs` numbers, for each turn, the stretch between two barriers that its whole batch passed."""
+    series, cells, who = piece.series, piece.cells, sieve.stamps(piece.stack.threads, piece.series.first_thread)
+    rounds, layer = np.divmod(epochs, layers)
+    if layers > 1:
+        cells = cells + ((layer * size).repeat(piece.stack.counts) if series.is_flat else layer[:, None, None] * size)
+    lasts = np.append(rounds[1:] != rounds[:-1], True).nonzero()[0]
+    ends = np.cumsum(piece.stack.counts)[lasts] if series.is_flat else lasts + 1
+    for number, bounds in zip(rounds[lasts].tolist(), pairwise([0, *ends.tolist()]), strict=True):
+        part = slice(*bounds)
+        yield number, Visit(cells[part], who[part] if series.is_flat else who, series.kind == READ)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from simt.checks.races.vectors import Vectors
+from simt.ir.arithmetic.lanewise import choose
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
 from simt.ir.values import ZERO, LaneValues, uniform
@@ -43,17 +44,15 @@ class Clock:
     rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)
     vectors: Vectors | None = None  # What else they know, in a kernel with gates.
 
-    def renewed(self) -> "Clock":
-        """The same knowledge at a later moment, which the log must not take for a repeat."""
-        known = self.grid, self.block, self.warp, self.row, self.rows, self.vectors
-        return Clock(self.whole, self.first_block, self.epoch, *known)
-
     def after_barrier(self, lanes: Lanes, everyone: bool, whole_grid: bool, time: int) -> "Clock":
         now = uniform(time)
         if everyone or lanes.height == 1:
             return Clock(self.whole, self.first_block, time, now if whole_grid else self.grid, now)
         # Threads that have exited count as having arrived.
-        return replace(self, block=np.where(lanes.per_block() > 0, now, self.block.reshape(-1)).reshape(-1, 1))
+        block = choose(lanes.per_block() > 0, now, self.block.ravel())[:, None]
+        return Clock(
+            self.whole, self.first_block, self.epoch, self.grid, block, self.warp, self.row, self.rows, self.vectors
+        )
 
     def after_warp_sync(self, lanes: Lanes, mask: LaneValues, time: int) -> "Clock":
         if not mask.ndim and mask == FULL_MASK:

@@ -13,7 +13,7 @@ from simt.ir.values import FALSE, LaneValues
 from simt.machine.events import Access
 from simt.machine.lanes import Lanes
 
-_NDIM = attrgetter("ndim")
+_NDIM, _SIZE, _COUNT, _IDS = map(attrgetter, ("ndim", "size", "count", "ids"))
 
 
 class Stack(NamedTuple):
@@ -25,12 +25,13 @@ class Stack(NamedTuple):
 
 
 class Series:
-    """All its accesses are from one batch, and either by one rectangle of lanes or by flat lists of them."""
+    """All its accesses are from one batch, and unless it `is_flat`, by one rectangle of lanes."""
 
     __slots__ = (
         "clocks",
         "first_thread",
         "instruction",
+        "is_flat",
         "kind",
         "lanes",
         "mixed",
@@ -40,8 +41,8 @@ class Series:
         "values",
     )
 
-    def __init__(self, access: Access, kind: int) -> None:
-        self.instruction, self.unit, self.kind = access.instruction, access.unit, kind
+    def __init__(self, access: Access, kind: int, is_flat: bool) -> None:
+        self.instruction, self.unit, self.kind, self.is_flat = access.instruction, access.unit, kind, is_flat
         self.first_thread = access.batch.first_block * access.lanes.width
         self.lanes: list[Lanes] = []
         self.positions: list[Any] = []  # All ranges, or all LaneValues.
@@ -50,20 +51,13 @@ class Series:
         self.clocks: list[Clock] = []
         self.mixed: dict[int, LaneValues] = {}  # For a repeated store, the lanes whose value changed.
 
-    def add(self, access: Access, clock: Clock) -> bool:
-        """Unless it repeats the last access with no synchronisation between, which changes no verdict."""
-        position = access.run or access.position
-        if self.clocks and self.clocks[-1] is clock and self.lanes[-1] is access.lanes and self._ends_with(position):
-            if self.kind == STORE and access.values is not None:
-                last = len(self.values) - 1
-                self.mixed[last] = self.mixed.get(last, FALSE) | differ(self.values[last], access.values)
+    def absorbs(self, access: Access, clock: Clock) -> bool:
+        """If the last lanes repeat their access with no synchronisation between, which changes no verdict."""
+        if self.clocks[-1] is not clock or not self._ends_with(access.run or access.position):
             return False
-        self.lanes.append(access.lanes)
-        self.positions.append(position)
-        self.times.append(access.time)
-        self.clocks.append(clock)
         if self.kind == STORE and access.values is not None:
-            self.values.append(access.values)
+            last = len(self.values) - 1
+            self.mixed[last] = self.mixed.get(last, FALSE) | differ(self.values[last], access.values)
         return True
 
     def _ends_with(self, position: LaneValues | range) -> bool:
@@ -79,16 +73,16 @@ class Series:
         return [np.arange(run.start, run.stop, dtype=np.int64).reshape(lanes.shape) for run, lanes in runs]
 
     def stack(self) -> Stack:
-        first, arrays, counts = self.lanes[0], self._arrays(), [lanes.count for lanes in self.lanes]
-        if len(first.shape) == 2:
+        first, arrays, counts = self.lanes[0], self._arrays(), [*map(_COUNT, self.lanes)]
+        if not self.is_flat:
             padded = (len(arrays), *(1, 1, *arrays[0].shape)[-2:])
             return Stack(first.ids.reshape(first.shape), _joined(arrays, np.array).reshape(padded), counts)
-        return Stack(_joined([lanes.ids for lanes in self.lanes]), by_lane(self.lanes, arrays), counts)
+        return Stack(_joined([*map(_IDS, self.lanes)]), by_lane(self.lanes, arrays), counts)
 
     def stack_of_one_block(self) -> Stack | None:
         """Each thread's position, for all that took part in any block, if it is the same in every block."""
         first, turns = self.lanes[0], len(self.lanes)
-        if len(first.shape) == 2:
+        if not self.is_flat:
             if self.positions[0].ndim == 2:
                 return None
             return Stack(first.thread, np.array(self.positions).reshape(turns, -1), [first.thread.size] * turns)
@@ -103,7 +97,7 @@ class Series:
     def stored(self) -> tuple[np.ndarray, np.ndarray]:
         """For each lane of each store, its value, and whether it went on to store another."""
         values = by_lane(self.lanes, self.values)
-        mixed, ends = np.zeros(values.size, np.bool_), np.cumsum([lanes.count for lanes in self.lanes])
+        mixed, ends = np.zeros(values.size, np.bool_), np.cumsum([*map(_COUNT, self.lanes)])
         for turn, flags in self.mixed.items():
             mixed[ends[turn] - self.lanes[turn].count : ends[turn]] = self.lanes[turn].flat(flags)
         return values, mixed
@@ -111,8 +105,11 @@ class Series:
 
 def by_lane(lanes: list[Lanes], values: list[LaneValues]) -> np.ndarray:
     """The values of several groups in one array, with an entry for each lane."""
+    counts = [*map(_COUNT, lanes)]
     if not any(map(_NDIM, values)):
-        return np.array(values).repeat([each.count for each in lanes])
+        return np.array(values).repeat(counts)
+    if counts == [*map(_SIZE, values)]:
+        return values[0].ravel() if len(values) == 1 else np.concatenate(values, axis=None)
     return _joined([each.flat(its_values) for each, its_values in zip(lanes, values, strict=True)])
 
 

@@ -20,7 +20,9 @@ class Visit(NamedTuple):
 
 
 def stamps(numbers: np.ndarray, first: int = 0) -> np.ndarray:
-    return np.add(numbers, first + 1, dtype=np.uint32, casting="unsafe")
+    stamped = numbers.astype(np.uint32)
+    stamped += np.uint32((first + 1) % 2**32)
+    return stamped
 
 
 @lru_cache(maxsize=64)

@@ -80,13 +80,13 @@ class Pardon(ABC):
 class Checker(Observer):
     """`complaints` and `race_check` are complete once the launch has ended."""
 
-    def __init__(self, pardon: Pardon | None = None, watches_spaces: bool = False, only_global: bool = False) -> None:
+    def __init__(self, pardon: Pardon | None = None, watches_spaces: bool = False, held: range | None = None) -> None:
         self._watches_spaces = watches_spaces
-        self.race_check, self._pardon = RaceCheck(only_global=only_global), pardon
+        self.race_check, self._pardon = RaceCheck(held=held), pardon
         self._race_checks = [self.race_check]
         # Only neighbours in time are compared, so an access that may race could stand between two that may not.
         if pardon and pardon.has_comments:
-            self._race_checks.append(RaceCheck(pardon.may_race, only_global))
+            self._race_checks.append(RaceCheck(pardon.may_race, held))
         self.complaints: list[Complaint] = []
         self.failure: Event[Exit] | None = None
         self.hidden: tuple[Checker, str] | None = None  # A run in another order that had faults, and that order.

@@ -25,7 +25,7 @@ from simt.ir.instructions import (
     Unset,
     Update,
 )
-from simt.ir.loops import find_loops
+from simt.ir.loops import MEETINGS, find_loops
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
 
@@ -45,6 +45,8 @@ class Analysis:
         self.loops = find_loops(program.code, self.live)
         self.polls = any(loop.polls and not loop.counted for loop in self.loops.values())
         self.waits = any(loop.waits for loop in self.loops.values())
+        has_polls = any(loop.polls for loop in self.loops.values())
+        self.meets = has_polls or any(isinstance(each, MEETINGS) for each in self._instructions)  # Lanes may wait.
 
     @cached_property
     def fixed(self) -> set[Register]:
@@ -123,6 +125,32 @@ class Analysis:
         flags = {target for each in waits for target in self.targets[each]}
         stores = (each for each in self.targets if isinstance(each, Store) and each.volatile)
         return {*waits, *(each for each in stores if not flags.isdisjoint(self.targets[each]))}
+
+    @cached_property
+    def acts_as(self) -> dict[Instruction, type[Indexed]]:
+        """The kind of each access, for a race."""
+        return {
+            each: Atomic if each in self.volatile_flags or each in self.guesses else type(each) for each in self.targets
+        }
+
+    @cached_property
+    def turns(self) -> set[Instruction]:
+        """The polls of ticket locks. Each waits until its cell equals a number that only its thread has drawn."""
+        atomics = {each.results[0]: each for each in self._instructions if isinstance(each, Atomic) and each.results}
+        draws = {
+            each
+            for each in atomics.values()
+            if each.update is Update.ADD and self.program.constants.get(each.operands[0]) == 1
+        }
+        turns: set[Instruction] = set()
+        for loop in self.loops.values():
+            lap = [each for block in self.program.code[loop.first : loop.last + 1] for each in block]
+            tests = [each for each in lap if isinstance(each, Compute) and each.operation.op is not Op.CONVERT]
+            if loop.question and len(tests) == 1 and tests[0].operation.op in (Op.EQUAL, Op.NOT_EQUAL):
+                roots = reaching(self._copies, tests[0].args) - self._copies.keys() - {*loop.question.results}
+                if roots and all(atomics.get(root) in draws - {loop.question} for root in roots):
+                    turns.add(loop.question)
+        return turns
 
     @cached_property
     def _same_bits(self) -> dict[Register, list[Register]]:

@@ -41,12 +41,12 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
         ):
             continue
         sides = [_without_repeats(side, block, updated) for side in sides] if merges_loads else sides
-        if sides[0].end.targets != sides[1].end.targets or not all(_is_short(side, doubtful) for side in sides):
+        if sides[0].end.targets != sides[1].end.targets or not all(map(_is_short, sides)):
             continue
         copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
         if copied[0] != copied[1]:  # The other side would have no value to offer.
             continue
-        chosen = [_hoist(side, block) for side in sides]
+        chosen = [_hoist(side, block, program, doubtful, is_taken=side is sides[0]) for side in sides]
         selected = {}
         for result in dict.fromkeys([*chosen[0], *chosen[1]]):
             selected[result] = _new_register(program, like=result)
@@ -139,22 +139,30 @@ def _meaning(each: Instruction) -> tuple[object, ...]:
     return (each.operation, each.args) if type(each) is Compute else ()
 
 
-def _is_short(side: BasicBlock, doubtful: set[Register]) -> bool:
+def _is_short(side: BasicBlock) -> bool:
     def is_cheap(each: Instruction) -> bool:
-        if isinstance(each, Select):  # It would report an undefined condition in lanes that never came to it.
-            return each.args[0] not in doubtful
-        return isinstance(each, Move) or (isinstance(each, Compute) and each.operation.is_cheap)
+        return isinstance(each, Move | Select) or (isinstance(each, Compute) and each.operation.is_cheap)
 
     return isinstance(side.end, Jump) and all(map(is_cheap, side.body))
 
 
-def _hoist(side: BasicBlock, into: BasicBlock) -> dict[Register, Register]:
+def _hoist(
+    side: BasicBlock, into: BasicBlock, program: Program, doubtful: set[Register], is_taken: bool
+) -> dict[Register, Register]:
     """Moves the side's arithmetic up, and returns the copies that it would have made."""
     copies: dict[Register, Register] = {}
+    guarded: dict[Register, Register] = {}
     for each in side.body:
         args = tuple(copies.get(arg, arg) for arg in each.args)
         if isinstance(each, Move):
             copies.update(zip(each.results, args, strict=True))
-        else:
-            into.body.append(replace(each, args=args))
+            continue
+        if isinstance(each, Select) and each.args[0] in doubtful:
+            if args[0] not in guarded:  # An undefined condition is no fault in lanes that would not have come to it.
+                never, guarded[args[0]] = _new_register(program, like=args[0]), _new_register(program, like=args[0])
+                program.constants[never], options = FALSE, (args[0], never) if is_taken else (never, args[0])
+                into.body.append(Select(into.end.span, (guarded[args[0]],), (into.end.args[0], *options)))
+                doubtful.add(guarded[args[0]])
+            args = (guarded[args[0]], *args[1:])
+        into.body.append(replace(each, args=args))
     return copies

@@ -26,7 +26,7 @@ from simt.ir.instructions import (
     Terminator,
 )
 from simt.ir.patterns import HUGE, agreement, all_of, any_of, highest
-from simt.ir.values import ZERO, Unusual, uniform
+from simt.ir.values import ZERO, Unusual
 
 _INFIX: dict[Any, str] = {
     **{operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/"},
@@ -90,7 +90,7 @@ class _Writer:
         for each in reversed(code):
             self._live.append(self._written & self._live[-1].difference(each.results).union(each.args))
         self._live.reverse()
-        self.names: dict[str, Any] = {**_TOOLS, "ZERO": ZERO, "ONE": uniform(1), "HUGE": HUGE, "KEY": object()}
+        self.names: dict[str, Any] = {**_TOOLS, "ZERO": ZERO, "HUGE": HUGE, "KEY": object()}
         self.held: dict[int, dict[Register, str]] = {}  # Where they are, at each place that may hand back.
         self._passed = [f"r{register}" for register in passed]
         self._spelled = dict(zip(passed, self._passed, strict=True))
@@ -200,11 +200,13 @@ class _Writer:
         if isinstance(each, Locate):
             self._spelled[each.results[0]] = self._position(each)
             return
-        addressing, is_fixed = step.addressing, each.args[0] in self._known.fixed
-        if (view := self._variables.get(addressing.key + self._name(each.args[0]))) is None:
-            found = f"{self._global(addressing.view)}(group, {self._name(each.args[0])})"
-            view = self._named(f"wave.views.get({self._global(addressing.key)}) or {found}" if is_fixed else found)
-            self._variables[addressing.key + self._name(each.args[0])] = view
+        addressing, number = step.addressing, each.args[0]
+        if (view := self._variables.get(addressing.key + str(number in self._written and place))) is None:
+            if number in self._known.fixed:
+                found = f"wave.views.get({self._global(addressing.key)}) or {self._global(addressing.view)}(group, group[{number}])"
+            else:
+                found = f"{self._global(addressing.view)}(group, {self._name(number)})"
+            view = self._variables[addressing.key + str(number in self._written and place)] = self._named(found)
         position = self._position(each)
         if addressing.has_fixed_reach:
             position = self._named(f"{position} if {view}.is_safe else {view}.checked({position})")
@@ -221,24 +223,24 @@ class _Writer:
             return str(highest(self.names[name]))
         return self._named(f"highest({name}) if {name}.ndim else {name} if {name} >= ZERO else HUGE", name)
 
+    def _scaled(self, index: str, stride: Register) -> str:
+        if stride in self._known.program.unit_strides or self._constants.get(stride) == 1:
+            return index
+        return self._named(f"{index} * {self._name(stride)}", index, self._name(stride))
+
     def _position(self, each: Indexed) -> str:
         """Checks each index. The steady terms are added up first."""
         args, fixed, terms = each.address_args, self._known.fixed, []
         for registers in zip(args[2::3], args[3::3], args[4::3], strict=True):
-            index, extent, stride = map(self._name, registers)
+            index, extent = map(self._name, registers[:2])
             if each.wraps and not each.computed and self._constants.get(registers[0], 0) < 0:
                 index = self._named(f"{index} + {extent}", index, extent)
             test = f"{self._highest(index)} >= {extent}"
             if registers[1] not in fixed:
                 test = f"any_of(({index} < ZERO) | ({index} >= {extent})) if {extent}.ndim else {test}"
             self._require_not(test)
-            if self.names.get(index) == 0:
-                continue
-            if registers[2] in fixed and stride not in self.names:
-                index = self._named(f"{index} if {stride} == ONE else {index} * {stride}", index, stride)
-            elif self.names.get(stride) != 1:
-                index = self._named(f"{index} * {stride}", index, stride)
-            terms.append(index)
+            if self.names.get(index) != 0:
+                terms.append(self._scaled(index, registers[2]))
         offset = self._name(args[1])
         if not terms:
             return offset

@@ -32,7 +32,7 @@ from simt.ir.instructions import (
 )
 from simt.ir.program import BasicBlock
 
-_MEETINGS = (Barrier, Collective, ActiveMask, Arrive, Await)
+MEETINGS = (Barrier, Collective, ActiveMask, Arrive, Await)
 _WITHOUT_EFFECT = (Freeze, Compute, Move, Select, Unset, Bind, Locate, AddressOf, Resolve, Branch, Jump)
 
 
@@ -103,7 +103,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         retries=bool(state and polls)
         and not counted
         and all(isinstance(each, Atomic) and each.update is Update.CAS for each in polls),
-        self_contained=not reads and not any(isinstance(each, _MEETINGS) for each in inside),
+        self_contained=not reads and not any(isinstance(each, MEETINGS) for each in inside),
     )
 
 
@@ -118,7 +118,7 @@ def _on_a_lap(blocks: list[BasicBlock], first: int, last: int) -> list[Instructi
 
 def _matters(instruction: Instruction, deciding: set[Register], memory_decides: bool) -> bool:
     return (
-        isinstance(instruction, (Exit, *_MEETINGS))
+        isinstance(instruction, (Exit, *MEETINGS))
         or (memory_decides and isinstance(instruction, Store | Atomic))
         or not deciding.isdisjoint(instruction.results)
     )

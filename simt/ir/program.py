@@ -73,6 +73,7 @@ class Program:
     allocations: list[Allocation]
     widenings: list[Span]  # Where a float literal turns float32 arithmetic into float64.
     fuses: bool = True  # Whether its compiler may fuse multiplies and adds.
+    unit_strides: frozenset[Register] = frozenset()  # Parameters that are 1, unless their axis has one element or none.
     typos: tuple[tuple[Span, str], ...] = ()  # Code that is hardly ever meant, each with its name for the reports.
 
     def declared_bytes(self, space: Space) -> int:

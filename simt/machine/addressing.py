@@ -31,30 +31,41 @@ class View:
 
     def __init__(self, wave: "Wave", number: int, addressing: "Addressing") -> None:
         instruction, machine, buffer = addressing.instruction, wave.machine, wave.buffers[number]
-        self.wave, self.number, self.buffer, self._addressing = wave, number, buffer, addressing
+        self.wave, self.machine, self.number, self.buffer, self.addressing = wave, machine, number, buffer, addressing
         self.cells = buffer.cells(instruction.dtype, addressing.unit)
         self.last = (buffer.extent - addressing.width) // instruction.unit  # The highest position within the buffer.
         self.is_safe = False  # Whether the whole array lies within it.
-        is_atomic = type(instruction) is Atomic
-        self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, is_atomic)]
-        self.row = buffer.size // addressing.unit
-        self.grain = addressing.width * (addressing.unit == addressing.width)  # At which there is a flag for each cell.
-        is_table = buffer.rows > 1 and buffer.space is Space.SHARED and self.cells.size == buffer.rows * self.row
-        self.table = self.cells.reshape(buffer.rows, -1) if is_table else None
+        self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, addressing.is_atomic)]
         # Up to so many positions index the cells as they are. Among more, it pays to look for a run.
         self.few = 0 if buffer.rows > 1 else 1 if machine.plan.is_large and self.watchers else _FEW_LANES
+        is_table = (
+            not self.few and buffer.space is Space.SHARED and self.cells.size * addressing.unit == buffer.bytes.size
+        )
+        self.table = self.cells.reshape(buffer.rows, -1) if is_table else None
 
     def checked(self, position: LaneValues) -> LaneValues:
-        multiple, scale = self._addressing.multiple, self._addressing.scale
+        multiple, scale = self.addressing.multiple, self.addressing.scale
         if highest(position) > self.last or (multiple > 1 and any_of(position & (multiple - 1))):
             raise Unusual
         return position if scale == 1 else position >> (scale.bit_length() - 1)
 
     def access(self, lanes: Lanes, instruction: Indexed, position: LaneValues, values: Any = None) -> Access:
-        batch, machine, unit = self.wave.batch, self.wave.machine, self._addressing.unit
-        run = consecutive(position) if 0 < self.few < position.size == lanes.count and machine.plan.is_large else None
-        machine.time += 1
-        return Access(batch, lanes, instruction, machine.time, self.buffer, self.number, position, unit, run, values)
+        machine, run = self.machine, None
+        if machine.plan.is_large and 0 < self.few < position.size == lanes.count:
+            run = consecutive(position)
+        time = machine.time = machine.time + 1
+        return Access(
+            self.wave.batch,
+            lanes,
+            instruction,
+            time,
+            self.buffer,
+            self.number,
+            position,
+            self.addressing.unit,
+            run,
+            values,
+        )
 
 
 class Addressing:
@@ -68,12 +79,10 @@ class Addressing:
         self.scale = gcd(self.multiple, self.width // unit) if self.width % unit == 0 else 1
         self.unit = unit * self.scale
         layout = [self._offset, *(register for axis in self._axes for register in axis[1:])]
-        self._is_fixed = self._buffer in known.fixed
+        self._is_fixed, self.is_atomic = self._buffer in known.fixed, type(instruction) is Atomic
         self.has_fixed_reach = bool(self._axes) and self.multiple == 1 and known.fixed.issuperset(layout)
         self._layout, reach = itemgetter(*layout), layout * self.has_fixed_reach
-        self.key = (
-            f"{self._buffer} {reach} {instruction.dtype.str} {unit} {self.multiple} {type(instruction) is Atomic}"
-        )
+        self.key = f"{self._buffer} {reach} {instruction.dtype.str} {unit} {self.multiple} {self.is_atomic}"
 
     # ---- what an access means
 

@@ -35,7 +35,7 @@ class Group(dict[Register, LaneValues]):
         if self is home:
             raise KeyError(register)
         values = source = home[register]
-        if source.ndim and picked is not None and register in self.wave.steady:
+        if source.ndim and picked is not None and register not in self.wave.registers.private:
             if (kept := picked.get(register)) is None or kept[0] is not source:
                 kept = picked[register] = source, self.lanes.pick(source)
             values = kept[1]
@@ -67,13 +67,13 @@ class Registers:
         self.home = Group(wave, wave.whole, constant)
         self.home.update(varying)
         self.tainted: set[Register] = set()
-        self._private: dict[Register, np.ndarray] = {}  # Flat views of arrays to which nothing else refers.
+        self.private: dict[Register, np.ndarray] = {}  # Flat views of arrays to which nothing else refers.
         # The live registers at each place where lanes are parked, and how many lanes need them.
         self._needs: dict[frozenset[Register], int] = {}
 
     def group(self, lanes: Lanes) -> Group:
         if lanes.count == self.home.lanes.count:
-            self._private.clear()
+            self.private.clear()
             return self.home
         return Group(self._wave, lanes, self._uniform)
 
@@ -99,14 +99,14 @@ class Registers:
     def write(self, register: Register, lanes: Lanes, values: LaneValues) -> None:
         # If no parked lane needs the register, a uniform value can stay a scalar.
         is_needed = (values.ndim and lanes.is_flat) or register < 0 or any(map(contains, self._needs, repeat(register)))
-        if is_needed and lanes.is_flat and register in self._private:
-            self._private[register][lanes.ids] = values
+        if is_needed and lanes.is_flat and register in self.private:
+            self.private[register][lanes.ids] = values
             return
         before = self.home.get(register)
-        spare = None if self._private.pop(register, None) is None else before
+        spare = None if self.private.pop(register, None) is None else before
         after = self.home[register] = lanes.place(values, before if is_needed else None, spare)
         if after.shape == self.home.lanes.shape:
-            self._private[register] = after.ravel()
+            self.private[register] = after.ravel()
 
     def split(
         self, group: Group, staying: Side, leaving: Side, live: frozenset[Register], other: frozenset[Register]

@@ -103,11 +103,10 @@ class _StaggeredQueue(Queue):
 
 
 class _LaggingQueue(Queue):
-    def __init__(self, whole: Lanes, block: int, threads: range) -> None:
+    def __init__(self, whole: Lanes, lagging: "Lagging") -> None:
         super().__init__(whole)
         self.held = self._laggards = Queue(whole)
-        self._block, self._threads = block, threads
-        self._ids = range(block * whole.width + threads.start, block * whole.width + threads.stop)
+        self._block, self._threads, self._ids = lagging.block, lagging.threads, lagging.in_grid(whole.width)
 
     def __iter__(self) -> Iterator[tuple[int, Lanes]]:
         return chain(super().__iter__(), self._laggards)
@@ -222,7 +221,10 @@ class Lagging(_FromTheFirst):
 
     def queue(self, whole: Lanes, first_block: int) -> Queue:
         row = self.block - first_block
-        return _LaggingQueue(whole, row, self.threads) if 0 <= row < whole.height else Queue(whole)
+        return _LaggingQueue(whole, Lagging(row, self.threads)) if 0 <= row < whole.height else Queue(whole)
+
+    def in_grid(self, width: int) -> range:
+        return range(self.block * width + self.threads.start, self.block * width + self.threads.stop)
 
     def __str__(self) -> str:
         first, last = self.threads[0], self.threads[-1]

@@ -51,12 +51,16 @@ def store(view: View, lanes: Lanes, position: LaneValues, values: LaneValues) ->
 def _places(view: View, lanes: Lanes, position: LaneValues) -> LaneValues | None:
     """In the whole buffer, if they count its flags too, and no slice may do."""
     buffer = view.buffer
-    if buffer.undefined is not None and buffer.grain != view.grain:
+    if buffer.undefined is not None and not buffer.grain == view.addressing.unit == view.addressing.width:
         return None
     if view.few:
         return position if position.size <= view.few else None
     is_table = buffer.space is Space.SHARED and lanes.all_blocks and position.ndim < 2
-    return None if is_table and lanes.count >= _LANES_FOR_A_SLICE else lanes.starts(buffer.space, view.row) + position
+    return (
+        None
+        if is_table and lanes.count >= _LANES_FOR_A_SLICE
+        else lanes.starts(buffer.space, buffer.size // view.addressing.unit) + position
+    )
 
 
 def get_slice(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues | None:

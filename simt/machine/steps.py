@@ -41,6 +41,7 @@ class Decoded:
     live_after: set[ir.Register]
     loop: Loop | None  # The one that starts here.
     onward: int | None  # Where it jumps, if nobody needs to watch that.
+    only_exits: bool  # And no other lane could tell if lanes that are bound for it did so at once.
     known: Analysis
     quick: Callable[..., int | None] | None = None  # The same as `run` in one call, if its `registers` are defined.
     registers: frozenset[ir.Register] = frozenset()
@@ -94,7 +95,8 @@ class Executable:
             loop, entered = analysis.loops.get(number), type(end) is ir.Jump and analysis.loops.get(end.targets[0])
             is_plain = entered is None or (entered and entered.counted and not entered.polls)
             onward = end.targets[0] if is_plain else None
-            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, onward, analysis))
+            only_exits = not (steps or end.targets or end.error or end.unheard or analysis.meets)  # type: ignore[attr-defined]
+            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, onward, only_exits, analysis))
 
 
 @singledispatch
@@ -193,7 +195,7 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
         return None
     start = buffer.size * {Space.SHARED: lane // group.lanes.width, Space.LOCAL: lane}.get(buffer.space, 0)
     text = buffer.bytes[start + offset : start + min(buffer.extent, offset + _LONGEST_STRING)].tobytes()
-    return text.partition(b"\0")[0].decode(errors="replace")
+    return text.partition(b"\0")[0].decode(errors="surrogateescape")
 
 
 @decode.register

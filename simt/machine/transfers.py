@@ -77,7 +77,7 @@ def _load(view: View, access: Access, operands: Sequence[LaneValues], undefined:
     access.values = cells.get(access, view.cells, access.position, access.unit)
     if access.instruction.volatile:
         view.wave.spinners.last_poll = access
-    return cells.taint(access, view.wave.machine.origins)
+    return cells.taint(access, view.machine.origins)
 
 
 def _store(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
@@ -166,14 +166,14 @@ def _quick_store(view: View, lanes: Lanes, instruction: Store, position: LaneVal
     if not is_plain:
         _store(view, access := view.access(lanes, instruction, position), [values], DEFINED)
         return _told(view, access)
-    view.wave.machine.memory_version += 1
+    view.machine.memory_version += 1
     if view.watchers:
         _told(view, view.access(lanes, instruction, position, values))
 
 
 def _quick_atomic(view: View, lanes: Lanes, instruction: Atomic, position: LaneValues, *operands: LaneValues) -> Any:
     access = view.access(lanes, instruction, position)
-    if view.buffer.undefined is not None and cells.taint(access, view.wave.machine.origins) is not DEFINED:
+    if view.buffer.undefined is not None and cells.taint(access, view.machine.origins) is not DEFINED:
         raise Unusual
     _update(view, access, instruction, operands)
     return _told(view, access)

@@ -42,7 +42,7 @@ class Wave:
         self.batch = Batch(first_block, whole)
         self.whole = whole
         self.buffers = buffers
-        self.code, self.steady = machine.plan.executable.code, machine.plan.analysis.steady
+        self.code = machine.plan.executable.code
         self.registers = Registers(self, machine.uniform, machine.plan.coordinates(first_block, whole))
         self.tainted, self.is_watched = self.registers.tainted, bool(machine.step_listeners)
         self.barriers, self.collectives, self.watchdog = Barriers(self), Collectives(self), Watchdog(self)
@@ -135,7 +135,7 @@ class Wave:
                 if type(end) is ir.Branch:
                     target, group = self._part(group, end)
                 elif type(end) is ir.Exit:
-                    return self._exit(group, end)
+                    return self._exit(group.lanes, end)
                 elif self._gives_way(group, pc, end) if type(end) is ir.Jump else self._waits(group, pc, basic):
                     return
                 else:
@@ -164,7 +164,10 @@ class Wave:
             staying, leaving, taken, other = leaving, staying, other, taken
         self._recently_split.append(lanes)
         group = self.registers.split(group, staying, leaving, self.code[taken].live, self.code[other].live)
-        self._park(other, leaving[0])
+        if self.code[other].only_exits and not self.is_watched:
+            self._exit(leaving[0], self.code[other].end)
+        else:
+            self._park(other, leaving[0])
         self._running = group.lanes
         if group.lanes.peeled:
             self._queue.horizon = AT_ONCE
@@ -211,18 +214,15 @@ class Wave:
         self.registers.save(group, self.code[target].live)
         self._park(target, group.lanes)
 
-    def _exit(self, group: Group, end: ir.Exit) -> None:
-        if end.error:
-            self.machine.tell("failed", self.event(Event, group.lanes, end))
-        elif end.unheard:
-            self.machine.tell("stopped", self.event(Event, group.lanes, end))
-        self.alive -= group.lanes.count
-        self._polls = 0
-        self._exited.append(group.lanes)
-        self._running = None
+    def _exit(self, lanes: Lanes, end: Any) -> None:
+        if end.error or end.unheard:
+            self.machine.tell("failed" if end.error else "stopped", self.event(Event, lanes, end))
+        self.alive -= lanes.count
+        self._exited.append(lanes)
+        self._running, self._polls = None, 0
         if self.gates:
             self.gates.stirred = True
-            self.machine.tell("exited", self.event(Event, group.lanes, end))
+            self.machine.tell("exited", self.event(Event, lanes, end))
         if self.collectives.waiting:
             self.collectives.release()
         if self.barriers.waiting:

@@ -42,8 +42,8 @@ class Device(AddressBook):
 
     def __init__(self) -> None:
         super().__init__()
-        self._timing = Order()
-        self._streams = StreamCheck(self._timing)
+        self._order = Order()
+        self._streams = StreamCheck(self._order)
         self.observers: list[HostObserver] = [self._streams]
         self._turn = threading.RLock()  # The host's threads are served one call at a time.
         self._freed: deque[Buffer] = deque(maxlen=_FREED_REMEMBERED)
@@ -137,7 +137,7 @@ class Device(AddressBook):
         arguments = job.arguments
         with self._turn:
             self._streams.take_races()  # An interrupted launch may have left some.
-            self._timing.launched(stream)
+            self._order.launched(stream)
             if arguments.pinned or self._is_heard(stream, arguments.buffers):
                 checker = self._launch_heard(job, observers, stream)
             else:
@@ -243,7 +243,7 @@ class Device(AddressBook):
 
     def is_unreached(self, event: object) -> bool:
         """Whether it was recorded behind a launch, for which the host has not waited."""
-        return self._timing.is_unreached(event)
+        return self._order.is_unreached(event)
 
     def timed(self, start: object, stop: object, milliseconds: float) -> float:
         for observer in self.observers:

@@ -108,64 +108,64 @@ class Timer(Observer):
 
 
 def execute(job: Job, observers: Sequence[Observer]) -> Checker:
-    arguments, console = job.arguments, Console()
-    if job.compiled.watcher and not job.quiet:
-        observers = [*observers, job.compiled.watcher()]
-    executable = job.compiled.executable(job.schedule, observers)
-    plan = _plan(executable, job.geometry, arguments)
-    analysis, program, written = executable.analysis, executable.program, plan.written
-    arguments.upload(written)
-    excuses = None
-    if job.rules and ((comments := job.compiled.comments) or job.rules.has_general):
+    compiled, arguments, console = job.compiled, job.arguments, Console()
+    if compiled.watcher and not job.quiet:
+        observers = [*observers, compiled.watcher()]
+    plan = _plan(compiled.executable(job.schedule, observers), job.geometry, arguments)
+    analysis, excuses, start, waits = plan.analysis, None, None, None
+    arguments.upload(plan.written)
+    if job.rules and ((comments := compiled.comments) or job.rules.has_general):
         job.rules.comments_met.update(dict.fromkeys(comments))
-        excuses = Excuses(job.rules, program.name, job.language, any(rule.kind == "race" for rule in comments))
-
-    def run(
-        plan: Plan, buffers: list[Buffer], job: Job, observers: Sequence[Observer], only_global: bool = False
-    ) -> Checker:
-        checker = Checker(excuses, job.compiled.may_mistake_spaces, only_global)
-        if seconds := os.environ.get(TIME_LIMIT):
-            observers = [*observers, Timer(seconds)]
-        machine = Machine(
-            plan, arguments.scalars, buffers, job.schedule, [*checker.observers, *observers], job.step_limit
-        )
-        try:
-            machine.run()
-        except _OutOfTime as late:
-            raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
-        except KeyboardInterrupt as interrupt:
-            interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
-            raise interrupt.with_traceback(None) from None
-        return checker
-
-    def copied(buffers: list[Buffer]) -> list[Buffer]:
-        anywhere = None in analysis.written
-        return [each.copy() if anywhere or number in written else each for number, each in enumerate(buffers)]
-
-    # The first run may turn out to need others, from the same start.
-    may_be_lucky = (analysis.has_fences or analysis.waits) and type(job.schedule) is Lockstep
-    start = copied(arguments.buffers) if may_be_lucky else []
-    waits = Waits() if may_be_lucky and analysis.waits and job.geometry.blocks > 1 and not analysis.syncs_grid else None
-    observers = [*observers, waits] if waits else observers
+        excuses = Excuses(job.rules, plan.program.name, job.language, any(rule.kind == "race" for rule in comments))
+    if (analysis.has_fences or analysis.waits) and type(job.schedule) is Lockstep:
+        start = _copied(arguments.buffers, plan)  # The first run may turn out to need others, from the same start.
+        if analysis.waits and job.geometry.blocks > 1 and not analysis.syncs_grid:
+            observers = [*observers, waits := Waits()]
+    checker = Checker(excuses, compiled.may_mistake_spaces)
     try:
-        checker = run(plan, arguments.buffers, job, observers if job.quiet else [console, *observers])
+        _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
     finally:
         console.close()
-    for order in hostile_orders(checker, waits) if may_be_lucky and not (checker.has_faults or checker.failure) else ():
-        again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
-        # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
-        only_global = len(order.threads) == job.geometry.threads and not analysis.has_gates
-        with suppress(StepLimitError):
-            rerun = run(_plan(job.compiled.quick, job.geometry, arguments), copied(start), again, (), only_global)
-            checker.learn_from(rerun, str(order))
-        if checker.hidden and checker.hidden[0].has_faults:
-            break
+    if start is not None and not (checker.has_faults or checker.failure):
+        _run_again(job, start, checker, excuses, waits)
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:
             buffer.drop_flags_if_defined()
     if not checker.failure:
         arguments.copy_back()
     return checker
+
+
+def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observers: Sequence[Observer]) -> None:
+    if seconds := os.environ.get(TIME_LIMIT):
+        observers = [*observers, Timer(seconds)]
+    machine = Machine(
+        plan, job.arguments.scalars, buffers, job.schedule, [*checker.observers, *observers], job.step_limit
+    )
+    try:
+        machine.run()
+    except _OutOfTime as late:
+        raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
+        raise interrupt.with_traceback(None) from None
+
+
+def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, waits: Waits | None) -> None:
+    for order in hostile_orders(first, waits):
+        again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
+        plan = _plan(job.compiled.quick, job.geometry, job.arguments)
+        checker = Checker(excuses, job.compiled.may_mistake_spaces, order.in_grid(job.geometry.threads))
+        with suppress(StepLimitError):
+            _run(again, plan, _copied(start, plan), checker, ())
+            first.learn_from(checker, str(order))
+        if first.hidden and first.hidden[0].has_faults:
+            break
+
+
+def _copied(buffers: list[Buffer], plan: Plan) -> list[Buffer]:
+    anywhere = None in plan.analysis.written
+    return [each.copy() if anywhere or number in plan.written else each for number, each in enumerate(buffers)]
 
 
 def _plan(executable: Executable, geometry: Geometry, arguments: Arguments) -> Plan:

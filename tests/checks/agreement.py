@@ -37,6 +37,7 @@ def small_limits(seed, width):
         lanes = width * (1 + seed // 2 % 2)
         stack.enter_context(patch.multiple(machine, WAVE_LANES=lanes, _POLLING_WAVE_LANES=lanes))
     if seed % 3 == 0:
+        stack.enter_context(patch.multiple(history, _MOST_LOOSE=1, _MOST_LOOSE_IN_ROWS=1))
         stack.enter_context(patch.object(history, "_ENTRY_COST", history.SMALLEST_LIMIT // (1 + seed // 3 % 5) - 999))
     if seed % 5 == 0:
         stack.enter_context(patch.multiple(history, _BATCH_ROWS=1, _MOST_BATCHES=100))

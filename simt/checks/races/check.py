@@ -1,7 +1,6 @@
 """The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 
 from simt.checks.races import loads
 from simt.checks.races.chains import cell_key, row_bytes
-from simt.checks.races.conflicts import ATOMIC, READ, Ordered, Runs, Table
+from simt.checks.races.conflicts import ATOMIC, Ordered, Runs, Table
 from simt.checks.races.copies import Copies
 from simt.checks.races.direct import Pairs
 from simt.checks.races.handoffs import Handoffs
@@ -20,9 +19,7 @@ from simt.checks.races.ordering import Clock, ordered
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
 from simt.ir.program import Space
-from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Observer, Setup, Step, WarpSynced
-from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 
 
@@ -57,11 +54,12 @@ class _Teams(NamedTuple):
 
 
 class RaceCheck(Observer):
+    """In a rerun that has `held` some threads back, it looks only for what that may have changed."""
+
     merges_trips = True
 
-    def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None, only_global: bool = False) -> None:
-        self._unwatched = (Space.LOCAL, Space.SHARED) if only_global else (Space.LOCAL,)
-        self._leaves_out = leaves_out and cache(leaves_out)
+    def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None, held: range | None = None) -> None:
+        self._leaves_out, self._held = leaves_out and cache(leaves_out), held
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
         self.absences: dict[tuple[Indexed, bool], Absence] = {}
@@ -70,6 +68,9 @@ class RaceCheck(Observer):
 
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
+        # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
+        only_global = self._held and len(self._held) == self._width and not analysis.has_gates
+        self._unwatched = (Space.LOCAL, Space.SHARED) if only_global else (Space.LOCAL,)
         self._anywhere = analysis.uses[None]
         self._uses, self._is_alone = setup.uses, self._width == self._geometry.blocks == 1 and not analysis.has_copies
         self._histories: dict[Buffer, History | None] = {}  # None for memory that is not watched.
@@ -78,7 +79,7 @@ class RaceCheck(Observer):
         self._mixes_scopes = self._geometry.blocks > 1 and analysis.has_block_atomics
         self._teams: dict[Batch, _Teams] = {}
         self._analysis, self._time = analysis, 0  # Of the latest hand-off's part. No access repeats one before that.
-        self._handoffs = Handoffs(setup.program, self._width) if analysis.has_fences else None
+        self._handoffs = Handoffs(analysis, self._width) if analysis.has_fences else None
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
     def begin_batch(self, batch: Batch) -> None:
@@ -119,7 +120,7 @@ class RaceCheck(Observer):
     def _first_touch(self, access: Access) -> History | None:
         buffer, number = access.buffer, access.number
         history = self._histories[buffer] = (
-            History(buffer, number, self._analysis) if self._can_race(buffer, number) else None
+            History(buffer, number, self._analysis, self._held) if self._can_race(buffer, number) else None
         )
         if buffer.space in (Space.SHARED, Space.LOCAL):
             self._own[access.batch].append(buffer)
@@ -140,8 +141,6 @@ class RaceCheck(Observer):
                 self._handoffs.atomic(access)
                 if history:  # It is logged even if it repeats, since others may see just one.
                     self._time = access.time
-        elif history and access.lanes.count > MAX_BLOCK_THREADS and not self._any_order:
-            access = _thinned(access) if history.kind_of(instruction) == READ else access
         if history and history.add(access, self._clocks[access.batch], self._time):
             self._cut_down(history)
 
@@ -224,7 +223,7 @@ class RaceCheck(Observer):
     def _close(self, history: History | None) -> None:
         if history is None:
             return
-        if history.may_conflict and not self._one_block_proves_clean(history):
+        if history.may_conflict() and not self._one_block_proves_clean(history):
             for table, clocks in history.tables():
                 self._examine(history, table, clocks)
         history.forget()
@@ -279,7 +278,8 @@ class RaceCheck(Observer):
         cells[atomics] = self._cell_keys(history, table[a[atomics]])
         pairs = Pairs(table.thread[a], table.time[a], cells, table.thread[b], table.time[b])
         ordered, locked = self._handoffs.judge(pairs, min(int(pairs.time.min()), *(clock.epoch for clock in clocks)))
-        self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)
+        if not self._held:
+            self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)
         return ordered
 
     def _cell_keys(self, history: History, table: Table) -> np.ndarray:
@@ -306,19 +306,6 @@ def _still_relevant(table: Table, examined: list[tuple[loads.Part, Runs]]) -> np
     for part, runs in examined:
         marks[part.rows] |= runs.still_relevant()
     return marks
-
-
-def _thinned(access: Access) -> Access:
-    """If thousands of lanes read one global cell, its first and last reader stand for all.
-
-    They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
-    """
-    lanes = access.lanes
-    if access.position.ndim or access.buffer.space is not Space.GLOBAL:
-        return access
-    ends = copy(access)
-    ends.lanes = Lanes(lanes.height, lanes.width, lanes.ids[[0, -1]])
-    return ends
 
 
 def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.ndarray, b: np.ndarray) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 from simt.checks.races.chains import cell_key, observes, row_bytes
 from simt.checks.races.conflicts import changes
 from simt.checks.races.series import by_lane
+from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Fence, Update
 from simt.ir.program import Program
 from simt.ir.sorting import sorted_with_order
@@ -98,7 +99,7 @@ class _CellDiary:
 class DirectHandoffs:
     def __init__(
         self,
-        program: Program,
+        analysis: Analysis,
         width: int,
         atomics: Sequence[Access],
         fences: Sequence[Event[Any]],
@@ -107,12 +108,12 @@ class DirectHandoffs:
         """`fences` has the volatile loads too."""
         self._width = width
         # The atomics' rows are their positions. A last row, of nobody, is where -1 leads.
-        atomics = _without_failures(program, atomics)
+        atomics = _without_failures(analysis.program, atomics)
         log = _Log(atomics, width)
         self._thread, self._time = np.append(log.thread, -1), np.append(log.time, 0)
         self._cell = np.append(_numbered(_cells(log, atomics, log.thread // width))[1], 0)
         self._observes = np.append(log.where(observes), False)
-        self._takes = self._observes & np.append(log.where(lambda each: each.swaps), False)
+        self._takes = self._observes & np.append(log.where(lambda each: each.swaps or each in analysis.turns), False)
         self._writes = np.append(log.where(lambda each: each.writes), False)  # Only those can release other accesses.
         self._of_threads = _Diary(log.thread, log.time)
 
@@ -234,7 +235,7 @@ class DirectHandoffs:
         return found
 
     def _holds(self, thread: np.ndarray, time: np.ndarray, cell: np.ndarray) -> np.ndarray:
-        """Whether the last thing that it, or else its block, did to the cell was a swap whose result it used."""
+        """Whether the last thing that it, or else its block, did to the cell took it as a lock is taken."""
         row = self._used_by_threads.last(thread, cell, time)
         if (row < 0).any():
             row = np.where(row < 0, self._used_by_blocks.last(thread // self._width, cell, time), row)

@@ -19,8 +19,8 @@ import numpy as np
 from simt.checks.races.chains import Chains
 from simt.checks.races.direct import DirectHandoffs, Pairs
 from simt.checks.races.ordering import Clock
+from simt.ir.analysis import Analysis
 from simt.ir.instructions import Fence
-from simt.ir.program import Program
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, WarpSynced
 
 _MOST_KEPT = 1 << 23  # Lanes of events. Past this, they are folded into the chains and dropped.
@@ -33,8 +33,8 @@ class Verdicts(NamedTuple):
 
 
 class Handoffs:
-    def __init__(self, program: Program, width: int) -> None:
-        self._program, self._width = program, width
+    def __init__(self, analysis: Analysis, width: int) -> None:
+        self._analysis, self._width = analysis, width
         self._unfollowed: list[tuple[Any, ...]] = []  # Methods of the chains, each with its arguments.
         self._forget()
 
@@ -85,7 +85,7 @@ class Handoffs:
 
     @cached_property
     def _chains(self) -> Chains:
-        return Chains(self._program, self._width)
+        return Chains(self._analysis.program, self._width)
 
     def _follow(self) -> None:
         for method, *args in self._unfollowed:
@@ -97,7 +97,7 @@ class Handoffs:
         if self._direct is None or self._direct[0] != self._room or self._direct[1] > since:
             logs: list[list[Any]] = [self._atomics, self._fences, self._barriers]
             recent = (log[bisect_left(log, since, key=attrgetter("time")) :] for log in logs)
-            self._direct = self._room, since, DirectHandoffs(self._program, self._width, *recent)
+            self._direct = self._room, since, DirectHandoffs(self._analysis, self._width, *recent)
         ordered, locked = self._direct[2].join(pairs)
         if not ordered.all():
             self._follow()

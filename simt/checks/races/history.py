@@ -22,15 +22,17 @@ from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
 from simt.ir.patterns import any_of
 from simt.ir.program import Space
-from simt.ir.values import FALSE, TRUE
+from simt.ir.values import FALSE, TRUE, WORTH_KEEPING, LaneValues
+from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access
+from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
 _ENTRY_COST = 64  # What logging one instruction weighs, in lanes.
 _ALIKE_DISCOUNT = 8
 _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
-_SHORT, _SHORT_IN_ROWS = 4, 32  # Accesses by one instruction.
+_MOST_LOOSE, _MOST_LOOSE_IN_ROWS = 12, 72  # Accesses.
 _WORTH_A_SERIES = 2048  # Lanes of a rectangle that may never come again.
 _KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
 _FEW_IN_AN_EPOCH, _MOST_STAMPS = 1 << 13, 1 << 20
@@ -54,13 +56,22 @@ class _Piece(NamedTuple):
 
 
 class History:
-    def __init__(self, buffer: Buffer, number: int, analysis: Analysis) -> None:
-        self.buffer, self.number, self._analysis = buffer, number, analysis
+    """With `held`, the numbers of some threads, only the cells that those use are examined."""
+
+    def __init__(self, buffer: Buffer, number: int, analysis: Analysis, held: range | None) -> None:
+        self.buffer, self.number, self._analysis, self._held = buffer, number, analysis, held
         self.grain = 8  # The bytes of a cell.
         self.sites: dict[Indexed, int] = {}
-        self.forget()
+        self._loose: list[tuple[Access, Clock, int]] = []  # A short log, as it came.
+        self._reset()
 
     def forget(self) -> None:
+        self._loose = []
+        if not self._most_loose:
+            self._reset()
+
+    def _reset(self) -> None:
+        self._most_loose = _MOST_LOOSE_IN_ROWS if self.buffer.rows > 1 else _MOST_LOOSE  # 0 once there are series.
         self._series: dict[tuple[object, ...], Series] = {}
         self._kinds: set[int] = set()
         self._kept: Table | None = None
@@ -68,19 +79,22 @@ class History:
         self._room = max(SMALLEST_LIMIT, _ACCESSES_PER_BYTE * self.buffer.bytes.size)
 
     def keep_only(self, batches: list[Table], at_barrier: bool) -> None:
-        self.forget()
-        self._kept_is_behind_barriers = at_barrier
+        self._reset()
+        self._most_loose, self._kept_is_behind_barriers = 0, at_barrier
         table = Table.joined(batches)
         self._kept, self._kinds = table, set(np.unique(table.kind).tolist())
         self._kept.clock[:] = -1
         self._room = max(self._room, 2 * len(table))
 
-    def kind_of(self, instruction: Indexed) -> int:
-        is_atomic = instruction in self._analysis.volatile_flags or instruction in self._analysis.guesses
-        return ATOMIC if is_atomic else _KINDS[type(instruction)]
-
     def add(self, access: Access, clock: Clock, since: int) -> bool:
         """Returns whether the log is now full. The access may be taken for a repeat of one after the time `since`."""
+        if access.lanes.count > MAX_BLOCK_THREADS:
+            access = self._lightened(access)
+        if self._most_loose:
+            if len(self._loose) < self._most_loose and access.position.size <= WORTH_KEEPING:
+                self._loose.append((access, clock, since))
+                return False
+            self._sort_into_series()
         lanes, form, weight = access.lanes, None, access.lanes.count
         if not lanes.is_flat and (self.buffer.rows > 1 or weight >= _WORTH_A_SERIES or lanes.is_kept):
             form = lanes, access.position.shape
@@ -88,7 +102,9 @@ class History:
                 weight //= _ALIKE_DISCOUNT
         series = self._series.get(key := (access.instruction, access.batch, form, access.run is None))
         if series is None:
-            series = self._series[key] = Series(access, self.kind_of(access.instruction), is_flat=form is None)
+            series = self._series[key] = Series(
+                access, _KINDS[self._analysis.acts_as[access.instruction]], is_flat=form is None
+            )
             self._kinds.add(STORE if self._splits_by_block(access.instruction) else series.kind)
         elif series.lanes[-1] is lanes and series.times[-1] > since and series.absorbs(access, clock):
             return False
@@ -101,6 +117,33 @@ class History:
         self._room -= weight + _ENTRY_COST
         return self._room < 0
 
+    def _lightened(self, access: Access) -> Access:
+        """A load without its values. If thousands of lanes read one global cell, its first and last reader stand for all.
+
+        They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
+        """
+        analysis, lanes, position = self._analysis, access.lanes, access.position
+        if analysis.acts_as[access.instruction] is not Load:
+            return access
+        if self.buffer.space is Space.GLOBAL and not (position.ndim or analysis.has_fences or analysis.has_gates):
+            lanes = Lanes(lanes.height, lanes.width, lanes.ids[[0, -1]])
+        return Access(
+            access.batch,
+            lanes,
+            access.instruction,
+            access.time,
+            self.buffer,
+            self.number,
+            position,
+            access.unit,
+            access.run,
+        )
+
+    def _sort_into_series(self) -> None:
+        loose, self._loose, self._most_loose = self._loose, [], 0
+        for entry in loose:
+            self.add(*entry)
+
     def _splits_by_block(self, instruction: Indexed) -> bool:
         """Atomics in a block's scope conflict with other blocks' atomics, as stores of different values do."""
         return self.buffer.space is Space.GLOBAL and is_for_one_block(instruction)
@@ -109,30 +152,35 @@ class History:
     def is_nearly_full(self) -> bool:
         return self._room < SMALLEST_LIMIT // 4
 
-    @property
     def may_conflict(self) -> bool:
+        if self._most_loose and (not self._loose or self._loose_are_apart()):
+            return False
+        self._sort_into_series()
         if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
             return False
-        return self._kept is not None or not (
-            self._in_own_cells() or self._in_separate_runs() or self._by_own_threads()
-        )
+        return self._kept is not None or not self._in_separate_runs()
 
-    def _in_own_cells(self) -> bool:
-        """Whether all accesses were by the same lanes to the same cells, each lane's above its neighbour's."""
-        first = next(iter(self._series.values()))
-        lanes, position = first.lanes[0], first.positions[0]
-        for series in self._series.values():
-            if len(series.lanes) > 1 or series.lanes[0] is not lanes or series.positions[0] is not position:
+    def _loose_are_apart(self) -> bool:
+        """Whether no cell that one thread changed was touched by another. In shared memory, blocks lie over each other."""
+        (first, clock, _), acts_as, kinds = self._loose[0], self._analysis.acts_as, set()
+        batch, unit, is_shared = first.batch, first.unit, self.buffer.space is Space.SHARED
+        # Waves of one shape share their sets of lanes. With gates, a cell may be a neighbour's.
+        if clock.vectors or self._loose[-1][1].epoch != clock.epoch or self._analysis.has_block_atomics:
+            return False
+        visits: list[tuple[LaneValues, Lanes, bool]] = []
+        for access, _, _ in self._loose:
+            if access.batch is not batch or not access.unit == access.instruction.dtype.itemsize == unit:
                 return False
-            if series.first_thread != first.first_thread:  # Waves of one shape share their sets of lanes.
-                return False
-            if not series.unit == series.instruction.dtype.itemsize == first.unit:
-                return False
-        if isinstance(position, range):
+            kinds.add(kind := acts_as[access.instruction])
+            if visits and visits[-1][0] is access.position and visits[-1][1] is access.lanes:
+                kind = kind if visits.pop()[2] else Store
+            visits.append((access.position, access.lanes, kind is Load))
+        if len(kinds) == 1 and Store not in kinds:
             return True
-        in_each_row = self.buffer.rows > 1 and position.ndim == 1 and len(lanes.shape) == 2
-        flat = position.reshape(-1)
-        return flat.size == (lanes.thread.size if in_each_row else lanes.count) and not any_of(flat[1:] <= flat[:-1])
+        if len(visits) == 1 and (first.run or _is_rising(first.position, first.lanes, is_shared)):
+            return True
+        found = [sieve.visit(position, lanes, is_shared, only_reads) for position, lanes, only_reads in visits]
+        return sieve.contested([found], self.buffer.size // unit) is None
 
     def _in_separate_runs(self) -> bool:
         """Whether all accesses were to consecutive cells, which overlap only if the same threads came back to them."""
@@ -144,26 +192,6 @@ class History:
             for run, lanes in zip(series.positions, series.lanes, strict=True):
                 stretches.add((run.start * unit, run.stop * unit, id(lanes), series.first_thread))
         return all(one[1] <= other[0] for one, other in pairwise(sorted(stretches)))
-
-    def _by_own_threads(self) -> bool:
-        """A short log is sieved as it stands. In shared memory, all the blocks are laid over each other."""
-        first, visits, is_shared = next(iter(self._series.values())), {}, self.buffer.space is Space.SHARED
-        clock, unit = first.clocks[0], first.unit
-        if clock.vectors:  # With gates, a cell may be a neighbour's.
-            return False
-        for series in self._series.values():
-            if not series.unit == series.instruction.dtype.itemsize == unit or isinstance(series.positions[0], range):
-                return False
-            if (
-                len(series.lanes) > (_SHORT_IN_ROWS if self.buffer.rows > 1 else _SHORT)
-                or series.first_thread != first.first_thread
-                or series.clocks[-1].epoch != clock.epoch
-            ):
-                return False
-            for lanes, position in zip(series.lanes, series.positions, strict=True):
-                if series.kind != READ or (id(lanes), id(position)) not in visits:
-                    visits[id(lanes), id(position)] = sieve.visit(position, lanes, is_shared, series.kind == READ)
-        return sieve.contested([list(visits.values())], self.buffer.size // unit) is None
 
     def one_block_for_all(self) -> Stacks | None:
         """One block's accesses, if it can stand for all because a thread's cells do not depend on its block.
@@ -191,7 +219,10 @@ class History:
         self._settle_grain()
         pieces, kept = list(self._pieces(one_block)), self._kept
         size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
-        wanted = TRUE if everything else self._contested(pieces, size, bool(one_block))
+        if everything or (self._held and self.buffer.space is Space.GLOBAL):
+            wanted = TRUE if everything else self._used_by_held(pieces, size)
+        else:
+            wanted = self._contested(pieces, size, bool(one_block))
         if wanted is None:
             return
         telling = self._telling(pieces, size) if at_barrier else None
@@ -239,6 +270,16 @@ class History:
                 cells = np.broadcast_to(cells, (len(cells), *threads.shape))
             for part in range(instruction.dtype.itemsize // self.grain):
                 yield _Piece(series, stack, part, cells + part if part else cells)
+
+    def _used_by_held(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
+        assert self._held
+        marks, parts = (
+            np.zeros(size, np.bool_),
+            [(each.cells, each.stack.threads, each.series.first_thread) for each in pieces],
+        )
+        for cells, threads, first in [*parts, *([(self._kept.cell, self._kept.thread, 0)] if self._kept else ())]:
+            marks[cells[..., (threads >= self._held.start - first) & (threads < self._held.stop - first)]] = True
+        return marks if any_of(marks) else None
 
     def _contested(self, pieces: list[_Piece], size: int, one_block: bool) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
@@ -321,6 +362,12 @@ class History:
             site=np.full(chosen.size, self.sites.setdefault(series.instruction, len(self.sites)), np.int32),
             clock=np.array([clocks.setdefault(clock, len(clocks)) for clock in series.clocks], np.int32)[turn],
         )
+
+
+def _is_rising(position: LaneValues, lanes: Lanes, is_shared: bool) -> bool:
+    """Whether each lane has a cell above its neighbour's."""
+    flat, in_each_row = position.ravel(), is_shared and position.ndim == 1 and not lanes.is_flat
+    return flat.size == (lanes.thread.size if in_each_row else lanes.count) and not any_of(flat[1:] <= flat[:-1])
 
 
 def _by_round(piece: _Piece, epochs: np.ndarray, layers: int, size: int) -> Iterator[tuple[int, Visit]]:

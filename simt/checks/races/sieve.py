@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from simt.ir.patterns import any_of
 from simt.ir.values import WORTH_KEEPING
 from simt.machine.lanes import Lanes
+
+_LARGE = 1 << 16  # Cells.
 
 
 class Visit(NamedTuple):
@@ -42,7 +45,7 @@ def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, only_reads: bool)
 
 def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None:
     """Marks each cell that, within any one round, one party changed and another touched. None if there is none."""
-    owner, marks = np.zeros(size, np.uint32), None
+    owner, marks = _unstamped(rounds, size), None
     for visits in rounds:
         changes = [visit for visit in visits if not visit.only_reads]
         for cells, who, _ in changes:
@@ -58,6 +61,16 @@ def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None
         for cells, _, _ in changes if visits is not rounds[-1] else ():
             owner[cells] = 0
     return marks
+
+
+def _unstamped(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray:
+    """A small launch on a large array clears only the cells that it used."""
+    if size < _LARGE or size < 16 * sum(each.cells.size for visits in rounds for each in visits):
+        return np.zeros(size, np.uint32)
+    owner = np.empty(size, np.uint32)
+    for each in chain(*rounds):
+        owner[each.cells] = 0
+    return owner
 
 
 def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -> list[np.ndarray]:

@@ -65,7 +65,9 @@ def _lower(b: Emitter, definition: Definition, types: Sequence[Type], declared: 
     ]
     b.array_parameters = {array.buffer.register: label for label, array in arrays}
     b.widenings = [] if wide else b.widenings
-    return replace(b.finish(name), fuses=not b.debug, typos=tuple(b.typos.items()))
+    dense = [array for _, array in arrays if array.type.layout == "C" and array.type.unit == array.type.dtype.itemsize]
+    units = frozenset(stride.register for array in dense for stride in array.strides[-1:])
+    return replace(b.finish(name), fuses=not b.debug, unit_strides=units, typos=tuple(b.typos.items()))
 
 
 def _named_arrays(name: str, value: Value) -> Iterator[tuple[str, Array]]:

@@ -1,6 +1,6 @@
 """Rewrites that let lanes part less often. They work on basic blocks that point at each other directly."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -33,6 +33,7 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
     entries = Counter(target for block in blocks for target in block.end.targets)
     everything = [each for block in blocks for each in block]
     doubtful, changed = _maybe_undefined(everything), False
+    writes, readers = Counter(result for each in everything for result in each.results), _readers(blocks)
     updated = {each.args[0] for each in everything if isinstance(each, Store | Atomic)}
     for block in blocks:
         branch, sides = block.end, block.end.targets
@@ -43,12 +44,14 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
         sides = [_without_repeats(side, block, updated) for side in sides] if merges_loads else sides
         if sides[0].end.targets != sides[1].end.targets or not all(map(_is_short, sides)):
             continue
-        copied = [{result for each in side.body if isinstance(each, Move) for result in each.results} for side in sides]
+        copied = [
+            _passed_on(side, original, writes, readers) for side, original in zip(sides, branch.targets, strict=True)
+        ]
         if copied[0] != copied[1]:  # The other side would have no value to offer.
             continue
         chosen = [_hoist(side, block, program, doubtful, is_taken=side is sides[0]) for side in sides]
         selected = {}
-        for result in dict.fromkeys([*chosen[0], *chosen[1]]):
+        for result in sorted(copied[0]):
             selected[result] = _new_register(program, like=result)
             options = (side.get(result, result) for side in chosen)
             block.body.append(Select(branch.span, (selected[result],), (branch.args[0], *options)))
@@ -99,6 +102,22 @@ def skip_decided_tests(blocks: list[BasicBlock], program: Program) -> None:
             holds = place == 0 if move.args == block.end.args else program.constants.get(move.args[0])
             if holds is not None and test not in tops:
                 block.end.targets[place] = test.end.targets[not holds]
+
+
+def _readers(blocks: list[BasicBlock]) -> dict[Register, set[BasicBlock]]:
+    readers = defaultdict(set)
+    for block in blocks:
+        for arg in (arg for each in block for arg in each.args):
+            readers[arg].add(block)
+    return readers
+
+
+def _passed_on(
+    side: BasicBlock, original: BasicBlock, writes: Counter[Register], readers: dict[Register, set[BasicBlock]]
+) -> set[Register]:
+    """The registers to which a side copies, but for those that are its own affair."""
+    copied = {result for each in side.body if isinstance(each, Move) for result in each.results}
+    return {each for each in copied if writes[each] > 1 or readers[each] - {original}}
 
 
 def _new_register(program: Program, like: Register) -> Register:

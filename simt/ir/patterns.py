@@ -36,7 +36,13 @@ def gathered(array: np.ndarray, places: LaneValues) -> LaneValues:
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
-    return values[chosen[0] if chosen.size == 1 else chosen] if values.ndim else values
+    if not values.ndim:
+        return values
+    return (
+        values.take(chosen, mode="wrap")
+        if chosen.size > _MANY_PLACES
+        else values[chosen[0] if chosen.size == 1 else chosen]
+    )
 
 
 def any_of(flags: LaneValues) -> bool:

@@ -10,19 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.ir.instructions import WarpCall
-from simt.ir.values import FALSE, TRUE, LaneValues, uniform
+from simt.ir.values import FALSE, LaneValues, uniform
 from simt.limits import WARP_SIZE
 
 FULL_MASK = (1 << WARP_SIZE) - 1
+_WARP_BITS = WARP_SIZE.bit_length() - 1
 
 
 class Warps:
     """Of any lanes that have a `block` and a `thread` each, a `shape`, and the `width` of a block."""
 
     def __init__(self, lanes: Any) -> None:
-        self.lane = lanes.thread % WARP_SIZE
+        self.lane = lanes.thread & WARP_SIZE - 1
         self.bit = 1 << self.lane
-        self.number = lanes.thread // WARP_SIZE  # In the wave, or in the block for a rectangle.
+        self.number = lanes.thread >> _WARP_BITS  # In the wave, or in the block for a rectangle.
         if len(lanes.shape) == 1:
             self.number = self.number + lanes.block * -(-lanes.width // WARP_SIZE)
         is_first = np.ones(self.lane.size, np.bool_)
@@ -30,8 +31,10 @@ class Warps:
         self._starts = is_first.nonzero()[0]
         self.rank = is_first.cumsum() - 1  # Of each lane's warp, among these.
         self.count = self._starts.size
-        self.present = self.ballot(TRUE)
-        self.existing = (1 << np.minimum(lanes.width - (lanes.thread - self.lane), WARP_SIZE)) - 1
+        self.present = self.reduce(np.bitwise_or, self.bit)
+        self.existing = uniform(FULL_MASK)
+        if lanes.width % WARP_SIZE:
+            self.existing = (1 << np.minimum(lanes.width - (lanes.thread - self.lane), WARP_SIZE)) - 1
         self.complete = not np.count_nonzero(self.present != self.existing)
         self.routes: dict[tuple[WarpCall, int], tuple[np.ndarray, np.ndarray, LaneValues]] = {}
 

@@ -110,7 +110,7 @@ class Lanes:
             block, thread = divmod(self.ids.item(0), self.width)
             return values[thread] if values.ndim == 1 else values[block, thread if values.shape[1] > 1 else 0]
         if values.ndim == 1:
-            return values[self.thread]
+            return gathered(values, self.thread)
         return gathered(values.ravel(), self.block if values.shape[1] == 1 else self.ids)
 
     def place(self, values: LaneValues, into: LaneValues | None, spare: np.ndarray | None = None) -> LaneValues:
@@ -138,7 +138,11 @@ class Lanes:
     def where(self, condition: LaneValues) -> tuple["Lanes", np.ndarray]:
         """The lanes where the condition holds as a flat list, and their places among these lanes."""
         chosen = (condition if self.is_flat and condition.ndim else self.flat(condition)).nonzero()[0]
-        ids = chosen.astype(np.int64, copy=False) if self.count == self.height * self.width else self.ids[chosen]
+        ids = (
+            chosen.astype(np.int64, copy=False)
+            if self.count == self.height * self.width
+            else gathered(self.ids, chosen)
+        )
         return Lanes(self.height, self.width, ids, weakref.ref(self)), chosen
 
     def subset(self, condition: np.ndarray) -> "Lanes":

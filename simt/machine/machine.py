@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from simt.errors import LaunchError, StepLimitError
+from simt.ir.arrays import NamedArray
 from simt.ir.program import Space
 from simt.machine.events import Observer, Place, Progress, Setup, Stall, Trouble
 from simt.machine.lanes import Lanes
@@ -66,10 +67,11 @@ class Machine:
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
 
-    def run(self) -> None:
-        plan = self.plan
-        setup = Setup(plan.program, plan.analysis, plan.geometry, self.buffers, plan.arrays, self.uniform, plan.uses)
-        self.tell("begin", setup)
+    def run(self, parameters: Sequence[NamedArray]) -> None:
+        plan, arrays = self.plan, [*parameters, *self.plan.own_arrays]
+        self.tell(
+            "begin", Setup(plan.program, plan.analysis, plan.geometry, self.buffers, arrays, self.uniform, plan.uses)
+        )
         with _UNTIL_STOPPED:
             self._run_waves()
         for observer in self.observers:

@@ -1,9 +1,8 @@
-"""What is the same in all launches of a program with one geometry and one layout of arrays, and so is kept."""
+"""What is the same in all launches of a program with one geometry and one sharing of buffers, and so is kept."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from simt.ir.arrays import NamedArray
 from simt.ir.geometry import Geometry
 from simt.ir.instructions import Indexed, Register
 from simt.ir.layout import Layout
@@ -17,10 +16,10 @@ _LARGE_LAUNCH = 8192  # Threads, from which on it pays to look for patterns in t
 
 
 class Plan:
-    """`arrays` are the array parameters by their registers, which lie in the launch's first so many `buffers`."""
+    """`numbers` has the buffer of each array parameter, by its register, among the launch's first so many `buffers`."""
 
     def __init__(
-        self, executable: Executable, geometry: Geometry, arrays: Mapping[Register, NamedArray], buffers: int
+        self, executable: Executable, geometry: Geometry, numbers: Mapping[Register, int], buffers: int
     ) -> None:
         self.executable, self.program, self.analysis = executable, executable.program, executable.analysis
         self.geometry, self.is_large = geometry, geometry.blocks * geometry.threads >= _LARGE_LAUNCH
@@ -28,15 +27,13 @@ class Plan:
         self.constant_buffers, self.rows = [Buffer.holding(*each) for each in layout.constants], layout.rows
         self.kept: dict[object, Any] = {}  # What small waves worked out last at each place.
         self._latest: tuple[tuple[int, Lanes], dict[Register, LaneValues]] | None = None
-        own = layout.arrays
-        self.arrays = [*arrays.values(), *own.values()]
-        self.uniform: dict[Register, LaneValues] = self.program.constants | {
-            register: uniform(array.buffer) for register, array in own.items()
-        }
+        self.own_arrays = list(layout.arrays.values())
+        own = {register: array.buffer for register, array in layout.arrays.items()}
+        self.uniform: dict[Register, LaneValues] = self.program.constants | {each: uniform(own[each]) for each in own}
         self.uses: dict[int, set[type[Indexed]]] = {}
-        for register, array in (*arrays.items(), *own.items()):
-            self.uses.setdefault(array.buffer, set()).update(self.analysis.uses.get(register, ()))
-        self.written = {array.buffer for register, array in arrays.items() if register in self.analysis.written}
+        for register, number in (*numbers.items(), *own.items()):
+            self.uses.setdefault(number, set()).update(self.analysis.uses.get(register, ()))
+        self.written = {number for register, number in numbers.items() if register in self.analysis.written}
         shared, local = layout.row_bytes(Space.SHARED), layout.row_bytes(Space.LOCAL)
         self.capacity = geometry.resident_blocks(shared) if geometry.blocks > 1 else 1
         self.bytes_per_block = shared + local * geometry.threads

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 DEFINED = uniform(0)
+Live = frozenset[Register]
 
 
 class Group(dict[Register, LaneValues]):
@@ -68,8 +69,17 @@ class Registers:
         self.home.update(varying)
         self.tainted: set[Register] = set()
         self.private: dict[Register, np.ndarray] = {}  # Flat views of arrays to which nothing else refers.
+        self._aside: dict[int, Group] = {}  # Parked groups that still hold their own values.
         # The live registers at each place where lanes are parked, and how many lanes need them.
-        self._needs: dict[frozenset[Register], int] = {}
+        self._needs: dict[Live, int] = {}
+
+    def take_up(self, pc: int, live: Live, lanes: Lanes) -> Group:
+        """The group of lanes that were parked at a basic block."""
+        aside = self._aside.pop(pc, None)
+        if aside is not None and aside.lanes is not lanes:
+            self.save(aside, live)
+        self.reserve(live, -lanes.count)
+        return aside if aside is not None and aside.lanes is lanes else self.group(lanes)
 
     def group(self, lanes: Lanes) -> Group:
         if lanes.count == self.home.lanes.count:
@@ -77,12 +87,12 @@ class Registers:
             return self.home
         return Group(self._wave, lanes, self._uniform)
 
-    def reserve(self, live: frozenset[Register], lanes: int) -> None:
+    def reserve(self, live: Live, lanes: int) -> None:
         """Notes that so many more parked lanes need these registers, or fewer if the number is negative."""
         if count := self._needs.pop(live, 0) + lanes:
             self._needs[live] = count
 
-    def changed(self, group: Group, registers: frozenset[Register]) -> list[tuple[Register, LaneValues]]:
+    def changed(self, group: Group, registers: Live) -> list[tuple[Register, LaneValues]]:
         """Those of the registers, and of their taints, that the group has written."""
         if self.tainted:
             registers = registers.union(~each for each in self.tainted.intersection(registers))
@@ -90,7 +100,7 @@ class Registers:
             (each, group[each]) for each in registers.intersection(group) if group[each] is not group.fetched.get(each)
         ]
 
-    def save(self, group: Group, registers: frozenset[Register]) -> None:
+    def save(self, group: Group, registers: Live) -> None:
         if registers and group is not self.home:
             for register, values in self.changed(group, registers):
                 group.fetched[register] = values
@@ -108,20 +118,24 @@ class Registers:
         if after.shape == self.home.lanes.shape:
             self.private[register] = after.ravel()
 
-    def split(
-        self, group: Group, staying: Side, leaving: Side, live: frozenset[Register], other: frozenset[Register]
-    ) -> Group:
-        """Parts a group at a branch, into lanes that need the `live` registers and the `other`. It saves the latter."""
+    def split(self, group: Group, staying: Side, live: Live, leaving: Side, other: Live, alone_at: int | None) -> Group:
+        """Parts a group at a branch. It returns the lanes that stay, and keeps the `other` registers for the rest.
+
+        If those will probably run `alone_at` a basic block, their values need not go to the wave and back.
+        """
         rest = Group(self._wave, staying[0], self._uniform)
-        if group is self.home:
-            return rest
-        if not group.lanes.is_flat:  # Saved as a rectangle, values keep their small shapes.
+        if group is self.home or not group.lanes.is_flat:  # Saved as a rectangle, values keep their small shapes.
             self.save(group, live | other)
             return rest
+        aside = None
+        if other and alone_at is not None and alone_at not in self._aside:
+            aside = self._aside[alone_at] = Group(self._wave, leaving[0], self._uniform)
         for register, values in self.changed(group, live | other):
             name = register if register >= 0 else ~register
             if name in live:
                 rest[register] = narrow(values, staying[1])
-            if name in other:  # The lanes that stay may still have to fetch registers, but none that is written here.
+            if name in other and aside is not None:
+                aside[register] = narrow(values, leaving[1])
+            elif name in other:  # The lanes that stay may still have to fetch registers, but none that is written here.
                 self.write(register, leaving[0], narrow(values, leaving[1]))
         return rest

@@ -32,6 +32,10 @@ class Spinners:
         self.last_poll: Access | None = None  # The latest atomic whose result was used.
         self.answers = set[object]() if keeps_answers else None  # What resting lanes last polled and found.
         self._sleeping: list[_Sleepers] = []
+        self.have_news = False  # Whether an atomic has changed memory while some of them waited.
+
+    def hear(self) -> None:
+        self.have_news = bool(self.resting or self._sleeping)
 
     def give_way(self, loop: Loop, lanes: Lanes, may_sleep: bool) -> None:
         poll = self.last_poll
@@ -45,6 +49,7 @@ class Spinners:
     def rouse(self) -> list[tuple[int, Lanes]]:
         """The lanes that may get further now. A lock can let in only one, so only one is woken for it."""
         roused, self.resting, self.answers = self.resting, [], None if self.answers is None else set()
+        self.have_news = False
         for each in [each for each in self._sleeping if each.memory[each.cell] != each.found]:
             lanes = each.lanes
             if each.loop.takes_turns and lanes.count > 1:

@@ -1,5 +1,6 @@
 """Decodes each instruction, once, into a function that runs it for a group of lanes."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
@@ -41,6 +42,7 @@ class Decoded:
     live_after: set[ir.Register]
     loop: Loop | None  # The one that starts here.
     onward: int | None  # Where it jumps, if nobody needs to watch that.
+    is_join: bool  # More than one basic block leads here.
     only_exits: bool  # And no other lane could tell if lanes that are bound for it did so at once.
     known: Analysis
     quick: Callable[..., int | None] | None = None  # The same as `run` in one call, if its `registers` are defined.
@@ -86,7 +88,7 @@ class Executable:
         self.analysis = analysis = Analysis(program)
         written = {result for instruction in program.instructions() for result in instruction.results}
         live = [registers & written for registers in analysis.live]
-        self.code = []
+        self.code, entries = [], Counter(target for block in program.code for target in block.end.targets)
         for number, block in enumerate(program.code):
             end = block.end
             waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
@@ -96,7 +98,11 @@ class Executable:
             is_plain = entered is None or (entered and entered.counted and not entered.polls)
             onward = end.targets[0] if is_plain else None
             only_exits = not (steps or end.targets or end.error or end.unheard or analysis.meets)  # type: ignore[attr-defined]
-            self.code.append(Decoded(steps, end, live[number], waiting, after, loop, onward, only_exits, analysis))
+            self.code.append(
+                Decoded(
+                    steps, end, live[number], waiting, after, loop, onward, entries[number] > 1, only_exits, analysis
+                )
+            )
 
 
 @singledispatch

@@ -107,7 +107,8 @@ def _update(view: View, access: Access, instruction: Atomic, operands: Sequence[
             access.values = found.reshape(lanes.shape) if found.ndim else found
         has_changed = before is None or any_of(differ(before, memory[places]))
     if has_changed:
-        wave.machine.memory_version += 1
+        view.machine.memory_version += 1
+        wave.spinners.hear()
 
 
 def _atomic(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:

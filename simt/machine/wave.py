@@ -61,7 +61,7 @@ class Wave:
         self._recently_split: deque[Lanes] = deque(maxlen=8)  # Kept so that their parts can rejoin for free.
         self.kept = machine.plan.kept if whole.count <= WORTH_KEEPING else {}
         self._retrying = 0  # Lanes, on the latest lap of a loop that retries.
-        self._polls = 0
+        self._polls = self._delay = 0
         self._park(0, whole)
 
     def run(self) -> None:
@@ -72,8 +72,7 @@ class Wave:
             pc, lanes = queue.pop()
             if queue.held is not None and lanes.count + sum(each.count for _, each in queue.held) == self.alive:
                 queue.horizon = queue.held.horizon  # Nobody else is left to give way to.
-            registers.reserve(self.code[pc].live, -lanes.count)
-            self._run_group(pc, registers.group(lanes))
+            self._run_group(pc, registers.take_up(pc, self.code[pc].live, lanes))
             self._running = None
             if self.gates and self.gates.stirred:
                 self.gates.release()
@@ -81,6 +80,9 @@ class Wave:
     def _find_work(self) -> bool:
         """No lane is ready. Lets those that gave way try again, unless another wave should have a turn first."""
         queue, state = self._queue, (self.machine.memory_version, self.spinners.answers)
+        if self._delay:
+            self._delay -= 1
+            return (self._rouse() if self._delay else self._release()) or self._find_work()
         if self.gates and not queue.held and self.gates.give_up():
             return True
         # Held lanes acquire as early as they can, and so see the least; they release as late as they can.
@@ -91,9 +93,7 @@ class Wave:
             self._polls, self._let_go = 0, True
             return True
         self._tried_at = state
-        if roused := self.spinners.rouse():
-            for pc, lanes in roused:
-                queue.add(pc, lanes)
+        if self._rouse():
             return bool(queue.held) or not (self.watchdog.stuck or self._polls > _PATIENCE)
         if queue.held:
             return self._find_work()
@@ -102,6 +102,18 @@ class Wave:
             self.machine.stop(Trouble.PHASE_NEVER_ENDS if self.gates and self.gates.waiting else stalled, self.places())
         self.watchdog.stuck = True
         return False
+
+    def _rouse(self) -> bool:
+        for pc, lanes in (roused := self.spinners.rouse()):
+            self._queue.add(pc, lanes)
+        return bool(roused)
+
+    def _release(self) -> bool:
+        if self.collectives.waiting:
+            self.collectives.release()
+        if self.barriers.waiting:
+            self.barriers.release()
+        return bool(self._queue)
 
     def _note_held_up(self, in_vain: bool) -> None:
         """Held lanes are about to run. If theirs is a whole block that has not begun, who waits for it?"""
@@ -163,9 +175,12 @@ class Wave:
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
         self._recently_split.append(lanes)
-        group = self.registers.split(group, staying, leaving, self.code[taken].live, self.code[other].live)
-        if self.code[other].only_exits and not self.is_watched:
-            self._exit(leaving[0], self.code[other].end)
+        later = self.code[other]
+        group = self.registers.split(
+            group, staying, self.code[taken].live, leaving, later.live, None if later.is_join else other
+        )
+        if later.only_exits and not self.is_watched:
+            self._exit(leaving[0], later.end)
         else:
             self._park(other, leaving[0])
         self._running = group.lanes
@@ -204,7 +219,10 @@ class Wave:
         self._save(group, basic.live_waiting)
         self._running = None
         meeting.wait(pc, group.lanes)
-        meeting.release()
+        if kind is not ir.Await and self.spinners.have_news and not self.watchdog.watching:
+            self._delay = 2  # In a chain of hand-offs the next link goes first, so that all can go on together.
+        else:
+            meeting.release()
         return True
 
     def resume(self, group: Group, pc: int) -> None:
@@ -223,10 +241,8 @@ class Wave:
         if self.gates:
             self.gates.stirred = True
             self.machine.tell("exited", self.event(Event, lanes, end))
-        if self.collectives.waiting:
-            self.collectives.release()
-        if self.barriers.waiting:
-            self.barriers.release()
+        if self.collectives.waiting or self.barriers.waiting:
+            self._release()
 
     def _save(self, group: Group, live: frozenset[ir.Register]) -> None:
         self.registers.save(group, live)

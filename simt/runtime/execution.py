@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
@@ -14,7 +14,7 @@ from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
 from simt.ir.geometry import Geometry
 from simt.ir.instructions import NOWHERE
-from simt.ir.program import Space
+from simt.ir.program import Program
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
@@ -26,13 +26,13 @@ from simt.reports.language import Language
 from simt.reports.naming import Scene
 from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
-from simt.runtime.arguments import Arguments, Placement
+from simt.runtime.arguments import Arguments
 from simt.runtime.compiled import Compiled
 from simt.runtime.hostile import Waits, hostile_orders
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
-_SPACE = attrgetter("space")
+_NUMBER = itemgetter(0)
 _QUIET_SECONDS = 2
 _STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
 
@@ -143,7 +143,7 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
         plan, job.arguments.scalars, buffers, job.schedule, [*checker.observers, *observers], job.step_limit
     )
     try:
-        machine.run()
+        machine.run(_named_arrays(plan.program, job.arguments))
     except _OutOfTime as late:
         raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
     except KeyboardInterrupt as interrupt:
@@ -169,19 +169,21 @@ def _copied(buffers: list[Buffer], plan: Plan) -> list[Buffer]:
 
 
 def _plan(executable: Executable, geometry: Geometry, arguments: Arguments) -> Plan:
-    return _plan_for(executable, geometry, tuple(arguments.arrays), tuple(map(_SPACE, arguments.buffers)))
+    return _plan_for(executable, geometry, tuple(map(_NUMBER, arguments.arrays)), len(arguments.buffers))
 
 
 @lru_cache(maxsize=64)
-def _plan_for(
-    executable: Executable, geometry: Geometry, layouts: tuple[Placement, ...], spaces: tuple[Space, ...]
-) -> Plan:
-    arrays = {
-        register: NamedArray(name, spaces[layout[0]], *layout)
-        for (register, name), layout in zip(executable.program.array_parameters.items(), layouts, strict=True)
+def _plan_for(executable: Executable, geometry: Geometry, numbers: tuple[int, ...], buffers: int) -> Plan:
+    named = zip(executable.program.array_parameters, numbers, strict=True)
+    return Plan(executable, geometry, {register: number for register, number in named if number != NOWHERE}, buffers)
+
+
+def _named_arrays(program: Program, arguments: Arguments) -> list[NamedArray]:
+    return [
+        NamedArray._make((name, arguments.buffers[layout[0]].space, *layout))
+        for name, layout in zip(program.array_parameters.values(), arguments.arrays, strict=True)
         if layout[0] != NOWHERE
-    }
-    return Plan(executable, geometry, arrays, len(spaces))
+    ]
 
 
 def _where_lanes_stand(machine: Machine, scene: Scene) -> str:

@@ -200,13 +200,7 @@ class _Writer:
         if isinstance(each, Locate):
             self._spelled[each.results[0]] = self._position(each)
             return
-        addressing, number = step.addressing, each.args[0]
-        if (view := self._variables.get(addressing.key + str(number in self._written and place))) is None:
-            if number in self._known.fixed:
-                found = f"wave.views.get({self._global(addressing.key)}) or {self._global(addressing.view)}(group, group[{number}])"
-            else:
-                found = f"{self._global(addressing.view)}(group, {self._name(number)})"
-            view = self._variables[addressing.key + str(number in self._written and place)] = self._named(found)
+        addressing, view = step.addressing, self._view(step.addressing)
         position = self._position(each)
         if addressing.has_fixed_reach:
             position = self._named(f"{position} if {view}.is_safe else {view}.checked({position})")
@@ -217,6 +211,13 @@ class _Writer:
         args = ", ".join([view, "lanes", self._global(each), position, *map(self._name, each.operands)])
         self._lines.append(f"w{place} = {self._global(step.quick)}({args})")
         self._spelled.update(dict.fromkeys(each.results, f"w{place}"))
+
+    def _view(self, addressing: Any) -> str:
+        number = f"group[{addressing.buffer}]" if addressing.has_fixed_buffer else self._name(addressing.buffer)
+        if (which := f"{addressing.key} at {number}") not in self._variables:
+            known = f"wave.views.get({self._global(addressing.key)}) or " * addressing.has_fixed_buffer
+            self._variables[which] = self._named(f"{known}{self._global(addressing.view)}(group, {number})")
+        return self._variables[which]
 
     def _highest(self, name: str) -> str:
         if name in self.names:

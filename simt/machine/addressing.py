@@ -1,16 +1,13 @@
 """From an instruction's indices to positions in a buffer: each axis is checked, then the allocation and alignment."""
 
 from collections.abc import Iterator
-from math import gcd
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.axes import highest_position
-from simt.ir.instructions import RANK_BIT, Atomic, Indexed, named_rank
+from simt.ir.axes import Form
+from simt.ir.instructions import RANK_BIT, Indexed, named_rank
 from simt.ir.patterns import any_of, consecutive, highest
 from simt.ir.program import Space
 from simt.ir.values import FALSE, LaneValues, Unusual
@@ -27,69 +24,43 @@ _FEW_LANES = 2048
 
 
 class View:
-    """A buffer, as those of a wave's instructions see it that have one `Addressing.key`."""
+    """A buffer, as those of a wave's instructions see it whose forms have one key."""
 
-    def __init__(self, wave: "Wave", number: int, addressing: "Addressing") -> None:
-        instruction, machine, buffer = addressing.instruction, wave.machine, wave.buffers[number]
-        self.wave, self.machine, self.number, self.buffer, self.addressing = wave, machine, number, buffer, addressing
-        self.cells = buffer.cells(instruction.dtype, addressing.unit)
-        self.last = (buffer.extent - addressing.width) // instruction.unit  # The highest position within the buffer.
+    def __init__(self, wave: "Wave", number: int, form: Form) -> None:
+        machine, buffer = wave.machine, wave.buffers[number]
+        self.wave, self.machine, self.number, self.buffer, self.form = wave, machine, number, buffer, form
+        self.cells = buffer.cells(form.instruction.dtype, form.unit)
+        self.last = (buffer.extent - form.width) // form.instruction.unit  # The highest position within the buffer.
         self.is_safe = False  # Whether the whole array lies within it.
-        self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, addressing.is_atomic)]
+        self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, form.is_atomic)]
         # Up to so many positions index the cells as they are. Among more, it pays to look for a run.
         self.few = 0 if buffer.rows > 1 else 1 if machine.plan.is_large and self.watchers else _FEW_LANES
-        is_table = (
-            not self.few and buffer.space is Space.SHARED and self.cells.size * addressing.unit == buffer.bytes.size
-        )
-        self.table = self.cells.reshape(buffer.rows, -1) if is_table else None
 
     def checked(self, position: LaneValues) -> LaneValues:
-        multiple, scale = self.addressing.multiple, self.addressing.scale
+        multiple, scale = self.form.multiple, self.form.scale
         if highest(position) > self.last or (multiple > 1 and any_of(position & (multiple - 1))):
             raise Unusual
         return position if scale == 1 else position >> (scale.bit_length() - 1)
 
-    def access(self, lanes: Lanes, instruction: Indexed, position: LaneValues, values: Any = None) -> Access:
-        machine, run = self.machine, None
-        if machine.plan.is_large and 0 < self.few < position.size == lanes.count:
-            run = consecutive(position)
+    def access(self, lanes: Lanes, cause: Indexed, at: LaneValues, values: Any = None) -> Access:
+        machine = self.machine
+        run = consecutive(at) if machine.plan.is_large and 0 < self.few < at.size == lanes.count else None
         time = machine.time = machine.time + 1
-        return Access(
-            self.wave.batch,
-            lanes,
-            instruction,
-            time,
-            self.buffer,
-            self.number,
-            position,
-            self.addressing.unit,
-            run,
-            values,
-        )
+        return Access(self.wave.batch, lanes, cause, time, self.buffer, self.number, at, self.form.unit, run, values)
+
+    def tell(self, access: Access) -> Any:
+        for watcher in self.watchers:
+            watcher.access(access)
+        return access.values
 
 
-class Addressing:
-    def __init__(self, instruction: Indexed, known: Analysis) -> None:
-        self.instruction = instruction
-        args, unit, self.width = instruction.address_args, instruction.unit, instruction.dtype.itemsize
-        self._address_args, self._buffer, self._offset = args, *args[:2]
-        self._axes = list(zip(args[2::3], args[3::3], args[4::3], strict=True))
-        # An aligned position is a multiple of this, and so can be counted in larger units.
-        self.multiple = instruction.alignment // gcd(instruction.alignment, unit)
-        self.scale = gcd(self.multiple, self.width // unit) if self.width % unit == 0 else 1
-        self.unit = unit * self.scale
-        layout = [self._offset, *(register for axis in self._axes for register in axis[1:])]
-        self._is_fixed, self.is_atomic = self._buffer in known.fixed, type(instruction) is Atomic
-        self.has_fixed_reach = bool(self._axes) and self.multiple == 1 and known.fixed.issuperset(layout)
-        self._layout, reach = itemgetter(*layout), layout * self.has_fixed_reach
-        self.key = f"{self._buffer} {reach} {instruction.dtype.str} {unit} {self.multiple} {self.is_atomic}"
-
+class Addressing(Form):
     # ---- what an access means
 
     def parts(self, group: Group) -> Iterator[tuple[View, Access, np.ndarray]]:
         """Reports bad lanes, and gives the others' accesses, each with its lanes' places in the flat group."""
         wave, lanes = group.wave, group.lanes
-        undefined = taint.combined(group, self._address_args)
+        undefined = taint.combined(group, self.address_args)
         taint.report(group, self.instruction, Use.INDEX, undefined)
         position, outside = self._any_position(group, undefined == 0)
         good = undefined == 0
@@ -97,7 +68,7 @@ class Addressing:
             good = good & ~flags
         if any_of(bad := ~good & (undefined == 0)):
             wave.machine.fault("out_of_bounds", self._bad_index(group, bad))
-        numbers, good, position = lanes.flat(group[self._buffer]), lanes.flat(good), lanes.flat(position)
+        numbers, good, position = lanes.flat(group[self.buffer]), lanes.flat(good), lanes.flat(position)
         for number in np.unique(numbers[good]).tolist():
             view = View(wave, number, self)
             in_row, from_own_row = self._unmapped(group, wave.buffers[number], position)
@@ -119,11 +90,11 @@ class Addressing:
 
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""
-        undefined = taint.combined(group, self._address_args)
+        undefined = taint.combined(group, self.address_args)
         position = self._usual_position(group)
         if position is None:
             position, outside = self._any_position(group, undefined == 0)
-            for axis, ((index, extent, _), flags) in enumerate(zip(self._axes, outside, strict=True)):
+            for axis, ((index, extent, _), flags) in enumerate(zip(self.axes, outside, strict=True)):
                 if any_of(flags):
                     origin = Origin(self.instruction, None, axis, None if group[extent].ndim else int(group[extent]))
                     codes = group.wave.machine.origins.code(origin, group[index], flags)
@@ -133,8 +104,8 @@ class Addressing:
 
     def _any_position(self, group: Group, defined: LaneValues) -> tuple[LaneValues, list[LaneValues]]:
         """The position, and for each axis the lanes outside it."""
-        position, outside, wrapped = group[self._offset], [], FALSE
-        for index, extent, stride in ((group[a], group[b], group[c]) for a, b, c in self._axes):
+        position, outside, wrapped = group[self.offset], [], FALSE
+        for index, extent, stride in ((group[a], group[b], group[c]) for a, b, c in self.axes):
             outside.append((index < -extent * self.instruction.wraps) | (index >= extent))
             wrapped = wrapped | ((index < 0) & ~outside[-1])
             position = position + (index + (index < 0) * extent) * stride
@@ -145,7 +116,7 @@ class Addressing:
     def _bad_index(self, group: Group, flags: LaneValues) -> BadIndex:
         culprits, chosen = group.lanes.where(flags)
         index, shape = (
-            tuple(int(group.lanes.flat(group[axis[part]])[chosen[0]]) for axis in self._axes) for part in (0, 1)
+            tuple(int(group.lanes.flat(group[axis[part]])[chosen[0]]) for axis in self.axes) for part in (0, 1)
         )
         return group.wave.event(BadIndex, culprits, self.instruction, index, shape)
 
@@ -170,24 +141,24 @@ class Addressing:
         wave = group.wave
         if number.ndim:
             raise Unusual
-        if (view := wave.views.get(key := self.key if self._is_fixed else (self.key, int(number)))) is None:
+        if (view := wave.views.get(key := self.key if self.has_fixed_buffer else (self.key, int(number)))) is None:
             view = View(wave, int(number), self)
             if view.buffer.has_map:
                 raise Unusual
-            view.is_safe = self.has_fixed_reach and highest_position(*self._layout(group)) <= view.last
+            view.is_safe = self.highest_position(group) <= view.last
             wave.views[key] = view
         return view
 
     def usual(self, group: Group) -> tuple[View, LaneValues]:
         """With the positions, if no index is negative or at fault."""
-        view, position = self.view(group, group[self._buffer]), self._usual_position(group)
+        view, position = self.view(group, group[self.buffer]), self._usual_position(group)
         if position is None:
             raise Unusual
         return view, position if view.is_safe else view.checked(position)
 
     def _usual_position(self, group: Group) -> LaneValues | None:
-        position = group[self._offset]
-        for registers in self._axes:
+        position = group[self.offset]
+        for registers in self.axes:
             index, extent, stride = map(group.__getitem__, registers)
             if any_of((index < 0) | (index >= extent)) if extent.ndim else highest(index) >= extent:
                 return None

@@ -9,12 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from simt.ir.inductions import Split, by_trip
-from simt.ir.instructions import Load, Register
+from simt.ir.instructions import Indexed, Load, Register
 from simt.ir.values import LaneValues, Unusual, uniform
 from simt.machine.addressing import Addressing, View
 from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
 from simt.machine.steps import Decoded, decode
+from simt.machine.transfers import Transfer
 
 MOST_LANES = 1024
 _MOST_VALUES, _MOST_TRIPS, _LEAST_TRIPS = 1 << 14, 512, 8
@@ -25,7 +26,7 @@ class Ahead:
     def __init__(self, split: Split, body: Decoded) -> None:
         self._split, known = split, body.known
         self._test = [decode(each, known) for each in split.test]
-        self._early = [Addressing(each, known) if type(each) is Load else decode(each, known) for each in split.early]
+        self._early = [decode(each, known) for each in split.early]
         self._late = replace(body, steps={each: decode(each, known) for each in split.late}, onward=None, quick=None)
         self._late.live_after = body.live_after.difference(split.strides)
         self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
@@ -47,15 +48,15 @@ class Ahead:
         many = many if trips == most else self._tested(group, trips)
         loads = []
         for step in self._early:
-            if not isinstance(step, Addressing):
+            if not isinstance(step, Transfer):
                 step(many)
-            elif found := _loaded(step, many, not split.only_reads):
-                loads.append((step, *found))
+            elif found := _loaded(step.addressing, many, not split.only_reads):
+                loads.append((step.instruction, *found))
             else:
                 return 0
-        for addressing, view, position in loads:
+        for load, view, position in loads:
             if view.watchers:
-                _announce(addressing, view, position, group, trips)
+                _announce(load, view, position, group, trips)
         self._pause = 0
         rank, after = len(group.lanes.shape), self._counters(group, uniform(trips))
         rows = zip(*(by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True)
@@ -95,11 +96,9 @@ def _loaded(addressing: Addressing, many: Group, may_change: bool) -> tuple[View
     return view, position
 
 
-def _announce(addressing: Addressing, view: View, position: LaneValues, group: Group, trips: int) -> None:
+def _announce(load: Indexed, view: View, position: LaneValues, group: Group, trips: int) -> None:
     lanes = group.lanes
     if position.ndim > len(lanes.shape):
         position = np.broadcast_to(position, (trips, *lanes.shape)).reshape(trips, -1).T.reshape(-1)
         lanes = Lanes(lanes.height, lanes.width, lanes.ids.repeat(trips))
-    access = view.access(lanes, addressing.instruction, position)
-    for watcher in view.watchers:
-        watcher.access(access)
+    view.tell(view.access(lanes, load, position))

@@ -5,12 +5,14 @@ from math import gcd
 import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.patterns import any_of, gathered
+from simt.ir.patterns import any_of, as_slice, gathered
+from simt.ir.program import Space
 from simt.ir.values import LaneValues
-from simt.machine import shortcuts
 from simt.machine.events import Access, Origin
 from simt.machine.registers import DEFINED
 from simt.machine.taint import Origins
+
+_LANES_FOR_A_SLICE = 4096  # Evenly spaced columns copy quicker as a slice, if enough lanes repay the test.
 
 
 def read(access: Access) -> LaneValues:
@@ -26,8 +28,6 @@ def in_buffer(access: Access, position: LaneValues, unit: int) -> LaneValues:
 def taint(access: Access, origins: Origins) -> LaneValues:
     """Where the cells' values came from, for those that are undefined."""
     buffer = access.buffer
-    if buffer.undefined is not None and buffer.stores_since_recount * 8 >= buffer.undefined.size:
-        buffer.drop_flags_if_defined()
     if buffer.undefined is None:
         return DEFINED
     found = DEFINED
@@ -54,11 +54,11 @@ def set_taint(access: Access, taint: LaneValues, with_origin: bool = True) -> No
     elif buffer.undefined is None:
         return
     for position in _flag_positions(access):
-        buffer.stores_since_recount += access.lanes.count
-        if taint is not DEFINED or not shortcuts.define_in_every_row(access, position):
+        if not (taint is DEFINED and buffer.rows_are_alike and _define_in_every_row(access, position)):
             put(access, buffer.flags(), position, buffer.grain, taint != 0)
         if buffer.origins is not None:
             put(access, buffer.origins, position, buffer.grain, taint)
+    buffer.count_stores(access.lanes.count)
 
 
 def _flag_positions(access: Access) -> list[LaneValues]:
@@ -71,14 +71,38 @@ def _flag_positions(access: Access) -> list[LaneValues]:
 
 
 def get(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> LaneValues:
-    values = shortcuts.get_slice(access, array, position, unit) if access.run or access.lanes.all_blocks else None
-    return gathered(array, in_buffer(access, position, unit)) if values is None else values
+    if access.run and position is access.position:
+        return array[access.run.start : access.run.stop].reshape(position.shape).copy()
+    if (table := _as_table(access, array, position, unit)) is None:
+        return gathered(array, in_buffer(access, position, unit))
+    columns = access.lanes.count >= _LANES_FOR_A_SLICE and as_slice(position)
+    return table[:, columns].copy() if columns else table.take(position.ravel(), 1, mode="wrap")
 
 
 def put(access: Access, array: np.ndarray, position: LaneValues, unit: int, values: LaneValues) -> None:
-    if (access.run or access.lanes.all_blocks) and shortcuts.put_slice(access, array, position, unit, values):
-        return
-    position = in_buffer(access, position, unit)
-    if values.ndim and values.shape != position.shape:
-        position, values = access.lanes.flat(position), access.lanes.flat(values)
-    array[position] = values
+    lanes = access.lanes
+    if access.run and position is access.position:
+        array[access.run.start : access.run.stop] = lanes.flat(values) if values.ndim else values
+    elif position.shape == lanes.shape[1:] and (table := _as_table(access, array, position, unit)) is not None:
+        table[:, (lanes.count >= _LANES_FOR_A_SLICE and as_slice(position)) or position] = values
+    elif (position := in_buffer(access, position, unit)).shape == values.shape or not values.ndim:
+        array[position] = values
+    else:
+        array[lanes.flat(position)] = lanes.flat(values)
+
+
+def _as_table(access: Access, array: np.ndarray, position: LaneValues, unit: int) -> np.ndarray | None:
+    """With a row for each block, if the positions are the same columns of every block's shared memory."""
+    buffer = access.buffer
+    is_alike = access.lanes.all_blocks and position.ndim < 2 and buffer.rows > 1 and buffer.space is Space.SHARED
+    return array.reshape(buffer.rows, -1) if is_alike and array.size * unit == buffer.bytes.size else None
+
+
+def _define_in_every_row(access: Access, position: LaneValues) -> bool:
+    """Clears these flags, if one row of them can go on standing for all. Returns whether it can."""
+    buffer, lanes, flags = access.buffer, access.lanes, access.buffer.undefined
+    assert flags is not None
+    is_shared = buffer.space is Space.SHARED
+    if (lanes.all_blocks and position.ndim < 2) if is_shared else (lanes.count == buffer.rows and not position.ndim):
+        flags[position] = False
+    return not any_of(flags.take(position, mode="wrap"))

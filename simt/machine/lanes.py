@@ -29,19 +29,18 @@ _WORTH_PEELING = 32768
 class Lanes:
     """Any lanes of a wave, by their sorted numbers `block * width + thread`. Values are scalars or flat arrays."""
 
-    __slots__ = (
-        "__weakref__", "_block", "_starts", "_thread", "all_blocks", "count", "height", "ids", "is_flat", "parent", "peeled",
-        "picked", "shape", "warps", "width",
-    )  # fmt: skip
+    peeled: "tuple[Lanes, Lanes] | None" = None  # If most of them are a rectangle: that, and the rest.
+    picked: dict[int, tuple[LaneValues, LaneValues]] | None = None  # If they are kept: their part of each register.
+    is_flat = True
+    warps: Any = None
+    _block: Any = None
+    _thread: Any = None
+    _starts: Any = None
 
     def __init__(self, height: int, width: int, ids: np.ndarray, parent: "weakref.ref[Lanes] | None" = None) -> None:
-        self.height, self.width, self.ids, self.parent = height, width, ids, parent
-        self.count, self.is_flat = ids.size, True
+        self.height, self.width, self.ids, self.count, self.parent = height, width, ids, ids.size, parent
         self.shape: tuple[int, ...] = ids.shape
         self.all_blocks = height == 1  # Whether these are the same threads of every block of the wave.
-        self.peeled: tuple[Lanes, Lanes] | None = None  # If most of them are a rectangle: that, and the rest.
-        self.picked: dict[int, tuple[LaneValues, LaneValues]] | None = None  # If kept: their part of each register.
-        self._block = self._thread = self._starts = self.warps = None
 
     @staticmethod
     def whole(height: int, width: int) -> "Lanes":
@@ -153,15 +152,20 @@ class Lanes:
 class Rectangle(Lanes):
     """The same threads of several blocks."""
 
-    __slots__ = ("_all_threads", "_columns", "_ids", "block", "thread")
+    is_flat = False
+    _ids: Any = None
 
     def __init__(self, height: int, width: int, blocks: np.ndarray, threads: np.ndarray, parent: Any = None) -> None:
-        self.height, self.width, self.parent, self.is_flat = height, width, parent, False
-        self.block, self.thread = blocks[:, None], threads  # type: ignore[misc]
+        self.height, self.width, self.parent, self._block, self._thread = (
+            height,
+            width,
+            parent,
+            blocks[:, None],
+            threads,
+        )
         self.shape, self.count = (blocks.size, threads.size), blocks.size * threads.size
         self.all_blocks, self._all_threads = blocks.size == height, threads.size == width
         self._columns = as_slice(threads) if self.count >= _WORTH_A_RECTANGLE and not self._all_threads else None
-        self._ids = self._starts = self.peeled = self.picked = self.warps = None
 
     @property
     def ids(self) -> np.ndarray:  # type: ignore[override]

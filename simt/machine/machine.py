@@ -130,8 +130,7 @@ class Machine:
             yield 0, blocks
             return
         # A wave holds whole clusters. Checking it takes more memory for each lane.
-        lanes = WAVE_LANES // (2 if analysis.loops and not self.plan.rows else 1)  # Loops in global memory need cache.
-        fitting = min(lanes // geometry.threads // cluster, _WAVE_BYTES // max(1, self.plan.bytes_per_block))
+        fitting = min(WAVE_LANES // geometry.threads // cluster, _WAVE_BYTES // max(1, self.plan.bytes_per_block))
         tallest = cluster * max(1, fitting // cluster)
         if analysis.polls and not isinstance(self.schedule, Lagging):
             self._polling_height = self._lowest_height = max(

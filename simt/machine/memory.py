@@ -7,6 +7,11 @@ import numpy as np
 from simt.ir.program import Space
 
 IN_USE, FREED = 1, 2  # In a heap's map.
+_FEW_FLAGS = 4096
+
+# glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
+# block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
+np.empty(31 << 20, np.uint8)
 
 
 class Buffer:
@@ -99,9 +104,14 @@ class Buffer:
         if self.origins is not None:
             self.origins[cells] = 0
 
+    def count_stores(self, count: int) -> None:
+        self.stores_since_recount += count
+        if self.undefined is not None and self.stores_since_recount * 8 + _FEW_FLAGS >= self.undefined.size:
+            self.drop_flags_if_defined()
+
     def drop_flags_if_defined(self) -> None:
         self.stores_since_recount = 0
-        if self.undefined is not None and not self.undefined.any():
+        if self.undefined is not None and not (self.undefined.size and self.undefined[self.undefined.argmax()]):
             self.undefined = self.origins = None
 
 

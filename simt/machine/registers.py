@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.instructions import Register
+from simt.ir.outlines import Live
 from simt.ir.patterns import narrow
 from simt.ir.values import LaneValues, uniform
 from simt.machine.lanes import Lanes, Side
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 DEFINED = uniform(0)
-Live = frozenset[Register]
 
 
 class Group(dict[Register, LaneValues]):

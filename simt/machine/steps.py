@@ -1,6 +1,5 @@
 """Decodes each instruction, once, into a function that runs it for a group of lanes."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
@@ -13,7 +12,7 @@ from simt.ir import codegen
 from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.loops import Loop
+from simt.ir.outlines import Live, Outline, outlines
 from simt.ir.patterns import agreement, all_of
 from simt.ir.program import Program, Space
 from simt.ir.values import uniform
@@ -31,22 +30,14 @@ _LONGEST_STRING = 1 << 16
 _WARM = 1 << 14  # After 16 runs for few lanes, or 4 for a full wave, compiling a basic block pays.
 
 
-@dataclass(slots=True)
-class Decoded:
-    """A basic block, ready to run. The `live` sets leave out registers that no instruction writes."""
+@dataclass
+class Decoded(Outline):
+    """A basic block, ready to run."""
 
     steps: dict[ir.Instruction, Step]
-    end: ir.Terminator
-    live: frozenset[ir.Register]
-    live_waiting: frozenset[ir.Register]  # In lanes that wait at its end.
-    live_after: set[ir.Register]
-    loop: Loop | None  # The one that starts here.
-    onward: int | None  # Where it jumps, if nobody needs to watch that.
-    is_join: bool  # More than one basic block leads here.
-    only_exits: bool  # And no other lane could tell if lanes that are bound for it did so at once.
     known: Analysis
     quick: Callable[..., int | None] | None = None  # The same as `run` in one call, if its `registers` are defined.
-    registers: frozenset[ir.Register] = frozenset()
+    registers: Live = frozenset()
     warmth: int = 0
     ahead: Any = None  # At the top of a loop that is warm: its `Ahead`, or True until that is made.
 
@@ -84,25 +75,10 @@ class Executable:
     """A program with everything that can be worked out before a launch."""
 
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self.analysis = analysis = Analysis(program)
-        written = {result for instruction in program.instructions() for result in instruction.results}
-        live = [registers & written for registers in analysis.live]
-        self.code, entries = [], Counter(target for block in program.code for target in block.end.targets)
-        for number, block in enumerate(program.code):
-            end = block.end
-            waiting = live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset()
-            steps = {instruction: decode(instruction, analysis) for instruction in block.body}
-            after = set[int]().union(*(live[target] for target in end.targets))
-            loop, entered = analysis.loops.get(number), type(end) is ir.Jump and analysis.loops.get(end.targets[0])
-            is_plain = entered is None or (entered and entered.counted and not entered.polls)
-            onward = end.targets[0] if is_plain else None
-            only_exits = not (steps or end.targets or end.error or end.unheard or analysis.meets)  # type: ignore[attr-defined]
-            self.code.append(
-                Decoded(
-                    steps, end, live[number], waiting, after, loop, onward, entries[number] > 1, only_exits, analysis
-                )
-            )
+        self.program, self.analysis, self.code = program, (known := Analysis(program)), []
+        for block, outline in zip(program.code, outlines(known), strict=True):
+            steps = {instruction: decode(instruction, known) for instruction in block.body}
+            self.code.append(Decoded(**vars(outline), steps=steps, known=known))
 
 
 @singledispatch
@@ -206,7 +182,7 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
 
 @decode.register
 def _locate(instruction: ir.Locate, known: Analysis) -> Step:
-    return Addressing(instruction, known).locate
+    return Addressing(instruction, known.fixed).locate
 
 
 @decode.register

@@ -10,10 +10,10 @@ import numpy as np
 from simt.ir import updates
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Load, Store, Update
-from simt.ir.patterns import any_of, differ
+from simt.ir.patterns import any_of, differ, gathered
 from simt.ir.program import Space
 from simt.ir.values import LaneValues, Unusual
-from simt.machine import cells, shortcuts, taint
+from simt.machine import cells, taint
 from simt.machine.addressing import Addressing, View
 from simt.machine.events import Access, Use
 from simt.machine.lanes import Lanes
@@ -27,11 +27,8 @@ class Transfer:
     """`quick` does the same as a call, given a usual position and defined operands, unless it raises Unusual."""
 
     def __init__(self, instruction: Indexed, known: Analysis) -> None:
-        self.instruction, self.addressing, self._operands = (
-            instruction,
-            Addressing(instruction, known),
-            instruction.operands,
-        )
+        self.instruction, self._operands = instruction, instruction.operands
+        self.addressing = Addressing(instruction, known.fixed)
         # It moves the data of one access, given the operands and their taint, and returns the taint that it read.
         self._move, self.quick = _WAYS[type(instruction)]
 
@@ -51,7 +48,7 @@ class Transfer:
             values, read_taint = self._in_parts(group, operands, undefined)
         else:
             access = view.access(group.lanes, instruction, position)
-            read_taint, values = self._move(view, access, operands, undefined), _told(view, access)
+            read_taint, values = self._move(view, access, operands, undefined), view.tell(access)
         for result in instruction.results:
             group[result] = values
             group.set_taint(result, read_taint)
@@ -62,22 +59,16 @@ class Transfer:
         for view, access, chosen in self.addressing.parts(group):
             own_operands = [lanes.flat(operand)[chosen] for operand in operands]
             read_taint[chosen] = self._move(view, access, own_operands, taint.tidied(lanes.flat(undefined)[chosen]))
-            if _told(view, access) is not None:
+            if view.tell(access) is not None:
                 values[chosen] = access.values
         return values.reshape(lanes.shape), taint.tidied(read_taint.reshape(lanes.shape))
-
-
-def _told(view: View, access: Access) -> Any:
-    for watcher in view.watchers:
-        watcher.access(access)
-    return access.values
 
 
 def _load(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
     access.values = cells.get(access, view.cells, access.position, access.unit)
     if access.instruction.volatile:
         view.wave.spinners.last_poll = access
-    return cells.taint(access, view.machine.origins)
+    return DEFINED if view.buffer.undefined is None else cells.taint(access, view.machine.origins)
 
 
 def _store(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
@@ -92,6 +83,7 @@ def _store(view: View, access: Access, operands: Sequence[LaneValues], undefined
 
 def _update(view: View, access: Access, instruction: Atomic, operands: Sequence[LaneValues]) -> None:
     wave, memory, lanes = view.wave, view.cells, access.lanes
+    before: Any
     places = access.position if view.few else cells.in_buffer(access, access.position, access.unit)
     if instruction.observes:
         wave.spinners.last_poll = access
@@ -114,10 +106,7 @@ def _update(view: View, access: Access, instruction: Atomic, operands: Sequence[
 def _atomic(view: View, access: Access, operands: Sequence[LaneValues], undefined: LaneValues) -> LaneValues:
     wave, instruction, lanes = view.wave, access.instruction, access.lanes
     assert isinstance(instruction, Atomic)
-    found_taint, places = (
-        cells.taint(access, wave.machine.origins),
-        cells.in_buffer(access, access.position, access.unit),
-    )
+    found_taint = cells.taint(access, view.machine.origins)
     _update(view, access, instruction, operands)
     if found_taint is not DEFINED or undefined is not DEFINED:
         left = undefined if instruction.update is Update.EXCH else np.maximum(found_taint, undefined)
@@ -128,7 +117,7 @@ def _atomic(view: View, access: Access, operands: Sequence[LaneValues], undefine
             part = replace(access, lanes=tainting, position=lanes.flat(access.position)[key], run=None)
             _leave_taint(wave, part, lanes.flat(left)[key])
         if instruction.results:
-            columns = map(lanes.flat, (places, found_taint, undefined))
+            columns = map(lanes.flat, (cells.in_buffer(access, access.position, access.unit), found_taint, undefined))
             return taint.tidied(
                 updates.taint_found(*columns, replaces=instruction.update is Update.EXCH).reshape(lanes.shape)
             )
@@ -149,27 +138,45 @@ def _leave_taint(wave: "Wave", access: Access, undefined: LaneValues) -> None:
 
 
 def _quick_load(view: View, lanes: Lanes, instruction: Load, position: LaneValues) -> LaneValues:
-    if position.size <= view.few and view.buffer.undefined is None and not instruction.volatile:
+    flags = view.buffer.undefined
+    if flags is None and position.size <= view.few and not instruction.volatile:
         values = view.cells[position]
-    elif instruction.volatile or (values := shortcuts.load(view, lanes, position)) is None:
-        if _load(view, access := view.access(lanes, instruction, position), (), DEFINED) is not DEFINED:
+    elif not instruction.volatile and (places := _places(view, lanes, position)) is not None:
+        if flags is not None and any_of(gathered(flags, position if flags.size < view.cells.size else places)):
             raise Unusual
-        return _told(view, access)
-    return _told(view, view.access(lanes, instruction, position, values)) if view.watchers else values
+        values = gathered(view.cells, places)
+    elif _load(view, access := view.access(lanes, instruction, position), (), DEFINED) is DEFINED:
+        return view.tell(access)
+    else:
+        raise Unusual
+    return view.tell(view.access(lanes, instruction, position, values)) if view.watchers else values
 
 
 def _quick_store(view: View, lanes: Lanes, instruction: Store, position: LaneValues, values: LaneValues) -> None:
-    if (is_plain := not view.wave.watchdog.watching) and position.size <= view.few and view.buffer.undefined is None:
-        if is_plain := not values.ndim or values.shape == position.shape:
-            view.cells[position] = values
-    elif is_plain:
-        is_plain = shortcuts.store(view, lanes, position, values)
-    if not is_plain:
+    buffer, flags = view.buffer, view.buffer.undefined
+    places = position if flags is None and position.size <= view.few else _places(view, lanes, position)
+    is_intricate = flags is not None and (flags.size < view.cells.size or buffer.origins is not None)
+    if places is None or is_intricate or view.wave.watchdog.watching or (values.ndim and values.shape != places.shape):
         _store(view, access := view.access(lanes, instruction, position), [values], DEFINED)
-        return _told(view, access)
+        return view.tell(access)
+    view.cells[places] = values
     view.machine.memory_version += 1
+    if flags is not None:
+        flags[places] = False
+        buffer.count_stores(lanes.count)
     if view.watchers:
-        _told(view, view.access(lanes, instruction, position, values))
+        view.tell(view.access(lanes, instruction, position, values))
+
+
+def _places(view: View, lanes: Lanes, position: LaneValues) -> LaneValues | None:
+    """In the whole buffer, if they count its flags too, and no slice may do."""
+    buffer, unit = view.buffer, view.form.unit
+    if buffer.undefined is not None and not buffer.grain == unit == view.form.width:
+        return None
+    if view.few:
+        return position if position.size <= view.few else None
+    is_table = buffer.space is Space.SHARED and lanes.all_blocks and position.ndim < 2
+    return None if is_table else lanes.starts(buffer.space, buffer.size // unit) + position
 
 
 def _quick_atomic(view: View, lanes: Lanes, instruction: Atomic, position: LaneValues, *operands: LaneValues) -> Any:
@@ -177,7 +184,7 @@ def _quick_atomic(view: View, lanes: Lanes, instruction: Atomic, position: LaneV
     if view.buffer.undefined is not None and cells.taint(access, view.machine.origins) is not DEFINED:
         raise Unusual
     _update(view, access, instruction, operands)
-    return _told(view, access)
+    return view.tell(access)
 
 
 _WAYS: dict[type, tuple[Callable[..., LaneValues], Callable[..., Any]]] = {

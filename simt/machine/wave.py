@@ -4,7 +4,6 @@ Every lane has its own program counter. Lanes that stand at the same basic block
 for all of them. A branch parts them; they are parked in a queue, and join again when they are taken from it.
 """
 
-from collections import deque
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,7 +11,9 @@ import numpy as np
 
 from simt.ir import inductions
 from simt.ir import instructions as ir
+from simt.ir.outlines import Live
 from simt.ir.patterns import any_of
+from simt.ir.pointers import AddressSpace
 from simt.ir.values import WORTH_KEEPING
 from simt.machine.ahead import MOST_LANES, Ahead
 from simt.machine.barriers import Barriers
@@ -21,7 +22,6 @@ from simt.machine.events import Batch, Event, Place, Step, Trouble
 from simt.machine.gates import Gates
 from simt.machine.lanes import Lanes, Parting, union
 from simt.machine.memory import Buffer
-from simt.machine.pointers import AddressSpace
 from simt.machine.registers import Group, Registers
 from simt.machine.schedules import AT_ONCE
 from simt.machine.spinning import Spinners
@@ -54,14 +54,14 @@ class Wave:
         self.lane_polls = 0  # Laps of polling loops, over all lanes.
         self._let_go = False  # Whether held lanes have begun.
         self._tried_at: object = None  # Memory's version and the spinners' answers, when they last tried again.
-        self._running: Lanes | None = None
-        self._pc = 0
+        self._running: Lanes | None = None  # They stand at `_pc`.
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
-        self._recently_split: deque[Lanes] = deque(maxlen=8)  # Kept so that their parts can rejoin for free.
-        self.kept = machine.plan.kept if whole.count <= WORTH_KEEPING else {}
+        self.kept = (
+            machine.plan.kept if whole.count <= WORTH_KEEPING else {}
+        )  # The latest parting or values of each place.
         self._retrying = 0  # Lanes, on the latest lap of a loop that retries.
-        self._polls = self._delay = 0
+        self._pc = self._polls = self._delay = 0
         self._park(0, whole)
 
     def run(self) -> None:
@@ -174,7 +174,6 @@ class Wave:
         staying, leaving = parting.sides
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
-        self._recently_split.append(lanes)
         later = self.code[other]
         group = self.registers.split(
             group, staying, self.code[taken].live, leaving, later.live, None if later.is_join else other
@@ -244,7 +243,7 @@ class Wave:
         if self.collectives.waiting or self.barriers.waiting:
             self._release()
 
-    def _save(self, group: Group, live: frozenset[ir.Register]) -> None:
+    def _save(self, group: Group, live: Live) -> None:
         self.registers.save(group, live)
         self.registers.reserve(live, group.lanes.count)
 
@@ -292,18 +291,11 @@ class Wave:
     def places(self) -> list[Place]:
         """Where all live lanes stand."""
         moving: dict[int, list[Lanes]] = {}
-        for pc, lanes in [
-            *self._queue,
-            *self.spinners.places(),
-            *([(self._pc, self._running)] if self._running else ()),
-        ]:
+        running = [(self._pc, self._running)] if self._running else []
+        for pc, lanes in [*self._queue, *self.spinners.places(), *running]:
             moving.setdefault(pc, []).append(lanes)
-        running = [
-            self.event(Place, union(parts, self.whole), self._landmark(pc), False)
-            for pc, parts in sorted(moving.items())
-        ]
         return [
-            *running,
+            *(self.event(Place, union(moving[pc], self.whole), self._landmark(pc), False) for pc in sorted(moving)),
             *self.collectives.places(),
             *self.barriers.places(),
             *(self.gates.places() if self.gates else ()),
@@ -316,4 +308,4 @@ class Wave:
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
-        del self.views, self.buffers, self._recently_split, self.kept, self._exited, self._alive_flags
+        del self.views, self.buffers, self.kept, self._exited, self._alive_flags

@@ -7,8 +7,8 @@ from weakref import WeakSet, WeakValueDictionary
 import numpy as np
 
 from simt.ir.instructions import NOWHERE
+from simt.ir.pointers import AddressSpace
 from simt.machine.memory import Buffer
-from simt.machine.pointers import AddressSpace
 
 _FIRST_ADDRESS = 1 << 45  # No process has anything there, so a host read of a device address fails.
 _SPACING = 1 << 20  # A pointer that strays less than this is not taken for one into the next allocation.

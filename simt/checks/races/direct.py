@@ -16,7 +16,7 @@ from simt.checks.races.chains import cell_key, observes, row_bytes
 from simt.checks.races.conflicts import changes
 from simt.checks.races.series import by_lane
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Atomic, Fence, Update
+from simt.ir.instructions import Atomic, Fence, Indexed, Update
 from simt.ir.program import Program
 from simt.ir.sorting import sorted_with_order
 from simt.machine.events import Access, BarrierPassed, Event
@@ -244,7 +244,7 @@ class DirectHandoffs:
 
 def _without_failures(program: Program, atomics: Sequence[Access]) -> Sequence[Access]:
     """Leaves out the lanes that tried a lock in vain, which are most, and whose next try stands for them."""
-    free = {
+    free: dict[Indexed, Any] = {
         each: program.constants[each.operands[0]]
         for each in set(map(_INSTRUCTION, atomics))
         if isinstance(each, Atomic) and each.update is Update.CAS and each.swaps and each.results

@@ -118,7 +118,7 @@ class History:
         return self._room < 0
 
     def _lightened(self, access: Access) -> Access:
-        """A load without its values. If thousands of lanes read one global cell, its first and last reader stand for all.
+        """A load without its values. Of thousands of lanes that read one global cell, the first and last stand for all.
 
         They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
         """
@@ -161,7 +161,7 @@ class History:
         return self._kept is not None or not self._in_separate_runs()
 
     def _loose_are_apart(self) -> bool:
-        """Whether no cell that one thread changed was touched by another. In shared memory, blocks lie over each other."""
+        """Whether no thread touched a cell that another changed. In shared memory, blocks lie over each other."""
         (first, clock, _), acts_as, kinds = self._loose[0], self._analysis.acts_as, set()
         batch, unit, is_shared = first.batch, first.unit, self.buffer.space is Space.SHARED
         # Waves of one shape share their sets of lanes. With gates, a cell may be a neighbour's.

@@ -1,24 +1,29 @@
 """Addresses: pointers as memory and integers hold them. In registers a pointer is a buffer's number and an offset."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from simt.ir.instructions import NOWHERE, RANK_BIT
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
-from simt.machine.memory import Buffer
 
 _SLACK = 1 << 16  # An address this near to an allocation is taken to have strayed from it.
 _MADE_UP, _MADE_UP_SPACING = 1 << 56, 1 << 36  # For buffers that the host never sees.
 _CLUSTER_BYTES = 64 << RANK_BIT
 
 
+class Placed(Protocol):
+    address: int  # 0 if the host does not know it.
+    size: int
+    space: Space
+
+
 class AddressSpace:
     """As on a GPU, a shared or local array has the same address in every block and thread."""
 
-    def __init__(self, buffers: Sequence[Buffer]) -> None:
+    def __init__(self, buffers: Sequence[Placed]) -> None:
         """The last buffer is NOWHERE's."""
         starts = [each.address or _MADE_UP + number * _MADE_UP_SPACING for number, each in enumerate(buffers[:-1])]
         self._starts = np.array([*starts, 0], np.int64)

@@ -1,0 +1,45 @@
+"""What whoever runs a basic block needs to know of its place in the program."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from simt.ir.analysis import Analysis
+from simt.ir.instructions import Exit, Jump, Register, Terminator
+from simt.ir.loops import Loop
+
+Live = frozenset[Register]
+
+
+@dataclass
+class Outline:
+    """The `live` sets leave out registers that no instruction writes."""
+
+    end: Terminator
+    live: Live
+    live_waiting: Live  # In lanes that wait at its end.
+    live_after: Live
+    loop: Loop | None  # The one that starts here.
+    onward: int | None  # Where it jumps, unless that is to the top of a loop which may never end, or may be waiting.
+    is_join: bool  # More than one basic block leads here.
+    only_exits: bool  # And no other lane could tell if those that are bound for it did so at once.
+
+
+def outlines(analysis: Analysis) -> Iterator[Outline]:
+    program, loops = analysis.program, analysis.loops
+    written = {result for instruction in program.instructions() for result in instruction.results}
+    live = [registers & written for registers in analysis.live]
+    entries = Counter(target for block in program.code for target in block.end.targets)
+    watched = {first for first, loop in loops.items() if loop.polls or not loop.counted}
+    for number, block in enumerate(program.code):
+        end = block.end
+        yield Outline(
+            end,
+            live[number],
+            live_waiting=live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset(),
+            live_after=Live().union(*(live[target] for target in end.targets)),
+            loop=loops.get(number),
+            onward=end.targets[0] if type(end) is Jump and end.targets[0] not in watched else None,
+            is_join=entries[number] > 1,
+            only_exits=type(end) is Exit and not (block.body or end.error or end.unheard or analysis.meets),
+        )

@@ -55,23 +55,19 @@ class Machine:
         self.access_watchers = [each for each in observers if type(each).access is not Observer.access]
         self.step_listeners = [each.step for each in observers if each.watches_steps]
         self.origins = Origins(observers)
-        self.time = 0
-        self.steps = 0
+        self.time = self.steps = self.memory_version = self.blocks_done = self._blocks_started = 0
         self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
-        self.memory_version = 0
-        self.blocks_done = 0
         self._step_limit = step_limit
-        self._blocks_started = 0
         self._polling_height = self._lowest_height = 0  # Of waves whose height follows how much they poll.
         self._fewest_polls = inf
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
 
-    def run(self, parameters: Sequence[NamedArray]) -> None:
-        plan, arrays = self.plan, [*parameters, *self.plan.own_arrays]
-        self.tell(
-            "begin", Setup(plan.program, plan.analysis, plan.geometry, self.buffers, arrays, self.uniform, plan.uses)
-        )
+    def run(self, arrays: Sequence[NamedArray]) -> None:
+        plan = self.plan
+        setup = Setup(plan.program, plan.analysis, plan.geometry, self.buffers, arrays, self.uniform, plan.uses)
+        for observer in self.observers:
+            observer.begin(setup)
         with _UNTIL_STOPPED:
             self._run_waves()
         for observer in self.observers:
@@ -162,12 +158,14 @@ class Machine:
             buffers[-1].extent = extent
         wave = Wave(self, first_block, whole, [*buffers, NOWHERE])
         self._blocks_started += height
-        self.tell("begin_batch", wave.batch)
+        for observer in self.observers:
+            observer.begin_batch(wave.batch)
         return wave
 
     def _end_wave(self, wave: Wave) -> None:
         self.blocks_done += wave.whole.height
-        self.tell("end_batch", wave.batch)
+        for observer in self.observers:
+            observer.end_batch(wave.batch)
         wave.release_memory()
         if self.blocks_done < self.plan.geometry.blocks:
             self.tell("progress", Progress(self.blocks_done, self.steps))

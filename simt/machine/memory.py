@@ -21,21 +21,19 @@ class Buffer:
     records, where fields of several widths lie side by side.
     """
 
+    address = 0  # By which the host knows it, if it does.
+    freed = False
+    has_map = False  # A heap has, past its extent, a byte for the state of each byte.
+    # For an undefined value that a kernel stored here, where it came from. 0 means that nothing wrote the cell.
+    origins: np.ndarray | None = None
+    stores_since_recount = 0
+
     def __init__(self, data: np.ndarray, space: Space = Space.GLOBAL, rows: int = 1, written: bool = True) -> None:
-        self.bytes = data
-        self.space = space
-        self.rows = rows
-        self.size = data.size // rows
-        self.extent = self.size  # The bytes of a row that may be used: less than `size` if it is padded or freed.
-        self.address = 0  # By which the host knows it, if it does.
-        self.freed = False
-        self.has_map = False  # A heap has, past its extent, a byte for the state of each byte.
+        self.bytes, self.space, self.rows = data, space, rows
+        self.size = self.extent = data.size // rows  # The extent may be used. It is less if a row is padded or freed.
         self.grain = gcd(self.size, 16)
         # One flag for each `grain` bytes, of just one row while all are alike. None once everything is defined.
         self.undefined: np.ndarray | None = None if written else np.ones(self.size // self.grain, np.bool_)
-        # For an undefined value that a kernel stored here, where it came from. 0 means that nothing wrote the cell.
-        self.origins: np.ndarray | None = None
-        self.stores_since_recount = 0
         self._views: dict[tuple[np.dtype, int], np.ndarray] = {}
 
     @classmethod

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from simt.errors import ArgumentError
-from simt.ir.instructions import NOWHERE
 from simt.python.frontend.freezing import number_type
 from simt.python.frontend.times import Time
 from simt.python.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
@@ -43,8 +42,11 @@ class TypedArguments(Arguments):
             return self._array_type(self.add_device_array(value), value.offset, value, False)
         readonly = isinstance(value, np.ndarray) and not value.flags.writeable
         if type(value) is np.ndarray and value.flags.c_contiguous:
-            number = self.add_host_array(value) if is_element_type(value.dtype) else NOWHERE
-            return self._array_type(number, 0, value, readonly)
+            of = self._array_type(
+                len(self.buffers), 0, value, readonly
+            )  # It refuses a dtype that has no bytes to take.
+            self.add_host_array(value)
+            return of
         if isinstance(value, enum.Enum):
             return CompositeType(type(value), (self._add(value.value),))
         if isinstance(value, np.datetime64 | np.timedelta64):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from simt.checks.checker import Checker
@@ -14,7 +14,7 @@ from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
 from simt.ir.geometry import Geometry
 from simt.ir.instructions import NOWHERE
-from simt.ir.program import Program
+from simt.ir.program import Space
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
@@ -26,13 +26,13 @@ from simt.reports.language import Language
 from simt.reports.naming import Scene
 from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
-from simt.runtime.arguments import Arguments
+from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
 from simt.runtime.hostile import Waits, hostile_orders
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
-_NUMBER = itemgetter(0)
+_NUMBER, _SPACE = itemgetter(0), attrgetter("space")
 _QUIET_SECONDS = 2
 _STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
 
@@ -143,7 +143,7 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
         plan, job.arguments.scalars, buffers, job.schedule, [*checker.observers, *observers], job.step_limit
     )
     try:
-        machine.run(_named_arrays(plan.program, job.arguments))
+        machine.run(_named_arrays(plan, tuple(job.arguments.arrays), tuple(map(_SPACE, buffers))))
     except _OutOfTime as late:
         raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
     except KeyboardInterrupt as interrupt:
@@ -178,12 +178,10 @@ def _plan_for(executable: Executable, geometry: Geometry, numbers: tuple[int, ..
     return Plan(executable, geometry, {register: number for register, number in named if number != NOWHERE}, buffers)
 
 
-def _named_arrays(program: Program, arguments: Arguments) -> list[NamedArray]:
-    return [
-        NamedArray._make((name, arguments.buffers[layout[0]].space, *layout))
-        for name, layout in zip(program.array_parameters.values(), arguments.arrays, strict=True)
-        if layout[0] != NOWHERE
-    ]
+@lru_cache(maxsize=64)
+def _named_arrays(plan: Plan, placements: tuple[Placement, ...], spaces: tuple[Space, ...]) -> list[NamedArray]:
+    named = zip(plan.program.array_parameters.values(), placements, strict=True)
+    return [*(NamedArray(name, spaces[each[0]], *each) for name, each in named if each[0] != NOWHERE), *plan.own_arrays]
 
 
 def _where_lanes_stand(machine: Machine, scene: Scene) -> str:

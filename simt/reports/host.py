@@ -84,7 +84,7 @@ def _stream_finding(race: StreamRace, spelling: HostSpelling) -> Finding:
 
 def _cell(use: Use, byte: int) -> tuple[str, tuple[int, ...]] | None:
     for array in use.work.arrays:
-        if found := indices_at(array, np.array(byte, np.int64)):
+        if array.buffer == use.number and (found := indices_at(array, np.array(byte, np.int64))):
             return array.name, tuple(map(int, found[0]))
     return None
 

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -61,11 +61,16 @@ def host_spelling() -> HostSpelling:
     return _host.get()[1]
 
 
+@lru_cache(maxsize=1024)
+def _is_not_the_users(file: object) -> bool:
+    return str(file).startswith(_NOT_THE_USERS)
+
+
 def callers_place() -> HostPlace:
-    frame: Any = sys._getframe()
+    frame: Any = sys._getframe(1)
     # Asking a frame for its code runs the audit hooks, which is slow.
-    while str(frame.f_globals.get("__file__")).startswith(_NOT_THE_USERS) and frame.f_back:
-        frame = frame.f_back
+    while _is_not_the_users(frame.f_globals.get("__file__")) and (caller := frame.f_back):
+        frame = caller
     return partial(whole_line, frame.f_code, frame.f_lineno)
 
 

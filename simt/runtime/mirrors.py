@@ -24,7 +24,8 @@ class Mirror(Buffer):
         self.host, self.start = host, host.ctypes.data
         self.edits: list[np.ndarray] = []  # The bytes that the host was found to have changed under pending work.
         self.in_use: slice | None = None  # Holds all that pending work may use.
-        self._agreed = host.copy()  # The host's bytes when they were last compared or shown.
+        self._agreed_bytes = bytearray(host.data)  # The host's, when they were last compared or shown.
+        self._agreed = np.frombuffer(self._agreed_bytes, np.uint8)
         MIRRORS.add(self)
 
     @property
@@ -36,14 +37,24 @@ class Mirror(Buffer):
         self.absorb(slice(0, self.size))
         return super().copy()
 
+    def _is_unchanged(self, side: np.ndarray, part: slice) -> bool:
+        """NumPy has no comparison that stops at the first difference and makes no array."""
+        return self._agreed_bytes.startswith(side[part].data, part.start)
+
     def absorb(self, part: slice) -> None:
+        if self._is_unchanged(self.host, part):
+            return
+        is_in_use = self.in_use and part.start < self.in_use.stop and self.in_use.start < part.stop
+        if not is_in_use and self._is_unchanged(self.bytes, part):
+            self._agreed[part] = self.host[part]
+            self.bytes[part] = self._agreed[part]
+            return
         now = self.host[part].copy()
         changed = now != self._agreed[part]
-        if changed.any():
-            np.copyto(self.bytes[part], now, where=changed)
-            self._agreed[part] = now
-            if self.in_use and part.start < self.in_use.stop and self.in_use.start < part.stop:
-                self.edits.append(np.flatnonzero(changed) + part.start)
+        np.copyto(self.bytes[part], now, where=changed)
+        self._agreed[part] = now
+        if is_in_use:
+            self.edits.append(np.flatnonzero(changed) + part.start)
 
     def lend(self, part: slice) -> None:
         """Before work that may use this part."""
@@ -54,22 +65,24 @@ class Mirror(Buffer):
     def show(self, hidden: np.ndarray | None) -> None:
         """Gives the host the device's changes to the part in use, but for the hidden bytes."""
         part = self.in_use or slice(0)
+        if self._is_unchanged(self.bytes, part):
+            return
         changed = self.bytes[part] != self._agreed[part]
         if hidden is not None:
             changed &= ~hidden
-        if changed.any():
-            np.copyto(self.host[part], self.bytes[part], where=changed)  # Another thread may be writing the rest.
-            np.copyto(self._agreed[part], self.bytes[part], where=True if hidden is None else changed)
+        np.copyto(self.host[part], self.bytes[part], where=changed)  # Another thread may be writing the rest.
+        np.copyto(self._agreed[part], self.bytes[part], where=True if hidden is None else changed)
 
 
 def mirrored(host: np.ndarray) -> DeviceArray | None:
     """The device's side of a host array, if it lies in a Mirror."""
     if not (MIRRORS and host.size):
         return None
-    low, high = byte_bounds(host)
+    start = host.ctypes.data
+    low, high = (start, start + host.nbytes) if host.flags.forc else byte_bounds(host)
     for mirror in MIRRORS:
         if mirror.start <= low and high <= mirror.start + mirror.size:
-            return DeviceArray(mirror, host.ctypes.data - mirror.start, host.shape, host.strides, host.dtype)
+            return DeviceArray(mirror, start - mirror.start, host.shape, host.strides, host.dtype)
     return None
 
 

@@ -67,6 +67,6 @@ def test_a_ledger_flags_just_the_pages_that_are_used(count):
         positions = np.random.default_rng(ticket).integers(0, 10 * PAGESIZE, count)
         cells = Cells(positions[(positions * 4 + 16) // PAGESIZE != ticket * (count > 2)], 4, 4)
         if cells.positions.size:
-            ledger.note(Work(ticket, None), cells, *cells.bounds())
+            ledger.note(Work(ticket, None), 0, *cells)
         flagged = np.flatnonzero(ledger.pages_after(ticket - 1, address))
         assert set(flagged) == set((cells.positions * 4 + 16) // PAGESIZE)

@@ -10,7 +10,7 @@ has only a sample of its further reads noted. That can hide a race with a stream
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
@@ -18,19 +18,23 @@ import numpy as np
 from simt.checks.host import LAST_DEFAULT_STREAM, Call, HostObserver, Region, Stream
 from simt.checks.streams.ledger import CLASHING, Cells, Ledger, Mode, Work
 from simt.checks.streams.order import Clock, Order, Queue, queue_of
-from simt.ir.instructions import Atomic, Indexed, Store
+from simt.ir.instructions import Load, Store
 from simt.ir.values import LaneValues
 from simt.machine.events import Access, Observer, Setup
 from simt.machine.memory import Buffer
 
 _LEAST_READS_NOTED = 1 << 18
 _SAMPLED_EVERY = 31  # A prime, so as not to fall in step with a loop.
-_MODES = tuple(Mode)
-_FEW_LANES, _MOST_GATHERED = 256, 1024
+_PLAIN_MODES: dict[type, Mode] = {Load: Mode.READ, Store: Mode.WRITE}
+_FEW_LANES, _FEW_ACCESSES, _MOST_GATHERED = 256, 32, 1024
+
+
+_Ledgers = dict[Queue, dict[Mode, Ledger]]  # Of one buffer.
 
 
 class Use(NamedTuple):
     work: Work
+    number: int  # The buffer's, among a kernel's.
     mode: Mode
 
 
@@ -47,19 +51,24 @@ class StreamCheck(HostObserver):
         self.has_non_blocking = False
         self.streams_made = 0
         self._order = order
-        self._ledgers: WeakKeyDictionary[Buffer, dict[tuple[Queue, Mode], Ledger]] = WeakKeyDictionary()
+        self._ledgers: WeakKeyDictionary[Buffer, _Ledgers] = WeakKeyDictionary()
         self._used_by: dict[Queue, WeakSet[Buffer]] = {}  # Those in which it has a ledger.
         self._forgotten: Clock = {}  # The host's clock when finished ledgers were last dropped.
 
     def watches(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
         """Other work is ordered with all the work before and after it, and out of the host's sight."""
-        is_in_sight = bool(self.host_can_see) and any(each in self.host_can_see for each in buffers)
-        return is_in_sight or self.has_non_blocking or not stream.is_default
+        if self.has_non_blocking or not stream.is_default:
+            return True
+        return bool(self.host_can_see) and any(each in self.host_can_see for each in buffers)
 
     def is_alone(self, stream: Stream, clock: Clock, buffer: Buffer) -> bool:
         """Whether nothing that exists so far could overlap this stream's reads of the buffer."""
         is_only = stream.handle > LAST_DEFAULT_STREAM and self.streams_made == 1 and not self.has_non_blocking
         return is_only and buffer not in self.host_can_see and not self._unfinished(buffer, clock, Mode.READ)
+
+    def uncontested(self, queue: Queue, buffers: Sequence[Buffer]) -> dict[Buffer, dict[Mode, Ledger]]:
+        """For each buffer, the queue's ledgers there, unless another queue has any."""
+        return {each: own.get(queue, {}) if len(own := self._ledgers.get(each, {})) == 1 else {} for each in buffers}
 
     def take_races(self) -> list[StreamRace]:
         races, self.races = self.races, []
@@ -75,12 +84,15 @@ class StreamCheck(HostObserver):
         ends = [(region, mode) for region, mode in ((source, Mode.READ), (target, Mode.WRITE)) if region]
         if clock := self._start(call, [region.buffer for region, _ in ends]):
             assert call.stream
+            queue = queue_of(call.stream)
+            work = Work(clock[queue], call)
             for region, mode in ends:
-                self.use(Work(clock[queue_of(call.stream)], call), clock, region.buffer, mode, Cells.of(region))
+                self.use(work, queue, clock, region.buffer, 0, mode, *Cells.of(region))
 
     def host_access(self, call: Call, buffer: Buffer, cells: Cells, mode: Mode) -> None:
         """A call with a stream is a callback there."""
-        self._compare(Work(0, call), self._order.before(call.stream), buffer, mode, cells, *cells.bounds())
+        rivals = self._unfinished(buffer, self._order.before(call.stream), mode)
+        self._compare(Use(Work(0, call), 0, mode), cells, rivals)
 
     @property
     def has_pending_work(self) -> bool:
@@ -94,8 +106,8 @@ class StreamCheck(HostObserver):
 
     def pending(self, buffer: Buffer, stream: Stream | None, mode: Mode, start: int, stop: int) -> np.ndarray | None:
         """Flags the bytes that the host, or a callback in a stream, must not yet use in this way."""
-        rivals = self._unfinished(buffer, self._order.before(stream), mode, start, stop)
-        flags = [ledger.used_after(finished, start, stop) for ledger, finished, _ in rivals]
+        rivals = self._unfinished(buffer, self._order.before(stream), mode)
+        flags = [each.used_after(finished, start, stop) for each, finished, _ in rivals if each.reaches(start, stop)]
         return np.logical_or.reduce(flags) if flags else None
 
     def pending_pages(self, buffer: Buffer, stream: Stream | None, mode: Mode) -> np.ndarray | None:
@@ -103,24 +115,36 @@ class StreamCheck(HostObserver):
         flags = [ledger.pages_after(finished, buffer.address) for ledger, finished, _ in rivals]
         return np.logical_or.reduce(flags) if flags else None
 
-    def use(self, work: Work, clock: Clock, buffer: Buffer, mode: Mode, cells: Cells) -> None:
-        assert work.call.stream
-        queue, (start, stop) = queue_of(work.call.stream), cells.bounds()
-        self._compare(work, clock, buffer, mode, cells, start, stop)
-        ledgers = self._ledgers.setdefault(buffer, {})
-        if (ledger := ledgers.get((queue, mode))) is None:
-            ledger = ledgers[queue, mode] = Ledger(buffer.size)
+    def use(
+        self,
+        work: Work,
+        queue: Queue,
+        clock: Clock,
+        buffer: Buffer,
+        number: int,
+        mode: Mode,
+        positions: range | np.ndarray,
+        unit: int,
+        width: int,
+    ) -> None:
+        try:
+            ledger = (ledgers := self._ledgers[buffer])[queue][mode]
+        except KeyError:
+            ledgers = self._ledgers.setdefault(buffer, {})
+            ledger = ledgers.setdefault(queue, {})[mode] = Ledger(buffer.size)
             if queue not in self._used_by:
                 self._used_by[queue] = WeakSet()
             self._used_by[queue].add(buffer)
-        ledger.note(work, cells, start, stop)
+        if len(ledgers) > 1 and (rivals := self._unfinished(buffer, clock, mode)):
+            self._compare(Use(work, number, mode), Cells(positions, unit, width), rivals)
+        ledger.note(work, number, positions, unit, width)
 
-    def _compare(
-        self, work: Work, clock: Clock, buffer: Buffer, mode: Mode, cells: Cells, start: int, stop: int
-    ) -> None:
-        for ledger, finished, used in self._unfinished(buffer, clock, mode, start, stop):
-            if found := ledger.first_after(finished, cells):
-                self.races.append(StreamRace(Use(found[0], used), Use(work, mode), found[1]))
+    def _compare(self, use: Use, cells: Cells, rivals: list[tuple[Ledger, int, Mode]]) -> None:
+        start, stop = cells.bounds()
+        for ledger, finished, used in rivals:
+            if ledger.reaches(start, stop) and (found := ledger.first_after(finished, cells)):
+                work, number, byte = found
+                self.races.append(StreamRace(Use(work, number, used), use, byte))
 
     def _start(self, call: Call, buffers: Sequence[Buffer]) -> Clock | None:
         """The work's clock, if it is to be watched. Unwatched work still orders the work around it."""
@@ -131,15 +155,14 @@ class StreamCheck(HostObserver):
             self._order.enqueue(call.stream)
         return None
 
-    def _unfinished(
-        self, buffer: Buffer, clock: Clock, mode: Mode, start: int = 0, stop: float = inf
-    ) -> list[tuple[Ledger, int, Mode]]:
-        """The ledgers that may clash with a use of these bytes, each with the ticket that is finished there."""
+    def _unfinished(self, buffer: Buffer, clock: Clock, mode: Mode) -> list[tuple[Ledger, int, Mode]]:
+        """The ledgers that may clash with such a use, each with the ticket that is finished there."""
         clashing = CLASHING[mode]
         return [
-            (ledger, clock.get(queue, 0), used)
-            for (queue, used), ledger in self._ledgers.get(buffer, {}).items()
-            if start < ledger.stop and ledger.start < stop and used in clashing and ledger.latest > clock.get(queue, 0)
+            (ledger, finished, used)
+            for queue, ledgers in self._ledgers.get(buffer, {}).items()
+            for used, ledger in ledgers.items()
+            if used in clashing and ledger.latest > (finished := clock.get(queue, 0))
         ]
 
     # ---- order
@@ -161,23 +184,15 @@ class StreamCheck(HostObserver):
         for queue, finished in self._order.host.items() - self._forgotten.items():
             for buffer in list(self._used_by.get(queue, ())):
                 ledgers = self._ledgers[buffer]
-                own = [key for mode in _MODES if (key := (queue, mode)) in ledgers]
-                done = [key for key in own if ledgers[key].latest <= finished]
-                for key in done:
-                    del ledgers[key]
-                if done == own:
+                ledgers[queue] = {mode: each for mode, each in ledgers[queue].items() if each.latest > finished}
+                if not ledgers[queue]:
+                    del ledgers[queue]
                     self._used_by[queue].remove(buffer)
                 if not ledgers:
                     del self._ledgers[buffer]
         self._used_by = {queue: buffers for queue, buffers in self._used_by.items() if buffers}
         self._order.keep_only(self._used_by)
         self._forgotten = self._order.host
-
-
-def _mode(instruction: Indexed) -> Mode:
-    if isinstance(instruction, Atomic):
-        return Mode.ATOMIC_READ if instruction.is_load else Mode.ATOMIC
-    return Mode.WRITE if isinstance(instruction, Store) else Mode.READ
 
 
 @dataclass(slots=True)
@@ -197,25 +212,28 @@ class _LaunchWatcher(Observer):
 
     def __init__(self, check: StreamCheck, call: Call, clock: Clock, buffers: Sequence[Buffer]) -> None:
         assert call.stream
-        self._check, self._call, self._clock, self._buffers = check, call, clock, set(buffers)
-        self._stream, self._ticket = call.stream, clock[queue_of(call.stream)]
+        self._check, self._call, self._clock = check, call, clock
+        self._stream, self._queue = call.stream, queue_of(call.stream)
+        self._own, self._ungathered = check.uncontested(self._queue, buffers), _FEW_ACCESSES
         self._gathered: dict[_Kind, _Gathered] = {}
 
     def begin(self, setup: Setup) -> None:
-        self._arrays = setup.arrays
+        self._work = Work(self._clock[self._queue], self._call, setup.arrays)
 
     def access(self, access: Access) -> None:
-        buffer, positions = access.buffer, access.position
-        if buffer not in self._buffers:
+        if (own := self._own.get(access.buffer)) is None:
             return
-        kind = _, mode, unit, width = (
-            access.number,
-            _mode(access.instruction),
-            access.unit,
-            access.instruction.dtype.itemsize,
-        )
-        if access.run and unit == width:
-            return self._use(kind, buffer, access.run)
+        instruction: Any = access.instruction
+        mode = _PLAIN_MODES.get(type(instruction)) or (Mode.ATOMIC_READ if instruction.is_load else Mode.ATOMIC)
+        unit, width = access.unit, instruction.dtype.itemsize
+        run = unit == width and access.run
+        if self._ungathered and mode in own:  # Nothing to compare it with.
+            self._ungathered -= 1
+            return own[mode].note(self._work, access.number, run or access.position, unit, width)
+        buffer, number = access.buffer, access.number
+        if run:
+            return self._check.use(self._work, self._queue, self._clock, buffer, number, mode, run, unit, width)
+        kind, positions = (number, mode, unit, width), access.position
         if (gathered := self._gathered.get(kind)) is None:
             gathered = self._gathered[kind] = _Gathered(buffer, max(_LEAST_READS_NOTED, 2 * buffer.size // width))
         if (left := gathered.reads_left) > 0:
@@ -239,8 +257,6 @@ class _LaunchWatcher(Observer):
                 self._use(kind, gathered.buffer, positions[0] if is_whole else np.concatenate(positions, axis=None))
                 positions.clear()
 
-    def _use(self, kind: _Kind, buffer: Buffer, positions: range | np.ndarray) -> None:
+    def _use(self, kind: _Kind, buffer: Buffer, positions: np.ndarray) -> None:
         number, mode, unit, width = kind
-        arrays = tuple([array for array in self._arrays if array.buffer == number])
-        work = Work(self._ticket, self._call, arrays)
-        self._check.use(work, self._clock, buffer, mode, Cells(positions, unit, width))
+        self._check.use(self._work, self._queue, self._clock, buffer, number, mode, positions, unit, width)

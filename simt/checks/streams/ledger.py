@@ -1,5 +1,6 @@
 """For each byte of an allocation, the latest work of one stream to use it in one way."""
 
+from collections.abc import Hashable, Sequence
 from enum import StrEnum
 from math import gcd, prod
 from mmap import PAGESIZE
@@ -14,6 +15,7 @@ _WIDEST_GRAIN = 16
 _MOST_NOTES = 4096
 _SAMPLED_FOR_PAGES = 61
 _MOST_NOTED_POSITIONS = 1 << 22
+_WEIGHT_OF_A_NOTE = _MOST_NOTED_POSITIONS // _MOST_NOTES
 
 
 class Mode(StrEnum):
@@ -75,43 +77,65 @@ _NOTHING = Cells.between(0, 0)
 
 
 class Work(NamedTuple):
-    """A call as one allocation meets it, with the names that a kernel has for that memory."""
+    """A call, with a kernel's names for the memory that it is given."""
 
     ticket: int
     call: Call
-    arrays: tuple[NamedArray, ...] = ()
+    arrays: Sequence[NamedArray] = ()
+
+
+Note = tuple[Work, int, range | np.ndarray, int, int]  # With the buffer's number in that work, and the cells.
 
 
 class Ledger:
     """Older work need not be kept: whatever waits for the latest has waited for that too.
 
-    Uses are only noted until someone asks, and nobody does while each stream keeps to a stretch of its own.
+    It does no more than is asked. New uses are only kept, while no other stream or host comes near the allocation. Then
+    their bounds are found, which is enough while each keeps to a stretch of its own. Only after that are bytes marked.
     """
 
     def __init__(self, size: int) -> None:
         self.latest = 0
-        self.start, self.stop = size, 0  # All its uses lie between these bytes.
+        self._start, self._stop = size, 0  # All but the new uses lie between these bytes.
         self._size = size
         self._grain = gcd(size, _WIDEST_GRAIN)
         self._tickets: np.ndarray | None = None
-        self._works: dict[int, Work] = {}
+        self._works: dict[int, tuple[Work, int]] = {}
+        self._new: dict[Hashable, Note] = {}  # A loop of launches uses the same cells again and again.
         self._notes: list[tuple[int, Cells]] = []
-        self._noted_positions = 0
+        self._room = _MOST_NOTED_POSITIONS
         self._pages: np.ndarray | None = None  # The latest ticket in each page, once someone has asked.
         self._into_page = 0
 
-    def note(self, work: Work, cells: Cells, start: int, stop: int) -> None:
-        """With the cells' bounds."""
-        self.latest, self._works[work.ticket] = work.ticket, work
-        self.start, self.stop = min(self.start, start), max(self.stop, stop)
-        self._notes.append((work.ticket, cells))
-        self._note_pages(work.ticket, cells, start, stop)
-        self._noted_positions += getattr(cells.positions, "size", 0)
-        if len(self._notes) > _MOST_NOTES or self._noted_positions > _MOST_NOTED_POSITIONS:
-            self._settled(cells)
+    def note(self, work: Work, number: int, positions: range | np.ndarray, unit: int, width: int) -> None:
+        self.latest = work.ticket
+        if isinstance(positions, range):
+            self._new[positions, unit] = work, number, positions, unit, width
+            self._room -= _WEIGHT_OF_A_NOTE
+        else:
+            self._new[id(positions), unit, width] = work, number, positions, unit, width
+            self._room -= _WEIGHT_OF_A_NOTE + positions.size
+        if self._room < 0:
+            self._settled(_NOTHING)
 
-    def first_after(self, finished: int, cells: Cells) -> tuple[Work, int] | None:
-        """Of these cells, the first byte that work with a later ticket than `finished` uses, and that work."""
+    def reaches(self, start: int, stop: int) -> bool:
+        """Whether it may have a use of this stretch."""
+        if self._new:
+            self._bound_new()
+        return start < self._stop and self._start < stop
+
+    def _bound_new(self) -> None:
+        for work, number, positions, unit, width in sorted(self._new.values(), key=lambda note: note[0].ticket):
+            start, stop = (cells := Cells(positions, unit, width)).bounds()
+            self._works[work.ticket] = work, number
+            self._start, self._stop = min(self._start, start), max(self._stop, stop)
+            self._notes.append((work.ticket, cells))
+            if self._pages is not None:
+                self._note_pages(self._pages, work.ticket, cells, start, stop)
+        self._new.clear()
+
+    def first_after(self, finished: int, cells: Cells) -> tuple[Work, int, int] | None:
+        """Of these cells' users with a later ticket than `finished`, that of the first byte: work, number and byte."""
         if isinstance(cells.positions, range):  # A stretch needs no finer grains, since all of a grain is used alike.
             tickets, (start, stop) = self._settled(_NOTHING), cells.key(1).indices(self._size)[:2]
             index = slice(start // self._grain, -(-stop // self._grain))
@@ -121,7 +145,7 @@ class Ledger:
         if not late.any():
             return None
         entry = index.start + int(late.argmax()) if isinstance(index, slice) else int(index[late].min())
-        return self._works[int(tickets[entry])], entry * self._grain
+        return *self._works[int(tickets[entry])], entry * self._grain
 
     def used_after(self, finished: int, start: int, stop: int) -> np.ndarray:
         """Likewise, a flag for each byte of a stretch."""
@@ -131,30 +155,30 @@ class Ledger:
 
     def pages_after(self, finished: int, address: int) -> np.ndarray:
         """Likewise, a flag for each of the host's pages that the allocation has a part in, if it is at this address."""
+        self._bound_new()
         if self._pages is None:
             self._into_page = address % PAGESIZE
             starts = np.arange(-self._into_page, self._size, PAGESIZE).clip(0) // self._grain
             known = self._tickets
             self._pages = np.zeros(starts.size, np.uint32) if known is None else np.maximum.reduceat(known, starts)
             for ticket, cells in self._notes:
-                self._note_pages(ticket, cells, *cells.bounds())
+                self._note_pages(self._pages, ticket, cells, *cells.bounds())
         return self._pages > finished
 
-    def _note_pages(self, ticket: int, cells: Cells, start: int, stop: int) -> None:
-        if self._pages is None:
-            return
+    def _note_pages(self, pages: np.ndarray, ticket: int, cells: Cells, start: int, stop: int) -> None:
         first, last = (start + self._into_page) // PAGESIZE, (stop - 1 + self._into_page) // PAGESIZE
         if isinstance(cells.positions, range) or last - first < 2:
-            self._pages[first : last + 1] = ticket
+            pages[first : last + 1] = ticket
             return
         for step in (_SAMPLED_FOR_PAGES, 1):  # Mostly a sample reaches every page between the bounds.
-            self._pages[(cells.positions.reshape(-1)[::step] * cells.unit + self._into_page) // PAGESIZE] = ticket
-            if self._pages[first + 1 : last].min() == ticket:
+            pages[(cells.positions.reshape(-1)[::step] * cells.unit + self._into_page) // PAGESIZE] = ticket
+            if pages[first + 1 : last].min() == ticket:
                 break
-        self._pages[first] = self._pages[last] = ticket
+        pages[first] = pages[last] = ticket
 
     def _settled(self, asked: Cells) -> np.ndarray:
         """The ticket of each grain, with grains small enough for the notes and the cells asked about."""
+        self._bound_new()
         sizes = {size for _, cells in [*self._notes, (0, asked)] for size in (cells.unit, cells.width)}
         grain = gcd(self._grain, *sizes)
         if self._tickets is None:
@@ -164,7 +188,7 @@ class Ledger:
         self._grain = grain
         for ticket, cells in self._notes:
             self._tickets[cells.key(grain)] = ticket
-        self._notes, self._noted_positions = [], 0
+        self._notes, self._room = [], _MOST_NOTED_POSITIONS
         if len(self._works) > _MOST_NOTES + 2 * self._tickets.size:
             self._works = {ticket: self._works[ticket] for ticket in np.unique(self._tickets).tolist() if ticket}
         return self._tickets

@@ -19,9 +19,9 @@ _ALL_BLOCKING: Queue = "blocking"  # Has the clock of all the streams that the d
 
 
 def queue_of(stream: Stream) -> Queue:
-    if stream.handle == LAST_DEFAULT_STREAM:
-        return threading.current_thread()
-    return _DEFAULT if stream.is_default else stream.handle
+    if (handle := stream.handle) > LAST_DEFAULT_STREAM:
+        return handle
+    return threading.current_thread() if handle == LAST_DEFAULT_STREAM else _DEFAULT
 
 
 def _advance(clock: Clock, *others: Clock) -> Clock:

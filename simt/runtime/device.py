@@ -169,7 +169,7 @@ class Device(AddressBook):
 
     def _tell_copy(self, call: Call, target: DeviceArray | None, source: DeviceArray | None) -> None:
         for observer in self.observers:
-            observer.copied(call, *(None if end is None else end.region for end in (target, source)))
+            observer.copied(call, None if target is None else target.region, None if source is None else source.region)
 
     def _bring_back(self, array: DeviceArray) -> list[Finding]:
         if (unwritten := poison_unwritten(array)) is None:

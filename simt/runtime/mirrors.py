@@ -4,6 +4,7 @@ Work runs at once, but the host must not see a result before it has waited for i
 The host's changes are found by comparison and go to the device; the device's are shown as their work is waited for.
 """
 
+import threading
 from typing import Any
 from weakref import WeakSet
 
@@ -67,6 +68,9 @@ class Mirror(Buffer):
         part = self.in_use or slice(0)
         if self._is_unchanged(self.bytes, part):
             return
+        if hidden is None and threading.active_count() == 1 and self._is_unchanged(self.host, part):
+            self.host[part] = self._agreed[part] = self.bytes[part]
+            return
         changed = self.bytes[part] != self._agreed[part]
         if hidden is not None:
             changed &= ~hidden
@@ -90,6 +94,8 @@ def part_of(array: DeviceArray) -> slice:
     """The stretch of its buffer in which an array lies."""
     if not array.size:
         return slice(0, 0)
+    if array.strides == (array.dtype.itemsize,):
+        return slice(array.offset, array.offset + array.nbytes)
     reaches = [(length - 1) * stride for length, stride in zip(array.shape, array.strides, strict=True)]
     low = array.offset + sum([reach for reach in reaches if reach < 0])
     return slice(low, low + sum(map(abs, reaches)) + array.dtype.itemsize)

@@ -48,7 +48,7 @@ class Cells(NamedTuple):
     @staticmethod
     def of(region: Region) -> "Cells":
         buffer, offset, shape, strides, dtype = region
-        if buffer.window(offset, shape, strides, dtype).flags.forc:
+        if strides == (dtype.itemsize,) or buffer.window(offset, shape, strides, dtype).flags.forc:
             return Cells.between(offset, offset + prod(shape) * dtype.itemsize)
         unit = gcd(offset, dtype.itemsize, *strides)
         steps = (np.arange(length) * (stride // unit) for length, stride in zip(shape, strides, strict=True))

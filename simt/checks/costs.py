@@ -225,9 +225,11 @@ class CostCounter(Observer):
         instruction = step.instruction
         if (names := self._names.get(instruction)) is None:
             names = self._names[instruction] = _counts_of(instruction)
+        if not names:
+            return
         for name in names:
             self._count_lanes(name, step)
-        if names and type(instruction) is ir.Branch and (condition := step.values[instruction.args[0]]).ndim:
+        if type(instruction) is ir.Branch and (condition := step.values[instruction.args[0]]).ndim:
             self._tally(instruction).divergent_branches += Warps.of(step.lanes).divided(condition, step.lanes.count)
 
     def access(self, access: Access) -> None:

@@ -106,6 +106,8 @@ _guards: WeakKeyDictionary[Program, _Guards] = WeakKeyDictionary()
 def shortfalls(setup: Setup) -> Sequence[Shortfall]:
     """At most one for each axis. A kernel that strides by the grid, or takes several cells a thread, has none."""
     guards = _guards.get(setup.program) or _guards.setdefault(setup.program, _Guards(setup.program))
+    if not guards.all:
+        return ()
     shapes = [(array.space, array.shape) for array in setup.arrays]
     case = setup.geometry, shapes, [setup.uniform[register] for register in guards.arguments]
     if (latest := guards.latest) is None or latest[0] != case:

@@ -53,9 +53,13 @@ class Requests:
         """
         parts = max(1, self.width // BANK_BYTES)
         words = self.addresses // (BANK_BYTES * parts)
-        paired = self._neighbours_share(1) | self._neighbours_share(2) if parts > 1 else np.zeros(len(words), np.bool_)
-        extra = 0
-        for rows, lanes in ((words[~paired], WARP_SIZE // parts), (words[paired], 2 * WARP_SIZE // parts)):
+        served, extra = [(words, WARP_SIZE)], 0
+        if parts > 1:
+            paired = self._neighbours_share(1) | self._neighbours_share(2)
+            served = [(words[~paired], WARP_SIZE // parts), (words[paired], 2 * WARP_SIZE // parts)]
+        elif np.ptp(words, axis=1).max() < BANKS:  # Words so near each other are all in different banks.
+            return 0
+        for rows, lanes in served:
             if rows.size:
                 wanted, banks = _distinct(rows.reshape(-1, lanes)), BANKS // parts
                 slots = (np.arange(len(wanted))[:, None] * banks + wanted % banks)[wanted >= 0]

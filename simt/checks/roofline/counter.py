@@ -1,8 +1,9 @@
 """Follows a launch, to find the operations and the bytes that an H100 cannot do without."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from zlib import crc32
 
 import numpy as np
@@ -22,6 +23,10 @@ from simt.machine.events import Access, Batch, Observer, Setup, Step
 from simt.machine.lanes import Lanes
 
 _IGNORED = (ir.Bind, ir.Discard, ir.Demand, ir.Jump, ir.Exit, ir.Load, ir.Store)
+_IS_CONSTANT = attrgetter("is_constant")
+_COPIES = (ir.Move, ir.Freeze)
+_COMMUTING = (Op.ADD, Op.MULTIPLY, Op.FMA)
+_NEUTRAL = {Op.ADD: (0,), Op.SUBTRACT: (0,), Op.MULTIPLY: (0, 1, -1), Op.DIVIDE: (1, -1)}
 _PURE = (ir.Locate, ir.AddressOf, ir.Resolve, ir.InSpace, ir.Unset)
 _MOST_NODES = 1 << 18  # Then what the registers hold is taken to be needed, so that memory stays bounded.
 
@@ -35,7 +40,8 @@ class RooflineCounter(Observer):
         self._followers: dict[Batch, _Follower] = {}
 
     def begin(self, setup: Setup) -> None:
-        self.setup, self._needed = setup, needed_registers(list(setup.program.instructions()))
+        self.setup = setup
+        self._ignored = {each for each in setup.program.instructions() if isinstance(each, _IGNORED)}
 
     def begin_batch(self, batch: Batch) -> None:
         self._followers[batch] = _Follower(self.setup, batch, self._footprint)
@@ -47,12 +53,12 @@ class RooflineCounter(Observer):
         self._followers[access.batch].access(access)
 
     def step(self, step: Step) -> None:
-        follower = self._followers[step.batch]
-        if isinstance(step.instruction, _IGNORED):
+        if step.instruction in self._ignored:
             return
+        follower = self._followers[step.batch]
         follower.step(step)
-        if len(follower.graph) > _MOST_NODES:
-            follower.want_all(self._needed)
+        if len(follower.graph.nodes) > _MOST_NODES:
+            follower.want_all(needed_registers(list(self.setup.program.instructions())))
             follower.settle(self._operations)
 
     def roofline(self, bytes_requested: int) -> Roofline:
@@ -112,12 +118,16 @@ class _Follower:
         flags[ids] = True
         return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
-    def _read(self, register: ir.Register, lanes: Mask) -> Node:
-        if register not in self._registers:
-            constant = self._constants.get(register)
-            node = self.graph.unknown() if constant is None else self.graph.literal(constant)
-            self._registers[register] = Holder([(EVERY, node)])
-        return self.graph.read(self._registers[register], lanes)
+    def _read(self, registers: Sequence[ir.Register], lanes: Mask) -> list[Node]:
+        nodes = []
+        for register in registers:
+            if (holder := self._registers.get(register)) is None:
+                constant = self._constants.get(register)
+                node = self.graph.unknown() if constant is None else self.graph.literal(constant)
+                holder = self._registers[register] = Holder([(EVERY, node)])
+            mask, node = holder.parts[-1]
+            nodes.append(node if mask is lanes or mask == EVERY else self.graph.read(holder, lanes))
+        return nodes
 
     def _write(self, register: ir.Register, lanes: Mask, node: Node) -> None:
         if holder := self._registers.get(register):
@@ -127,10 +137,10 @@ class _Follower:
 
     def step(self, step: Step) -> None:
         instruction, graph, lanes = step.instruction, self.graph, self._mask(step.lanes)
-        args = [self._read(arg, lanes) for arg in instruction.args]
+        args = self._read(instruction.args, lanes)
         if isinstance(instruction, ir.Compute):
-            results = [self._computed(instruction, args, step.values)]
-        elif isinstance(instruction, ir.Move | ir.Freeze):
+            return self._write(instruction.results[0], lanes, self._computed(instruction, args, step.values))
+        if isinstance(instruction, _COPIES):
             results = args
         elif isinstance(instruction, ir.Select):
             ayes = self._mask_of(step.lanes.ids[step.lanes.flat(step.values[instruction.args[0]])])
@@ -164,25 +174,27 @@ class _Follower:
 
     def _computed(self, instruction: ir.Compute, args: list[Node], values: dict[ir.Register, LaneValues]) -> Node:
         operation, graph, result = instruction.operation, self.graph, values[instruction.results[0]]
-        if not result.ndim and all(arg.literal is not None for arg in args):
-            return graph.literal(result)
-        if all(arg.is_constant for arg in args):
-            return graph.node((operation, *args), args, is_constant=True)
+        if all(map(_IS_CONSTANT, args)):
+            if not result.ndim and all(arg.literal is not None for arg in args):
+                return graph.literal(result)
+            return graph.node((operation, *args), args, None, True)
         if operation.op is Op.CONVERT and operation.params[0].kind in "iu" and operation.result.kind == "f":
             # A compiler does any algebra on integers, so those that come out equal are taken to be the same.
             return graph.node((operation, _digest(result)), args)
         op, cost = card.role(operation), None if instruction.free else card.arithmetic(operation)
-        if op in (Op.ADD, Op.MULTIPLY, Op.FMA):
-            args[:2] = sorted(args[:2], key=id)
-        if cost and _is_trivial(op, args):
-            cost = None
-        if cost and op is Op.FMA and (all(arg.is_constant for arg in args[:2]) or _is_trivial(Op.MULTIPLY, args[:2])):
+        if op in _COMMUTING and id(args[1]) < id(args[0]):
+            args[:2] = args[1], args[0]
+        if cost is None or _is_trivial(op, args):
+            return graph.node((operation, *args), args)
+        if op is Op.FMA and ((args[0].is_constant and args[1].is_constant) or _is_trivial(Op.MULTIPLY, args[:2])):
             cost = cost[0], cost[1] // 2  # Only its addition is left.
-        if cost and (function := card.special_function(operation)) and not args[-1].is_constant:
+        if (function := card.special_function(operation)) and not args[-1].is_constant:
             if not (function == "reciprocal" and args[-1].is_root):
                 args.append(graph.node((function, args[-1]), cost=(card.SPECIAL, 1)))
-            return graph.node((operation, *args), args, cost=cost, is_root=function == "root")
-        return graph.node((operation, *args), args, cost=cost)
+            node = graph.node((operation, *args), args, cost)
+            node.is_root = function == "root"
+            return node
+        return graph.node((operation, *args), args, cost)
 
     def access(self, access: Access) -> None:
         instruction, graph, lanes = access.instruction, self.graph, self._mask(access.lanes)
@@ -197,10 +209,8 @@ class _Follower:
                     fetch(lanes)
                 self._footprint.store(access)
             return
-        address = [self._read(arg, lanes) for arg in instruction.address_args]
-        bytes_ = access.position * access.unit
-        is_one_cell = bytes_.size == 1 or bytes_.min() == bytes_.max()
-        place = int(bytes_.item(0)) if is_one_cell else (lanes, _digest(access.lanes.flat(bytes_)))
+        address = self._read(instruction.address_args, lanes)
+        place = _place(access, lanes)
         if memory.width != instruction.dtype.itemsize:
             memory.width = instruction.dtype.itemsize
             memory.known.clear()
@@ -215,12 +225,19 @@ class _Follower:
                     held.fetches.append(fetch)
                 graph.write(known, lanes, held)
             self._write(instruction.results[0], lanes, held)
-        elif (value := self._read(instruction.operands[0], lanes)) is not held:
+        elif (value := self._read(instruction.operands[:1], lanes)[0]) is not held:
             memory.stores += 1
             graph.write(known, lanes, value)
             graph.write(memory.unread[place], lanes, graph.node((ir.Store, value, *address), [value, *address]))
             if is_global:
                 self._footprint.store(access)
+
+
+def _place(access: Access, lanes: Mask) -> Hashable:
+    position, first = access.position, access.position.item(0)
+    if position.size == 1 or (first == position.item(-1) and position.min() == position.max()):
+        return first * access.unit
+    return lanes, _digest(access.lanes.flat(position * access.unit))
 
 
 def _digest(values: LaneValues) -> int:
@@ -230,5 +247,7 @@ def _digest(values: LaneValues) -> int:
 
 def _is_trivial(op: Op, args: list[Node]) -> bool:
     """Adding 0, or multiplying by 0, 1 or -1."""
-    neutral = {Op.ADD: (0,), Op.SUBTRACT: (0,), Op.MULTIPLY: (0, 1, -1), Op.DIVIDE: (1, -1)}.get(op, ())
-    return any(arg.literal is not None and arg.literal in neutral for arg in (args[1:] if op is Op.DIVIDE else args))
+    for arg in args[op is Op.DIVIDE :] if op in _NEUTRAL else ():
+        if arg.literal is not None and arg.literal in _NEUTRAL[op]:
+            return True
+    return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -31,9 +32,12 @@ class Footprint:
     def _bytes(self, state: int) -> int:
         return SECTOR_BYTES * sum(int(np.count_nonzero(each & state)) for each in self._states.values())
 
-    def _sectors(self, access: Access) -> tuple[np.ndarray, np.ndarray]:
+    def _sectors(self, access: Access) -> tuple[np.ndarray, Any]:
+        """The buffer's states, and a sector for each lane. That of one lane alone is a plain number."""
         if access.buffer not in self._states:
             self._states[access.buffer] = np.zeros(access.buffer.size // SECTOR_BYTES + 1, np.uint8)
+        if access.lanes.count == 1:
+            return self._states[access.buffer], access.position.item() * access.unit // SECTOR_BYTES
         return self._states[access.buffer], access.lanes.flat(access.position * access.unit // SECTOR_BYTES)
 
     def store(self, access: Access) -> None:
@@ -43,6 +47,12 @@ class Footprint:
     def load(self, access: Access) -> Callable[[Mask], None] | None:
         """Gives a function that counts the load for those lanes that turn out to need it. None if nothing is new."""
         states, sectors = self._sectors(access)
+        if access.lanes.count == 1:
+            if (state := states.item(sectors)) & (_READ | _WRITTEN) or (state and self.kept >= _MOST_KEPT):
+                return None
+            self.kept += 1
+            states[sectors] = _LOADED
+            return partial(_read_one, states, sectors, access.lanes.ids.item())
         found = states[sectors]
         if self.kept < _MOST_KEPT:
             new = np.flatnonzero(found & (_READ | _WRITTEN) == 0)
@@ -57,6 +67,11 @@ class Footprint:
         )
         states[sectors] = found | _LOADED
         return partial(_read, states, sectors, lanes)
+
+
+def _read_one(states: np.ndarray, sector: int, lane: int, wanted: Mask) -> None:
+    if wanted >> lane & 1:
+        states[sector] = states.item(sector) | _READ
 
 
 def _read(states: np.ndarray, sectors: np.ndarray, lanes: np.ndarray, wanted: Mask) -> None:

@@ -5,9 +5,8 @@ is counted only for the lanes whose stores or branches turn out to need it: that
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import Any
 
 Mask = int  # A bit for each lane of the batch.
@@ -17,7 +16,7 @@ _MOST_PARTS = 8
 
 @dataclass(eq=False, slots=True)
 class Node:
-    inputs: tuple["Node", ...] = ()
+    inputs: Sequence["Node"] = ()
     masks: tuple[Mask, ...] = ()  # The lanes that take each input, unless all do.
     cost: tuple[str, int] | None = None  # A unit, and its operations for each lane.
     is_constant: bool = False  # The compiler may know it, if need be by unrolling a loop or copying a branch.
@@ -45,14 +44,13 @@ class Holder:
 
 class Graph:
     def __init__(self) -> None:
-        self._nodes: dict[Hashable, Node] = {}  # Each comes after its inputs.
+        self.nodes: dict[Hashable, Node] = {}  # Each comes after its inputs.
 
-    def __len__(self) -> int:
-        return len(self._nodes)
-
-    def node(self, key: Hashable, inputs: Iterable[Node] = (), **facts: Any) -> Node:
-        if (found := self._nodes.get(key)) is None:
-            found = self._nodes[key] = Node(tuple(inputs), **facts)
+    def node(
+        self, key: Hashable, inputs: Sequence[Node] = (), cost: tuple[str, int] | None = None, is_constant: bool = False
+    ) -> Node:
+        if (found := self.nodes.get(key)) is None:
+            found = self.nodes[key] = Node(inputs, (), cost, is_constant)
         return found
 
     def unknown(self) -> Node:
@@ -60,7 +58,9 @@ class Graph:
         return self.node(object())
 
     def literal(self, value: Any) -> Node:
-        return self.node((value.dtype, value.tobytes()), is_constant=True, literal=value)
+        node = self.node((value.dtype, value.tobytes()), (), None, True)
+        node.literal = value
+        return node
 
     def merged(self, parts: list[tuple[Mask, Node]]) -> Node:
         if len({node for _, node in parts}) == 1:
@@ -89,13 +89,17 @@ class Graph:
 
     def settle(self, operations: Counter[str]) -> None:
         """Counts what is wanted, and forgets how every node was made."""
-        for node in reversed(self._nodes.values()):
+        for node in reversed(self.nodes.values()):
             if wanted := node.wanted:
                 if node.cost:
                     operations[node.cost[0]] += node.cost[1] * wanted.bit_count()
-                for mask, each in zip(node.masks or repeat(EVERY), node.inputs, strict=False):
-                    each.wanted |= wanted if mask == EVERY else wanted & mask
+                if node.masks:
+                    for mask, each in zip(node.masks, node.inputs, strict=True):
+                        each.wanted |= wanted & mask
+                else:
+                    for each in node.inputs:
+                        each.wanted |= wanted
                 for fetch in node.fetches or ():
                     fetch(wanted)
             node.inputs, node.masks, node.cost, node.wanted, node.fetches = (), (), None, 0, None
-        self._nodes.clear()
+        self.nodes.clear()

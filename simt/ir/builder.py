@@ -1,7 +1,8 @@
 """Emits IR: registers, constants, instructions and basic blocks. It knows no language's typing."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
@@ -15,11 +16,14 @@ from simt.ir.opcodes import Op, Operation
 from simt.ir.program import Allocation, BasicBlock, Program, Space, numbered
 from simt.source import Span
 
+_REGISTER = attrgetter("register")
 _MOST_BYTES = {Space.SHARED: limits.MAX_STATIC_SHARED_BYTES, Space.LOCAL: limits.MAX_LOCAL_BYTES}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Operand:
+    """It is never changed. A frozen class would take several times as long to make."""
+
     register: ir.Register
     type: np.dtype
     constant: Any = None  # Its value, if that is known now.
@@ -107,8 +111,8 @@ class Builder(Generic[V]):
         """Appends an instruction and returns its results. One that waits ends the basic block, and another begins."""
         assert self.current
         self.spend()
-        outputs = [self.register(dtype) for dtype in results]
-        instruction = kind(self.span, _registers(outputs), _registers(args), **fields)
+        outputs = [*map(self.register, results)]
+        instruction = kind(self.span, tuple(map(_REGISTER, outputs)), tuple(map(_REGISTER, args)), **fields)
         if isinstance(instruction, ir.Terminator):
             instruction.targets = [BasicBlock()]
             self.close(instruction)
@@ -125,9 +129,10 @@ class Builder(Generic[V]):
 
     def compute(self, operation: Operation, *args: V) -> V:
         """Works it out now if the arguments are constants, unless that would hide a division by zero."""
-        if all(arg.constant is not None for arg in args) and not (operation.divides_integers and not args[1].constant):
+        known = [arg.constant for arg in args if arg.constant is not None]
+        if len(known) == len(args) and not (operation.divides_integers and not known[1]):
             with np.errstate(all="ignore"):
-                return self.constant(operation.function(*(arg.constant for arg in args)), operation.result)
+                return self.constant(operation.function(*known), operation.result)
         return self.emit(ir.Compute, (operation.result,), *args, operation=operation)[0]
 
     def binary(self, op: Op, left: V, right: V) -> V:
@@ -187,7 +192,3 @@ class Builder(Generic[V]):
                 message = f"This brings the kernel's {each.space} memory to {total:,} bytes; a GPU allows {limit:,}."
                 raise CompileError(message, each.span)
         return allocations
-
-
-def _registers(values: Iterable[Operand]) -> tuple[ir.Register, ...]:
-    return tuple(value.register for value in values)

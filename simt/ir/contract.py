@@ -16,23 +16,44 @@ from simt.ir import instructions as ir
 from simt.ir.arithmetic.dtypes import BOOL, INT64, UINT16
 from simt.ir.arithmetic.fma import FMA_BY_TYPE
 from simt.ir.arithmetic.rounding import to_bfloat16
+from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.fusing import fusions
 from simt.ir.graph import graph_of
-from simt.ir.nodes import Fusion, Node, Trips, role
+from simt.ir.nodes import SUMS, Fusion, Node, Trips, role
 from simt.ir.opcodes import BFLOAT16, Op, Operation, operation, routine
-from simt.ir.program import BasicBlock, Program
+from simt.ir.program import BasicBlock, Program, Space
 from simt.ir.values import LaneValues, uniform
 from simt.source import Span
 
 
 def contracted(program: Program) -> Program:
-    roles = set(map(role, program.instructions()))
-    if program.fuses and not (roles.isdisjoint((Op.MULTIPLY, Op.DIVIDE)) or roles.isdisjoint((Op.ADD, Op.SUBTRACT))):
+    if program.fuses and _may_add_a_product(program):
         program = _Rewriter(program).rewritten()
     code = [
         BasicBlock([each for each in old.body if not isinstance(each, ir.Returned)], old.end) for old in program.code
     ]
     return replace(program, code=code)
+
+
+def _may_add_a_product(program: Program) -> bool:
+    """What is stored in a local array is taken to come back from all of it."""
+    roles = {each: op for each in program.instructions() if (op := role(each))}
+    products = [each.results[0] for each, op in roles.items() if op in (Op.MULTIPLY, Op.DIVIDE)]
+    terms = [arg for each, op in roles.items() if op in SUMS for arg in each.args]
+    if not (products and terms):
+        return False
+    passing = (each for each in program.instructions() if not isinstance(each, ir.Compute) or _keeps_type(each))
+    inputs = inputs_by_register(passing)
+    local = {each.register for each in program.allocations if each.space is Space.LOCAL}
+    for each in program.instructions():
+        if isinstance(each, ir.Store) and each.args[0] in local:
+            inputs[each.args[0]] += each.operands
+    return not reaching(inputs, terms).isdisjoint(products)
+
+
+def _keeps_type(each: ir.Compute) -> bool:
+    """Only such arithmetic can turn out to leave a value as it is, or to change just its sign."""
+    return each.operation.result in each.operation.params
 
 
 def _in_type(op: Op, dtype: np.dtype) -> Operation:

@@ -27,6 +27,8 @@ _MOST_USES_IN_NVVM = 4
 
 def fusions(graph: Graph) -> dict[Node, Fusion]:
     """By the nodes of the program's sums."""
+    if not any(node.origins for node in graph.runs):
+        return {}
     _optimise(graph)
     sides = _fuse_as_nvvm(graph)
     sides |= _fuse_as_ptxas(graph.nodes())

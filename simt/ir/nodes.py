@@ -34,6 +34,8 @@ class Kind(Enum):
     BRANCH = auto()
     EFFECT = auto()
 
+    __hash__ = object.__hash__  # Enum's own is slow.
+
 
 class Stage(Enum):
     """The graph is built with calls inlined and loops unrolled. Veils and seams hide that until its time comes."""

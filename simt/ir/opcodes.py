@@ -3,7 +3,7 @@
 import operator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,8 @@ class Op(Enum):
     LIBRARY = auto()  # A function of `simt.ir.library`.
     ROUTINE = auto()  # A front end's own function, of which the IR knows only that it is pure.
 
+    __hash__ = object.__hash__  # Enum's own is slow.
+
 
 @dataclass(frozen=True, eq=False)
 class Operation:
@@ -61,12 +63,12 @@ class Operation:
     name: str = ""  # Of a library function or a routine.
     exact: bool = True  # False if a GPU's own way of computing it may round otherwise.
 
-    @property
+    @cached_property
     def is_cheap(self) -> bool:
         """One machine instruction, or about that: worth running for lanes that do not need the result."""
         return self.op is Op.CONVERT or (self.op in _MEANINGS and _MEANINGS[self.op].is_cheap)
 
-    @property
+    @cached_property
     def divides_integers(self) -> bool:
         return self.op in (Op.DIVIDE, Op.REMAINDER, Op.FLOOR_DIVIDE, Op.MODULO) and self.params[1].kind in "iu"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 from math import prod
 from typing import Any
 
@@ -25,8 +26,7 @@ class BasicBlock:
     end: Terminator = None  # type: ignore[assignment]  # Set when the block is closed.
 
     def __iter__(self) -> Iterator[Instruction]:
-        yield from self.body
-        yield self.end
+        return iter([*self.body, self.end])
 
 
 def numbered(blocks: list[BasicBlock]) -> list[BasicBlock]:
@@ -81,5 +81,4 @@ class Program:
         return sum(each.size or 0 for each in self.allocations if each.space is space)
 
     def instructions(self) -> Iterator[Instruction]:
-        for block in self.code:
-            yield from block
+        return chain.from_iterable(self.code)

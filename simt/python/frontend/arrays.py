@@ -139,7 +139,7 @@ def get_item(b: Emitter, array: Array, name: str, index: Value) -> Value:
 
 
 def _select(b: Emitter, array: Array, name: str, parts: list[Value]) -> Value:
-    on_axes = [part for part in parts if part != NONE]
+    on_axes = [part for part in parts if isinstance(part, Scalar) or part != NONE]
     indices = {axis: as_index(b, part) for axis, part in enumerate(on_axes) if not _keeps_axis(part)}
     if len(indices) == len(parts) and array.type.dtype.fields is None:
         return load(b, array, name, indices)

@@ -19,6 +19,7 @@ from simt.python.frontend.values import (
     FLOAT64,
     INT64,
     Array,
+    Composite,
     Form,
     Scalar,
     Type,
@@ -114,22 +115,22 @@ class Emitter(Builder[Scalar]):
     def apply(self, name: str, *values: Value, spelling: str | None = None) -> Any:
         """An operation from the table of scalar functions. Several results come as a tuple."""
         spelling = spelling or name.removeprefix("builtins.")
-        args = [self.scalar(value, f"An operand of {spelling}") for value in values]
-        if name in _NOT_FOR_ENUMS or any(arg.type.kind in "fc" for arg in args):
+        args = [each if isinstance(each, Scalar) else self.scalar(each, f"An operand of {spelling}") for each in values]
+        types = tuple([arg.type for arg in args])
+        if Composite in map(type, values) and (name in _NOT_FOR_ENUMS or any(each.kind in "fc" for each in types)):
             for value in values:
                 self._refuse_enum(value)
-        literals = tuple(int(arg.constant) if arg.literal and arg.type.kind in "iu" else None for arg in args)
-        operations = numerics.resolve(name, tuple(arg.type for arg in args), literals)
+        literals = tuple([int(arg.constant) if arg.literal and arg.type.kind in "iu" else None for arg in args])
+        operations = numerics.resolve(name, types, literals)
         if operations is None:
-            self.fail(f"{spelling} cannot take {' and '.join(str(arg.type) for arg in args) or 'no arguments'}.")
+            self.fail(f"{spelling} cannot take {' and '.join(map(str, types)) or 'no arguments'}.")
         # A complex division checks its divisor even without `debug=True`.
         if name in _DIVISIONS and (self.debug or operations[0].result.kind == "c") and args[1].type.kind != "b":
             self.stop_if(self.op("eq", args[1], self.constant(0)), ZeroDivisionError, "division by zero")
         if name == "operator.pow" and (exponent := operations[0].params[1]).kind == "i" and args[1].type == exponent:
             lowest = self.constant(np.iinfo(exponent).min, exponent)  # numba cannot negate it.
             self.stop_if(self.op("eq", args[1], lowest), OverflowError)
-        widens = operations[0].result == FLOAT64 and any(arg.type == FLOAT32 for arg in args)
-        if widens and any(arg.began_as_literal for arg in args):
+        if operations[0].result == FLOAT64 and FLOAT32 in types and any(arg.began_as_literal for arg in args):
             self.widenings.append(self.span)
         if (
             name == "operator.pow"

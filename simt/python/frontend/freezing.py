@@ -29,6 +29,8 @@ from simt.python.frontend.values import (
     unliteral,
 )
 
+_CONCRETE = tuple({*np.sctypeDict.values()})  # Not np.integer and its kin, which older NumPy turns into a dtype.
+
 
 def number_type(value: Any) -> np.dtype | None:
     """The type that numba gives a Python or NumPy number, if it has one."""
@@ -43,8 +45,7 @@ def number_type(value: Any) -> np.dtype | None:
 
 def dtype_named(value: Any) -> np.dtype | None:
     """The element type that a NumPy or numba type stands for."""
-    concrete = tuple(np.sctypeDict.values())  # Not np.integer and its kin, which older NumPy turns into a dtype.
-    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, concrete)):
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, _CONCRETE)):
         dtype = np.dtype(value)
         return dtype if is_element_type(dtype) and dtype.itemsize else None
     if isinstance(value, TypeName):
@@ -58,6 +59,8 @@ def dtype_named(value: Any) -> np.dtype | None:
 
 def freeze(b: Emitter, value: Any, name: str, decisive: bool = True) -> Value:
     b.spend()
+    if isinstance(value, ModuleType):  # The most common by far.
+        return Static(value)
     if isinstance(value, np.datetime64 | np.timedelta64):
         return times.wrap(b.constant(value.view(INT64)), value.dtype)
     if isinstance(value, slice):
@@ -74,9 +77,9 @@ def freeze(b: Emitter, value: Any, name: str, decisive: bool = True) -> Value:
         return _constant_array(b, value, name)
     if isinstance(value, Symbol) and value.name in ("cuda.laneid", "cuda.warpsize"):
         return b.special("laneid") if value.name == "cuda.laneid" else b.constant(32, np.dtype(np.int32))
-    if not isinstance(value, type | ModuleType) and hasattr(value, "__cuda_array_interface__"):
+    if not isinstance(value, type) and hasattr(value, "__cuda_array_interface__"):
         return _captured_array(b, value, name)
-    known = isinstance(value, str | ModuleType | Symbol | np.dtype | np.finfo | np.iinfo) or callable(value)
+    known = isinstance(value, str | Symbol | np.dtype | np.finfo | np.iinfo) or callable(value)
     if known or value is None or value is ...:
         return Static(value)
     if isinstance(value, int):

@@ -7,7 +7,7 @@ from functools import partial
 
 from simt.ir.program import BasicBlock
 from simt.python.frontend.joins import Path, Variables, assign, fresh
-from simt.python.frontend.parsing import assigned_names
+from simt.python.frontend.parsing import names_set_in
 from simt.python.frontend.scope import Scope
 from simt.python.frontend.values import INT64, NONE, Conflict, Scalar, Static, Type, Value, same_type, unify
 from simt.python.quirks import refusals
@@ -23,8 +23,7 @@ def repeat(
     `trip` lowers the test and the body. It adds the paths that fail the test to its argument, and returns the rest.
     """
     b, span, before = s.b, s.b.span, s.variables
-    header = node.target if isinstance(node, ast.For) else node.test
-    names = [*assigned_names([header, *node.body]), *sorted(s.shared), *filter(None, [counter])]
+    names = [*names_set_in(node), *sorted(s.shared), *filter(None, [counter])]
     s.refuse(
         refusals.of_loop(
             node, [name for name in names if isinstance(before.get(name), Static) and before[name] == NONE]

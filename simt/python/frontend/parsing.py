@@ -1,14 +1,12 @@
 """Finds the syntax tree of a Python function, and the source spans of its nodes."""
 
 import ast
-import inspect
 import operator
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
-from tokenize import TokenError
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -59,18 +57,18 @@ class Definition:
                 if code.co_name == "<lambda>"
                 else self._find_def(file)
             )
-        except (SyntaxError, LookupError, TokenError):
+        except (SyntaxError, LookupError):
             raise CompileError(
                 f"simt reads a kernel's source, and cannot find that of {code.co_name} at {code.co_filename}:"
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
             ) from None
         lines = tuple(line.rstrip("\r\n") for line in file[node.lineno - 1 : node.end_lineno])
         name, skipped = as_shown(filename, file)
-        ast.increment_lineno(node, skipped)
+        if skipped:
+            ast.increment_lineno(node, skipped)
         source = Source(name, code.co_name, node.lineno, lines)
-        _refuse_deep_nesting(node, source)
-        with room_to_recurse():
-            return _ConstantFolder().visit(node), source
+        _fold_constants(node, source)
+        return node, source
 
     @property
     def node(self) -> FunctionNode:
@@ -80,12 +78,13 @@ class Definition:
     def source(self) -> Source:
         return self._parsed[1]
 
+    @cached_property
+    def asks_types(self) -> bool:
+        return "isinstance" in "".join(self.source.lines)
+
     def _find_def(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__
-        block = inspect.getblock(file[code.co_firstlineno - 1 :])
-        indented = block[0].lstrip("\f")[:1].isspace()
-        # Blank lines give the nodes their true line numbers, and an `if` makes any indentation legal.
-        tree = ast.parse("\n" * (code.co_firstlineno - 1 - indented) + "if 1:\n" * indented + "".join(block))
+        tree = _statement_at(file, code.co_firstlineno, max(line or 0 for _, _, line in code.co_lines()))
         node = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
         if isinstance(node, ast.AsyncFunctionDef):
             raise CompileError(f"{code.co_name} is defined with `async`, which a kernel cannot be.")
@@ -107,6 +106,22 @@ class Definition:
             return next(lambdas)
         # Of nested ones that hold the code, the innermost, which the walk finds last.
         return sorted((each for each in lambdas if each.lineno == code.co_firstlineno), key=instructions_inside)[-1]
+
+
+def _statement_at(file: list[str], first: int, reaches: int) -> ast.Module:
+    """It ends before a line that is indented no further than its first, unless that is in a string or in brackets."""
+    margin = _indent(file[first - 1])
+    # Blank lines give the nodes their true line numbers, and an `if` makes any indentation legal.
+    head = "\n" * (first - 1 - bool(margin)) + "if 1:\n" * bool(margin)
+    for end in range(max(first, reaches), len(file)):
+        if file[end].lstrip()[:1] not in ("", "#") and _indent(file[end]) <= margin:
+            with suppress(SyntaxError):
+                return ast.parse(head + "".join(file[first - 1 : end]))
+    return ast.parse(head + "".join(file[first - 1 :]))
+
+
+def _indent(line: str) -> int:
+    return len(line.lstrip("\f")) - len(line.lstrip())
 
 
 def span_of(node: Any, source: Source, caller: Span | None = None) -> Span:
@@ -133,16 +148,21 @@ def names_in(function: FunctionNode) -> Names:
         frozenset(name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names)
         for nodes in (own, inner)
     )
-    return Names(assigned_names(body), nonlocals, shared)
+    return Names(_assigned(own), nonlocals, shared)
 
 
-def assigned_names(nodes: Sequence[ast.AST]) -> dict[str, int]:
+@lru_cache(maxsize=256)
+def names_set_in(loop: ast.For | ast.While) -> list[str]:
+    return [*_assigned(_own_nodes([loop.target if isinstance(loop, ast.For) else loop.test, *loop.body]))]
+
+
+def _assigned(nodes: list[ast.AST]) -> dict[str, int]:
     """The variables that these nodes set, each with the first line that does."""
     places = []
-    for node in _own_nodes(nodes):
+    for node in nodes:
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             places.append((node.lineno, node.id))
-        elif isinstance(node, ast.FunctionDef | ast.MatchAs) and node.name:
+        elif isinstance(node, (ast.FunctionDef, ast.MatchAs)) and node.name:
             places.append((node.lineno, node.name))
     return {name: line for line, name in sorted(places, reverse=True)}
 
@@ -152,42 +172,52 @@ def _own_nodes(roots: Sequence[ast.AST]) -> list[ast.AST]:
     nodes = list(roots)
     for node in nodes:
         if not isinstance(node, (ast.Name, ast.Constant, ast.FunctionDef, ast.Lambda)):
-            nodes += ast.iter_child_nodes(node)
+            nodes += _children(node)
     return nodes
 
 
-def _refuse_deep_nesting(root: ast.AST, source: Source) -> None:
-    level = [root]
+def _children(node: ast.AST) -> list[ast.AST]:
+    found = []
+    for name, value in vars(node).items():
+        if type(value) is list:
+            found += [each for each in value if isinstance(each, ast.AST)]
+        elif isinstance(value, ast.AST) and name not in ("ctx", "op"):
+            found.append(value)
+    return found
+
+
+def _fold_constants(root: ast.AST, source: Source) -> None:
+    """Python works out `8 + 3` and `2 ** -1` by its own rules before numba sees them. Refuses deep nesting too."""
+    level, operations = [root], []
     for _ in range(MAX_NESTING):
-        level = [child for node in level for child in ast.iter_child_nodes(node) if hasattr(child, "lineno")]
-        if not level:
-            return
-    message = f"This is nested more than {MAX_NESTING} deep, which is simt's limit. Split it into steps."
-    raise CompileError(message, span_of(level[0], source))
+        pairs = [(node, child) for node in level if type(node) is not ast.Name for child in _children(node)]
+        operations += [pair for pair in pairs if isinstance(pair[1], (ast.UnaryOp, ast.BinOp))]
+        if not (level := [child for _, child in pairs if child._fields]):
+            break
+    else:
+        message = f"This is nested more than {MAX_NESTING} deep, which is simt's limit. Split it into steps."
+        raise CompileError(message, span_of(next((each for each in level if each._attributes), root), source))
+    constants: dict[ast.AST, ast.AST] = {}
+    for _, node in reversed(operations):
+        if constant := _folded(node, [constants.get(each, each) for each in _children(node)]):
+            constants[node] = constant
+    for parent in {parent for parent, node in operations if node in constants}:
+        for name, value in ast.iter_fields(parent):
+            new = [constants.get(each, each) for each in value] if type(value) is list else constants.get(value, value)
+            setattr(parent, name, new)
 
 
-class _ConstantFolder(ast.NodeTransformer):
-    """Python works out `8 + 3` and `2 ** -1` by its own rules before numba sees them."""
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        self.generic_visit(node)
-        return self._folded(node, node.operand)
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        self.generic_visit(node)
-        return self._folded(node, node.left, node.right)
-
-    def _folded(self, node: ast.UnaryOp | ast.BinOp, *operands: ast.expr) -> ast.AST:
-        values: list[Any] = [each.value for each in operands if isinstance(each, ast.Constant)]
-        if len(values) < len(operands) or not all(isinstance(value, int | float | complex) for value in values):
-            return node
-        if all(isinstance(value, int) for value in values) and _too_big_to_fold(node.op, values[0], values[-1]):
-            return node
-        function: Callable[..., Any] = getattr(operator, OPERATORS[type(node.op)])
-        try:
-            return ast.copy_location(ast.Constant(function(*values)), node)
-        except (ArithmeticError, TypeError, ValueError):
-            return node
+def _folded(node: Any, operands: list[ast.AST]) -> ast.Constant | None:
+    values: list[Any] = [each.value for each in operands if isinstance(each, ast.Constant)]
+    if len(values) < len(operands) or not all(isinstance(value, int | float | complex) for value in values):
+        return None
+    if all(isinstance(value, int) for value in values) and _too_big_to_fold(node.op, values[0], values[-1]):
+        return None
+    function: Callable[..., Any] = getattr(operator, OPERATORS[type(node.op)])
+    try:
+        return ast.copy_location(ast.Constant(function(*values)), node)
+    except (ArithmeticError, TypeError, ValueError):
+        return None
 
 
 def _too_big_to_fold(op: ast.AST, left: int, right: int) -> bool:

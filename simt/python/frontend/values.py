@@ -16,7 +16,7 @@ BOOL, INT32, INT64, UINT32, UINT64, FLOAT32, FLOAT64 = map(np.dtype, ("?", "i4",
 _MOST_DESCRIBED = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Scalar(Operand):
     literal: bool = False  # numba knows the value too, so it can size an array.
     decisive: bool = False  # numba drops the branch that a test of it rules out.

@@ -11,6 +11,7 @@ from simt.checks.host import HostObserver
 from simt.checks.streams.ledger import Cells, Ledger, Work
 from simt.machine.events import Observer
 from simt.runtime.device import DEVICE
+from simt.runtime.mirrors import Mirror
 
 
 class Log(HostObserver, Observer):
@@ -70,3 +71,26 @@ def test_a_ledger_flags_just_the_pages_that_are_used(count):
             ledger.note(Work(ticket, None), 0, *cells)
         flagged = np.flatnonzero(ledger.pages_after(ticket - 1, address))
         assert set(flagged) == set((cells.positions * 4 + 16) // PAGESIZE)
+
+
+@pytest.mark.parametrize("again", [range(4), np.arange(4)])
+@pytest.mark.parametrize("tickets", [3, 5001])
+def test_a_ledger_names_the_latest_of_the_works_that_take_turns_on_a_cell(again, tickets):
+    ledger = Ledger(64)
+    for ticket in range(1, tickets + 1):
+        ledger.note(Work(ticket, None), 0, again if ticket % 2 else np.arange(3, 6), 4, 4)
+    assert ledger.reaches(20, 64) and not ledger.reaches(24, 64)
+    assert [ledger.first_after(0, Cells.between(at, 64))[0].ticket for at in (12, 16)] == [tickets, tickets - 1]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("host_writes", [False, True])
+def test_a_mirror_shows_the_devices_bytes_and_keeps_the_hosts(monkeypatch, threads, host_writes):
+    monkeypatch.setattr("threading.active_count", lambda: threads)
+    mirror = Mirror(host := np.zeros(4, np.uint8))
+    host[0] = 1
+    mirror.lend(slice(0, 4))
+    mirror.bytes[1], host[2] = mirror.bytes[0] + 1, host_writes
+    mirror.show(None)
+    assert host.tolist() == [1, 2, host_writes, 0]
+    mirror.in_use = None

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from simt.ir.analysis import Analysis
+from simt.ir.arithmetic.integers import floordiv, lshift, rshift
 from simt.ir.arithmetic.lanewise import choose, identity
 from simt.ir.dataflow import is_straight
 from simt.ir.instructions import (
@@ -29,10 +30,12 @@ from simt.ir.patterns import HUGE, agreement, all_of, any_of, highest
 from simt.ir.values import ZERO, Unusual
 
 _INFIX: dict[Any, str] = {
-    **{operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/"},
+    **{operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/", operator.floordiv: "//"},
     **{operator.and_: "&", operator.or_: "|", operator.xor: "^", operator.lshift: "<<", operator.rshift: ">>"},
     **{operator.eq: "==", operator.ne: "!=", operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">="},
 }
+# What these come to if the second operand is a positive constant of ordinary size.
+_PLAIN: dict[Any, Any] = {lshift: operator.lshift, rshift: operator.rshift, floordiv: operator.floordiv}
 _TOOLS = {each.__name__: each for each in (choose, highest, agreement, all_of, any_of, Unusual)}
 _LONGEST_EXPRESSION = 200  # Characters. Python's parser has a limit on nesting.
 
@@ -158,9 +161,8 @@ class _Writer:
             self._require_not(f"not all_of({self._name(each.args[1])})", *map(self._name, each.args))
         if isinstance(each, Select):
             args = condition, if_true, if_false = [*map(self._name, each.args)]
-            expression = (
-                f"(choose({', '.join(args)}) if {condition}.ndim else {if_true} if {condition} else {if_false})"
-            )
+            for_lanes = f"choose({condition}, {self._boxed(if_true)}, {self._boxed(if_false)})"
+            expression = f"({for_lanes} if {condition}.ndim else {if_true} if {condition} else {if_false})"
         else:
             assert isinstance(each, Compute)
             args = [*map(self._value, each.args)]
@@ -174,15 +176,19 @@ class _Writer:
         function = each.operation.function
         if function is identity:
             return args[0]
+        if function in _PLAIN and 0 < self._constants.get(each.args[-1], 0) < 1 << 31:
+            function = _PLAIN[function]
         if function not in _INFIX:
             return f"{self._global(function)}({', '.join(args)})"
         for side, other in ((1, 0), (0, 1)):
-            if each.args[side] in self._constants and args[other].isidentifier():
-                # NumPy would make an array of the scalar at every call, which for one warp is a third of the time.
-                self.names[boxed := f"a{each.args[side]}"] = np.array(self._constants[each.args[side]])
-                args[side] = f"({boxed} if {args[other]}.ndim else {args[side]})"
+            if args[side] in self.names and args[other].isidentifier():
+                args[side] = f"({self._boxed(args[side])} if {args[other]}.ndim else {args[side]})"
                 break
         return f"({args[0]} {_INFIX[function]} {args[1]})"
+
+    def _boxed(self, name: str) -> str:
+        """NumPy would make an array of a constant at every call, which for one warp is a third of the time."""
+        return self._global(np.array(self.names[name])) if name in self.names else name
 
     def call(self, place: int, each: Instruction, step: Callable[[Any], None]) -> None:
         """Runs an instruction's own step, which may leave a result undefined."""

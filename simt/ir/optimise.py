@@ -24,6 +24,7 @@ from simt.ir.instructions import (
     Store,
     Unset,
 )
+from simt.ir.opcodes import Op, operation
 from simt.ir.program import BasicBlock, Program, numbered
 from simt.ir.trips import count_trips
 
@@ -39,6 +40,8 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     """With `merges_loads`, a short branch may take a value from the load that its test made."""
     program = replace(program, types=list(program.types), constants=dict(program.constants))
     blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
+    for block in blocks:
+        block.body = [_by_bits(each, program) for each in block.body]
     _hoist_invariants(blocks, program)
     while branches.select_short_branches(blocks, program, merges_loads):
         blocks = _fused(blocks)
@@ -124,6 +127,21 @@ def _fused(blocks: list[BasicBlock]) -> list[BasicBlock]:
         else:
             result.append(block)
     return result
+
+
+def _by_bits(each: Instruction, program: Program) -> Instruction:
+    """A division by a power of two that rounds down is a shift, and its remainder a mask."""
+    if type(each) is not Compute or not each.operation.divides_integers:
+        return each
+    op, dtype, divisor = each.operation.op, each.operation.result, int(program.constants.get(each.args[1], 0))
+    if divisor <= 0 or divisor.bit_count() != 1 or (dtype.kind == "i" and op in (Op.DIVIDE, Op.REMAINDER)):
+        return each
+    op, operand = (
+        (Op.AND, divisor - 1) if op in (Op.MODULO, Op.REMAINDER) else (Op.SHIFT_RIGHT, divisor.bit_length() - 1)
+    )
+    program.constants[register := len(program.types)] = dtype.type(operand)
+    program.types.append(dtype)
+    return replace(each, operation=operation(op, dtype), args=(each.args[0], register))
 
 
 def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:

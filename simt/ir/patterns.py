@@ -12,11 +12,11 @@ _ZEROS = bytes(_FEW)  # Any other byte is true: a mask that was loaded from memo
 
 
 def without_repeats(table: np.ndarray) -> np.ndarray:
-    """Its first row or column, if the others are the same."""
-    for part in (table[0], table[:, :1]):
-        if (table[:2] == part[: 2 if part.ndim == 2 else None]).all() and (table == part).all():
-            return part
-    return table
+    """Of flags: its first row or column, if the others are the same."""
+    row, column = table[0], table[:, :1]
+    if row.tobytes() == table[-1].tobytes() and table.tobytes() == row.tobytes() * len(table):
+        return row
+    return column if agreement(row) is not None and not any_of(table != column) else table
 
 
 def as_slice(numbers: LaneValues) -> slice | None:

@@ -83,14 +83,18 @@ class Warps:
         return result.reshape(keys.shape)
 
     @cached_property
+    def _first_places(self) -> np.ndarray:
+        return self.rank * WARP_SIZE
+
+    @cached_property
     def _places(self) -> np.ndarray:
         places = np.zeros(self._starts.size * WARP_SIZE, np.int64)
-        places[self.rank * WARP_SIZE + self.lane] = np.arange(self.lane.size)
+        places[self._first_places + self.lane] = np.arange(self.lane.size)
         return places
 
     def place_of(self, lane: LaneValues) -> np.ndarray:
         """Where on the last axis a lane of each one's own warp is, if it is present."""
-        return self._places.take(self.rank * WARP_SIZE + lane)
+        return self._places.take(self._first_places + lane, mode="wrap")
 
     def fetch(self, values: LaneValues, places: np.ndarray) -> LaneValues:
         if not values.ndim or values.shape[-1] != self.lane.size:

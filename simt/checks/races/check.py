@@ -254,14 +254,16 @@ class RaceCheck(Observer):
     def _order(self, history: History, table: Table, clocks: list[Clock]) -> Ordered:
         def is_ordered(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             # A row with no clock was kept from an earlier examination, which dealt with all that came before it.
-            result = (table.clock[b] < 0) | (table.thread[a] == table.thread[b])
+            earlier, later, clock = table.thread.take(a), table.thread.take(b), table.clock.take(b)
+            result = (clock < 0) | (earlier == later)
             if self._mixes_scopes:  # Within a block, atomics of any scopes get along.
-                in_one_block = table.thread[a] // self._width == table.thread[b] // self._width
+                in_one_block = earlier // self._width == later // self._width
                 result |= in_one_block & (table.kind[a] == ATOMIC) & (table.kind[b] == ATOMIC)
             open_ = (~result).nonzero()[0]
             if open_.size:
-                a, b = a[open_], b[open_]
-                known = ordered(table.thread[a], table.time[a], table.thread[b], table.clock[b], clocks)
+                if open_.size < a.size:
+                    a, b, earlier, later, clock = (each.take(open_) for each in (a, b, earlier, later, clock))
+                known = ordered(earlier, table.time.take(a), later, clock, clocks)
                 if self._handoffs and not known.all():
                     rest = (~known).nonzero()[0]
                     known[rest] = self._handed_over(history, table, a[rest], b[rest], clocks)
@@ -276,7 +278,7 @@ class RaceCheck(Observer):
         assert self._handoffs
         cells, atomics = np.full(a.size, -1), (table.kind[a] == ATOMIC).nonzero()[0]
         cells[atomics] = self._cell_keys(history, table[a[atomics]])
-        pairs = Pairs(table.thread[a], table.time[a], cells, table.thread[b], table.time[b])
+        pairs = Pairs(table.thread.take(a), table.time.take(a), cells, table.thread.take(b), table.time.take(b))
         ordered, locked = self._handoffs.judge(pairs, min(int(pairs.time.min()), *(clock.epoch for clock in clocks)))
         if not self._held:
             self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)

@@ -35,7 +35,7 @@ class Table:
 
     def __getitem__(self, rows: np.ndarray) -> "Table":
         rows = rows.nonzero()[0] if rows.dtype == np.bool_ else rows
-        return Table(*[column.take(rows) for column in vars(self).values()])
+        return Table(*[column.take(rows, mode="wrap") for column in vars(self).values()])
 
     @staticmethod
     def joined(tables: list["Table"]) -> "Table":

@@ -343,7 +343,9 @@ class History:
 
     def _rows(self, piece: _Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
         series, cells = piece.series, piece.cells.reshape(-1)
-        turn, threads = np.cumsum(piece.stack.counts).searchsorted(chosen, "right"), piece.stack.threads.reshape(-1)
+        ends = chosen.searchsorted(np.cumsum([0, *piece.stack.counts]))
+        of_turn, threads = ends[1:] - ends[:-1], piece.stack.threads.reshape(-1)  # How many are chosen.
+        threads = threads.take(chosen if threads.size == cells.size else chosen % threads.size) + series.first_thread
         kind, value = np.full(chosen.size, series.kind, np.int8), np.zeros(chosen.size, np.uint64)
         if series.kind == STORE and one_block:
             kind[:] = MIXED_STORES
@@ -352,15 +354,17 @@ class History:
             value[:] = stored[chosen].view(f"u{self.grain}").reshape(chosen.size, -1)[:, piece.part]
             kind[mixed[chosen]] = MIXED_STORES
         elif self._splits_by_block(series.instruction):
-            value[:] = (threads[chosen % threads.size] + series.first_thread) // series.lanes[0].width + 1
+            value[:] = threads // series.lanes[0].width + 1
+        for clock in dict.fromkeys(series.clocks):
+            clocks.setdefault(clock, len(clocks))
         return Table(
-            cell=cells[chosen],
-            time=np.array(series.times, np.int64)[turn],
-            thread=threads[chosen % threads.size] + series.first_thread,
+            cell=cells.take(chosen),
+            time=np.array(series.times, np.int64).repeat(of_turn),
+            thread=threads,
             kind=kind,
             value=value,
             site=np.full(chosen.size, self.sites.setdefault(series.instruction, len(self.sites)), np.int32),
-            clock=np.array([clocks.setdefault(clock, len(clocks)) for clock in series.clocks], np.int32)[turn],
+            clock=np.array([*map(clocks.__getitem__, series.clocks)], np.int32).repeat(of_turn),
         )
 
 

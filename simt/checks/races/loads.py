@@ -22,7 +22,9 @@ class Part(NamedTuple):
 
 
 def parts(table: Table, sites: Sequence[Indexed], mixes_scopes: bool) -> Iterator[Part]:
-    loads = (table.kind == ATOMIC) & ~np.array([site.writes for site in sites])[table.site]
+    loads = table.kind == ATOMIC
+    if loads.any():
+        loads &= ~np.array([site.writes for site in sites])[table.site]
     if not loads.any():
         yield Part(slice(None), table, lambda a, b: slice(None))
         return

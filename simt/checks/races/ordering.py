@@ -14,7 +14,7 @@ from simt.checks.races.vectors import Vectors
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
-from simt.ir.values import ZERO, LaneValues, uniform
+from simt.ir.values import FALSE, ZERO, LaneValues, uniform
 from simt.ir.warps import FULL_MASK, Warps
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes
@@ -117,17 +117,17 @@ def ordered(
 ) -> np.ndarray:
     """For pairs of threads: whether what `earlier` did at `time` comes before `later`, under `clocks[clock]`."""
     width = clocks[0].whole.width
-    (block, thread), (later_block, later_thread) = np.divmod(earlier, width), np.divmod(later, width)
-    same_block = block == later_block
-    same_warp = same_block & (thread // WARP_SIZE == later_thread // WARP_SIZE)
+    same_block, result = earlier // width == later // width, earlier == later
 
-    def shared(name: str) -> np.ndarray:
-        return np.array([0 if (known := getattr(each, name)).ndim else known for each in clocks])[clock]
+    def covered(name: str) -> LaneValues:
+        times = [0 if (known := getattr(each, name)).ndim else known for each in clocks]
+        return time < np.array(times).take(clock) if any(times) else FALSE
 
-    result = (earlier == later) | (time < shared("grid"))
-    result |= (same_block & (time < shared("block"))) | (same_warp & (time < shared("warp")))
+    result |= covered("grid") | (same_block & covered("block"))
+    if (by_warp := covered("warp")).ndim:
+        result |= by_warp & same_block & (earlier % width // WARP_SIZE == later % width // WARP_SIZE)
     varies = np.array([bool(each.block.ndim or each.warp.ndim or each.row.ndim) for each in clocks])
-    for its_clock, part in _by_clock(~result & same_block & varies[clock], clock, clocks):
+    for its_clock, part in _by_clock(~result & same_block & varies[clock], clock, clocks) if varies.any() else ():
         result[part] = its_clock.knows(later[part], earlier[part], time[part])
     for its_clock, part in _by_clock(~result, clock, clocks) if clocks[0].vectors else ():
         assert its_clock.vectors

@@ -167,3 +167,45 @@ __global__ void k(int *out, const double *sorted, const double *keys, int n) {
   out[grid()] = low;
 }
 }
+
+namespace ticket_lock {
+__global__ void k(int *total, int *drawn, int *called, int n) {
+  int number = atomicAdd(drawn, 1);
+  while (atomicAdd(called, 0) != number) {}
+  __threadfence();
+  ++*total;
+  __threadfence();
+  atomicAdd(called, 1);
+}
+}
+
+namespace chain {
+__global__ void k(int *values, int *totals, int *ready, int n) {
+  __shared__ int before;
+  int b = blockIdx.x;
+  if (threadIdx.x == 0) {
+    while (b > 0 && atomicAdd(ready + b, 0) == 0) {}
+    __threadfence();
+    before = totals[b];
+    totals[b + 1] = before + values[grid()];
+    __threadfence();
+    atomicExch(ready + b + 1, 1);
+  }
+  __syncthreads();
+  values[grid()] += before;
+}
+}
+
+namespace smallest_eight {
+__global__ void k(int *out, const int *columns, int n) {
+  int least[8], i = grid();
+  for (int &each : least) each = 1 << 30;
+  for (int row = 0; row < 256; row++) {
+    int value = columns[row * n + i], place = 7;
+    if (value >= least[7]) continue;
+    for (; place > 0 && least[place - 1] > value; place--) least[place] = least[place - 1];
+    least[place] = value;
+  }
+  out[i] = least[7];
+}
+}

@@ -311,6 +311,68 @@ def binary_search(rng: np.random.Generator) -> Run:
     return lambda: [once() for _ in range(100)]
 
 
+@workload
+def ticket_lock(rng: np.random.Generator) -> Run:
+    """512 threads draw a number each, and add to one cell when it is called."""
+
+    @cuda.jit
+    def k(total, drawn, called):
+        number = cuda.atomic.add(drawn, 0, 1)
+        while cuda.atomic.add(called, 0, 0) != number:
+            pass
+        cuda.threadfence()
+        total[0] += 1
+        cuda.threadfence()
+        cuda.atomic.add(called, 0, 1)
+
+    return checked(k[8, 64], [512], zeros(1), zeros(1), zeros(1))
+
+
+@workload
+def chain(rng: np.random.Generator) -> Run:
+    """Each of 256 blocks waits for the one before it, and adds that one's total to all its values."""
+
+    @cuda.jit
+    def k(values, totals, ready):
+        before, b = cuda.shared.array(1, np.int32), cuda.blockIdx.x
+        if cuda.threadIdx.x == 0:
+            while b > 0 and cuda.atomic.add(ready, b, 0) == 0:
+                pass
+            cuda.threadfence()
+            before[0] = totals[b]
+            totals[b + 1] = before[0] + values[cuda.grid(1)]
+            cuda.threadfence()
+            cuda.atomic.exch(ready, b + 1, 1)
+        cuda.syncthreads()
+        values[cuda.grid(1)] += before[0]
+
+    values = rng.integers(0, 9, 256 * 64, np.int32)
+    wanted = values + (values[::64].cumsum() - values[::64]).repeat(64)
+    return checked(k[256, 64], wanted, values, zeros(257), zeros(257))
+
+
+@workload
+def smallest_eight(rng: np.random.Generator) -> Run:
+    """1,024 threads each keep the least 8 of 256 values in order, in a local array, and give the last."""
+
+    @cuda.jit
+    def k(out, columns):
+        least, i = cuda.local.array(8, np.int32), cuda.grid(1)
+        for place in range(8):
+            least[place] = 1 << 30
+        for row in range(256):
+            value, place = columns[row, i], 7
+            if value < least[7]:
+                while place > 0 and least[place - 1] > value:
+                    least[place] = least[place - 1]
+                    place -= 1
+                least[place] = value
+        out[i] = least[7]
+
+    columns = rng.integers(0, 1 << 20, (256, 1024), np.int32)
+    return checked(k[8, 128], np.sort(columns, axis=0)[7], zeros(1024), columns)
+
+
 def least_seconds(run: Run) -> float:
     """Of up to seven runs, stopping once there are two and they have taken a second."""
     times: list[float] = []

@@ -27,7 +27,7 @@ Step = Callable[[Group], None]
 
 PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)  # They pass undefined values on.
 _LONGEST_STRING = 1 << 16
-_WARM = 1 << 14  # After 16 runs for few lanes, or 4 for a full wave, compiling a basic block pays.
+_WARM = 1 << 15  # After 32 runs for few lanes, or 4 for a full wave, compiling a basic block pays.
 
 
 @dataclass

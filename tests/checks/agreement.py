@@ -12,8 +12,8 @@ import numpy as np
 from tqdm import tqdm
 
 from simt import cuda
-from simt.checks.races import handoffs, history
-from simt.machine import machine
+from simt.checks.races import direct, handoffs, history, sieve
+from simt.machine import machine, steps
 from simt.machine.schedules import Lagging, Lockstep, Random, Staggered, WarpByWarp
 from simt.runtime import execution
 from tests.checks.generator import Generator
@@ -28,9 +28,14 @@ def kernel_of(source):
 
 def small_limits(seed, width):
     """Half of the programs get waves of one or two blocks, a third a log that is cut down all the time, a
-    fifth a log that is examined in batches, and a seventh little room for hand-offs."""
+    fifth a log that is examined in batches, and a seventh little room for hand-offs. Half take the ways that only
+    large or long launches would."""
     stack = ExitStack()
     stack.enter_context(patch.object(execution, "hostile_orders", lambda *_: ()))  # The oracle sees one run.
+    if seed % 4 < 2:
+        stack.enter_context(patch.multiple(direct, _WORTH_GROUPING=0, _LEAST_GROUP=0, _FEW_TRIES=0))
+        stack.enter_context(patch.multiple(sieve, _LARGE=0, _SPARSE=0))
+        stack.enter_context(patch.object(steps, "_WARM", 0))
     if seed % 7 == 0:
         stack.enter_context(patch.object(handoffs, "_MOST_KEPT", 100))
     if seed % 2:

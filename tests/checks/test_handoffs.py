@@ -378,3 +378,24 @@ def test_one_lane_signals_for_its_warp():
             out[t] = data[31 - t]
 
     assert run(k, (2, 32), zeros(32), zeros(32), zeros(1))[0] == 31
+
+
+@one_schedule
+@pytest.mark.parametrize("careless", [-1, 0, 700, 2047 - 64])
+def test_one_thread_among_thousands_that_skips_its_fence(careless):
+    def k(out, values, done):
+        last, i, t = cuda.shared.array(1, int32), cuda.grid(1), cuda.threadIdx.x
+        values[i] = 1
+        if i != careless:
+            cuda.threadfence()
+        cuda.syncthreads()
+        if t == 0:
+            last[0] = cuda.atomic.add(done, 0, 1) == cuda.gridDim.x - 1
+        cuda.syncthreads()
+        if last[0]:
+            cuda.threadfence()
+            for j in range(t, values.size, 64):
+                out[t] += values[j]
+
+    findings = findings_of(run, k, (32, 64), zeros(64), zeros(2048), zeros(1))
+    assert [(each.kind, each.count) for each in findings] == [("race", 1)] * (careless >= 0)

@@ -113,6 +113,63 @@ def test_a_rerun_leaves_no_mark_and_a_plain_lock_needs_none(monkeypatch, capsys)
     assert orders[0] and not orders[1] and capsys.readouterr().out == "done\n" * 2
 
 
+@pytest.fixture
+def reruns(monkeypatch):
+    orders, usual = [], execution.hostile_orders
+    monkeypatch.setattr(execution, "hostile_orders", lambda *args: orders.extend(usual(*args)) or orders)
+    return orders
+
+
+@one_schedule
+@pytest.mark.parametrize("under_it", [False, True])
+def test_a_ticket_lock_is_a_lock(under_it, reruns):
+    def k(out, data, tickets, serving):
+        if cuda.blockIdx.x == 0 and not under_it:
+            data[0] = 1
+        mine = cuda.atomic.add(tickets, 0, 1)
+        while cuda.atomic.add(serving, 0, 0) != mine:
+            pass
+        cuda.threadfence()
+        if under_it:
+            data[0] += 1
+        post(serving, 0)
+        if cuda.blockIdx.x == 1 and not under_it:
+            out[0] = data[0]
+
+    assert kinds(k, (2, 1), zeros(1), zeros(1), zeros(1), zeros(1)) == ["race"] * (not under_it)
+    assert bool(reruns) != under_it
+
+
+@one_schedule
+def test_a_queue_of_work_waits_for_no_block(reruns):
+    def k(out, cursor):
+        while True:
+            job = cuda.atomic.add(cursor, 0, 1)
+            if job >= out.size:
+                break
+            out[job] = job
+
+    assert run(k, (3, 4), zeros(50), zeros(1)).tolist() == list(range(50))
+    assert not reruns
+
+
+@one_schedule
+@pytest.mark.parametrize("by_ticket", [False, True])
+def test_a_chain_must_place_its_data_by_the_ticket_too(by_ticket):
+    def k(out, totals, tickets, ready):
+        mine = cuda.shared.array(1, np.int32)
+        if cuda.threadIdx.x == 0:
+            mine[0] = ticket = cuda.atomic.add(tickets, 0, 1)
+            totals[ticket if by_ticket else cuda.blockIdx.x] = 1
+            if ticket:
+                wait(ready, ticket - 1, 1)
+            post(ready, ticket)
+        cuda.syncthreads()
+        out[cuda.grid(1)] = totals[mine[0] - 1] if mine[0] else 0
+
+    assert kinds(k, (9, 4), zeros(36), zeros(9), zeros(1), zeros(9)) == ["race"] * (not by_ticket)
+
+
 @one_schedule
 def test_a_trace_of_a_lucky_run_has_the_finding():
     @cuda.jit

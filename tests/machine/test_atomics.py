@@ -51,3 +51,19 @@ def test_lanes_take_turns_in_order(name, cells, alike):
     np.testing.assert_array_equal(memory, wanted)
     if updates.apply_blindly(update, blind, targets, operands):
         np.testing.assert_array_equal(blind, wanted)
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("name", ["cas", "exch", "add", "inc"])
+def test_few_turns_with_operands_that_lanes_may_share(name, seed):
+    rng = np.random.default_rng(seed)
+    memory, targets = rng.integers(0, 3, 12, np.uint32), rng.integers(0, 12, 2 + seed % 8)
+    shapes = [[(), targets.shape][rng.integers(2)] for _ in range(1 + (name == "cas"))]
+    operands = [rng.integers(0, 3, shape, np.uint32)[()] for shape in shapes]
+    wanted, found = memory.copy(), []
+    for cell, *values in zip(*np.broadcast_arrays(targets, *operands), strict=True):
+        found.append(wanted[cell])
+        wanted[cell] = ONE_TURN[name](wanted[cell], *values)
+    update = updates.rule_for(Update(name), Space.GLOBAL, memory, targets, operands)
+    assert updates.apply(update, memory, targets, operands, targets.size).tolist() == found
+    assert memory.tolist() == wanted.tolist()

@@ -8,7 +8,7 @@ import pytest
 import simt
 from simt import cuda
 from simt.ir import codegen
-from simt.machine import machine
+from simt.machine import machine, steps
 from simt.machine.ahead import Ahead
 from simt.machine.events import Observer
 from tests.loading import execute
@@ -77,6 +77,93 @@ def test_loops_of_few_lanes(seed):
     for n, size in ((70, 100), (90, 100), (70, 60)):
         args = np.zeros((blocks * threads, 3), np.int64), rng.integers(0, 50, size), rng.integers(0, 60, 11), n
         assert verdict(launch, args) == verdict(launch, args, [Watching()])
+
+
+def branching(seed):
+    """Each lane parts from the others in nested tests and loops. Some programs meet a fault on their way."""
+    rng, risk = random.Random(seed), 0.04 * (seed % 3)
+
+    def value():
+        risky = ["a[x - 3]", "a[y]", "(x // (y % 5))", "own[5]", "maybe", "s[8]", "rows[y][1]"]
+        safe = ["x", "y", "t", "n", "a[x % a.size]", "a[-1]", "own[x % 3]", "s[y % 8]", "rows[b][t % 2]", "out[i, 2]"]
+        return rng.choice(risky if rng.random() < risk else [*safe, "(x // 4)", "(-y % 8)", "(y // n)", "min(x, t)"])
+
+    def block(depth, in_loop):
+        lines = []
+        for _ in range(rng.randrange(1, 4)):
+            test = f"{value()} % 3 {rng.choice(['==', '!='])} 1{rng.choice(['', '', f' and {value()} > 5'])}"
+            kind = rng.choice(
+                ["set", "set", "store", *["if", "else", "for", "while"] * (depth < 3), *["leave"] * in_loop]
+            )
+            if kind == "set":
+                lines.append(f"{rng.choice('xy')} = ({value()} + {value()} + 1) % 41")
+            elif kind == "store":
+                lines.append(f"{rng.choice(['own[y % 3]', 'out[i, 2]', 'maybe'])} = {value()}")
+            elif kind == "leave":
+                lines += [f"if {test}:", f"    {rng.choice(['break', 'continue', 'return'])}"]
+            else:
+                counter, is_loop = f"k{depth}", kind in ("for", "while")
+                lines += {
+                    "for": [f"for {counter} in range({value()} % 4):"],
+                    "while": [f"{counter} = {value()} % 4", f"while {counter} > 0:", f"    {counter} -= 1"],
+                }.get(kind, [f"if {test}:"])
+                lines += [f"    {line}" for line in block(depth + 1, in_loop or is_loop)]
+                lines += ["else:", *(f"    {line}" for line in block(depth + 1, in_loop))] if kind == "else" else []
+        return lines
+
+    lines = [
+        "t, b, i = cuda.threadIdx.x, cuda.blockIdx.x, cuda.grid(1)",
+        "s, own, x, y = cuda.shared.array(9, np.int64), cuda.local.array(6, np.int64), i, n",
+        "for j in range(t, 8, cuda.blockDim.x): s[j] = j",
+        "for j in range(3): own[j] = t + j",
+        "if t > 1: maybe = 1",
+        *rng.choice([["cuda.syncthreads()"], ["s = a"]]),
+        *block(0, False),
+        *block(0, False),
+        "out[i, 0], out[i, 1] = x, y",
+    ]
+    source = "def kernel(out, a, rows, n):\n" + "".join(f"    {line}\n" for line in lines)
+    return cuda.jit(execute(source, f"branches{seed}.py", {"cuda": cuda, "np": np})["kernel"])
+
+
+@pytest.mark.parametrize("seed", range(90))
+def test_branches_and_faults_in_compiled_basic_blocks(seed, monkeypatch):
+    monkeypatch.setattr(steps, "_WARM", 0)
+    rng, (blocks, threads) = np.random.default_rng(seed), [(1, 1), (1, 9), (3, 4), (2, 33)][seed % 4]
+    launch, memory = branching(seed)[blocks, threads], cuda.to_device(rng.integers(0, 50, 60))
+    for a, n in ((memory, 3), (memory, 3), (memory, 3), (memory[7:40], 5), (memory[::-2], 3)):
+        args = np.zeros((blocks * threads, 3), np.int64), a, rng.integers(0, 9, (30, 2)), n
+        assert verdict(launch, args) == verdict(launch, args, [Watching()])
+
+
+@pytest.mark.parametrize("comes_to_it", [False, True])
+def test_an_undefined_inner_test_is_a_fault_only_where_lanes_come_to_it(comes_to_it):
+    @cuda.jit
+    def k(out, first):
+        s, t, x = cuda.shared.array(4, np.int64), cuda.threadIdx.x, 0
+        if t > 0:
+            s[t] = t
+        value = s[t]
+        if t < first:
+            x = 1
+        elif value > 1:
+            x = 2
+        out[t] = x
+
+    kinds, out = verdict(k[1, 4], (np.zeros(4, np.int64), int(not comes_to_it)))
+    assert (kinds, out) == ((["uninitialized"], None) if comes_to_it else ([], [1, 0, 2, 2]))
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.int64, np.uint32])
+def test_a_power_of_two_divides_as_any_number_does(dtype):
+    @cuda.jit
+    def k(out, a):
+        t = cuda.threadIdx.x
+        out[t, 0], out[t, 1], out[t, 2] = a[t] // 8, a[t] % 8, a[t] // 1 + a[t] % 1
+
+    a = np.array([np.iinfo(dtype).min, -9, -8, -1, 0, 7, 8, np.iinfo(dtype).max]).astype(dtype)
+    k[1, 8](out := np.zeros((8, 3), np.int64), a)
+    assert out.tolist() == [[each // 8, each % 8, each] for each in a.tolist()]
 
 
 def test_a_long_loop_is_run_ahead(monkeypatch):

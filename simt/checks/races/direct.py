@@ -24,7 +24,7 @@ from simt.machine.events import Access, BarrierPassed, Event
 _NEVER = (1 << 32) - 1
 _RELEASES_TRIED = 6  # Of the atomics that follow an access, in its thread and in its block.
 _FEW_TRIES = 16  # Lanes.
-_WORTH_GROUPING = 1024  # Pairs.
+_WORTH_GROUPING, _LEAST_GROUP = 1024, 8  # Pairs.
 _COUNT, _IDS, _FIRST_BLOCK = map(attrgetter, ("lanes.count", "lanes.ids", "batch.first_block"))
 _INSTRUCTION, _TIME = attrgetter("instruction"), attrgetter("time")
 
@@ -169,7 +169,7 @@ class DirectHandoffs:
         """Where a block hands over as one, neighbouring pairs differ only in threads that fenced at the same times."""
         blocks = pairs.earlier // self._width, pairs.later // self._width
         is_new = changes(blocks[0]) | changes(blocks[1]) | changes(pairs.time) | changes(pairs.later_time)
-        if not self._has_barriers or np.count_nonzero(is_new) * 8 > is_new.size:
+        if not self._has_barriers or np.count_nonzero(is_new) * _LEAST_GROUP > is_new.size:
             return np.full(is_new.size, -1)
         for releasing, acquiring in self._scopes:
             is_new |= changes(releasing.next_time(pairs.earlier, pairs.time))

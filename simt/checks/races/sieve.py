@@ -11,7 +11,7 @@ from simt.ir.patterns import any_of
 from simt.ir.values import WORTH_KEEPING
 from simt.machine.lanes import Lanes
 
-_LARGE = 1 << 16  # Cells.
+_LARGE, _SPARSE = 1 << 16, 16  # Cells, and cells for each access.
 
 
 class Visit(NamedTuple):
@@ -65,7 +65,7 @@ def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None
 
 def _unstamped(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray:
     """A small launch on a large array clears only the cells that it used."""
-    if size < _LARGE or size < 16 * sum(each.cells.size for visits in rounds for each in visits):
+    if size < _LARGE or size < _SPARSE * sum(each.cells.size for visits in rounds for each in visits):
         return np.zeros(size, np.uint32)
     owner = np.empty(size, np.uint32)
     for each in chain(*rounds):

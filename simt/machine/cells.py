@@ -83,8 +83,13 @@ def put(access: Access, array: np.ndarray, position: LaneValues, unit: int, valu
     lanes = access.lanes
     if access.run and position is access.position:
         array[access.run.start : access.run.stop] = lanes.flat(values) if values.ndim else values
-    elif position.shape == lanes.shape[1:] and (table := _as_table(access, array, position, unit)) is not None:
-        table[:, (lanes.count >= _LANES_FOR_A_SLICE and as_slice(position)) or position] = values
+        return
+    table = _as_table(access, array, position, unit) if position.shape == lanes.shape[1:] else None
+    if (
+        table is not None
+        and (columns := position if lanes.count < _LANES_FOR_A_SLICE else as_slice(position)) is not None
+    ):
+        table[:, columns] = values
     elif (position := in_buffer(access, position, unit)).shape == values.shape or not values.ndim:
         array[position] = values
     else:

@@ -213,7 +213,7 @@ class Rectangle(Lanes):
         blocks, threads = self.block[:, 0], self.thread
         if condition.ndim == 1:
             return Rectangle(self.height, self.width, blocks, threads[condition], weakref.ref(self))
-        if condition.shape[1] == 1:
+        if condition.shape[1] == 1 < threads.size:
             return Rectangle(self.height, self.width, blocks[condition[:, 0]], threads, weakref.ref(self))
         child = self.where(condition)[0]
         if (

@@ -126,7 +126,10 @@ class Machine:
             yield 0, blocks
             return
         # A wave holds whole clusters. Checking it takes more memory for each lane.
-        fitting = min(WAVE_LANES // geometry.threads // cluster, _WAVE_BYTES // max(1, self.plan.bytes_per_block))
+        strides = any(loop.counted for loop in analysis.loops.values()) and not self.plan.rows  # That needs more cache.
+        fitting = min(
+            WAVE_LANES // (1 + strides) // geometry.threads // cluster, _WAVE_BYTES // max(1, self.plan.bytes_per_block)
+        )
         tallest = cluster * max(1, fitting // cluster)
         if analysis.polls and not isinstance(self.schedule, Lagging):
             self._polling_height = self._lowest_height = max(

@@ -296,10 +296,8 @@ class RaceCheck(Observer):
         for number, site in enumerate(sites):
             if (rows := (lucky & (earlier_site == number)).nonzero()[0]).size:
                 ends = rows[[(threads := pairs.earlier[rows]).argmax(), threads.argmin()]]
-                found = [
-                    *zip(pairs.earlier[ends].tolist(), pairs.later[ends].tolist(), strict=True),
-                    *self.lucky.get(site, ()),
-                ]
+                found = [*zip(pairs.earlier[ends].tolist(), pairs.later[ends].tolist(), strict=True)]
+                found += self.lucky.get(site, ())
                 self.lucky[site] = max(found), min(found)
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simt.checks.races import sieve
+from simt.checks.races import loose, sieve
 from simt.checks.races.conflicts import ATOMIC, MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock
 from simt.checks.races.series import Series, Stack
@@ -22,10 +22,9 @@ from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
 from simt.ir.patterns import any_of
 from simt.ir.program import Space
-from simt.ir.values import FALSE, TRUE, WORTH_KEEPING, LaneValues
+from simt.ir.values import FALSE, TRUE, WORTH_KEEPING
 from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access
-from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
@@ -35,7 +34,8 @@ _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than 
 _MOST_LOOSE, _MOST_LOOSE_IN_ROWS = 12, 72  # Accesses.
 _WORTH_A_SERIES = 2048  # Lanes of a rectangle that may never come again.
 _KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
-_FEW_IN_AN_EPOCH, _MOST_STAMPS = 1 << 13, 1 << 20
+_FEW_IN_AN_EPOCH = 1 << 13  # Accesses.
+_MOST_STAMPS = 1 << 20  # Of a sieve that has layers.
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
@@ -62,7 +62,7 @@ class History:
         self.buffer, self.number, self._analysis, self._held = buffer, number, analysis, held
         self.grain = 8  # The bytes of a cell.
         self.sites: dict[Indexed, int] = {}
-        self._loose: list[tuple[Access, Clock, int]] = []  # A short log, as it came.
+        self._loose: list[loose.Entry] = []
         self._reset()
 
     def forget(self) -> None:
@@ -89,7 +89,7 @@ class History:
     def add(self, access: Access, clock: Clock, since: int) -> bool:
         """Returns whether the log is now full. The access may be taken for a repeat of one after the time `since`."""
         if access.lanes.count > MAX_BLOCK_THREADS:
-            access = self._lightened(access)
+            access = loose.lightened(access, self._analysis)
         if self._most_loose:
             if len(self._loose) < self._most_loose and access.position.size <= WORTH_KEEPING:
                 self._loose.append((access, clock, since))
@@ -102,10 +102,9 @@ class History:
                 weight //= _ALIKE_DISCOUNT
         series = self._series.get(key := (access.instruction, access.batch, form, access.run is None))
         if series is None:
-            series = self._series[key] = Series(
-                access, _KINDS[self._analysis.acts_as[access.instruction]], is_flat=form is None
-            )
-            self._kinds.add(STORE if self._splits_by_block(access.instruction) else series.kind)
+            kind = _KINDS[self._analysis.acts_as[access.instruction]]
+            series = self._series[key] = Series(access, kind, is_flat=form is None)
+            self._kinds.add(STORE if self._splits_by_block(access.instruction) else kind)
         elif series.lanes[-1] is lanes and series.times[-1] > since and series.absorbs(access, clock):
             return False
         series.lanes.append(lanes)
@@ -117,31 +116,9 @@ class History:
         self._room -= weight + _ENTRY_COST
         return self._room < 0
 
-    def _lightened(self, access: Access) -> Access:
-        """A load without its values. Of thousands of lanes that read one global cell, the first and last stand for all.
-
-        They are in different blocks, so without hand-offs no write is ordered with both and not with the rest.
-        """
-        analysis, lanes, position = self._analysis, access.lanes, access.position
-        if analysis.acts_as[access.instruction] is not Load:
-            return access
-        if self.buffer.space is Space.GLOBAL and not (position.ndim or analysis.has_fences or analysis.has_gates):
-            lanes = Lanes(lanes.height, lanes.width, lanes.ids[[0, -1]])
-        return Access(
-            access.batch,
-            lanes,
-            access.instruction,
-            access.time,
-            self.buffer,
-            self.number,
-            position,
-            access.unit,
-            access.run,
-        )
-
     def _sort_into_series(self) -> None:
-        loose, self._loose, self._most_loose = self._loose, [], 0
-        for entry in loose:
+        entries, self._loose, self._most_loose = self._loose, [], 0
+        for entry in entries:
             self.add(*entry)
 
     def _splits_by_block(self, instruction: Indexed) -> bool:
@@ -153,34 +130,12 @@ class History:
         return self._room < SMALLEST_LIMIT // 4
 
     def may_conflict(self) -> bool:
-        if self._most_loose and (not self._loose or self._loose_are_apart()):
+        if self._most_loose and (not self._loose or loose.are_apart(self._loose, self._analysis)):
             return False
         self._sort_into_series()
         if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
             return False
         return self._kept is not None or not self._in_separate_runs()
-
-    def _loose_are_apart(self) -> bool:
-        """Whether no thread touched a cell that another changed. In shared memory, blocks lie over each other."""
-        (first, clock, _), acts_as, kinds = self._loose[0], self._analysis.acts_as, set()
-        batch, unit, is_shared = first.batch, first.unit, self.buffer.space is Space.SHARED
-        # Waves of one shape share their sets of lanes. With gates, a cell may be a neighbour's.
-        if clock.vectors or self._loose[-1][1].epoch != clock.epoch or self._analysis.has_block_atomics:
-            return False
-        visits: list[tuple[LaneValues, Lanes, bool]] = []
-        for access, _, _ in self._loose:
-            if access.batch is not batch or not access.unit == access.instruction.dtype.itemsize == unit:
-                return False
-            kinds.add(kind := acts_as[access.instruction])
-            if visits and visits[-1][0] is access.position and visits[-1][1] is access.lanes:
-                kind = kind if visits.pop()[2] else Store
-            visits.append((access.position, access.lanes, kind is Load))
-        if len(kinds) == 1 and Store not in kinds:
-            return True
-        if len(visits) == 1 and (first.run or _is_rising(first.position, first.lanes, is_shared)):
-            return True
-        found = [sieve.visit(position, lanes, is_shared, only_reads) for position, lanes, only_reads in visits]
-        return sieve.contested([found], self.buffer.size // unit) is None
 
     def _in_separate_runs(self) -> bool:
         """Whether all accesses were to consecutive cells, which overlap only if the same threads came back to them."""
@@ -273,10 +228,8 @@ class History:
 
     def _used_by_held(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
         assert self._held
-        marks, parts = (
-            np.zeros(size, np.bool_),
-            [(each.cells, each.stack.threads, each.series.first_thread) for each in pieces],
-        )
+        marks = np.zeros(size, np.bool_)
+        parts = [(each.cells, each.stack.threads, each.series.first_thread) for each in pieces]
         for cells, threads, first in [*parts, *([(self._kept.cell, self._kept.thread, 0)] if self._kept else ())]:
             marks[cells[..., (threads >= self._held.start - first) & (threads < self._held.stop - first)]] = True
         return marks if any_of(marks) else None
@@ -366,12 +319,6 @@ class History:
             site=np.full(chosen.size, self.sites.setdefault(series.instruction, len(self.sites)), np.int32),
             clock=np.array([*map(clocks.__getitem__, series.clocks)], np.int32).repeat(of_turn),
         )
-
-
-def _is_rising(position: LaneValues, lanes: Lanes, is_shared: bool) -> bool:
-    """Whether each lane has a cell above its neighbour's."""
-    flat, in_each_row = position.ravel(), is_shared and position.ndim == 1 and not lanes.is_flat
-    return flat.size == (lanes.thread.size if in_each_row else lanes.count) and not any_of(flat[1:] <= flat[:-1])
 
 
 def _by_round(piece: _Piece, epochs: np.ndarray, layers: int, size: int) -> Iterator[tuple[int, Visit]]:

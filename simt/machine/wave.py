@@ -256,8 +256,8 @@ class Wave:
         return kind(self.batch, lanes, instruction, self.machine.time, *details)
 
     def show(self, group: Group, instruction: ir.Instruction, registers: tuple[ir.Register, ...]) -> None:
-        taints = {each: group.taint(each) for each in self.tainted.intersection(registers)}
-        undefined = {register: codes != 0 for register, codes in taints.items() if any_of(codes)}
+        tainted = self.tainted.intersection(registers)
+        undefined = {each: codes != 0 for each in tainted if any_of(codes := group.taint(each))} if tainted else {}
         values = {register: group[register] for register in registers}
         step = Step(self.batch, group.lanes, instruction, self.machine.time, values, undefined)
         for notify in self.machine.step_listeners:

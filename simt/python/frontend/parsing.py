@@ -1,12 +1,14 @@
 """Finds the syntax tree of a Python function, and the source spans of its nodes."""
 
 import ast
+import inspect
 import operator
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from tokenize import TokenError
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -57,7 +59,7 @@ class Definition:
                 if code.co_name == "<lambda>"
                 else self._find_def(file)
             )
-        except (SyntaxError, LookupError):
+        except (SyntaxError, LookupError, TokenError):
             raise CompileError(
                 f"simt reads a kernel's source, and cannot find that of {code.co_name} at {code.co_filename}:"
                 f"{code.co_firstlineno}. Define it in a file or a notebook cell, and reload it after an edit."
@@ -67,8 +69,9 @@ class Definition:
         if skipped:
             ast.increment_lineno(node, skipped)
         source = Source(name, code.co_name, node.lineno, lines)
-        _fold_constants(node, source)
-        return node, source
+        _refuse_deep_nesting(node, source)
+        with room_to_recurse():
+            return _ConstantFolder().visit(node), source
 
     @property
     def node(self) -> FunctionNode:
@@ -84,7 +87,10 @@ class Definition:
 
     def _find_def(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__
-        tree = _statement_at(file, code.co_firstlineno, max(line or 0 for _, _, line in code.co_lines()))
+        block = inspect.getblock(file[code.co_firstlineno - 1 :])
+        indented = block[0].lstrip("\f")[:1].isspace()
+        # Blank lines give the nodes their true line numbers, and an `if` makes any indentation legal.
+        tree = ast.parse("\n" * (code.co_firstlineno - 1 - indented) + "if 1:\n" * indented + "".join(block))
         node = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
         if isinstance(node, ast.AsyncFunctionDef):
             raise CompileError(f"{code.co_name} is defined with `async`, which a kernel cannot be.")
@@ -106,22 +112,6 @@ class Definition:
             return next(lambdas)
         # Of nested ones that hold the code, the innermost, which the walk finds last.
         return sorted((each for each in lambdas if each.lineno == code.co_firstlineno), key=instructions_inside)[-1]
-
-
-def _statement_at(file: list[str], first: int, reaches: int) -> ast.Module:
-    """It ends before a line that is indented no further than its first, unless that is in a string or in brackets."""
-    margin = _indent(file[first - 1])
-    # Blank lines give the nodes their true line numbers, and an `if` makes any indentation legal.
-    head = "\n" * (first - 1 - bool(margin)) + "if 1:\n" * bool(margin)
-    for end in range(max(first, reaches), len(file)):
-        if file[end].lstrip()[:1] not in ("", "#") and _indent(file[end]) <= margin:
-            with suppress(SyntaxError):
-                return ast.parse(head + "".join(file[first - 1 : end]))
-    return ast.parse(head + "".join(file[first - 1 :]))
-
-
-def _indent(line: str) -> int:
-    return len(line.lstrip("\f")) - len(line.lstrip())
 
 
 def span_of(node: Any, source: Source, caller: Span | None = None) -> Span:
@@ -162,7 +152,7 @@ def _assigned(nodes: list[ast.AST]) -> dict[str, int]:
     for node in nodes:
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             places.append((node.lineno, node.id))
-        elif isinstance(node, (ast.FunctionDef, ast.MatchAs)) and node.name:
+        elif isinstance(node, ast.FunctionDef | ast.MatchAs) and node.name:
             places.append((node.lineno, node.name))
     return {name: line for line, name in sorted(places, reverse=True)}
 
@@ -172,52 +162,42 @@ def _own_nodes(roots: Sequence[ast.AST]) -> list[ast.AST]:
     nodes = list(roots)
     for node in nodes:
         if not isinstance(node, (ast.Name, ast.Constant, ast.FunctionDef, ast.Lambda)):
-            nodes += _children(node)
+            nodes += ast.iter_child_nodes(node)
     return nodes
 
 
-def _children(node: ast.AST) -> list[ast.AST]:
-    found = []
-    for name, value in vars(node).items():
-        if type(value) is list:
-            found += [each for each in value if isinstance(each, ast.AST)]
-        elif isinstance(value, ast.AST) and name not in ("ctx", "op"):
-            found.append(value)
-    return found
-
-
-def _fold_constants(root: ast.AST, source: Source) -> None:
-    """Python works out `8 + 3` and `2 ** -1` by its own rules before numba sees them. Refuses deep nesting too."""
-    level, operations = [root], []
+def _refuse_deep_nesting(root: ast.AST, source: Source) -> None:
+    level = [root]
     for _ in range(MAX_NESTING):
-        pairs = [(node, child) for node in level if type(node) is not ast.Name for child in _children(node)]
-        operations += [pair for pair in pairs if isinstance(pair[1], (ast.UnaryOp, ast.BinOp))]
-        if not (level := [child for _, child in pairs if child._fields]):
-            break
-    else:
-        message = f"This is nested more than {MAX_NESTING} deep, which is simt's limit. Split it into steps."
-        raise CompileError(message, span_of(next((each for each in level if each._attributes), root), source))
-    constants: dict[ast.AST, ast.AST] = {}
-    for _, node in reversed(operations):
-        if constant := _folded(node, [constants.get(each, each) for each in _children(node)]):
-            constants[node] = constant
-    for parent in {parent for parent, node in operations if node in constants}:
-        for name, value in ast.iter_fields(parent):
-            new = [constants.get(each, each) for each in value] if type(value) is list else constants.get(value, value)
-            setattr(parent, name, new)
+        level = [child for node in level for child in ast.iter_child_nodes(node) if hasattr(child, "lineno")]
+        if not level:
+            return
+    message = f"This is nested more than {MAX_NESTING} deep, which is simt's limit. Split it into steps."
+    raise CompileError(message, span_of(level[0], source))
 
 
-def _folded(node: Any, operands: list[ast.AST]) -> ast.Constant | None:
-    values: list[Any] = [each.value for each in operands if isinstance(each, ast.Constant)]
-    if len(values) < len(operands) or not all(isinstance(value, int | float | complex) for value in values):
-        return None
-    if all(isinstance(value, int) for value in values) and _too_big_to_fold(node.op, values[0], values[-1]):
-        return None
-    function: Callable[..., Any] = getattr(operator, OPERATORS[type(node.op)])
-    try:
-        return ast.copy_location(ast.Constant(function(*values)), node)
-    except (ArithmeticError, TypeError, ValueError):
-        return None
+class _ConstantFolder(ast.NodeTransformer):
+    """Python works out `8 + 3` and `2 ** -1` by its own rules before numba sees them."""
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        self.generic_visit(node)
+        return self._folded(node, node.operand)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        return self._folded(node, node.left, node.right)
+
+    def _folded(self, node: ast.UnaryOp | ast.BinOp, *operands: ast.expr) -> ast.AST:
+        values: list[Any] = [each.value for each in operands if isinstance(each, ast.Constant)]
+        if len(values) < len(operands) or not all(isinstance(value, int | float | complex) for value in values):
+            return node
+        if all(isinstance(value, int) for value in values) and _too_big_to_fold(node.op, values[0], values[-1]):
+            return node
+        function: Callable[..., Any] = getattr(operator, OPERATORS[type(node.op)])
+        try:
+            return ast.copy_location(ast.Constant(function(*values)), node)
+        except (ArithmeticError, TypeError, ValueError):
+            return node
 
 
 def _too_big_to_fold(op: ast.AST, left: int, right: int) -> bool:

@@ -81,10 +81,6 @@ class Definition:
     def source(self) -> Source:
         return self._parsed[1]
 
-    @cached_property
-    def asks_types(self) -> bool:
-        return "isinstance" in "".join(self.source.lines)
-
     def _find_def(self, file: list[str]) -> FunctionNode:
         code = self.function.__code__
         block = inspect.getblock(file[code.co_firstlineno - 1 :])

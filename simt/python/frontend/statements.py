@@ -157,7 +157,7 @@ def _augmented(s: Scope, node: ast.AugAssign) -> None:
 
 
 def _if(s: Scope, node: ast.If) -> None:
-    if s.definition.asks_types and any(getattr(each, "id", "") == "isinstance" for each in ast.walk(node.test)):
+    if any(isinstance(each, ast.Name) and each.id == "isinstance" for each in ast.walk(node.test)):
         s.require_defined(node)  # numba looks names up before it knows the types.
     s.join(fork(s, node.test, lambda: run(s, node.body), lambda: run(s, node.orelse)))
 

@@ -25,7 +25,7 @@ from simt.ir.instructions import (
     Unset,
     Update,
 )
-from simt.ir.loops import MEETINGS, find_loops
+from simt.ir.loops import MEETINGS, Loop, find_loops
 from simt.ir.opcodes import Op
 from simt.ir.program import Program, Space
 
@@ -71,6 +71,34 @@ class Analysis:
         polls = {each for loop in self.loops.values() for each in loop.polls}
         signals = {each for each in self._instructions if isinstance(each, Atomic)}.union(self.volatile_flags) - polls
         return {pc for pc, block in enumerate(self.program.code) if not signals.isdisjoint(block)}
+
+    @cached_property
+    def next_signals(self) -> list[int]:
+        """For each basic block, the lowest of the `signals` that lanes there may yet come to. Past the last if none."""
+        end = len(self.program.code)
+        return [min((each for each in self.signals if each >= self._lowest_from(pc)), default=end) for pc in range(end)]
+
+    @cached_property
+    def first_contact(self) -> int:
+        """Until lanes come to this basic block, none can learn of another but at a barrier."""
+        touching = (
+            pc
+            for pc, block in enumerate(self.program.code)
+            if any(
+                isinstance(each, Atomic | Arrive | Await) or (isinstance(each, Indexed) and each.volatile)
+                for each in block
+            )
+        )
+        return self._lowest_from(next(touching, 0))
+
+    @cached_property
+    def can_signal(self) -> bool:
+        return any(kind is Atomic for kind in self.acts_as.values()) or self.has_gates
+
+    def _lowest_from(self, pc: int) -> int:
+        for loop in sorted(self.loops.values(), key=lambda loop: -loop.first):
+            pc = loop.first if loop.first <= pc <= loop.last else pc
+        return pc
 
     @cached_property
     def _copies(self) -> dict[Register, list[Register]]:
@@ -134,23 +162,32 @@ class Analysis:
         }
 
     @cached_property
-    def turns(self) -> set[Instruction]:
-        """The polls of ticket locks. Each waits until its cell equals a number that only its thread has drawn."""
-        atomics = {each.results[0]: each for each in self._instructions if isinstance(each, Atomic) and each.results}
-        draws = {
-            each
-            for each in atomics.values()
-            if each.update is Update.ADD and self.program.constants.get(each.operands[0]) == 1
-        }
-        turns: set[Instruction] = set()
-        for loop in self.loops.values():
+    def takes_tickets(self) -> bool:
+        """Whether it waits, and only ever for a cell to come to a number that the thread has drawn."""
+        atomics = [each for each in self._instructions if isinstance(each, Atomic) and each.results]
+        tickets = {each.results[0] for each in atomics if each.update is Update.ADD and self._adds(each) == 1}
+
+        def is_for_a_ticket(loop: Loop) -> bool:
             lap = [each for block in self.program.code[loop.first : loop.last + 1] for each in block]
             tests = [each for each in lap if isinstance(each, Compute) and each.operation.op is not Op.CONVERT]
-            if loop.question and len(tests) == 1 and tests[0].operation.op in (Op.EQUAL, Op.NOT_EQUAL):
-                roots = reaching(self._copies, tests[0].args) - self._copies.keys() - {*loop.question.results}
-                if roots and all(atomics.get(root) in draws - {loop.question} for root in roots):
-                    turns.add(loop.question)
-        return turns
+            if loop.question is None or len(tests) != 1:
+                return False
+            others = reaching(self._copies, tests[0].args) - self._copies.keys() - {*loop.question.results}
+            return bool(others) and others <= tickets
+
+        return self.waits and all(is_for_a_ticket(loop) for loop in self.loops.values() if loop.polls)
+
+    @cached_property
+    def waits_by_reading(self) -> bool:
+        """Whether every loop that polls only waits, and changes nothing by its polls."""
+        polling = [loop for loop in self.loops.values() if loop.polls]
+        return all(
+            loop.waits and all(not each.writes or self._adds(each) == 0 for each in loop.polls) for loop in polling
+        )
+
+    def _adds(self, each: Indexed) -> object:
+        is_sum = isinstance(each, Atomic) and each.update in (Update.ADD, Update.OR)
+        return self.program.constants.get(each.operands[0]) if is_sum else None
 
     @cached_property
     def _same_bits(self) -> dict[Register, list[Register]]:

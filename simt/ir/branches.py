@@ -47,7 +47,8 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
         copied = [
             _passed_on(side, original, writes, readers) for side, original in zip(sides, branch.targets, strict=True)
         ]
-        if copied[0] != copied[1]:  # The other side would have no value to offer.
+        # One side may have no value to offer. With nothing to choose, branching on an undefined value is still a fault.
+        if copied[0] != copied[1] or not copied[0]:
             continue
         chosen = [_hoist(side, block, program, doubtful, is_taken=side is sides[0]) for side in sides]
         selected = {}
@@ -55,8 +56,6 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
             selected[result] = _new_register(program, like=result)
             options = (side.get(result, result) for side in chosen)
             block.body.append(Select(branch.span, (selected[result],), (branch.args[0], *options)))
-        if not selected:  # Nothing to choose, but branching on an undefined value is still a fault.
-            continue
         block.body.append(Move(branch.span, tuple(selected), tuple(selected.values())))
         block.end = Jump(branch.span, targets=list(sides[0].end.targets))
         changed = True

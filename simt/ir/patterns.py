@@ -36,13 +36,7 @@ def gathered(array: np.ndarray, places: LaneValues) -> LaneValues:
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
-    if not values.ndim:
-        return values
-    return (
-        values.take(chosen, mode="wrap")
-        if chosen.size > _MANY_PLACES
-        else values[chosen[0] if chosen.size == 1 else chosen]
-    )
+    return gathered(values, chosen[0] if chosen.size == 1 else chosen) if values.ndim else values
 
 
 def any_of(flags: LaneValues) -> bool:

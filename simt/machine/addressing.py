@@ -91,8 +91,8 @@ class Addressing(Form):
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""
         undefined = taint.combined(group, self.address_args)
-        position = self._usual_position(group)
-        if position is None:
+        position, wrapped = self._usual_position(group)
+        if position is None or wrapped is not FALSE:
             position, outside = self._any_position(group, undefined == 0)
             for axis, ((index, extent, _), flags) in enumerate(zip(self.axes, outside, strict=True)):
                 if any_of(flags):
@@ -109,9 +109,12 @@ class Addressing(Form):
             outside.append((index < -extent * self.instruction.wraps) | (index >= extent))
             wrapped = wrapped | ((index < 0) & ~outside[-1])
             position = position + (index + (index < 0) * extent) * stride
-        if self.instruction.computed and any_of(wrapped & defined):
-            group.wave.machine.tell("wrapped_index", self._bad_index(group, wrapped & defined))
+        self._advise(group, wrapped & defined)
         return position, outside
+
+    def _advise(self, group: Group, wrapped: LaneValues) -> None:
+        if self.instruction.computed and any_of(wrapped):
+            group.wave.machine.tell("wrapped_index", self._bad_index(group, wrapped))
 
     def _bad_index(self, group: Group, flags: LaneValues) -> BadIndex:
         culprits, chosen = group.lanes.where(flags)
@@ -149,19 +152,29 @@ class Addressing(Form):
             wave.views[key] = view
         return view
 
-    def usual(self, group: Group) -> tuple[View, LaneValues]:
-        """With the positions, if no index is negative or at fault."""
-        view, position = self.view(group, group[self.buffer]), self._usual_position(group)
-        if position is None:
+    def usual(self, group: Group, may_advise: bool = True) -> tuple[View, LaneValues]:
+        """With the positions, if no index is at fault."""
+        view, (position, wrapped) = self.view(group, group[self.buffer]), self._usual_position(group)
+        if position is None or (wrapped is not FALSE and self.instruction.computed and not may_advise):
             raise Unusual
-        return view, position if view.is_safe else view.checked(position)
+        position = position if view.is_safe else view.checked(position)
+        if wrapped is not FALSE:
+            self._advise(group, wrapped)
+        return view, position
 
-    def _usual_position(self, group: Group) -> LaneValues | None:
-        position = group[self.offset]
+    def _usual_position(self, group: Group) -> tuple[LaneValues | None, LaneValues]:
+        """None if an index is outside its axis. With flags for the lanes that count from an end."""
+        position, wrapped = group[self.offset], FALSE
         for registers in self.axes:
             index, extent, stride = map(group.__getitem__, registers)
-            if any_of((index < 0) | (index >= extent)) if extent.ndim else highest(index) >= extent:
-                return None
+            if _is_outside(index, extent):
+                wrapped, index = wrapped | (is_negative := index < 0), index + is_negative * extent
+                if not self.instruction.wraps or _is_outside(index, extent):
+                    return None, wrapped
             term = index * stride if stride.ndim or stride != 1 else index
             position = position + term if position.ndim or position else term
-        return position
+        return position, wrapped
+
+
+def _is_outside(index: LaneValues, extent: LaneValues) -> bool:
+    return any_of((index < 0) | (index >= extent)) if extent.ndim else bool(highest(index) >= extent)

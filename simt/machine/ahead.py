@@ -85,7 +85,7 @@ class Ahead:
 def _loaded(addressing: Addressing, many: Group, may_change: bool) -> tuple[View, LaneValues] | None:
     """Unless it meets something unusual, or is watched by one who wants each trip apart."""
     try:
-        (view, position), plan = addressing.usual(many), many.wave.machine.plan
+        (view, position), plan = addressing.usual(many, may_advise=False), many.wave.machine.plan
     except Unusual:
         return None
     if view.buffer.rows > 1 or view.buffer.undefined is not None or plan.analysis.has_copies:

@@ -1,7 +1,6 @@
 """What is the same in all launches of a program with one geometry and one sharing of buffers, and so is kept."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from simt.ir.geometry import Geometry
 from simt.ir.instructions import Indexed, Register
@@ -25,7 +24,6 @@ class Plan:
         self.geometry, self.is_large = geometry, geometry.blocks * geometry.threads >= _LARGE_LAUNCH
         layout = Layout(self.program, buffers, geometry.shared_bytes, self.analysis.alignment)
         self.constant_buffers, self.rows = [Buffer.holding(*each) for each in layout.constants], layout.rows
-        self.kept: dict[object, Any] = {}  # What small waves worked out last at each place.
         self._latest: tuple[tuple[int, Lanes], dict[Register, LaneValues]] | None = None
         self.own_arrays = list(layout.arrays.values())
         own = {register: array.buffer for register, array in layout.arrays.items()}

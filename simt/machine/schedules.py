@@ -4,7 +4,7 @@ import heapq
 import random
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -18,6 +18,9 @@ NEVER, AT_ONCE = sys.maxsize, -1
 
 class Queue:
     """The lanes of a wave that can run, by the basic block at which they stand. This one takes the lowest first."""
+
+    let_go = False  # Whether the running lanes were held.
+    holds_block = False
 
     def __init__(self, whole: Lanes) -> None:
         self._whole = whole
@@ -106,13 +109,15 @@ class _LaggingQueue(Queue):
     def __init__(self, whole: Lanes, lagging: "Lagging") -> None:
         super().__init__(whole)
         self.held = self._laggards = Queue(whole)
+        self.holds_block, self._since = len(lagging.threads) == whole.width, lagging.since
         self._block, self._threads, self._ids = lagging.block, lagging.threads, lagging.in_grid(whole.width)
 
     def __iter__(self) -> Iterator[tuple[int, Lanes]]:
         return chain(super().__iter__(), self._laggards)
 
     def add(self, pc: int, lanes: Lanes) -> None:
-        if lanes.is_flat and (lanes.ids.item(0) >= self._ids.stop or lanes.ids.item(-1) < self._ids.start):
+        is_apart = lanes.is_flat and (lanes.ids.item(0) >= self._ids.stop or lanes.ids.item(-1) < self._ids.start)
+        if is_apart or pc < self._since:
             return super().add(pc, lanes)
         lags = lanes.block == self._block
         if len(self._threads) < lanes.width or not lags.ndim:
@@ -125,10 +130,11 @@ class _LaggingQueue(Queue):
             self.horizon = min(self.horizon, pc)
 
     def pop(self) -> tuple[int, Lanes]:
-        if self:
-            return super().pop()
-        self.horizon = AT_ONCE
-        return self._laggards.pop()
+        self.let_go = not self
+        pc, lanes = self._laggards.pop() if self.let_go else super().pop()
+        if pc < self._since:
+            self.horizon = min(self.horizon, self._since)
+        return pc, lanes
 
 
 class _RandomQueue(Queue):
@@ -214,14 +220,15 @@ class Staggered:
 
 @dataclass(frozen=True)
 class Lagging(_FromTheFirst):
-    """Some threads of one block start, and send each signal, only when all the others have to wait."""
+    """Some threads of one block go past a basic block, and send each signal, only when all the others have to wait."""
 
     block: int
     threads: range
+    since: int = 0
 
     def queue(self, whole: Lanes, first_block: int) -> Queue:
         row = self.block - first_block
-        return _LaggingQueue(whole, Lagging(row, self.threads)) if 0 <= row < whole.height else Queue(whole)
+        return _LaggingQueue(whole, replace(self, block=row)) if 0 <= row < whole.height else Queue(whole)
 
     def in_grid(self, width: int) -> range:
         return range(self.block * width + self.threads.start, self.block * width + self.threads.stop)

@@ -45,7 +45,11 @@ class Decoded(Outline):
         """Returns the basic block to which all the lanes go on, if its end needs no more than that."""
         wave, end, tainted = group.wave, self.end, group.wave.tainted
         for instruction, step in islice(self.steps.items(), start, None):
-            if tainted and isinstance(instruction, PROPAGATING):
+            if (
+                tainted
+                and isinstance(instruction, PROPAGATING)
+                and not tainted.isdisjoint(instruction.args + instruction.results)
+            ):
                 taint.propagate(group, instruction)
             step(group)
             if wave.is_watched:
@@ -76,6 +80,7 @@ class Executable:
 
     def __init__(self, program: Program) -> None:
         self.program, self.analysis, self.code = program, (known := Analysis(program)), []
+        self.kept: dict[object, Any] = {}  # The latest parting, or steady values, at each place of a small wave.
         for block, outline in zip(program.code, outlines(known), strict=True):
             steps = {instruction: decode(instruction, known) for instruction in block.body}
             self.code.append(Decoded(**vars(outline), steps=steps, known=known))

@@ -34,19 +34,18 @@ class Transfer:
 
     def __call__(self, group: Group) -> None:
         instruction, tainted, operands = self.instruction, group.wave.tainted, [*map(group.__getitem__, self._operands)]
-        with suppress(Unusual):
-            if not tainted or tainted.isdisjoint(instruction.args + instruction.results):
-                view, position = self.addressing.usual(group)
-                values = self.quick(view, group.lanes, instruction, position, *operands)
-                return group.update(dict.fromkeys(instruction.results, values))
-        undefined = taint.combined(group, self._operands)
+        undefined = taint.combined(group, self._operands) if tainted else DEFINED
         try:
-            if any_of(taint.combined(group, instruction.address_args)):
+            if tainted and any_of(taint.combined(group, instruction.address_args)):
                 raise Unusual
             view, position = self.addressing.usual(group)
         except Unusual:
             values, read_taint = self._in_parts(group, operands, undefined)
         else:
+            if not tainted or tainted.isdisjoint(self._operands + instruction.results):
+                with suppress(Unusual):
+                    values = self.quick(view, group.lanes, instruction, position, *operands)
+                    return group.update(dict.fromkeys(instruction.results, values))
             access = view.access(group.lanes, instruction, position)
             read_taint, values = self._move(view, access, operands, undefined), view.tell(access)
         for result in instruction.results:

@@ -4,6 +4,7 @@ Every lane has its own program counter. Lanes that stand at the same basic block
 for all of them. A branch parts them; they are parked in a queue, and join again when they are taken from it.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,7 +24,7 @@ from simt.machine.gates import Gates
 from simt.machine.lanes import Lanes, Parting, union
 from simt.machine.memory import Buffer
 from simt.machine.registers import Group, Registers
-from simt.machine.schedules import AT_ONCE
+from simt.machine.schedules import AT_ONCE, NEVER
 from simt.machine.spinning import Spinners
 from simt.machine.steps import Decoded
 from simt.machine.watchdog import Watchdog
@@ -57,11 +58,10 @@ class Wave:
         self._running: Lanes | None = None  # They stand at `_pc`.
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
-        self.kept = (
-            machine.plan.kept if whole.count <= WORTH_KEEPING else {}
-        )  # The latest parting or values of each place.
+        self.kept = machine.plan.executable.kept if whole.count <= WORTH_KEEPING else {}
         self._retrying = 0  # Lanes, on the latest lap of a loop that retries.
-        self._pc = self._polls = self._delay = 0
+        self._pc = self._polls = 0
+        self._put_off: list[Callable[[], bool]] = []  # What to try first when no lane is ready, from the last.
         self._park(0, whole)
 
     def run(self) -> None:
@@ -70,8 +70,11 @@ class Wave:
         self._polls = 0
         while self.alive and (queue or self._find_work()):
             pc, lanes = queue.pop()
-            if queue.held is not None and lanes.count + sum(each.count for _, each in queue.held) == self.alive:
-                queue.horizon = queue.held.horizon  # Nobody else is left to give way to.
+            if (
+                queue.let_go and (held := queue.held) is not None
+            ):  # They stop at a signal, if anyone is left to hear it.
+                is_alone = lanes.count + sum(each.count for _, each in held) == self.alive
+                queue.horizon = min(held.horizon, NEVER if is_alone else self.machine.plan.analysis.next_signals[pc])
             self._run_group(pc, registers.take_up(pc, self.code[pc].live, lanes))
             self._running = None
             if self.gates and self.gates.stirred:
@@ -80,16 +83,17 @@ class Wave:
     def _find_work(self) -> bool:
         """No lane is ready. Lets those that gave way try again, unless another wave should have a turn first."""
         queue, state = self._queue, (self.machine.memory_version, self.spinners.answers)
-        if self._delay:
-            self._delay -= 1
-            return (self._rouse() if self._delay else self._release()) or self._find_work()
+        while self._put_off:
+            if self._put_off.pop()():
+                return True
         if self.gates and not queue.held and self.gates.give_up():
             return True
         # Held lanes acquire as early as they can, and so see the least; they release as late as they can.
         if queue.held and self._let_go and queue.held.horizon not in self.machine.plan.analysis.signals:
             return True
         if queue.held and (state == self._tried_at or self._polls > _PATIENCE):
-            self._note_held_up(state == self._tried_at)
+            if state == self._tried_at and queue.holds_block and not self._let_go:  # Does anyone wait for it in vain?
+                self.note_waiting_for(next(iter(queue.held))[1].first[0])
             self._polls, self._let_go = 0, True
             return True
         self._tried_at = state
@@ -114,12 +118,6 @@ class Wave:
         if self.barriers.waiting:
             self.barriers.release()
         return bool(self._queue)
-
-    def _note_held_up(self, in_vain: bool) -> None:
-        """Held lanes are about to run. If theirs is a whole block that has not begun, who waits for it?"""
-        for pc, held in (in_vain and self._queue.held) or ():
-            if pc == 0 and held.count == held.width:
-                self.note_waiting_for(held.first[0])
 
     def note_waiting_for(self, block: int) -> None:
         for pc, lanes in self.spinners.places():
@@ -219,7 +217,7 @@ class Wave:
         self._running = None
         meeting.wait(pc, group.lanes)
         if kind is not ir.Await and self.spinners.have_news and not self.watchdog.watching:
-            self._delay = 2  # In a chain of hand-offs the next link goes first, so that all can go on together.
+            self._put_off = [self._release, self._rouse]  # The next link of a chain goes first, so all go on together.
         else:
             meeting.release()
         return True
@@ -308,4 +306,4 @@ class Wave:
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
-        del self.views, self.buffers, self.kept, self._exited, self._alive_flags
+        del self.views, self.buffers, self.kept, self._put_off, self._exited, self._alive_flags

@@ -42,9 +42,7 @@ class TypedArguments(Arguments):
             return self._array_type(self.add_device_array(value), value.offset, value, False)
         readonly = isinstance(value, np.ndarray) and not value.flags.writeable
         if type(value) is np.ndarray and value.flags.c_contiguous:
-            of = self._array_type(
-                len(self.buffers), 0, value, readonly
-            )  # It refuses a dtype that has no bytes to take.
+            of = self._array_type(len(self.buffers), 0, value, readonly)  # First, as it refuses some dtypes.
             self.add_host_array(value)
             return of
         if isinstance(value, enum.Enum):

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
@@ -117,7 +118,7 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     if job.rules and ((comments := compiled.comments) or job.rules.has_general):
         job.rules.comments_met.update(dict.fromkeys(comments))
         excuses = Excuses(job.rules, plan.program.name, job.language, any(rule.kind == "race" for rule in comments))
-    if (analysis.has_fences or analysis.waits) and type(job.schedule) is Lockstep:
+    if (analysis.has_fences or analysis.waits) and analysis.can_signal and type(job.schedule) is Lockstep:
         start = _copied(arguments.buffers, plan)  # The first run may turn out to need others, from the same start.
         if analysis.waits and job.geometry.blocks > 1 and not analysis.syncs_grid:
             observers = [*observers, waits := Waits()]
@@ -147,17 +148,20 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
     except _OutOfTime as late:
         raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
     except KeyboardInterrupt as interrupt:
-        interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
+        if machine.steps:
+            interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
         raise interrupt.with_traceback(None) from None
 
 
 def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, waits: Waits | None) -> None:
-    for order in hostile_orders(first, waits):
-        again = job._replace(schedule=order, step_limit=job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS)
+    orders = hostile_orders(first, waits)
+    for order in orders:
         plan = _plan(job.compiled.quick, job.geometry, job.arguments)
+        schedule, steps = replace(order, since=plan.analysis.first_contact), job.step_limit
+        again = job._replace(schedule=schedule, step_limit=steps and steps * _STEPS_IN_OTHER_ORDERS)
         checker = Checker(excuses, job.compiled.may_mistake_spaces, order.in_grid(job.geometry.threads))
         with suppress(StepLimitError):
-            _run(again, plan, _copied(start, plan), checker, ())
+            _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())
             first.learn_from(checker, str(order))
         if first.hidden and first.hidden[0].has_faults:
             break

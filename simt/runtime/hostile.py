@@ -23,12 +23,12 @@ class Waits(Observer):
     """Notes whether a loop waited on memory that a later block had changed. If none did, none needed a later block."""
 
     merges_trips = True
-    may_need_later_block = False
 
     def begin(self, setup: Setup) -> None:
         self._uses, self._analysis = setup.uses, setup.analysis
         self._polls = {each for loop in setup.analysis.loops.values() if loop.waits for each in loop.polls}
         self._latest_writer: dict[Buffer, int] = {}
+        self.may_need_later_block = not setup.analysis.waits_by_reading
 
     def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         return atomics or bool(self._analysis.volatile_flags) or Atomic in self._uses.get(number, (Atomic,))
@@ -45,8 +45,10 @@ class Waits(Observer):
 
 
 def hostile_orders(checker: Checker, waits: Waits | None) -> list[Lagging]:
-    geometry = checker.setup.geometry
+    analysis, geometry = checker.setup.analysis, checker.setup.geometry
     pairs = [each for both in zip(*checker.race_check.lucky.values(), strict=True) for each in both]
+    if pairs and analysis.takes_tickets:  # Holding the first back changes everyone's ticket.
+        pairs = [min(pairs)]
     orders = list(_laggards(pairs, geometry.threads))
     if waits and waits.may_need_later_block:
         orders.insert(0, Lagging(geometry.blocks - 1, range(geometry.threads)))  # Does any block wait for the last?

@@ -93,6 +93,23 @@ def test_a_lock_that_only_happens_to_stand_between_two_accesses():
 
 
 @one_schedule
+@pytest.mark.parametrize("outside", ["nothing", "clears", "reads"])
+def test_a_threads_own_turn_at_a_lock_does_not_cover_its_other_accesses(outside):
+    clears, reads = outside == "clears", outside == "reads"
+
+    def k(out, total, lock):
+        if clears and cuda.blockIdx.x == 0:
+            total[0] = 0
+        acquire(lock, 0)
+        total[0] += 1
+        release(lock, 0)
+        if reads and cuda.blockIdx.x == cuda.gridDim.x - 1:
+            out[0] = total[0]
+
+    assert kinds(k, (3, 1), zeros(1), zeros(1), zeros(1)) == ["race"] * (clears or reads)
+
+
+@one_schedule
 def test_a_rerun_leaves_no_mark_and_a_plain_lock_needs_none(monkeypatch, capsys):
     def flag(total, flags):
         if cuda.blockIdx.x:
@@ -122,7 +139,7 @@ def reruns(monkeypatch):
 
 @one_schedule
 @pytest.mark.parametrize("under_it", [False, True])
-def test_a_ticket_lock_is_a_lock(under_it, reruns):
+def test_a_ticket_lock_is_tried_in_one_other_order(under_it, reruns):
     def k(out, data, tickets, serving):
         if cuda.blockIdx.x == 0 and not under_it:
             data[0] = 1
@@ -137,20 +154,69 @@ def test_a_ticket_lock_is_a_lock(under_it, reruns):
             out[0] = data[0]
 
     assert kinds(k, (2, 1), zeros(1), zeros(1), zeros(1), zeros(1)) == ["race"] * (not under_it)
-    assert bool(reruns) != under_it
+    assert len(reruns) == 1
 
 
 @one_schedule
-def test_a_queue_of_work_waits_for_no_block(reruns):
-    def k(out, cursor):
-        while True:
-            job = cuda.atomic.add(cursor, 0, 1)
-            if job >= out.size:
-                break
-            out[job] = job
+@has("race")
+def test_a_race_between_two_others_that_shows_when_a_third_is_late():
+    def k(out, data, tickets, ready):
+        b = cuda.blockIdx.x
+        if b % 2 == 0:
+            data[cuda.atomic.add(tickets, 0, 1)] = b
+            post(ready, b // 2)
+        else:
+            wait(ready, 0, 1)
+            out[b] = data[0]
 
-    assert run(k, (3, 4), zeros(50), zeros(1)).tolist() == list(range(50))
-    assert not reruns
+    run(k, (3, 1), zeros(3), zeros(2), zeros(1), zeros(2))
+
+
+@one_schedule
+@has("deadlock")
+def test_a_ticket_lock_that_is_passed_on_by_the_blocks_number():
+    def k(total, tickets, serving):
+        mine = cuda.atomic.add(tickets, 0, 1)
+        while cuda.atomic.add(serving, 0, 0) != mine:
+            pass
+        cuda.threadfence()
+        total[0] += 1
+        cuda.threadfence()
+        cuda.atomic.exch(serving, 0, cuda.blockIdx.x + 1)
+
+    run(k, (4, 1), zeros(1), zeros(1), zeros(1))
+
+
+@one_schedule
+def test_a_poll_that_is_also_the_signal_waits_for_later_blocks():
+    def k(present):
+        while cuda.atomic.or_(present, 0, 1 << cuda.blockIdx.x) != 15:
+            pass
+
+    assert kinds(k, (4, 1), zeros(1)) == ["waits-for-later-block"]
+
+
+@one_schedule
+@pytest.mark.parametrize("slip", ["none", "no fence", "no syncwarp", "outside"])
+def test_a_lock_that_one_lane_takes_for_its_warp(slip, reruns):
+    fences, syncs, outside = slip != "no fence", slip != "no syncwarp", slip == "outside"
+
+    def k(totals, lock):
+        if outside and cuda.grid(1) < 32:
+            totals[cuda.laneid] = 0
+        if cuda.laneid == 0:
+            acquire(lock, 0)
+        cuda.syncwarp()
+        totals[cuda.laneid] += 1
+        if syncs:
+            cuda.syncwarp()
+        if cuda.laneid == 0:
+            if fences:
+                cuda.threadfence()
+            cuda.atomic.exch(lock, 0, 0)
+
+    assert kinds(k, (2, 64), zeros(32), zeros(1)) == ["race"] * (slip != "none")
+    assert bool(reruns) == outside
 
 
 @one_schedule

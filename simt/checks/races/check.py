@@ -54,12 +54,12 @@ class _Teams(NamedTuple):
 
 
 class RaceCheck(Observer):
-    """In a rerun that has `held` some threads back, it looks only for what that may have changed."""
+    """In a rerun, `held` are the numbers of the threads that are held back."""
 
     merges_trips = True
 
     def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None, held: range | None = None) -> None:
-        self._leaves_out, self._held = leaves_out and cache(leaves_out), held
+        self._leaves_out, self._held, self._has_locks = leaves_out and cache(leaves_out), held, False
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
         self.absences: dict[tuple[Indexed, bool], Absence] = {}
@@ -120,7 +120,7 @@ class RaceCheck(Observer):
     def _first_touch(self, access: Access) -> History | None:
         buffer, number = access.buffer, access.number
         history = self._histories[buffer] = (
-            History(buffer, number, self._analysis, self._held) if self._can_race(buffer, number) else None
+            History(buffer, number, self._analysis) if self._can_race(buffer, number) else None
         )
         if buffer.space in (Space.SHARED, Space.LOCAL):
             self._own[access.batch].append(buffer)
@@ -248,6 +248,8 @@ class RaceCheck(Observer):
                 a, b = find(order)
                 its_own = part.counts(a, b)
                 _record(clashes, history, part.table, self._width, a[its_own], b[its_own])
+            if self._has_locks and not self.races:  # A thread's turn at the lock may hide its access before or after.
+                order(*runs.outermost())
             examined.append((part, runs))
         return examined
 
@@ -281,6 +283,7 @@ class RaceCheck(Observer):
         pairs = Pairs(table.thread.take(a), table.time.take(a), cells, table.thread.take(b), table.time.take(b))
         ordered, locked = self._handoffs.judge(pairs, min(int(pairs.time.min()), *(clock.epoch for clock in clocks)))
         if not self._held:
+            self._has_locks |= bool(locked.any())
             self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)
         return ordered
 

@@ -91,6 +91,17 @@ class Runs:
             racing = ~ordered(a, b)
             yield a[racing], b[racing]
 
+    def outermost(self) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs a cell's first access with the next thread's, and its last with the one before's, if they clash."""
+        table, new_cell = self.table, changes(self.table.cell)
+        starts = (new_cell | changes(table.thread)).nonzero()[0]
+        lasts, opens = np.append(starts[1:], len(table)) - 1, np.append(new_cell[starts], True)
+        seconds = (opens[:-2] & ~opens[1:-1]).nonzero()[0] + 1
+        closing = (~opens[:-1] & opens[1:]).nonzero()[0]
+        a, b = np.append(starts[seconds - 1], lasts[closing - 1]), np.append(lasts[seconds], lasts[closing])
+        clashes = (table.kind[a] != table.kind[b]) | (table.kind[a] >= STORE)
+        return a[clashes], b[clashes]
+
     def same_value_stores(self, ordered: Ordered) -> tuple[np.ndarray, np.ndarray]:
         b = (~self._starts_run & (self.table.kind == STORE)).nonzero()[0]
         b = b[~ordered(b - 1, b)]

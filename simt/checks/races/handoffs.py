@@ -21,6 +21,7 @@ from simt.checks.races.direct import DirectHandoffs, Pairs
 from simt.checks.races.ordering import Clock
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Fence
+from simt.ir.warps import FULL_MASK
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, WarpSynced
 
 _MOST_KEPT = 1 << 23  # Lanes of events. Past this, they are folded into the chains and dropped.
@@ -42,6 +43,7 @@ class Handoffs:
         self._atomics: list[Access] = []
         self._fences: list[Event[Any]] = []
         self._barriers: list[BarrierPassed] = []
+        self._warp_syncs: list[WarpSynced] = []
         self._room = _MOST_KEPT
         self._direct: tuple[int, int, DirectHandoffs] | None = None  # With the room and the time that it was made for.
 
@@ -68,6 +70,8 @@ class Handoffs:
         self._keep(event.lanes.height, (Chains.barrier, event))
 
     def warp_sync(self, event: WarpSynced) -> None:
+        if not event.mask.ndim and event.mask == FULL_MASK:
+            self._warp_syncs.append(event)
         self._keep(0, (Chains.warp_sync, event))
 
     def arrived(self, event: AtGate, clock: Clock) -> None:
@@ -95,7 +99,7 @@ class Handoffs:
     def judge(self, pairs: Pairs, since: int) -> Verdicts:
         """Whether a hand-off puts the first access of each pair before the second. All came after the time `since`."""
         if self._direct is None or self._direct[0] != self._room or self._direct[1] > since:
-            logs: list[list[Any]] = [self._atomics, self._fences, self._barriers]
+            logs: list[list[Any]] = [self._atomics, self._fences, self._barriers, self._warp_syncs]
             recent = (log[bisect_left(log, since, key=attrgetter("time")) :] for log in logs)
             self._direct = self._room, since, DirectHandoffs(self._analysis, self._width, *recent)
         ordered, locked = self._direct[2].join(pairs)

@@ -20,7 +20,6 @@ from simt.checks.races.series import Series, Stack
 from simt.checks.races.sieve import Visit
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
-from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.values import FALSE, TRUE, WORTH_KEEPING
 from simt.limits import MAX_BLOCK_THREADS
@@ -56,10 +55,8 @@ class _Piece(NamedTuple):
 
 
 class History:
-    """With `held`, the numbers of some threads, only the cells that those use are examined."""
-
-    def __init__(self, buffer: Buffer, number: int, analysis: Analysis, held: range | None) -> None:
-        self.buffer, self.number, self._analysis, self._held = buffer, number, analysis, held
+    def __init__(self, buffer: Buffer, number: int, analysis: Analysis) -> None:
+        self.buffer, self.number, self._analysis = buffer, number, analysis
         self.grain = 8  # The bytes of a cell.
         self.sites: dict[Indexed, int] = {}
         self._loose: list[loose.Entry] = []
@@ -174,10 +171,7 @@ class History:
         self._settle_grain()
         pieces, kept = list(self._pieces(one_block)), self._kept
         size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
-        if everything or (self._held and self.buffer.space is Space.GLOBAL):
-            wanted = TRUE if everything else self._used_by_held(pieces, size)
-        else:
-            wanted = self._contested(pieces, size, bool(one_block))
+        wanted = TRUE if everything else self._contested(pieces, size, bool(one_block))
         if wanted is None:
             return
         telling = self._telling(pieces, size) if at_barrier else None
@@ -225,14 +219,6 @@ class History:
                 cells = np.broadcast_to(cells, (len(cells), *threads.shape))
             for part in range(instruction.dtype.itemsize // self.grain):
                 yield _Piece(series, stack, part, cells + part if part else cells)
-
-    def _used_by_held(self, pieces: list[_Piece], size: int) -> np.ndarray | None:
-        assert self._held
-        marks = np.zeros(size, np.bool_)
-        parts = [(each.cells, each.stack.threads, each.series.first_thread) for each in pieces]
-        for cells, threads, first in [*parts, *([(self._kept.cell, self._kept.thread, 0)] if self._kept else ())]:
-            marks[cells[..., (threads >= self._held.start - first) & (threads < self._held.stop - first)]] = True
-        return marks if any_of(marks) else None
 
     def _contested(self, pieces: list[_Piece], size: int, one_block: bool) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""

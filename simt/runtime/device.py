@@ -76,9 +76,10 @@ class Device(AddressBook):
         """Makes it ordinary host memory again, with the results of all the work on it."""
         with self._turn:
             MIRRORS.discard(mirror)
-            mirror.absorb(mirror.in_use or slice(0, 0))
+            is_alone, part = threading.active_count() == 1, self._used_part(mirror)
+            mirror.absorb(part)
             self._check_edits(mirror)
-            mirror.show(None)
+            mirror.show(part, None, is_alone)
             self._conclude()
 
     def free(self, buffer: Buffer, stream: Stream | None = None) -> None:
@@ -113,18 +114,25 @@ class Device(AddressBook):
         Undefined cells stay undefined on the device, and come to the host as poison.
         """
         with self._turn:
-            written, read = ends = [each if isinstance(each, DeviceArray) else None for each in (target, source)]
-            for end in ends:
-                if end is not None and isinstance(end.buffer, Mirror):
-                    self._lend(end.buffer, part_of(end))
+            written = target if isinstance(target, DeviceArray) else None
+            read = source if isinstance(source, DeviceArray) else None
+            buffers, lent = [], []
+            for end in (written, read):
+                if end is not None:
+                    buffers.append(end.buffer)
+                    if isinstance(end.buffer, Mirror):
+                        self._lend(end.buffer, part_of(end))
+                        lent.append(end.buffer)
             to_host = written is None or written.buffer in self._streams.host_can_see
             advice = self._bring_back(read) if to_host and read is not None else []
-            values, room = (each.window() if isinstance(each, DeviceArray) else each for each in (source, target))
-            room[...] = convert(values)
+            room = target.window() if isinstance(target, DeviceArray) else target
+            room[...] = convert(source.window() if isinstance(source, DeviceArray) else source)
             if written is not None:
                 written.define_like(None if to_host else read)
-            if self._is_heard(stream, [end.buffer for end in ends if end is not None]):
+            if self._is_heard(stream, buffers):
                 self._tell_copy(Call(host_place(), name, stream), written, read)
+            for mirror in lent:
+                mirror.unnoted_uses -= 1
             self._conclude(advice)
 
     def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome]:
@@ -157,12 +165,16 @@ class Device(AddressBook):
 
     def _launch_heard(self, job: Job, observers: Sequence[Observer], stream: Stream) -> Checker:
         arguments, call = job.arguments, Call(host_place(), f"kernel {job.compiled.program.name}", stream)
-        for mirror, part in arguments.mirrored_parts():
+        lent = list(arguments.mirrored_parts())
+        for mirror, part in lent:
             self._lend(mirror, part)
         for array in arguments.pinned:
             self._tell_copy(call._replace(what=_STAGING), None, array)
         watchers = filter(None, [observer.launching(call, arguments.resident) for observer in self.observers])
         checker = execute(job, [*watchers, *observers])
+        if lent and not (checker.failure or checker.has_faults):  # Or it may have been cut short.
+            for mirror, _ in lent:
+                mirror.unnoted_uses -= 1
         for array in arguments.pinned and arguments.pinned_results():
             self._tell_copy(call._replace(what=_STAGING), array, None)
         return checker
@@ -219,10 +231,14 @@ class Device(AddressBook):
         mirror.lend(part)
         self._check_edits(mirror)
 
+    def _used_part(self, mirror: Mirror) -> slice:
+        """Holds all that pending work has used, which may be far less than it was lent."""
+        return (mirror.in_use or slice(0, 0)) if mirror.unnoted_uses else slice(*self._streams.bounds(mirror))
+
     def _check_edits(self, mirror: Mirror) -> None:
         while mirror.edits:
             call = Call(host_place(), "somewhere before this line, the host", None)
-            self._streams.host_access(call, mirror, Cells(mirror.edits.pop(), 1, 1), Mode.WRITE)
+            self._streams.host_access(call, mirror, Cells(mirror.edits.pop(0), 1, 1), Mode.WRITE)
 
     # ---- order
 
@@ -270,14 +286,18 @@ class Device(AddressBook):
         self._wait(lambda observer: observer.synchronized(stream))
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:
-        lent = [(mirror, mirror.in_use) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []
+        lent = [(mirror, self._used_part(mirror)) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []
+        is_alone = bool(lent) and threading.active_count() == 1
         for mirror, part in lent:
-            self._lend(mirror, part)
+            mirror.absorb(part)
+            self._check_edits(mirror)
         for observer in self.observers:
             tell(observer)
         for mirror, part in lent:
-            mirror.show(self._streams.pending(mirror, None, Mode.READ, part.start, part.stop))
-            if not self.is_busy(mirror):
+            if self.is_busy(mirror):
+                mirror.show(part, self._streams.pending(mirror, None, Mode.READ, part.start, part.stop), is_alone)
+            else:
+                mirror.show(part, None, is_alone)
                 mirror.in_use = None
 
 

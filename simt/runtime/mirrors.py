@@ -4,7 +4,6 @@ Work runs at once, but the host must not see a result before it has waited for i
 The host's changes are found by comparison and go to the device; the device's are shown as their work is waited for.
 """
 
-import threading
 from typing import Any
 from weakref import WeakSet
 
@@ -15,6 +14,7 @@ from simt.machine.memory import Buffer
 from simt.runtime.arrays import DeviceArray
 
 MIRRORS: WeakSet["Mirror"] = WeakSet()
+_PIECE = 1 << 18  # A small change to a large array costs a copy of this many bytes.
 
 
 class Mirror(Buffer):
@@ -25,6 +25,7 @@ class Mirror(Buffer):
         self.host, self.start = host, host.ctypes.data
         self.edits: list[np.ndarray] = []  # The bytes that the host was found to have changed under pending work.
         self.in_use: slice | None = None  # Holds all that pending work may use.
+        self.unnoted_uses = 0  # While there are any, the device's side may change where the stream check does not know.
         self._agreed_bytes = bytearray(host.data)  # The host's, when they were last compared or shown.
         self._agreed = np.frombuffer(self._agreed_bytes, np.uint8)
         MIRRORS.add(self)
@@ -43,10 +44,13 @@ class Mirror(Buffer):
         return self._agreed_bytes.startswith(side[part].data, part.start)
 
     def absorb(self, part: slice) -> None:
-        if self._is_unchanged(self.host, part):
-            return
+        for start in range(part.start, part.stop, _PIECE):
+            if not self._is_unchanged(self.host, piece := slice(start, min(start + _PIECE, part.stop))):
+                self._take_changes(piece)
+
+    def _take_changes(self, part: slice) -> None:
         is_in_use = self.in_use and part.start < self.in_use.stop and self.in_use.start < part.stop
-        if not is_in_use and self._is_unchanged(self.bytes, part):
+        if not is_in_use and (not self.unnoted_uses or self._is_unchanged(self.bytes, part)):
             self._agreed[part] = self.host[part]
             self.bytes[part] = self._agreed[part]
             return
@@ -58,17 +62,20 @@ class Mirror(Buffer):
             self.edits.append(np.flatnonzero(changed) + part.start)
 
     def lend(self, part: slice) -> None:
-        """Before work that may use this part."""
+        """Before work that may use this part. It counts as unnoted until it has run to its end."""
         self.absorb(part)
+        self.unnoted_uses += 1
         held = self.in_use or part
         self.in_use = slice(min(held.start, part.start), max(held.stop, part.stop))
 
-    def show(self, hidden: np.ndarray | None) -> None:
-        """Gives the host the device's changes to the part in use, but for the hidden bytes."""
-        part = self.in_use or slice(0)
+    def show(self, part: slice, hidden: np.ndarray | None, is_alone: bool) -> None:
+        """Gives the host the device's changes, but for the hidden bytes.
+
+        `is_alone` says that the part was just absorbed, and that no other thread can have written to it since.
+        """
         if self._is_unchanged(self.bytes, part):
             return
-        if hidden is None and threading.active_count() == 1 and self._is_unchanged(self.host, part):
+        if hidden is None and is_alone:
             self.host[part] = self._agreed[part] = self.bytes[part]
             return
         changed = self.bytes[part] != self._agreed[part]

@@ -83,14 +83,12 @@ def test_a_ledger_names_the_latest_of_the_works_that_take_turns_on_a_cell(again,
     assert [ledger.first_after(0, Cells.between(at, 64))[0].ticket for at in (12, 16)] == [tickets, tickets - 1]
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("host_writes", [False, True])
-def test_a_mirror_shows_the_devices_bytes_and_keeps_the_hosts(monkeypatch, threads, host_writes):
-    monkeypatch.setattr("threading.active_count", lambda: threads)
+@pytest.mark.parametrize("is_alone, host_writes", [(True, False), (False, False), (False, True)])
+def test_a_mirror_shows_the_devices_bytes_and_keeps_the_hosts(is_alone, host_writes):
     mirror = Mirror(host := np.zeros(4, np.uint8))
     host[0] = 1
     mirror.lend(slice(0, 4))
     mirror.bytes[1], host[2] = mirror.bytes[0] + 1, host_writes
-    mirror.show(None)
+    mirror.show(slice(0, 4), None, is_alone)
     assert host.tolist() == [1, 2, host_writes, 0]
     mirror.in_use = None

@@ -12,6 +12,7 @@ import pytest
 import simt
 from simt import KernelFault, cuda
 from simt.checks.host import Call
+from simt.errors import StepLimitError
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.device import DEFAULT_STREAM, DEVICE
 from simt.source import Source, Span
@@ -189,6 +190,49 @@ def test_a_staging_buffer_is_refilled_too_early():
     a.copy_to_device(host, stream)  # From ordinary memory the values are taken at once.
     host[:] = 6
     assert a.copy_to_host().tolist() == [5] * 4
+
+
+def test_a_wait_finds_early_writes_to_the_cells_in_use_and_keeps_the_others():
+    managed, (a,) = cuda.managed_array(64), ones(1)
+    unseen = np.asarray(managed)
+    add[1, 4](managed, a, a)
+    unseen[40] = 7
+    cuda.synchronize()
+    assert managed.tolist() == [2] * 4 + [0] * 36 + [7] + [0] * 23
+    add[1, 64](a, managed, managed)
+    assert a[40] == 14
+    add[1, 4](a, managed, managed)
+    unseen[3] = 5
+    assert "before this line" in race(cuda.synchronize).sites[1].label
+
+
+def test_scattered_changes_to_a_large_array_reach_the_device():
+    managed, places = cuda.managed_array(100_001), [1, 32_768, 32_769, 100_000]
+    managed[places] = 1
+    assert np.flatnonzero(managed[1:].copy_to_host()).tolist() == [place - 1 for place in places]
+
+
+def test_a_launch_that_is_cut_short_shows_what_it_wrote():
+    @cuda.jit
+    def endless(a):
+        a[cuda.grid(1) * 3] = 1
+        while a[1] == 0:
+            pass
+
+    managed = cuda.managed_array(16)
+    with pytest.raises(StepLimitError):
+        endless[1, 4].run((managed,), step_limit=100)
+    cuda.synchronize()
+    assert np.flatnonzero(managed).tolist() == [0, 3, 6, 9]
+
+
+def test_another_library_shares_the_devices_side_of_managed_memory():
+    managed = cuda.managed_array(8)
+    managed[:] = 1
+    managed.on_device().window()[:] += 2
+    add[1, 2](managed, managed, managed)
+    cuda.synchronize()
+    assert managed.tolist() == [6] * 2 + [3] * 6
 
 
 def test_experiments_see_what_the_host_wrote_and_leave_nothing_pending():

@@ -81,18 +81,18 @@ class StreamCheck(HostObserver):
         return _LaunchWatcher(self, call, clock, buffers) if clock and buffers else None
 
     def copied(self, call: Call, target: Region | None, source: Region | None) -> None:
-        ends = [(region, mode) for region, mode in ((source, Mode.READ), (target, Mode.WRITE)) if region]
-        if clock := self._start(call, [region.buffer for region, _ in ends]):
+        if clock := self._start(call, [region.buffer for region in (source, target) if region]):
             assert call.stream
             queue = queue_of(call.stream)
             work = Work(clock[queue], call)
-            for region, mode in ends:
-                self.use(work, queue, clock, region.buffer, 0, mode, *Cells.of(region))
+            if source:
+                self.use(work, queue, clock, source.buffer, 0, Mode.READ, *Cells.of(source))
+            if target:
+                self.use(work, queue, clock, target.buffer, 0, Mode.WRITE, *Cells.of(target))
 
     def host_access(self, call: Call, buffer: Buffer, cells: Cells, mode: Mode) -> None:
         """A call with a stream is a callback there."""
-        rivals = self._unfinished(buffer, self._order.before(call.stream), mode)
-        self._compare(Use(Work(0, call), 0, mode), cells, rivals)
+        self._compare(Work(0, call), 0, mode, cells, self._order.before(call.stream), self._ledgers.get(buffer, {}))
 
     @property
     def has_pending_work(self) -> bool:
@@ -103,6 +103,14 @@ class StreamCheck(HostObserver):
 
     def busy(self) -> list[Buffer]:
         return list(self._ledgers)
+
+    def bounds(self, buffer: Buffer) -> tuple[int, int]:
+        """A stretch with all the bytes that pending work uses."""
+        start, stop = buffer.size, 0
+        for ledgers in self._ledgers.get(buffer, {}).values():
+            for low, high in map(Ledger.bounds, ledgers.values()):
+                start, stop = min(start, low), max(stop, high)
+        return min(start, stop), stop
 
     def pending(self, buffer: Buffer, stream: Stream | None, mode: Mode, start: int, stop: int) -> np.ndarray | None:
         """Flags the bytes that the host, or a callback in a stream, must not yet use in this way."""
@@ -135,16 +143,20 @@ class StreamCheck(HostObserver):
             if queue not in self._used_by:
                 self._used_by[queue] = WeakSet()
             self._used_by[queue].add(buffer)
-        if len(ledgers) > 1 and (rivals := self._unfinished(buffer, clock, mode)):
-            self._compare(Use(work, number, mode), Cells(positions, unit, width), rivals)
+        if len(ledgers) > 1:
+            self._compare(work, number, mode, Cells(positions, unit, width), clock, ledgers)
         ledger.note(work, number, positions, unit, width)
 
-    def _compare(self, use: Use, cells: Cells, rivals: list[tuple[Ledger, int, Mode]]) -> None:
-        start, stop = cells.bounds()
-        for ledger, finished, used in rivals:
-            if ledger.reaches(start, stop) and (found := ledger.first_after(finished, cells)):
-                work, number, byte = found
-                self.races.append(StreamRace(Use(work, number, used), use, byte))
+    def _compare(self, work: Work, number: int, mode: Mode, cells: Cells, clock: Clock, ledgers: _Ledgers) -> None:
+        clashing, bounds = CLASHING[mode], None
+        for queue, by_mode in ledgers.items():
+            finished = clock.get(queue, 0)
+            for used, ledger in by_mode.items():
+                if used in clashing and ledger.latest > finished:
+                    start, stop = bounds = bounds or cells.bounds()
+                    if ledger.reaches(start, stop) and (found := ledger.first_after(finished, cells)):
+                        earlier, its_number, byte = found
+                        self.races.append(StreamRace(Use(earlier, its_number, used), Use(work, number, mode), byte))
 
     def _start(self, call: Call, buffers: Sequence[Buffer]) -> Clock | None:
         """The work's clock, if it is to be watched. Unwatched work still orders the work around it."""

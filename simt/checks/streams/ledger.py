@@ -96,7 +96,8 @@ class Ledger:
 
     def __init__(self, size: int) -> None:
         self.latest = 0
-        self._start, self._stop = size, 0  # All but the new uses lie between these bytes.
+        self._start, self._stop = size, 0  # The uses lie between these bytes.
+        self._has_unbounded = False  # But for new ones that are no ranges.
         self._size = size
         self._grain = gcd(size, _WIDEST_GRAIN)
         self._tickets: np.ndarray | None = None
@@ -112,15 +113,25 @@ class Ledger:
         if isinstance(positions, range):
             self._new[positions, unit] = work, number, positions, unit, width
             self._room -= _WEIGHT_OF_A_NOTE
+            if positions.start * unit < self._start:
+                self._start = positions.start * unit
+            if positions.stop * unit > self._stop:
+                self._stop = positions.stop * unit
         else:
             self._new[id(positions), unit, width] = work, number, positions, unit, width
             self._room -= _WEIGHT_OF_A_NOTE + positions.size
+            self._has_unbounded = True
         if self._room < 0:
             self._settled(_NOTHING)
 
+    def bounds(self) -> tuple[int, int]:
+        if self._has_unbounded:
+            self._bound_new()
+        return self._start, self._stop
+
     def reaches(self, start: int, stop: int) -> bool:
         """Whether it may have a use of this stretch."""
-        if self._new:
+        if self._has_unbounded:
             self._bound_new()
         return start < self._stop and self._start < stop
 
@@ -132,7 +143,7 @@ class Ledger:
             self._notes.append((work.ticket, cells))
             if self._pages is not None:
                 self._note_pages(self._pages, work.ticket, cells, start, stop)
-        self._new.clear()
+        self._new, self._has_unbounded = {}, False
 
     def first_after(self, finished: int, cells: Cells) -> tuple[Work, int, int] | None:
         """Of these cells' users with a later ticket than `finished`, that of the first byte: work, number and byte."""
@@ -141,9 +152,10 @@ class Ledger:
             index = slice(start // self._grain, -(-stop // self._grain))
         else:
             tickets, index = self._settled(cells), cells.key(self._grain)
-        late = tickets[index] > finished
-        if not late.any():
+        users = tickets[index] if isinstance(index, slice) else tickets.take(index)
+        if not users.size or users.item(users.argmax()) <= finished:
             return None
+        late = users > finished
         entry = index.start + int(late.argmax()) if isinstance(index, slice) else int(index[late].min())
         return *self._works[int(tickets[entry])], entry * self._grain
 
@@ -178,9 +190,12 @@ class Ledger:
 
     def _settled(self, asked: Cells) -> np.ndarray:
         """The ticket of each grain, with grains small enough for the notes and the cells asked about."""
+        grain = gcd(self._grain, asked.unit, asked.width)
+        if self._tickets is not None and grain == self._grain and not (self._new or self._notes):
+            return self._tickets
         self._bound_new()
-        sizes = {size for _, cells in [*self._notes, (0, asked)] for size in (cells.unit, cells.width)}
-        grain = gcd(self._grain, *sizes)
+        for _, cells in self._notes:
+            grain = gcd(grain, cells.unit, cells.width)
         if self._tickets is None:
             self._tickets = np.zeros(self._size // grain, np.uint32)
         elif grain != self._grain:

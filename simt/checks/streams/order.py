@@ -52,11 +52,9 @@ class Order:
         """What is finished before the next work on a stream starts, or before the host's next step."""
         return self.host if stream is None else self._before(queue_of(stream), stream)
 
-    def _before(self, queue: Queue, stream: Stream) -> Clock:
-        clock = _advance({**self._clocks.get(queue, {})}, self.host)
-        if stream.blocking:
-            _advance(clock, self._clocks.get(_ALL_BLOCKING if queue == _DEFAULT else _DEFAULT, {}))
-        return clock
+    def _before(self, queue: Queue, stream: Stream, *awaited: Clock) -> Clock:
+        blockers = self._clocks.get(_ALL_BLOCKING if queue == _DEFAULT else _DEFAULT, {}) if stream.blocking else {}
+        return _advance({**self._clocks.get(queue, {})}, self.host, blockers, *awaited)
 
     def launched(self, stream: Stream) -> None:
         """It shares the ticket of the next work there, so a plain program pays nearly nothing."""
@@ -73,7 +71,7 @@ class Order:
         return self._enqueue(queue, stream, *awaited)
 
     def _enqueue(self, queue: Queue, stream: Stream, *awaited: Clock) -> Clock:
-        clock = self._clocks[queue] = _advance(self._before(queue, stream), *awaited)
+        clock = self._clocks[queue] = self._before(queue, stream, *awaited)
         ticket = clock[queue] = next(self._tickets)
         if stream.blocking:
             _advance(self._clocks.setdefault(_ALL_BLOCKING, {}), clock)

@@ -33,6 +33,7 @@ from simt.python.host.streams import external_stream
 from simt.runtime.arrays import DeviceArray, view_of
 from simt.runtime.configuration import stream_of
 from simt.runtime.device import DEVICE, DevicePointer
+from simt.runtime.mirrors import Mirror, up_to_date
 
 
 class DeviceNDArrayBase(DeviceArray):
@@ -57,6 +58,13 @@ class DeviceNDArrayBase(DeviceArray):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} shape={self.shape} dtype={self.dtype}>"
+
+    def window(self) -> np.ndarray:
+        """Another library may keep it, and use it with no launch or copy."""
+        if isinstance(self.buffer, Mirror):
+            self.buffer.unnoted_uses += 1
+            up_to_date(self)
+        return super().window()
 
     @property
     def gpu_data(self) -> DevicePointer:
@@ -296,6 +304,7 @@ def to_device(obj: Any, stream: Any = 0, copy: bool = True, to: Any = None) -> A
     """Copies an array or a record to the device. What lives there already is returned as it is."""
     if to is None:
         if (view := device_view(obj)) is not None:
+            up_to_date(view)
             return view
         host = np.asarray(obj)
         dense_core(host)

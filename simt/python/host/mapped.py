@@ -8,7 +8,7 @@ import numpy as np
 
 from simt.python.host.device_array import DeviceNDArray, to_device
 from simt.runtime.device import DEVICE, DevicePointer
-from simt.runtime.mirrors import mirrored, up_to_date
+from simt.runtime.mirrors import mirrored
 
 
 def _plain(value: Any) -> Any:
@@ -80,7 +80,7 @@ class MappedNDArray(PinnedNDArray):
         """None for a copy: NumPy gives some of those this class too, but in ordinary memory."""
         if (view := mirrored(self)) is None:
             return None
-        memory = DevicePointer(up_to_date(view).buffer, view.offset)
+        memory = DevicePointer(view.buffer, view.offset)
         return DeviceNDArray(self.shape, self.strides, self.dtype, self.stream, memory)
 
     @property

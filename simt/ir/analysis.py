@@ -178,12 +178,14 @@ class Analysis:
         return self.waits and all(is_for_a_ticket(loop) for loop in self.loops.values() if loop.polls)
 
     @cached_property
-    def waits_by_reading(self) -> bool:
-        """Whether every loop that polls only waits, and changes nothing by its polls."""
-        polling = [loop for loop in self.loops.values() if loop.polls]
-        return all(
-            loop.waits and all(not each.writes or self._adds(each) == 0 for each in loop.polls) for loop in polling
-        )
+    def reading_polls(self) -> set[Indexed] | None:
+        """The polls that only read, if each of the others takes the next number of a count, and so waits for nobody."""
+        polls = [(loop, each) for loop in self.loops.values() for each in loop.polls]
+        reading = {each for loop, each in polls if loop.waits and (not each.writes or self._adds(each) == 0)}
+        counting = {
+            each for _, each in polls if isinstance(each, Atomic) and each.update is Update.ADD and self._adds(each)
+        }
+        return reading if all(each in reading or each in counting for _, each in polls) else None
 
     def _adds(self, each: Indexed) -> object:
         is_sum = isinstance(each, Atomic) and each.update in (Update.ADD, Update.OR)

@@ -35,6 +35,7 @@ class View:
         self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, form.is_atomic)]
         # Up to so many positions index the cells as they are. Among more, it pays to look for a run.
         self.few = 0 if buffer.rows > 1 else 1 if machine.plan.is_large and self.watchers else _FEW_LANES
+        self.has_runs = buffer.rows == 1 and not form.is_atomic
 
     def checked(self, position: LaneValues) -> LaneValues:
         multiple, scale = self.form.multiple, self.form.scale
@@ -44,7 +45,7 @@ class View:
 
     def access(self, lanes: Lanes, cause: Indexed, at: LaneValues, values: Any = None) -> Access:
         machine = self.machine
-        run = consecutive(at) if machine.plan.is_large and 0 < self.few < at.size == lanes.count else None
+        run = consecutive(at) if machine.plan.is_large and self.has_runs and self.few < at.size == lanes.count else None
         time = machine.time = machine.time + 1
         return Access(self.wave.batch, lanes, cause, time, self.buffer, self.number, at, self.form.unit, run, values)
 

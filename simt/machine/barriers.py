@@ -52,9 +52,9 @@ class Barriers:
                 continue
             lanes = union(self.waiting.pop(pc), wave.whole)
             del self._arrived[pc]
-            goes = gathered[lanes.block]
-            if not goes.all():
-                self.wait(pc, lanes.subset(~goes))
+            if any_of(arrived * ~gathered):
+                goes = gathered[lanes.block]
+                self.waiting[pc], self._arrived[pc] = [lanes.subset(~goes)], arrived * ~gathered
                 lanes = lanes.subset(goes)
             group = wave.registers.group(lanes)
             self._pass(group, instruction)

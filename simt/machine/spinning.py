@@ -74,8 +74,10 @@ def _as_sleepers(loop: Loop, lanes: Lanes, poll: Access) -> _Sleepers | None:
     if poll.position.ndim or poll.buffer.rows > 1 or poll.values is None:
         return None
     memory, cell = poll.buffer.cells(poll.instruction.dtype, poll.unit), int(poll.position)
-    places = poll.lanes.ids.searchsorted(lanes.ids) % poll.lanes.count
-    found = narrow(poll.values.reshape(-1) if poll.values.ndim else poll.values, places)
-    if any_of(poll.lanes.ids[places] != lanes.ids) or any_of(found != memory[cell]):
-        return None
-    return _Sleepers(loop, lanes, memory, cell, memory[cell])
+    found = poll.values
+    if found.ndim or not (lanes is poll.lanes or (lanes.parent and lanes.parent() is poll.lanes)):
+        places = poll.lanes.ids.searchsorted(lanes.ids) % poll.lanes.count
+        if any_of(poll.lanes.ids[places] != lanes.ids):
+            return None
+        found = narrow(found.ravel() if found.ndim else found, places)
+    return None if any_of(found != memory[cell]) else _Sleepers(loop, lanes, memory, cell, memory[cell])

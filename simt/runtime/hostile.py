@@ -26,9 +26,9 @@ class Waits(Observer):
 
     def begin(self, setup: Setup) -> None:
         self._uses, self._analysis = setup.uses, setup.analysis
-        self._polls = {each for loop in setup.analysis.loops.values() if loop.waits for each in loop.polls}
+        self._polls = setup.analysis.reading_polls or set()
         self._latest_writer: dict[Buffer, int] = {}
-        self.may_need_later_block = not setup.analysis.waits_by_reading
+        self.may_need_later_block = setup.analysis.reading_polls is None
 
     def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         return atomics or bool(self._analysis.volatile_flags) or Atomic in self._uses.get(number, (Atomic,))

@@ -188,6 +188,19 @@ def test_a_ticket_lock_that_is_passed_on_by_the_blocks_number():
 
 
 @one_schedule
+def test_a_queue_of_work_waits_for_no_block(reruns):
+    def k(out, cursor):
+        while True:
+            job = cuda.atomic.add(cursor, 0, 1)
+            if job >= out.size:
+                break
+            out[job] = job
+
+    assert run(k, (3, 4), zeros(50), zeros(1)).tolist() == list(range(50))
+    assert not reruns
+
+
+@one_schedule
 def test_a_poll_that_is_also_the_signal_waits_for_later_blocks():
     def k(present):
         while cuda.atomic.or_(present, 0, 1 << cuda.blockIdx.x) != 15:

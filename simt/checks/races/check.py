@@ -279,7 +279,8 @@ class RaceCheck(Observer):
     ) -> np.ndarray:
         assert self._handoffs
         cells, atomics = np.full(a.size, -1), (table.kind[a] == ATOMIC).nonzero()[0]
-        cells[atomics] = self._cell_keys(history, table[a[atomics]])
+        if atomics.size:
+            cells[atomics] = self._cell_keys(history, table[a[atomics]])
         pairs = Pairs(table.thread.take(a), table.time.take(a), cells, table.thread.take(b), table.time.take(b))
         ordered, locked = self._handoffs.judge(pairs, min(int(pairs.time.min()), *(clock.epoch for clock in clocks)))
         if not self._held:

@@ -57,7 +57,7 @@ class Runs:
         new_cell = changes(table.cell)
         self._starts_run = new_cell | changes(table.kind) | changes(table.value) | (table.kind == MIXED_STORES)
         self._first = self._starts_run.nonzero()[0]
-        self._last = np.append(self._first[1:], len(table)) - 1
+        self._last = ended_by(self._first[1:], len(table)) - 1
         self._run = self._starts_run.cumsum(dtype=np.int64) - 1
         self._follows = ~new_cell[self._first]  # Whether each run comes after another on its cell.
 
@@ -65,7 +65,7 @@ class Runs:
         """Pairs of rows that race; at least one for any two runs that do."""
         run, first, last = self._run, self._first, self._last
         later = self._follows[run].nonzero()[0]
-        earlier = (np.append(self._follows[1:], False)[run] & ~np.append(self._starts_run[1:], True)).nonzero()[0]
+        earlier = (ended_by(self._follows[1:], False)[run] & ~ended_by(self._starts_run[1:], True)).nonzero()[0]
         # Each row against the nearest of the neighbouring run. Those are all the pairs, unless both runs are long.
         a = np.concatenate([last[run[later] - 1], earlier])
         b = np.concatenate([later, first[run[earlier] + 1]])
@@ -95,7 +95,7 @@ class Runs:
         """Pairs a cell's first access with the next thread's, and its last with the one before's, if they clash."""
         table, new_cell = self.table, changes(self.table.cell)
         starts = (new_cell | changes(table.thread)).nonzero()[0]
-        lasts, opens = np.append(starts[1:], len(table)) - 1, np.append(new_cell[starts], True)
+        lasts, opens = ended_by(starts[1:], len(table)) - 1, ended_by(new_cell[starts], True)
         seconds = (opens[:-2] & ~opens[1:-1]).nonzero()[0] + 1
         closing = (~opens[:-1] & opens[1:]).nonzero()[0]
         a, b = np.append(starts[seconds - 1], lasts[closing - 1]), np.append(lasts[seconds], lasts[closing])
@@ -104,7 +104,7 @@ class Runs:
 
     def same_value_stores(self, ordered: Ordered) -> tuple[np.ndarray, np.ndarray]:
         b = (~self._starts_run & (self.table.kind == STORE)).nonzero()[0]
-        b = b[~ordered(b - 1, b)]
+        b = b[~ordered(b - 1, b)] if b.size else b
         return b - 1, b
 
     def _dominant(self) -> np.ndarray:
@@ -123,8 +123,15 @@ class Runs:
 
     def still_relevant(self) -> np.ndarray:
         """Marks the dominant rows of each cell's last two runs: a future access extends the last or follows it."""
-        followed = np.append(self._follows[1:], False)
-        return ~(followed & np.append(followed[1:], False))[self._run] & self._dominant()
+        followed = ended_by(self._follows[1:], False)
+        return ~(followed & ended_by(followed[1:], False))[self._run] & self._dominant()
+
+
+def ended_by(column: np.ndarray, last: int) -> np.ndarray:
+    """`np.append`, at a third of its fixed cost."""
+    longer = np.empty(column.size + 1, column.dtype)
+    longer[:-1], longer[-1] = column, last
+    return longer
 
 
 def changes(column: np.ndarray) -> np.ndarray:
@@ -137,5 +144,5 @@ def changes(column: np.ndarray) -> np.ndarray:
 def _last_of_each(keys: np.ndarray) -> np.ndarray:
     keys, order = sorted_with_order(keys)
     marks = np.zeros(keys.size, np.bool_)
-    marks[order[np.append(changes(keys)[1:], True)]] = True
+    marks[order[ended_by(changes(keys)[1:], True)]] = True
     return marks

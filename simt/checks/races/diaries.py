@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.checks.races.conflicts import changes
+from simt.checks.races.conflicts import changes, ended_by
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.sorting import sorted_with_order
 from simt.machine.events import Event
@@ -40,8 +40,8 @@ class Diary:
 
     def __init__(self, agents: np.ndarray, times: np.ndarray, rows: np.ndarray | None = None) -> None:
         order = sorted_with_order(agents)[1]  # The times are in order already.
-        self._keys = np.append((agents << 32 | times)[order], -1)  # Where a look-up lands that runs off either end.
-        self._rows = np.append(order if rows is None else rows[order], -1)
+        self._keys = ended_by((agents << 32 | times)[order], -1)  # Where a look-up lands that runs off either end.
+        self._rows = ended_by(order if rows is None else rows[order], -1)
 
     def _places(self, agents: np.ndarray, times: np.ndarray, skip: int) -> np.ndarray:
         places = np.minimum(self._keys[:-1].searchsorted(agents << 32 | times) + skip, self._keys.size - 1)
@@ -73,7 +73,7 @@ class CellDiary:
 
 def _number_in(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
     places = known.searchsorted(keys).astype(np.int64)
-    return np.where(np.append(known, -1)[places] == keys, places, -1)
+    return np.where(ended_by(known, -1)[places] == keys, places, -1)
 
 
 def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

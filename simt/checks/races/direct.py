@@ -5,7 +5,6 @@ numbered in the grid, and a position is an atomic's place in the one order of al
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simt.checks.races.chains import cell_key, observes, row_bytes
-from simt.checks.races.conflicts import changes
+from simt.checks.races.conflicts import changes, ended_by
 from simt.checks.races.diaries import CellDiary, Diary, Log, numbered
 from simt.checks.races.series import by_lane
 from simt.ir.analysis import Analysis
@@ -43,11 +42,11 @@ class _Atomics:
 
     def __init__(self, events: Sequence[Access], width: int) -> None:
         log = Log(events, width)
-        self.thread, self.time = np.append(log.thread, -1), np.append(log.time, 0)
-        self.cell = np.append(numbered(_cells(log, events, log.thread // width))[1], 0)
-        self.observes = np.append(log.where(observes), False)
-        self.takes = self.observes & np.append(log.where(lambda each: each.swaps), False)
-        self.writes = np.append(log.where(lambda each: each.writes), False)  # Only those can release other accesses.
+        self.thread, self.time = ended_by(log.thread, -1), ended_by(log.time, 0)
+        self.cell = ended_by(numbered(_cells(log, events, log.thread // width))[1], 0)
+        self.observes = ended_by(log.where(observes), False)
+        self.takes = self.observes & ended_by(log.where(lambda each: each.swaps), False)
+        self.writes = ended_by(log.where(lambda each: each.writes), False)  # Only those can release other accesses.
 
 
 class _Teams:
@@ -212,12 +211,16 @@ def _without_failures(analysis: Analysis, atomics: Sequence[Access]) -> list[Acc
         if poll.swaps and poll.results and len(poll.operands) == 2 and constants.keys() >= set(poll.operands):
             succeeds = access.values == constants[poll.operands[0]]
         elif poll in questions and again and again.parent and again.parent() is lanes:
-            succeeds = np.ones(lanes.count, np.bool_)
-            succeeds[lanes.ids.searchsorted(again.ids)] = False
+            in_wave = np.ones(lanes.height * lanes.width, np.bool_)
+            in_wave[again.ids] = False
+            succeeds = in_wave.take(lanes.ids)
         else:
             continue
         winners, chosen = lanes.listed().where(lanes.flat(succeeds))
-        kept[place] = replace(access, lanes=winners, position=lanes.flat(access.position)[chosen], run=None)
+        position = lanes.flat(access.position)[chosen] if access.position.ndim else access.position
+        kept[place] = Access(
+            access.batch, winners, poll, access.time, access.buffer, access.number, position, access.unit
+        )
     return kept
 
 

@@ -7,8 +7,9 @@ become a table for `conflicts`.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from math import gcd
+from operator import is_
 from typing import NamedTuple
 
 import numpy as np
@@ -132,7 +133,21 @@ class History:
         self._sort_into_series()
         if not self._series or (len(self._kinds) == 1 and max(self._kinds) < STORE):
             return False
-        return self._kept is not None or not self._in_separate_runs()
+        return self._kept is not None or not (self._in_separate_runs() or self._in_own_cells())
+
+    def _in_own_cells(self) -> bool:
+        """Whether the same lanes came back to the very same cells every time, and no two share one."""
+        first = next(iter(self._series.values()))
+        lanes, position = first.lanes[0], first.positions[0]
+        for series in self._series.values():
+            if (
+                series.first_thread != first.first_thread
+                or not series.unit == series.instruction.dtype.itemsize == first.unit
+            ):
+                return False
+            if not (all(map(is_, series.lanes, repeat(lanes))) and all(map(is_, series.positions, repeat(position)))):
+                return False
+        return self.buffer.rows == 1 and not isinstance(position, range) and loose.is_rising(position, lanes, False)
 
     def _in_separate_runs(self) -> bool:
         """Whether all accesses were to consecutive cells, which overlap only if the same threads came back to them."""
@@ -178,7 +193,8 @@ class History:
         counts = map(np.count_nonzero, telling) if telling else (piece.cells.size for piece in pieces)
         accesses = int(sum(counts)) + len(kept or ())
         batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)
-        batch_of_cell = batches.repeat(-(-size // batches.size))[:size] * wanted  # 0 for none.
+        is_one = batches.size == 1 and wanted.ndim
+        batch_of_cell = wanted.view(np.uint8) if is_one else batches.repeat(-(-size // batches.size))[:size] * wanted
         labels = [batch_of_cell.take(piece.cells).reshape(-1) for piece in pieces]
         for label, marks in zip(labels, telling or (), strict=False):
             label *= marks
@@ -239,7 +255,7 @@ class History:
         marks = sieve.contested(
             [*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size * layers
         )
-        return None if marks is None else np.asarray(marks.reshape(layers, size).any(axis=0))
+        return marks if marks is None or layers == 1 else np.asarray(marks.reshape(layers, size).any(axis=0))
 
     def _visits(self, pieces: list[_Piece], party: int) -> list[Visit]:
         """Stamped by thread, or with a `party` as large as a block, by block."""

@@ -48,13 +48,13 @@ def are_apart(entries: Sequence[Entry], analysis: Analysis) -> bool:
         visits.append((access.position, access.lanes, only_reads))
     if len(kinds) == 1 and Store not in kinds:
         return True
-    if len(visits) == 1 and (first.run or _is_rising(first.position, first.lanes, is_shared)):
+    if len(visits) == 1 and (first.run or is_rising(first.position, first.lanes, is_shared)):
         return True
     found = [sieve.visit(position, lanes, is_shared, only_reads) for position, lanes, only_reads in visits]
     return sieve.contested([found], first.buffer.size // unit) is None
 
 
-def _is_rising(position: LaneValues, lanes: Lanes, is_shared: bool) -> bool:
+def is_rising(position: LaneValues, lanes: Lanes, is_shared: bool) -> bool:
     """Whether each lane has a cell above its neighbour's."""
     flat, in_each_row = position.ravel(), is_shared and position.ndim == 1 and not lanes.is_flat
     return flat.size == (lanes.thread.size if in_each_row else lanes.count) and not any_of(flat[1:] <= flat[:-1])

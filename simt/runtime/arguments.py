@@ -112,7 +112,7 @@ class Arguments:
 
     def upload(self, written: Collection[int]) -> None:
         """Copies the host arrays whose buffers the kernel may write, or that overlap one. Others are only read."""
-        if not (self._borrowed or self._copies):
+        if not (self._borrowed or self._copies or self._returning):
             return
         self._changing = changing = [
             self._copies[number][0] if number in self._copies else self.buffers[number].bytes for number in written

@@ -39,9 +39,14 @@ class Mirror(Buffer):
         self.absorb(slice(0, self.size))
         return super().copy()
 
+    def join_sides(self) -> None:
+        self.absorb(slice(0, self.size))
+        self.show(slice(0, self.size), None, is_alone=False)
+        self.bytes, self._views = self.host, {}
+
     def _is_unchanged(self, side: np.ndarray, part: slice) -> bool:
         """NumPy has no comparison that stops at the first difference and makes no array."""
-        return self._agreed_bytes.startswith(side[part].data, part.start)
+        return self.bytes is self.host or self._agreed_bytes.startswith(side[part].data, part.start)
 
     def absorb(self, part: slice) -> None:
         for start in range(part.start, part.stop, _PIECE):
@@ -106,6 +111,13 @@ def part_of(array: DeviceArray) -> slice:
     reaches = [(length - 1) * stride for length, stride in zip(array.shape, array.strides, strict=True)]
     low = array.offset + sum([reach for reach in reaches if reach < 0])
     return slice(low, low + sum(map(abs, reaches)) + array.dtype.itemsize)
+
+
+def handed_over(array: DeviceArray) -> np.ndarray:
+    """Its memory, for a library that will use it unseen. A Mirror has only one side from then on."""
+    if isinstance(mirror := array.buffer, Mirror):
+        mirror.join_sides()
+    return array.window()
 
 
 def up_to_date(array: DeviceArray) -> DeviceArray:

@@ -44,6 +44,19 @@ def test_a_cupy_array_and_its_views_reach_a_kernel_in_place(cp):
     assert cp.asarray(cuda.as_cuda_array(a)).data.ptr == a.data.ptr
 
 
+def test_cupy_the_host_and_kernels_share_a_managed_array(cp):
+    managed = cuda.managed_array(4)
+    managed[:] = 1
+    double[1, 4](managed)
+    shared = cp.asarray(managed)
+    shared += 1
+    double[1, 4](managed)
+    cuda.synchronize()
+    assert managed.tolist() == [6] * 4
+    managed[0] = 0
+    assert float(shared.sum()) == 18
+
+
 def test_cupy_keeps_the_two_sides_apart_and_names_what_it_lacks(cp):
     with pytest.raises(TypeError, match="Implicit conversion"):
         np.asarray(cp.ones(2))

@@ -290,3 +290,15 @@ def test_reads_many_times_over_are_all_noted_once_there_are_two_streams(streams_
     column_sums[32, 256, cuda.stream()](out, a)
     a.setitem((row, 7), 2, cuda.stream())
     race(lambda: a.setitem((row, 6), 2, cuda.stream()))
+
+
+def test_a_pinned_array_that_is_only_an_output_is_written_in_its_stream():
+    @cuda.jit
+    def fill(out):
+        out[cuda.threadIdx.x] = 7
+
+    pinned = cuda.pinned_array(4, np.int32)
+    fill[1, 4, cuda.stream()](cuda.Out(pinned))
+    with pytest.raises(simt.KernelFault, match="race"):
+        cuda.to_device(pinned, stream=cuda.stream())
+    cuda.synchronize()

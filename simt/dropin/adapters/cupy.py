@@ -19,6 +19,7 @@ from simt.python.host.left_out import FailsByName, LeftOut, missing_from
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.callers import at_callers_line
 from simt.runtime.device import DEFAULT_STREAM, DEVICE, DevicePointer
+from simt.runtime.mirrors import handed_over
 from simt.runtime.poison import poison
 
 _SPECIAL = ("bool", "int", "float", "complex", "index", "format", "repr", "str")
@@ -142,7 +143,7 @@ def _through(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> An
 
 def array(obj: Any, dtype: Any = None, copy: bool | None = True, **options: Any) -> ndarray:
     if not isinstance(obj, ndarray) and (view := device_view(obj)) is not None:
-        obj = _over(view.window(), view.buffer)
+        obj = _over(handed_over(view), view.buffer)
     options.pop("blocking", None)
     return _through(np.array, obj, dtype, copy=copy or None, **options)
 

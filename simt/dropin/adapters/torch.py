@@ -26,6 +26,7 @@ from simt.python.host.device_array import DeviceNDArray, device_view
 from simt.python.host.left_out import FailsByName, LeftOut
 from simt.runtime.callers import at_callers_line
 from simt.runtime.device import DEFAULT_STREAM, DEVICE, DevicePointer
+from simt.runtime.mirrors import handed_over
 
 _GPU, _CPU = torch.device("cuda", 0), torch.device("cpu")
 _TYPED = ("Float", "Double", "Half", "BFloat16", "Long", "Int", "Short", "Char", "Byte", "Bool")
@@ -163,7 +164,7 @@ def _shared(value: Any) -> Any:
     if (view := device_view(value)) is None:
         return value
     view.buffer.undefined = view.buffer.origins = None
-    return _placed(torch.from_numpy(view.window()), True)
+    return _placed(torch.from_numpy(handed_over(view)), True)
 
 
 def _converted(tensor: torch.Tensor, *args: Any, **keywords: Any) -> torch.Tensor:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from simt.ir.dataflow import depending_on, inputs_by_register
+from simt.ir.dataflow import depending_on, inputs_by_register, live_registers
 from simt.ir.instructions import (
     Atomic,
     Branch,
@@ -117,6 +117,31 @@ def _passed_on(
     """The registers to which a side copies, but for those that are its own affair."""
     copied = {result for each in side.body if isinstance(each, Move) for result in each.results}
     return {each for each in copied if writes[each] > 1 or readers[each] - {original}}
+
+
+def copy_before_parting(blocks: list[BasicBlock]) -> None:
+    """A side that only copies, such as a missing `else`, does so before the branch if the other side cannot tell."""
+    entries, tops = Counter(target for block in blocks for target in block.end.targets), loop_tops(blocks)
+    numbers = {block: number for number, block in enumerate(blocks)}
+    code = [
+        BasicBlock(each.body, replace(each.end, targets=[numbers[to] for to in each.end.targets])) for each in blocks
+    ]
+    live = dict(zip(blocks, live_registers(code), strict=True))
+    for block in blocks:
+        if block in tops or not isinstance(block.end, Branch):
+            continue
+        for side, other in (block.end.targets[::-1], block.end.targets):
+            copied = {result for each in side.body for result in each.results}
+            only_copies = entries[side] == 1 and all(type(each) is Move for each in side.body)
+            goes_on = isinstance(side.end, Jump) and tops.isdisjoint([side, *side.end.targets])
+            if (
+                only_copies
+                and goes_on
+                and other not in side.end.targets
+                and copied.isdisjoint([*live[other], *block.end.args])
+            ):
+                block.body, side.body = block.body + side.body, []
+                break
 
 
 def _new_register(program: Program, like: Register) -> Register:

@@ -49,7 +49,8 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     blocks = _fused(_without_empty_blocks(blocks))
     while branches.join_tests(blocks, program):
         blocks = _fused(blocks)
-    return count_trips(_rewritten(program, blocks))
+    branches.copy_before_parting(blocks)
+    return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
 
 
 def preemptible(program: Program) -> Program:

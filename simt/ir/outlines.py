@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Exit, Jump, Register, Terminator
-from simt.ir.loops import Loop
+from simt.ir.instructions import Branch, Exit, Jump, Register, Terminator
+from simt.ir.loops import Loop, controlled_by
 
 Live = frozenset[Register]
 
@@ -19,10 +19,24 @@ class Outline:
     live: Live
     live_waiting: Live  # In lanes that wait at its end.
     live_after: Live
+    in_use: Live  # Those of them that lanes which part here use before they meet again.
+    passing: Live  # The rest.
     loop: Loop | None  # The one that starts here.
     onward: int | None  # Where it jumps, unless that is to the top of a loop which may never end, or may be waiting.
     is_join: bool  # More than one basic block leads here.
     only_exits: bool  # And no other lane could tell if those that are bound for it did so at once.
+
+
+def _in_use(analysis: Analysis, branch: int) -> set[Register]:
+    """While the sides of a branch are apart. If one may leave a loop, that is for the rest of the loop."""
+    code, around = (
+        analysis.program.code,
+        [loop for loop in analysis.loops.values() if loop.first <= branch <= loop.last],
+    )
+    first, last = max(((loop.first, loop.last) for loop in around), default=(branch, len(code) - 1))
+    if (apart := controlled_by(code, branch, last)) is None:
+        apart = [each for block in code[first : last + 1] for each in block]
+    return {register for each in apart for register in (*each.args, *each.results)}
 
 
 def outlines(analysis: Analysis) -> Iterator[Outline]:
@@ -37,7 +51,9 @@ def outlines(analysis: Analysis) -> Iterator[Outline]:
             end,
             live[number],
             live_waiting=live[end.targets[0]].union(written.intersection(end.args)) if end.targets else frozenset(),
-            live_after=Live().union(*(live[target] for target in end.targets)),
+            live_after=(after := Live().union(*(live[target] for target in end.targets))),
+            in_use=(in_use := after & _in_use(analysis, number) if type(end) is Branch else after),
+            passing=after - in_use,
             loop=loops.get(number),
             onward=end.targets[0] if type(end) is Jump and end.targets[0] not in watched else None,
             is_join=entries[number] > 1,

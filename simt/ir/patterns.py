@@ -36,7 +36,11 @@ def gathered(array: np.ndarray, places: LaneValues) -> LaneValues:
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
-    return gathered(values, chosen[0] if chosen.size == 1 else chosen) if values.ndim else values
+    if not values.ndim:
+        return values
+    if chosen.size > _MANY_PLACES:
+        return values.take(chosen, mode="wrap")
+    return values[chosen[0] if chosen.size == 1 else chosen]
 
 
 def any_of(flags: LaneValues) -> bool:

@@ -137,11 +137,8 @@ class Lanes:
     def where(self, condition: LaneValues) -> tuple["Lanes", np.ndarray]:
         """The lanes where the condition holds as a flat list, and their places among these lanes."""
         chosen = (condition if self.is_flat and condition.ndim else self.flat(condition)).nonzero()[0]
-        ids = (
-            chosen.astype(np.int64, copy=False)
-            if self.count == self.height * self.width
-            else gathered(self.ids, chosen)
-        )
+        is_whole = self.count == self.height * self.width
+        ids = chosen.astype(np.int64, copy=False) if is_whole else gathered(self.ids, chosen)
         return Lanes(self.height, self.width, ids, weakref.ref(self)), chosen
 
     def subset(self, condition: np.ndarray) -> "Lanes":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.instructions import Register
-from simt.ir.outlines import Live
+from simt.ir.outlines import Live, Outline
 from simt.ir.patterns import narrow
 from simt.ir.values import LaneValues, uniform
 from simt.machine.lanes import Lanes, Side
@@ -92,19 +92,17 @@ class Registers:
         if count := self._needs.pop(live, 0) + lanes:
             self._needs[live] = count
 
-    def changed(self, group: Group, registers: Live) -> list[tuple[Register, LaneValues]]:
-        """Those of the registers, and of their taints, that the group has written."""
-        if self.tainted:
-            registers = registers.union(~each for each in self.tainted.intersection(registers))
-        return [
-            (each, group[each]) for each in registers.intersection(group) if group[each] is not group.fetched.get(each)
-        ]
+    def _with_taints(self, registers: Live) -> Live:
+        return registers.union(~each for each in self.tainted.intersection(registers))
 
     def save(self, group: Group, registers: Live) -> None:
+        """Those of the registers, and of their taints, that the group has written."""
         if registers and group is not self.home:
-            for register, values in self.changed(group, registers):
-                group.fetched[register] = values
-                self.write(register, group.lanes, values)
+            fetched = group.fetched
+            for register in self._with_taints(registers) if self.tainted else registers:
+                if (values := group.get(register)) is not None and values is not fetched.get(register):
+                    fetched[register] = values
+                    self.write(register, group.lanes, values)
 
     def write(self, register: Register, lanes: Lanes, values: LaneValues) -> None:
         # If no parked lane needs the register, a uniform value can stay a scalar.
@@ -118,24 +116,26 @@ class Registers:
         if after.shape == self.home.lanes.shape:
             self.private[register] = after.ravel()
 
-    def split(self, group: Group, staying: Side, live: Live, leaving: Side, other: Live, alone_at: int | None) -> Group:
-        """Parts a group at a branch. It returns the lanes that stay, and keeps the `other` registers for the rest.
-
-        If those will probably run `alone_at` a basic block, their values need not go to the wave and back.
-        """
-        rest = Group(self._wave, staying[0], self._uniform)
+    def split(self, group: Group, branch: Outline, staying: Side, live: Live, leaving: Side, pc: int) -> Group:
+        """Returns the lanes that stay and need the `live` registers. It keeps what the others need at `pc`."""
+        rest, later = Group(self._wave, staying[0], self._uniform), self._wave.code[pc]
         if group is self.home or not group.lanes.is_flat:  # Saved as a rectangle, values keep their small shapes.
-            self.save(group, live | other)
+            self.save(group, branch.live_after)
             return rest
-        aside = None
-        if other and alone_at is not None and alone_at not in self._aside:
-            aside = self._aside[alone_at] = Group(self._wave, leaving[0], self._uniform)
-        for register, values in self.changed(group, live | other):
-            name = register if register >= 0 else ~register
-            if name in live:
+        if branch.passing:
+            self.save(group, branch.passing)
+        aside, other, fetched = None, later.live, group.fetched
+        if other and not later.is_join and pc not in self._aside:  # They will run alone, so they keep their values.
+            aside = self._aside[pc] = Group(self._wave, leaving[0], self._uniform)
+        if self.tainted:
+            live, other = self._with_taints(live), self._with_taints(other)
+        for register in live | other if self.tainted else branch.in_use:
+            if (values := group.get(register)) is None or values is fetched.get(register):
+                continue
+            if register in live:
                 rest[register] = narrow(values, staying[1])
-            if name in other and aside is not None:
+            if aside is not None and register in other:
                 aside[register] = narrow(values, leaving[1])
-            elif name in other:  # The lanes that stay may still have to fetch registers, but none that is written here.
+            elif register in other:  # The lanes that stay may still fetch registers, but none that is written here.
                 self.write(register, leaving[0], narrow(values, leaving[1]))
         return rest

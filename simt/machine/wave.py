@@ -143,7 +143,7 @@ class Wave:
             if target is None:
                 end = basic.end
                 if type(end) is ir.Branch:
-                    target, group = self._part(group, end)
+                    target, group = self._part(group, basic, end)
                 elif type(end) is ir.Exit:
                     return self._exit(group.lanes, end)
                 elif self._gives_way(group, pc, end) if type(end) is ir.Jump else self._waits(group, pc, basic):
@@ -164,7 +164,7 @@ class Wave:
         if top.ahead and group.lanes.count <= MOST_LANES and self._queue.horizon > loop.last and not self.is_watched:
             self.machine.steps += 2 * top.ahead.run(group)
 
-    def _part(self, group: Group, end: ir.Branch) -> tuple[int, Group]:
+    def _part(self, group: Group, basic: Decoded, end: ir.Branch) -> tuple[int, Group]:
         """The lanes disagree. Those bound for the earlier basic block go on, and the others are parked."""
         condition, lanes, (taken, other) = group[end.args[0]], group.lanes, end.targets
         if (parting := self.kept.get(end)) is None or not parting.is_of(lanes, condition):
@@ -172,9 +172,9 @@ class Wave:
         staying, leaving = parting.sides
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
-        later = self.code[other]
-        group = self.registers.split(
-            group, staying, self.code[taken].live, leaving, later.live, None if later.is_join else other
+        group, later = (
+            self.registers.split(group, basic, staying, self.code[taken].live, leaving, other),
+            self.code[other],
         )
         if later.only_exits and not self.is_watched:
             self._exit(leaving[0], later.end)

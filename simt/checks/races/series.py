@@ -53,18 +53,18 @@ class Series:
 
     def absorbs(self, access: Access, clock: Clock) -> bool:
         """If the last lanes repeat their access with no synchronisation between, which changes no verdict."""
-        if self.clocks[-1] is not clock or not self._ends_with(access.run or access.position):
+        position, last = access.run or access.position, self.positions[-1]
+        if self.clocks[-1] is not clock:
+            return False
+        if type(position) is range or not (last.ndim or position.ndim):
+            if last != position:
+                return False
+        elif last is not position and (last.item(-1) != position.item(-1) or any_of(last != position)):
             return False
         if self.kind == STORE and access.values is not None:
             last = len(self.values) - 1
             self.mixed[last] = self.mixed.get(last, FALSE) | differ(self.values[last], access.values)
         return True
-
-    def _ends_with(self, position: LaneValues | range) -> bool:
-        last = self.positions[-1]
-        if type(position) is range or not (last.ndim or position.ndim):
-            return bool(last == position)
-        return last is position or (last.item(-1) == position.item(-1) and not any_of(last != position))
 
     def _arrays(self) -> list[LaneValues]:
         if not isinstance(self.positions[0], range):

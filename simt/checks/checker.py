@@ -8,6 +8,7 @@ from typing import Any
 
 from simt.checks.races.check import Clash, Clashes, RaceCheck
 from simt.checks.races.neighbours import Absence
+from simt.checks.races.repeats import RaceCheckOfRepeats
 from simt.ir.instructions import Atomic, Compute, Exit, Indexed, Instruction
 from simt.ir.program import Space
 from simt.machine.events import (
@@ -82,8 +83,8 @@ class Checker(Observer):
 
     def __init__(self, pardon: Pardon | None = None, watches_spaces: bool = False, held: range | None = None) -> None:
         self._watches_spaces = watches_spaces
-        self.race_check, self._pardon = RaceCheck(held=held), pardon
-        self._race_checks = [self.race_check]
+        self.race_check, self._pardon = RaceCheckOfRepeats(held=held), pardon
+        self._race_checks: list[RaceCheck] = [self.race_check]
         # Only neighbours in time are compared, so an access that may race could stand between two that may not.
         if pardon and pardon.has_comments:
             self._race_checks.append(RaceCheck(pardon.may_race, held))

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from simt import cuda
 from simt.checks.races import direct, handoffs, history, sieve
+from simt.ir import sorting
 from simt.machine import machine, steps
 from simt.machine.schedules import Lagging, Lockstep, Random, Staggered, WarpByWarp
 from simt.runtime import execution
@@ -35,6 +36,7 @@ def small_limits(seed, width):
     if seed % 4 < 2:
         stack.enter_context(patch.multiple(direct, _WORTH_GROUPING=0, _LEAST_GROUP=0, _FEW_TRIES=0))
         stack.enter_context(patch.multiple(sieve, _LARGE=0, _SPARSE=0))
+        stack.enter_context(patch.multiple(sorting, _WORTH_BUCKETS=0, _KEYS_PER_LOOKUP=1000))
         stack.enter_context(patch.object(steps, "_WARM", 0))
     if seed % 7 == 0:
         stack.enter_context(patch.object(handoffs, "_MOST_KEPT", 100))

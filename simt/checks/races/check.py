@@ -43,6 +43,8 @@ class Clash:
 
 
 Clashes = dict[tuple[int, Indexed, Indexed], Clash]
+# For each instruction that only a hand-off put before another: its last and first such pair of threads.
+Lucky = dict[Indexed, tuple[tuple[int, int], tuple[int, int]]]
 
 
 class _Teams(NamedTuple):
@@ -63,8 +65,8 @@ class RaceCheck(Observer):
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
         self.absences: dict[tuple[Indexed, bool], Absence] = {}
-        # For each instruction that only a hand-off put before another: its last and first such pair of threads.
-        self.lucky: dict[Indexed, tuple[tuple[int, int], tuple[int, int]]] = {}
+        self.lucky: Lucky = {}
+        self._luck_depends_on_values = False  # Stores of one value make one run, and so other pairs are judged.
 
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
@@ -248,6 +250,8 @@ class RaceCheck(Observer):
                 a, b = find(order)
                 its_own = part.counts(a, b)
                 _record(clashes, history, part.table, self._width, a[its_own], b[its_own])
+            if self._handoffs:
+                self._luck_depends_on_values |= runs.has_stores_in_a_row()
             if self._has_locks and not self.races:  # A thread's turn at the lock may hide its access before or after.
                 order(*runs.outermost())
             examined.append((part, runs))
@@ -282,7 +286,8 @@ class RaceCheck(Observer):
         if atomics.size:
             cells[atomics] = self._cell_keys(history, table[a[atomics]])
         pairs = Pairs(table.thread.take(a), table.time.take(a), cells, table.thread.take(b), table.time.take(b))
-        ordered, locked = self._handoffs.judge(pairs, min(int(pairs.time.min()), *(clock.epoch for clock in clocks)))
+        since = min(int(pairs.time.min()), *(clock.epoch for clock in clocks))
+        ordered, locked = self._handoffs.judge(pairs, since, with_locks=not self._held)
         if not self._held:
             self._has_locks |= bool(locked.any())
             self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simt.ir.patterns import any_of
 from simt.ir.sorting import sorted_with_order
 from simt.limits import WARP_SIZE
 
@@ -107,6 +108,10 @@ class Runs:
         b = b[~ordered(b - 1, b)] if b.size else b
         return b - 1, b
 
+    def has_stores_in_a_row(self) -> bool:
+        stores, cell = self.table.kind >= STORE, self.table.cell
+        return any_of(stores[1:] & stores[:-1] & (cell[1:] == cell[:-1]))
+
     def _dominant(self) -> np.ndarray:
         """Marks enough rows of each run that whatever is ordered after them is ordered after the whole run.
 
@@ -136,7 +141,8 @@ def ended_by(column: np.ndarray, last: int) -> np.ndarray:
 
 def changes(column: np.ndarray) -> np.ndarray:
     """Flags each entry that differs from the one before it, and the first."""
-    flags = np.ones(column.size, np.bool_)
+    flags = np.empty(column.size, np.bool_)
+    flags[:1] = True
     np.not_equal(column[1:], column[:-1], out=flags[1:])
     return flags
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from simt.checks.races.conflicts import changes, ended_by
 from simt.ir.arithmetic.lanewise import choose
-from simt.ir.sorting import sorted_with_order
+from simt.ir.instructions import Fence
+from simt.ir.sorting import SortedKeys, sorted_with_order
+from simt.ir.values import uniform
 from simt.machine.events import Event
 
-_NEVER = (1 << 32) - 1
+_NEVER, _NONE = (1 << 32) - 1, uniform(-1)
+_BEFORE_ALL, _AFTER_ALL = -1 << 32, (1 << 63) - (1 << 33)  # Keys.
 _COUNT, _IDS, _FIRST_BLOCK = map(attrgetter, ("lanes.count", "lanes.ids", "batch.first_block"))
 _INSTRUCTION, _TIME = attrgetter("instruction"), attrgetter("time")
 
@@ -38,24 +41,61 @@ class Log:
 class Diary:
     """Things that agents did, looked up by agent and time. Each is known by its row; -1 stands for none."""
 
-    def __init__(self, agents: np.ndarray, times: np.ndarray, rows: np.ndarray | None = None) -> None:
-        order = sorted_with_order(agents)[1]  # The times are in order already.
-        self._keys = ended_by((agents << 32 | times)[order], -1)  # Where a look-up lands that runs off either end.
-        self._rows = ended_by(order if rows is None else rows[order], -1)
+    def __init__(self, agents: np.ndarray, times: np.ndarray, rows: np.ndarray) -> None:
+        """They are in order of agent, and then of time."""
+        self._keys = np.empty(rows.size + 2, np.int64)  # A look-up may run off either end.
+        self._keys[:-2], self._keys[-2:] = agents << 32 | times, (_AFTER_ALL, _BEFORE_ALL)
+        self._sorted, self._rows = SortedKeys(self._keys[:-2]), ended_by(rows, -1)
 
-    def _places(self, agents: np.ndarray, times: np.ndarray, skip: int) -> np.ndarray:
-        places = np.minimum(self._keys[:-1].searchsorted(agents << 32 | times) + skip, self._keys.size - 1)
-        return choose(self._keys.take(places) >> 32 == agents, places, places.dtype.type(-1))
+    @staticmethod
+    def of(agents: np.ndarray, times: np.ndarray) -> "Diary":
+        """From rows in order of time."""
+        agents, order = sorted_with_order(agents)
+        return Diary(agents, times.take(order), order)
+
+    def __len__(self) -> int:
+        return self._keys.size - 2
 
     def row(self, agents: np.ndarray, times: np.ndarray, skip: int) -> np.ndarray:
         """With a `skip` of -1, the last before that time; with 0, the first from then on; and so on."""
-        return self._rows[self._places(agents, times, skip)]
+        places = self._sorted.places(agents << 32 | times) + skip
+        places = np.minimum(places, len(self)) if skip > 0 else places
+        return choose(self._keys.take(places) >> 32 == agents, self._rows.take(places), _NONE)
 
     def last_time(self, agents: np.ndarray, times: np.ndarray) -> np.ndarray:
-        return np.maximum(self._keys[self._places(agents, times, -1)], 0) & _NEVER
+        """0 if there is none."""
+        start = agents << 32
+        return np.maximum(self._keys.take(self._sorted.places(start | times) - 1) - start, 0)
 
     def next_time(self, agents: np.ndarray, times: np.ndarray) -> np.ndarray:
-        return self._keys[self._places(agents, times, 0)] & _NEVER
+        start = agents << 32
+        return np.minimum(self._keys.take(self._sorted.places(start | times)) - start, _NEVER)
+
+
+class FenceDiary:
+    """When each thread fenced. A fence that whole blocks made together has one entry for each block."""
+
+    def __init__(self, events: Sequence[Event[Any]], width: int) -> None:
+        log = Log([each for each in events if not _is_by_whole_blocks(each)], width)
+        self._width, self.of_threads, self._of_blocks = width, Diary.of(log.thread, log.time), None
+        if together := [*filter(_is_by_whole_blocks, events)]:
+            blocks = [each.lanes.block.ravel() + each.batch.first_block for each in together]
+            times = np.array([*map(_TIME, together)], np.int64).repeat([each.size for each in blocks])
+            self._of_blocks = Diary.of(np.concatenate(blocks), times)
+
+    def last_time(self, threads: np.ndarray, times: np.ndarray) -> np.ndarray:
+        own, blocks = self.of_threads.last_time(threads, times), self._of_blocks
+        return np.maximum(own, blocks.last_time(threads // self._width, times)) if blocks else own
+
+    def next_time(self, threads: np.ndarray, times: np.ndarray) -> np.ndarray:
+        own, blocks = self.of_threads.next_time(threads, times), self._of_blocks
+        return np.minimum(own, blocks.next_time(threads // self._width, times)) if blocks else own
+
+
+def _is_by_whole_blocks(event: Event[Any]) -> bool:
+    lanes = event.lanes
+    has_all_threads = lanes.shape[-1] == lanes.width and (lanes.height == 1 or not lanes.is_flat)
+    return has_all_threads and isinstance(event.instruction, Fence)
 
 
 class CellDiary:
@@ -63,22 +103,20 @@ class CellDiary:
 
     def __init__(self, agents: np.ndarray, cells: np.ndarray, times: np.ndarray, chosen: np.ndarray) -> None:
         rows, self._count = chosen.nonzero()[0], int(cells.max()) + 1
-        self._pairs, numbers = numbered(agents[rows] * self._count + cells[rows])
-        self._diary = Diary(numbers, times[rows], rows)
+        pairs, order = sorted_with_order(agents[rows] * self._count + cells[rows])
+        is_new, rows = changes(pairs), rows.take(order)
+        self._pairs = ended_by(pairs[is_new], _AFTER_ALL)
+        self._sorted = SortedKeys(self._pairs[:-1])
+        self._diary = Diary(is_new.cumsum(dtype=np.int64) - 1, times.take(rows), rows)
 
     def last(self, agents: np.ndarray, cells: np.ndarray, times: np.ndarray) -> np.ndarray:
-        numbers = _number_in(self._pairs, agents * self._count + cells)
-        return np.where(numbers >= 0, self._diary.row(np.maximum(numbers, 0), times, -1), -1)
+        numbers = self._sorted.places(pairs := agents * self._count + cells)
+        return choose(self._pairs.take(numbers) == pairs, self._diary.row(numbers, times, -1), _NONE)
 
 
-def _number_in(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    places = known.searchsorted(keys).astype(np.int64)
-    return np.where(ended_by(known, -1)[places] == keys, places, -1)
-
-
-def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The different keys in order, and the place of each key among them."""
+def numbered(keys: np.ndarray) -> np.ndarray:
+    """The place of each key among the different ones."""
     keys, order = sorted_with_order(keys)
-    is_new, numbers = changes(keys), np.empty(keys.size, np.int64)
-    numbers[order] = is_new.cumsum() - 1
-    return keys[is_new], numbers
+    numbers = np.empty(keys.size, np.int64)
+    numbers[order] = changes(keys).cumsum() - 1
+    return numbers

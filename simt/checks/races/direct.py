@@ -13,7 +13,7 @@ import numpy as np
 
 from simt.checks.races.chains import cell_key, observes, row_bytes
 from simt.checks.races.conflicts import changes, ended_by
-from simt.checks.races.diaries import CellDiary, Diary, Log, numbered
+from simt.checks.races.diaries import CellDiary, Diary, FenceDiary, Log, numbered
 from simt.checks.races.series import by_lane
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Fence
@@ -43,7 +43,7 @@ class _Atomics:
     def __init__(self, events: Sequence[Access], width: int) -> None:
         log = Log(events, width)
         self.thread, self.time = ended_by(log.thread, -1), ended_by(log.time, 0)
-        self.cell = ended_by(numbered(_cells(log, events, log.thread // width))[1], 0)
+        self.cell = ended_by(numbered(_cells(log, events, log.thread // width)), 0)
         self.observes = ended_by(log.where(observes), False)
         self.takes = self.observes & ended_by(log.where(lambda each: each.swaps), False)
         self.writes = ended_by(log.where(lambda each: each.writes), False)  # Only those can release other accesses.
@@ -62,7 +62,7 @@ class _Teams:
         of_lanes = {lanes: self._among(lanes) for lanes in {each.lanes for each in self._meetings}}
         teams = [of_lanes[each.lanes] + each.batch.first_block * each.lanes.width for each in self._meetings]
         times = np.array([each.time for each in self._meetings], np.int64)
-        return Diary(np.concatenate(teams), times.repeat([each.size for each in teams]))
+        return Diary.of(np.concatenate(teams), times.repeat([each.size for each in teams]))
 
     def _among(self, lanes: Lanes) -> np.ndarray:
         if lanes.is_flat:
@@ -71,7 +71,7 @@ class _Teams:
 
     @cached_property
     def made(self) -> Diary:
-        return Diary(self.of(self._atomics.thread[:-1]), self._atomics.time[:-1])
+        return Diary.of(self.of(self._atomics.thread[:-1]), self._atomics.time[:-1])
 
     @cached_property
     def seen(self) -> CellDiary:
@@ -82,6 +82,19 @@ class _Teams:
     def used(self) -> CellDiary:
         atomics = self._atomics
         return CellDiary(self.of(atomics.thread), atomics.cell, atomics.time, atomics.thread >= 0)
+
+
+class _Scope(NamedTuple):
+    """The fences that count for the whole device, or else within a block."""
+
+    releasing: FenceDiary
+    acquiring: FenceDiary
+    device_wide: bool
+
+    @staticmethod
+    def of(events: Sequence[Event[Any]], width: int, device_wide: bool) -> "_Scope":
+        acquiring, fences = FenceDiary(events, width), [each for each in events if isinstance(each.instruction, Fence)]
+        return _Scope(acquiring if len(fences) == len(events) else FenceDiary(fences, width), acquiring, device_wide)
 
 
 class DirectHandoffs:
@@ -100,25 +113,18 @@ class DirectHandoffs:
         self._blocks = _Teams(self._atomics, lambda thread: thread // width * width, barriers)
         self._warps = _Teams(self._atomics, lambda thread: thread - thread % width % WARP_SIZE, warp_syncs)
         self._that_meet = [teams for teams, met in ((self._blocks, barriers), (self._warps, warp_syncs)) if met]
-        log = Log(fences, width)
-        thread, time = log.thread, log.time
-        wide = log.where(lambda each: getattr(each, "device_wide", True))
-        releases = log.where(lambda each: isinstance(each, Fence))
+        wide = [each for each in fences if getattr(each.instruction, "device_wide", True)]
+        self._scopes = [_Scope.of(wide, width, device_wide=True)] if wide else []
+        if len(wide) < len(fences):
+            self._scopes.append(_Scope.of(fences, width, device_wide=False))
 
-        def scope(chosen: np.ndarray) -> tuple[Diary, Diary]:
-            acquiring, both = Diary(thread[chosen], time[chosen]), chosen & releases
-            return acquiring if releases.all() else Diary(thread[both], time[both]), acquiring
-
-        # The fences that release and those that acquire: for the whole device, and then within a block.
-        self._scopes = [scope(wide)] if wide.all() else [scope(wide), scope(wide | ~wide)]
-
-    def join(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair, whether a hand-off was found, and whether both threads held its cell as a lock."""
+    def join(self, pairs: Pairs, with_locks: bool) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, whether a hand-off was found, and if asked, whether both threads held its cell as a lock."""
         cell = self._join_blocks(pairs) if pairs.time.size >= _WORTH_GROUPING else np.full(pairs.time.size, -1)
         if (open_ := (cell < 0).nonzero()[0]).size:
             cell[open_] = self._cells_that_join(pairs.part(open_), by_threads=True)
         joined, locked = cell >= 0, np.zeros(cell.size, np.bool_)
-        if self._atomics.takes.any():
+        if with_locks and self._atomics.takes.any():
             cell = np.maximum(cell, 0)
             locked = joined & self._holds(pairs.earlier, pairs.time, cell)
             locked &= self._holds(pairs.later, pairs.later_time, cell)
@@ -130,16 +136,18 @@ class DirectHandoffs:
         is_new = changes(blocks[0]) | changes(blocks[1]) | changes(pairs.time) | changes(pairs.later_time)
         if self._blocks not in self._that_meet or np.count_nonzero(is_new) * _LEAST_GROUP > is_new.size:
             return np.full(is_new.size, -1)
-        for releasing, acquiring in self._scopes:
-            is_new |= changes(releasing.next_time(pairs.earlier, pairs.time))
-            is_new |= changes(acquiring.last_time(pairs.later, pairs.later_time + 1))
+        for releasing, acquiring, _ in self._scopes:
+            if acquiring.of_threads:  # The fences of whole blocks are the same for all of a group.
+                is_new |= changes(releasing.of_threads.next_time(pairs.earlier, pairs.time))
+                is_new |= changes(acquiring.of_threads.last_time(pairs.later, pairs.later_time + 1))
         firsts = is_new.nonzero()[0]
         return self._cells_that_join(pairs.part(firsts), by_threads=False).repeat(np.diff(firsts, append=is_new.size))
 
     def _cells_that_join(self, pairs: Pairs, by_threads: bool) -> np.ndarray:
         """-1 for none. Unless `by_threads`, the two threads' own atomics count only as their blocks' do."""
-        cell, in_one_block = np.full(pairs.time.size, -1), pairs.earlier // self._width == pairs.later // self._width
-        for (releasing, acquiring), eligible in zip(self._scopes, (cell < 0, in_one_block), strict=False):
+        cell = np.full(pairs.time.size, -1)
+        for releasing, acquiring, device_wide in self._scopes:
+            eligible = device_wide or pairs.earlier // self._width == pairs.later // self._width
             fenced = releasing.next_time(pairs.earlier, pairs.time)
             for way, skip in self._ways(by_threads):
                 if not (open_ := (eligible & (cell < 0)).nonzero()[0]).size:
@@ -161,11 +169,13 @@ class DirectHandoffs:
             if by_threads and not skip:
                 yield self._by_itself, skip
 
-    def _by_its_thread(self, pairs: Pairs, fenced: np.ndarray, fences: Diary, skip: int) -> np.ndarray:
+    def _by_its_thread(self, pairs: Pairs, fenced: np.ndarray, fences: FenceDiary, skip: int) -> np.ndarray:
         row = self._threads.made.row(pairs.earlier, fenced, skip)
         return np.where(self._atomics.writes[row], row, -1)
 
-    def _by_its_team(self, teams: _Teams, pairs: Pairs, fenced: np.ndarray, fences: Diary, skip: int) -> np.ndarray:
+    def _by_its_team(
+        self, teams: _Teams, pairs: Pairs, fenced: np.ndarray, fences: FenceDiary, skip: int
+    ) -> np.ndarray:
         """The team meets between the fence and the atomic, or between the access and the fence."""
         team, atomics = teams.of(pairs.earlier), self._atomics
         row = teams.made.row(team, teams.met.next_time(team, pairs.time), skip)
@@ -174,12 +184,12 @@ class DirectHandoffs:
             covers |= pairs.time < teams.met.last_time(team, fences.last_time(atomics.thread[row], time))
         return np.where(covers & atomics.writes[row], row, -1)
 
-    def _by_itself(self, pairs: Pairs, fenced: np.ndarray, fences: Diary, skip: int) -> np.ndarray:
+    def _by_itself(self, pairs: Pairs, fenced: np.ndarray, fences: FenceDiary, skip: int) -> np.ndarray:
         row = self._threads.made.row(pairs.earlier, pairs.time, 0)
         return np.where((pairs.atomic_cell >= 0) & (self._atomics.time[row] == pairs.time), row, -1)
 
     def _acquired(
-        self, thread: np.ndarray, time: np.ndarray, release: np.ndarray, fences: Diary, by_threads: bool
+        self, thread: np.ndarray, time: np.ndarray, release: np.ndarray, fences: FenceDiary, by_threads: bool
     ) -> np.ndarray:
         """Whether the thread, by then, had acquired what was released at that position."""
         atomics, cell, fenced = self._atomics, self._atomics.cell[release], fences.last_time(thread, time + 1)

@@ -96,13 +96,13 @@ class Handoffs:
             method(self._chains, *args)
         self._unfollowed.clear()
 
-    def judge(self, pairs: Pairs, since: int) -> Verdicts:
+    def judge(self, pairs: Pairs, since: int, with_locks: bool) -> Verdicts:
         """Whether a hand-off puts the first access of each pair before the second. All came after the time `since`."""
         if self._direct is None or self._direct[0] != self._room or self._direct[1] > since:
             logs: list[list[Any]] = [self._atomics, self._fences, self._barriers, self._warp_syncs]
             recent = (log[bisect_left(log, since, key=attrgetter("time")) :] for log in logs)
             self._direct = self._room, since, DirectHandoffs(self._analysis, self._width, *recent)
-        ordered, locked = self._direct[2].join(pairs)
+        ordered, locked = self._direct[2].join(pairs, with_locks)
         if not ordered.all():
             self._follow()
             rest = (~ordered & self._chains.could_order(pairs.later)).nonzero()[0]

@@ -42,3 +42,25 @@ def test_the_verdict_is_the_oracles(seed, monkeypatch):
     racy = {("rows", "flags", "table")[buffer] for buffer in oracle.races()}
     assert {finding.array for finding in findings} == racy
     assert bool(racy) == bool(slip)
+
+
+@one_schedule
+@pytest.mark.parametrize("slip", range(4))
+def test_a_load_counts_unless_its_own_thread_stores_there_before_the_barrier(slip):
+    @cuda.jit
+    def k(rows, out, slip):
+        b, t = cuda.blockIdx.x, cuda.threadIdx.x
+        for step in range(40):
+            mine = (t + step) % 4
+            rows[b, mine if slip != 1 else mine // 2] += t
+            cuda.syncthreads()
+            value = rows[b, mine]
+            if slip == 2 and t == 0:
+                rows[b, (mine + 1) % 4] = step
+            if slip != 3:
+                cuda.syncthreads()
+            out[b, t] = value
+
+    for _ in range(2):  # Loads and stores share their positions only in code that has run often.
+        findings = k[3, 4].run((zeros((3, 4)), zeros((3, 4)), slip)).findings
+        assert {finding.array for finding in findings} == ({"rows"} if slip else set())

@@ -7,7 +7,7 @@ become a table for `conflicts`.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from math import gcd
 from operator import is_
 from typing import NamedTuple
@@ -17,7 +17,7 @@ import numpy as np
 from simt.checks.races import loose, sieve
 from simt.checks.races.conflicts import ATOMIC, MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock
-from simt.checks.races.series import Series, Stack
+from simt.checks.races.series import Series, Stack, as_one
 from simt.checks.races.sieve import Visit
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
@@ -39,7 +39,7 @@ _MOST_STAMPS = 1 << 20  # Of a sieve that has layers.
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
-Stacks = list[tuple[Series, Stack]]
+Stacks = dict[Series, Stack]
 
 
 def is_for_one_block(instruction: Instruction) -> bool:
@@ -167,13 +167,13 @@ class History:
         """
         if self.buffer.rows == 1 or self._kept is not None:
             return None
-        stacks = []
+        stacks: dict[tuple[Indexed, int], Stacks] = defaultdict(dict)
         for series in self._series.values():
             found = series.stack_of_one_block() if all(clock.same_in_all_blocks for clock in series.clocks) else None
             if found is None:
                 return None
-            stacks.append((series, found))
-        return stacks
+            stacks[series.instruction, series.unit][series] = found
+        return dict(map(as_one, stacks.values()))
 
     def tables(
         self, everything: bool = False, at_barrier: bool = False, one_block: Stacks | None = None
@@ -184,11 +184,14 @@ class History:
         Examining a table takes far more memory than its log did, so a long log comes in batches of whole cells.
         """
         self._settle_grain()
-        pieces, kept = list(self._pieces(one_block)), self._kept
-        size = self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
-        wanted = TRUE if everything else self._contested(pieces, size, bool(one_block))
+        kept, size = self._kept, self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
+        sieved = one_block or dict.fromkeys(_without_updated_reads([*self._series.values()]))
+        pieces_of = {series: self._pieces(series, stack) for series, stack in sieved.items()}
+        wanted = TRUE if everything else self._contested([*chain(*pieces_of.values())], size, bool(one_block))
         if wanted is None:
             return
+        everyone = one_block or self._series.values()
+        pieces = [piece for series in everyone for piece in pieces_of.get(series) or self._pieces(series, None)]
         telling = self._telling(pieces, size) if at_barrier else None
         counts = map(np.count_nonzero, telling) if telling else (piece.cells.size for piece in pieces)
         accesses = int(sum(counts)) + len(kept or ())
@@ -223,18 +226,18 @@ class History:
             kept.value = kept.value >> (part * grain * 8).astype(np.uint64) & np.uint64((1 << grain * 8) - 1)
         self.grain = grain
 
-    def _pieces(self, one_block: Stacks | None) -> Iterator[_Piece]:
-        for series, stack in one_block or ((each, each.stack()) for each in self._series.values()):
-            instruction, threads, cells = series.instruction, stack.threads, stack.positions
-            if series.unit != self.grain:
-                cells = cells * (series.unit // self.grain)
-            if self.buffer.rows > 1 and not one_block:
-                block = series.lanes[0].block if threads.ndim == 2 else threads // series.lanes[0].width
-                cells = cells + block * (self.buffer.size // self.grain)
-            if cells.shape[-threads.ndim :] != threads.shape:
-                cells = np.broadcast_to(cells, (len(cells), *threads.shape))
-            for part in range(instruction.dtype.itemsize // self.grain):
-                yield _Piece(series, stack, part, cells + part if part else cells)
+    def _pieces(self, series: Series, of_one_block: Stack | None) -> list[_Piece]:
+        stack = of_one_block or series.stack()
+        threads, cells = stack.threads, stack.positions
+        if series.unit != self.grain:
+            cells = cells * (series.unit // self.grain)
+        if self.buffer.rows > 1 and not of_one_block:
+            block = series.lanes[0].block if threads.ndim == 2 else threads // series.lanes[0].width
+            cells = cells + block * (self.buffer.size // self.grain)
+        if cells.shape[-threads.ndim :] != threads.shape:
+            cells = np.broadcast_to(cells, (len(cells), *threads.shape))
+        parts = range(series.instruction.dtype.itemsize // self.grain)
+        return [_Piece(series, stack, part, cells + part if part else cells) for part in parts]
 
     def _contested(self, pieces: list[_Piece], size: int, one_block: bool) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
@@ -252,10 +255,7 @@ class History:
         for piece in pieces:
             for number, visit in _by_round(piece, np.array([*map(of_clock.get, piece.series.clocks)]), layers, size):
                 rounds[number].append(visit)
-        marks = sieve.contested(
-            [*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size * layers
-        )
-        return marks if marks is None or layers == 1 else np.asarray(marks.reshape(layers, size).any(axis=0))
+        return sieve.contested([*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size, layers)
 
     def _visits(self, pieces: list[_Piece], party: int) -> list[Visit]:
         """Stamped by thread, or with a `party` as large as a block, by block."""
@@ -321,6 +321,16 @@ class History:
             site=np.full(chosen.size, self.sites.setdefault(series.instruction, len(self.sites)), np.int32),
             clock=np.array([*map(clocks.__getitem__, series.clocks)], np.int32).repeat(of_turn),
         )
+
+
+def _without_updated_reads(everyone: list[Series]) -> list[Series]:
+    """Leaves out the loads of `a[i] += x`. Whatever cell they contest, its stores do."""
+    stores = {id(series.positions[0]): series for series in everyone if series.kind == STORE}
+    return [
+        series
+        for series in everyone
+        if not (series.kind == READ and (store := stores.get(id(series.positions[0]))) and store.follows(series))
+    ]
 
 
 def _by_round(piece: _Piece, epochs: np.ndarray, layers: int, size: int) -> Iterator[tuple[int, Visit]]:

@@ -1,7 +1,8 @@
 """The accesses that one instruction made to one buffer, kept as they came and turned into arrays on demand."""
 
 from collections.abc import Callable
-from operator import attrgetter
+from copy import copy
+from operator import attrgetter, is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +67,15 @@ class Series:
             self.mixed[last] = self.mixed.get(last, FALSE) | differ(self.values[last], access.values)
         return True
 
+    def follows(self, other: "Series") -> bool:
+        """Whether the same lanes came to the very same cells as there, each time under the same clock."""
+        return (
+            len(self.lanes) == len(other.lanes)
+            and (self.unit, self.instruction.dtype) == (other.unit, other.instruction.dtype)
+            and all(map(is_, self.positions, other.positions))
+            and (self.lanes, self.clocks) == (other.lanes, other.clocks)
+        )
+
     def _arrays(self) -> list[LaneValues]:
         if not isinstance(self.positions[0], range):
             return self.positions
@@ -101,6 +111,22 @@ class Series:
         for turn, flags in self.mixed.items():
             mixed[ends[turn] - self.lanes[turn].count : ends[turn]] = self.lanes[turn].flat(flags)
         return values, mixed
+
+
+def as_one(stacks: dict[Series, Stack]) -> tuple[Series, Stack]:
+    """One block's stacks of one instruction, as a flat one. Its series is good only for times and clocks."""
+    first = next(iter(stacks))
+    if len(stacks) == 1:
+        return first, stacks[first]
+    whole, columns = copy(first), []
+    whole.times = [time for series in stacks for time in series.times]
+    whole.clocks = [clock for series in stacks for clock in series.clocks]
+    for threads, positions, _ in stacks.values():
+        both = np.empty((2, *positions.shape[:-1], threads.size), np.int64)
+        both[0], both[1] = threads, positions
+        columns.append(both.reshape(2, -1))
+    threads, positions = np.concatenate(columns, axis=1)
+    return whole, Stack(threads, positions, [count for stack in stacks.values() for count in stack.counts])
 
 
 def by_lane(lanes: list[Lanes], values: list[LaneValues]) -> np.ndarray:

@@ -43,9 +43,12 @@ def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, only_reads: bool)
     return Visit(cells, who, only_reads)
 
 
-def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None:
-    """Marks each cell that, within any one round, one party changed and another touched. None if there is none."""
-    owner, marks = _unstamped(rounds, size), None
+def contested(rounds: Sequence[Sequence[Visit]], size: int, layers: int = 1) -> np.ndarray | None:
+    """Marks each cell that, within any one round, one party changed and another touched. None if there is none.
+
+    Visits may be to several `layers` of `size` cells, which share their marks. A cell that had no visit has any mark.
+    """
+    owner, marks = _cleared(rounds, size * layers, np.uint32), None
     for visits in rounds:
         changes = [visit for visit in visits if not visit.only_reads]
         for cells, who, _ in changes:
@@ -54,23 +57,24 @@ def contested(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray | None
             found = owner.take(cells, mode="wrap")
             others = found != who
             if only_reads:
-                np.logical_and(others, found, out=others)
+                others &= found != 0
             if any_of(others):
-                marks = np.zeros(size, np.bool_) if marks is None else marks
-                marks[cells[others]] = True
+                if marks is None:
+                    marks = _cleared(rounds, size, np.bool_) if layers == 1 else np.zeros(size, np.bool_)
+                marks[cells[others] if layers == 1 else cells[others] % size] = True
         for cells, _, _ in changes if visits is not rounds[-1] else ():
             owner[cells] = 0
     return marks
 
 
-def _unstamped(rounds: Sequence[Sequence[Visit]], size: int) -> np.ndarray:
+def _cleared(rounds: Sequence[Sequence[Visit]], size: int, dtype: type) -> np.ndarray:
     """A small launch on a large array clears only the cells that it used."""
     if size < _LARGE or size < _SPARSE * sum(each.cells.size for visits in rounds for each in visits):
-        return np.zeros(size, np.uint32)
-    owner = np.empty(size, np.uint32)
+        return np.zeros(size, dtype)
+    cells: np.ndarray = np.empty(size, dtype)
     for each in chain(*rounds):
-        owner[each.cells] = 0
-    return owner
+        cells[each.cells] = 0
+    return cells
 
 
 def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -> list[np.ndarray]:

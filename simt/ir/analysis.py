@@ -181,11 +181,14 @@ class Analysis:
     def reading_polls(self) -> set[Indexed] | None:
         """The polls that only read, if each of the others takes the next number of a count, and so waits for nobody."""
         polls = [(loop, each) for loop in self.loops.values() for each in loop.polls]
-        reading = {each for loop, each in polls if loop.waits and (not each.writes or self._adds(each) == 0)}
+        reading = {each for loop, each in polls if loop.waits and self.only_reads(each)}
         counting = {
             each for _, each in polls if isinstance(each, Atomic) and each.update is Update.ADD and self._adds(each)
         }
         return reading if all(each in reading or each in counting for _, each in polls) else None
+
+    def only_reads(self, poll: Indexed) -> bool:
+        return not poll.writes or self._adds(poll) == 0
 
     def _adds(self, each: Indexed) -> object:
         is_sum = isinstance(each, Atomic) and each.update in (Update.ADD, Update.OR)

@@ -50,7 +50,7 @@ class Loop:
     question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
     waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
     takes_turns: bool  # Its question takes a lock.
-    retries: bool  # It tries one compare-and-swap after another, each from what the last one found.
+    retries: bool  # It tries one compare-and-swap after another, each from what it has just found.
 
 
 def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:
@@ -87,6 +87,8 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
     counted = times_out or getattr(blocks[last].end, "counted", False)
     state = tuple(sorted(deciding & live & inputs.keys()))
     polls = tuple(each for each in reads if isinstance(each, Atomic) or (isinstance(each, Load) and each.volatile))
+    swaps = tuple(each for each in polls if isinstance(each, Atomic) and each.update is Update.CAS)
+    only_swaps = bool(state and polls) and swaps == polls
     effects = [each for each in _on_a_lap(blocks, first, last) if not isinstance(each, _WITHOUT_EFFECT)]
     idles = bool(polls) and not counted and not state
     question = polls[0] if idles and effects == [polls[0]] else None
@@ -100,9 +102,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         question=question,
         takes_turns=question is not None and question.swaps,
         waits=idles and not all(each.swaps for each in polls),
-        retries=bool(state and polls)
-        and not counted
-        and all(isinstance(each, Atomic) and each.update is Update.CAS for each in polls),
+        retries=not counted and (any(each.operands[0] in inputs for each in swaps) or only_swaps),
         self_contained=not reads and not any(isinstance(each, MEETINGS) for each in inside),
     )
 

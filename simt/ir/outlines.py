@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Branch, Exit, Jump, Register, Terminator
 from simt.ir.loops import Loop, controlled_by
+from simt.ir.questions import Criterion, criterion_of
 
 Live = frozenset[Register]
 
@@ -22,6 +23,7 @@ class Outline:
     in_use: Live  # Those of them that lanes which part here use before they meet again.
     passing: Live  # The rest.
     loop: Loop | None  # The one that starts here.
+    criterion: Criterion | None  # That loop's, if it only waits for an answer.
     onward: int | None  # Where it jumps, unless that is to the top of a loop which may never end, or may be waiting.
     is_join: bool  # More than one basic block leads here.
     only_exits: bool  # And no other lane could tell if those that are bound for it did so at once.
@@ -55,6 +57,7 @@ def outlines(analysis: Analysis) -> Iterator[Outline]:
             in_use=(in_use := after & _in_use(analysis, number) if type(end) is Branch else after),
             passing=after - in_use,
             loop=loops.get(number),
+            criterion=criterion_of(analysis, loops[number]) if number in loops else None,
             onward=end.targets[0] if type(end) is Jump and end.targets[0] not in watched else None,
             is_join=entries[number] > 1,
             only_exits=type(end) is Exit and not (block.body or end.error or end.unheard or analysis.meets),

@@ -1,5 +1,6 @@
 """Lanes that wait for their block or their grid. Threads that have exited are not waited for."""
 
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,10 @@ from simt.machine.registers import Group
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
+
+
+def _in_blocks(parts: list[Lanes], blocks: np.ndarray) -> list[Lanes]:
+    return [some for part in parts if (some := part.subset(blocks[part.block])).count]
 
 
 class Barriers:
@@ -50,13 +55,14 @@ class Barriers:
             ready = arrived.sum() == wave.alive if instruction.whole_grid else any_of(gathered & (arrived > 0))
             if not ready:
                 continue
-            lanes = union(self.waiting.pop(pc), wave.whole)
+            parts = self.waiting.pop(pc)
             del self._arrived[pc]
             if any_of(arrived * ~gathered):
-                goes = gathered[lanes.block]
-                self.waiting[pc], self._arrived[pc] = [lanes.subset(~goes)], arrived * ~gathered
-                lanes = lanes.subset(goes)
-            group = wave.registers.group(lanes)
+                *few, most = sorted(parts, key=attrgetter("count"))  # A rectangle is quick to divide, so it stays one.
+                parts = [most, union(few, wave.whole)] if few else parts
+                self.waiting[pc], self._arrived[pc] = _in_blocks(parts, ~gathered), arrived * ~gathered
+                parts = _in_blocks(parts, gathered)
+            group = wave.registers.group(union(parts, wave.whole))
             self._pass(group, instruction)
             wave.resume(group, pc)
 

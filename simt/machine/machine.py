@@ -142,6 +142,8 @@ class Machine:
                 if analysis.polls:
                     waiting = sum(int(np.count_nonzero(wave.alive_per_block())) for wave in self._resident)
                     height = min(height, capacity - waiting)
+                    # If the others end without the last block, no rerun has to find out whether they need it.
+                    height -= analysis.waits and first + height == blocks and 0 < first < blocks - 1 and not waiting
                 yield first, (height := height + -height % cluster)
                 first += height
 

@@ -204,7 +204,7 @@ class Wave:
         if not (self._polls % _PATIENCE == 0 if loop.counted else self.watchdog.lap(group, loop) or is_waiting):
             return False
         self._save(group, top.live)
-        self.spinners.give_way(loop, lanes, may_sleep=not self.is_watched)
+        self.spinners.give_way(top, loop, group, may_sleep=not self.is_watched)
         return True
 
     def _waits(self, group: Group, pc: int, basic: Decoded) -> bool:

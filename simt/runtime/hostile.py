@@ -11,7 +11,7 @@ from simt.checks.checker import Checker
 from simt.ir.instructions import Atomic
 from simt.ir.program import Space
 from simt.limits import WARP_SIZE
-from simt.machine.events import Access, Observer, Setup
+from simt.machine.events import Access, Batch, Observer, Setup
 from simt.machine.memory import Buffer
 from simt.machine.schedules import Lagging
 
@@ -20,7 +20,7 @@ _LARGE_LAUNCH = 1 << 16  # Threads. Above this a launch is run again only once.
 
 
 class Waits(Observer):
-    """Notes whether a loop waited on memory that a later block had changed. If none did, none needed a later block."""
+    """No block needs the last if that began after they had all ended, or if none waited on a later block's change."""
 
     merges_trips = True
 
@@ -28,7 +28,19 @@ class Waits(Observer):
         self._uses, self._analysis = setup.uses, setup.analysis
         self._polls = setup.analysis.reading_polls or set()
         self._latest_writer: dict[Buffer, int] = {}
-        self.may_need_later_block = setup.analysis.reading_polls is None
+        self._reads_later_block = setup.analysis.reading_polls is None
+        self._unfinished, self._last_came_last = 0, False
+
+    @property
+    def may_need_last_block(self) -> bool:
+        return self._reads_later_block and not self._last_came_last
+
+    def begin_batch(self, batch: Batch) -> None:
+        self._last_came_last = batch.first_block > 0 and batch.lanes.height == 1 and not self._unfinished
+        self._unfinished += 1
+
+    def end_batch(self, batch: Batch) -> None:
+        self._unfinished -= 1
 
     def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         return atomics or bool(self._analysis.volatile_flags) or Atomic in self._uses.get(number, (Atomic,))
@@ -38,7 +50,7 @@ class Waits(Observer):
         if access.instruction in self._polls:
             is_its_own = access.buffer.space is Space.SHARED and not self._analysis.maps
             if not is_its_own and self._latest_writer.get(access.buffer, 0) > first + lanes.first[0]:
-                self.may_need_later_block = True
+                self._reads_later_block = True
         elif access.instruction.writes:
             block = first + lanes.ids.item(-1) // lanes.width
             self._latest_writer[access.buffer] = max(block, self._latest_writer.get(access.buffer, 0))
@@ -50,7 +62,7 @@ def hostile_orders(checker: Checker, waits: Waits | None) -> list[Lagging]:
     if pairs and analysis.takes_tickets:  # Holding the first back changes everyone's ticket.
         pairs = [min(pairs)]
     orders = list(_laggards(pairs, geometry.threads))
-    if waits and waits.may_need_later_block:
+    if waits and waits.may_need_last_block:
         orders.insert(0, Lagging(geometry.blocks - 1, range(geometry.threads)))  # Does any block wait for the last?
     is_large = geometry.blocks * geometry.threads > _LARGE_LAUNCH
     return list(dict.fromkeys(orders))[: 1 if is_large else MOST_RERUNS]

@@ -15,11 +15,8 @@ class Form:
 
     def __init__(self, instruction: Indexed, fixed: set[Register]) -> None:
         args, unit = instruction.address_args, instruction.unit
-        self.instruction, self.width, self.is_atomic = (
-            instruction,
-            instruction.dtype.itemsize,
-            type(instruction) is Atomic,
-        )
+        self.instruction, self.width = instruction, instruction.dtype.itemsize
+        self.is_atomic = type(instruction) is Atomic
         self.address_args, self.buffer, self.offset = args, *args[:2]
         self.axes = list(zip(args[2::3], args[3::3], args[4::3], strict=True))  # An index, its extent and its stride.
         # An aligned position is a multiple of this, and so can be counted in larger units.

@@ -31,10 +31,8 @@ class Outline:
 
 def _in_use(analysis: Analysis, branch: int) -> set[Register]:
     """While the sides of a branch are apart. If one may leave a loop, that is for the rest of the loop."""
-    code, around = (
-        analysis.program.code,
-        [loop for loop in analysis.loops.values() if loop.first <= branch <= loop.last],
-    )
+    code = analysis.program.code
+    around = [loop for loop in analysis.loops.values() if loop.first <= branch <= loop.last]
     first, last = max(((loop.first, loop.last) for loop in around), default=(branch, len(code) - 1))
     if (apart := controlled_by(code, branch, last)) is None:
         apart = [each for block in code[first : last + 1] for each in block]

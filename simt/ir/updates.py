@@ -26,6 +26,7 @@ class Rule(NamedTuple):
     step: Callable[..., Any]
     scan: Callable[..., np.ndarray] | None = None
     ufunc: np.ufunc | None = None  # The same as `step`, which is quicker for scalars.
+    beats: Callable[..., Any] | None = None  # `beats(old, value)`. A value that does not now never will.
 
 
 def _by_ufunc(step: Callable[..., Any], ufunc: np.ufunc) -> Rule:
@@ -47,7 +48,10 @@ def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Rule:
         after[zeros] = turns[zeros.argmax()]
         return after[1:]
 
-    return Rule(lambda old, value: np.where(beats(value, old) | ((old != old) & replaces_nan), value, old), scan)
+    def wins(old: LaneValues, value: LaneValues) -> LaneValues:
+        return beats(value, old) | (old != old) if replaces_nan else beats(value, old)
+
+    return Rule(lambda old, value: np.where(wins(old, value), value, old), scan, beats=wins)
 
 
 def _flushed(x: LaneValues) -> LaneValues:
@@ -116,13 +120,20 @@ def _nears_zero(memory: np.ndarray, cells: LaneValues, values: np.ndarray) -> bo
     return any(((abs(each) < _TINY) & (each != 0)).any() for each in (values, memory[cells]))
 
 
-def apply_blindly(rule: Rule, memory: np.ndarray, cells: np.ndarray, operands: Sequence[LaneValues]) -> bool:
-    """Applies the updates without finding the old values, if there is a quick way to."""
-    if rule.ufunc:
-        rule.ufunc.at(memory, cells, _spread(operands[0], cells.size))
-    elif is_exchange := rule is _RULES[Update.EXCH]:
-        memory[cells] = operands[0]
-    return bool(rule.ufunc) or is_exchange
+def apply_blindly(
+    rule: Rule, memory: np.ndarray, cells: LaneValues, operands: Sequence[LaneValues], turns: int
+) -> None:
+    """Like `apply`, for a kernel that does not use the old values."""
+    if rule.ufunc and not cells.ndim and memory.dtype.kind in "iu":
+        memory[cells] = rule.ufunc.reduce(_spread(operands[0], turns), dtype=memory.dtype, initial=memory[cells])
+    elif rule.ufunc:
+        rule.ufunc.at(memory, _spread(cells, turns), _spread(operands[0], turns))
+    elif rule is _RULES[Update.EXCH]:
+        memory[_spread(cells, turns)] = operands[0]
+    elif not rule.beats:
+        apply(rule, memory, cells, operands, turns)
+    elif (winners := _spread(rule.beats(memory[cells], operands[0]), turns).nonzero()[0]).size:
+        apply(rule, memory, narrow(cells, winners), [narrow(operands[0], winners)], winners.size)
 
 
 def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: Sequence[LaneValues], turns: int) -> LaneValues:

@@ -44,8 +44,10 @@ class View:
         return position if scale == 1 else position >> (scale.bit_length() - 1)
 
     def access(self, lanes: Lanes, cause: Indexed, at: LaneValues, values: Any = None) -> Access:
-        machine = self.machine
-        run = consecutive(at) if machine.plan.is_large and self.has_runs and self.few < at.size == lanes.count else None
+        machine, run = self.machine, None
+        if machine.plan.is_large and self.has_runs and self.few < at.size == lanes.count:
+            run = self.wave.latest_run[1] if at is self.wave.latest_run[0] else consecutive(at)
+            self.wave.latest_run = at, run
         time = machine.time = machine.time + 1
         return Access(self.wave.batch, lanes, cause, time, self.buffer, self.number, at, self.form.unit, run, values)
 
@@ -85,9 +87,8 @@ class Addressing(Form):
         named, blocks = named_rank(position * unit), machine.plan.geometry.cluster_blocks
         is_mapped = (named > 0) & (named <= blocks)
         in_row = position - is_mapped * (named << RANK_BIT) // unit
-        return in_row, in_row + is_mapped * (
-            named - 1 - group.lanes.flat(group.lanes.block) % blocks
-        ) * buffer.size // unit
+        rows_away = is_mapped * (named - 1 - group.lanes.flat(group.lanes.block) % blocks)
+        return in_row, in_row + rows_away * buffer.size // unit
 
     def locate(self, group: Group) -> None:
         """Runs a Locate, whose bad lanes are only tainted."""

@@ -45,11 +45,9 @@ class Lanes:
     @staticmethod
     def whole(height: int, width: int) -> "Lanes":
         threads = np.arange(width, dtype=np.int64)
-        return (
-            Lanes(1, width, threads)
-            if height == 1
-            else Rectangle(height, width, np.arange(height, dtype=np.int64), threads)
-        )
+        if height == 1:
+            return Lanes(1, width, threads)
+        return Rectangle(height, width, np.arange(height, dtype=np.int64), threads)
 
     @property
     def block(self) -> LaneValues:
@@ -153,13 +151,8 @@ class Rectangle(Lanes):
     _ids: Any = None
 
     def __init__(self, height: int, width: int, blocks: np.ndarray, threads: np.ndarray, parent: Any = None) -> None:
-        self.height, self.width, self.parent, self._block, self._thread = (
-            height,
-            width,
-            parent,
-            blocks[:, None],
-            threads,
-        )
+        self.height, self.width, self.parent = height, width, parent
+        self._block, self._thread = blocks[:, None], threads
         self.shape, self.count = (blocks.size, threads.size), blocks.size * threads.size
         self.all_blocks, self._all_threads = blocks.size == height, threads.size == width
         self._columns = as_slice(threads) if self.count >= _WORTH_A_RECTANGLE and not self._all_threads else None
@@ -213,14 +206,11 @@ class Rectangle(Lanes):
         if condition.shape[1] == 1 < threads.size:
             return Rectangle(self.height, self.width, blocks[condition[:, 0]], threads, weakref.ref(self))
         child = self.where(condition)[0]
-        if (
-            child.count >= _WORTH_PEELING
-            and 2 * np.count_nonzero(full := np.asarray(condition.all(axis=1))) * threads.size > child.count
-        ):
-            child.peeled = (
-                Rectangle(self.height, self.width, blocks[full], threads),
-                self.where(condition & ~full[:, None])[0],
-            )
+        if child.count >= _WORTH_PEELING:
+            full = np.asarray(condition.all(axis=1))
+            if 2 * np.count_nonzero(full) * threads.size > child.count:
+                rest = self.where(condition & ~full[:, None])[0]
+                child.peeled = Rectangle(self.height, self.width, blocks[full], threads), rest
         return child
 
 

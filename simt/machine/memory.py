@@ -4,6 +4,7 @@ from math import gcd
 
 import numpy as np
 
+from simt.ir.patterns import all_of
 from simt.ir.program import Space
 
 IN_USE, FREED = 1, 2  # In a heap's map.
@@ -85,7 +86,8 @@ class Buffer:
         grain = gcd(self.grain, unit)
         if grain != self.grain:
             if self.undefined is not None:
-                self.undefined = self.undefined.repeat(self.grain // grain)
+                is_fresh, count = all_of(self.undefined), self.undefined.size * self.grain // grain
+                self.undefined = np.ones(count, np.bool_) if is_fresh else self.undefined.repeat(self.grain // grain)
             if self.origins is not None:
                 self.origins = self.origins.repeat(self.grain // grain)
             self.grain = grain

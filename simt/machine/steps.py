@@ -45,11 +45,8 @@ class Decoded(Outline):
         """Returns the basic block to which all the lanes go on, if its end needs no more than that."""
         wave, end, tainted = group.wave, self.end, group.wave.tainted
         for instruction, step in islice(self.steps.items(), start, None):
-            if (
-                tainted
-                and isinstance(instruction, PROPAGATING)
-                and not tainted.isdisjoint(instruction.args + instruction.results)
-            ):
+            passes_on = tainted and isinstance(instruction, PROPAGATING)
+            if passes_on and not tainted.isdisjoint(instruction.args + instruction.results):
                 taint.propagate(group, instruction)
             step(group)
             if wave.is_watched:

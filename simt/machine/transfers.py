@@ -92,10 +92,10 @@ def _update(view: View, access: Access, instruction: Atomic, operands: Sequence[
         access.values, has_changed = before if instruction.results else None, after != before and differ(before, after)
     else:
         before = memory[places] if wave.watchdog.watching or instruction.observes else None
-        operands = [lanes.flat(operand) if operand.ndim else operand for operand in operands]
-        if instruction.results or not updates.apply_blindly(rule, memory, lanes.flat(places), operands):
-            found = updates.apply(rule, memory, lanes.flat(places) if places.ndim else places, operands, lanes.count)
-            access.values = found.reshape(lanes.shape) if found.ndim else found
+        flat_places, *operands = [lanes.flat(each) if each.ndim else each for each in (places, *operands)]
+        apply = updates.apply if instruction.results else updates.apply_blindly
+        found: Any = apply(rule, memory, flat_places, operands, lanes.count)
+        access.values = found.reshape(lanes.shape) if instruction.results and found.ndim else found
         has_changed = before is None or any_of(differ(before, memory[places]))
     if has_changed:
         view.machine.memory_version += 1
@@ -117,9 +117,8 @@ def _atomic(view: View, access: Access, operands: Sequence[LaneValues], undefine
             _leave_taint(wave, part, lanes.flat(left)[key])
         if instruction.results:
             columns = map(lanes.flat, (cells.in_buffer(access, access.position, access.unit), found_taint, undefined))
-            return taint.tidied(
-                updates.taint_found(*columns, replaces=instruction.update is Update.EXCH).reshape(lanes.shape)
-            )
+            found = updates.taint_found(*columns, replaces=instruction.update is Update.EXCH)
+            return taint.tidied(found.reshape(lanes.shape))
     return found_taint
 
 

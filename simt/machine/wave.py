@@ -50,6 +50,7 @@ class Wave:
         self.gates = Gates(self) if machine.plan.analysis.has_gates else None
         self.alive = whole.count
         self.views: dict[object, Any] = {}  # What each access has worked out about its array.
+        self.latest_run: tuple[object, range | None] = None, None  # Positions, which the next access may share.
         self._queue = machine.schedule.queue(whole, first_block)
         self.spinners = Spinners(keeps_answers=self._queue.held is not None)
         self.lane_polls = 0  # Laps of polling loops, over all lanes.
@@ -70,9 +71,7 @@ class Wave:
         self._polls = 0
         while self.alive and (queue or self._find_work()):
             pc, lanes = queue.pop()
-            if (
-                queue.let_go and (held := queue.held) is not None
-            ):  # They stop at a signal, if anyone is left to hear it.
+            if queue.let_go and (held := queue.held) is not None:  # They stop at a signal, if anyone can hear it.
                 is_alone = lanes.count + sum(each.count for _, each in held) == self.alive
                 queue.horizon = min(held.horizon, NEVER if is_alone else self.machine.plan.analysis.next_signals[pc])
             self._run_group(pc, registers.take_up(pc, self.code[pc].live, lanes))
@@ -172,11 +171,8 @@ class Wave:
         staying, leaving = parting.sides
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
-        group, later = (
-            self.registers.split(group, basic, staying, self.code[taken].live, leaving, other),
-            self.code[other],
-        )
-        if later.only_exits and not self.is_watched:
+        group = self.registers.split(group, basic, staying, self.code[taken].live, leaving, other)
+        if (later := self.code[other]).only_exits and not self.is_watched:
             self._exit(leaving[0], later.end)
         else:
             self._park(other, leaving[0])
@@ -306,4 +302,4 @@ class Wave:
     def release_memory(self) -> None:
         """The wave's parts refer to each other, and its arrays are too big to wait for the cycle collector."""
         del self.registers, self.barriers, self.collectives, self.gates, self.watchdog, self.spinners
-        del self.views, self.buffers, self.kept, self._put_off, self._exited, self._alive_flags
+        del self.views, self.latest_run, self.buffers, self.kept, self._put_off, self._exited, self._alive_flags

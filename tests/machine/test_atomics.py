@@ -49,8 +49,10 @@ def test_lanes_take_turns_in_order(name, cells, alike):
     update = updates.rule_for(Update(name), Space.GLOBAL, memory, targets, operands)
     np.testing.assert_array_equal(updates.apply(update, memory, targets, operands, targets.size), found)
     np.testing.assert_array_equal(memory, wanted)
-    if updates.apply_blindly(update, blind, targets, operands):
-        np.testing.assert_array_equal(blind, wanted)
+    for half in np.split(np.arange(targets.size), 2):
+        places = targets[0] if cells == 1 else targets[half]
+        updates.apply_blindly(update, blind, places, [each[half] for each in operands], half.size)
+    np.testing.assert_array_equal(blind, wanted)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -201,6 +201,21 @@ def test_a_queue_of_work_waits_for_no_block(reruns):
 
 
 @one_schedule
+@pytest.mark.parametrize("blocks", [3, 5, 6, 30])
+def test_blocks_that_end_before_the_last_starts_do_not_need_it(blocks, reruns):
+    def k(holders):
+        if cuda.threadIdx.x == 0:
+            while True:
+                seen = cuda.atomic.add(holders, 0, 0)
+                if seen < 2 and cuda.atomic.cas(holders, 0, seen, seen + 1) == seen:
+                    break
+            cuda.atomic.sub(holders, 0, 1)
+
+    assert kinds(k, (blocks, 64), zeros(1)) == []
+    assert bool(reruns) == (blocks == 3)
+
+
+@one_schedule
 def test_a_poll_that_is_also_the_signal_waits_for_later_blocks():
     def k(present):
         while cuda.atomic.or_(present, 0, 1 << cuda.blockIdx.x) != 15:

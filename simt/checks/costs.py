@@ -11,11 +11,12 @@ from simt.checks import traffic
 from simt.checks.roofline import plot
 from simt.checks.roofline.bounds import Roofline, listed
 from simt.ir import instructions as ir
+from simt.ir.exchanges import REDUCTIONS
 from simt.ir.instructions import WarpCall
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
 from simt.ir.tensors import Product
-from simt.ir.warps import REDUCTIONS, Warps
+from simt.ir.warps import Warps
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Exchanged, Observer, Setup, Step
 from simt.residency import Occupancy

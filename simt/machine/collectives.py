@@ -5,125 +5,132 @@ The calls need not be the same instruction: two branches can meet.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simt.ir.exchanges import Route, exchange, passed_on
 from simt.ir.instructions import Collective, Matrix, WarpCall
-from simt.ir.patterns import any_of, narrow
-from simt.ir.values import FALSE, TRUE, LaneValues, uniform
-from simt.ir.warps import FULL_MASK, Exchange, Warps, exchange
-from simt.limits import WARP_SIZE
+from simt.ir.lobby import Lobby, PartialCalls
+from simt.ir.patterns import all_of, any_of, narrow
+from simt.ir.values import LaneValues
+from simt.ir.warps import FULL_MASK, Parties, Warps
 from simt.machine import taint
 from simt.machine.events import Exchanged, Origin, Place, Trouble, Use, WarpSynced
-from simt.machine.lanes import Lanes, union
+from simt.machine.lanes import Lanes, Side
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
-_NO_CALL = uniform(-1)
+_SYNCING = WarpCall.SYNC, WarpCall.MATRIX
 
 
 class Collectives:
     def __init__(self, wave: "Wave") -> None:
         self._wave = wave
-        self.waiting: dict[int, Lanes] = {}  # By the basic block that ends in the collective.
-        # For each lane, the place and mask of its last call with a partial mask, as pc << 32 | mask.
-        self._last_partial: LaneValues = _NO_CALL
+        self.waiting: dict[int, int] = {}  # How many lanes, by the basic block that ends in the collective.
+        self._listed: dict[int, Lanes] = {}  # The same lanes, if none has come or gone since they were asked for.
+        self._partial_calls = PartialCalls(wave.whole.count)
+        self._excused: dict[int, tuple[Lanes, Parties]] = {}  # The latest there that lacked only exited lanes.
+
+    @cached_property
+    def _lobby(self) -> Lobby:
+        return Lobby(self._wave.whole, self.waiting)
 
     def arrive(self, group: Group, pc: int, instruction: Collective) -> bool:
         """Completes the collective if the group needs nobody else. If not, the group must wait."""
-        wave, lanes, mask = self._wave, group.lanes, group[instruction.args[0]]
+        wave, lanes, args = self._wave, group.lanes, instruction.args
         warps = Warps.of(lanes)
         if isinstance(instruction, Matrix):
             return not any_of(warps.present != FULL_MASK) and self._work(group, instruction)
         if wave.tainted:
-            taint.report(group, instruction, Use.LANE, taint.combined(group, instruction.args[::2]))
-        if mask.ndim or mask != FULL_MASK:
-            if any_of(outsiders := mask & warps.bit == 0):
-                culprits, key = lanes.where(outsiders)
+            taint.report(group, instruction, Use.LANE, taint.combined(group, args[::2]))
+        parties = warps.parties(mask := group[args[0]])
+        if not parties.is_plain:
+            if parties.has_outsiders:
+                culprits, key = lanes.where(mask & warps.bit == 0)
                 place = wave.event(Place, culprits, instruction, True, int(lanes.flat(mask)[key[0]]))
                 wave.machine.balk(Trouble.CALLER_NOT_IN_MASK, [place])
-                mask = mask | warps.peers(mask)  # Those that came with one mask take part together.
-            self._last_partial = lanes.place(mask | (pc << 32), self._last_partial)
-            if any_of(mask & warps.existing & ~warps.peers(mask)):
+                parties = warps.parties(mask | parties.peers)  # Those that came with one mask take part together.
+            self._partial_calls.note(pc, lanes, parties.mask)
+        if parties.is_short and self._excused.get(pc) != (lanes, parties):
+            if any_of(self._awaited(lanes, parties)):
                 return False
-        elif not warps.complete:
-            return False
-        operands = [group[arg] for arg in instruction.args[1:]]
-        done = exchange(instruction.call, warps, mask, operands)
-        undefined = self._taint(
-            instruction, warps, mask, done, group.taint(instruction.args[1]) if operands else DEFINED
-        )
-        self._announce_sync(instruction, lanes, mask)
-        self._deliver(group, instruction, done.results, done.source, undefined)
+            self._check_exited(pc, lanes, parties.mask, parties.lacking)
+            self._excused[pc] = lanes, parties
+        results, route = exchange(instruction.call, warps, parties, [group[arg] for arg in args[1:]])
+        sent = group.taint(args[1]) if results and wave.tainted else DEFINED
+        self._announce_sync(instruction, lanes, parties.mask)
+        received = sent if sent is DEFINED else passed_on(warps, parties, route, sent)
+        self._deliver(group, instruction, results, received, route)
         return True
 
     def wait(self, pc: int, lanes: Lanes) -> None:
-        self.waiting[pc] = union([self.waiting[pc], lanes], self._wave.whole) if pc in self.waiting else lanes
+        self._lobby.enter(pc, lanes)
+        self._listed.pop(pc, None)
 
     def release(self) -> None:
         """Completes every collective that nobody is missing from any more."""
-        kinds: dict[tuple[WarpCall, int], list[int]] = {}
-        for pc in self.waiting:
+        wave, stirred = self._wave, self._current_lobby().take_stirred()
+        kinds: dict[tuple[WarpCall, int], dict[int, LaneValues]] = {}  # With the mask at each of their sites.
+        for pc in self.waiting if stirred.size else ():
             instruction = self._instruction(pc)
-            width = self._wave.machine.plan.program.types[instruction.args[:2][-1]].itemsize
-            kinds.setdefault((instruction.call, pc if isinstance(instruction, Matrix) else width), []).append(pc)
-        for sites in kinds.values():
-            lanes = union([self.waiting[pc] for pc in sites], self._wave.whole).listed()
-            mask, warps = self._operand(sites, lanes, 0), Warps.of(lanes)
-            complete = mask & self._alive(warps) & ~warps.peers(mask) == 0
-            if any_of(complete):
-                self._complete(sites, lanes.where(complete)[0])
+            width = wave.machine.plan.program.types[instruction.args[:2][-1]].itemsize
+            masks = kinds.setdefault((instruction.call, pc if isinstance(instruction, Matrix) else width), {})
+            masks[pc] = wave.registers.home[instruction.args[0]]
+        for masks in kinds.values():
+            if (ids := self._lobby.hopeful(masks, stirred)).size:
+                self._complete([*masks], Lanes(wave.whole.height, wave.whole.width, ids))
+
+    def parts(self) -> list[Lanes]:
+        """The lanes at each collective."""
+        for pc in self.waiting.keys() - self._listed.keys():
+            self._listed[pc] = Lanes(self._wave.whole.height, self._wave.whole.width, self._lobby.at(pc))
+        return [self._listed[pc] for pc in self.waiting]
 
     def places(self) -> list[Place]:
         """Where lanes wait, with one place for each mask."""
         places = []
-        for pc, waiting in self.waiting.items():
-            lanes = waiting.listed()
-            masks = lanes.flat(self._operand([pc], lanes, 0))
+        for pc, lanes in zip(self.waiting, self.parts(), strict=True):
+            masks = lanes.flat(self._operand({pc: (lanes, None)}, 0))
             for mask in np.unique(masks).tolist():
                 callers, _ = lanes.where(masks == mask)
                 places.append(self._wave.event(Place, callers, self._instruction(pc), True, mask))
         return places
 
     def _complete(self, sites: list[int], lanes: Lanes) -> None:
+        """For those of the lanes that wait for nobody else."""
         wave, warps, first = self._wave, Warps.of(lanes), self._instruction(sites[0])
+        sides: dict[int, Side] = {sites[0]: (lanes, None)}
+        if len(sites) > 1:
+            at = self._lobby.sites_of(lanes)
+            sides = {pc: side for pc in sites if (side := lanes.where(at == pc))[0].count}
+        parties = warps.parties(self._operand(sides, 0))
+        if parties.is_short and any_of(awaited := self._awaited(lanes, parties)):
+            return None if all_of(awaited) else self._complete(sites, lanes.where(awaited == 0)[0])
+        for pc, (leaving, _) in sides.items():
+            self._lobby.leave(pc, leaving)
+            self._listed.pop(pc, None)
         if isinstance(first, Matrix):
-            return self._complete_matrix(sites[0], lanes, first)
-        mask, *operands = (self._operand(sites, lanes, number) for number in range(len(first.args)))
-        done = exchange(first.call, warps, mask, operands)
-        sent = taint.tidied(self._operand(sites, lanes, 1, taints=True)) if operands else DEFINED
-        self._announce_sync(first, lanes, mask)
-        chosen = lanes.place(TRUE, FALSE)
-        for pc in sites:
-            instruction, waiting = self._instruction(pc), self.waiting[pc].listed()
-            goes = waiting.flat(waiting.pick(chosen))
-            if not any_of(goes):
-                continue
-            leaving, staying = waiting.where(goes)[0], waiting.where(~goes)[0]
-            key = lanes.ids.searchsorted(leaving.ids)
-            self._check_exited(pc, leaving, narrow(mask, key), narrow(mask & ~warps.present, key))
-            types = [wave.machine.plan.program.types[result] for result in instruction.results]
-            results = [narrow(values, key).view(dtype) for values, dtype in zip(done.results, types, strict=True)]
-            source = None if done.source is None else narrow(done.source, key)
-            undefined = taint.tidied(narrow(self._taint(instruction, warps, mask, done, sent), key))
-            self.waiting[pc] = staying
-            if not staying.count:
-                del self.waiting[pc]
-            group = Group(wave, leaving, {})
-            self._deliver(group, instruction, results, source, undefined)
+            if any_of(short := warps.present != FULL_MASK):
+                wave.machine.stop(Trouble.PART_OF_A_WARP, [wave.event(Place, lanes.where(short)[0], first)])
+            self._work(group := wave.registers.group(lanes), first)
+            return wave.resume(group, sites[0])
+        operands = [self._operand(sides, number) for number in range(1, len(first.args))]
+        done, route = exchange(first.call, warps, parties, operands)
+        sent = taint.tidied(self._operand(sides, 1, taints=True)) if done and wave.tainted else DEFINED
+        received = sent if sent is DEFINED else passed_on(warps, parties, route, sent)
+        self._announce_sync(first, lanes, parties.mask)
+        for pc, (leaving, key) in sides.items():
+            instruction, group, types = self._instruction(pc), Group(wave, leaving, {}), wave.machine.plan.program.types
+            if parties.is_short:
+                self._check_exited(pc, leaving, _part(parties.mask, key), _part(parties.lacking, key))
+            results = [_part(each, key).view(types[to]) for each, to in zip(done, instruction.results, strict=True)]
+            its_route = route and Route(_part(route.source, key), route.places, _part(route.absent, key))
+            self._deliver(group, instruction, results, taint.tidied(_part(received, key)), its_route)
             wave.resume(group, pc)
-
-    def _complete_matrix(self, pc: int, lanes: Lanes, instruction: Matrix) -> None:
-        wave, waiting = self._wave, self.waiting.pop(pc).listed()
-        if any_of(short := Warps.of(lanes).present != FULL_MASK):
-            wave.machine.stop(Trouble.PART_OF_A_WARP, [wave.event(Place, lanes.where(short)[0], instruction)])
-        if lanes.count < waiting.count:
-            self.wait(pc, waiting.where(~np.isin(waiting.ids, lanes.ids))[0])
-        self._work(group := wave.registers.group(lanes), instruction)
-        wave.resume(group, pc)
 
     def _work(self, group: Group, instruction: Matrix) -> bool:
         warps, args = Warps.of(group.lanes), instruction.args[1:]
@@ -131,81 +138,59 @@ class Collectives:
         is_tainted = taint.tidied(taint.combined(group, args)) is not DEFINED
         codes = warps.each(instruction.work.depend, [*map(group.taint, args)]) if is_tainted else None
         self._announce_sync(instruction, group.lanes, group[instruction.args[0]])
-        self._deliver(group, instruction, results, None, DEFINED)
+        self._deliver(group, instruction, results, DEFINED, None)
         for register, undefined in zip(instruction.results, codes or (), strict=False):
             group.set_taint(register, taint.tidied(undefined))
         return True
 
     def _check_exited(self, pc: int, lanes: Lanes, mask: LaneValues, gone: LaneValues) -> None:
         """A lane in the mask may have exited, but not straight after this very call with a mask without us."""
-        if not self._last_partial.ndim and self._last_partial < 0:
-            return
-        wave, warps = self._wave, Warps.of(lanes)
-        last = wave.whole.flat(self._last_partial)
-        for lane in range(WARP_SIZE):
-            named = (gone & warps.existing) >> lane & 1 == 1
-            if any_of(named):
-                others = np.where(named, lanes.ids - warps.lane + lane, 0)
-                theirs = last[others]
-                differs = named & (theirs >> 32 == pc) & (theirs & warps.bit == 0)
-                if any_of(differs):
-                    culprits, key = lanes.where(differs)
-                    other = Lanes(lanes.height, lanes.width, others[key[:1]])
-                    masks = lanes.flat(mask)[key[0]], theirs[key[0]] & FULL_MASK
-                    places = [
-                        wave.event(Place, who, self._instruction(pc), True, int(their_mask))
-                        for who, their_mask in zip((culprits, other), masks, strict=True)
-                    ]
-                    wave.machine.stop(Trouble.MASKS_DIFFER, places)
+        if snub := self._partial_calls.snub(pc, lanes, mask, gone):
+            wave, at = self._wave, self._instruction(pc)
+            places = [wave.event(Place, Lanes(lanes.height, lanes.width, ids), at, True, its) for ids, its in snub]
+            wave.machine.stop(Trouble.MASKS_DIFFER, places)
 
     def _instruction(self, pc: int) -> Collective:
         instruction = self._wave.code[pc].end
         assert isinstance(instruction, Collective)
         return instruction
 
-    def _operand(self, sites: list[int], lanes: Lanes, number: int, taints: bool = False) -> LaneValues:
+    def _operand(self, sides: dict[int, Side], number: int, taints: bool = False) -> LaneValues:
         """The lanes' operand, each from the registers of the instruction at which it waits."""
-        home, merged = self._wave.registers.home, None
-        for pc in sites:
-            register, waiting = self._instruction(pc).args[number], self.waiting[pc]
-            values = home.taint(register) if taints else home[register]
-            merged = values if merged is None else waiting.place(waiting.pick(values).view(merged.dtype), merged)
-        assert merged is not None
-        return lanes.pick(merged)
+        read = self._wave.registers.home.taint if taints else self._wave.registers.home.__getitem__
+        parts = [lanes.pick(read(self._instruction(pc).args[number])) for pc, (lanes, _) in sides.items()]
+        if len(parts) == 1 or all(not each.ndim and each.tobytes() == parts[0].tobytes() for each in parts):
+            return parts[0]
+        merged = np.empty(sum(lanes.count for lanes, _ in sides.values()), parts[0].dtype)
+        for values, (_, key) in zip(parts, sides.values(), strict=True):
+            merged[key] = values.view(merged.dtype)
+        return merged
 
-    def _alive(self, warps: Warps) -> LaneValues:
-        wave = self._wave
-        if wave.alive == wave.whole.count:
-            return warps.existing
-        everyone = Warps.of(wave.whole)
-        alive = everyone.ballot(wave.alive_flags().reshape(wave.whole.shape))
-        return alive[..., ::WARP_SIZE].take(warps.number)
+    def _current_lobby(self) -> Lobby:
+        if self._lobby.survivors != self._wave.alive:
+            self._lobby.note_exits(self._wave.alive_flags(), self._wave.alive)
+        return self._lobby
 
-    def _taint(
-        self, instruction: Collective, warps: Warps, mask: LaneValues, done: Exchange, sent: LaneValues
-    ) -> LaneValues:
-        if done.places is None or done.source is None:
-            if sent is DEFINED:
-                return DEFINED
-            return warps.reduce(np.maximum, sent) * (warps.ballot(sent != 0) & mask != 0)
-        received = warps.fetch(sent, done.places)
-        if not done.absent.ndim:
-            return received
-        return np.where(done.absent, self._wave.machine.origins.code(Origin(instruction), done.source), received)
+    def _awaited(self, lanes: Lanes, parties: Parties) -> LaneValues:
+        """For each lane, the live ones that its party lacks."""
+        has_exits = self._wave.alive < self._wave.whole.count
+        return parties.lacking & self._current_lobby().alive(lanes) if has_exits else parties.lacking
 
     def _announce_sync(self, instruction: Collective, lanes: Lanes, mask: LaneValues) -> None:
-        if instruction.call in (WarpCall.SYNC, WarpCall.MATRIX):
+        if instruction.call in _SYNCING:
             self._wave.machine.tell("warp_sync", self._wave.event(WarpSynced, lanes, instruction, mask))
 
     def _deliver(
-        self,
-        group: Group,
-        instruction: Collective,
-        results: Sequence[LaneValues],
-        source: LaneValues | None,
-        undefined: LaneValues,
+        self, group: Group, at: Collective, results: Sequence[LaneValues], undefined: LaneValues, route: Route | None
     ) -> None:
-        for register, values in zip(instruction.results, results, strict=True):
+        wave = self._wave
+        if route and any_of(route.absent):
+            undefined = np.where(route.absent, wave.machine.origins.code(Origin(at), route.source), undefined)
+        for register, values in zip(at.results, results, strict=True):
             group[register] = values
             group.set_taint(register, undefined)
-        self._wave.machine.tell("collective", self._wave.event(Exchanged, group.lanes, instruction, results, source))
+        wave.machine.tell("collective", wave.event(Exchanged, group.lanes, at, results, route and route.source))
+
+
+def _part(values: LaneValues, key: Any) -> LaneValues:
+    return values if key is None else narrow(values, key)

@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from simt.ir.warps import Warps
+from simt.ir.warps import warp_of
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes, union
 
@@ -163,7 +163,7 @@ class _RandomQueue(Queue):
         unit = self._random.choice(["lane", "lane", "warp", "block", "all"])
         if unit == "all":
             return np.ones(lanes.count, np.bool_)
-        numbers = Warps.of(lanes).number if unit == "warp" else lanes.flat(lanes.ids if unit == "lane" else lanes.block)
+        numbers = lanes.flat({"lane": lanes.ids, "warp": warp_of(lanes.ids, lanes.width), "block": lanes.block}[unit])
         if self._random.random() < 0.5:
             return numbers == numbers[self._random.randrange(lanes.count)]
         return self._bits.integers(0, 2, int(numbers[-1]) + 1, np.bool_)[numbers]

@@ -284,6 +284,7 @@ def _in_space(instruction: ir.InSpace, known: Analysis) -> Step:
 @decode.register
 def _active_mask(instruction: ir.ActiveMask, known: Analysis) -> Step:
     def step(group: Group) -> None:
-        group[instruction.results[0]] = Warps.of(group.lanes).present.astype(np.uint32)
+        warps = Warps.of(group.lanes)
+        group[instruction.results[0]] = warps.spread(warps.present.astype(np.uint32))
 
     return step

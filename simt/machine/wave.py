@@ -277,7 +277,7 @@ class Wave:
 
     def waiting_parts(self) -> list[Lanes]:
         return [
-            *self.collectives.waiting.values(),
+            *self.collectives.parts(),
             *(self.gates.waiting.values() if self.gates else ()),
             *(part for parts in self.barriers.waiting.values() for part in parts),
         ]

@@ -14,12 +14,13 @@ from simt.checks.races.vectors import Vectors
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
-from simt.ir.values import FALSE, ZERO, LaneValues, uniform
-from simt.ir.warps import FULL_MASK, Warps
+from simt.ir.values import ZERO, LaneValues, uniform
+from simt.ir.warps import LANES, Parties, Warps, unpacked, warp_of, warps_in
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes
 
 _NO_ROWS = np.zeros((1, WARP_SIZE), np.int64)
+_LATEST = np.iinfo(np.int64).max
 _BLOCK, _FIRST_WARP = -1, -2
 
 # Up to what time a block's accesses are known: by thread number, by warp counted down from _FIRST_WARP, or _BLOCK.
@@ -32,7 +33,7 @@ def reach_of(reach: Reach, thread: int) -> int:
 
 @dataclass(eq=False, slots=True)
 class Clock:
-    """Never changed once made. `block`, `warp` and `row` are values over the batch's lanes."""
+    """Never changed once made. `block` and `row` are values over the batch's lanes, and `warp` over its warps."""
 
     whole: Lanes
     first_block: int
@@ -41,7 +42,9 @@ class Clock:
     block: LaneValues = ZERO
     warp: LaneValues = ZERO
     row: LaneValues = ZERO
-    rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)
+    rows: np.ndarray = field(default_factory=lambda: _NO_ROWS)  # The first knows nothing.
+    met: int = 0  # The time of the latest syncwarp of part of a warp, for which the rows have _LATEST.
+    latest: tuple[Lanes, Parties] | None = None  # Who met then.
     vectors: Vectors | None = None  # What else they know, in a kernel with gates.
 
     def after_barrier(self, lanes: Lanes, everyone: bool, whole_grid: bool, time: int) -> "Clock":
@@ -50,45 +53,48 @@ class Clock:
             return Clock(self.whole, self.first_block, time, now if whole_grid else self.grid, now)
         # Threads that have exited count as having arrived.
         block = choose(lanes.per_block() > 0, now, self.block.ravel())[:, None]
-        return Clock(
-            self.whole, self.first_block, self.epoch, self.grid, block, self.warp, self.row, self.rows, self.vectors
-        )
+        return replace(self, block=block)
 
     def after_warp_sync(self, lanes: Lanes, mask: LaneValues, time: int) -> "Clock":
-        if not mask.ndim and mask == FULL_MASK:
-            others = None if lanes.count == self.whole.count else self.warp
-            return replace(self, warp=lanes.place(uniform(time), others))
         warps = Warps.of(lanes)
-        if self.rows is not _NO_ROWS and any_of(mask & warps.existing & ~warps.present):
-            return self._after_warp_sync_with_exited(lanes.listed(), lanes.flat(mask), time)
-        row = lanes.pick(self.row)
-        # A party is the lanes of one warp with one mask; its lowest lane stands for it.
-        members = mask & warps.present
-        party = warps.number * WARP_SIZE + np.bitwise_count((members & -members) - 1)
-        if len(lanes.shape) == 2 and (party.ndim == 2 or row.ndim == 2):
-            party = party + lanes.block * (lanes.width + WARP_SIZE)
-        party, row, mask = np.broadcast_arrays(party, row, mask)
-        pairs, first, inverse = np.unique(party * len(self.rows) + row, return_index=True, return_inverse=True)
-        parties, known = np.divmod(pairs, len(self.rows))
-        starts = np.concatenate([[True], parties[1:] != parties[:-1]])
-        joined = np.maximum.reduceat(self.rows[known], starts.nonzero()[0])
-        joined[mask.reshape(-1)[first[starts], None] >> np.arange(WARP_SIZE) & 1 == 1] = time
-        new = (starts.cumsum() - 1)[inverse].reshape(party.shape) + len(self.rows)
-        return self._with_rows(lanes, new, joined)
+        parties, clock = warps.parties(mask), Clock(self.whole, self.first_block, self.epoch, self.grid, self.block)
+        clock.vectors = self.vectors
+        if not parties.names_everyone:
+            clock.warp, clock.met, clock.latest = self.warp, time, (lanes, parties)
+            is_again = clock.latest == self.latest  # Then they have nothing to tell each other but the time.
+            clock.row, clock.rows = (self.row, self.rows) if is_again else self._joined(lanes, warps, parties)
+        elif lanes.count < self.whole.count:
+            clock.warp = self._warp_times(lanes, warps, time)
+            clock.row, clock.rows, clock.met, clock.latest = self.row, self.rows, self.met, self.latest
+        else:
+            clock.warp = uniform(time)
+        return clock
 
-    def _after_warp_sync_with_exited(self, lanes: Lanes, mask: np.ndarray, time: int) -> "Clock":
-        """A lane in the mask that has exited counts as having arrived, with all that it knew."""
-        warps, row = Warps.of(lanes), self.whole.flat(self.row)
-        _, first, party = np.unique(warps.number << WARP_SIZE | mask, return_index=True, return_inverse=True)
-        named = (mask & warps.existing)[first, None] >> np.arange(WARP_SIZE) & 1 == 1
-        members = (lanes.ids - warps.lane)[first, None] + np.arange(WARP_SIZE)
-        joined = (self.rows[row[members * named]] * named[..., None]).max(axis=1)
-        joined[named] = time
-        return self._with_rows(lanes, party + len(self.rows), joined)
+    def _warp_times(self, lanes: Lanes, warps: Warps, time: int) -> np.ndarray:
+        whole = self.whole
+        is_alike = self.warp.ndim < 2 and lanes.all_blocks
+        times = np.empty(warps_in(whole.width) if is_alike else (whole.height, warps_in(whole.width)), np.int64)
+        times[...] = self.warp
+        times.ravel()[lanes.thread[warps.starts] // WARP_SIZE if is_alike else warps.numbers(lanes)] = time
+        return times
 
-    def _with_rows(self, lanes: Lanes, new: np.ndarray, joined: np.ndarray) -> "Clock":
-        used, row = np.unique(placed := lanes.place(new, self.row), return_inverse=True)
-        return replace(self, row=row.reshape(placed.shape), rows=np.concatenate([self.rows, joined])[used])
+    def _joined(self, lanes: Lanes, warps: Warps, parties: Parties) -> tuple[np.ndarray, np.ndarray]:
+        """Each party gets a row. A lane in the mask that has exited counts as having arrived, with all that it knew."""
+        first_lane = lanes.thread - warps.lane + (lanes.block * lanes.width if self.row.ndim == 2 else 0)
+        leads, first_lane, mask = np.broadcast_arrays(
+            parties.leader == warps.lane, first_lane, parties.mask & warps.existing | parties.peers
+        )
+        party = warps.fetch(leads.cumsum(dtype=np.int32).reshape(leads.shape), warps.place_of(parties.leader))
+        named, rows = unpacked(mask[leads]), np.minimum(self.rows, self.met)
+        known = self.row.take(first_lane[leads][:, None] + LANES, mode="clip") * named
+        joined = rows.take(highest := known.max(axis=1), axis=0)
+        while any_of(known := known * (known != highest[:, None])):
+            joined = np.maximum(joined, rows.take(highest := known.max(axis=1), axis=0))
+        joined[named] = _LATEST
+        row = lanes.place(party + (len(rows) - 1), self.row)
+        is_used = np.zeros(len(rows) + len(joined), np.bool_)
+        is_used[0] = is_used[row] = True
+        return (is_used.cumsum(dtype=np.int32) - 1).take(row), np.concatenate([rows, joined]).compress(is_used, axis=0)
 
     @property
     def same_in_all_blocks(self) -> bool:
@@ -96,20 +102,13 @@ class Clock:
 
     def reaches(self, lanes: Lanes, now: int) -> Iterator[Reach]:
         """What each of the lanes knows of its own block."""
-        columns = lanes.thread, *(lanes.pick(each) for each in (self.block, self.warp, self.row))
-        rows = self.rows.tolist()
+        times = self.warp.take(warp_of(lanes.ids, lanes.width) % self.warp.size) if self.warp.ndim else self.warp
+        columns = lanes.thread, lanes.pick(self.block), times, lanes.pick(self.row)
+        rows = np.minimum(self.rows, self.met).tolist()
         for thread, block, warp, row in zip(*map(lanes.each, columns), strict=True):
             reach = dict(enumerate(rows[row], thread - thread % WARP_SIZE)) if self.rows is not _NO_ROWS else {}
             reach[thread], reach[_FIRST_WARP - thread // WARP_SIZE], reach[_BLOCK] = now, warp, block
             yield reach
-
-    def knows(self, later: LaneValues, earlier: LaneValues, time: LaneValues) -> LaneValues:
-        """Whether threads know what others of their block did at a time. Threads are numbered in the grid."""
-        whole = self.whole
-        lanes = Lanes(whole.height, whole.width, np.atleast_1d(later - self.first_block * whole.width))
-        warp, lane = divmod(earlier % whole.width, WARP_SIZE)
-        in_warp = np.maximum(lanes.pick(self.warp), self.rows[lanes.pick(self.row), lane])
-        return time < np.maximum(lanes.pick(self.block), in_warp * (warp == lanes.thread // WARP_SIZE))
 
 
 def ordered(
@@ -119,21 +118,44 @@ def ordered(
     width = clocks[0].whole.width
     same_block, result = earlier // width == later // width, earlier == later
 
-    def covered(name: str) -> LaneValues:
-        times = [0 if (known := getattr(each, name)).ndim else known for each in clocks]
-        return time < np.array(times).take(clock) if any(times) else FALSE
-
-    result |= covered("grid") | (same_block & covered("block"))
-    if (by_warp := covered("warp")).ndim:
-        result |= by_warp & same_block & (earlier % width // WARP_SIZE == later % width // WARP_SIZE)
-    varies = np.array([bool(each.block.ndim or each.warp.ndim or each.row.ndim) for each in clocks])
-    for its_clock, part in _by_clock(~result & same_block & varies[clock], clock, clocks) if varies.any() else ():
-        result[part] = its_clock.knows(later[part], earlier[part], time[part])
+    if any(times := [each.grid for each in clocks]):
+        result |= time < np.array(times).take(clock)
+    if (pairs := (same_block & ~result).nonzero()[0]).size:
+        result[pairs] = time[pairs] < _known_in_block(earlier[pairs], later[pairs], clock[pairs], clocks)
     for its_clock, part in _by_clock(~result, clock, clocks) if clocks[0].vectors else ():
         assert its_clock.vectors
         first = its_clock.first_block * width
         result[part] = its_clock.vectors.know(later[part] - first, earlier[part] - first, time[part])
     return result
+
+
+def _known_in_block(earlier: np.ndarray, later: np.ndarray, clock: np.ndarray, clocks: Sequence[Clock]) -> np.ndarray:
+    """Up to what time threads know what others of their block did."""
+    width = clocks[0].whole.width
+    block = later // width
+    thread, other = later - block * width, earlier - block * width
+    block -= np.array([each.first_block for each in clocks]).take(clock)
+    warp = thread // WARP_SIZE
+    in_warp = _entries([each.warp for each in clocks], clock, block, warp)
+    if any(met := [each.met for each in clocks]):
+        row = _entries([each.row for each in clocks], clock, block, thread)
+        by_lane = _entries([each.rows for each in clocks], clock, row, other % WARP_SIZE)
+        in_warp = np.maximum(in_warp, np.minimum(by_lane, np.array(met).take(clock)))
+    in_block = _entries([each.block for each in clocks], clock, block, thread)
+    return np.maximum(in_block, in_warp * (warp == other // WARP_SIZE))
+
+
+def _entries(tables: list[LaneValues], which: np.ndarray, row: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """`tables[which][row, column]`, for tables that broadcast."""
+    if not any(each.ndim for each in tables):
+        return np.array(tables).take(which)
+    distinct = {id(each): each for each in tables}
+    layouts, size = {}, 0
+    for key, table in distinct.items():
+        height, width = (1, 1, *table.shape)[-2:]
+        layouts[key], size = (size, width * (height > 1), width > 1), size + table.size
+    start, row_step, column_step = np.array([layouts[id(each)] for each in tables]).T.take(which, axis=1)
+    return np.concatenate([*distinct.values()], axis=None).take(start + row * row_step + column * column_step)
 
 
 def _by_clock(unsure: np.ndarray, clock: np.ndarray, clocks: Sequence[Clock]) -> Iterator[tuple[Clock, np.ndarray]]:

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simt.checks.races.repeats import recent_launches
+
 if TYPE_CHECKING:
     from benchmarks.workloads import Workload
 
@@ -63,6 +65,7 @@ def best_time(runner: Runner, workload: "Workload") -> float:
     times: list[float] = []
     while len(times) < 7 and sum(times) < 2:
         launch, fetch = runner(workload)
+        recent_launches.cache_clear()  # Or the race check would know this run from the last.
         start = time.perf_counter()
         for _ in range(workload.launches):
             launch()

@@ -64,7 +64,7 @@ def test_a_launch_that_differs_in_one_thing_is_judged_afresh(change, examined):
         return kinds(launch, *(args | changed).values())
 
     launch = cuda.jit(exchange)[2, 4]
-    assert launched(launch) == []
+    assert launched(launch) == launched(launch) == []
     examined.clear()
     assert launched(launch) == [] and not examined
     changed = CHANGES.get(change) or dict.fromkeys(["out", "data"], cuda.to_device(zeros((4, 4))))
@@ -82,7 +82,7 @@ def test_other_values_under_a_lock_are_a_repeat(examined):
 
     total = zeros(1)
     assert not any(kinds(k[2, 2], total, zeros(1)) for _ in range(5))
-    assert total[0] == 20 and len(examined) == 1
+    assert total[0] == 20 and len(examined) == 2
 
 
 @one_schedule
@@ -91,7 +91,8 @@ def test_stores_that_were_harmless_for_their_values_race_with_others():
     def k(out, values):
         out[0] = values[cuda.threadIdx.x]
 
-    assert [kinds(k[1, 4], zeros(1), values) == ["race"] for values in (zeros(4), zeros(4), ramp(4))] == [0, 0, 1]
+    races = [kinds(k[1, 4], zeros(1), values) == ["race"] for values in (zeros(4), zeros(4), zeros(4), ramp(4))]
+    assert races == [False, False, False, True]
 
 
 @one_schedule
@@ -108,8 +109,8 @@ def test_a_repeat_is_tried_in_the_same_other_orders(monkeypatch, examined):
 
     orders, usual = [], execution.hostile_orders
     monkeypatch.setattr(execution, "hostile_orders", lambda *args: orders.append(usual(*args)) or orders[-1])
-    assert [kinds(k[2, 1], zeros(1), zeros(1), zeros(2), goal) for goal in (1, 1, 0)] == [[], [], ["race"]]
-    assert orders[0] and orders[0] == orders[1]
+    assert [kinds(k[2, 1], zeros(1), zeros(1), zeros(2), goal) for goal in (1, 1, 1, 0)] == [[], [], [], ["race"]]
+    assert orders[0] and orders[0] == orders[2]
 
 
 @one_schedule

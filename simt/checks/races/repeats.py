@@ -24,11 +24,11 @@ _TRIES, _OUT_OF = 4, 64  # Launches that are compared, while none turns out to b
 @dataclass
 class _Recent:
     clean: deque[tuple[list[object], Lucky]] = field(default_factory=lambda: deque(maxlen=_TRIES))
-    since_a_repeat: int = 0
+    since_a_repeat: int = -1  # So a kernel that is launched only once pays nothing.
 
 
 @lru_cache(maxsize=32)
-def _recent_launches(analysis: Analysis, held: range | None) -> _Recent:
+def recent_launches(analysis: Analysis, held: range | None) -> _Recent:
     return _Recent()
 
 
@@ -37,7 +37,7 @@ class RaceCheckOfRepeats(RaceCheck):
         super().begin(setup)
         self._waiting: list[tuple[Callable[..., None], Any]] = []
         analysis = setup.analysis
-        recent = self._recent = _recent_launches(analysis, self._held)
+        recent = self._recent = recent_launches(analysis, self._held)
         may_repeat = recent.since_a_repeat % _OUT_OF < _TRIES and not (analysis.has_gates or analysis.has_copies)
         self._room = _MOST_WAITING if may_repeat else -1
         recent.since_a_repeat += 1

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simt.checks.races import loose, sieve
+from simt.checks.races import loose, sieve, stints
 from simt.checks.races.conflicts import ATOMIC, MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock
 from simt.checks.races.series import Series, Stack, as_one
@@ -187,8 +187,9 @@ class History:
         kept, size = self._kept, self.buffer.size // self.grain * (1 if one_block else self.buffer.rows) + 1
         sieved = one_block or dict.fromkeys(_without_updated_reads([*self._series.values()]))
         pieces_of = {series: self._pieces(series, stack) for series, stack in sieved.items()}
-        wanted = TRUE if everything else self._contested([*chain(*pieces_of.values())], size, bool(one_block))
-        if wanted is None:
+        sieved_pieces = [*chain(*pieces_of.values())]
+        wanted = TRUE if everything else self._contested(sieved_pieces, size, bool(one_block))
+        if wanted is None or (not everything and kept is None and stints.are_apart(sieved_pieces, size)):
             return
         everyone = one_block or self._series.values()
         pieces = [piece for series in everyone for piece in pieces_of.get(series) or self._pieces(series, None)]

@@ -145,6 +145,12 @@ def _known_in_block(earlier: np.ndarray, later: np.ndarray, clock: np.ndarray, c
     return np.maximum(in_block, in_warp * (warp == other // WARP_SIZE))
 
 
+def last_meeting(clocks: Sequence[Clock], clock: np.ndarray, block: np.ndarray, thread: np.ndarray) -> np.ndarray:
+    """When all of each thread's warp last met, at a syncwarp or a barrier. Blocks are numbered in the batch."""
+    at_syncwarp = _entries([each.warp for each in clocks], clock, block, thread // WARP_SIZE)
+    return np.maximum(at_syncwarp, _entries([each.block for each in clocks], clock, block, thread))
+
+
 def _entries(tables: list[LaneValues], which: np.ndarray, row: np.ndarray, column: np.ndarray) -> np.ndarray:
     """`tables[which][row, column]`, for tables that broadcast."""
     if not any(each.ndim for each in tables):

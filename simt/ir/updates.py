@@ -54,6 +54,27 @@ def _extreme(ufunc: np.ufunc, beats: np.ufunc, replaces_nan: bool) -> Rule:
     return Rule(lambda old, value: np.where(wins(old, value), value, old), scan, beats=wins)
 
 
+def _in_a_ring(step: Callable[..., Any], direction: int) -> Rule:
+    """After one turn the cell is within the limit, and it goes round from there if the limit stays the same."""
+
+    def scan(first: np.ndarray, limits: np.ndarray) -> np.ndarray:
+        if not 0 <= limits[0] < 1 << 62 or first[0] < 0 or any_of(limits != limits[0]):
+            return _one_by_one(step, first[0], [limits])
+        return (int(step(first[0], limits[0])) + direction * np.arange(limits.size, dtype=np.int64)) % (
+            int(limits[0]) + 1
+        )
+
+    return Rule(step, scan)
+
+
+def _one_by_one(step: Callable[..., Any], value: Any, operands: list[np.ndarray]) -> np.ndarray:
+    after = np.empty(operands[0].size, value.dtype)
+    for turn, values in enumerate(zip(*operands, strict=True)):
+        after[turn] = step(value, *values)
+        value = after[turn]
+    return after
+
+
 def _flushed(x: LaneValues) -> LaneValues:
     return x * (abs(x) >= _SMALLEST_NORMAL)
 
@@ -86,8 +107,8 @@ _RULES = {
     **dict.fromkeys((Update.MIN, Update.NANMIN), _by_ufunc(minimum, np.minimum)),
     Update.ADD_BFLOAT16: Rule(lambda old, value: in_bfloat16("add", old, value), bfloat16_sums),
     Update.EXCH: Rule(lambda old, value: value, lambda first, values: values),
-    Update.INC: Rule(lambda old, limit: (old + 1) * (old < limit)),
-    Update.DEC: Rule(lambda old, limit: np.where((old == 0) | (old > limit), limit, old - 1)[()]),
+    Update.INC: _in_a_ring(lambda old, limit: (old + 1) * (old < limit), 1),
+    Update.DEC: _in_a_ring(lambda old, limit: choose((old == 0) | (old > limit), limit, old - 1), -1),
     Update.CAS: Rule(lambda old, expected, new: choose(old == expected, new, old), _swaps),
 }
 _FLOAT_RULES = _RULES | {
@@ -223,11 +244,7 @@ def _in_rounds(
 def _one_cell(rule: Rule, memory: np.ndarray, cell: int, operands: list[np.ndarray]) -> np.ndarray:
     history = np.empty(operands[0].size + 1, memory.dtype)
     history[0] = memory[cell]
-    if rule.scan:
-        history[1:] = rule.scan(history[:1], *operands)
-    else:
-        for turn, values in enumerate(zip(*operands, strict=True)):
-            history[turn + 1] = rule.step(history[turn], *values)
+    history[1:] = rule.scan(history[:1], *operands) if rule.scan else _one_by_one(rule.step, history[0], operands)
     memory[cell] = history[-1]
     return history[:-1]
 

@@ -1,6 +1,8 @@
 """From an instruction's indices to positions in a buffer: each axis is checked, then the allocation and alignment."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -65,19 +67,23 @@ class Addressing(Form):
         wave, lanes = group.wave, group.lanes
         undefined = taint.combined(group, self.address_args)
         taint.report(group, self.instruction, Use.INDEX, undefined)
-        position, outside = self._any_position(group, undefined == 0)
-        good = undefined == 0
-        for flags in outside:
-            good = good & ~flags
-        if any_of(bad := ~good & (undefined == 0)):
-            wave.machine.fault("out_of_bounds", self._bad_index(group, bad))
+        (position, wrapped), good = self._usual_position(group), undefined == 0
+        if position is None or wrapped is not FALSE:
+            position, outside = self._any_position(group, good)
+            if any_of(bad := good & reduce(or_, outside)):
+                wave.machine.fault("out_of_bounds", self._bad_index(group, bad))
+                good = good & ~bad
         numbers, good, position = lanes.flat(group[self.buffer]), lanes.flat(good), lanes.flat(position)
-        for number in np.unique(numbers[good]).tolist():
+        for number in (np.bincount(numbers[good].astype(np.intp) + 1).nonzero()[0] - 1).tolist():
             view = View(wave, number, self)
             in_row, from_own_row = self._unmapped(group, wave.buffers[number], position)
             part, chosen = lanes.where(self._addressable(group, view, in_row, good & (numbers == number)))
             if part.count:
-                yield view, view.access(part, self.instruction, from_own_row.take(chosen) // self.scale), chosen
+                yield (
+                    view,
+                    view.access(part, self.instruction, from_own_row.take(chosen) >> self.scale.bit_length() - 1),
+                    chosen,
+                )
 
     def _unmapped(self, group: Group, buffer: Buffer, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Positions that may name a neighbour: as counted in its row, and from the start of the lane's own."""
@@ -128,6 +134,8 @@ class Addressing(Form):
     def _addressable(self, group: Group, view: View, position: np.ndarray, good: np.ndarray) -> np.ndarray:
         """Those of the good lanes whose element lies within the buffer and is aligned. The rest are reported."""
         wave, buffer, number = group.wave, view.buffer, view.number
+        if not (buffer.has_map or self.multiple > 1 or highest(position) > view.last):
+            return good
         stray = (position < 0) | (position > view.last)
         if buffer.has_map:
             first = buffer.extent + np.where(stray, 0, position) * self.instruction.unit

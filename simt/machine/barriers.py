@@ -28,10 +28,11 @@ class Barriers:
         self._arrived: dict[int, np.ndarray] = {}  # Likewise: how many threads of each block.
 
     def arrive(self, group: Group, pc: int, instruction: Barrier) -> bool:
-        """Passes the barrier if the group is everyone. If not, the group must wait."""
+        """Passes if the group is everyone, or whole blocks that no others will soon join. If not, it waits."""
         if instruction.vote:
             taint.report(group, instruction, Use.BRANCH, group.taint(instruction.args[0]))
-        if group.lanes.count != self._wave.alive:
+        may_lead = group.lanes.all_threads and not (instruction.whole_grid or self._wave.spinners.have_news)
+        if group.lanes.count != self._wave.alive and not may_lead:
             return False
         self._pass(group, instruction)
         return True

@@ -31,7 +31,7 @@ class Lanes:
 
     peeled: "tuple[Lanes, Lanes] | None" = None  # If most of them are a rectangle: that, and the rest.
     picked: dict[int, tuple[LaneValues, LaneValues]] | None = None  # If they are kept: their part of each register.
-    is_flat = True
+    is_flat, all_threads = True, False
     warps: Any = None
     _block: Any = None
     _thread: Any = None
@@ -72,7 +72,12 @@ class Lanes:
     @property
     def first(self) -> tuple[int, int]:
         """The block and thread of the first lane."""
-        return divmod(self.ids.item(0), self.width)
+        return divmod(self.ends[0], self.width)
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """The numbers of the first lane and the last."""
+        return self.ids.item(0), self.ids.item(-1)
 
     @property
     def is_kept(self) -> bool:
@@ -154,14 +159,19 @@ class Rectangle(Lanes):
         self.height, self.width, self.parent = height, width, parent
         self._block, self._thread = blocks[:, None], threads
         self.shape, self.count = (blocks.size, threads.size), blocks.size * threads.size
-        self.all_blocks, self._all_threads = blocks.size == height, threads.size == width
-        self._columns = as_slice(threads) if self.count >= _WORTH_A_RECTANGLE and not self._all_threads else None
+        self.all_blocks, self.all_threads = blocks.size == height, threads.size == width
+        self._columns = as_slice(threads) if self.count >= _WORTH_A_RECTANGLE and not self.all_threads else None
 
     @property
     def ids(self) -> np.ndarray:  # type: ignore[override]
         if self._ids is None:
             self._ids = (self.block * self.width + self.thread).ravel()
         return self._ids
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        blocks, threads, width = self._block, self._thread, self.width
+        return blocks.item(0) * width + threads.item(0), blocks.item(-1) * width + threads.item(-1)
 
     def per_block(self) -> np.ndarray:
         counts = np.zeros(self.height, np.int64)
@@ -172,25 +182,25 @@ class Rectangle(Lanes):
         return Lanes(self.height, self.width, self.ids)
 
     def pick(self, values: LaneValues) -> LaneValues:
-        if values.shape == (self.height, self.width) and not (self._all_threads or self.all_blocks):
+        if values.shape == (self.height, self.width) and not (self.all_threads or self.all_blocks):
             return gathered(values.ravel(), self.ids).reshape(self.shape)
         if values.ndim == 2 and not self.all_blocks:
             values = values.take(self.block[:, 0], axis=0)
-        if values.ndim and values.shape[-1] > 1 and not self._all_threads:
+        if values.ndim and values.shape[-1] > 1 and not self.all_threads:
             values = values[..., self._columns].copy() if self._columns else values.take(self.thread, axis=-1)
         return values
 
     def _smallest_shape(self, values: LaneValues, into: LaneValues) -> tuple[int, ...]:
         if self.all_blocks and values.ndim < 2 and into.ndim < 2:
             return (self.width,)
-        if self._all_threads and all(each.shape[1:] == (1,) or not each.ndim for each in (values, into)):
+        if self.all_threads and all(each.shape[1:] == (1,) or not each.ndim for each in (values, into)):
             return (self.height, 1)
         return (self.height, self.width)
 
     def _write(self, values: LaneValues, into: np.ndarray) -> None:
         if into.ndim == 1:
             into[self.thread] = values
-        elif self._all_threads:
+        elif self.all_threads:
             into[self.block[:, 0]] = values
         elif self.all_blocks and self._columns:
             into[:, self._columns] = values

@@ -50,9 +50,10 @@ class Buffer:
         buffer._views[flat.dtype, flat.itemsize] = flat
         return buffer
 
-    def copy(self) -> "Buffer":
-        twin = Buffer(self.bytes.copy(), self.space, self.rows)
-        twin.grain, twin.undefined = self.grain, None if self.undefined is None else self.undefined.copy()
+    def copy(self, contents: bool = True) -> "Buffer":
+        twin = Buffer(self.bytes.copy() if contents else np.zeros(self.bytes.size, np.uint8), self.space, self.rows)
+        if contents and self.undefined is not None:
+            twin.grain, twin.undefined = self.grain, self.undefined.copy()
         twin.size, twin.extent, twin.address, twin.freed = self.size, self.extent, self.address, self.freed
         twin.has_map = self.has_map
         return twin

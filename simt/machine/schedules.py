@@ -9,6 +9,7 @@ from itertools import chain
 
 import numpy as np
 
+from simt.ir.patterns import any_of
 from simt.ir.warps import warp_of
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes, union
@@ -116,18 +117,19 @@ class _LaggingQueue(Queue):
         return chain(super().__iter__(), self._laggards)
 
     def add(self, pc: int, lanes: Lanes) -> None:
-        is_apart = lanes.is_flat and (lanes.ids.item(0) >= self._ids.stop or lanes.ids.item(-1) < self._ids.start)
-        if is_apart or pc < self._since:
+        first, last = lanes.ends
+        if first >= self._ids.stop or last < self._ids.start or pc < self._since:
             return super().add(pc, lanes)
-        lags = lanes.block == self._block
-        if len(self._threads) < lanes.width or not lags.ndim:
-            lags = lags & (lanes.thread >= self._threads.start) & (lanes.thread < self._threads.stop)
-        count = np.count_nonzero(lags)
-        if count < lags.size:
-            super().add(pc, lanes.subset(~lags) if count else lanes)
-        if count:
-            self._laggards.add(pc, lanes.subset(lags) if count < lags.size else lanes)
-            self.horizon = min(self.horizon, pc)
+        if first not in self._ids or last not in self._ids:
+            lags = lanes.block == self._block
+            if len(self._threads) < lanes.width or not lags.ndim:
+                lags = lags & (lanes.thread >= self._threads.start) & (lanes.thread < self._threads.stop)
+            if not any_of(lags):
+                return super().add(pc, lanes)
+            super().add(pc, lanes.subset(~lags))
+            lanes = lanes.subset(lags)
+        self._laggards.add(pc, lanes)
+        self.horizon = min(self.horizon, pc)
 
     def pop(self) -> tuple[int, Lanes]:
         self.let_go = not self

@@ -123,9 +123,9 @@ def unwritten_advice(place: HostPlace, unwritten: np.ndarray, unit: str, spellin
 
 def _listed(flags: np.ndarray) -> str:
     """Such as "[0, 3] to [0, 7], [2, 0]"."""
-    edges = np.flatnonzero(np.diff(flags.ravel(), prepend=False, append=False))[: 2 * _MOST_CELLS_NAMED + 2]
-    runs = []
-    for start, stop in edges.reshape(-1, 2).tolist():
+    flat, stop, runs = np.append(flags, False), 0, list[str]()
+    while len(runs) <= _MOST_CELLS_NAMED and flat[start := stop + int(flat[stop:].argmax())]:
+        stop = start + int(flat[start:].argmin())
         ends = (str([*map(int, np.unravel_index(end, flags.shape))]) for end in sorted({start, stop - 1}))
         runs.append(" to ".join(ends))
     return ", ".join(runs[:_MOST_CELLS_NAMED] + ["..."] * (len(runs) > _MOST_CELLS_NAMED))

@@ -14,7 +14,7 @@ from simt.checks.checker import Checker
 from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
 from simt.ir.geometry import Geometry
-from simt.ir.instructions import NOWHERE
+from simt.ir.instructions import NOWHERE, Store
 from simt.ir.program import Space
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
@@ -168,21 +168,26 @@ def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses |
 
 
 def _copied(buffers: list[Buffer], plan: Plan) -> list[Buffer]:
-    anywhere = None in plan.analysis.written
-    return [each.copy() if anywhere or number in plan.written else each for number, each in enumerate(buffers)]
+    """What a kernel only stores to cannot sway it, so any memory of that size will do."""
+    if None in plan.analysis.written:
+        return [each.copy() for each in buffers]
+    return [
+        each.copy(plan.uses[number] != {Store}) if number in plan.written else each
+        for number, each in enumerate(buffers)
+    ]
 
 
 def _plan(executable: Executable, geometry: Geometry, arguments: Arguments) -> Plan:
     return _plan_for(executable, geometry, tuple(map(_NUMBER, arguments.arrays)), len(arguments.buffers))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _plan_for(executable: Executable, geometry: Geometry, numbers: tuple[int, ...], buffers: int) -> Plan:
     named = zip(executable.program.array_parameters, numbers, strict=True)
     return Plan(executable, geometry, {register: number for register, number in named if number != NOWHERE}, buffers)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _named_arrays(plan: Plan, placements: tuple[Placement, ...], spaces: tuple[Space, ...]) -> list[NamedArray]:
     named = zip(plan.program.array_parameters.values(), placements, strict=True)
     return [*(NamedArray(name, spaces[each[0]], *each) for name, each in named if each[0] != NOWHERE), *plan.own_arrays]

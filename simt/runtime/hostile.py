@@ -52,7 +52,7 @@ class Waits(Observer):
             if not is_its_own and self._latest_writer.get(access.buffer, 0) > first + lanes.first[0]:
                 self._reads_later_block = True
         elif access.instruction.writes:
-            block = first + lanes.ids.item(-1) // lanes.width
+            block = first + lanes.ends[1] // lanes.width
             self._latest_writer[access.buffer] = max(block, self._latest_writer.get(access.buffer, 0))
 
 

@@ -35,9 +35,9 @@ class Mirror(Buffer):
         """An array made from this keeps it alive."""
         return self.host.__array_interface__
 
-    def copy(self) -> Buffer:
-        self.absorb(slice(0, self.size))
-        return super().copy()
+    def copy(self, contents: bool = True) -> Buffer:
+        self.absorb(slice(0, self.size * contents))
+        return super().copy(contents)
 
     def join_sides(self) -> None:
         self.absorb(slice(0, self.size))

@@ -1,5 +1,8 @@
 """Values that no right answer holds. They stand in for memory that nothing has written."""
 
+from functools import reduce
+from math import gcd
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -45,13 +48,16 @@ def poison_unwritten(array: DeviceArray) -> np.ndarray | None:
     """
     if array.buffer.undefined is None or not array.size or not (flags := array.undefined_flags()).any():
         return None
-    width, opaque = array.dtype.itemsize, is_opaque(array.dtype)
-    memory = array.buffer.window(array.offset, (*array.shape, width), (*array.strides, 1), np.dtype(np.uint8))
-    unwritten = flags.repeat(width // flags.shape[-1], axis=-1)
+    width, parts = array.dtype.itemsize, flags.shape[-1]
+    opaque = is_opaque(array.dtype)
+    unit = np.dtype(np.uint8 if opaque else f"u{gcd(width // parts, 8)}")  # The wider, the quicker.
+    count = width // unit.itemsize
+    memory = array.buffer.window(array.offset, (*array.shape, count), (*array.strides, unit.itemsize), unit)
+    unwritten = flags.repeat(count // parts, axis=-1) if 1 < parts < count or opaque else flags
     if opaque:
         words = np.tile(np.roll(_POISONED_WORD, -array.offset), memory.size // _POISONED_WORD.size + 1)
         np.copyto(memory, words[: memory.size].reshape(memory.shape), where=unwritten)
         return unwritten.ravel()
-    np.copyto(memory, poison(1, array.dtype).view(np.uint8), where=unwritten)
-    cells = np.atleast_1d(flags.all(axis=-1))
+    np.copyto(memory, poison(1, array.dtype).view(unit), where=unwritten)
+    cells = np.atleast_1d(reduce(np.logical_and, np.moveaxis(flags, -1, 0)))  # `all` is slow along a short axis.
     return cells if cells.any() else None

@@ -6,6 +6,7 @@ import pytest
 
 from simt import cuda
 from simt.checks.races import history
+from simt.checks.races.series import Series
 from simt.machine import machine
 from tests.checks.oracle import Oracle
 from tests.checks.verdicts import one_schedule, zeros
@@ -64,3 +65,28 @@ def test_a_load_counts_unless_its_own_thread_stores_there_before_the_barrier(sli
     for _ in range(2):  # Loads and stores share their positions only in code that has run often.
         findings = k[3, 4].run((zeros((3, 4)), zeros((3, 4)), slip)).findings
         assert {finding.array for finding in findings} == ({"rows"} if slip else set())
+
+
+@one_schedule
+@pytest.mark.parametrize("slip", ["none", "reads", "stores the same", "stores the last", "stores in step"])
+def test_runs_of_cells_that_threads_come_back_to(slip, monkeypatch):
+    varies, reads, late = slip == "stores the last", slip == "reads", slip != "stores in step"
+
+    @cuda.jit
+    def k(cells, out, slips):
+        i = cuda.grid(1)
+        for step in range(30):
+            cells[i] = 1 + (varies and step == 1)
+            if slips and step == 29 and i == (8191 if late else 1):
+                if reads:
+                    out[0] = cells[0]
+                else:
+                    cells[0] = 1
+            cuda.syncthreads()
+
+    thinned, usual = [], Series.thin_out
+    monkeypatch.setattr(Series, "thin_out", lambda series: thinned.append(usual(series)))
+    monkeypatch.setattr(history, "SMALLEST_LIMIT", 1 << 17)
+    findings, advice = k[32, 256].run((zeros(8192), zeros(1), slip != "none"))
+    expected = [] if slip == "none" else ["race"] if reads or varies else ["same-value-store"]
+    assert thinned and [each.kind for each in findings or advice] == expected

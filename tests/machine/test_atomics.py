@@ -69,3 +69,16 @@ def test_few_turns_with_operands_that_lanes_may_share(name, seed):
     update = updates.rule_for(Update(name), Space.GLOBAL, memory, targets, operands)
     assert updates.apply(update, memory, targets, operands, targets.size).tolist() == found
     assert memory.tolist() == wanted.tolist()
+
+
+@pytest.mark.parametrize("first", [0, 3, 7, 100])
+@pytest.mark.parametrize("limit", [0, 7, 2**32 - 1, 2**64 - 1])
+@pytest.mark.parametrize("name", ["inc", "dec"])
+def test_a_counter_with_one_limit_goes_round(name, limit, first):
+    memory, found = np.array([first], np.uint32 if limit < 2**32 else np.uint64), [first]
+    for _ in range(20):
+        found.append(ONE_TURN[name](found[-1], limit))
+    cell, operands = np.int64(0), [memory.dtype.type(limit)]
+    update = updates.rule_for(Update(name), Space.GLOBAL, memory, cell, operands)
+    with np.errstate(all="ignore"):
+        assert [*updates.apply(update, memory, cell, operands, 20).tolist(), *memory.tolist()] == found

@@ -9,7 +9,7 @@ import numpy as np
 
 from simt.checks.races import loads
 from simt.checks.races.chains import cell_key, row_bytes
-from simt.checks.races.conflicts import ATOMIC, Ordered, Runs, Table
+from simt.checks.races.conflicts import ATOMIC, Ordered, Runs, Table, changes
 from simt.checks.races.copies import Copies
 from simt.checks.races.direct import Pairs
 from simt.checks.races.handoffs import Handoffs
@@ -200,7 +200,7 @@ class RaceCheck(Observer):
             for buffer in self._histories if whole_grid or self._geometry.blocks == 1 else self._own[batch]:
                 self._close(self._histories[buffer])
             for history in self._histories.values() if len(self._clocks) == 1 and not self._any_order else ():
-                if history and history.is_nearly_full:
+                if history and history.is_nearly_full and not history.thins_out():
                     self._cut_down(history, at_barrier=True)
 
     def warp_sync(self, event: WarpSynced) -> None:
@@ -326,7 +326,7 @@ def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.
         first, second = a[pairs == pair], b[pairs == pair]
         # A pair from two blocks is the better example, since no barrier can mend it.
         same_block = table.thread[first] // width == table.thread[second] // width
-        example = np.lexsort((table.thread[second], table.time[second], same_block))[0]
+        example = _first_by(same_block, table.time[second], table.thread[second])
         touches = [
             Touch(sites[table.site[row]], int(table.thread[row]), int(table.time[row]))
             for row in (first[example], second[example])
@@ -336,7 +336,19 @@ def _record(clashes: Clashes, history: History, table: Table, width: int, a: np.
         clash = clashes.setdefault(key, Clash(touches[0], touches[1], history.number, byte, 0))
         if not same_block[example] and clash.first.thread // width == clash.second.thread // width:
             clash.first, clash.second, clash.byte = touches[0], touches[1], byte
-        elements = table.cell[second] * history.grain // touches[1].instruction.dtype.itemsize
-        accesses = np.stack([table.time[second].astype(np.int64) << 32 | table.thread[second], elements])
-        clash.count += 1 + int(np.count_nonzero(np.diff(accesses[:, np.lexsort(accesses)]).any(axis=0)))
+        clash.count += _accesses_among(table, second, touches[1].instruction.dtype.itemsize // history.grain)
         clash.simultaneous |= bool((table.time[first] == table.time[second]).any())
+
+
+def _first_by(*keys: np.ndarray) -> int:
+    rows = np.arange(keys[0].size)
+    for key in keys:
+        rows = rows[(values := key[rows]) == values.min()]
+    return int(rows[0])
+
+
+def _accesses_among(table: Table, rows: np.ndarray, cells_each: int) -> int:
+    """An access has a row for each of its cells, and a thread may have several at one time."""
+    accesses = table.time[rows].astype(np.int64) << 32 | table.thread[rows], table.cell[rows] // cells_each
+    order = np.lexsort(accesses) if cells_each > 1 else rows.argsort(kind="stable")
+    return int(np.count_nonzero(changes(accesses[0][order]) | changes(accesses[1][order])))

@@ -213,19 +213,19 @@ class DirectHandoffs:
 
 def _without_failures(analysis: Analysis, atomics: Sequence[Access]) -> list[Access]:
     """Leaves out lanes that polled in vain, which are most, and whose next try stands for them."""
-    constants, questions = analysis.program.constants, {loop.question for loop in analysis.loops.values()}
-    kept, following = list(atomics), dict[object, Access]()
+    constants = analysis.program.constants
+    # Lanes that only read sleep till they succeed, so the next such poll is that of another wait.
+    questions = {each for loop in analysis.loops.values() if (each := loop.question) and not analysis.only_reads(each)}
+    kept, following = list(atomics), dict[object, Lanes]()
     for place in reversed([place for place, each in enumerate(atomics) if each.lanes.count > _FEW_TRIES]):
         access, lanes, poll = atomics[place], atomics[place].lanes, atomics[place].instruction
-        again, following[poll, access.batch] = following.get((poll, access.batch)), access
+        again, following[poll, access.batch] = following.get((poll, access.batch)), lanes
         if poll.swaps and poll.results and len(poll.operands) == 2 and constants.keys() >= set(poll.operands):
             succeeds = access.values == constants[poll.operands[0]]
-        elif poll in questions and again and again.lanes.parent and again.lanes.parent() is lanes:
+        elif poll in questions and again and again.parent and again.parent() is lanes:
             in_wave = np.ones(lanes.height * lanes.width, np.bool_)
-            in_wave[again.lanes.ids] = False
+            in_wave[again.ids] = False
             succeeds = in_wave.take(lanes.ids)
-            if access.position.ndim:  # A lane that goes on to another cell got its answer.
-                succeeds[~succeeds] = lanes.flat(access.position)[~succeeds] != again.lanes.flat(again.position)
         else:
             continue
         winners, chosen = lanes.listed().where(lanes.flat(succeeds))

@@ -127,6 +127,15 @@ class History:
     def is_nearly_full(self) -> bool:
         return self._room < SMALLEST_LIMIT // 4
 
+    def thins_out(self) -> bool:
+        """At a barrier. If threads only came back to their own runs of cells, that may make room enough."""
+        if self._kept is None and self._in_separate_runs():
+            for series in self._series.values():
+                self._room += sum(lanes.count for lanes in series.lanes)
+                series.thin_out()
+                self._room -= sum(lanes.count for lanes in series.lanes)
+        return not self.is_nearly_full
+
     def may_conflict(self) -> bool:
         if self._most_loose and (not self._loose or loose.are_apart(self._loose, self._analysis)):
             return False

@@ -9,6 +9,7 @@ from simt.ir.instructions import Load, Store
 from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
+from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access
 from simt.machine.lanes import Lanes
 
@@ -41,6 +42,8 @@ def are_apart(entries: Sequence[Entry], analysis: Analysis) -> bool:
         # Waves of one shape share their sets of lanes, so only those of one batch can be told apart.
         if access.batch is not batch or not access.unit == access.instruction.dtype.itemsize == unit:
             return False
+        if is_shared and access.position.ndim == 2 and access.position.size > MAX_BLOCK_THREADS:
+            return False  # The cells depend on the block, so they would probably seem contested.
         kinds.add(kind := analysis.acts_as[access.instruction])
         only_reads = kind is Load
         if visits and visits[-1][0] is access.position and visits[-1][1] is access.lanes:

@@ -6,7 +6,7 @@ of 32 times, one for each lane of the warp.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -53,7 +53,8 @@ class Clock:
             return Clock(self.whole, self.first_block, time, now if whole_grid else self.grid, now)
         # Threads that have exited count as having arrived.
         block = choose(lanes.per_block() > 0, now, self.block.ravel())[:, None]
-        return replace(self, block=block)
+        warp_parts = self.warp, self.row, self.rows, self.met, self.latest
+        return Clock(self.whole, self.first_block, self.epoch, self.grid, block, *warp_parts, self.vectors)
 
     def after_warp_sync(self, lanes: Lanes, mask: LaneValues, time: int) -> "Clock":
         warps = Warps.of(lanes)

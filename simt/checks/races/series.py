@@ -67,6 +67,18 @@ class Series:
             self.mixed[last] = self.mixed.get(last, FALSE) | differ(self.values[last], access.values)
         return True
 
+    def thin_out(self) -> None:
+        """Keeps the latest of the accesses to each run of cells, which no other threads have touched."""
+        latest = {run: turn for turn, run in enumerate(self.positions)}
+        mixed = dict.fromkeys(latest.values(), FALSE)
+        for turn, values in enumerate(self.values):
+            last = latest[self.positions[turn]]
+            mixed[last] = mixed[last] | self.mixed.get(turn, FALSE) | differ(values, self.values[last])
+        turns = sorted(mixed)
+        self.mixed = {place: mixed[turn] for place, turn in enumerate(turns) if self.values}
+        for column in filter(None, (self.lanes, self.positions, self.values, self.times, self.clocks)):
+            column[:] = [column[turn] for turn in turns]
+
     def follows(self, other: "Series") -> bool:
         """Whether the same lanes came to the very same cells as there, each time under the same clock."""
         return (

@@ -34,6 +34,7 @@ from simt.python.frontend.values import (
 )
 
 _OMITTED = np.iinfo(np.int64).min
+_MANY_LANES = 8192
 _EVERYTHING = Composite(Form.SLICE, (NONE, NONE, NONE))
 _ELLIPSIS = Static(...)
 
@@ -45,13 +46,14 @@ def _slice_bound(is_start: bool, bound: LaneValues, step: LaneValues, extent: La
 
 
 def _range_length(start: LaneValues, stop: LaneValues, step: LaneValues) -> LaneValues:
+    """Lanes often all make as many trips, and then their loop's test need not be one for each."""
+    if start.size > _MANY_LANES and not (stop.ndim or step.ndim):  # A stride over the grid: the two ends tell.
+        ends = _range_length(np.array([start.min(), start.max()]), stop, step)
+        if not ends.ndim:
+            return ends
     length = np.maximum((stop - start + (step - np.sign(step))) // step, 0)
-    # Lanes often all make as many trips, and then their loop's test need not be one for each.
-    return (
-        length.flat[0]
-        if length.ndim and length.item(0) == length.item(-1) and not np.count_nonzero(length != length.flat[0])
-        else length
-    )
+    is_alike = length.ndim and length.item(0) == length.item(-1) and not np.count_nonzero(length != length.flat[0])
+    return length.flat[0] if is_alike else length
 
 
 _SLICE_START = routine("slice start", (INT64,) * 3, INT64, partial(_slice_bound, True))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from simt.ir.dataflow import depending_on, inputs_by_register, live_registers
+from simt.ir.dataflow import depending_on, inputs_by_register, live_by_block
 from simt.ir.instructions import (
     Atomic,
     Branch,
@@ -122,11 +122,7 @@ def _passed_on(
 def copy_before_parting(blocks: list[BasicBlock]) -> None:
     """A side that only copies, such as a missing `else`, does so before the branch if the other side cannot tell."""
     entries, tops = Counter(target for block in blocks for target in block.end.targets), loop_tops(blocks)
-    numbers = {block: number for number, block in enumerate(blocks)}
-    code = [
-        BasicBlock(each.body, replace(each.end, targets=[numbers[to] for to in each.end.targets])) for each in blocks
-    ]
-    live = dict(zip(blocks, live_registers(code), strict=True))
+    live = live_by_block(blocks)
     for block in blocks:
         if block in tops or not isinstance(block.end, Branch):
             continue

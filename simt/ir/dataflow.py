@@ -51,6 +51,13 @@ def live_registers(blocks: list[BasicBlock]) -> list[frozenset[Register]]:
     return [frozenset(read) for read in reads]
 
 
+def live_by_block(blocks: list[BasicBlock]) -> dict[BasicBlock, frozenset[Register]]:
+    """The same, for blocks that point at each other directly."""
+    numbers = {block: number for number, block in enumerate(blocks)}
+    ends = (replace(each.end, targets=[numbers[target] for target in each.end.targets]) for each in blocks)
+    return dict(zip(blocks, live_registers([*map(BasicBlock, (each.body for each in blocks), ends)]), strict=True))
+
+
 def live_after_calls(
     blocks: list[BasicBlock], calls: list[tuple[BasicBlock, BasicBlock]]
 ) -> dict[BasicBlock, frozenset[Register]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simt.ir import branches
+from simt.ir.coalescing import coalesce
 from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.instructions import (
     AddressOf,
@@ -49,6 +50,8 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     blocks = _fused(_without_empty_blocks(blocks))
     while branches.join_tests(blocks, program):
         blocks = _fused(blocks)
+    coalesce(blocks)
+    blocks = _fused(_without_empty_blocks(blocks))
     branches.copy_before_parting(blocks)
     return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
 

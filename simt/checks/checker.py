@@ -8,6 +8,7 @@ from typing import Any
 
 from simt.checks.races.check import Clash, Clashes, RaceCheck
 from simt.checks.races.neighbours import Absence
+from simt.checks.races.owners import private_buffers
 from simt.checks.races.repeats import RaceCheckOfRepeats
 from simt.ir.instructions import Atomic, Compute, Exit, Indexed, Instruction
 from simt.ir.program import Space
@@ -24,6 +25,7 @@ from simt.machine.events import (
     Stall,
     UndefinedUse,
 )
+from simt.machine.plan import Plan
 
 
 class Topic(Enum):
@@ -41,6 +43,7 @@ class Topic(Enum):
 
 
 _FAULTS = {Topic.BAD_INDEX, Topic.OUTSIDE_ALLOCATION, Topic.MISALIGNED, Topic.WRONG_SPACE, Topic.UNDEFINED, Topic.STALL}
+_NO_RACES = RaceCheck()  # It never hears of a launch.
 
 
 @dataclass(eq=False)
@@ -82,20 +85,25 @@ class Checker(Observer):
     """`complaints` and `race_check` are complete once the launch has ended."""
 
     def __init__(self, pardon: Pardon | None = None, watches_spaces: bool = False, held: range | None = None) -> None:
-        self._watches_spaces = watches_spaces
-        self.race_check, self._pardon = RaceCheckOfRepeats(held=held), pardon
-        self._race_checks: list[RaceCheck] = [self.race_check]
-        # Only neighbours in time are compared, so an access that may race could stand between two that may not.
-        if pardon and pardon.has_comments:
-            self._race_checks.append(RaceCheck(pardon.may_race, held))
+        self._pardon, self._watches_spaces, self._held = pardon, watches_spaces, held
+        self.race_check = _NO_RACES
+        self._race_checks: list[RaceCheck] = []
         self.complaints: list[Complaint] = []
         self.failure: Event[Exit] | None = None
         self.hidden: tuple[Checker, str] | None = None  # A run in another order that had faults, and that order.
         self._noted: dict[Hashable, Complaint] = {}
         self._has_complained = False  # Of a fault with no excuse.
 
-    @property
-    def observers(self) -> list[Observer]:
+    def observers(self, plan: Plan, setup: Setup) -> list[Observer]:
+        """Those that this launch needs. The checker is one of them."""
+        self.setup = setup
+        private, may_race = private_buffers(plan, setup.uniform)
+        if may_race:
+            self.race_check = RaceCheckOfRepeats(None, self._held, private)
+            self._race_checks = [self.race_check]
+            # Only neighbours in time are compared, so an access that may race could stand between two that may not.
+            if self._pardon and self._pardon.has_comments:
+                self._race_checks.append(RaceCheck(self._pardon.may_race, self._held, private))
         return [*self._race_checks, self, _SpaceCheck(self)] if self._watches_spaces else [*self._race_checks, self]
 
     def races(self) -> dict[tuple[Any, ...], list[Clash]]:
@@ -132,9 +140,6 @@ class Checker(Observer):
                 self.waits_for_later_block(complaint.event)
         if other.has_faults or (other.races() and not self.races()):
             self.hidden = other, order
-
-    def begin(self, setup: Setup) -> None:
-        self.setup = setup
 
     def _note(self, topic: Topic, event: Any, count: int, *keys: Hashable) -> Complaint:
         """Events are one bug if they share any key."""

@@ -60,6 +60,7 @@ class _Guards:
         self.strided = {self.specials[each] for each in self.addresses if each in self.specials}
         self.by_block = depending_on(self.inputs, {each for each, name in self.specials.items() if "blockIdx" in name})
         self.all = [guard for each in everything if isinstance(each, ir.Compute) for guard in self._read(each)]
+        self.telling = [guard for guard in self.all if guard.is_known and guard.is_address]
         compared = reaching(self.inputs, (side for guard in self.all for side in (guard.position, guard.limit)))
         self.arguments = compared.intersection(program.parameters)
         self.latest: tuple[object, list[Shortfall]] | None = None  # What a launch had of those, and the answer.
@@ -106,7 +107,12 @@ _guards: WeakKeyDictionary[Program, _Guards] = WeakKeyDictionary()
 def shortfalls(setup: Setup) -> Sequence[Shortfall]:
     """At most one for each axis. A kernel that strides by the grid, or takes several cells a thread, has none."""
     guards = _guards.get(setup.program) or _guards.setdefault(setup.program, _Guards(setup.program))
-    if not guards.all:
+    grid, block = setup.geometry.grid, setup.geometry.block
+    for guard in guards.telling:
+        limit = setup.uniform.get(guard.limit)
+        if limit is None or int(limit) + guard.includes_limit > grid[guard.axis] * block[guard.axis]:
+            break
+    else:
         return ()
     shapes = [(array.space, array.shape) for array in setup.arrays]
     case = setup.geometry, shapes, [setup.uniform[register] for register in guards.arguments]
@@ -127,12 +133,12 @@ def _shortfalls(guards: _Guards, setup: Setup) -> Iterator[Shortfall]:
         known = {register: _special(geometry, name, block, thread) for register, name in guard.specials.items()}
         return guards.value(guard.position, known, setup.uniform)
 
-    for guard in guards.all:
+    for guard in guards.telling:
         reach, last = (
             geometry.grid[guard.axis] * geometry.block[guard.axis],
             (geometry.blocks - 1, geometry.threads - 1),
         )
-        if guard.axis in found or not (guard.is_known and guard.is_address) or (extent := extent_of(guard)) <= reach:
+        if guard.axis in found or (extent := extent_of(guard)) <= reach:
             continue
         if index_at(guard, 0, 0) or index_at(guard, *last) != reach - 1 or not _is_an_extent(extent, setup):
             continue

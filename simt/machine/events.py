@@ -23,7 +23,8 @@ from simt.machine.memory import Buffer
 Cause = TypeVar("Cause", bound=ir.Instruction, covariant=True)
 
 
-class Setup(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Setup:
     """A launch as it begins. `buffers` are the global and constant ones; shared and local ones are numbered on."""
 
     program: Program
@@ -31,7 +32,7 @@ class Setup(NamedTuple):
     geometry: Geometry
     buffers: Sequence[Buffer]
     arrays: Sequence[NamedArray]
-    uniform: Mapping[ir.Register, LaneValues]  # Constants, arguments, and the numbers of the kernel's own buffers.
+    uniform: dict[ir.Register, LaneValues]  # Constants, arguments, and the numbers of the kernel's own buffers.
     uses: Mapping[int, set[type[ir.Indexed]]]  # The kinds of access that may reach each array's buffer.
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from math import inf
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
 from simt.errors import LaunchError, StepLimitError
-from simt.ir.arrays import NamedArray
 from simt.ir.program import Space
 from simt.machine.events import Observer, Place, Progress, Setup, Stall, Trouble
 from simt.machine.lanes import Lanes
@@ -37,23 +36,18 @@ _whole = lru_cache(maxsize=16)(Lanes.whole)
 
 
 class Machine:
-    """`arguments` has a scalar for each of the program's parameters, and `buffers` the memory that they number."""
-
     def __init__(
-        self,
-        plan: Plan,
-        arguments: Sequence[Any],
-        buffers: Sequence[Buffer],
-        schedule: Schedule,
-        observers: Sequence[Observer],
-        step_limit: int | None = None,
+        self, plan: Plan, setup: Setup, schedule: Schedule, observers: Sequence[Observer], step_limit: int | None
     ) -> None:
-        self.plan, self.schedule, self.observers = plan, schedule, observers
-        self.buffers = [*buffers, *plan.constant_buffers]
-        self.uniform = plan.uniform.copy()
-        self.uniform.update(zip(plan.program.parameters, arguments, strict=True))
-        self.access_watchers = [each for each in observers if type(each).access is not Observer.access]
-        self.step_listeners = [each.step for each in observers if each.watches_steps]
+        self.plan, self._setup, self.schedule, self.observers = plan, setup, schedule, observers
+        self.uniform = setup.uniform
+        self.access_watchers: list[Observer] = []
+        self.step_listeners = []
+        for each in observers:
+            if type(each).access is not Observer.access:
+                self.access_watchers.append(each)
+            if each.watches_steps:
+                self.step_listeners.append(each.step)
         self.origins = Origins(observers)
         self.time = self.steps = self.memory_version = self.blocks_done = self._blocks_started = 0
         self.next_checkpoint = min(_CHECKPOINT_STEPS, step_limit or _CHECKPOINT_STEPS)
@@ -63,11 +57,9 @@ class Machine:
         self._give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
 
-    def run(self, arrays: Sequence[NamedArray]) -> None:
-        plan = self.plan
-        setup = Setup(plan.program, plan.analysis, plan.geometry, self.buffers, arrays, self.uniform, plan.uses)
+    def run(self) -> None:
         for observer in self.observers:
-            observer.begin(setup)
+            observer.begin(self._setup)
         with _UNTIL_STOPPED:
             self._run_waves()
         for observer in self.observers:
@@ -114,7 +106,7 @@ class Machine:
             stuck_in_a_row = stuck_in_a_row + 1 if idle else 0
 
     def _waves(self) -> Iterator[tuple[int, int]]:
-        """The first block and the height of each. No more blocks start than a GPU would hold, if they may wait."""
+        """The first block and the height of each."""
         analysis, geometry, capacity = self.plan.analysis, self.plan.geometry, self.plan.capacity
         blocks, cluster = geometry.blocks, geometry.cluster_blocks
         if analysis.syncs_grid and blocks > capacity:
@@ -123,14 +115,17 @@ class Machine:
                 f"{capacity:,} blocks of this size. Launch fewer, and loop over the work."
             )
         if analysis.syncs_grid or blocks == 1:
-            yield 0, blocks
-            return
-        # A wave holds whole clusters. Checking it takes more memory for each lane.
-        strides = any(loop.counted for loop in analysis.loops.values()) and not self.plan.rows  # That needs more cache.
-        fitting = min(
-            WAVE_LANES // (1 + strides) // geometry.threads // cluster, _WAVE_BYTES // max(1, self.plan.bytes_per_block)
-        )
-        tallest = cluster * max(1, fitting // cluster)
+            return iter([(0, blocks)])
+        # A wave holds whole clusters. Checking it takes more memory for each lane, and a strided loop more cache.
+        lanes = WAVE_LANES // (1 + self.plan.strides)
+        fitting = min(lanes // geometry.threads // cluster, _WAVE_BYTES // (self.plan.bytes_per_block or 1))
+        tallest = cluster * (fitting // cluster or 1)
+        return iter([(0, blocks)]) if blocks <= tallest and not analysis.polls else self._several_waves(tallest)
+
+    def _several_waves(self, tallest: int) -> Iterator[tuple[int, int]]:
+        """No more blocks start than a GPU would hold, if they may wait."""
+        analysis, geometry, capacity = self.plan.analysis, self.plan.geometry, self.plan.capacity
+        blocks, cluster = geometry.blocks, geometry.cluster_blocks
         if analysis.polls and not isinstance(self.schedule, Lagging):
             self._polling_height = self._lowest_height = max(
                 _POLLING_WAVE_BLOCKS, _POLLING_WAVE_LANES // geometry.threads
@@ -157,7 +152,7 @@ class Machine:
             self._polling_height = max(self._lowest_height, height // 2)
 
     def _start_wave(self, first_block: int, height: int) -> Wave:
-        whole, buffers = _whole(height, self.plan.geometry.threads), list(self.buffers)
+        whole, buffers = _whole(height, self.plan.geometry.threads), [*self._setup.buffers]
         for space, extent, size in self.plan.rows:
             buffers.append(Buffer.allocate(size, space, height if space is Space.SHARED else whole.count))
             buffers[-1].extent = extent

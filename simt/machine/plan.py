@@ -21,7 +21,8 @@ class Plan:
         self, executable: Executable, geometry: Geometry, numbers: Mapping[Register, int], buffers: int
     ) -> None:
         self.executable, self.program, self.analysis = executable, executable.program, executable.analysis
-        self.geometry, self.is_large = geometry, geometry.blocks * geometry.threads >= _LARGE_LAUNCH
+        self.geometry, self.numbers = geometry, numbers
+        self.is_large = geometry.blocks * geometry.threads >= _LARGE_LAUNCH
         layout = Layout(self.program, buffers, geometry.shared_bytes, self.analysis.alignment)
         self.constant_buffers, self.rows = [Buffer.holding(*each) for each in layout.constants], layout.rows
         self._latest: tuple[tuple[int, Lanes], dict[Register, LaneValues]] | None = None
@@ -35,6 +36,7 @@ class Plan:
         shared, local = layout.row_bytes(Space.SHARED), layout.row_bytes(Space.LOCAL)
         self.capacity = geometry.resident_blocks(shared) if geometry.blocks > 1 else 1
         self.bytes_per_block = shared + local * geometry.threads
+        self.strides = not self.rows and any(loop.counted for loop in self.analysis.loops.values())
 
     def coordinates(self, first_block: int, whole: Lanes) -> dict[Register, LaneValues]:
         """The special registers of a wave. The latest are kept, as a small launch has no others."""

@@ -5,10 +5,10 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from simt.checks.checker import Checker
 from simt.errors import SimtError, StepLimitError
@@ -38,7 +38,8 @@ _QUIET_SECONDS = 2
 _STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
 
 
-class Job(NamedTuple):
+@dataclass(slots=True)
+class Job:
     compiled: Compiled
     language: Language
     geometry: Geometry
@@ -140,11 +141,15 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
 def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observers: Sequence[Observer]) -> None:
     if seconds := os.environ.get(TIME_LIMIT):
         observers = [*observers, Timer(seconds)]
-    machine = Machine(
-        plan, job.arguments.scalars, buffers, job.schedule, [*checker.observers, *observers], job.step_limit
+    uniform = plan.uniform.copy()
+    uniform.update(zip(plan.program.parameters, job.arguments.scalars, strict=True))
+    arrays = _named_arrays(plan, tuple(job.arguments.arrays), tuple(map(_SPACE, buffers)))
+    setup = Setup(
+        plan.program, plan.analysis, plan.geometry, buffers + plan.constant_buffers, arrays, uniform, plan.uses
     )
+    machine = Machine(plan, setup, job.schedule, [*checker.observers(plan, setup), *observers], job.step_limit)
     try:
-        machine.run(_named_arrays(plan, tuple(job.arguments.arrays), tuple(map(_SPACE, buffers))))
+        machine.run()
     except _OutOfTime as late:
         raise StepLimitError(f"{late}\n{_where_lanes_stand(machine, Scene(checker.setup, job.language))}") from None
     except KeyboardInterrupt as interrupt:
@@ -158,7 +163,7 @@ def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses |
     for order in orders:
         plan = _plan(job.compiled.quick, job.geometry, job.arguments)
         schedule, steps = replace(order, since=plan.analysis.first_contact), job.step_limit
-        again = job._replace(schedule=schedule, step_limit=steps and steps * _STEPS_IN_OTHER_ORDERS)
+        again = replace(job, schedule=schedule, step_limit=steps and steps * _STEPS_IN_OTHER_ORDERS)
         checker = Checker(excuses, job.compiled.may_mistake_spaces, order.in_grid(job.geometry.threads))
         with suppress(StepLimitError):
             _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())

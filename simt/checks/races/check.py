@@ -1,6 +1,6 @@
 """The race check. It decides from ordering alone, so the schedule that happened to run does not matter."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -56,12 +56,18 @@ class _Teams(NamedTuple):
 
 
 class RaceCheck(Observer):
-    """In a rerun, `held` are the numbers of the threads that are held back."""
+    """In a rerun, `held` are the numbers of the threads that are held back. `private` buffers need no watching."""
 
     merges_trips = True
 
-    def __init__(self, leaves_out: Callable[[Indexed], bool] | None = None, held: range | None = None) -> None:
+    def __init__(
+        self,
+        leaves_out: Callable[[Indexed], bool] | None = None,
+        held: range | None = None,
+        private: Collection[int] = (),
+    ) -> None:
         self._leaves_out, self._held, self._has_locks = leaves_out and cache(leaves_out), held, False
+        self._private = private
         self.races: Clashes = {}
         self.same_value_stores: Clashes = {}
         self.absences: dict[tuple[Indexed, bool], Absence] = {}
@@ -115,8 +121,9 @@ class RaceCheck(Observer):
 
     def _can_race(self, buffer: Buffer, number: int) -> bool:
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
-        kinds = self._uses.get(number, self._anywhere)
-        conflict = Store in kinds or len(kinds) > 1 or (self._mixes_scopes and Atomic in kinds)
+        conflict = number not in self._private and may_conflict(
+            self._uses.get(number, self._anywhere), self._mixes_scopes
+        )
         return conflict and buffer.space not in self._unwatched and not self._is_alone
 
     def _first_touch(self, access: Access) -> History | None:
@@ -308,6 +315,10 @@ class RaceCheck(Observer):
                 found = [*zip(pairs.earlier[ends].tolist(), pairs.later[ends].tolist(), strict=True)]
                 found += self.lucky.get(site, ())
                 self.lucky[site] = max(found), min(found)
+
+
+def may_conflict(kinds: Collection[type[Indexed]], mixes_scopes: bool) -> bool:
+    return Store in kinds or len(kinds) > 1 or (mixes_scopes and Atomic in kinds)
 
 
 def _still_relevant(table: Table, examined: list[tuple[loads.Part, Runs]]) -> np.ndarray:

@@ -88,7 +88,7 @@ class RaceCheckOfRepeats(RaceCheck):
         self._waiting = []
 
     def _recall_or_examine(self) -> None:
-        deeds: list[object] = [self._geometry, self._uses]
+        deeds: list[object] = [self._geometry, self._uses, self._private]
         deeds += [(method, _essence(event)) for method, event in self._waiting]
         for known, lucky in tuple(self._recent.clean):
             if known == deeds:

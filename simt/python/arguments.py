@@ -14,8 +14,8 @@ from simt.python.frontend.times import Time
 from simt.python.frontend.values import ArrayType, CompositeType, Type, is_element_type, unit_of
 from simt.python.host.arrays import ArgHint, Out, uploaded
 from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view
-from simt.python.host.layout import Shape, contiguity
-from simt.runtime.arguments import Arguments, integer
+from simt.python.host.layout import contiguity
+from simt.runtime.arguments import Arguments, Placement, integer
 
 
 class TypedArguments(Arguments):
@@ -23,13 +23,13 @@ class TypedArguments(Arguments):
 
     def __init__(self, args: Sequence[Any], names: Sequence[str]) -> None:
         super().__init__()
-        types = []
-        for number, arg in enumerate(args):
-            try:
+        types: list[Type] = []
+        try:
+            for arg in args:
                 types.append(self._add(arg))
-            except ArgumentError as error:
-                name = names[number] if number < len(names) else f"number {number + 1}"
-                raise ArgumentError(f"The argument {name}: {error}") from None
+        except ArgumentError as error:
+            name = names[len(types)] if len(types) < len(names) else f"number {len(types) + 1}"
+            raise ArgumentError(f"The argument {name}: {error}") from None
         self.types = tuple(types)
 
     def extend(self, captured: Sequence[Any]) -> None:
@@ -38,17 +38,20 @@ class TypedArguments(Arguments):
             self._add(array)
 
     def _add(self, value: Any) -> Type:
-        if type(value) is DeviceNDArray:
-            return self._array_type(self.add_device_array(value), value.offset, value, False)
-        readonly = isinstance(value, np.ndarray) and not value.flags.writeable
-        if type(value) is np.ndarray and value.flags.c_contiguous:
-            of = self._array_type(len(self.buffers), 0, value, readonly)  # First, as it refuses some dtypes.
+        kind = type(value)
+        if kind is DeviceNDArray:
+            self.add_device_array(value)
+            return self._array_type(self.arrays[-1], kind, False)
+        if kind is np.ndarray and (flags := value.flags).c_contiguous:
+            placement = len(self.buffers), 0, value.shape, value.strides, value.dtype
+            of = self._array_type(placement, kind, not flags.writeable)  # First, as it refuses some dtypes.
             self.add_host_array(value)
             return of
-        if isinstance(value, enum.Enum):
-            return CompositeType(type(value), (self._add(value.value),))
-        if isinstance(value, np.datetime64 | np.timedelta64):
-            return CompositeType(Time(value.dtype), (self._add(value.view(np.int64)),))
+        if kind is not int and kind is not float:
+            if isinstance(value, enum.Enum):
+                return CompositeType(kind, (self._add(value.value),))
+            if isinstance(value, (np.datetime64, np.timedelta64)):
+                return CompositeType(Time(value.dtype), (self._add(value.view(np.int64)),))
         if (dtype := number_type(value)) is not None:
             self.scalars.append(integer(value, dtype) if dtype.kind in "iu" else dtype.type(value))
             return dtype
@@ -62,7 +65,10 @@ class TypedArguments(Arguments):
                 raise ArgumentError(_refusal(value))
             host = self.staged(np.asarray(value))
             view = uploaded(host, isinstance(value, np.void))
-        return self._array_type(self.add_device_array(view, host), view.offset, view, readonly)
+        self.add_device_array(view, host)
+        return self._array_type(
+            self.arrays[-1], type(view), isinstance(value, np.ndarray) and not value.flags.writeable
+        )
 
     def _add_hinted(self, hint: ArgHint) -> Type:
         value = hint.value
@@ -74,18 +80,16 @@ class TypedArguments(Arguments):
             self.outputs.append(view)
         return self._add(view)
 
-    def _array_type(self, number: int, offset: int, view: Any, readonly: bool) -> ArrayType:
-        kind: type = type(view)
-        of, scalars = _described(number, offset, view.dtype, view.shape, view.strides, kind, readonly)
+    def _array_type(self, placement: Placement, kind: type, readonly: bool) -> ArrayType:
+        of, scalars = _described(placement, kind, readonly)
         self.scalars += scalars
         return of
 
 
 @lru_cache(maxsize=1024)
-def _described(
-    number: int, offset: int, dtype: np.dtype, shape: Shape, strides: Shape, kind: type, readonly: bool
-) -> tuple[ArrayType, tuple[np.int64, ...]]:
+def _described(placement: Placement, kind: type, readonly: bool) -> tuple[ArrayType, tuple[np.int64, ...]]:
     """The same array gets the same scalars, so the machine can tell that it has seen them before."""
+    number, offset, shape, strides, dtype = placement
     if not is_element_type(dtype):
         hint = " Its byte order is not the machine's." if not dtype.isnative else ""
         raise ArgumentError(f"a kernel cannot use an array of {dtype}.{hint}")

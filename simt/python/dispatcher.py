@@ -96,8 +96,9 @@ class Dispatcher(Kernel):
     def bind(self, args: Sequence[Any], geometry: Geometry) -> tuple[Overload, TypedArguments]:
         self._refuse_device_function()
         arguments = TypedArguments(args, self.parameters)
-        compiled = self.compiled(arguments.types)
-        arguments.extend(compiled.captured)
+        compiled = self._compiled.get(arguments.types) or self.compiled(arguments.types)
+        if compiled.captured:
+            arguments.extend(compiled.captured)
         arguments.reads_errors = bool(self.options.get("debug"))
         return compiled, arguments
 

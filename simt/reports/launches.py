@@ -1,25 +1,24 @@
 """Advice on a launch as a whole: its shape, and what its kernel declares and spells."""
 
-from collections.abc import Iterator
+from itertools import starmap
 
 from simt.checks.coverage import Shortfall, shortfalls
 from simt.ir.program import Space
 from simt.limits import PORTABLE_STATIC_SHARED_BYTES
+from simt.machine.events import Setup
 from simt.reports.findings import AdviceKind, Finding, Site
-from simt.reports.naming import Scene
 from simt.reports.typos import typo_advice
 
 
-def launch_advice(scene: Scene) -> Iterator[Finding]:
-    for span, typo in scene.setup.program.typos:
-        yield typo_advice(span, typo)
-    for shortfall in shortfalls(scene.setup):
-        yield _uncovered(scene, shortfall)
+def launch_advice(setup: Setup) -> list[Finding]:
+    advice = [*starmap(typo_advice, setup.program.typos)]
+    for shortfall in shortfalls(setup):
+        advice.append(_uncovered(setup, shortfall))
     total = 0
-    for each in scene.setup.program.allocations:
+    for each in setup.program.allocations:
         total += each.size or 0 if each.space is Space.SHARED else 0
         if total > PORTABLE_STATIC_SHARED_BYTES:
-            yield Finding(
+            large = Finding(
                 AdviceKind.LARGE_SHARED_MEMORY,
                 f"the kernel declares more than {PORTABLE_STATIC_SHARED_BYTES:,} bytes of shared memory",
                 (Site(each.span, f"this brings it to {total:,}"),),
@@ -27,12 +26,13 @@ def launch_advice(scene: Scene) -> Iterator[Finding]:
                 "Use a smaller tile, or a narrower type.",
                 array=each.name,
             )
-            return
+            return [*advice, large]
+    return advice
 
 
-def _uncovered(scene: Scene, shortfall: Shortfall) -> Finding:
+def _uncovered(setup: Setup, shortfall: Shortfall) -> Finding:
     guard, axis, reach, extent = shortfall
-    letter, threads = "xyz"[axis], scene.setup.geometry.block[axis]
+    letter, threads = "xyz"[axis], setup.geometry.block[axis]
     if reach == 1 and axis:
         fix = (
             f"The launch has no {letter} axis. Give the grid and the block a size along each axis that the kernel uses."

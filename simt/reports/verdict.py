@@ -30,10 +30,11 @@ _EXPLANATIONS: dict[Topic, Callable[[Scene, Any], Finding]] = {
 
 
 def outcome_of(checker: Checker, language: Language) -> Outcome:
-    scene, check = Scene(checker.setup, language), checker.race_check
+    check = checker.race_check
     has_news = check.races or check.same_value_stores or check.absences or checker.complaints or checker.hidden
     if not (has_news or checker.setup.program.widenings):
-        return Outcome([], [*launch_advice(scene)])
+        return Outcome([], launch_advice(checker.setup))
+    scene = Scene(checker.setup, language)
     races, same_values = checker.races() if check.races else {}, [*check.same_value_stores.values()]
     outcome = Outcome([], [])
     for complaint in checker.complaints:
@@ -58,7 +59,7 @@ def outcome_of(checker: Checker, language: Language) -> Outcome:
         ]
         outcome.advice.extend(same_value_advice(scene, harmless))
     outcome.advice.extend(values.float64_advice(scene, span) for span in checker.setup.program.widenings)
-    outcome.advice.extend(launch_advice(scene))
+    outcome.advice.extend(launch_advice(checker.setup))
     if checker.hidden:
         rerun, order = checker.hidden
         outcome.findings.extend(_from_another_order(each, order) for each in outcome_of(rerun, language).findings)

@@ -123,6 +123,7 @@ class Arguments:
                 self.buffers[number] = Buffer.holding(copy)
 
     def copy_back(self) -> None:
-        for _, (host, device) in sorted(self._copies.items()):
+        for number in sorted(self._copies):
+            host, device = self._copies[number]
             if host.flags.writeable:
                 host[...] = device

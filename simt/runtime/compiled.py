@@ -24,6 +24,7 @@ class Compiled:
         self.program = contracted(narrowed(program))
         self.uses_addresses = any(isinstance(each, AddressOf | Resolve) for each in program.instructions())
         self.static_bytes = {space: program.declared_bytes(space) for space in Space}
+        self.has_local_arrays = self.static_bytes[Space.LOCAL] > 0
 
     @cached_property
     def comments(self) -> list[Rule]:
@@ -45,7 +46,7 @@ class Compiled:
     def executable(self, schedule: Schedule, observers: Sequence[Observer]) -> Executable:
         if isinstance(schedule, Random):
             return self.preemptible
-        return self.observable if any(observer.watches_steps for observer in observers) else self.quick
+        return self.observable if observers and any(each.watches_steps for each in observers) else self.quick
 
     @cached_property
     def may_mistake_spaces(self) -> bool:

@@ -19,7 +19,7 @@ _HINTS: dict[Any, str] = {
 
 
 def geometry_of(grid: Any, block: Any, shared_bytes: Any = 0) -> Geometry:
-    if not isinstance(shared_bytes, int | Integral) or shared_bytes < 0:
+    if not isinstance(shared_bytes, (int, Integral)) or shared_bytes < 0:
         raise LaunchError(f"The dynamic shared memory must be a whole number of bytes, not {shared_bytes!r}.")
     return _geometry(_dim3(grid, "grid"), _dim3(block, "block"), int(shared_bytes))
 
@@ -45,7 +45,7 @@ def stream_of(stream: Any) -> Stream:
     """numba-cuda takes a stream, or 0 or None for the default one."""
     if isinstance(stream, Stream):
         return stream
-    if stream is None or (isinstance(stream, Integral) and not stream):
+    if stream is None or (isinstance(stream, (int, Integral)) and not stream):
         return DEFAULT_STREAM
     what = repr(stream) if isinstance(stream, Integral | type) else f"a {type(stream).__name__}"
     hint = f" For shared memory, write kernel[blocks, threads, 0, {stream}]." if isinstance(stream, Integral) else ""

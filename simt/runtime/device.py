@@ -135,29 +135,30 @@ class Device(AddressBook):
                 mirror.unnoted_uses -= 1
             self._conclude(advice)
 
-    def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome]:
+    def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome | None]:
         """With no stream it is an experiment on copies, which is no part of the program.
 
-        The outcome is what lies outside the launch: races with other calls, and advice on what it copies back.
+        The outcome, if any, is what lies outside the launch: races with other calls, and advice on what it copies back.
         """
         if stream is None:
-            return execute(job, observers), Outcome([], [])
+            return execute(job, observers), None
         arguments = job.arguments
         with self._turn:
-            self._streams.take_races()  # An interrupted launch may have left some.
+            self._streams.races.clear()  # An interrupted launch may have left some.
             self._order.launched(stream)
             if arguments.pinned or self._is_heard(stream, arguments.buffers):
                 checker = self._launch_heard(job, observers, stream)
             else:
                 checker = execute(job, observers)
-            outside = Outcome([], [])
+            advice = []
             for array in arguments.outputs:
-                outside.advice.extend(self._bring_back(array))
+                advice += self._bring_back(array)
             if awaited := arguments.awaited(stream):
                 self._await_stream(awaited)
-            if races := self._streams.take_races():
-                outside.findings.extend(stream_findings(races, host_spelling(), job.rules, job.compiled.program.name))
-            return checker, outside
+            if not (advice or self._streams.races):
+                return checker, None
+            races, name = self._streams.take_races(), job.compiled.program.name
+            return checker, Outcome(stream_findings(races, host_spelling(), job.rules, name), advice)
 
     def _is_heard(self, stream: Stream, buffers: Sequence[Buffer]) -> bool:
         """Most programs use one stream and no pinned memory, and then no observer needs to know of their work."""
@@ -192,7 +193,8 @@ class Device(AddressBook):
 
     def _conclude(self, advice: Sequence[Finding] = ()) -> None:
         """Ends a call that is no launch."""
-        if (races := self._streams.take_races()) or advice:
+        if self._streams.races or advice:
+            races = self._streams.take_races()
             outcome = hooks.review(Outcome(stream_findings(races, host_spelling(), hooks.rules), list(advice)))
             if outcome.findings:
                 with at_callers_line:

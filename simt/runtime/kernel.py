@@ -74,8 +74,10 @@ class Kernel(ABC):
             )
 
     def __getitem__(self, configuration: Any) -> "Launch":
-        if type(configuration) is tuple and tuple(map(type, configuration)) == (int, int):  # Nearly every launch.
-            return self.launched(plain_geometry(*configuration))
+        if type(configuration) is tuple and len(configuration) == 2:
+            grid, block = configuration
+            if type(grid) is type(block) is int:  # Nearly every launch.
+                return self.launched(plain_geometry(grid, block))
         with at_callers_line:
             if not (isinstance(configuration, tuple) and 2 <= len(configuration) <= 4):
                 raise LaunchError("A launch must specify at least the griddim and blockdim: kernel[blocks, threads].")
@@ -90,7 +92,7 @@ class Kernel(ABC):
         return Launch(self, geometry, stream)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, slots=True)  # A frozen one takes three times as long to make.
 class Launch:
     """`kernel[grid, block]`."""
 
@@ -127,17 +129,20 @@ class Launch:
                     f"A schedule is simt.Lockstep(), simt.WarpByWarp() or simt.Random(seed), not {schedule!r}."
                 )
             compiled, arguments = self._bound(args)
+            stream: Stream | None = self.stream
             if isinstance(args, Snapshot):
                 arguments.stand_in(args.stand_ins)
+                stream = None
             job = Job(compiled, kernel.language, geometry, arguments, schedule or _LOCKSTEP, step_limit, quiet, rules)
-            checker, outside = DEVICE.launch(job, observers, None if isinstance(args, Snapshot) else self.stream)
+            checker, outside = DEVICE.launch(job, observers, stream)
             if failure := checker.failure:
                 assert failure.instruction.error
                 error = kernel.exception(failure.instruction.error, geometry.thread(int(failure.threads[0])))
                 error.add_note(failure.instruction.span.quote())
                 raise error
-            inside = outcome_of(checker, kernel.language)
-            outcome = Outcome(outside.findings + inside.findings, inside.advice + outside.advice)
+            outcome = outcome_of(checker, kernel.language)
+            if outside:
+                outcome = Outcome(outside.findings + outcome.findings, outcome.advice + outside.advice)
             return rules.sift(kernel.name, outcome) if rules and any(outcome) else outcome
 
     def snapshot(self, args: Sequence[Any]) -> Snapshot:
@@ -148,8 +153,10 @@ class Launch:
     def _bound(self, args: Sequence[Any]) -> tuple[Compiled, Arguments]:
         refuse_impossible(self.geometry, self.kernel.most_threads)
         compiled, arguments = self.kernel.bind(args, self.geometry)
-        compiled.refuse_too_much_shared(self.geometry, self.kernel.most_dynamic_bytes)
-        compiled.refuse_if_too_large(self.geometry)
+        if self.geometry.shared_bytes:
+            compiled.refuse_too_much_shared(self.geometry, self.kernel.most_dynamic_bytes)
+        if compiled.has_local_arrays:
+            compiled.refuse_if_too_large(self.geometry)
         if compiled.uses_addresses:
             for buffer in arguments.resident:
                 DEVICE.address_of(buffer)

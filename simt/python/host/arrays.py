@@ -8,7 +8,7 @@ import numpy as np
 
 from simt.errors import ArgumentError
 from simt.machine.memory import Buffer
-from simt.python.host.copies import dense_core
+from simt.python.host.copies import dense_core, require_no_objects
 from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view, from_cuda_array_interface
 from simt.python.host.layout import Shape, as_shape, dense_strides
 from simt.python.host.mapped import ManagedNDArray, MappedNDArray, PinnedNDArray
@@ -105,8 +105,7 @@ def _in_place(host: Any) -> DeviceNDArray | DeviceRecord:
 
 def uploaded(host: np.ndarray, is_record: bool) -> DeviceNDArray | DeviceRecord:
     """A launch's own copy of a host array. Unlike `to_device`, it takes one whose axes have merely been reordered."""
-    if host.dtype.hasobject:
-        raise ArgumentError("Python objects cannot live on the device. Give the array a numeric dtype.")
+    require_no_objects(host.dtype)
     axes = np.argsort([-stride for stride in host.strides], kind="stable")
     dense = host.transpose(axes) if host.transpose(axes).flags.c_contiguous else dense_core(host)
     return _over(DevicePointer(Buffer.holding(dense.copy("K"))), host[()] if is_record else host)

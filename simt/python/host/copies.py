@@ -35,6 +35,11 @@ def download(host: np.ndarray, source: DeviceArray, stream: Any) -> None:
         DEVICE.synchronize(queue)
 
 
+def require_no_objects(dtype: np.dtype) -> None:
+    if dtype.hasobject:
+        raise ArgumentError("Python objects cannot live on the device. Give the array a numeric dtype.")
+
+
 def require_no_gaps(host: np.ndarray) -> None:
     first, end = extent(host.shape, host.strides, host.itemsize)
     if end - first > host.nbytes:

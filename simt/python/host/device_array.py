@@ -4,7 +4,7 @@ import copy
 import ctypes
 import operator
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from simt.python.host.copies import (
     either_side,
     require_compatible,
     require_no_gaps,
+    require_no_objects,
     upload,
 )
 from simt.python.host.layout import (
@@ -48,8 +49,7 @@ class DeviceNDArrayBase(DeviceArray):
         strides = tuple(map(int, strides)) if np.iterable(strides) else (int(strides),)
         if len(strides) != len(shape):
             raise ArgumentError(f"The strides {strides} do not match the shape {shape}.")
-        if dtype.hasobject:
-            raise ArgumentError("Python objects cannot live on the device. Give the array a numeric dtype.")
+        require_no_objects(dtype)
         first, end = extent(shape, strides, dtype.itemsize)
         self.stream, self.alloc_size = stream, end - first
         super().__init__(*(gpu_data or (DEVICE.allocate(self.alloc_size), -first)), shape, strides, dtype)
@@ -104,7 +104,7 @@ class DeviceNDArrayBase(DeviceArray):
         return clone
 
     def copy_to_host(self, ary: Any = None, stream: Any = 0) -> Any:
-        if any(stride < 0 for stride in self.strides):
+        if self.strides and min(self.strides) < 0:
             raise UnsupportedError(f"D->H copy not implemented for negative strides: {self.strides}")
         if ary is None:
             block = np.zeros(self.alloc_size, np.uint8)
@@ -137,13 +137,17 @@ class DeviceNDArrayBase(DeviceArray):
         raise UnsupportedError("simt leaves out get_ipc_handle: simulated memory belongs to one process.")
 
     def _view(self, shape: Shape, strides: Shape, skip: int = 0, dtype: Any = None, stream: Any = 0) -> "DeviceNDArray":
-        memory = DevicePointer(self.buffer, self.offset + skip)
-        return DeviceNDArray(shape, strides, self.dtype if dtype is None else dtype, stream or self.stream, memory)
+        """Of the same memory, so there is nothing to check."""
+        view, dtype = DeviceNDArray.__new__(DeviceNDArray), self.dtype if dtype is None else dtype
+        first, end = extent(shape, strides, dtype.itemsize)
+        view.stream, view.alloc_size = stream or self.stream, end - first
+        DeviceArray.__init__(view, self.buffer, self.offset + skip, shape, strides, dtype)
+        return view
 
     def _bytes(self) -> DeviceArray:
         """The memory of a dense array as a flat run of opaque elements."""
         width = self.dtype.itemsize
-        return DeviceArray(self.buffer, self.offset, (self.alloc_size // width,), (width,), np.dtype((np.void, width)))
+        return DeviceArray(self.buffer, self.offset, (self.alloc_size // width,), (width,), _opaque(width))
 
     def _element(self) -> Any:
         """What indexing gives for a view with no axes: a record stays on the device, a number comes to the host."""
@@ -242,7 +246,8 @@ class DeviceNDArray(DeviceNDArrayBase):
 
     def view(self, dtype: Any) -> "DeviceNDArray":
         """The same bytes read as another type."""
-        width = np.dtype(dtype).itemsize
+        require_no_objects(dtype := np.dtype(dtype))
+        width = dtype.itemsize
         if width == self.dtype.itemsize:
             return self._view(self.shape, self.strides, dtype=dtype)
         if not (self.ndim and self.is_c_contiguous()):
@@ -275,9 +280,16 @@ class DeviceNDArray(DeviceNDArrayBase):
             yield self.getitem(slice(start, start + section), stream)
 
 
+@cache
+def _opaque(width: int) -> np.dtype:
+    return np.dtype((np.void, width))
+
+
 def device_view(obj: Any) -> DeviceNDArray | DeviceRecord | None:
     """The device memory that `obj` stands for, or None if it is an ordinary host value."""
-    if isinstance(view := view_of(obj), DeviceNDArray | DeviceRecord):  # Also mapped arrays, cuda.In and its kin.
+    if type(obj) is np.ndarray:
+        return None
+    if isinstance(view := view_of(obj), (DeviceNDArray, DeviceRecord)):  # Also mapped arrays, cuda.In and its kin.
         return view
     if view is not None:
         return DeviceNDArray(view.shape, view.strides, view.dtype, gpu_data=DevicePointer(view.buffer, view.offset))

@@ -11,6 +11,7 @@ from simt.errors import ArgumentError, SimtError
 from simt.ir.program import c_strides
 
 Shape = tuple[int, ...]
+_c_strides = lru_cache(maxsize=256)(c_strides)
 
 
 class HostIndexError(SimtError, IndexError):
@@ -19,14 +20,15 @@ class HostIndexError(SimtError, IndexError):
 
 def as_shape(shape: Any) -> Shape:
     lengths = _integers(shape)
-    if any(length < 0 for length in lengths):
+    if lengths and min(lengths) < 0:
         raise ArgumentError(f"The shape {lengths} has a negative length.")
     return lengths
 
 
 def _integers(shape: Any) -> Shape:
     try:
-        return tuple(map(operator.index, shape)) if np.iterable(shape) else (operator.index(shape),)
+        is_many = type(shape) is tuple or (type(shape) is not int and np.iterable(shape))
+        return tuple(map(operator.index, shape)) if is_many else (operator.index(shape),)
     except TypeError:
         raise ArgumentError(f"shape must be an integer or tuple of integers, not {shape!r}") from None
 
@@ -34,7 +36,7 @@ def _integers(shape: Any) -> Shape:
 def dense_strides(shape: Shape, width: int, order: str = "C") -> Shape:
     if order not in ("C", "F"):
         raise ArgumentError(f"The order must be 'C' or 'F', not {order!r}.")
-    return c_strides(shape, width) if order == "C" else c_strides(shape[::-1], width)[::-1]
+    return _c_strides(shape, width) if order == "C" else _c_strides(shape[::-1], width)[::-1]
 
 
 @lru_cache(maxsize=256)
@@ -47,11 +49,16 @@ def extent(shape: Shape, strides: Shape, width: int) -> tuple[int, int]:
 
 
 def contiguity(shape: Shape, strides: Shape, width: int) -> dict[str, bool]:
-    def is_dense(order: str) -> bool:
-        axes = zip(shape, strides, dense_strides(shape, width, order), strict=True)
-        return 0 in shape or (0 not in strides and all(length == 1 or got == want for length, got, want in axes))
+    return {
+        "C_CONTIGUOUS": _is_dense(shape, strides, width, "C"),
+        "F_CONTIGUOUS": _is_dense(shape, strides, width, "F"),
+    }
 
-    return {"C_CONTIGUOUS": is_dense("C"), "F_CONTIGUOUS": is_dense("F")}
+
+@lru_cache(maxsize=512)
+def _is_dense(shape: Shape, strides: Shape, width: int, order: str) -> bool:
+    axes = zip(shape, strides, dense_strides(shape, width, order), strict=True)
+    return 0 in shape or (0 not in strides and all(length == 1 or got == want for length, got, want in axes))
 
 
 def without_repeats(array: np.ndarray) -> np.ndarray:
@@ -78,18 +85,17 @@ def select(shape: Shape, strides: Shape, key: Any) -> tuple[Shape, Shape, int]:
     indices = key if isinstance(key, tuple) else (key,)
     if len(indices) > len(shape):
         raise HostIndexError(f"{len(indices)} indices were given for a {len(shape)}-D device array.")
-    indices += (slice(None),) * (len(shape) - len(indices))
     lengths, steps, start = [], [], 0
-    for index, length, stride in zip(indices, shape, strides, strict=True):
+    for index, length, stride in zip(indices, shape, strides, strict=False):
         if isinstance(index, slice):
             chosen = range(length)[index]
             lengths.append(len(chosen))
             steps.append(chosen.step * stride)
             start += chosen.start * stride if chosen else 0
-        elif not isinstance(index, int | np.integer):
+        elif not isinstance(index, (int, np.integer)):
             raise ArgumentError(f"A device array is indexed by integers and slices, not by {type(index).__name__}.")
         elif -length <= index < length:
             start += int(index) % length * stride
         else:
             raise HostIndexError(f"Index {index} is out of bounds for a device array's axis of length {length}.")
-    return tuple(lengths), tuple(steps), start
+    return (*lengths, *shape[len(indices) :]), (*steps, *strides[len(indices) :]), start

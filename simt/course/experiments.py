@@ -16,7 +16,7 @@ from simt.reports.rules import Rules
 from simt.runtime.kernel import Kernel, Launch
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(unsafe_hash=True, kw_only=True)
 class Bounded(Launch):
     """It keeps to a puzzle's step budget, prints nothing and obeys no rule, whichever tool runs it."""
 

@@ -57,7 +57,6 @@ def test_own_cells_are_not_watched(body, configuration, monkeypatch):
         ("a[t + b] += 1", LINE),
         ("a[x * 0] += 1", LINE),
         ("a[np.uint8(x) % 32] += 1", (2, 32)),
-        ("m[0, x + n] += 1", (1, 9)),
         ("m[0, x - 1] += 1", (1, 9)),
         ("m[y, x] += m[x, y]", SQUARE),
         ("m[x, x] += 1", SQUARE),
@@ -77,6 +76,9 @@ def test_the_arguments_of_each_launch_decide():
     launch, a = kernel_of("a[x] = other[x] + x")[LINE], zeros(32)
     assert kinds(launch, a) == kinds(launch, a, other=a) == []
     assert kinds(launch, a, other=a[1:]) == ["race"]
+
+    launch = kernel_of("m[0, x + n] += 1")[1, 9]
+    assert kinds(launch, m=zeros(1, 16), n=1) == [] and kinds(launch, n=-1) == ["race"]
 
     launch, m = kernel_of("m[y, x] += 1")[SQUARE], zeros(8, 16)
     for strides, expected in {(128, 16): [], (0, 16): ["race"], (32, 16): ["race"], (16, 128): []}.items():

@@ -159,3 +159,17 @@ def test_printf(capsys):
 )
 def test_formats_are_cs(template, values, text):
     assert Format(template) % values == text
+
+
+def test_only_a_pointer_to_each_threads_own_cell_goes_unwatched():
+    module = simt.cpp("""
+        #define I (blockIdx.x * blockDim.x + threadIdx.x)
+        __global__ void own(float *a, int n) { a[I + n] += 1; }
+        __global__ void shifted(float *a, int n) { a[I + n] += a[I]; }
+        __global__ void wide(float *a, int n) { *(float2 *)(a + I / 2 * 2) = make_float2(I, I); }
+    """)
+    a = cuda.to_device(np.zeros(16, np.float32))
+    races = [
+        bool(k[2, 4].run((part, 1)).findings) for part in (a, a[2:]) for k in (module.own, module.shifted, module.wide)
+    ]
+    assert races == [False, True, True] * 2

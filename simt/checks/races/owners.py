@@ -4,25 +4,22 @@ They cannot have a race, whatever the data and the branches, so nobody has to wa
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from simt.checks.races.check import may_conflict
 from simt.ir.analysis import Analysis
-from simt.ir.axes import Form
 from simt.ir.instructions import Compute, Indexed, Move, Register
 from simt.ir.opcodes import Op
 from simt.ir.program import Space
-from simt.ir.values import LaneValues
 from simt.machine.plan import Plan
 
-# A sum of products of coordinates, small numbers and counts of trips. Nothing in it is negative, so no index wraps.
+# A sum of products of coordinates, arguments, constants and counts of trips. Registers are named as "%3".
 Sum = tuple[tuple[str, ...], ...]
 _TRIPS = "trips"
 _COORDINATES = [f"{name}.{letter}" for name in ("threadIdx", "blockIdx") for letter in "xyz"]
-_LARGEST_NUMBER, _MOST_FACTORS, _MOST_THREADS = 1 << 16, 8, 1 << 30  # Together they keep an index from overflowing.
+_LARGEST_OFFSET, _MOST_FACTORS, _MOST_THREADS = 1 << 27, 8, 1 << 30  # Together they keep an index from overflowing.
 
 
 class _Claim(NamedTuple):
@@ -30,13 +27,17 @@ class _Claim(NamedTuple):
 
     coordinates: set[str]
     width: int  # Of an element, in the units of the strides.
-    layout: Callable[[Mapping[Register, LaneValues]], tuple[Any, ...]]  # Each axis's extent and stride.
+    axes: int
+    registers: list[Register]  # Each axis's extent and stride, then the offsets that are added to the coordinates.
 
 
-def private_buffers(plan: Plan, uniform: Mapping[Register, LaneValues]) -> tuple[list[int], bool]:
+def private_buffers(plan: Plan, uniform: Mapping[Register, Any]) -> tuple[list[int], bool]:
     """Their numbers, and whether that leaves the race check anything to watch."""
     claims, has_others = _claims_in(plan)
-    private = [number for number, claim in claims if _cells_lie_apart(claim.width, claim.layout(uniform))]
+    private = []
+    for number, (_, width, axes, registers) in claims:
+        if _lead_apart(width, axes, *map(uniform.__getitem__, registers)):
+            private.append(number)
     return private, has_others or len(private) < len(claims)
 
 
@@ -59,14 +60,15 @@ def _claims_in(plan: Plan) -> tuple[list[tuple[int, _Claim]], bool]:
 
 
 @lru_cache(maxsize=1024)
-def _cells_lie_apart(width: int, layout: tuple[Any, ...]) -> bool:
-    """Whether different indices lead to different bytes, as they do not in a broadcast array."""
-    reach = width
-    for stride, extent in sorted(zip(map(abs, map(int, layout[1::2])), map(int, layout[::2]), strict=True)):
+def _lead_apart(width: int, axes: int, *values: Any) -> bool:
+    """Whether different indices lead to different bytes. They do not in a broadcast array, or if one wraps round."""
+    numbers, reach = [*map(int, values)], width
+    layout, offsets = numbers[: 2 * axes], numbers[2 * axes :]
+    for stride, extent in sorted(zip(map(abs, layout[1::2]), layout[::2], strict=True)):
         if extent != 1 and (stride < reach or extent < 0):
             return False
         reach += (extent - 1) * stride
-    return True
+    return (axes > 0 or width == 1) and all(0 <= offset < _LARGEST_OFFSET for offset in offsets)
 
 
 @lru_cache(maxsize=256)
@@ -75,25 +77,38 @@ def _claims(analysis: Analysis) -> dict[Register, _Claim]:
     sums, claims = _sums(analysis), {}
     for array in analysis.program.array_parameters.keys() & analysis.written:
         accesses = [each for each, targets in analysis.targets.items() if array in targets]
-        first = accesses[0]
-        form = Form(first, analysis.fixed)
-        layout = [register for axis in form.axes for register in axis[1:]]
-        is_fixed = form.buffer == array and layout and analysis.fixed.issuperset((form.offset, *layout))
-        if is_fixed and all(_all_but_indices(each) == _all_but_indices(first) for each in accesses):
-            axes = ({*map(sums.get, indices)} for indices in zip(*(each.indices for each in accesses), strict=True))
-            told = {name for forms in axes if len(forms) == 1 for name in _told_by(forms.pop() or ())}
-            claims[array] = _Claim(told, -(-form.width // first.unit), itemgetter(*layout))
+        view, *others = {*map(_view, accesses)}
+        if others or view.buffer != array or not analysis.fixed.issuperset(view.offset + view.layout):
+            continue
+        claim = claims[array] = _Claim(set(), view.width, accesses[0].axes, [*view.layout])
+        # A pointer has no axes, and its offset is its index.
+        for indices in zip(*(each.indices or each.args[1:2] for each in accesses), strict=True):
+            index, *different = {sums.get(each, ()) for each in indices}
+            offsets = [term for term in index if len(term) == 1 and term[0].startswith("%")]
+            if not different and (told := _told_by([term for term in index if term not in offsets])):
+                claim.coordinates.update(told)
+                claim.registers.extend(int(name[1:]) for (name,) in offsets)
     return claims
 
 
-def _all_but_indices(access: Indexed) -> object:
-    args = access.address_args
-    return args[:2], args[3::3], args[4::3], access.unit, access.dtype.itemsize
+class _View(NamedTuple):
+    """An access without its indices."""
+
+    buffer: Register
+    offset: tuple[Register, ...]
+    layout: tuple[Register, ...]
+    unit: int
+    width: int
 
 
-def _told_by(index: Sum) -> list[str]:
-    """The coordinates that can be worked out from its value."""
-    terms = sorted(term for term in index if not (len(term) == 1 and term[0].isdigit()))
+def _view(access: Indexed) -> _View:
+    args, width = access.address_args, -(-access.dtype.itemsize // access.unit)
+    layout = tuple(register for axis in zip(args[3::3], args[4::3], strict=True) for register in axis)
+    return _View(args[0], args[1:2] if layout else (), layout, access.unit, width)
+
+
+def _told_by(terms: list[tuple[str, ...]]) -> list[str]:
+    """The coordinates that can be worked out from the sum of these sorted terms."""
     for letter in "xyz":
         thread, block = f"threadIdx.{letter}", f"blockIdx.{letter}"
         in_grid = [(f"blockDim.{letter}", block), (thread,)]
@@ -110,9 +125,7 @@ def _sums(analysis: Analysis) -> dict[Register, Sum]:
     instructions, types = [*program.instructions()], program.types
     writes = Counter(result for each in instructions for result in each.results)
     sums: dict[Register, Sum] = {register: ((name,),) for name, register in program.specials.items()}
-    for register, value in program.constants.items():
-        if types[register].kind in "iu" and 0 <= value < _LARGEST_NUMBER:
-            sums[register] = ((str(value),),)
+    sums.update({each: ((f"%{each}",),) for each in analysis.fixed if types[each].kind in "iu"})
     sums.update(dict.fromkeys(_trip_counters(analysis, writes), ((_TRIPS,),)))
     for each in instructions:
         if type(each) is Move:

@@ -28,11 +28,14 @@ _geometry = lru_cache(maxsize=256)(Geometry)
 plain_geometry = lru_cache(maxsize=256)(geometry_of)
 
 
+def is_plain(sizes: Any) -> bool:
+    """Whether it is one or two of Python's own integers. A float would pass for one in a cache."""
+    return type(sizes) is int or (type(sizes) is tuple and len(sizes) == 2 and type(sizes[0]) is type(sizes[1]) is int)
+
+
 def _dim3(sizes: Any, name: str) -> Dim3:
-    if type(sizes) is int:
-        return sizes, 1, 1
-    if type(sizes) is tuple and len(sizes) == 2 and type(sizes[0]) is type(sizes[1]) is int:
-        return (*sizes, 1)
+    if is_plain(sizes):
+        return (sizes, 1, 1) if type(sizes) is int else (*sizes, 1)
     listed = list(sizes) if isinstance(sizes, tuple) else [sizes]
     if not 1 <= len(listed) <= 3 or not all(isinstance(size, int) for size in listed):
         hint = next((hint for kind, hint in _HINTS.items() if any(isinstance(size, kind) for size in listed)), "")

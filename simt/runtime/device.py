@@ -108,8 +108,9 @@ class Device(AddressBook):
         stream: Stream = DEFAULT_STREAM,
         convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
         name: str = "the copy",
+        blocks: bool = False,
     ) -> None:
-        """`target[...] = source`, so one value fills all of it. The host does not wait for it.
+        """`target[...] = source`, so one value fills all of it. The host waits for its stream only if it `blocks`.
 
         Undefined cells stay undefined on the device, and come to the host as poison.
         """
@@ -129,11 +130,15 @@ class Device(AddressBook):
             room[...] = convert(source.window() if isinstance(source, DeviceArray) else source)
             if written is not None:
                 written.define_like(None if to_host else read)
-            if self._is_heard(stream, buffers):
+            if is_heard := self._is_heard(stream, buffers):
                 self._tell_copy(Call(host_place(), name, stream), written, read)
             for mirror in lent:
                 mirror.unnoted_uses -= 1
-            self._conclude(advice)
+            if is_heard or advice:
+                self._conclude(advice)
+            if blocks:
+                self._await_stream(stream)
+                self._conclude()
 
     def launch(self, job: Job, observers: Sequence[Observer], stream: Stream | None) -> tuple[Checker, Outcome | None]:
         """With no stream it is an experiment on copies, which is no part of the program.
@@ -285,7 +290,10 @@ class Device(AddressBook):
             self._conclude()
 
     def _await_stream(self, stream: Stream | None) -> None:
-        self._wait(lambda observer: observer.synchronized(stream))
+        if MIRRORS or len(self.observers) > 1:
+            self._wait(lambda observer: observer.synchronized(stream))
+        else:
+            self._streams.synchronized(stream)
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:
         lent = [(mirror, self._used_part(mirror)) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []

@@ -18,7 +18,7 @@ from simt.runtime import hooks
 from simt.runtime.arguments import Arguments
 from simt.runtime.callers import at_callers_line
 from simt.runtime.compiled import Compiled
-from simt.runtime.configuration import geometry_of, plain_geometry, refuse_impossible, stream_of
+from simt.runtime.configuration import geometry_of, is_plain, plain_geometry, refuse_impossible, stream_of
 from simt.runtime.device import DEFAULT_STREAM, DEVICE, Stream
 from simt.runtime.execution import Job
 from simt.runtime.snapshots import Snapshot, copied
@@ -76,7 +76,7 @@ class Kernel(ABC):
     def __getitem__(self, configuration: Any) -> "Launch":
         if type(configuration) is tuple and len(configuration) == 2:
             grid, block = configuration
-            if type(grid) is type(block) is int:  # Nearly every launch.
+            if is_plain(grid) and is_plain(block):  # Nearly every launch.
                 return self.launched(plain_geometry(grid, block))
         with at_callers_line:
             if not (isinstance(configuration, tuple) and 2 <= len(configuration) <= 4):

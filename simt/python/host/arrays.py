@@ -76,8 +76,8 @@ def mapped_array_like(ary: Any, stream: Any = 0, portable: bool = False, wc: boo
 
 def _strides_like(ary: Any) -> Shape:
     """Strides without gaps that keep the axes in the same order in memory."""
-    if ary.flags["C_CONTIGUOUS"] or ary.flags["F_CONTIGUOUS"]:
-        return dense_strides(ary.shape, ary.dtype.itemsize, "C" if ary.flags["C_CONTIGUOUS"] else "F")
+    if (flags := ary.flags)["C_CONTIGUOUS"] or flags["F_CONTIGUOUS"]:
+        return dense_strides(ary.shape, ary.dtype.itemsize, "C" if flags["C_CONTIGUOUS"] else "F")
     axes = sorted(range(ary.ndim), key=lambda axis: ary.strides[axis])
     packed = dense_strides(tuple(ary.shape[axis] for axis in axes), ary.dtype.itemsize, "F")
     return tuple(packed[axes.index(axis)] for axis in range(ary.ndim))

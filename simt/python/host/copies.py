@@ -1,5 +1,6 @@
 """What numba-cuda asks of the two ends of a copy, how it converts between them, and when the host waits."""
 
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -21,18 +22,14 @@ def either_side(host: np.ndarray) -> DeviceArray | np.ndarray:
 
 def upload(target: DeviceArray, host: np.ndarray, stream: Any) -> None:
     """With no stream the call blocks. Ordinary memory is set aside at once, so the host may use it again."""
-    queue = stream_of(stream)
-    DEVICE.copy(target, either_side(host), queue)
-    if not stream:
-        DEVICE.synchronize(queue)
+    DEVICE.copy(target, either_side(host), stream_of(stream), blocks=not stream)
 
 
 def download(host: np.ndarray, source: DeviceArray, stream: Any) -> None:
     """Only a copy on a stream into pinned memory leaves the host free to go on."""
     queue, target = stream_of(stream), either_side(host)
-    DEVICE.copy(target, source, queue, lambda values: values.reshape(host.shape))
-    if not stream or target is host:
-        DEVICE.synchronize(queue)
+    convert = np.asarray if host.shape == source.shape else methodcaller("reshape", host.shape)
+    DEVICE.copy(target, source, queue, convert, blocks=not stream or target is host)
 
 
 def require_no_objects(dtype: np.dtype) -> None:

@@ -46,14 +46,15 @@ class DeviceNDArrayBase(DeviceArray):
         self, shape: Any, strides: Any, dtype: Any, stream: Any = 0, gpu_data: DevicePointer | None = None
     ) -> None:
         shape, dtype = as_shape(shape), np.dtype(dtype)
-        strides = tuple(map(int, strides)) if np.iterable(strides) else (int(strides),)
+        strides = tuple(map(int, strides)) if type(strides) is tuple or np.iterable(strides) else (int(strides),)
         if len(strides) != len(shape):
             raise ArgumentError(f"The strides {strides} do not match the shape {shape}.")
         require_no_objects(dtype)
         first, end = extent(shape, strides, dtype.itemsize)
         self.stream, self.alloc_size = stream, end - first
-        super().__init__(*(gpu_data or (DEVICE.allocate(self.alloc_size), -first)), shape, strides, dtype)
-        if self.size and not 0 <= self.offset + first <= self.offset + end <= self.buffer.size:
+        buffer, offset = gpu_data or (DEVICE.allocate(self.alloc_size), -first)
+        super().__init__(buffer, offset, shape, strides, dtype)
+        if gpu_data and self.size and not 0 <= self.offset + first <= self.offset + end <= self.buffer.size:
             raise ArgumentError(f"An array of shape {self.shape} does not fit in the memory given for it.")
 
     def __repr__(self) -> str:
@@ -123,6 +124,10 @@ class DeviceNDArrayBase(DeviceArray):
         values = np.asarray(ary) if source is None else source.window()
         if values.size == 0:
             return
+        is_alike = (values.shape, values.strides, values.dtype) == (self.shape, self.strides, self.dtype)
+        if is_alike and source is None and values.flags.forc and values.dtype.names is None:  # So it has no padding.
+            upload(self, values, stream or self.stream)
+            return
         target, values = dense_core(self.window()), without_repeats(values)
         if source is None:
             values = np.asarray(values, order="C" if target.flags.c_contiguous else "F")
@@ -151,11 +156,10 @@ class DeviceNDArrayBase(DeviceArray):
 
     def _element(self) -> Any:
         """What indexing gives for a view with no axes: a record stays on the device, a number comes to the host."""
-        return (
-            self.copy_to_host()[()]
-            if self.dtype.names is None
-            else DeviceRecord(self.dtype, self.stream, self.gpu_data)
-        )
+        if self.dtype.names is not None:
+            return DeviceRecord(self.dtype, self.stream, self.gpu_data)
+        download(cell := np.empty((), self.dtype), self, self.stream)
+        return cell[()]
 
     def _assign(self, value: Any) -> None:
         """`self[...] = value`, broadcasting and converting."""
@@ -163,15 +167,13 @@ class DeviceNDArrayBase(DeviceArray):
         values = np.asarray(value) if source is None else source.window()
         if values.ndim > self.ndim:
             raise ArgumentError(f"Can't assign {values.ndim}-D array to {self.ndim}-D self")
-        for axis, (given, room) in enumerate(zip(values.shape[::-1], self.shape[::-1], strict=False), start=1):
-            if given not in (1, room):
+        for axis in range(1, values.ndim + 1):
+            if (given := values.shape[-axis]) not in (1, room := self.shape[-axis]):
                 raise ArgumentError(
                     f"Can't copy sequence with size {given} to array axis {self.ndim - axis} with dimension {room}"
                 )
         stream, convert = stream_of(self.stream), partial(converted, dtype=self.dtype)
-        DEVICE.copy(self, either_side(values) if source is None else source, stream, convert)
-        if not self.stream:
-            DEVICE.synchronize(stream)
+        DEVICE.copy(self, either_side(values) if source is None else source, stream, convert, blocks=not self.stream)
 
 
 class DeviceRecord(DeviceNDArrayBase):

@@ -1,9 +1,11 @@
 """Finds a grid that stops short of the extent by which its kernel guards the global index."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from graphlib import TopologicalSorter
 from math import prod
+from operator import attrgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,6 +19,7 @@ from simt.ir.program import Program, Space
 from simt.ir.values import LaneValues, uniform
 from simt.machine.events import Setup
 
+_EXTENTS = attrgetter("space", "shape")
 _BORDER = 2  # A stencil's guard leaves out so many cells at most.
 # With the index on the left, whether the limit itself is still inside.
 _INCLUDES_LIMIT = {Op.LESS: False, Op.GREATER_EQUAL: False, Op.LESS_EQUAL: True, Op.GREATER: True}
@@ -63,6 +66,7 @@ class _Guards:
         self.telling = [guard for guard in self.all if guard.is_known and guard.is_address]
         compared = reaching(self.inputs, (side for guard in self.all for side in (guard.position, guard.limit)))
         self.arguments = compared.intersection(program.parameters)
+        self._recipes: dict[ir.Register, list[ir.Register]] = {}  # What leads to each, in order.
         self.latest: tuple[object, list[Shortfall]] | None = None  # What a launch had of those, and the answer.
 
     def _read(self, each: ir.Compute) -> Iterator[_Guard]:
@@ -84,23 +88,17 @@ class _Guards:
                     own = {root: self.specials[root] for root in roots if root in self.specials}
                     yield _Guard(each, axis, index, limit, includes, None not in names, plain in self.addresses, own)
 
-    def value(
-        self, register: ir.Register, known: dict[ir.Register, LaneValues], given: Mapping[int, LaneValues]
-    ) -> int:
-        pending = [register]
-        while pending:
-            each = pending[-1]
-            if each in known or each in given:
-                known.setdefault(pending.pop(), given.get(each, _UNUSED))
-            elif missing := [arg for arg in self.inputs[each] if arg not in known]:
-                pending += missing
-            else:
-                source, args = self.sources[each], [known[arg] for arg in self.inputs[each]]
-                known[each] = source.operation.function(*args) if isinstance(source, ir.Compute) else args[0]
+    def value(self, register: ir.Register, known: dict[ir.Register, LaneValues]) -> int:
+        """Adds to `known` all that it works out on the way."""
+        if register not in self._recipes:
+            needs = {each: self.inputs.get(each, ()) for each in reaching(self.inputs, [register])}
+            self._recipes[register] = [each for each in TopologicalSorter(needs).static_order() if each in self.sources]
+        for each in self._recipes[register]:
+            source, args = self.sources[each], map(known.__getitem__, self.inputs[each])
+            known[each] = source.operation.function(*args) if isinstance(source, ir.Compute) else next(args)
         return int(known[register])
 
 
-_UNUSED = uniform(0)
 _guards: WeakKeyDictionary[Program, _Guards] = WeakKeyDictionary()
 
 
@@ -114,8 +112,7 @@ def shortfalls(setup: Setup) -> Sequence[Shortfall]:
             break
     else:
         return ()
-    shapes = [(array.space, array.shape) for array in setup.arrays]
-    case = setup.geometry, shapes, [setup.uniform[register] for register in guards.arguments]
+    case = setup.geometry, [*map(_EXTENTS, setup.arrays)], [*map(setup.uniform.__getitem__, guards.arguments)]
     if (latest := guards.latest) is None or latest[0] != case:
         with np.errstate(all="ignore"):
             latest = guards.latest = case, [*_shortfalls(guards, setup)]
@@ -123,15 +120,15 @@ def shortfalls(setup: Setup) -> Sequence[Shortfall]:
 
 
 def _shortfalls(guards: _Guards, setup: Setup) -> Iterator[Shortfall]:
-    geometry, found = setup.geometry, set()
+    geometry, found, known = setup.geometry, set(), setup.uniform.copy()
 
     def extent_of(guard: _Guard) -> int:
-        direct = setup.uniform.get(guard.limit)
-        return (guards.value(guard.limit, {}, setup.uniform) if direct is None else int(direct)) + guard.includes_limit
+        return guards.value(guard.limit, known) + guard.includes_limit
 
     def index_at(guard: _Guard, block: int, thread: int) -> int:
-        known = {register: _special(geometry, name, block, thread) for register, name in guard.specials.items()}
-        return guards.value(guard.position, known, setup.uniform)
+        for register, name in guard.specials.items():
+            known[register] = _special(geometry, name, block, thread)
+        return guards.value(guard.position, known)
 
     for guard in guards.telling:
         reach, last = (

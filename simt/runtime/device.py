@@ -130,12 +130,11 @@ class Device(AddressBook):
             room[...] = convert(source.window() if isinstance(source, DeviceArray) else source)
             if written is not None:
                 written.define_like(None if to_host else read)
-            if is_heard := self._is_heard(stream, buffers):
+            if self._is_heard(stream, buffers):
                 self._tell_copy(Call(host_place(), name, stream), written, read)
             for mirror in lent:
                 mirror.unnoted_uses -= 1
-            if is_heard or advice:
-                self._conclude(advice)
+            self._conclude(advice)
             if blocks:
                 self._await_stream(stream)
                 self._conclude()
@@ -290,10 +289,10 @@ class Device(AddressBook):
             self._conclude()
 
     def _await_stream(self, stream: Stream | None) -> None:
-        if MIRRORS or len(self.observers) > 1:
-            self._wait(lambda observer: observer.synchronized(stream))
-        else:
-            self._streams.synchronized(stream)
+        if MIRRORS:
+            return self._wait(lambda observer: observer.synchronized(stream))
+        for observer in self.observers:
+            observer.synchronized(stream)
 
     def _wait(self, tell: Callable[[HostObserver], None]) -> None:
         lent = [(mirror, self._used_part(mirror)) for mirror in MIRRORS if mirror.in_use] if MIRRORS else []

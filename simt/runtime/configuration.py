@@ -35,7 +35,7 @@ def is_plain(sizes: Any) -> bool:
 
 def _dim3(sizes: Any, name: str) -> Dim3:
     if is_plain(sizes):
-        return (sizes, 1, 1) if type(sizes) is int else (*sizes, 1)
+        return (sizes, 1, 1) if type(sizes) is int else (sizes[0], sizes[1], 1)
     listed = list(sizes) if isinstance(sizes, tuple) else [sizes]
     if not 1 <= len(listed) <= 3 or not all(isinstance(size, int) for size in listed):
         hint = next((hint for kind, hint in _HINTS.items() if any(isinstance(size, kind) for size in listed)), "")

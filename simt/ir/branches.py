@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise, takewhile
 
-from simt.ir.dataflow import depending_on, inputs_by_register, live_by_block
+from simt.ir.arithmetic.dtypes import BOOL
+from simt.ir.dataflow import depending_on, inputs_by_register, is_straight, live_by_block, renamed
 from simt.ir.instructions import (
     Atomic,
     Branch,
@@ -31,18 +33,17 @@ def loop_tops(blocks: list[BasicBlock]) -> set[BasicBlock]:
 def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loads: bool) -> bool:
     """Runs both sides of a short branch for all lanes, which costs less than parting and rejoining them."""
     entries = Counter(target for block in blocks for target in block.end.targets)
+    forks = [block for block in blocks if _may_be_selected(block, entries)]
+    if not forks:
+        return False
     everything = [each for block in blocks for each in block]
     doubtful, changed = _maybe_undefined(everything), False
     writes, readers = Counter(result for each in everything for result in each.results), _readers(blocks)
     updated = {each.args[0] for each in everything if isinstance(each, Store | Atomic)}
-    for block in blocks:
+    for block in forks:
         branch, sides = block.end, block.end.targets
-        if not isinstance(branch, Branch) or any(
-            entries[side] > 1 or len(side.body) > _LONGEST_SELECTED_BRANCH for side in sides
-        ):
-            continue
         sides = [_without_repeats(side, block, updated) for side in sides] if merges_loads else sides
-        if sides[0].end.targets != sides[1].end.targets or not all(map(_is_short, sides)):
+        if not all(_is_short(side, program) for side in sides):
             continue
         copied = [
             _passed_on(side, original, writes, readers) for side, original in zip(sides, branch.targets, strict=True)
@@ -51,33 +52,42 @@ def select_short_branches(blocks: list[BasicBlock], program: Program, merges_loa
         if copied[0] != copied[1] or not copied[0]:
             continue
         chosen = [_hoist(side, block, program, doubtful, is_taken=side is sides[0]) for side in sides]
-        selected = {}
+        offered, selected = {branch.args[0], *chosen[0].values(), *chosen[1].values()}, {}
         for result in sorted(copied[0]):
-            selected[result] = _new_register(program, like=result)
-            options = (side.get(result, result) for side in chosen)
-            block.body.append(Select(branch.span, (selected[result],), (branch.args[0], *options)))
-        block.body.append(Move(branch.span, tuple(selected), tuple(selected.values())))
+            if writes[result] > len(sides) or result in offered:  # If not, the selection can be its one source.
+                selected[result] = program.new_register(program.types[result])
+            options = (side[result] for side in chosen)
+            block.body.append(Select(branch.span, (selected.get(result, result),), (branch.args[0], *options)))
+        if selected:
+            block.body.append(Move(branch.span, tuple(selected), tuple(selected.values())))
         block.end = Jump(branch.span, targets=list(sides[0].end.targets))
         changed = True
     return changed
 
 
+def _may_be_selected(block: BasicBlock, entries: Counter[BasicBlock]) -> bool:
+    if not isinstance(block.end, Branch) or (sides := block.end.targets)[0].end.targets != sides[1].end.targets:
+        return False
+    return all(entries[side] == 1 and len(side.body) <= _LONGEST_SELECTED_BRANCH for side in sides)
+
+
 def join_tests(blocks: list[BasicBlock], program: Program) -> bool:
-    """Makes one branch of `a && b` or `a || b`, if `b` is cheap, so that lanes part only once."""
+    """Makes one branch of `a && b` or `a || b`, with or without a `!`, if `b` is light. Lanes then part only once."""
     entries, joined = Counter(target for block in blocks for target in block.end.targets), set()
     for first, second in pairwise(blocks):
         outer, inner = first.end, second.end
         if first in joined or entries[second] != 1 or not (isinstance(outer, Branch) and isinstance(inner, Branch)):
             continue
-        is_or = outer.targets[1] is second
-        is_chain = second in outer.targets and outer.targets[not is_or] is inner.targets[not is_or]
-        is_cheap = all(type(each) is Compute and each.operation.is_cheap for each in second.body)
-        if is_chain and is_cheap and len(second.body) <= _LONGEST_SELECTED_BRANCH:
+        is_and = outer.targets[0] is second
+        if second not in outer.targets or (shared := outer.targets[is_and]) not in inner.targets:
+            continue
+        if len(second.body) <= _LONGEST_SELECTED_BRANCH and all(_is_light(each, program) for each in second.body):
             (a,), (b,) = outer.args, inner.args
             # Where `a` decides, the answer is a constant. An undefined `a` is then blamed on its own line alone.
-            decided, both = _new_register(program, like=a), _new_register(program, like=a)
-            program.constants[decided] = TRUE if is_or else FALSE
-            first.body += [*second.body, Select(outer.span, (both,), (a, decided, b) if is_or else (a, b, decided))]
+            decided = program.new_constant(TRUE if shared is inner.targets[0] else FALSE)
+            both = program.new_register(BOOL)
+            _hoist(second, first, program, {each.args[0] for each in second.body}, is_taken=is_and)
+            first.body.append(Select(outer.span, (both,), (a, b, decided) if is_and else (a, decided, b)))
             first.end = replace(inner, args=(both,), targets=list(inner.targets))
             joined.add(second)
     return bool(joined)
@@ -103,6 +113,15 @@ def skip_decided_tests(blocks: list[BasicBlock], program: Program) -> None:
                 block.end.targets[place] = test.end.targets[not holds]
 
 
+def branch_on_originals(blocks: list[BasicBlock]) -> None:
+    """Once the other lanes go straight past it, the last test of `a and b` needs no copy of `b`."""
+    uses = Counter(arg for block in blocks for each in block for arg in each.args)
+    for block in blocks:
+        end, last = block.end, block.body[-1] if block.body else None
+        if isinstance(end, Branch) and type(last) is Move and last.results == end.args and uses[end.args[0]] == 1:
+            block.end = replace(end, args=block.body.pop().args)
+
+
 def _readers(blocks: list[BasicBlock]) -> dict[Register, set[BasicBlock]]:
     readers = defaultdict(set)
     for block in blocks:
@@ -122,7 +141,7 @@ def _passed_on(
 def copy_before_parting(blocks: list[BasicBlock]) -> None:
     """A side that only copies, such as a missing `else`, does so before the branch if the other side cannot tell."""
     entries, tops = Counter(target for block in blocks for target in block.end.targets), loop_tops(blocks)
-    live = live_by_block(blocks)
+    live = cache(lambda: live_by_block(blocks))  # Most programs have no such side.
     for block in blocks:
         if block in tops or not isinstance(block.end, Branch):
             continue
@@ -134,15 +153,10 @@ def copy_before_parting(blocks: list[BasicBlock]) -> None:
                 only_copies
                 and goes_on
                 and other not in side.end.targets
-                and copied.isdisjoint([*live[other], *block.end.args])
+                and copied.isdisjoint([*live()[other], *block.end.args])
             ):
                 block.body, side.body = block.body + side.body, []
                 break
-
-
-def _new_register(program: Program, like: Register) -> Register:
-    program.types.append(program.types[like])
-    return len(program.types) - 1
 
 
 def _maybe_undefined(instructions: list[Instruction]) -> set[Register]:
@@ -162,7 +176,7 @@ def _without_repeats(side: BasicBlock, before: BasicBlock, updated: set[Register
     done, body = {key: each for each in recent if (key := _meaning(each))}, []
     same: dict[Register, Register] = {}
     for original in side.body:
-        each = replace(original, args=tuple(same.get(arg, arg) for arg in original.args))
+        each = renamed(original, same)
         if earlier := done.get(_meaning(each)):
             same[each.results[0]] = earlier.results[0]
         else:
@@ -178,11 +192,15 @@ def _meaning(each: Instruction) -> tuple[object, ...]:
     return (each.operation, each.args) if type(each) is Compute else ()
 
 
-def _is_short(side: BasicBlock) -> bool:
-    def is_cheap(each: Instruction) -> bool:
-        return isinstance(each, Move | Select) or (isinstance(each, Compute) and each.operation.is_cheap)
+def _is_short(side: BasicBlock, program: Program) -> bool:
+    return isinstance(side.end, Jump) and all(isinstance(each, Move) or _is_light(each, program) for each in side.body)
 
-    return isinstance(side.end, Jump) and all(map(is_cheap, side.body))
+
+def _is_light(each: Instruction, program: Program) -> bool:
+    """Whether it is harmless in lanes that do not need it, and takes far less time than parting from them."""
+    if not isinstance(each, Compute):
+        return isinstance(each, Select)
+    return each.operation.is_light and is_straight(each, program.constants)
 
 
 def _hoist(
@@ -198,8 +216,8 @@ def _hoist(
             continue
         if isinstance(each, Select) and each.args[0] in doubtful:
             if args[0] not in guarded:  # An undefined condition is no fault in lanes that would not have come to it.
-                never, guarded[args[0]] = _new_register(program, like=args[0]), _new_register(program, like=args[0])
-                program.constants[never], options = FALSE, (args[0], never) if is_taken else (never, args[0])
+                never, guarded[args[0]] = program.new_constant(FALSE), program.new_register(BOOL)
+                options = (args[0], never) if is_taken else (never, args[0])
                 into.body.append(Select(into.end.span, (guarded[args[0]],), (into.end.args[0], *options)))
                 doubtful.add(guarded[args[0]])
             args = (guarded[args[0]], *args[1:])

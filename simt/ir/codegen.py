@@ -26,6 +26,7 @@ from simt.ir.instructions import (
     Select,
     Terminator,
 )
+from simt.ir.opcodes import Op
 from simt.ir.patterns import HUGE, agreement, all_of, any_of, highest
 from simt.ir.values import ZERO, Unusual
 
@@ -36,6 +37,7 @@ _INFIX: dict[Any, str] = {
 }
 # What these come to if the second operand is a positive constant of ordinary size.
 _PLAIN: dict[Any, Any] = {lshift: operator.lshift, rshift: operator.rshift, floordiv: operator.floordiv}
+_ZERO_IS_NEUTRAL = {Op.ADD: "+", Op.SUBTRACT: "-", Op.OR: "|", Op.XOR: "^"}
 _TOOLS = {each.__name__: each for each in (choose, highest, agreement, all_of, any_of, Unusual)}
 _LONGEST_EXPRESSION = 200  # Characters. Python's parser has a limit on nesting.
 
@@ -98,6 +100,7 @@ class _Writer:
         self._passed = [f"r{register}" for register in passed]
         self._spelled = dict(zip(passed, self._passed, strict=True))
         self._variables: dict[str, str] = {}  # By their expressions, so that nothing is worked out twice.
+        self._made: dict[Register, tuple[Op, list[str]]] = {}
         self._steady: dict[str, None] = {}
         self._steady_inputs: dict[str, None] = {}
         self._opening: list[str] = []
@@ -155,22 +158,44 @@ class _Writer:
     def compute(self, place: int, each: Instruction) -> None:
         if isinstance(each, Move):
             self._spelled.update(zip(each.results, [self._name(arg) for arg in each.args], strict=True))
+            self._made = {register: made for register, made in self._made.items() if register not in each.results}
             return
         if not is_straight(each, self._constants):
             self._may_hand_back(place)
             self._require_not(f"not all_of({self._name(each.args[1])})", *map(self._name, each.args))
         if isinstance(each, Select):
-            args = condition, if_true, if_false = [*map(self._name, each.args)]
-            for_lanes = f"choose({condition}, {self._boxed(if_true)}, {self._boxed(if_false)})"
-            expression = f"({for_lanes} if {condition}.ndim else {if_true} if {condition} else {if_false})"
+            expression, args = self._masked(each) or self._selected(each)
         else:
             assert isinstance(each, Compute)
             args = [*map(self._value, each.args)]
             expression = self._applied(each, list(args))
+            self._made[each.results[0]] = each.operation.op, args
         (result,) = each.results
         stays_inline = self._uses[result] == 1 and result not in self._needed and not self._is_steady(args)
         is_short = len(expression) < _LONGEST_EXPRESSION
         self._spelled[result] = expression if stays_inline and is_short else self._named(expression, *args)
+
+    def _selected(self, each: Instruction) -> tuple[str, list[str]]:
+        args = condition, if_true, if_false = [*map(self._name, each.args)]
+        for_lanes = f"choose({condition}, {self._boxed(if_true)}, {self._boxed(if_false)})"
+        return f"({for_lanes} if {condition}.ndim else {if_true} if {condition} else {if_false})", args
+
+    def _masked(self, each: Instruction) -> tuple[str, list[str]] | None:
+        """On integers, `x + y if c else x` is `x + y * c`, which takes under half the passes."""
+        if self._known.program.types[each.results[0]].kind not in "iu":
+            return None
+        test, if_true, if_false = each.args
+        for changed, kept, negation in ((if_true, if_false, ""), (if_false, if_true, "~")):
+            op, operands = self._made.get(changed, (None, []))
+            if op not in _ZERO_IS_NEUTRAL or self._value(changed).isidentifier():  # It is worked out anyway.
+                continue
+            x, y = operands if op is Op.SUBTRACT or operands[0] == self._value(kept) else operands[::-1]
+            if x == self._value(kept):
+                condition, sign = self._name(test), _ZERO_IS_NEUTRAL[op]
+                amount = negation + condition if self.names.get(y) == 1 else f"{self._boxed(y)} * {negation}{condition}"
+                for_one = f"{self._value(if_true)} if {condition} else {self._value(if_false)}"
+                return f"({x} {sign} {amount} if {condition}.ndim else {for_one})", [condition, x, y]
+        return None
 
     def _applied(self, each: Compute, args: list[str]) -> str:
         function = each.operation.function

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from simt.ir.instructions import (
     Barrier,
@@ -20,6 +20,8 @@ from simt.ir.instructions import (
 )
 from simt.ir.program import BasicBlock
 
+Each = TypeVar("Each", bound=Instruction)
+
 
 def is_straight(instruction: Instruction, constants: Mapping[Register, Any]) -> bool:
     """Whether it only computes. A division that may be by zero has to say so."""
@@ -28,15 +30,32 @@ def is_straight(instruction: Instruction, constants: Mapping[Register, Any]) -> 
     return type(instruction) in (Move, Select)
 
 
+def renamed(each: Each, same: Mapping[Register, Register]) -> Each:
+    """The instruction, reading other registers in place of these."""
+    return each if same.keys().isdisjoint(each.args) else replace(each, args=tuple(map(same.get, each.args, each.args)))
+
+
 def live_registers(blocks: list[BasicBlock]) -> list[frozenset[Register]]:
     """For each block, the registers that may be read, from its start on, before they are written."""
+    return _live(blocks, [block.end.targets for block in blocks])
+
+
+def live_by_block(blocks: list[BasicBlock]) -> dict[BasicBlock, frozenset[Register]]:
+    """The same, of blocks that point at each other directly."""
+    numbers = {block: number for number, block in enumerate(blocks)}
+    targets = [[numbers[target] for target in block.end.targets] for block in blocks]
+    return dict(zip(blocks, _live(blocks, targets), strict=True))
+
+
+def _live(blocks: list[BasicBlock], targets: list[list[int]]) -> list[frozenset[Register]]:
     reads: list[set[Register]] = []
     writes: list[set[Register]] = []
     for block in blocks:
         read: set[Register] = set()
         written: set[Register] = set()
-        for instruction in block:
-            read.update(arg for arg in instruction.args if arg not in written)
+        for instruction in (block.end, *reversed(block.body)):
+            read.difference_update(instruction.results)
+            read.update(instruction.args)
             written.update(instruction.results)
         reads.append(read)
         writes.append(written)
@@ -45,17 +64,10 @@ def live_registers(blocks: list[BasicBlock]) -> list[frozenset[Register]]:
         changed = False
         for number in reversed(range(len(blocks))):
             before = len(reads[number])
-            for target in blocks[number].end.targets:
+            for target in targets[number]:
                 reads[number] |= reads[target] - writes[number]
             changed |= len(reads[number]) != before
     return [frozenset(read) for read in reads]
-
-
-def live_by_block(blocks: list[BasicBlock]) -> dict[BasicBlock, frozenset[Register]]:
-    """The same, for blocks that point at each other directly."""
-    numbers = {block: number for number, block in enumerate(blocks)}
-    ends = (replace(each.end, targets=[numbers[target] for target in each.end.targets]) for each in blocks)
-    return dict(zip(blocks, live_registers([*map(BasicBlock, (each.body for each in blocks), ends)]), strict=True))
 
 
 def live_after_calls(

@@ -11,6 +11,7 @@ import numpy as np
 from simt.ir.arithmetic import conversions, floats, integers, rounding
 from simt.ir.arithmetic.dtypes import BOOL, UINT16
 from simt.ir.arithmetic.fma import fma
+from simt.ir.arithmetic.lanewise import identity
 from simt.ir.values import LaneFunction
 
 
@@ -69,8 +70,16 @@ class Operation:
         return self.op is Op.CONVERT or (self.op in _MEANINGS and _MEANINGS[self.op].is_cheap)
 
     @cached_property
+    def is_light(self) -> bool:
+        """Cheap, or else a few passes of NumPy's whatever the values are."""
+        return self.is_cheap or self.op in (Op.DIVIDE, Op.FLOOR_DIVIDE, Op.MODULO) or self.function in _ONE_PASS
+
+    @cached_property
     def divides_integers(self) -> bool:
         return self.op in (Op.DIVIDE, Op.REMAINDER, Op.FLOOR_DIVIDE, Op.MODULO) and self.params[1].kind in "iu"
+
+
+_ONE_PASS = (identity, abs, operator.neg, operator.abs, np.abs, np.fabs, np.sqrt, np.floor, np.ceil, np.isnan, np.isinf)
 
 
 class _Meaning(NamedTuple):

@@ -1,13 +1,11 @@
 """Rewrites that change how quickly a program runs, or where it can be interrupted, but not what it does."""
 
 from collections import Counter
-from copy import copy
 from dataclasses import replace
-from typing import Any
 
-from simt.ir import branches
+from simt.ir import branches, widths
 from simt.ir.coalescing import coalesce
-from simt.ir.dataflow import inputs_by_register, reaching
+from simt.ir.dataflow import inputs_by_register, is_straight, reaching, renamed
 from simt.ir.instructions import (
     AddressOf,
     Atomic,
@@ -40,18 +38,21 @@ def for_observers(program: Program) -> Program:
 def for_speed(program: Program, merges_loads: bool = True) -> Program:
     """With `merges_loads`, a short branch may take a value from the load that its test made."""
     program = replace(program, types=list(program.types), constants=dict(program.constants))
-    blocks = _fused(_without_dead_code(_unlinked(program), keep_names=False))
+    widths.stay_narrow(blocks := _unlinked(program), program)
+    blocks = _fused(_without_dead_code(blocks, keep_names=False))
     for block in blocks:
         block.body = [_by_bits(each, program) for each in block.body]
     _hoist_invariants(blocks, program)
     while branches.select_short_branches(blocks, program, merges_loads):
         blocks = _fused(blocks)
     branches.skip_decided_tests(blocks, program)
+    widths.widen_once(blocks)
+    coalesce(blocks)
+    branches.skip_decided_tests(_without_empty_blocks(blocks), program)  # Nested tests now share one flag.
     blocks = _fused(_without_empty_blocks(blocks))
+    branches.branch_on_originals(blocks)
     while branches.join_tests(blocks, program):
         blocks = _fused(blocks)
-    coalesce(blocks)
-    blocks = _fused(_without_empty_blocks(blocks))
     branches.copy_before_parting(blocks)
     return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
 
@@ -77,7 +78,7 @@ def _rewritten(program: Program, blocks: list[BasicBlock]) -> Program:
 
 def _unlinked(program: Program) -> list[BasicBlock]:
     """Copies of the blocks that point at each other directly, so that they can be added and removed."""
-    blocks = [BasicBlock(list(block.body), copy(block.end)) for block in program.code]
+    blocks = [BasicBlock(list(block.body), replace(block.end)) for block in program.code]
     for block in blocks:
         block.end.targets = [blocks[target] for target in block.end.targets]
     return blocks
@@ -143,9 +144,7 @@ def _by_bits(each: Instruction, program: Program) -> Instruction:
     op, operand = (
         (Op.AND, divisor - 1) if op in (Op.MODULO, Op.REMAINDER) else (Op.SHIFT_RIGHT, divisor.bit_length() - 1)
     )
-    program.constants[register := len(program.types)] = dtype.type(operand)
-    program.types.append(dtype)
-    return replace(each, operation=operation(op, dtype), args=(each.args[0], register))
+    return replace(each, operation=operation(op, dtype), args=(each.args[0], program.new_constant(dtype.type(operand))))
 
 
 def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
@@ -159,27 +158,23 @@ def _hoist_invariants(blocks: list[BasicBlock], program: Program) -> None:
     }
     hoisted: dict[tuple[object, ...], Instruction] = {}
     same: dict[Register, Register] = {}
-
-    def renamed(each: Instruction) -> Any:
-        return (
-            each if same.keys().isdisjoint(each.args) else replace(each, args=tuple(same.get(a, a) for a in each.args))
-        )
-
     for block in blocks:
         body, block.body = block.body, []
         done: dict[tuple[object, ...], Instruction] = {}
-        for each in map(renamed, body):
-            is_cheap = isinstance(each, Compute) and each.operation.is_cheap
+        for each in (renamed(original, same) for original in body):
+            if not (isinstance(each, Compute) and is_straight(each, program.constants)):
+                block.body.append(each)
+                done = {} if isinstance(each, Move) else done
+                continue
             kinds = {varies_with.get(arg, "anything") for arg in each.args} - {""}
-            if is_cheap and "anything" not in kinds and len(kinds) < 2:
+            if each.operation.is_cheap and "anything" not in kinds and len(kinds) < 2:
                 first = hoisted.setdefault((each.operation, each.args), each)
                 varies_with[first.results[0]] = kinds.pop() if kinds else ""
                 if first is not each:
                     same[each.results[0]] = first.results[0]
-            elif is_cheap and (first := done.setdefault((each.operation, each.args), each)) is not each:
+            elif (first := done.setdefault((each.operation, each.args), each)) is not each:
                 same[each.results[0]] = first.results[0]
             else:
                 block.body.append(each)
-                done = {} if isinstance(each, Move) else done
-        block.end = renamed(block.end)
+        block.end = renamed(block.end, same)
     blocks[0].body[:0] = hoisted.values()

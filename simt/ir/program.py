@@ -80,5 +80,13 @@ class Program:
         """Dynamic shared memory is not counted."""
         return sum(each.size or 0 for each in self.allocations if each.space is space)
 
+    def new_register(self, dtype: np.dtype) -> Register:
+        self.types.append(dtype)
+        return len(self.types) - 1
+
+    def new_constant(self, value: Any) -> Register:
+        self.constants[register := self.new_register(value.dtype)] = value
+        return register
+
     def instructions(self) -> Iterator[Instruction]:
         return chain.from_iterable(self.code)

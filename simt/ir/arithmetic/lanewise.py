@@ -58,6 +58,8 @@ def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> 
             return condition | if_false
         if not if_true.ndim:
             return ~condition & if_false
+        if not if_false.ndim:
+            return ~condition | if_true
     if (condition.size < _MANY and if_true.size < _MANY) or dtype.itemsize > 8:
         return _where(condition, if_true, if_false)
     # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.

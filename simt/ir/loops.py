@@ -50,7 +50,7 @@ class Loop:
     question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
     waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
     takes_turns: bool  # Its question takes a lock.
-    retries: bool  # It tries one compare-and-swap after another, each from what it has just found.
+    retries: bool  # A compare-and-swap decides it, of a value that each lap works out anew.
 
 
 def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:

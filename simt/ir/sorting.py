@@ -40,7 +40,8 @@ class SortedKeys:
         if wanted.size < _WORTH_BUCKETS or not 0 < keys.size < _KEYS_PER_LOOKUP * wanted.size or not self._buckets:
             return keys.searchsorted(wanted).astype(np.int64, copy=False)
         shift, starts, fullest, padded = self._buckets
-        places = starts.take(wanted - keys[0] >> shift, mode="clip")
+        buckets = wanted - keys[0] >> shift
+        places = starts.take(buckets.clip(0, starts.size - 1, out=buckets))  # `take` may first cut them to 32 bits.
         for step in reversed([1 << power for power in range(fullest.bit_length())]):
             is_less = padded[step - 1 :].take(places, mode="wrap") < wanted
             places += is_less.view(np.int8) * np.int8(step)

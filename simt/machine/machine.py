@@ -137,8 +137,8 @@ class Machine:
                 if analysis.polls:
                     waiting = sum(int(np.count_nonzero(wave.alive_per_block())) for wave in self._resident)
                     height = min(height, capacity - waiting)
-                    # If the others end without the last block, no rerun has to find out whether they need it.
-                    height -= analysis.waits and first + height == blocks and 0 < first < blocks - 1 and not waiting
+                    if self._polling_height and analysis.waits and not waiting and 0 < first < blocks - 1:
+                        height -= first + height == blocks  # If all end without the last block, none needs it.
                 yield first, (height := height + -height % cluster)
                 first += height
 

@@ -51,6 +51,7 @@ class Buffer:
         return buffer
 
     def copy(self, contents: bool = True) -> "Buffer":
+        contents |= self.has_map
         twin = Buffer(self.bytes.copy() if contents else np.zeros(self.bytes.size, np.uint8), self.space, self.rows)
         if contents and self.undefined is not None:
             twin.grain, twin.undefined = self.grain, self.undefined.copy()

@@ -216,6 +216,21 @@ def test_blocks_that_end_before_the_last_starts_do_not_need_it(blocks, reruns):
 
 
 @one_schedule
+@has("race")
+def test_a_last_block_that_counts_itself_in_a_large_launch():
+    def k(out, data, done):
+        b = cuda.blockIdx.x
+        if cuda.threadIdx.x == 0:
+            data[b] = b
+            post(done, 0)
+            if b == cuda.gridDim.x - 1:
+                wait(done, 0, b)
+                out[0] = data[b - 1]
+
+    run(k, (200, 1024), zeros(1), zeros(200), zeros(1))
+
+
+@one_schedule
 def test_a_poll_that_is_also_the_signal_waits_for_later_blocks():
     def k(present):
         while cuda.atomic.or_(present, 0, 1 << cuda.blockIdx.x) != 15:

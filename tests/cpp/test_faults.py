@@ -202,3 +202,14 @@ def test_a_report_gives_only_an_index_that_the_name_can_take(home, kernel, words
     with pytest.raises(simt.KernelFault) as caught:
         boxes()[kernel][1, 2]()
     assert caught.value.findings[0].summary.startswith(words)
+
+
+def test_a_rerun_may_store_to_memory_from_malloc():
+    file = simt.cpp("""
+        __global__ void make(int **block) { *block = (int *)malloc(64); }
+        __global__ void use(int *out, int *data, int *flag) {
+            if (blockIdx.x == 0) { *data = 7; __threadfence(); atomicExch(flag, 1); }
+            else { while (atomicAdd(flag, 0) == 0) {} __threadfence(); *out = *data; }
+        }""")
+    file.make[1, 1](block := np.zeros(1, np.uint64))
+    assert not file.use[2, 1].run((block.tobytes(), np.zeros(1, np.int32), np.zeros(1, np.int32))).findings

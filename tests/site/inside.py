@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
+from simt import cuda
 from simt.course import answers, catalog, cells, grader, stubs
+from simt.ir.sorting import SortedKeys
 from simt.kernels import max_with_index, sort_with_index
 
 
@@ -28,6 +30,27 @@ def test_the_ready_made_kernels():
     rows = np.random.default_rng(0).random((3, 5000), np.float32)
     assert np.array_equal(max_with_index(rows, axis=1)[1], rows.argmax(axis=1))
     assert np.array_equal(sort_with_index(rows, axis=1)[0], np.sort(rows, axis=1))
+
+
+@pytest.mark.parametrize("fencing", [1, 5])
+def test_thousands_of_hand_offs(fencing):
+    @cuda.jit
+    def k(out, data, done, fencing):
+        data[cuda.grid(1)] = 1
+        if cuda.blockIdx.x < fencing:
+            cuda.threadfence()
+        cuda.syncthreads()
+        if cuda.threadIdx.x == 0 and cuda.atomic.add(done, 0, 1) == cuda.gridDim.x - 1:
+            cuda.threadfence()
+            for cell in range(4096):
+                out[0] += data[cell]
+
+    findings = k[5, 1024].run((*(np.zeros(size, np.int32) for size in (1, 5120, 1)), fencing)).findings
+    assert bool(findings) == (fencing == 1)
+
+
+def test_a_key_past_32_bits_is_found_after_all_the_others():
+    assert SortedKeys(np.arange(5, dtype=np.int64) + 2**32).places(np.full(2000, 2**33 + 1, np.int64))[0] == 5
 
 
 @pytest.mark.parametrize("chapter", catalog.folders())

@@ -45,7 +45,7 @@ class Diary:
         """They are in order of agent, and then of time."""
         self._keys = np.empty(rows.size + 2, np.int64)  # A look-up may run off either end.
         self._keys[:-2], self._keys[-2:] = agents << 32 | times, (_AFTER_ALL, _BEFORE_ALL)
-        self._sorted, self._rows = SortedKeys(self._keys[:-2]), ended_by(rows, -1)
+        self._sorted, self._rows = SortedKeys(self._keys[:-2]), ended_by(rows.astype(np.int64, copy=False), -1)
 
     @staticmethod
     def of(agents: np.ndarray, times: np.ndarray) -> "Diary":

@@ -18,6 +18,7 @@ from simt.machine.memory import Buffer
 _MOST_WAITING = 1 << 16  # Lanes of events. A launch with more is checked as it runs.
 _EVENT_COST = 64  # What one weighs, in lanes.
 _RECTANGLE_DISCOUNT = 8
+_BYTES_A_LANE = 1024  # Of a wave's own memory, which an access that waits keeps alive.
 _TRIES, _OUT_OF = 4, 64  # Launches that are compared, while none turns out to be a repeat.
 
 
@@ -52,7 +53,8 @@ class RaceCheckOfRepeats(RaceCheck):
         if self._room < 0:
             RaceCheck.access(self, access)
         else:
-            self._put_off(RaceCheck.access, access, _weight(access) + access.position.size)
+            kept_alive = access.buffer.bytes.size // _BYTES_A_LANE * (access.buffer.rows > 1)
+            self._put_off(RaceCheck.access, access, _weight(access) + access.position.size + kept_alive)
 
     def barrier(self, event: BarrierPassed) -> None:
         self._put_off(RaceCheck.barrier, event, _weight(event))

@@ -1,11 +1,13 @@
 """Gives the versions of a variable one register, so that lanes which leave it alone copy nothing where paths join."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from simt.ir.dataflow import live_by_block
+from simt.ir.dataflow import live_by_block, live_registers
 from simt.ir.instructions import Atomic, Indexed, Instruction, Move, Register, Update
+from simt.ir.loops import find_loops
 from simt.ir.program import BasicBlock
 
 
@@ -18,6 +20,9 @@ def coalesce(blocks: list[BasicBlock]) -> None:
         return
     clashes = _clashes(blocks, {register for pair in pairs for register in pair})
     family = {register: frozenset([register]) for pair in pairs for register in pair}
+    for deciding, others in _roles_in_loops(blocks):  # Or a mere total would seem to decide whether a loop ends.
+        for register in family.keys() & (deciding | others):
+            clashes[register] |= others if register in deciding else deciding
     for one, other in pairs:
         if all(clashes[member].isdisjoint(family[other]) for member in family[one]):
             family.update(dict.fromkeys(joined := family[one] | family[other], joined))
@@ -27,6 +32,19 @@ def coalesce(blocks: list[BasicBlock]) -> None:
             each for each in (_renamed(each, names) for each in block.body) if each.results or type(each) is not Move
         ]
         block.end = _renamed(block.end, names)
+
+
+def _roles_in_loops(blocks: list[BasicBlock]) -> Iterator[tuple[set[Register], set[Register]]]:
+    """Of the registers that each open-ended loop writes, those that decide it and those that do not."""
+    numbers = {block: number for number, block in enumerate(blocks)}
+    code = [
+        BasicBlock(each.body, replace(each.end, targets=[numbers[to] for to in each.end.targets])) for each in blocks
+    ]
+    for loop in find_loops(code, live_registers(code)).values():
+        if not loop.counted:
+            lap = code[loop.first : loop.last + 1]
+            written = {result for block in lap for each in block for result in each.results}
+            yield written & loop.deciding, written - loop.deciding
 
 
 def _is_traced(each: Instruction, writes: Counter[Register]) -> bool:

@@ -44,6 +44,7 @@ class Loop:
     last: int
     counted: bool
     state: tuple[Register, ...]
+    deciding: frozenset[Register]  # The state, and all that a lap works out on the way to its branches.
     reads_memory: bool  # Memory decides too.
     polls: tuple[Indexed, ...]  # The atomics and volatile loads that decide it. It may be waiting for other threads.
     self_contained: bool  # Each lane's own registers decide, and nothing else.
@@ -97,6 +98,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         last,
         counted=counted,
         state=state,
+        deciding=frozenset(deciding),
         reads_memory=bool(reads),
         polls=polls,
         question=question,

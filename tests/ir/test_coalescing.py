@@ -75,3 +75,44 @@ def test_lanes_that_leave_a_variable_alone_copy_nothing():
 
     k[1, 1].run((np.arange(4), np.arange(3)), observers=[copies := Copies()])
     assert copies.count <= 8  # For each variable and the counter: one to start it, and one to change it.
+
+
+def test_a_growing_total_does_not_hide_an_endless_loop():
+    @cuda.jit
+    def k(out, a, n):
+        i, total = cuda.threadIdx.x, 0
+        while True:
+            v = 0
+            if i < n:
+                v = a[i]
+            if v < 0:
+                break
+            if i + 1 < n:
+                v += a[i + 1] + total
+            total += v + 1
+        out[i] = total
+
+    outcome = k[1, 3].run((np.zeros(4, np.int64), np.zeros(4, np.int64), 3), step_limit=100_000)
+    assert [finding.kind for finding in outcome.findings] == ["deadlock"]
+
+
+def test_a_growing_total_does_not_hide_a_wait_for_a_later_block():
+    @cuda.jit
+    def k(out, flag, a):
+        block, total = cuda.blockIdx.x, 0
+        if block == cuda.gridDim.x - 1:
+            cuda.atomic.exch(flag, 0, 1)
+            return
+        while True:
+            v = 0
+            if cuda.threadIdx.x == 0:
+                v = cuda.atomic.add(flag, 0, 0)
+            if v == 1:
+                break
+            if a[0] > 0:
+                v = a[1] + total
+            total += v + 1
+        out[block] = total
+
+    outcome = k[3, 1].run(tuple(np.zeros(4, np.int64) for _ in range(3)))
+    assert [each.kind for each in (*outcome.findings, *outcome.advice)] == ["waits-for-later-block"]

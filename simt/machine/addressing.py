@@ -79,11 +79,10 @@ class Addressing(Form):
             in_row, from_own_row = self._unmapped(group, wave.buffers[number], position)
             part, chosen = lanes.where(self._addressable(group, view, in_row, good & (numbers == number)))
             if part.count:
-                yield (
-                    view,
-                    view.access(part, self.instruction, from_own_row.take(chosen) >> self.scale.bit_length() - 1),
-                    chosen,
-                )
+                places, unit = from_own_row.take(chosen), self.instruction.unit
+                if view.buffer.fetch:
+                    view.buffer.fetch(int(places.min()) * unit, int(places.max()) * unit + self.width)
+                yield view, view.access(part, self.instruction, places >> self.scale.bit_length() - 1), chosen
 
     def _unmapped(self, group: Group, buffer: Buffer, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Positions that may name a neighbour: as counted in its row, and from the start of the lane's own."""
@@ -156,7 +155,7 @@ class Addressing(Form):
             raise Unusual
         if (view := wave.views.get(key := self.key if self.has_fixed_buffer else (self.key, int(number)))) is None:
             view = View(wave, int(number), self)
-            if view.buffer.has_map:
+            if view.buffer.has_map or view.buffer.fetch:
                 raise Unusual
             view.is_safe = self.highest_position(group) <= view.last
             wave.views[key] = view

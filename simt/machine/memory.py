@@ -1,5 +1,6 @@
 """Allocations of bytes, and the record of which of them hold a defined value."""
 
+from collections.abc import Callable
 from math import gcd
 
 import numpy as np
@@ -9,10 +10,6 @@ from simt.ir.program import Space
 
 IN_USE, FREED = 1, 2  # In a heap's map.
 _FEW_FLAGS = 4096
-
-# glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
-# block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
-np.empty(31 << 20, np.uint8)
 
 
 class Buffer:
@@ -28,6 +25,7 @@ class Buffer:
     # For an undefined value that a kernel stored here, where it came from. 0 means that nothing wrote the cell.
     origins: np.ndarray | None = None
     stores_since_recount = 0
+    fetch: Callable[[int, int], None] | None = None  # If set, a stretch of bytes is stale until it is passed to this.
 
     def __init__(self, data: np.ndarray, space: Space = Space.GLOBAL, rows: int = 1, written: bool = True) -> None:
         self.bytes, self.space, self.rows = data, space, rows

@@ -178,7 +178,10 @@ def _c_string(group: Group, number: int, offset: int, lane: int) -> str | None:
     if not 0 <= offset < buffer.extent:
         return None
     start = buffer.size * {Space.SHARED: lane // group.lanes.width, Space.LOCAL: lane}.get(buffer.space, 0)
-    text = buffer.bytes[start + offset : start + min(buffer.extent, offset + _LONGEST_STRING)].tobytes()
+    stop = start + min(buffer.extent, offset + _LONGEST_STRING)
+    if buffer.fetch:
+        buffer.fetch(start + offset, stop)
+    text = buffer.bytes[start + offset : stop].tobytes()
     return text.partition(b"\0")[0].decode(errors="surrogateescape")
 
 

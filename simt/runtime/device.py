@@ -30,7 +30,7 @@ from simt.runtime.addresses import DevicePointer as DevicePointer
 from simt.runtime.arrays import DeviceArray
 from simt.runtime.callers import at_callers_line, called_from, host_place, host_spelling
 from simt.runtime.execution import Job, execute
-from simt.runtime.mirrors import MIRRORS, Mirror, part_of
+from simt.runtime.mirrors import MIRRORS, Mirror, is_vast, part_of
 from simt.runtime.poison import is_opaque, poison_unwritten
 
 _FREED_REMEMBERED = 4096
@@ -122,7 +122,8 @@ class Device(AddressBook):
                 if end is not None:
                     buffers.append(end.buffer)
                     if isinstance(end.buffer, Mirror):
-                        self._lend(end.buffer, part_of(end))
+                        end.buffer.lend(part_of(end))
+                        self._check_edits(end.buffer)
                         lent.append(end.buffer)
             to_host = written is None or written.buffer in self._streams.host_can_see
             advice = self._bring_back(read) if to_host and read is not None else []
@@ -171,12 +172,21 @@ class Device(AddressBook):
     def _launch_heard(self, job: Job, observers: Sequence[Observer], stream: Stream) -> Checker:
         arguments, call = job.arguments, Call(host_place(), f"kernel {job.compiled.program.name}", stream)
         lent = list(arguments.mirrored_parts())
+        # A caller's observer may look at any byte, and a pinned argument is copied whole.
+        may_wait = not (observers or arguments.pinned)
+        threads = job.geometry.blocks * job.geometry.threads
+        at_once = {mirror for mirror, part in lent if not (may_wait and is_vast(part, threads))}
         for mirror, part in lent:
-            self._lend(mirror, part)
+            (mirror.lend if mirror in at_once else mirror.lend_on_demand)(part)
+            self._check_edits(mirror)
         for array in arguments.pinned:
             self._tell_copy(call._replace(what=_STAGING), None, array)
         watchers = filter(None, [observer.launching(call, arguments.resident) for observer in self.observers])
-        checker = execute(job, [*watchers, *observers])
+        try:
+            checker = execute(job, [*watchers, *observers])
+        finally:
+            for mirror, _ in lent:
+                mirror.fetch = None
         if lent and not (checker.failure or checker.has_faults):  # Or it may have been cut short.
             for mirror, _ in lent:
                 mirror.unnoted_uses -= 1
@@ -232,10 +242,6 @@ class Device(AddressBook):
             call, mode = Call(host_place(), "the host", stream), Mode.WRITE if writes else Mode.READ
             self._streams.host_access(call, array.buffer, Cells.of(array.region), mode)
             self._conclude()
-
-    def _lend(self, mirror: Mirror, part: slice) -> None:
-        mirror.lend(part)
-        self._check_edits(mirror)
 
     def _used_part(self, mirror: Mirror) -> slice:
         """Holds all that pending work has used, which may be far less than it was lent."""

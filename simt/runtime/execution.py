@@ -10,6 +10,8 @@ from functools import lru_cache
 from operator import attrgetter, itemgetter
 from typing import Any
 
+import numpy as np
+
 from simt.checks.checker import Checker
 from simt.errors import SimtError, StepLimitError
 from simt.ir.arrays import NamedArray
@@ -36,6 +38,10 @@ TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
 _NUMBER, _SPACE = itemgetter(0), attrgetter("space")
 _QUIET_SECONDS = 2
 _STEPS_IN_OTHER_ORDERS = 8  # Times the caller's limit. Fewer lanes run together there.
+
+# glibc returns freed memory to the system, so each wave's arrays would fault their pages in anew. Freeing one large
+# block teaches it to keep that much. Its pages are never touched, so this costs nothing anywhere.
+np.empty(31 << 20, np.uint8)
 
 
 @dataclass(slots=True)

@@ -15,6 +15,8 @@ from simt.runtime.arrays import DeviceArray
 
 MIRRORS: WeakSet["Mirror"] = WeakSet()
 _PIECE = 1 << 18  # A small change to a large array costs a copy of this many bytes.
+_BYTES_A_FETCH = 1 << 20  # Comparing so many takes about as long as an access that has to fetch.
+_LEAST_FETCHES, _LEAST_BYTES_A_THREAD = 4, 256
 
 
 class Mirror(Buffer):
@@ -28,6 +30,7 @@ class Mirror(Buffer):
         self.unnoted_uses = 0  # While there are any, the device's side may change where the stream check does not know.
         self._agreed_bytes = bytearray(host.data)  # The host's, when they were last compared or shown.
         self._agreed = np.frombuffer(self._agreed_bytes, np.uint8)
+        self._on_offer, self._fetches_left = slice(0, 0), 0
         MIRRORS.add(self)
 
     @property
@@ -54,8 +57,8 @@ class Mirror(Buffer):
                 self._take_changes(piece)
 
     def _take_changes(self, part: slice) -> None:
-        is_in_use = self.in_use and part.start < self.in_use.stop and self.in_use.start < part.stop
-        if not is_in_use and (not self.unnoted_uses or self._is_unchanged(self.bytes, part)):
+        used = self._in_use_within(part)
+        if used.start == used.stop and (not self.unnoted_uses or self._is_unchanged(self.bytes, part)):
             self._agreed[part] = self.host[part]
             self.bytes[part] = self._agreed[part]
             return
@@ -63,15 +66,36 @@ class Mirror(Buffer):
         changed = now != self._agreed[part]
         np.copyto(self.bytes[part], now, where=changed)
         self._agreed[part] = now
-        if is_in_use:
-            self.edits.append(np.flatnonzero(changed) + part.start)
+        if (edits := np.flatnonzero(changed[used.start - part.start : used.stop - part.start])).size:
+            self.edits.append(edits + used.start)
+
+    def _in_use_within(self, part: slice) -> slice:
+        held = self.in_use or slice(0, 0)
+        start = max(part.start, held.start)
+        return slice(start, max(start, min(part.stop, held.stop)))
 
     def lend(self, part: slice) -> None:
         """Before work that may use this part. It counts as unnoted until it has run to its end."""
         self.absorb(part)
         self.unnoted_uses += 1
-        held = self.in_use or part
-        self.in_use = slice(min(held.start, part.start), max(held.stop, part.stop))
+        self.in_use = _around(self.in_use or part, part)
+
+    def lend_on_demand(self, part: slice) -> None:
+        """Likewise, but what is not in use yet is compared only as the machine comes to it."""
+        self.absorb(self._in_use_within(part))
+        self.unnoted_uses += 1
+        self._on_offer = _around(self._on_offer, part) if self.fetch else part
+        self._fetches_left, self.fetch = (self._on_offer.stop - self._on_offer.start) // _BYTES_A_FETCH, self._fetch
+
+    def _fetch(self, start: int, stop: int) -> None:
+        wanted = slice(start, stop)
+        self._fetches_left -= 1
+        if self._fetches_left <= 0:
+            wanted, self.fetch = _around(wanted, self._on_offer), None
+        held = self.in_use or slice(start, start)
+        self.absorb(slice(wanted.start, held.start))
+        self.absorb(slice(held.stop, wanted.stop))
+        self.in_use = _around(held, wanted)
 
     def show(self, part: slice, hidden: np.ndarray | None, is_alone: bool) -> None:
         """Gives the host the device's changes, but for the hidden bytes.
@@ -88,6 +112,15 @@ class Mirror(Buffer):
             changed &= ~hidden
         np.copyto(self.host[part], self.bytes[part], where=changed)  # Another thread may be writing the rest.
         np.copyto(self._agreed[part], self.bytes[part], where=True if hidden is None else changed)
+
+
+def _around(one: slice, other: slice) -> slice:
+    return slice(min(one.start, other.start), max(one.stop, other.stop))
+
+
+def is_vast(part: slice, threads: int) -> bool:
+    """Whether so many threads are likely to use only a little of it."""
+    return part.stop - part.start >= max(_LEAST_FETCHES * _BYTES_A_FETCH, threads * _LEAST_BYTES_A_THREAD)
 
 
 def mirrored(host: np.ndarray) -> DeviceArray | None:

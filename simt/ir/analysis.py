@@ -165,7 +165,7 @@ class Analysis:
     def takes_tickets(self) -> bool:
         """Whether it waits, and only ever for a cell to come to a number that the thread has drawn."""
         atomics = [each for each in self._instructions if isinstance(each, Atomic) and each.results]
-        tickets = {each.results[0] for each in atomics if each.update is Update.ADD and self._adds(each) == 1}
+        tickets = {each.results[0] for each in atomics if each.update is Update.ADD and self.adds(each) == 1}
 
         def is_for_a_ticket(loop: Loop) -> bool:
             lap = [each for block in self.program.code[loop.first : loop.last + 1] for each in block]
@@ -183,14 +183,14 @@ class Analysis:
         polls = [(loop, each) for loop in self.loops.values() for each in loop.polls]
         reading = {each for loop, each in polls if loop.waits and self.only_reads(each)}
         counting = {
-            each for _, each in polls if isinstance(each, Atomic) and each.update is Update.ADD and self._adds(each)
+            each for _, each in polls if isinstance(each, Atomic) and each.update is Update.ADD and self.adds(each)
         }
         return reading if all(each in reading or each in counting for _, each in polls) else None
 
     def only_reads(self, poll: Indexed) -> bool:
-        return not poll.writes or self._adds(poll) == 0
+        return not poll.writes or self.adds(poll) == 0
 
-    def _adds(self, each: Indexed) -> object:
+    def adds(self, each: Indexed) -> object:
         is_sum = isinstance(each, Atomic) and each.update in (Update.ADD, Update.OR)
         return self.program.constants.get(each.operands[0]) if is_sum else None
 

@@ -1,11 +1,12 @@
 """What a loop that only reads one cell makes of the answer. Answers with the same verdict give the same lap."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose, identity
 from simt.ir.dataflow import depending_on, inputs_by_register, is_straight, reaching
-from simt.ir.instructions import Branch, Compute, Instruction, Register, Select
+from simt.ir.instructions import Atomic, Branch, Compute, Indexed, Instruction, Jump, Register, Select
 from simt.ir.loops import Loop
 from simt.ir.values import LaneFunction, LaneValues
 
@@ -39,6 +40,35 @@ def criterion_of(analysis: Analysis, loop: Loop) -> Criterion | None:
         return None
     steps = tuple((each.results[0], _function(each), each.args) for each in pure if each.results[0] in needed)
     return Criterion(answer, tuple(sorted(given)), steps)
+
+
+@lru_cache(maxsize=256)
+def plain_waits(analysis: Analysis) -> dict[Indexed, tuple[Loop, Criterion]]:
+    """By their questions, if all that a thread ever learns from an atomic is that a wait is over. Otherwise none."""
+    if analysis.has_gates or analysis.has_block_atomics:
+        return {}
+    waits = {}
+    for loop in (each for each in analysis.loops.values() if each.polls):
+        criterion = criterion_of(analysis, loop)
+        if not (loop.question and criterion and _is_only_a_wait(analysis, loop)):
+            return {}
+        waits[loop.question] = loop, criterion
+    learning = {each for each in analysis.targets if isinstance(each, Atomic) and each.observes}
+    return waits if learning <= waits.keys() and not any(None in analysis.targets[each] for each in waits) else {}
+
+
+def _is_only_a_wait(analysis: Analysis, loop: Loop) -> bool:
+    """Lanes jump into it, leave it only on the answer, and take nothing along."""
+    code = analysis.program.code
+    before, lap = code[: loop.first], code[loop.first : loop.last + 1]
+    branches = [block.end for block in lap if type(block.end) is Branch]
+    written = {result for block in lap for each in block for result in each.results}
+    onward = {target for block in lap for target in block.end.targets if not loop.first <= target <= loop.last}
+    return (
+        len(branches) == 1
+        and all(type(block.end) is Jump for block in before if loop.first in block.end.targets)
+        and all(written.isdisjoint(analysis.live[target]) for target in onward)
+    )
 
 
 def _function(each: Instruction) -> LaneFunction:

@@ -231,6 +231,9 @@ class Observer:
 
     def fence(self, event: Event[ir.Fence]) -> None: ...
 
+    def begins_to_wait(self, event: Step) -> None:
+        """At a loop that only asks the event's question. The values are those that the answer is held against."""
+
     def recycled(self, buffer: Buffer) -> None:
         """A heap hands out bytes again, so what was done to them before no longer counts."""
 

@@ -112,7 +112,7 @@ def _compute(instruction: ir.Compute, known: Analysis) -> Step:
 
 
 @decode.register
-def _move(instruction: ir.Move, known: Analysis) -> Step:
+def _move(instruction: ir.Move | ir.Freeze, known: Analysis) -> Step:
     results, args = instruction.results, instruction.args
 
     def step(group: Group) -> None:
@@ -123,10 +123,7 @@ def _move(instruction: ir.Move, known: Analysis) -> Step:
 
 @decode.register
 def _next_trip(instruction: ir.NextTrip, known: Analysis) -> Step:
-    def step(group: Group) -> None:
-        group[instruction.results[0]] = group[instruction.args[0]] + 1
-
-    return step
+    return lambda group: group.update({instruction.results[0]: group[instruction.args[0]] + 1})
 
 
 @decode.register
@@ -147,11 +144,6 @@ def _unset(instruction: ir.Unset, known: Analysis) -> Step:
         group.set_taint(result, machine.origins.code(Origin(instruction)))
 
     return step
-
-
-@decode.register
-def _freeze(instruction: ir.Freeze, known: Analysis) -> Step:
-    return lambda group: group.update({instruction.results[0]: group[instruction.args[0]]})
 
 
 @decode.register

@@ -192,6 +192,11 @@ class Wave:
         if pc < loop.first:
             if self.watchdog.watching:
                 self.watchdog.enter(lanes, loop)
+            if top.criterion and loop.question:
+                given = {each: group[each] for each in top.criterion.given}
+                self.machine.tell(
+                    "begins_to_wait", Step(self.batch, lanes, loop.question, self.machine.time, given, {})
+                )
             return False
         if loop.polls:
             self._polls += is_waiting

@@ -18,11 +18,12 @@ from simt.ir.arrays import NamedArray
 from simt.ir.geometry import Geometry
 from simt.ir.instructions import NOWHERE, Store
 from simt.ir.program import Space
+from simt.ir.questions import plain_waits
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
 from simt.machine.plan import Plan
-from simt.machine.schedules import Lockstep, Schedule
+from simt.machine.schedules import Lagging, Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses
 from simt.reports.language import Language
@@ -31,6 +32,7 @@ from simt.reports.rules import Rules
 from simt.reports.trouble import place_sites
 from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
+from simt.runtime.exact_waits import Signals
 from simt.runtime.hostile import Waits, hostile_orders
 from simt.source import in_notebook
 
@@ -120,7 +122,7 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     if compiled.watcher and not job.quiet:
         observers = [*observers, compiled.watcher()]
     plan = _plan(compiled.executable(job.schedule, observers), job.geometry, arguments)
-    analysis, excuses, start, waits = plan.analysis, None, None, None
+    analysis, excuses, start, waits, signals = plan.analysis, None, None, None, None
     arguments.upload(plan.written)
     if job.rules and ((comments := compiled.comments) or job.rules.has_general):
         job.rules.comments_met.update(dict.fromkeys(comments))
@@ -129,13 +131,15 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         start = _copied(arguments.buffers, plan)  # The first run may turn out to need others, from the same start.
         if analysis.waits and job.geometry.blocks > 1 and not analysis.syncs_grid:
             observers = [*observers, waits := Waits()]
+        if plain_waits(analysis):
+            observers = [*observers, signals := Signals(start)]
     checker = Checker(excuses, compiled.may_mistake_spaces)
     try:
         _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
     finally:
         console.close()
     if start is not None and not (checker.has_faults or checker.failure):
-        _run_again(job, start, checker, excuses, waits)
+        _run_again(job, start, checker, excuses, hostile_orders(checker, waits, signals))
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:
             buffer.drop_flags_if_defined()
@@ -164,8 +168,7 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
         raise interrupt.with_traceback(None) from None
 
 
-def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, waits: Waits | None) -> None:
-    orders = hostile_orders(first, waits)
+def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, orders: list[Lagging]) -> None:
     for order in orders:
         plan = _plan(job.compiled.quick, job.geometry, job.arguments)
         schedule, steps = replace(order, since=plan.analysis.first_contact), job.step_limit

@@ -14,6 +14,7 @@ from simt.limits import WARP_SIZE
 from simt.machine.events import Access, Batch, Observer, Setup
 from simt.machine.memory import Buffer
 from simt.machine.schedules import Lagging
+from simt.runtime.exact_waits import Signals
 
 MOST_RERUNS = 4
 _LARGE_LAUNCH = 1 << 16  # Threads. Above this a launch is run again only once.
@@ -56,7 +57,7 @@ class Waits(Observer):
             self._latest_writer[access.buffer] = max(block, self._latest_writer.get(access.buffer, 0))
 
 
-def hostile_orders(checker: Checker, waits: Waits | None) -> list[Lagging]:
+def hostile_orders(checker: Checker, waits: Waits | None, signals: Signals | None) -> list[Lagging]:
     analysis, geometry = checker.setup.analysis, checker.setup.geometry
     pairs = [each for both in zip(*checker.race_check.lucky.values(), strict=True) for each in both]
     if pairs and analysis.takes_tickets:  # Holding the first back changes everyone's ticket.
@@ -64,6 +65,10 @@ def hostile_orders(checker: Checker, waits: Waits | None) -> list[Lagging]:
     orders = list(_laggards(pairs, geometry.threads))
     if waits and waits.may_need_last_block:
         orders.insert(0, Lagging(geometry.blocks - 1, range(geometry.threads)))  # Does any block wait for the last?
+    if orders and signals and checker.race_check.has_true_signals and not checker.races() and signals.are_exact():
+        if waits and (place := signals.waiting_for_later_block()):
+            checker.waits_for_later_block(place)
+        return []
     is_large = geometry.blocks * geometry.threads > _LARGE_LAUNCH
     return list(dict.fromkeys(orders))[: 1 if is_large else MOST_RERUNS]
 

@@ -113,7 +113,7 @@ def test_a_threads_own_turn_at_a_lock_does_not_cover_its_other_accesses(outside)
 def test_a_rerun_leaves_no_mark_and_a_plain_lock_needs_none(monkeypatch, capsys):
     def flag(total, flags):
         if cuda.blockIdx.x:
-            wait(flags, 0, 1)
+            wait(flags, 0, 1 + cuda.atomic.add(flags, 1, 1))
         total[0] += 1
         print("done")
         post(flags, 0)
@@ -125,7 +125,7 @@ def test_a_rerun_leaves_no_mark_and_a_plain_lock_needs_none(monkeypatch, capsys)
 
     orders, usual = [], execution.hostile_orders
     monkeypatch.setattr(execution, "hostile_orders", lambda *args: orders.append(usual(*args)) or orders[-1])
-    assert run(flag, (2, 1), cuda.to_device(zeros(1)), zeros(1))[0] == 2
+    assert run(flag, (2, 1), cuda.to_device(zeros(1)), zeros(2))[0] == 2
     assert run(lock, (2, 40), zeros(1), zeros(1)) == 80
     assert orders[0] and not orders[1] and capsys.readouterr().out == "done\n" * 2
 

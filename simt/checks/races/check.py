@@ -19,6 +19,7 @@ from simt.checks.races.ordering import Clock, ordered
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
 from simt.ir.program import Space
+from simt.ir.questions import plain_waits
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Observer, Setup, Step, WarpSynced
 from simt.machine.memory import Buffer
 
@@ -72,6 +73,7 @@ class RaceCheck(Observer):
         self.same_value_stores: Clashes = {}
         self.absences: dict[tuple[Indexed, bool], Absence] = {}
         self.lucky: Lucky = {}
+        self.has_true_signals = True  # For each of those pairs, one atomic that is no poll hands over.
         self._luck_depends_on_values = False  # Stores of one value make one run, and so other pairs are judged.
 
     def begin(self, setup: Setup) -> None:
@@ -87,7 +89,9 @@ class RaceCheck(Observer):
         self._mixes_scopes = self._geometry.blocks > 1 and analysis.has_block_atomics
         self._teams: dict[Batch, _Teams] = {}
         self._analysis, self._time = analysis, 0  # Of the latest hand-off's part. No access repeats one before that.
-        self._handoffs = Handoffs(analysis, self._width) if analysis.has_fences else None
+        self._handoffs = None
+        if analysis.has_fences:
+            self._handoffs = Handoffs(analysis, self._width, () if self._held else plain_waits(analysis))
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
     def begin_batch(self, batch: Batch) -> None:
@@ -297,6 +301,7 @@ class RaceCheck(Observer):
         ordered, locked = self._handoffs.judge(pairs, since, with_locks=not self._held)
         if not self._held:
             self._has_locks |= bool(locked.any())
+            self.has_true_signals = bool(self._handoffs.needless_polls)
             self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)
         return ordered
 

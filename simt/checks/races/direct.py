@@ -4,7 +4,7 @@ It may miss a hand-off, such as one through a third thread or part of a warp, bu
 numbered in the grid, and a position is an atomic's place in the one order of all atomics.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from simt.checks.races.conflicts import changes, ended_by
 from simt.checks.races.diaries import CellDiary, Diary, FenceDiary, Log, numbered
 from simt.checks.races.series import by_lane
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Fence
+from simt.ir.instructions import Fence, Indexed
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, BarrierPassed, Event, WarpSynced
 from simt.machine.lanes import Lanes
@@ -40,13 +40,14 @@ class Pairs(NamedTuple):
 class _Atomics:
     """A row's number is the atomic's position. A last row, of nobody, is where -1 leads."""
 
-    def __init__(self, events: Sequence[Access], width: int) -> None:
+    def __init__(self, events: Sequence[Access], width: int, silent: Collection[Indexed]) -> None:
         log = Log(events, width)
         self.thread, self.time = ended_by(log.thread, -1), ended_by(log.time, 0)
         self.cell = ended_by(numbered(_cells(log, events, log.thread // width)), 0)
         self.observes = ended_by(log.where(observes), False)
         self.takes = self.observes & ended_by(log.where(lambda each: each.swaps), False)
-        self.writes = ended_by(log.where(lambda each: each.writes), False)  # Only those can release other accesses.
+        self.counts = ended_by(log.where(lambda each: each not in silent), False)
+        self.writes = self.counts & ended_by(log.where(lambda each: each.writes), False)  # Only those release others.
 
 
 class _Teams:
@@ -106,9 +107,10 @@ class DirectHandoffs:
         fences: Sequence[Event[Any]],
         barriers: Sequence[BarrierPassed],
         warp_syncs: Sequence[WarpSynced],
+        silent: Collection[Indexed],
     ) -> None:
-        """`fences` has the volatile loads too. Each of the `warp_syncs` is of whole warps."""
-        self._width, self._atomics = width, _Atomics(_without_failures(analysis, atomics), width)
+        """`fences` has the volatile loads too. The `warp_syncs` are of whole warps. The `silent` release nothing."""
+        self._width, self._atomics = width, _Atomics(_without_failures(analysis, atomics), width, silent)
         self._threads = _Teams(self._atomics, lambda thread: thread, ())
         self._blocks = _Teams(self._atomics, lambda thread: thread // width * width, barriers)
         self._warps = _Teams(self._atomics, lambda thread: thread - thread % width % WARP_SIZE, warp_syncs)
@@ -186,7 +188,8 @@ class DirectHandoffs:
 
     def _by_itself(self, pairs: Pairs, fenced: np.ndarray, fences: FenceDiary, skip: int) -> np.ndarray:
         row = self._threads.made.row(pairs.earlier, pairs.time, 0)
-        return np.where((pairs.atomic_cell >= 0) & (self._atomics.time[row] == pairs.time), row, -1)
+        is_itself = (pairs.atomic_cell >= 0) & (self._atomics.time[row] == pairs.time)
+        return np.where(is_itself & self._atomics.counts[row], row, -1)
 
     def _acquired(
         self, thread: np.ndarray, time: np.ndarray, release: np.ndarray, fences: FenceDiary, by_threads: bool

@@ -10,6 +10,7 @@ thread's knowledge through the events (`chains`). It runs only for kernels that 
 """
 
 from bisect import bisect_left
+from collections.abc import Collection
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from simt.checks.races.chains import Chains
 from simt.checks.races.direct import DirectHandoffs, Pairs
 from simt.checks.races.ordering import Clock
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Fence
+from simt.ir.instructions import Fence, Indexed
 from simt.ir.warps import FULL_MASK
 from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, WarpSynced
 
@@ -34,8 +35,10 @@ class Verdicts(NamedTuple):
 
 
 class Handoffs:
-    def __init__(self, analysis: Analysis, width: int) -> None:
+    def __init__(self, analysis: Analysis, width: int, polls: Collection[Indexed]) -> None:
         self._analysis, self._width = analysis, width
+        # A poll releases too, but nobody can wait for one. This is emptied once a pair needs more than one true signal.
+        self.needless_polls = polls
         self._unfollowed: list[tuple[Any, ...]] = []  # Methods of the chains, each with its arguments.
         self._forget()
 
@@ -101,8 +104,15 @@ class Handoffs:
         if self._direct is None or self._direct[0] != self._room or self._direct[1] > since:
             logs: list[list[Any]] = [self._atomics, self._fences, self._barriers, self._warp_syncs]
             recent = (log[bisect_left(log, since, key=attrgetter("time")) :] for log in logs)
-            self._direct = self._room, since, DirectHandoffs(self._analysis, self._width, *recent)
+            atomics, fences, barriers, warp_syncs = recent
+            direct = DirectHandoffs(
+                self._analysis, self._width, atomics, fences, barriers, warp_syncs, self.needless_polls
+            )
+            self._direct = self._room, since, direct
         ordered, locked = self._direct[2].join(pairs, with_locks)
+        if self.needless_polls and not ordered.all():
+            self.needless_polls, self._direct = (), None
+            return self.judge(pairs, since, with_locks)
         if not ordered.all():
             self._follow()
             rest = (~ordered & self._chains.could_order(pairs.later)).nonzero()[0]

@@ -24,7 +24,7 @@ _TRIES, _OUT_OF = 4, 64  # Launches that are compared, while none turns out to b
 
 @dataclass
 class _Recent:
-    clean: deque[tuple[list[object], Lucky]] = field(default_factory=lambda: deque(maxlen=_TRIES))
+    clean: deque[tuple[list[object], Lucky, bool]] = field(default_factory=lambda: deque(maxlen=_TRIES))
     since_a_repeat: int = -1  # So a kernel that is launched only once pays nothing.
 
 
@@ -92,14 +92,14 @@ class RaceCheckOfRepeats(RaceCheck):
     def _recall_or_examine(self) -> None:
         deeds: list[object] = [self._geometry, self._uses, self._private]
         deeds += [(method, _essence(event)) for method, event in self._waiting]
-        for known, lucky in tuple(self._recent.clean):
+        for known, lucky, has_true_signals in tuple(self._recent.clean):
             if known == deeds:
-                self.lucky, self._recent.since_a_repeat = lucky, 0
+                self.lucky, self.has_true_signals, self._recent.since_a_repeat = lucky, has_true_signals, 0
                 return
         self._catch_up()
         super().end()
         if not (self.races or self.same_value_stores or self._luck_depends_on_values):
-            self._recent.clean.appendleft((deeds, self.lucky))
+            self._recent.clean.appendleft((deeds, self.lucky, self.has_true_signals))
 
 
 def _weight(event: Event[Any]) -> int:

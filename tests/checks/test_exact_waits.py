@@ -1,0 +1,174 @@
+"""A launch whose waits are exact is not run again. No other order may then have anything to show."""
+
+import random
+
+import numpy as np
+import pytest
+
+import simt
+from simt import cuda
+from simt.runtime import execution
+from simt.runtime.exact_waits import Signals
+from tests.checks.test_handoffs import post, wait
+from tests.checks.verdicts import one_schedule, zeros
+from tests.loading import execute
+
+pytestmark = one_schedule
+
+_TESTS = ["{} < {}"] * 5 + ["{} != {}", "{} + 1 <= {}", "{} & 3 < {}"]
+
+
+def exchange(seed):
+    """The source of a kernel whose threads hand cells over, at times with a slip; and its launch's shape."""
+    rng = random.Random(seed)
+    blocks, threads = rng.choice([(2, 1), (3, 1), (1, 3), (2, 2), (6, 1)])
+    count, lines, posted, slips = blocks * threads, [], [0] * 4, rng.choice([0, 0.05, 0.15])
+
+    def slip(usual, *others):
+        return rng.choice(others) if rng.random() < slips else usual
+
+    def by(thread, *steps):
+        lines.extend([f"if i == {thread}:" if thread is not None else "if True:", *(f"    {each}" for each in steps)])
+
+    def signal(flag, by_all=False):
+        posted[flag] += count if by_all else 1
+        counts = by_all or flag < 2
+        change = f"add(f, {flag}, {slip(1, 2, -1)})" if counts else f"exch(f, {flag}, {posted[flag]})"
+        return slip("cuda.threadfence()", "pass"), f"cuda.atomic.{change}"
+
+    def await_(flag):
+        test = rng.choice(_TESTS).format(f"cuda.atomic.add(f, {flag}, 0)", posted[flag] + slip(0, -1, -1, 1))
+        return f"while {test}: pass", slip("cuda.threadfence()", "pass")
+
+    for cell in range(rng.randint(1, 4)):
+        if rng.random() < 0.3:
+            by(
+                None,
+                f"a[{cell}, i] = i + 1",
+                *signal(0, by_all=True),
+                *await_(0),
+                f"out[i] += a[{cell}, {count - 1} - i]",
+            )
+            continue
+        writer, flag = rng.randrange(count), rng.randrange(1, 4)
+        by(writer, f"a[{cell}, 0] = 7", *signal(slip(flag, 1, 2)))
+        for reader in rng.sample(range(count), rng.randint(1, 2)):
+            by(reader, *await_(flag), f"out[i] += a[{slip(cell, 0, 1)}, 0]")
+    body = "".join(f"    {line}\n" for line in ["i = cuda.grid(1)", *lines])
+    return f"def k(out, a, f):\n{body}", (blocks, threads)
+
+
+def said(launch, schedule=None):
+    outcome = launch.run((zeros(6), np.zeros((4, 6), np.int32), zeros(4)), schedule)
+    return sorted(str(each.kind) for each in outcome.findings), sorted(str(each.kind) for each in outcome.advice)
+
+
+@pytest.fixture
+def reruns(monkeypatch):
+    orders, usual = [], execution.hostile_orders
+    monkeypatch.setattr(execution, "hostile_orders", lambda *args: orders.extend(found := usual(*args)) or found)
+    return orders
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_verdict_is_that_of_running_again(seed, reruns, monkeypatch):
+    source, shape = exchange(seed)
+    launch = cuda.jit(execute(source, f"exchange{seed}.py", {"cuda": cuda})["k"])[shape]
+    (findings, advice), was_spared = said(launch), not reruns
+    monkeypatch.setattr(Signals, "are_exact", lambda self: False)
+    found_again, advised_again = said(launch)
+    assert found_again == findings and set(advised_again) <= set(advice), source
+    if was_spared and reruns:
+        assert not any(said(launch, simt.Random(order))[0] for order in range(4)), source
+
+
+@cuda.jit
+def stencil(u, v, arrived):
+    i = cuda.grid(1)
+    for step in range(1, 4):
+        v[i] = u[(i + 1) % u.size]
+        cuda.syncthreads()
+        if cuda.threadIdx.x == 0:
+            post(arrived, 0)
+            wait(arrived, 0, step * cuda.gridDim.x)
+        cuda.syncthreads()
+        u, v = v, u
+
+
+def test_a_sound_barrier_runs_once_and_gets_the_same_advice(reruns, monkeypatch):
+    def advice():
+        findings, [only] = stencil[2, 8].run((zeros(16), zeros(16), zeros(1)))
+        assert not findings and only.kind == "waits-for-later-block"
+        return str(only)
+
+    spared = advice()
+    assert not reruns
+    monkeypatch.setattr(Signals, "are_exact", lambda self: False)
+    assert advice() == spared and reruns
+
+
+def faults(kernel, blocks):
+    return [each.kind for each in cuda.jit(kernel)[blocks, 1].run((zeros(3), zeros(3), zeros(2))).findings]
+
+
+def test_one_count_may_stand_in_for_another():
+    def k(out, data, flags):
+        if cuda.blockIdx.x == 0:
+            data[0] = 1
+            post(flags, 0)
+        if cuda.blockIdx.x == 1:
+            wait(flags, 0, 1)
+            out[0] = data[0]
+        if cuda.blockIdx.x == 2:
+            post(flags, 0)
+
+    assert faults(k, 3) == ["race"]
+
+
+def test_a_poll_releases_only_by_luck():
+    def k(out, data, flags):
+        if cuda.blockIdx.x == 0:
+            post(flags, 0)
+        if cuda.blockIdx.x == 1:
+            data[0] = 1
+            cuda.threadfence()
+            wait(flags, 0, 1)
+        if cuda.blockIdx.x == 2:
+            wait(flags, 0, 1)
+            out[0] = data[0]
+
+    assert faults(k, 3) == ["race"]
+
+
+def test_a_count_that_may_run_past_the_value_awaited_is_run_again(reruns):
+    def k(out, data, flags):
+        if cuda.blockIdx.x == 0:
+            data[0] = 1
+            post(flags, 0)
+        if cuda.blockIdx.x == 1:
+            while cuda.atomic.add(flags, 0, 0) != 1:
+                pass
+            cuda.threadfence()
+            data[0] += 1
+            post(flags, 1)
+        if cuda.blockIdx.x == 0:
+            post(flags, 0)
+
+    faults(k, 2)
+    assert reruns
+
+
+@pytest.mark.parametrize("short", [0, 1])
+def test_a_barrier_on_a_volatile_variable_in_cpp(short, reruns):
+    k = simt.cpp("""
+        __device__ volatile unsigned arrived;
+        __global__ void k(int* out, int* a, int short_by) {
+            a[blockIdx.x] = 1;
+            __threadfence();
+            atomicAdd((unsigned*)&arrived, 1);
+            while (arrived < gridDim.x - short_by) {}
+            __threadfence();
+            out[blockIdx.x] = a[1 - blockIdx.x];
+        }""").k
+    findings, _ = k[2, 1].run((zeros(2), zeros(2), short))
+    assert [each.kind for each in findings] == ["race"] * short and bool(reruns) == short

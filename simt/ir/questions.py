@@ -6,7 +6,19 @@ from typing import NamedTuple
 from simt.ir.analysis import Analysis
 from simt.ir.arithmetic.lanewise import choose, identity
 from simt.ir.dataflow import depending_on, inputs_by_register, is_straight, reaching
-from simt.ir.instructions import Atomic, Branch, Compute, Indexed, Instruction, Jump, Register, Select
+from simt.ir.instructions import (
+    ActiveMask,
+    Atomic,
+    Branch,
+    Clock,
+    Compute,
+    Indexed,
+    Instruction,
+    Jump,
+    Manage,
+    Register,
+    Select,
+)
 from simt.ir.loops import Loop
 from simt.ir.values import LaneFunction, LaneValues
 
@@ -44,8 +56,9 @@ def criterion_of(analysis: Analysis, loop: Loop) -> Criterion | None:
 
 @lru_cache(maxsize=256)
 def plain_waits(analysis: Analysis) -> dict[Indexed, tuple[Loop, Criterion]]:
-    """By their questions, if all that a thread ever learns from an atomic is that a wait is over. Otherwise none."""
-    if analysis.has_gates or analysis.has_block_atomics:
+    """By their questions, if all that a thread can learn of the order of events is that a wait is over."""
+    senses_order = any(isinstance(each, ActiveMask | Clock | Manage) for each in analysis.program.instructions())
+    if not analysis.waits or senses_order or analysis.guesses or analysis.has_gates or analysis.has_block_atomics:
         return {}
     waits = {}
     for loop in (each for each in analysis.loops.values() if each.polls):
@@ -54,7 +67,10 @@ def plain_waits(analysis: Analysis) -> dict[Indexed, tuple[Loop, Criterion]]:
             return {}
         waits[loop.question] = loop, criterion
     learning = {each for each in analysis.targets if isinstance(each, Atomic) and each.observes}
-    return waits if learning <= waits.keys() and not any(None in analysis.targets[each] for each in waits) else {}
+    may_go_anywhere = any(
+        None in found and analysis.acts_as[each] is Atomic for each, found in analysis.targets.items()
+    )
+    return waits if learning <= waits.keys() and not may_go_anywhere else {}
 
 
 def _is_only_a_wait(analysis: Analysis, loop: Loop) -> bool:

@@ -5,14 +5,15 @@ come in the same order in every run if one thread makes them all. If several thr
 must come from a thread that has itself waited for the earlier ones, as in a barrier: else it could stand in for one.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
 
-from simt.ir.instructions import Atomic, Indexed, Update
+from simt.ir.instructions import Atomic, Indexed, Load, Update
 from simt.ir.program import Space
 from simt.ir.questions import plain_waits
 from simt.machine import cells
@@ -22,6 +23,7 @@ from simt.machine.memory import Buffer
 # Past these, running the launch again is quicker than following its signals lane by lane.
 _FIRST_LANES, _LANES_AN_EVENT, _MOST_EVENTS, _MOST_VERDICTS = 512, 32, 1 << 16, 1 << 21
 _WRAP = 1 << 64
+_COMMUTING = {Update.ADD, Update.SUB, Update.AND, Update.OR, Update.XOR, Update.MIN, Update.MAX}  # On integers.
 
 
 @dataclass(eq=False, slots=True)
@@ -66,8 +68,10 @@ class Signals(Observer):
 
     def begin(self, setup: Setup) -> None:
         self._setup, self._waits = setup, plain_waits(setup.analysis)
-        targets = (target for poll in self._waits for target in setup.analysis.targets[poll] if target is not None)
-        self._flags = {int(setup.uniform[each]) for each in targets}
+        self._flags = {number for poll in self._waits for number in self._buffers(poll)}
+
+    def _buffers(self, access: Indexed) -> list[int]:
+        return [int(self._setup.uniform[each]) for each in self._setup.analysis.targets[access] if each is not None]
 
     def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         return number in self._flags
@@ -84,25 +88,42 @@ class Signals(Observer):
     def _keep(self, event: Step | Access, left: Any = None) -> None:
         if self._room >= 0:
             self._events.append((event, left))
-            self._room += _LANES_AN_EVENT - event.lanes.count if len(self._events) < _MOST_EVENTS else -self._room - 1
+            self._room += _LANES_AN_EVENT - event.lanes.count
+            if len(self._events) > _MOST_EVENTS:
+                self._room = -1
 
     def are_exact(self) -> bool:
-        accesses = [event for event, _ in self._events if isinstance(event, Access)]
-        kinds = {(each.number, each.instruction.dtype, each.unit) for each in accesses}
-        is_plain = len(kinds) == len({each.number for each in accesses}) and all(
-            each.buffer.space is Space.GLOBAL and each.instruction.dtype.kind in "iub" for each in accesses
-        )
-        if self._room < 0 or not is_plain or any(dtype.itemsize != unit for _, dtype, unit in kinds):
+        if self._room < 0 or not (self._flags_are_plain() and self._others_commute()):
             return False
-        self._ended = self._replayed()
+        flags, self._ended = self._replayed()
         if not all(wait.poll for wait in self._ended):  # Its index was bad, and a rule let that through.
             return False
         for wait in self._ended:
             wait.cell.goals.add(wait.writes)
-        polled = {wait.cell for wait in self._ended}
-        return all(map(_Cell.has_one_order, polled)) and all(map(self._ends_exactly, self._waits))
+        return all(map(_Cell.has_one_order, flags)) and all(map(self._ends_exactly, self._waits))
 
-    def _replayed(self) -> list[_Wait]:
+    def _flags_are_plain(self) -> bool:
+        """Whether each buffer of them is an array of one integer type, in global memory."""
+        kinds = {(each.buffer, each.instruction.dtype, each.unit) for each, _ in self._events if type(each) is Access}
+        return len(kinds) == len({buffer for buffer, _, _ in kinds}) and all(
+            buffer.space is Space.GLOBAL and dtype.kind in "iub" and dtype.itemsize == unit
+            for buffer, dtype, unit in kinds
+        )
+
+    def _others_commute(self) -> bool:
+        """Whether the atomics on other memory that the kernel reads leave the same in any order."""
+        analysis, kinds = self._setup.analysis, defaultdict(set)
+        for each in (each for each in analysis.targets if analysis.acts_as[each] is Atomic):
+            for number in self._buffers(each):
+                if number not in self._flags and Load in self._setup.uses.get(number, {Load}):
+                    kinds[number].add((getattr(each, "update", None), each.dtype))
+        return all(
+            len(each) == 1 and update in _COMMUTING and dtype.kind in "iu"
+            for each in kinds.values()
+            for update, dtype in each
+        )
+
+    def _replayed(self) -> tuple[Iterable[_Cell], list[_Wait]]:
         flags: dict[tuple[int, int], _Cell] = {}
         waits: list[_Wait] = []
         latest: dict[int, _Wait] = {}
@@ -125,7 +146,7 @@ class Signals(Observer):
                 wait = latest[thread]
                 wait.poll, wait.cell = event, cell
                 wait.writes = cell.seen[thread] = len(cell.writers)
-        return waits
+        return flags.values(), waits
 
     def _write(self, write: Indexed, threads: list[int], written: list[_Cell], left: list[Any]) -> None:
         step: Any = (

@@ -140,6 +140,33 @@ def test_a_poll_releases_only_by_luck():
     assert faults(k, 3) == ["race"]
 
 
+@pytest.mark.parametrize("among_flags", [False, True])
+def test_atomics_that_do_not_commute_show_their_order(among_flags):
+    @cuda.jit
+    def k(out, count, arrived):
+        if cuda.blockIdx.x == 0:
+            cuda.atomic.exch(count, 1, 0)
+        cuda.atomic.add(count, 1, 1)
+        post(arrived, 0)
+        wait(arrived, 0, 2)
+        cuda.atomic.add(out, 2 - count[1], 1)
+
+    count, arrived = (cuda.to_device(zeros(2)) for _ in range(2))
+    findings, _ = k[2, 1].run((zeros(1), count, count if among_flags else arrived))
+    assert [each.kind for each in findings] == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize("peek", ["int v = a[1]; atomicCAS(a + 1, v, v + 1);", "int v = __activemask();"])
+def test_a_kernel_that_can_tell_the_order_otherwise_is_run_again(peek, reruns):
+    k = simt.cpp(f"""__global__ void k(int* out, int* a, int* flag) {{
+        if (threadIdx.x == 0) {{ a[0] = 1; __threadfence(); atomicExch(flag, 1); }}
+        else {{ while (atomicAdd(flag, 0) == 0) {{}} __threadfence(); a[0] += 1; }}
+        {peek}
+        out[threadIdx.x] = v;
+    }}""").k
+    assert not k[1, 2].run((zeros(2), zeros(2), zeros(1))).findings and reruns
+
+
 def test_a_count_that_may_run_past_the_value_awaited_is_run_again(reruns):
     def k(out, data, flags):
         if cuda.blockIdx.x == 0:

@@ -105,7 +105,7 @@ def test_a_repeat_is_tried_in_the_same_other_orders(monkeypatch, examined):
             post(flag, 0)
         else:
             wait(flag, 0, goal)
-            out[0] = data[0]
+            out[0] = data[0] + cuda.atomic.add(flag, 1, 0)  # What it learns here could differ in another order.
 
     orders, usual = [], execution.hostile_orders
     monkeypatch.setattr(execution, "hostile_orders", lambda *args: orders.append(usual(*args)) or orders[-1])

@@ -62,10 +62,15 @@ def transfer(balance, locks, payer, payee):
 
 
 def transfers(rng: np.random.Generator, threads: int) -> Run:
-    payer = rng.integers(0, 1024, threads)
-    payee = (payer + rng.integers(1, 1024, threads)) % 1024
-    wanted = np.bincount(payee, minlength=1024) - np.bincount(payer, minlength=1024)
-    return checked(transfer[threads // 256, 256], wanted, zeros(1024), zeros(1024), payer, payee)
+    """New payments in each run, or the race check would know the small size from the last run and spare it."""
+
+    def run() -> None:
+        payer = rng.integers(0, 1024, threads)
+        payee = (payer + rng.integers(1, 1024, threads)) % 1024
+        wanted = np.bincount(payee, minlength=1024) - np.bincount(payer, minlength=1024)
+        checked(transfer[threads // 256, 256], wanted, zeros(1024), zeros(1024), payer, payee)()
+
+    return run
 
 
 WORKLOADS["transfers_1024"] = lambda rng: transfers(rng, 1024)

@@ -15,7 +15,9 @@ from simt.python.frontend.values import ArrayType, CompositeType, Type, is_eleme
 from simt.python.host.arrays import ArgHint, Out, uploaded
 from simt.python.host.device_array import DeviceNDArray, DeviceRecord, device_view
 from simt.python.host.layout import contiguity
+from simt.python.host.mapped import MappedNDArray, PinnedNDArray
 from simt.runtime.arguments import Arguments, Placement, integer
+from simt.runtime.mirrors import mirrored
 
 
 class TypedArguments(Arguments):
@@ -42,12 +44,17 @@ class TypedArguments(Arguments):
         if kind is DeviceNDArray:
             self.add_device_array(value)
             return self._array_type(self.arrays[-1], kind, False)
+        if kind is PinnedNDArray:
+            value, kind = np.asarray(value), np.ndarray
         if kind is np.ndarray and (flags := value.flags).c_contiguous:
             placement = len(self.buffers), 0, value.shape, value.strides, value.dtype
             of = self._array_type(placement, kind, not flags.writeable)  # First, as it refuses some dtypes.
             self.add_host_array(value)
             return of
         if kind is not int and kind is not float:
+            if isinstance(value, MappedNDArray) and (shared := mirrored(value)) is not None:
+                self.add_device_array(shared)
+                return self._array_type(self.arrays[-1], DeviceNDArray, not value.flags.writeable)
             if isinstance(value, enum.Enum):
                 return CompositeType(kind, (self._add(value.value),))
             if isinstance(value, (np.datetime64, np.timedelta64)):

@@ -67,11 +67,14 @@ class Arguments:
         changing = self._changing
         return [array for array in self._returning if any(np.may_share_memory(array.window(), c) for c in changing)]
 
-    def mirrored_parts(self) -> Iterator[tuple[Mirror, slice]]:
-        """All the memory that the launch may use and a Python host can see."""
+    def pinned_parts(self) -> Iterator[tuple[Mirror, slice]]:
         for array in self.pinned:
             assert isinstance(array.buffer, Mirror)
             yield array.buffer, part_of(array)
+
+    def mirrored_parts(self) -> Iterator[tuple[Mirror, slice]]:
+        """All the memory that the launch may use and a Python host can see."""
+        yield from self.pinned_parts()
         for number, buffer in enumerate(self.buffers):
             if isinstance(buffer, Mirror):
                 views = [DeviceArray(buffer, *array[1:]) for array in self.arrays if array[0] == number]

@@ -34,6 +34,7 @@ from simt.runtime.mirrors import MIRRORS, Mirror, is_vast, part_of
 from simt.runtime.poison import is_opaque, poison_unwritten
 
 _FREED_REMEMBERED = 4096
+_QUICKER_COMPARED_THAN_BOUNDED = 1 << 15  # Bytes.
 _STAGING = "the copy of a pinned argument"
 
 
@@ -151,14 +152,19 @@ class Device(AddressBook):
         with self._turn:
             self._streams.races.clear()  # An interrupted launch may have left some.
             self._order.launched(stream)
-            if arguments.pinned or self._is_heard(stream, arguments.buffers):
-                checker = self._launch_heard(job, observers, stream)
-            else:
-                checker = execute(job, observers)
-            advice = []
-            for array in arguments.outputs:
-                advice += self._bring_back(array)
-            if awaited := arguments.awaited(stream):
+            awaited, advice = arguments.awaited(stream), []
+            # A lone host that waits for the launch at once cannot race with it for a pinned argument.
+            is_exposed = arguments.pinned and (awaited is not stream or threading.active_count() > 1)
+            is_heard = is_exposed or self._is_heard(stream, arguments.buffers)
+            try:
+                checker = self._launch_heard(job, observers, stream) if is_heard else execute(job, observers)
+                for array in arguments.outputs:
+                    advice += self._bring_back(array)
+            finally:
+                if arguments.pinned and not is_heard:
+                    for mirror, part in arguments.pinned_parts():
+                        mirror.show(part, None, is_alone=True)
+            if awaited:
                 self._await_stream(awaited)
             if not (advice or self._streams.races):
                 return checker, None
@@ -245,7 +251,10 @@ class Device(AddressBook):
 
     def _used_part(self, mirror: Mirror) -> slice:
         """Holds all that pending work has used, which may be far less than it was lent."""
-        return (mirror.in_use or slice(0, 0)) if mirror.unnoted_uses else slice(*self._streams.bounds(mirror))
+        lent = mirror.in_use or slice(0, 0)
+        if mirror.unnoted_uses or 0 < lent.stop - lent.start <= _QUICKER_COMPARED_THAN_BOUNDED:
+            return lent
+        return slice(*self._streams.bounds(mirror))
 
     def _check_edits(self, mirror: Mirror) -> None:
         while mirror.edits:

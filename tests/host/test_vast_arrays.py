@@ -7,7 +7,7 @@ import pytest
 
 import simt
 from simt import KernelFault, cuda
-from simt.runtime import mirrors
+from simt.runtime import device, mirrors
 
 SIZE = 96
 
@@ -66,6 +66,7 @@ def story(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_comparing_on_demand_changes_nothing(seed, monkeypatch):
     at_once = story(seed)
+    monkeypatch.setattr(device, "_QUICKER_COMPARED_THAN_BOUNDED", 0)
     monkeypatch.setattr(mirrors, "_LEAST_BYTES_A_THREAD", 1)
     monkeypatch.setattr(mirrors, "_BYTES_A_FETCH", [4, 64][seed % 2])
     assert story(seed) == at_once

@@ -52,9 +52,6 @@ class TypedArguments(Arguments):
             self.add_host_array(value)
             return of
         if kind is not int and kind is not float:
-            if isinstance(value, MappedNDArray) and (shared := mirrored(value)) is not None:
-                self.add_device_array(shared)
-                return self._array_type(self.arrays[-1], DeviceNDArray, not value.flags.writeable)
             if isinstance(value, enum.Enum):
                 return CompositeType(kind, (self._add(value.value),))
             if isinstance(value, (np.datetime64, np.timedelta64)):
@@ -66,7 +63,8 @@ class TypedArguments(Arguments):
             return CompositeType(type(value) if hasattr(value, "_fields") else tuple, tuple(map(self._add, value)))
         if isinstance(value, ArgHint):
             return self._add_hinted(value)
-        view, host = device_view(value), None
+        view = mirrored(value) if isinstance(value, MappedNDArray) else device_view(value)  # The first is quicker.
+        host = None
         if view is None:
             if not isinstance(value, np.ndarray | np.void) or isinstance(value, np.ma.MaskedArray):
                 raise ArgumentError(_refusal(value))

@@ -1,7 +1,6 @@
 """Kernels that leave few lanes to run at once, or order them by hand: `python -m benchmarks.irregular [NAME ...]`.
 
-Each line is the least processor time of several runs, and each result is checked. It uses only documented names, so
-it can time any release.
+Each line is the least processor time of several runs, and each result is checked.
 """
 
 import argparse
@@ -10,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from benchmarks.runners import forget_launches
 from simt import cuda
 
 Run = Callable[[], object]
@@ -62,8 +62,6 @@ def transfer(balance, locks, payer, payee):
 
 
 def transfers(rng: np.random.Generator, threads: int) -> Run:
-    """New payments in each run, or the race check would know the small size from the last run and spare it."""
-
     def run() -> None:
         payer = rng.integers(0, 1024, threads)
         payee = (payer + rng.integers(1, 1024, threads)) % 1024
@@ -382,6 +380,7 @@ def least_seconds(run: Run) -> float:
     """Of up to seven runs, stopping once there are two and they have taken a second."""
     times: list[float] = []
     while len(times) < 2 or (len(times) < 7 and sum(times) < 1):
+        forget_launches()
         start = time.process_time()
         run()
         times.append(time.process_time() - start)

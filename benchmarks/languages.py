@@ -17,9 +17,8 @@ import numpy as np
 
 from benchmarks import irregular
 from benchmarks.compare import shown
-from benchmarks.runners import Runner, on_cuda
+from benchmarks.runners import Runner, forget_launches, on_cuda
 from benchmarks.workloads import Workload, workloads
-from simt.checks.races.repeats import recent_launches
 from simt.cpp.kernels_file import KernelsFile
 from simt.reports.findings import Outcome
 from simt.runtime import hooks
@@ -41,7 +40,7 @@ def on_cpp(workload: Workload) -> Any:
 
 def seconds(runner: Runner, workload: Workload, wanted: np.ndarray) -> float:
     launch, fetch = runner(workload)
-    recent_launches.cache_clear()
+    forget_launches()
     gc.collect()  # Or one of the two may pay for the other's garbage at every turn.
     start = time.process_time()
     for _ in range(workload.launches):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.checks.races.repeats import recent_launches
+from simt.runtime.reruns import clean_reruns
 
 if TYPE_CHECKING:
     from benchmarks.workloads import Workload
@@ -58,6 +59,12 @@ def on_oclgrind(workload: "Workload") -> Any:
 RUNNERS: dict[str, Runner] = {"simt": on_cuda, "numba": on_cuda, "oclgrind": on_oclgrind, "floor": on_floor}
 
 
+def forget_launches() -> None:
+    """Or the checks would know a run from the last."""
+    recent_launches.cache_clear()
+    clean_reruns.cache_clear()
+
+
 def best_time(runner: Runner, workload: "Workload") -> float:
     """The best of up to seven runs, stopping once they have taken two seconds."""
     wanted = workload.fresh_args()[workload.output]
@@ -65,7 +72,7 @@ def best_time(runner: Runner, workload: "Workload") -> float:
     times: list[float] = []
     while len(times) < 7 and sum(times) < 2:
         launch, fetch = runner(workload)
-        recent_launches.cache_clear()  # Or the race check would know this run from the last.
+        forget_launches()
         start = time.perf_counter()
         for _ in range(workload.launches):
             launch()

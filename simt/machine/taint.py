@@ -25,19 +25,19 @@ class Origins:
     def __init__(self, observers: Sequence[Observer]) -> None:
         self._observers = observers
         self._numbers: dict[Origin, int] = {}
-        self._origins: list[Origin] = []
+        self.met: list[Origin] = []
 
     def code(self, origin: Origin, detail: LaneValues = DEFINED, where: LaneValues = TRUE) -> LaneValues:
         if origin not in self._numbers:
-            self._origins.append(origin)
+            self.met.append(origin)
             is_pressing = not any(each.overlooks(origin) for each in self._observers)
-            self._numbers[origin] = len(self._origins) + _PRESSING * is_pressing
+            self._numbers[origin] = len(self.met) + _PRESSING * is_pressing
         detail = np.minimum(np.maximum(detail, -_HALF), _HALF - 1)
         return (detail + ((self._numbers[origin] << _DETAIL_BITS) + _HALF)) * where
 
     def __getitem__(self, code: int) -> Origin:
         number, detail = divmod(code, 1 << _DETAIL_BITS)
-        return self._origins[number % _PRESSING - 1]._replace(detail=detail - _HALF)
+        return self.met[number % _PRESSING - 1]._replace(detail=detail - _HALF)
 
 
 def combined(group: Group, registers: tuple[Register, ...]) -> LaneValues:

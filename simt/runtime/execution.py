@@ -34,6 +34,7 @@ from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
 from simt.runtime.exact_waits import Signals
 from simt.runtime.hostile import Waits, hostile_orders
+from simt.runtime.reruns import clean_reruns
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
@@ -148,7 +149,7 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     return checker
 
 
-def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observers: Sequence[Observer]) -> None:
+def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observers: Sequence[Observer]) -> Machine:
     if seconds := os.environ.get(TIME_LIMIT):
         observers = [*observers, Timer(seconds)]
     uniform = plan.uniform.copy()
@@ -166,17 +167,26 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
         if machine.steps:
             interrupt.add_note(_where_lanes_stand(machine, Scene(checker.setup, job.language)))
         raise interrupt.with_traceback(None) from None
+    return machine
 
 
 def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, orders: list[Lagging]) -> None:
+    if not orders:
+        return
+    plan = _plan(job.compiled.quick, job.geometry, job.arguments)
+    clean, step_limit = clean_reruns(plan), job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS
+    situation = clean.situation(job.arguments.scalars, start)
     for order in orders:
-        plan = _plan(job.compiled.quick, job.geometry, job.arguments)
-        schedule, steps = replace(order, since=plan.analysis.first_contact), job.step_limit
-        again = replace(job, schedule=schedule, step_limit=steps and steps * _STEPS_IN_OTHER_ORDERS)
+        if clean.has(order, situation):
+            continue
+        again = replace(job, schedule=replace(order, since=plan.analysis.first_contact), step_limit=step_limit)
         checker = Checker(excuses, job.compiled.may_mistake_spaces, order.in_grid(job.geometry.threads))
         with suppress(StepLimitError):
-            _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())
+            machine = _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())
             first.learn_from(checker, str(order))
+            # Cargo may decide whether an undefined value comes to be used.
+            if situation and checker.is_clean_for_any_values and not machine.origins.met:
+                clean.add(order, situation)
         if first.hidden and first.hidden[0].has_faults:
             break
 

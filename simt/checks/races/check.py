@@ -76,6 +76,10 @@ class RaceCheck(Observer):
         self.has_true_signals = True  # For each of those pairs, one atomic that is no poll hands over.
         self._luck_depends_on_values = False  # Stores of one value make one run, and so other pairs are judged.
 
+    @property
+    def is_clean_for_any_values(self) -> bool:
+        return not (self.races or self.absences or self.same_value_stores or self._luck_depends_on_values)
+
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
         # Holding a whole block back changes no order in any block's own memory, which the first run has checked.

@@ -98,7 +98,7 @@ class RaceCheckOfRepeats(RaceCheck):
                 return
         self._catch_up()
         super().end()
-        if not (self.races or self.same_value_stores or self._luck_depends_on_values):
+        if self.is_clean_for_any_values:
             self._recent.clean.appendleft((deeds, self.lucky, self.has_true_signals))
 
 

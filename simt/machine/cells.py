@@ -63,9 +63,9 @@ def set_taint(access: Access, taint: LaneValues, with_origin: bool = True) -> No
 
 def _flag_positions(access: Access) -> list[LaneValues]:
     unit, width, buffer = access.unit, access.instruction.dtype.itemsize, access.buffer
+    buffer.refine(gcd(unit, width))
     if unit == width == buffer.grain:
         return [access.position]
-    buffer.refine(gcd(unit, width))
     first = access.position * (unit // buffer.grain)
     return [first + part for part in range(width // buffer.grain)]
 

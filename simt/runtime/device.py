@@ -186,7 +186,7 @@ class Device(AddressBook):
             (mirror.lend if mirror in at_once else mirror.lend_on_demand)(part)
             self._check_edits(mirror)
         for array in arguments.pinned:
-            self._tell_copy(call._replace(what=_STAGING), None, array)
+            self._tell_copy(Call(call.place, _STAGING, stream), None, array)
         watchers = filter(None, [observer.launching(call, arguments.resident) for observer in self.observers])
         try:
             checker = execute(job, [*watchers, *observers])
@@ -197,7 +197,7 @@ class Device(AddressBook):
             for mirror, _ in lent:
                 mirror.unnoted_uses -= 1
         for array in arguments.pinned and arguments.pinned_results():
-            self._tell_copy(call._replace(what=_STAGING), array, None)
+            self._tell_copy(Call(call.place, _STAGING, stream), array, None)
         return checker
 
     def _tell_copy(self, call: Call, target: DeviceArray | None, source: DeviceArray | None) -> None:

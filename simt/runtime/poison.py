@@ -6,6 +6,7 @@ from math import gcd
 import numpy as np
 from numpy.typing import DTypeLike
 
+from simt.ir.patterns import any_of
 from simt.runtime.arrays import DeviceArray
 
 # Quiet NaNs with a payload that no arithmetic produces, by the width of the float.
@@ -46,7 +47,7 @@ def poison_unwritten(array: DeviceArray) -> np.ndarray | None:
 
     Returns flags for the wholly unwritten cells, or for the bytes if the cells are opaque. None if there are none.
     """
-    if array.buffer.undefined is None or not array.size or not (flags := array.undefined_flags()).any():
+    if array.buffer.undefined is None or not array.size or not any_of(flags := array.undefined_flags()):
         return None
     width, parts = array.dtype.itemsize, flags.shape[-1]
     opaque = is_opaque(array.dtype)
@@ -59,5 +60,5 @@ def poison_unwritten(array: DeviceArray) -> np.ndarray | None:
         np.copyto(memory, words[: memory.size].reshape(memory.shape), where=unwritten)
         return unwritten.ravel()
     np.copyto(memory, poison(1, array.dtype).view(unit), where=unwritten)
-    cells = np.atleast_1d(reduce(np.logical_and, np.moveaxis(flags, -1, 0)))  # `all` is slow along a short axis.
-    return cells if cells.any() else None
+    cells = np.atleast_1d(reduce(np.logical_and, flags.T).T)  # `all` is slow along a short axis.
+    return cells if any_of(cells) else None

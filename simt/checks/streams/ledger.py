@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from math import gcd, prod
 from mmap import PAGESIZE
 from typing import Any, NamedTuple
@@ -41,6 +42,7 @@ class Cells(NamedTuple):
     width: int
 
     @staticmethod
+    @lru_cache(maxsize=256)
     def between(start: int, stop: int) -> "Cells":
         unit = gcd(start, stop, _WIDEST_GRAIN)
         return Cells(range(start // unit, stop // unit), unit, unit)

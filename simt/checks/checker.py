@@ -128,11 +128,6 @@ class Checker(Observer):
         """With no excuse."""
         return self._has_complained or () in self.races() or () in self.absences()
 
-    @property
-    def is_clean_for_any_values(self) -> bool:
-        """Whether the same accesses would be clean too, whatever they stored."""
-        return not self.complaints and all(each.is_clean_for_any_values for each in self._race_checks)
-
     def overlooks(self, origin: Origin | None = None) -> bool:
         if origin is None:
             return not self._has_complained

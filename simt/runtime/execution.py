@@ -23,7 +23,7 @@ from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
 from simt.machine.plan import Plan
-from simt.machine.schedules import Lagging, Lockstep, Schedule
+from simt.machine.schedules import Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses
 from simt.reports.language import Language
@@ -34,7 +34,7 @@ from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
 from simt.runtime.exact_waits import Signals
 from simt.runtime.hostile import Waits, hostile_orders
-from simt.runtime.reruns import clean_reruns
+from simt.runtime.reruns import StoresMade, clean_reruns
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
@@ -118,29 +118,36 @@ class Timer(Observer):
             raise _OutOfTime(f"The kernel was still running after {self._seconds:g} seconds, so it was stopped.")
 
 
+class _Luck:
+    """What is kept of a first run that may turn out to need others, from the same start."""
+
+    def __init__(self, plan: Plan, buffers: list[Buffer]) -> None:
+        analysis, self.start, self.stores = plan.analysis, _copied(buffers, plan), StoresMade()
+        self.waits = Waits() if analysis.waits and plan.geometry.blocks > 1 and not analysis.syncs_grid else None
+        self.signals = Signals(self.start) if plain_waits(analysis) else None
+        self.observers = [each for each in (self.stores, self.waits, self.signals) if each]
+
+
 def execute(job: Job, observers: Sequence[Observer]) -> Checker:
     compiled, arguments, console = job.compiled, job.arguments, Console()
     if compiled.watcher and not job.quiet:
         observers = [*observers, compiled.watcher()]
     plan = _plan(compiled.executable(job.schedule, observers), job.geometry, arguments)
-    analysis, excuses, start, waits, signals = plan.analysis, None, None, None, None
+    analysis, excuses, luck = plan.analysis, None, None
     arguments.upload(plan.written)
     if job.rules and ((comments := compiled.comments) or job.rules.has_general):
         job.rules.comments_met.update(dict.fromkeys(comments))
         excuses = Excuses(job.rules, plan.program.name, job.language, any(rule.kind == "race" for rule in comments))
     if (analysis.has_fences or analysis.waits) and analysis.can_signal and type(job.schedule) is Lockstep:
-        start = _copied(arguments.buffers, plan)  # The first run may turn out to need others, from the same start.
-        if analysis.waits and job.geometry.blocks > 1 and not analysis.syncs_grid:
-            observers = [*observers, waits := Waits()]
-        if plain_waits(analysis):
-            observers = [*observers, signals := Signals(start)]
+        luck = _Luck(plan, arguments.buffers)
+        observers = [*observers, *luck.observers]
     checker = Checker(excuses, compiled.may_mistake_spaces)
     try:
-        _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
+        machine = _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
     finally:
         console.close()
-    if start is not None and not (checker.has_faults or checker.failure):
-        _run_again(job, start, checker, excuses, hostile_orders(checker, waits, signals))
+    if luck and not (checker.has_faults or checker.failure):
+        _run_again(job, luck, checker, machine, excuses)
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:
             buffer.drop_flags_if_defined()
@@ -170,12 +177,17 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
     return machine
 
 
-def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, orders: list[Lagging]) -> None:
-    if not orders:
+def _is_plain(checker: Checker, machine: Machine) -> bool:
+    """If a run met an undefined value, other cargo might have put that to use."""
+    return not (checker.complaints or machine.origins.met)
+
+
+def _run_again(job: Job, luck: _Luck, first: Checker, its_machine: Machine, excuses: Excuses | None) -> None:
+    if not (orders := hostile_orders(first, luck.waits, luck.signals)):
         return
-    plan = _plan(job.compiled.quick, job.geometry, job.arguments)
+    plan, start = _plan(job.compiled.quick, job.geometry, job.arguments), luck.start
     clean, step_limit = clean_reruns(plan), job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS
-    situation = clean.situation(job.arguments.scalars, start)
+    situation = clean.situation(job.arguments.scalars, start, luck.stores) if _is_plain(first, its_machine) else None
     for order in orders:
         if clean.has(order, situation):
             continue
@@ -184,8 +196,7 @@ def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses |
         with suppress(StepLimitError):
             machine = _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())
             first.learn_from(checker, str(order))
-            # Cargo may decide whether an undefined value comes to be used.
-            if situation and checker.is_clean_for_any_values and not machine.origins.met:
+            if situation and _is_plain(checker, machine) and checker.race_check.is_clean_for_any_values:
                 clean.add(order, situation)
         if first.hidden and first.hidden[0].has_faults:
             break

@@ -78,6 +78,7 @@ class RaceCheck(Observer):
 
     @property
     def is_clean_for_any_values(self) -> bool:
+        """Whether the same accesses would be clean too, whatever they stored."""
         return not (self.races or self.absences or self.same_value_stores or self._luck_depends_on_values)
 
     def begin(self, setup: Setup) -> None:
@@ -211,12 +212,15 @@ class RaceCheck(Observer):
             self._take_in_vectors(batch)
         if self._handoffs:
             self._handoffs.barrier(event)
-        if everyone and not self._analysis.maps:  # Nothing before the barrier can race with anything after it.
-            for buffer in self._histories if whole_grid or self._geometry.blocks == 1 else self._own[batch]:
-                self._close(self._histories[buffer])
-            for history in self._histories.values() if len(self._clocks) == 1 and not self._any_order else ():
-                if history and history.is_nearly_full and not history.thins_out():
-                    self._cut_down(history, at_barrier=True)
+        if self._analysis.maps:
+            return
+        # Nothing before the barrier can race with anything that the same threads do after it.
+        for buffer in self._histories if everyone and (whole_grid or self._geometry.blocks == 1) else self._own[batch]:
+            if (history := self._histories[buffer]) and (everyone or history.is_all_of(event.lanes)):
+                self._close(history)
+        for history in self._histories.values() if len(self._clocks) == 1 and not self._any_order else ():
+            if history and history.is_nearly_full and not history.thins_out():
+                self._cut_down(history, self._clocks[batch])
 
     def warp_sync(self, event: WarpSynced) -> None:
         batch = event.batch
@@ -252,10 +256,10 @@ class RaceCheck(Observer):
             for table, clocks in history.tables(one_block=stacks)
         )
 
-    def _cut_down(self, history: History, at_barrier: bool = False) -> None:
-        batches = history.tables(everything=True, at_barrier=at_barrier)
+    def _cut_down(self, history: History, barrier: Clock | None = None) -> None:
+        batches = history.tables(everything=True, barrier=barrier)
         relevant = [table[_still_relevant(table, self._examine(history, table, clocks))] for table, clocks in batches]
-        history.keep_only(relevant, at_barrier)
+        history.keep_only(relevant, barrier)
 
     def _examine(self, history: History, table: Table, clocks: list[Clock]) -> list[tuple[loads.Part, Runs]]:
         examined = []

@@ -6,25 +6,26 @@ become a table for `conflicts`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, repeat
 from math import gcd
 from operator import is_
-from typing import NamedTuple
 
 import numpy as np
 
-from simt.checks.races import loose, sieve, stints
+from simt.checks.races import epochs, loose, sieve, stints
 from simt.checks.races.conflicts import ATOMIC, MIXED_STORES, READ, STORE, Table
-from simt.checks.races.ordering import Clock
-from simt.checks.races.series import Series, Stack, as_one
+from simt.checks.races.ordering import Clock, order_all_blocks_alike
+from simt.checks.races.series import Piece, Series, Stack, as_one
 from simt.checks.races.sieve import Visit
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
+from simt.ir.patterns import all_of
 from simt.ir.program import Space
 from simt.ir.values import FALSE, TRUE, WORTH_KEEPING
 from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access
+from simt.machine.lanes import Lanes
 from simt.machine.memory import Buffer
 
 SMALLEST_LIMIT = 1 << 21  # Accesses that a log may hold before it is cut down to what still matters.
@@ -34,8 +35,6 @@ _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than 
 _MOST_LOOSE, _MOST_LOOSE_IN_ROWS = 12, 72  # Accesses.
 _WORTH_A_SERIES = 2048  # Lanes of a rectangle that may never come again.
 _KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
-_FEW_IN_AN_EPOCH = 1 << 13  # Accesses.
-_MOST_STAMPS = 1 << 20  # Of a sieve that has layers.
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
@@ -46,25 +45,17 @@ def is_for_one_block(instruction: Instruction) -> bool:
     return isinstance(instruction, Atomic) and not instruction.device_wide
 
 
-class _Piece(NamedTuple):
-    """A series as cells. An access wider than a cell has a piece for each `part`."""
-
-    series: Series
-    stack: Stack
-    part: int
-    cells: np.ndarray
-
-
 class History:
     def __init__(self, buffer: Buffer, number: int, analysis: Analysis) -> None:
         self.buffer, self.number, self._analysis = buffer, number, analysis
         self.grain = 8  # The bytes of a cell.
         self.sites: dict[Indexed, int] = {}
         self._loose: list[loose.Entry] = []
+        self._straddles = False  # Whether a barrier of some blocks has left others' accesses open.
         self._reset()
 
     def forget(self) -> None:
-        self._loose = []
+        self._loose, self._straddles = [], False
         if not self._most_loose:
             self._reset()
 
@@ -73,13 +64,14 @@ class History:
         self._series: dict[tuple[object, ...], Series] = {}
         self._kinds: set[int] = set()
         self._kept: Table | None = None
-        self._kept_is_behind_barriers = True
+        self._kept_at, self._is_open = 0, FALSE  # When that was cut down, and its rows that no barrier had closed.
         self._room = max(SMALLEST_LIMIT, _ACCESSES_PER_BYTE * self.buffer.bytes.size)
 
-    def keep_only(self, batches: list[Table], at_barrier: bool) -> None:
+    def keep_only(self, batches: list[Table], barrier: Clock | None) -> None:
+        latest = max(series.times[-1] for series in self._series.values())
         self._reset()
-        self._most_loose, self._kept_is_behind_barriers = 0, at_barrier
-        table = Table.joined(batches)
+        table, self._most_loose, self._kept_at = Table.joined(batches), 0, latest
+        self._is_open = barrier.leaves_open(table.thread, table.time) if barrier else TRUE
         self._kept, self._kinds = table, set(np.unique(table.kind).tolist())
         self._kept.clock[:] = -1
         self._room = max(self._room, 2 * len(table))
@@ -113,6 +105,13 @@ class History:
             series.values.append(access.values)  # type: ignore[arg-type]
         self._room -= weight + _ENTRY_COST
         return self._room < 0
+
+    def is_all_of(self, passing: Lanes) -> bool:
+        """Whether it has only accesses of the blocks that have these lanes."""
+        if not self._straddles:
+            logged = chain((each[0].lanes for each in self._loose), *(each.lanes for each in self._series.values()))
+            self._straddles = self._kept is not None or not _lie_in_blocks_of(passing, logged)
+        return not self._straddles
 
     def _sort_into_series(self) -> None:
         entries, self._loose, self._most_loose = self._loose, [], 0
@@ -177,19 +176,20 @@ class History:
         if self.buffer.rows == 1 or self._kept is not None:
             return None
         stacks: dict[tuple[Indexed, int], Stacks] = defaultdict(dict)
+        if not order_all_blocks_alike(set[Clock]().union(*(series.clocks for series in self._series.values()))):
+            return None
         for series in self._series.values():
-            found = series.stack_of_one_block() if all(clock.same_in_all_blocks for clock in series.clocks) else None
-            if found is None:
+            if (found := series.stack_of_one_block()) is None:
                 return None
             stacks[series.instruction, series.unit][series] = found
         return dict(map(as_one, stacks.values()))
 
     def tables(
-        self, everything: bool = False, at_barrier: bool = False, one_block: Stacks | None = None
+        self, everything: bool = False, barrier: Clock | None = None, one_block: Stacks | None = None
     ) -> Iterator[tuple[Table, list[Clock]]]:
         """The accesses to contested cells, or to all. With `one_block`, that block's, taking values to differ.
 
-        `at_barrier` says that every live thread has just passed one, so that a few accesses can stand for the rest.
+        Given the clock after a `barrier`, a few of the accesses that lie behind it can stand for the rest.
         Examining a table takes far more memory than its log did, so a long log comes in batches of whole cells.
         """
         self._settle_grain()
@@ -202,7 +202,7 @@ class History:
             return
         everyone = one_block or self._series.values()
         pieces = [piece for series in everyone for piece in pieces_of.get(series) or self._pieces(series, None)]
-        telling = self._telling(pieces, size) if at_barrier else None
+        telling = self._telling(pieces, size, barrier) if barrier else everything and self._latest(pieces, size)
         counts = map(np.count_nonzero, telling) if telling else (piece.cells.size for piece in pieces)
         accesses = int(sum(counts)) + len(kept or ())
         batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)
@@ -231,12 +231,13 @@ class History:
         if self._kept is not None and grain != self.grain:
             parts = self.grain // grain
             kept = self._kept = self._kept[np.arange(len(self._kept)).repeat(parts)]
+            self._is_open = self._is_open.repeat(parts) if self._is_open.ndim else self._is_open
             part = np.arange(len(kept)) % parts
             kept.cell = kept.cell * parts + part
             kept.value = kept.value >> (part * grain * 8).astype(np.uint64) & np.uint64((1 << grain * 8) - 1)
         self.grain = grain
 
-    def _pieces(self, series: Series, of_one_block: Stack | None) -> list[_Piece]:
+    def _pieces(self, series: Series, of_one_block: Stack | None) -> list[Piece]:
         stack = of_one_block or series.stack()
         threads, cells = stack.threads, stack.positions
         if series.unit != self.grain:
@@ -247,43 +248,37 @@ class History:
         if cells.shape[-threads.ndim :] != threads.shape:
             cells = np.broadcast_to(cells, (len(cells), *threads.shape))
         parts = range(series.instruction.dtype.itemsize // self.grain)
-        return [_Piece(series, stack, part, cells + part if part else cells) for part in parts]
+        return [Piece(series, stack, part, cells + part if part else cells) for part in parts]
 
-    def _contested(self, pieces: list[_Piece], size: int, one_block: bool) -> np.ndarray | None:
+    def _contested(self, pieces: list[Piece], size: int, one_block: bool) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
         clocks = set[Clock]().union(*(piece.series.clocks for piece in pieces))
-        epochs = sorted({(clock.first_block, clock.epoch) for clock in clocks})
-        by_epoch = len(epochs) > len({first for first, _ in epochs}) and self._kept_is_behind_barriers
-        if one_block or not by_epoch:
+        barriers = {(each.first_block, id(each.block)) for each in clocks}
+        if one_block or len(barriers) == len(dict(barriers)):
             return sieve.contested([self._visits(pieces, 1)], size)
-        # Where epochs are short, several make one round, each with a layer of cells to itself.
-        is_short = sum(piece.cells.size for piece in pieces) < _FEW_IN_AN_EPOCH * len(epochs)
-        layers = max(1, min(len(epochs), _MOST_STAMPS // size) * is_short)
-        numbers = {epoch: number for number, epoch in enumerate(epochs)}
-        of_clock = {clock: numbers[clock.first_block, clock.epoch] for clock in clocks}
-        rounds: dict[int, list[Visit]] = defaultdict(list)
-        for piece in pieces:
-            for number, visit in _by_round(piece, np.array([*map(of_clock.get, piece.series.clocks)]), layers, size):
-                rounds[number].append(visit)
-        return sieve.contested([*rounds.values(), self._visits(pieces, pieces[0].series.lanes[0].width)], size, layers)
+        rounds, layers = epochs.rounds(pieces, size, self._kept_at)
+        rounds[0] += self._kept_visits(1, self._is_open)
+        return sieve.contested([*rounds, self._visits(pieces, pieces[0].series.lanes[0].width)], size, layers)
 
-    def _visits(self, pieces: list[_Piece], party: int) -> list[Visit]:
+    def _visits(self, pieces: list[Piece], party: int) -> list[Visit]:
         """Stamped by thread, or with a `party` as large as a block, by block."""
         visits = []
         for series, stack, _, cells in pieces:
             numbers = stack.threads if party == 1 else stack.threads // party
             visits.append(Visit(cells, sieve.stamps(numbers, series.first_thread // party), series.kind == READ))
-        if (kept := self._kept) is not None:
-            reads = kept.kind == READ
-            for rows in (reads, ~reads):
-                visits.append(Visit(kept.cell[rows], sieve.stamps(kept.thread[rows] // party), rows is reads))
-        return visits
+        return visits + self._kept_visits(party, TRUE)
 
-    def _telling(self, pieces: list[_Piece], size: int) -> list[np.ndarray]:
-        """Marks enough of each piece's accesses to stand for all, when all lie behind a barrier of their block.
+    def _kept_visits(self, party: int, chosen: np.ndarray) -> list[Visit]:
+        if (kept := self._kept) is None:
+            return []
+        kinds = (chosen & (kept.kind == READ), True), (chosen & (kept.kind != READ), False)
+        return [Visit(kept.cell[rows], sieve.stamps(kept.thread[rows] // party), reads) for rows, reads in kinds]
 
-        Only another block can race with them then. Of each instruction's accesses to an uncontested cell that leaves
-        one, and one more if it stored another value or read from another block.
+    def _telling(self, pieces: list[Piece], size: int, barrier: Clock) -> list[np.ndarray]:
+        """Marks enough of each piece's accesses to stand for all, just after a barrier.
+
+        Only another block can race with those behind it. Of each instruction's accesses to an uncontested cell that
+        leaves one, and one more if it stored another value or read from another block.
         """
         contested, marks = self._contested(pieces, size, False), {}
         sites: dict[object, list[int]] = defaultdict(list)
@@ -295,9 +290,21 @@ class History:
             found = sieve.representatives(zip(cells, keys, strict=True), size)
             for number, its_cells, chosen, changed in zip(numbers, cells, found, mixed, strict=True):
                 marks[number] = chosen | changed | (False if contested is None else contested.take(its_cells))
-        return [marks[number] for number in range(len(pieces))]
+        return [marks[number] | epochs.left_open(piece, barrier) for number, piece in enumerate(pieces)]
 
-    def _keys(self, piece: _Piece) -> tuple[np.ndarray, np.ndarray]:
+    def _latest(self, pieces: list[Piece], size: int) -> list[np.ndarray]:
+        """Likewise at any time. Of a cell that only one thread has touched, they show the last two runs."""
+        visits = [visit._replace(only_reads=False) for visit in self._visits(pieces, 1)]
+        common, scratch, marks = sieve.contested([visits], size), np.empty(size, np.int32), []
+        for piece in pieces:
+            cells = piece.cells.reshape(-1)
+            values, mixed = self._keys(piece) if piece.series.kind == STORE else (None, FALSE)
+            marks.append(
+                sieve.latest(cells, values, scratch) | mixed | (False if common is None else common.take(cells))
+            )
+        return marks
+
+    def _keys(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
         """For each access, the value that it stored and whether it went on to store another; or else its block."""
         series = piece.series
         if series.kind == STORE:
@@ -306,7 +313,7 @@ class History:
         blocks = sieve.stamps((piece.stack.threads + series.first_thread) // series.lanes[0].width)
         return np.broadcast_to(blocks, piece.cells.shape).reshape(-1), FALSE
 
-    def _rows(self, piece: _Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
+    def _rows(self, piece: Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
         series, cells = piece.series, piece.cells.reshape(-1)
         ends = chosen.searchsorted(np.cumsum([0, *piece.stack.counts]))
         of_turn, threads = ends[1:] - ends[:-1], piece.stack.threads.reshape(-1)  # How many are chosen.
@@ -343,14 +350,9 @@ def _without_updated_reads(everyone: list[Series]) -> list[Series]:
     ]
 
 
-def _by_round(piece: _Piece, epochs: np.ndarray, layers: int, size: int) -> Iterator[tuple[int, Visit]]:
-    """`epochs` numbers, for each turn, the stretch between two barriers that its whole batch passed."""
-    series, cells, who = piece.series, piece.cells, sieve.stamps(piece.stack.threads, piece.series.first_thread)
-    rounds, layer = np.divmod(epochs, layers)
-    if layers > 1:
-        cells = cells + ((layer * size).repeat(piece.stack.counts) if series.is_flat else layer[:, None, None] * size)
-    lasts = np.append(rounds[1:] != rounds[:-1], True).nonzero()[0]
-    ends = np.cumsum(piece.stack.counts)[lasts] if series.is_flat else lasts + 1
-    for number, bounds in zip(rounds[lasts].tolist(), pairwise([0, *ends.tolist()]), strict=True):
-        part = slice(*bounds)
-        yield number, Visit(cells[part], who[part] if series.is_flat else who, series.kind == READ)
+def _lie_in_blocks_of(passing: Lanes, sets: Iterable[Lanes]) -> bool:
+    if not (others := {each for each in sets if passing not in (each, each.parent and each.parent())}):
+        return True
+    passes = np.zeros(passing.height, np.bool_)
+    passes[passing.block] = True
+    return all(all_of(passes[each.block]) for each in others)

@@ -5,7 +5,7 @@ block before another, everything in their warp before a third. Only a syncwarp o
 of 32 times, one for each lane of the warp.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +14,7 @@ from simt.checks.races.vectors import Vectors
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
-from simt.ir.values import ZERO, LaneValues, uniform
+from simt.ir.values import FALSE, ZERO, LaneValues, uniform
 from simt.ir.warps import LANES, Parties, Warps, unpacked, warp_of, warps_in
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes
@@ -97,9 +97,12 @@ class Clock:
         is_used[0] = is_used[row] = True
         return (is_used.cumsum(dtype=np.int32) - 1).take(row), np.concatenate([rows, joined]).compress(is_used, axis=0)
 
-    @property
-    def same_in_all_blocks(self) -> bool:
-        return self.block.ndim < 2 and self.warp.ndim < 2 and self.row.ndim < 2 and self.vectors is None
+    def leaves_open(self, threads: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Just after a barrier, which of these accesses are by blocks of its batch that have passed none since."""
+        if not self.block.ndim:
+            return FALSE
+        blocks = threads // self.whole.width - self.first_block
+        return (blocks >= 0) & (blocks < self.whole.height) & (times > self.block.take(blocks, mode="clip"))
 
     def reaches(self, lanes: Lanes, now: int) -> Iterator[Reach]:
         """What each of the lanes knows of its own block."""
@@ -110,6 +113,18 @@ class Clock:
             reach = dict(enumerate(rows[row], thread - thread % WARP_SIZE)) if self.rows is not _NO_ROWS else {}
             reach[thread], reach[_FIRST_WARP - thread // WARP_SIZE], reach[_BLOCK] = now, warp, block
             yield reach
+
+
+def order_all_blocks_alike(clocks: Collection[Clock]) -> bool:
+    """Of the accesses made under them. Which blocks passed a barrier before them all makes no difference."""
+    span_barriers = len({id(each.block) for each in clocks}) > 1
+    return all(
+        each.warp.ndim < 2
+        and each.row.ndim < 2
+        and each.vectors is None
+        and not (span_barriers and each.block.ndim == 2)
+        for each in clocks
+    )
 
 
 def ordered(
@@ -142,14 +157,17 @@ def _known_in_block(earlier: np.ndarray, later: np.ndarray, clock: np.ndarray, c
         row = _entries([each.row for each in clocks], clock, block, thread)
         by_lane = _entries([each.rows for each in clocks], clock, row, other % WARP_SIZE)
         in_warp = np.maximum(in_warp, np.minimum(by_lane, np.array(met).take(clock)))
-    in_block = _entries([each.block for each in clocks], clock, block, thread)
-    return np.maximum(in_block, in_warp * (warp == other // WARP_SIZE))
+    return np.maximum(last_barrier(clocks, clock, block), in_warp * (warp == other // WARP_SIZE))
+
+
+def last_barrier(clocks: Sequence[Clock], clock: np.ndarray, block: np.ndarray) -> np.ndarray:
+    return _entries([each.block for each in clocks], clock, block, ZERO)
 
 
 def last_meeting(clocks: Sequence[Clock], clock: np.ndarray, block: np.ndarray, thread: np.ndarray) -> np.ndarray:
     """When all of each thread's warp last met, at a syncwarp or a barrier. Blocks are numbered in the batch."""
     at_syncwarp = _entries([each.warp for each in clocks], clock, block, thread // WARP_SIZE)
-    return np.maximum(at_syncwarp, _entries([each.block for each in clocks], clock, block, thread))
+    return np.maximum(at_syncwarp, last_barrier(clocks, clock, block))
 
 
 def _entries(tables: list[LaneValues], which: np.ndarray, row: np.ndarray, column: np.ndarray) -> np.ndarray:
@@ -161,8 +179,12 @@ def _entries(tables: list[LaneValues], which: np.ndarray, row: np.ndarray, colum
     for key, table in distinct.items():
         height, width = (1, 1, *table.shape)[-2:]
         layouts[key], size = (size, width * (height > 1), width > 1), size + table.size
-    start, row_step, column_step = np.array([layouts[id(each)] for each in tables]).T.take(which, axis=1)
-    return np.concatenate([*distinct.values()], axis=None).take(start + row * row_step + column * column_step)
+    start, *steps = np.array([layouts[id(each)] for each in tables]).T
+    places = sum(
+        (index * step.take(which) for index, step in zip((row, column), steps, strict=True) if step.any()),
+        start.take(which),
+    )
+    return np.concatenate([*distinct.values()], axis=None).take(places)
 
 
 def _by_clock(unsure: np.ndarray, clock: np.ndarray, clocks: Sequence[Clock]) -> Iterator[tuple[Clock, np.ndarray]]:

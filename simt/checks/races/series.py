@@ -125,6 +125,15 @@ class Series:
         return values, mixed
 
 
+class Piece(NamedTuple):
+    """A series as cells. An access wider than a cell has a piece for each `part`."""
+
+    series: Series
+    stack: Stack
+    part: int
+    cells: np.ndarray
+
+
 def as_one(stacks: dict[Series, Stack]) -> tuple[Series, Stack]:
     """One block's stacks of one instruction, as a flat one. Its series is good only for times and clocks."""
     first = next(iter(stacks))

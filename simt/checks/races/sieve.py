@@ -90,3 +90,14 @@ def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -
     marks = np.zeros(starts[-1] + 1, np.bool_)
     marks[one] = marks[other] = True
     return np.split(marks[:-1], starts[1:-1])
+
+
+def latest(cells: np.ndarray, keys: np.ndarray | None, scratch: np.ndarray) -> np.ndarray:
+    """Marks each cell's last access, and its last with another key than that. `scratch` has room for every cell."""
+    scratch[cells] = places = np.arange(cells.size, dtype=scratch.dtype)
+    last = scratch.take(cells, mode="wrap")
+    marks = last == places
+    if keys is not None:
+        others = (keys.take(last, mode="wrap") != keys).nonzero()[0]
+        marks[others[latest(cells.take(others), None, scratch)]] = True
+    return marks

@@ -10,7 +10,7 @@ import numpy as np
 from simt.checks.races import sieve
 from simt.checks.races.conflicts import READ
 from simt.checks.races.ordering import last_meeting
-from simt.checks.races.series import Series, Stack
+from simt.checks.races.series import Piece
 from simt.ir.patterns import any_of
 from simt.ir.values import ZERO
 from simt.ir.warps import warp_of
@@ -18,8 +18,6 @@ from simt.limits import WARP_SIZE
 
 _MOST_ACCESSES = 1 << 22  # More would take too much memory at once.
 _READS, _STINT_BIT = WARP_SIZE, 6  # An access's key has its cell, its stint, whether it reads, and its lane.
-
-Piece = tuple[Series, Stack, int, np.ndarray]  # The last are the cells.
 
 
 def are_apart(pieces: Sequence[Piece], size: int) -> bool:

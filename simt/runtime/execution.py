@@ -19,6 +19,7 @@ from simt.ir.geometry import Geometry
 from simt.ir.instructions import NOWHERE, Store
 from simt.ir.program import Space
 from simt.ir.questions import plain_waits
+from simt.ir.tickets import ticket_of
 from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
@@ -34,7 +35,8 @@ from simt.runtime.arguments import Arguments, Placement
 from simt.runtime.compiled import Compiled
 from simt.runtime.exact_waits import Signals
 from simt.runtime.hostile import Waits, hostile_orders
-from simt.runtime.reruns import StoresMade, clean_reruns
+from simt.runtime.last_block import LastBlock
+from simt.runtime.reruns import clean_reruns
 from simt.source import in_notebook
 
 TIME_LIMIT = "SIMT_LAUNCH_SECONDS"
@@ -122,10 +124,11 @@ class _Luck:
     """What is kept of a first run that may turn out to need others, from the same start."""
 
     def __init__(self, plan: Plan, buffers: list[Buffer]) -> None:
-        analysis, self.start, self.stores = plan.analysis, _copied(buffers, plan), StoresMade()
+        analysis, self.start = plan.analysis, _copied(buffers, plan)
         self.waits = Waits() if analysis.waits and plan.geometry.blocks > 1 and not analysis.syncs_grid else None
         self.signals = Signals(self.start) if plain_waits(analysis) else None
-        self.observers = [each for each in (self.stores, self.waits, self.signals) if each]
+        self.last_block = LastBlock(ticket) if (ticket := ticket_of(analysis)) else None
+        self.observers = [each for each in (self.waits, self.signals, self.last_block) if each]
 
 
 def execute(job: Job, observers: Sequence[Observer]) -> Checker:
@@ -143,11 +146,11 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         observers = [*observers, *luck.observers]
     checker = Checker(excuses, compiled.may_mistake_spaces)
     try:
-        machine = _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
+        _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
     finally:
         console.close()
     if luck and not (checker.has_faults or checker.failure):
-        _run_again(job, luck, checker, machine, excuses)
+        _run_again(job, luck, checker, excuses)
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:
             buffer.drop_flags_if_defined()
@@ -177,17 +180,12 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
     return machine
 
 
-def _is_plain(checker: Checker, machine: Machine) -> bool:
-    """If a run met an undefined value, other cargo might have put that to use."""
-    return not (checker.complaints or machine.origins.met)
-
-
-def _run_again(job: Job, luck: _Luck, first: Checker, its_machine: Machine, excuses: Excuses | None) -> None:
-    if not (orders := hostile_orders(first, luck.waits, luck.signals)):
+def _run_again(job: Job, luck: _Luck, first: Checker, excuses: Excuses | None) -> None:
+    if not (orders := hostile_orders(first, luck.waits, luck.signals, luck.last_block)):
         return
     plan, start = _plan(job.compiled.quick, job.geometry, job.arguments), luck.start
     clean, step_limit = clean_reruns(plan), job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS
-    situation = clean.situation(job.arguments.scalars, start, luck.stores) if _is_plain(first, its_machine) else None
+    situation = clean.situation(job.arguments.scalars, start)
     for order in orders:
         if clean.has(order, situation):
             continue
@@ -196,7 +194,8 @@ def _run_again(job: Job, luck: _Luck, first: Checker, its_machine: Machine, excu
         with suppress(StepLimitError):
             machine = _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())
             first.learn_from(checker, str(order))
-            if situation and _is_plain(checker, machine) and checker.race_check.is_clean_for_any_values:
+            is_plain = not (checker.complaints or machine.origins.met)  # Other cargo might use an undefined value.
+            if situation and is_plain and checker.race_check.is_clean_for_any_values:
                 clean.add(order, situation)
         if first.hidden and first.hidden[0].has_faults:
             break

@@ -15,6 +15,7 @@ from simt.machine.events import Access, Batch, Observer, Setup
 from simt.machine.memory import Buffer
 from simt.machine.schedules import Lagging
 from simt.runtime.exact_waits import Signals
+from simt.runtime.last_block import LastBlock
 
 MOST_RERUNS = 4
 _LARGE_LAUNCH = 1 << 16  # Threads. Above this a launch is run again only once.
@@ -57,7 +58,11 @@ class Waits(Observer):
             self._latest_writer[access.buffer] = max(block, self._latest_writer.get(access.buffer, 0))
 
 
-def hostile_orders(checker: Checker, waits: Waits | None, signals: Signals | None) -> list[Lagging]:
+def hostile_orders(
+    checker: Checker, waits: Waits | None, signals: Signals | None, last_block: LastBlock | None
+) -> list[Lagging]:
+    if last_block and last_block.could_be_any and not checker.races():
+        return []
     analysis, geometry = checker.setup.analysis, checker.setup.geometry
     pairs = [each for both in zip(*checker.race_check.lucky.values(), strict=True) for each in both]
     if pairs and analysis.takes_tickets:  # Holding the first back changes everyone's ticket.

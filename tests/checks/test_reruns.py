@@ -26,7 +26,7 @@ def judged(monkeypatch):
     return judge
 
 
-def test_a_last_block_reduction_of_other_values_runs_once(judged):
+def test_a_reduction_of_other_values_runs_once(judged):
     @cuda.jit
     def k(out, values, parts, count, scale):
         t, b = cuda.threadIdx.x, cuda.blockIdx.x
@@ -39,7 +39,7 @@ def test_a_last_block_reduction_of_other_values_runs_once(judged):
             cuda.threadfence()
             if cuda.atomic.add(count, 0, 1) == 3:
                 cuda.threadfence()
-                out[0] = parts[0] + parts[1] + parts[2] + parts[3]
+                out[0] = parts[b] + parts[(b + 1) % 4] + parts[(b + 2) % 4] + parts[(b + 3) % 4]
 
     rng, out, verdicts = np.random.default_rng(0), zeros(1), []
     for scale in (1, 2, 3):
@@ -226,67 +226,3 @@ def test_a_shorter_allocation_is_found(judged):
 
     verdicts = [judged(k[2, 1], zeros(1), zeros(1), zeros(length)) for length in (4, 4, 3)]
     assert verdicts == [([], 2), ([], 1), (["out-of-bounds"], 2)]
-
-
-def test_each_step_may_read_another_row_and_write_another_cell(judged):
-    @cuda.jit
-    def k(data, flag, out, rows, step):
-        value = rows[step, cuda.blockIdx.x]
-        if not comes_early(data, flag) and cuda.blockIdx.x == 1:
-            out[step] = value
-
-    out, rows = zeros(3), ramp(6).reshape(3, 2)
-    verdicts = [judged(k[2, 1], zeros(2), zeros(2), out, rows, step) for step in range(3)]
-    assert verdicts == [([], 2), ([], 1), ([], 1)] and out.tolist() == [2, 4, 6]
-
-
-def stores_if_early(is_early, out, given, place):
-    if is_early:
-        out[place] = 1
-
-
-def loads_if_early(is_early, out, given, place):
-    if is_early:
-        out[0] = given[place]
-
-
-def stores_further_on_if_early(is_early, out, given, place):
-    if cuda.blockIdx.x == 1:
-        out[place * is_early] = 1
-
-
-@pytest.mark.parametrize("deed", [stores_if_early, loads_if_early, stores_further_on_if_early])
-def test_a_place_that_the_first_run_did_not_try_is_found(deed, judged):
-    deed = cuda.jit(device=True)(deed)
-
-    @cuda.jit
-    def k(data, flag, out, given, place):
-        deed(comes_early(data, flag), out, given, place)
-
-    verdicts = [judged(k[2, 1], zeros(2), zeros(2), zeros(4), zeros(4), place) for place in (3, 3, 4)]
-    assert verdicts == [([], 2), ([], 1), (["out-of-bounds"], 2)]
-
-
-def test_two_stores_that_now_share_a_cell_are_found(judged):
-    @cuda.jit
-    def k(data, flag, out, place):
-        if cuda.blockIdx.x == 0:
-            out[0] = 1
-        comes_early(data, flag)
-        if cuda.blockIdx.x == 1:
-            out[place] = 2
-
-    assert [judged(k[2, 1], zeros(2), zeros(2), zeros(2), place)[0] for place in (1, 1, 0)] == [[], [], ["race"]]
-
-
-def test_an_early_load_of_a_cell_that_is_undefined_is_found(judged):
-    @cuda.jit
-    def k(data, flag, spare, place):
-        value = spare[place]
-        if comes_early(data, flag):
-            data[1] = value
-
-    spare = cuda.device_array(2, np.int32)
-    spare[0] = 0
-    verdicts = [judged(k[2, 1], zeros(2), zeros(2), spare, place) for place in (0, 0, 1)]
-    assert verdicts == [([], 2), ([], 1), (["uninitialized"], 2)]

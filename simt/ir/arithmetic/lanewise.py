@@ -40,8 +40,9 @@ def lane_by_lane(function: Callable[..., float]) -> LaneFunction:
     """Lift a function of Python floats, for the few that NumPy lacks. The result has the first argument's type."""
 
     def lifted(*args: LaneValues) -> LaneValues:
-        results = np.frompyfunc(function, len(args), 1)(*args)
-        return np.asarray(results, np.float64).astype(args[0].dtype)[()]
+        spread = np.broadcast_arrays(*args) if len(args) > 1 else args
+        results = map(function, *(each.ravel().tolist() for each in spread))
+        return np.fromiter(results, np.float64, spread[0].size).reshape(spread[0].shape).astype(args[0].dtype)[()]
 
     return lifted
 

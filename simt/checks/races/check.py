@@ -16,11 +16,12 @@ from simt.checks.races.handoffs import Handoffs
 from simt.checks.races.history import History
 from simt.checks.races.neighbours import Absence, Neighbours
 from simt.checks.races.ordering import Clock, ordered
+from simt.checks.races.phases import undisturbed_loads
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
 from simt.ir.program import Space
 from simt.ir.questions import plain_waits
-from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Observer, Setup, Step, WarpSynced
+from simt.machine.events import Access, AtGate, BarrierPassed, Batch, Event, Observer, Setup, Stall, Step, WarpSynced
 from simt.machine.memory import Buffer
 
 
@@ -97,6 +98,7 @@ class RaceCheck(Observer):
         self._handoffs = None
         if analysis.has_fences:
             self._handoffs = Handoffs(analysis, self._width, () if self._held else plain_waits(analysis))
+        self._undisturbed = undisturbed_loads(analysis)
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
     def begin_batch(self, batch: Batch) -> None:
@@ -146,6 +148,8 @@ class RaceCheck(Observer):
 
     def access(self, access: Access) -> None:
         instruction, histories = access.instruction, self._histories
+        if instruction in self._undisturbed:
+            return
         history = histories[access.buffer] if access.buffer in histories else self._first_touch(access)
         if self._leaves_out and self._leaves_out(instruction):
             history = None
@@ -221,6 +225,9 @@ class RaceCheck(Observer):
         for history in self._histories.values() if len(self._clocks) == 1 and not self._any_order else ():
             if history and history.is_nearly_full and not history.thins_out():
                 self._cut_down(history, self._clocks[batch])
+
+    def stall(self, stall: Stall) -> None:
+        self._undisturbed = frozenset()  # If the launch goes on, a block's threads may pass different barriers.
 
     def warp_sync(self, event: WarpSynced) -> None:
         batch = event.batch

@@ -52,7 +52,7 @@ class RaceCheckOfRepeats(RaceCheck):
     def access(self, access: Access) -> None:
         if self._room < 0:
             RaceCheck.access(self, access)
-        else:
+        elif access.instruction not in self._undisturbed:
             kept_alive = access.buffer.bytes.size // _BYTES_A_LANE * (access.buffer.rows > 1)
             self._put_off(RaceCheck.access, access, _weight(access) + access.position.size + kept_alive)
 

@@ -11,7 +11,7 @@ from tests.checks.oracle import Oracle
 from tests.checks.verdicts import one_schedule, zeros
 
 BLOCKS, THREADS, CELLS, STEPS = 3, 3, 4, 24
-IDLE, LOAD, STORE, OTHER_STORE = range(4)
+IDLE, LOAD, STORE, OTHER_STORE, ATOMIC = range(5)
 
 
 @cuda.jit(device=True)
@@ -22,6 +22,8 @@ def act(memory, deed, cell, value):
         memory[cell] = value
     if deed == OTHER_STORE:
         memory[cell] = value
+    if deed == ATOMIC:
+        cuda.atomic.add(memory, cell, 1)
     return 0
 
 
@@ -42,20 +44,23 @@ def scripted(out, rows, script, meets, trips, is_shared):
 
 
 def script_for(rng, meets, trips):
-    """Between two barriers, each cell is one thread's or only read. Then a few deeds are changed at random."""
+    """Between two barriers, each cell is one thread's, or only read, or only updated atomically.
+
+    Then a few deeds are changed at random.
+    """
     script = zeros((STEPS + 1, BLOCKS, THREADS, 3))
     for b in range(BLOCKS):
-        owners = rng.integers(-1, THREADS, CELLS)
+        owners = rng.integers(-2, THREADS, CELLS)
         for step in (*range(trips[b]), STEPS):
             for t, cell in enumerate(rng.integers(0, CELLS, THREADS)):
-                deed = rng.integers(4) if owners[cell] == t else LOAD if owners[cell] < 0 else IDLE
+                deed = {t: rng.integers(5), -1: LOAD, -2: ATOMIC}.get(owners[cell], IDLE)
                 script[step, b, t] = deed, b * CELLS + cell, rng.random() < 0.2
             if step < STEPS and meets[step, b]:
-                owners = rng.integers(-1, THREADS, CELLS)
+                owners = rng.integers(-2, THREADS, CELLS)
     for _ in range(rng.integers(3)):
         b, other = rng.integers(0, BLOCKS, 2)
         cell = (other if rng.random() < 0.3 else b) * CELLS + rng.integers(CELLS)
-        script[rng.choice([*range(trips[b]), STEPS]), b, rng.integers(THREADS)] = rng.integers(1, 4), cell, 0
+        script[rng.choice([*range(trips[b]), STEPS]), b, rng.integers(THREADS)] = rng.integers(1, 5), cell, 0
     return script
 
 
@@ -121,3 +126,61 @@ def test_one_block_skips_the_barrier_that_parts_two_accesses_of_all(skipping):
 
     findings = k[BLOCKS, THREADS].run((zeros((BLOCKS, THREADS)), skipping)).findings
     assert [finding.kind for finding in findings] == ["race"] * (skipping < BLOCKS)
+
+
+@cuda.jit
+def crowd(out, cells, turns, meets, warp_meets, is_atomic):
+    """At each step some threads use the cell, all in one way. In the end one stores there."""
+    b, t = cuda.blockIdx.x, cuda.threadIdx.x
+    for step in range(meets.size):
+        if turns[step, b, t] and is_atomic:
+            cuda.atomic.add(cells, 0, 1)
+        elif turns[step, b, t]:
+            out[b, t] = cells[0]
+        if t == 0:
+            cells[2 + 2 * b + step % 2] = step  # This fills the log.
+        if meets[step]:
+            cuda.syncthreads()
+        if warp_meets[step]:
+            cuda.syncwarp()
+    if turns[-1, b, t]:
+        cells[0] = 1
+
+
+def crowd_has_a_race(seed, monkeypatch):
+    rng, steps = np.random.default_rng(seed), 12
+    monkeypatch.setattr(history, "SMALLEST_LIMIT", int(rng.integers(100, 1200)))
+    monkeypatch.setattr(history, "_ACCESSES_PER_BYTE", 0)
+    monkeypatch.setattr(history, "_MOST_LOOSE", 1)
+    turns, threads, oracle = zeros((steps + 1, 2, 34)), [0, 1, 32, 33], Oracle()
+    for step in rng.integers(0, steps // 2, rng.integers(2, 6)):
+        turns[step, int(rng.random() < 0.1), rng.choice(threads)] = 1
+    turns[-1, 0, rng.choice(threads)] = 1
+    meets, warp_meets = (rng.random(steps) < rng.choice([0, 0.15]) for _ in range(2))
+    args = zeros((2, 34)), zeros(6), turns, meets, warp_meets, seed % 2
+    kinds = {finding.kind for finding in crowd[2, 34].run(args, observers=[oracle]).findings}
+    assert kinds == ({"race"} if oracle.races() else set()), seed
+    return bool(kinds)
+
+
+@one_schedule
+def test_a_few_of_a_crowd_stand_for_all(monkeypatch):
+    assert 100 <= sum(crowd_has_a_race(seed, monkeypatch) for seed in range(300)) <= 270
+
+
+@one_schedule
+@pytest.mark.parametrize(
+    ("uses", "barriers"),
+    [([(0, 32), (0, 1), (0, 0)], [0]), ([(1, 0), (0, 32), (0, 0)], [9]), ([(0, 32), (0, 1), (0, 0)], [])],
+    ids=["a neighbour since the barrier", "another block", "another warp"],
+)
+def test_the_one_of_a_crowd_that_races_is_kept(uses, barriers, monkeypatch):
+    turns, meets = zeros((13, 2, 34)), zeros(12)
+    for step, place in enumerate(uses):
+        turns[step][place] = 1
+    turns[-1, 0, 0], meets[barriers] = 1, 1
+    monkeypatch.setattr(history, "_ACCESSES_PER_BYTE", 0)
+    for limit in range(200, 1200, 50):
+        monkeypatch.setattr(history, "SMALLEST_LIMIT", limit)
+        args = zeros((2, 34)), zeros(6), turns, meets, zeros(12) + (not barriers), 0
+        assert [finding.kind for finding in crowd[2, 34].run(args).findings] == ["race"]

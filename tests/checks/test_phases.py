@@ -55,3 +55,17 @@ def test_a_race_past_different_barriers_that_are_let_through():
             out[0] = cell[0]
 
     assert [each.kind for each in kernel[1, 2].run((zeros(1),), rules=Rules()).findings] == ["race"]
+
+
+@pytest.mark.parametrize("reads", [False, True])
+def test_a_histogram_is_read_only_after_a_barrier(reads):
+    def kernel(out):
+        bins, t = cuda.shared.array(4, int32), cuda.threadIdx.x
+        bins[t] = 0
+        cuda.syncthreads()
+        cuda.atomic.add(bins, t // 2, 1)
+        if not reads:
+            cuda.syncthreads()
+        out[t] = bins[t]
+
+    assert [each.kind for each in cuda.jit(kernel)[1, 4].run((zeros(4),)).findings] == ["race"] * reads

@@ -16,7 +16,7 @@ from simt.checks.races.handoffs import Handoffs
 from simt.checks.races.history import History
 from simt.checks.races.neighbours import Absence, Neighbours
 from simt.checks.races.ordering import Clock, ordered
-from simt.checks.races.phases import undisturbed_loads
+from simt.checks.races.phases import undisturbed
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
 from simt.ir.program import Space
@@ -98,7 +98,7 @@ class RaceCheck(Observer):
         self._handoffs = None
         if analysis.has_fences:
             self._handoffs = Handoffs(analysis, self._width, () if self._held else plain_waits(analysis))
-        self._undisturbed = undisturbed_loads(analysis)
+        self._undisturbed = undisturbed(analysis)
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
     def begin_batch(self, batch: Batch) -> None:
@@ -266,7 +266,7 @@ class RaceCheck(Observer):
     def _cut_down(self, history: History, barrier: Clock | None = None) -> None:
         batches = history.tables(everything=True, barrier=barrier)
         relevant = [table[_still_relevant(table, self._examine(history, table, clocks))] for table, clocks in batches]
-        history.keep_only(relevant, barrier)
+        history.keep_only(relevant, self._clocks.values())
 
     def _examine(self, history: History, table: Table, clocks: list[Clock]) -> list[tuple[loads.Part, Runs]]:
         examined = []

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simt.ir.instructions import Atomic, Load, Store
 from simt.ir.patterns import any_of
 from simt.ir.sorting import sorted_with_order
 from simt.limits import WARP_SIZE
 
 READ, ATOMIC, STORE, MIXED_STORES = range(4)  # The last: one thread's stores of several values, as one entry.
+KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
 _PAIRS_AT_ONCE = 1 << 20
 
 # Given rows of the table in pairs, whether the first of each is ordered before the second.

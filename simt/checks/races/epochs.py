@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from simt.checks.races import sieve
-from simt.checks.races.conflicts import READ
 from simt.checks.races.ordering import Clock, last_barrier
 from simt.checks.races.series import Piece
 from simt.checks.races.sieve import Visit
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
 from simt.ir.values import FALSE
+from simt.ir.warps import warp_of
 from simt.machine.lanes import Lanes
 
 _FEW_IN_AN_EPOCH = 1 << 13  # Accesses.
@@ -72,11 +72,35 @@ def _by_turn(piece: Piece, numbers: np.ndarray, layer: np.ndarray, size: int) ->
     ends = np.cumsum(piece.stack.counts)[lasts] if series.is_flat else lasts + 1
     for number, bounds in zip(numbers[lasts].tolist(), pairwise([0, *ends.tolist()]), strict=True):
         part = slice(*bounds)
-        yield number, Visit(cells[part], who[part] if series.is_flat else who, series.kind == READ)
+        yield number, Visit(cells[part], who[part] if series.is_flat else who, series.sieved_as)
 
 
 def _by_lane(piece: Piece, numbers: np.ndarray, layer: np.ndarray, size: int) -> Iterator[tuple[int, Visit]]:
     cells = piece.cells.ravel() + layer.ravel() * size
     who = np.broadcast_to(sieve.stamps(piece.stack.threads, piece.series.first_thread), piece.cells.shape).ravel()
     for number, places in by_key(numbers.ravel()):
-        yield number, Visit(cells[places], who[places], piece.series.kind == READ)
+        yield number, Visit(cells[places], who[places], piece.series.sieved_as)
+
+
+def needed_of_many(piece: Piece, last: np.ndarray, scratch: np.ndarray, hands_over: bool) -> np.ndarray:
+    """Of reads or atomics, those that stand for all together with the `last` to each cell.
+
+    What follows one from another warp too has passed a barrier since, and nothing follows those of two blocks.
+    """
+    series, cells, width = piece.series, piece.cells.reshape(-1), piece.series.lanes[0].width
+    threads, warps, blocks = (
+        np.broadcast_to(each.astype(np.int32), piece.cells.shape).reshape(-1)
+        for each in (piece.stack.threads, warp_of(piece.stack.threads, width), piece.stack.threads // width)
+    )
+    needed: np.ndarray = threads.take(last, mode="wrap") != threads
+    if hands_over or not any_of(needed):
+        return needed
+    earlier = sum(
+        count
+        for count, clock in zip(piece.stack.counts, series.clocks, strict=True)
+        if clock.block is not series.clocks[-1].block
+    )
+    in_another_warp, in_another_block = (sieve.latest_unlike(cells, each, last, scratch) for each in (warps, blocks))
+    needed &= (in_another_warp < earlier) & (in_another_block < 0)
+    needed[in_another_warp] = needed[in_another_block] = True
+    return needed

@@ -14,12 +14,12 @@ from operator import is_
 import numpy as np
 
 from simt.checks.races import epochs, loose, sieve, stints
-from simt.checks.races.conflicts import ATOMIC, MIXED_STORES, READ, STORE, Table
+from simt.checks.races.conflicts import KINDS, MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock, order_all_blocks_alike
 from simt.checks.races.series import Piece, Series, Stack, as_one
 from simt.checks.races.sieve import Visit
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Atomic, Indexed, Instruction, Load, Store
+from simt.ir.instructions import Atomic, Indexed, Instruction
 from simt.ir.patterns import all_of
 from simt.ir.program import Space
 from simt.ir.values import FALSE, TRUE, WORTH_KEEPING
@@ -34,7 +34,6 @@ _ALIKE_DISCOUNT = 8
 _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
 _MOST_LOOSE, _MOST_LOOSE_IN_ROWS = 12, 72  # Accesses.
 _WORTH_A_SERIES = 2048  # Lanes of a rectangle that may never come again.
-_KINDS = {Load: READ, Atomic: ATOMIC, Store: STORE}
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
@@ -67,11 +66,12 @@ class History:
         self._kept_at, self._is_open = 0, FALSE  # When that was cut down, and its rows that no barrier had closed.
         self._room = max(SMALLEST_LIMIT, _ACCESSES_PER_BYTE * self.buffer.bytes.size)
 
-    def keep_only(self, batches: list[Table], barrier: Clock | None) -> None:
+    def keep_only(self, batches: list[Table], clocks: Iterable[Clock]) -> None:
+        """The clocks are the latest of the batches that still run."""
         latest = max(series.times[-1] for series in self._series.values())
         self._reset()
         table, self._most_loose, self._kept_at = Table.joined(batches), 0, latest
-        self._is_open = barrier.leaves_open(table.thread, table.time) if barrier else TRUE
+        self._is_open = np.logical_or.reduce([each.leaves_open(table.thread, table.time) for each in clocks])
         self._kept, self._kinds = table, set(np.unique(table.kind).tolist())
         self._kept.clock[:] = -1
         self._room = max(self._room, 2 * len(table))
@@ -92,8 +92,8 @@ class History:
                 weight //= _ALIKE_DISCOUNT
         series = self._series.get(key := (access.instruction, access.batch, form, access.run is None))
         if series is None:
-            kind = _KINDS[self._analysis.acts_as[access.instruction]]
-            series = self._series[key] = Series(access, kind, is_flat=form is None)
+            kind = KINDS[self._analysis.acts_as[access.instruction]]
+            series = self._series[key] = Series(access, kind, self._sieved_as(kind), is_flat=form is None)
             self._kinds.add(STORE if self._splits_by_block(access.instruction) else kind)
         elif series.lanes[-1] is lanes and series.times[-1] > since and series.absorbs(access, clock):
             return False
@@ -117,6 +117,10 @@ class History:
         entries, self._loose, self._most_loose = self._loose, [], 0
         for entry in entries:
             self.add(*entry)
+
+    def _sieved_as(self, kind: int) -> int:
+        """Not all atomics get along if some are in a block's scope."""
+        return STORE if kind != READ and self._analysis.has_block_atomics else kind
 
     def _splits_by_block(self, instruction: Indexed) -> bool:
         """Atomics in a block's scope conflict with other blocks' atomics, as stores of different values do."""
@@ -231,7 +235,7 @@ class History:
         if self._kept is not None and grain != self.grain:
             parts = self.grain // grain
             kept = self._kept = self._kept[np.arange(len(self._kept)).repeat(parts)]
-            self._is_open = self._is_open.repeat(parts) if self._is_open.ndim else self._is_open
+            self._is_open = self._is_open.repeat(parts)
             part = np.arange(len(kept)) % parts
             kept.cell = kept.cell * parts + part
             kept.value = kept.value >> (part * grain * 8).astype(np.uint64) & np.uint64((1 << grain * 8) - 1)
@@ -254,7 +258,7 @@ class History:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
         clocks = set[Clock]().union(*(piece.series.clocks for piece in pieces))
         barriers = {(each.first_block, id(each.block)) for each in clocks}
-        if one_block or len(barriers) == len(dict(barriers)):
+        if one_block or (len(barriers) == len(dict(barriers)) and self._kept is None):
             return sieve.contested([self._visits(pieces, 1)], size)
         rounds, layers = epochs.rounds(pieces, size, self._kept_at)
         rounds[0] += self._kept_visits(1, self._is_open)
@@ -265,14 +269,14 @@ class History:
         visits = []
         for series, stack, _, cells in pieces:
             numbers = stack.threads if party == 1 else stack.threads // party
-            visits.append(Visit(cells, sieve.stamps(numbers, series.first_thread // party), series.kind == READ))
+            visits.append(Visit(cells, sieve.stamps(numbers, series.first_thread // party), series.sieved_as))
         return visits + self._kept_visits(party, TRUE)
 
     def _kept_visits(self, party: int, chosen: np.ndarray) -> list[Visit]:
         if (kept := self._kept) is None:
             return []
-        kinds = (chosen & (kept.kind == READ), True), (chosen & (kept.kind != READ), False)
-        return [Visit(kept.cell[rows], sieve.stamps(kept.thread[rows] // party), reads) for rows, reads in kinds]
+        kinds = ((self._sieved_as(kind), chosen & (kept.kind == kind)) for kind in self._kinds)
+        return [Visit(kept.cell[rows], sieve.stamps(kept.thread[rows] // party), kind) for kind, rows in kinds]
 
     def _telling(self, pieces: list[Piece], size: int, barrier: Clock) -> list[np.ndarray]:
         """Marks enough of each piece's accesses to stand for all, just after a barrier.
@@ -293,15 +297,20 @@ class History:
         return [marks[number] | epochs.left_open(piece, barrier) for number, piece in enumerate(pieces)]
 
     def _latest(self, pieces: list[Piece], size: int) -> list[np.ndarray]:
-        """Likewise at any time. Of a cell that only one thread has touched, they show the last two runs."""
-        visits = [visit._replace(only_reads=False) for visit in self._visits(pieces, 1)]
-        common, scratch, marks = sieve.contested([visits], size), np.empty(size, np.int32), []
+        """Likewise at any time: whatever comes later races with one of them, if it does with any."""
+        contested, scratch, marks = self._contested(pieces, size, False), np.empty(size, np.int32), []
         for piece in pieces:
             cells = piece.cells.reshape(-1)
-            values, mixed = self._keys(piece) if piece.series.kind == STORE else (None, FALSE)
-            marks.append(
-                sieve.latest(cells, values, scratch) | mixed | (False if common is None else common.take(cells))
-            )
+            last = sieve.latest(cells, scratch)
+            if piece.series.kind == STORE:
+                values, needed = self._keys(piece)
+                needed[sieve.latest_unlike(cells, values, last, scratch)] = True
+            else:
+                needed = epochs.needed_of_many(
+                    piece, last, scratch, self._analysis.has_fences or self._analysis.has_gates
+                )
+            needed[last] = True
+            marks.append(needed if contested is None else needed | contested.take(cells))
         return marks
 
     def _keys(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:

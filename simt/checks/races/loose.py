@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from simt.checks.races import sieve
+from simt.checks.races.conflicts import KINDS, STORE
 from simt.checks.races.ordering import Clock
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Load, Store
+from simt.ir.instructions import Load
 from simt.ir.patterns import any_of
 from simt.ir.program import Space
 from simt.ir.values import LaneValues
@@ -37,23 +38,22 @@ def are_apart(entries: Sequence[Entry], analysis: Analysis) -> bool:
     if clock.vectors or entries[-1][1].epoch != clock.epoch or analysis.has_block_atomics:
         return False
     batch, unit, is_shared, kinds = first.batch, first.unit, first.buffer.space is Space.SHARED, set()
-    visits: list[tuple[LaneValues, Lanes, bool]] = []
+    visits: list[tuple[LaneValues, Lanes, int]] = []
     for access, _, _ in entries:
         # Waves of one shape share their sets of lanes, so only those of one batch can be told apart.
         if access.batch is not batch or not access.unit == access.instruction.dtype.itemsize == unit:
             return False
         if is_shared and access.position.ndim == 2 and access.position.size > MAX_BLOCK_THREADS:
             return False  # The cells depend on the block, so they would probably seem contested.
-        kinds.add(kind := analysis.acts_as[access.instruction])
-        only_reads = kind is Load
+        kinds.add(kind := KINDS[analysis.acts_as[access.instruction]])
         if visits and visits[-1][0] is access.position and visits[-1][1] is access.lanes:
-            only_reads &= visits.pop()[2]
-        visits.append((access.position, access.lanes, only_reads))
-    if len(kinds) == 1 and Store not in kinds:
+            kind = kind if visits.pop()[2] == kind else STORE
+        visits.append((access.position, access.lanes, kind))
+    if len(kinds) == 1 and STORE not in kinds:
         return True
     if len(visits) == 1 and (first.run or is_rising(first.position, first.lanes, is_shared)):
         return True
-    found = [sieve.visit(position, lanes, is_shared, only_reads) for position, lanes, only_reads in visits]
+    found = [sieve.visit(position, lanes, is_shared, kind) for position, lanes, kind in visits]
     return sieve.contested([found], first.buffer.size // unit) is None
 
 

@@ -14,7 +14,7 @@ from simt.checks.races.vectors import Vectors
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
-from simt.ir.values import FALSE, ZERO, LaneValues, uniform
+from simt.ir.values import ZERO, LaneValues, uniform
 from simt.ir.warps import LANES, Parties, Warps, unpacked, warp_of, warps_in
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes
@@ -98,11 +98,9 @@ class Clock:
         return (is_used.cumsum(dtype=np.int32) - 1).take(row), np.concatenate([rows, joined]).compress(is_used, axis=0)
 
     def leaves_open(self, threads: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Just after a barrier, which of these accesses are by blocks of its batch that have passed none since."""
-        if not self.block.ndim:
-            return FALSE
+        """Which of these accesses are by blocks of its batch that have passed no barrier since."""
         blocks = threads // self.whole.width - self.first_block
-        return (blocks >= 0) & (blocks < self.whole.height) & (times > self.block.take(blocks, mode="clip"))
+        return (blocks >= 0) & (blocks < self.whole.height) & (times > self.block.ravel().take(blocks, mode="clip"))
 
     def reaches(self, lanes: Lanes, now: int) -> Iterator[Reach]:
         """What each of the lanes knows of its own block."""

@@ -37,12 +37,14 @@ class Series:
         "lanes",
         "mixed",
         "positions",
+        "sieved_as",
         "times",
         "unit",
         "values",
     )
 
-    def __init__(self, access: Access, kind: int, is_flat: bool) -> None:
+    def __init__(self, access: Access, kind: int, sieved_as: int, is_flat: bool) -> None:
+        self.sieved_as = sieved_as
         self.instruction, self.unit, self.kind, self.is_flat = access.instruction, access.unit, kind, is_flat
         self.first_thread = access.batch.first_block * access.lanes.width
         self.lanes: list[Lanes] = []

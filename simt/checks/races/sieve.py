@@ -1,16 +1,18 @@
 """Finds the few cells whose accesses need a closer look, by stamping each cell with who changed it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from simt.checks.races.conflicts import STORE
 from simt.ir.patterns import any_of
 from simt.ir.values import WORTH_KEEPING
 from simt.machine.lanes import Lanes
 
+_SEVERAL = np.iinfo(np.uint32).max  # In place of one stamp.
 _LARGE, _SPARSE = 1 << 16, 16  # Cells, and cells for each access.
 
 
@@ -19,7 +21,7 @@ class Visit(NamedTuple):
 
     cells: np.ndarray
     stamps: np.ndarray
-    only_reads: bool
+    kind: int
 
 
 def stamps(numbers: np.ndarray, first: int = 0) -> np.ndarray:
@@ -33,38 +35,59 @@ def _stamps_of(lanes: Lanes, in_any_block: bool) -> np.ndarray:
     return stamps(lanes.thread if in_any_block else lanes.ids.reshape(lanes.shape))
 
 
-def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, only_reads: bool) -> Visit:
+def visit(cells: np.ndarray, lanes: Lanes, in_any_block: bool, kind: int) -> Visit:
     """One access. Its lanes are known by their numbers in the batch, or else in their blocks."""
     who = (
         _stamps_of(lanes, in_any_block) if lanes.count <= WORTH_KEEPING else _stamps_of.__wrapped__(lanes, in_any_block)
     )
     if cells.shape[-who.ndim :] != who.shape:
         cells = cells + np.zeros(who.shape, cells.dtype)
-    return Visit(cells, who, only_reads)
+    return Visit(cells, who, kind)
 
 
 def contested(rounds: Sequence[Sequence[Visit]], size: int, layers: int = 1) -> np.ndarray | None:
     """Marks each cell that, within any one round, one party changed and another touched. None if there is none.
 
-    Visits may be to several `layers` of `size` cells, which share their marks. A cell that had no visit has any mark.
+    Atomics get along with each other. Visits may be to several `layers` of `size` cells, which share their marks.
+    A cell that had no visit has any mark.
     """
     owner, marks = _cleared(rounds, size * layers, np.uint32), None
     for visits in rounds:
-        changes = [visit for visit in visits if not visit.only_reads]
-        for cells, who, _ in changes:
-            owner[cells] = who
-        for cells, who, only_reads in visits if changes else ():
-            found = owner.take(cells, mode="wrap")
-            others = found != who
-            if only_reads:
-                others &= found != 0
-            if any_of(others):
-                if marks is None:
-                    marks = _cleared(rounds, size, np.bool_) if layers == 1 else np.zeros(size, np.bool_)
-                marks[cells[others] if layers == 1 else cells[others] % size] = True
-        for cells, _, _ in changes if visits is not rounds[-1] else ():
-            owner[cells] = 0
+        for cells in _clashing(visits, owner, is_last=visits is rounds[-1]):
+            if marks is None:
+                marks = _cleared(rounds, size, np.bool_) if layers == 1 else np.zeros(size, np.bool_)
+            marks[cells if layers == 1 else cells % size] = True
     return marks
+
+
+def _clashing(visits: Sequence[Visit], owner: np.ndarray, is_last: bool) -> Iterator[np.ndarray]:
+    """It leaves `owner` as clear as it was, but for the last time."""
+    reads, atomics, stores = kinds = list[Visit](), list[Visit](), list[Visit]()
+    for each in visits:
+        kinds[min(each.kind, STORE)].append(each)
+    for cells, who, _ in stores:
+        owner[cells] = who
+    for each in visits if stores else ():
+        if any_of(others := _by_others(each, owner)):
+            yield each.cells[others]
+    if atomics and reads:  # A cell with a store too has no other party by now, or is marked.
+        for cells, who, _ in atomics:
+            owner[cells] = who
+        for each in atomics:
+            owner[each.cells[_by_others(each, owner)]] = _SEVERAL
+        for each in reads:
+            if any_of(others := _by_others(each, owner)):
+                yield each.cells[others]
+    for cells, _, _ in () if is_last else stores + atomics * bool(reads):
+        owner[cells] = 0
+
+
+def _by_others(visit: Visit, owner: np.ndarray) -> np.ndarray:
+    found = owner.take(visit.cells, mode="wrap")
+    others: np.ndarray = found != visit.stamps
+    if visit.kind < STORE:
+        others &= found != 0
+    return others
 
 
 def _cleared(rounds: Sequence[Sequence[Visit]], size: int, dtype: type) -> np.ndarray:
@@ -92,12 +115,15 @@ def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -
     return np.split(marks[:-1], starts[1:-1])
 
 
-def latest(cells: np.ndarray, keys: np.ndarray | None, scratch: np.ndarray) -> np.ndarray:
-    """Marks each cell's last access, and its last with another key than that. `scratch` has room for every cell."""
-    scratch[cells] = places = np.arange(cells.size, dtype=scratch.dtype)
-    last = scratch.take(cells, mode="wrap")
-    marks = last == places
-    if keys is not None:
-        others = (keys.take(last, mode="wrap") != keys).nonzero()[0]
-        marks[others[latest(cells.take(others), None, scratch)]] = True
-    return marks
+def latest(cells: np.ndarray, scratch: np.ndarray) -> np.ndarray:
+    """For each access, the place of the last to its cell. `scratch` has room for every cell."""
+    scratch[cells] = np.arange(cells.size, dtype=scratch.dtype)
+    return scratch.take(cells, mode="wrap")
+
+
+def latest_unlike(cells: np.ndarray, keys: np.ndarray, last: np.ndarray, scratch: np.ndarray) -> np.ndarray:
+    """Likewise, the last with another key than the very `last`, or else -1, which as a place is a last one."""
+    places = (keys.take(last, mode="wrap") != keys).nonzero()[0]
+    scratch[cells] = -1
+    scratch[cells.take(places)] = places
+    return scratch.take(cells, mode="wrap")

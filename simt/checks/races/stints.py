@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from simt.checks.races import sieve
-from simt.checks.races.conflicts import READ
+from simt.checks.races.conflicts import READ, STORE
 from simt.checks.races.ordering import last_meeting
 from simt.checks.races.series import Piece
 from simt.ir.patterns import any_of
@@ -45,7 +45,7 @@ def are_apart(pieces: Sequence[Piece], size: int) -> bool:
 def _visit_of_warps(piece: Piece) -> sieve.Visit:
     series, stack, _, cells = piece
     warps = warp_of(stack.threads + series.first_thread, series.lanes[0].width)
-    return sieve.Visit(cells, sieve.stamps(warps), series.kind == READ)
+    return sieve.Visit(cells, sieve.stamps(warps), READ if series.kind == READ else STORE)
 
 
 def _keys(piece: Piece, time_bits: int) -> np.ndarray:

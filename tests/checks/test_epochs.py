@@ -7,7 +7,9 @@ from numba import int32
 from simt import cuda
 from simt.checks.races import epochs, history
 from simt.machine import machine
+from simt.runtime import execution
 from tests.checks.oracle import Oracle
+from tests.checks.test_handoffs import post, wait
 from tests.checks.verdicts import one_schedule, zeros
 
 BLOCKS, THREADS, CELLS, STEPS = 3, 3, 4, 24
@@ -184,3 +186,26 @@ def test_the_one_of_a_crowd_that_races_is_kept(uses, barriers, monkeypatch):
         monkeypatch.setattr(history, "SMALLEST_LIMIT", limit)
         args = zeros((2, 34)), zeros(6), turns, meets, zeros(12) + (not barriers), 0
         assert [finding.kind for finding in crowd[2, 34].run(args).findings] == ["race"]
+
+
+@one_schedule
+@pytest.mark.parametrize("silent", [0, 1, 2, 3])
+def test_each_reader_must_hand_over_for_itself(silent, monkeypatch):
+    @cuda.jit
+    def k(out, cells, done, silent):
+        b = cuda.blockIdx.x
+        if b < 3:
+            out[b] = cells[0]
+        for step in range(12):
+            cells[1 + 2 * b + step % 2] = step  # This fills the log.
+        if b < 3 and b != silent:
+            post(done, 0)
+        elif b == 3:
+            wait(done, 0, 3 - (silent < 3))
+            cells[0] = 1
+
+    monkeypatch.setattr(history, "_ACCESSES_PER_BYTE", 0)
+    monkeypatch.setattr(history, "SMALLEST_LIMIT", 400)
+    monkeypatch.setattr(execution, "hostile_orders", lambda *_: ())  # They would show it too.
+    findings = k[4, 1].run((zeros(3), zeros(9), zeros(1), silent)).findings
+    assert [finding.kind for finding in findings] == ["race"] * (silent < 3)

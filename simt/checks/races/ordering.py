@@ -129,12 +129,11 @@ def ordered(
     earlier: np.ndarray, time: np.ndarray, later: np.ndarray, clock: np.ndarray, clocks: Sequence[Clock]
 ) -> np.ndarray:
     """For pairs of threads: whether what `earlier` did at `time` comes before `later`, under `clocks[clock]`."""
-    width = clocks[0].whole.width
-    same_block, result = earlier // width == later // width, earlier == later
-
+    width, result = clocks[0].whole.width, earlier == later
+    have_met = any(each.block is not ZERO or each.warp is not ZERO or each.met for each in clocks)
     if any(times := [each.grid for each in clocks]):
         result |= time < np.array(times).take(clock)
-    if (pairs := (same_block & ~result).nonzero()[0]).size:
+    if have_met and (pairs := ((earlier // width == later // width) & ~result).nonzero()[0]).size:
         result[pairs] = time[pairs] < _known_in_block(earlier[pairs], later[pairs], clock[pairs], clocks)
     for its_clock, part in _by_clock(~result, clock, clocks) if clocks[0].vectors else ():
         assert its_clock.vectors

@@ -14,6 +14,8 @@ def fmax(a: LaneValues, b: LaneValues) -> LaneValues:
     """The greater, where a NaN loses to any number and 0.0 beats -0.0."""
     if not (a.ndim or b.ndim) and (a < b or b < a):
         return b if a < b else a
+    if any(not (each.ndim or each or np.signbit(each)) for each in (a, b)):  # As in a ReLU, where ties abound.
+        return np.fmax(a, b) + a.dtype.type(0)
     return _with_zeros_ordered(np.fmax(a, b), a, b, np.logical_and)
 
 
@@ -24,8 +26,7 @@ def fmin(a: LaneValues, b: LaneValues) -> LaneValues:
 
 
 def _with_zeros_ordered(winner: LaneValues, a: LaneValues, b: LaneValues, combine_signs: np.ufunc) -> LaneValues:
-    tied = a == b
-    if not any_of(tied):
+    if (not a.ndim and a) or (not b.ndim and b) or not any_of(tied := a == b):
         return winner
     return patch(winner, tied & (np.signbit(winner) != combine_signs(np.signbit(a), np.signbit(b))), -winner)
 

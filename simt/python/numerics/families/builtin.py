@@ -1,6 +1,7 @@
 """Python's built-in functions of numbers, and the attributes and methods of a number."""
 
 import operator
+from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
@@ -22,7 +23,7 @@ from simt.ir.arithmetic.dtypes import (
     Types,
     component,
 )
-from simt.ir.arithmetic.lanewise import constant, identity, patch
+from simt.ir.arithmetic.lanewise import choose, constant, identity
 from simt.ir.opcodes import Op
 from simt.ir.values import LaneFunction, LaneValues
 from simt.python.numerics.families import operators
@@ -32,11 +33,11 @@ from simt.python.quirks import complexes, division
 _REALS = (*INTEGERS, *FLOATS, FLOAT16)
 
 
-def _extreme(pick: np.ufunc, op: Op) -> Rule:
+def _extreme(pick: np.ufunc, beats: Callable[..., LaneValues], op: Op) -> Rule:
     """`min` or `max` of two or more. A leading NaN loses only when there are two, both float32 or float64."""
 
     def first_unless_beaten(first: LaneValues, second: LaneValues) -> LaneValues:
-        return patch(pick(first, second), (first == second) | np.isnan(second), first)
+        return choose(beats(second, first), second, first)
 
     def rule(args: Types) -> Overload | None:
         if len(args) < 2 or not (all(arg in _REALS for arg in args) or args == (BOOL, BOOL)):
@@ -87,8 +88,8 @@ _ZERO: Signatures = {(real,): overload((real,), real, constant(real.type(0))) fo
 
 RULES: dict[str, Rule] = {
     "builtins.abs": best_of(for_each(_REALS, 1, Op.ABSOLUTE) | _complex_to_real(complexes.modulus)),
-    "builtins.min": _extreme(np.minimum, Op.MINIMUM),
-    "builtins.max": _extreme(np.maximum, Op.MAXIMUM),
+    "builtins.min": _extreme(np.minimum, operator.lt, Op.MINIMUM),
+    "builtins.max": _extreme(np.maximum, operator.gt, Op.MAXIMUM),
     "builtins.round": best_of(for_each(FLOATS, 1, floats.round_to_int64, INT64) | _ROUND_TO_DIGITS),
     "builtins.int": exactly(for_each(INTEGERS, 1, identity) | _converted((BOOL, FLOAT16, *FLOATS), INT64)),
     "builtins.float": exactly(for_each((FLOAT16, *FLOATS), 1, identity) | _converted(INTEGERS, FLOAT64)),

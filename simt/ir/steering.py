@@ -58,4 +58,5 @@ def deciding(each: ir.Instruction) -> Sequence[ir.Register]:
         return each.address_args + each.results
     if isinstance(each, ir.Indexed):
         return each.address_args
+    # A collective's second argument is the value that it exchanges, between the mask and the source lane.
     return each.args[::2] if isinstance(each, ir.Collective) else each.args

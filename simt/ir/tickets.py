@@ -1,49 +1,70 @@
 """Finds the counter of a kernel in which the last block to finish does the rest, if any block would do that alike."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.dataflow import inputs_by_register, reaching
-from simt.ir.instructions import Atomic, Instruction, Manage
+from simt.ir.loops import controlled_by
+from simt.ir.program import BasicBlock
 from simt.ir.steering import deciding
 
 
 class Ticket(NamedTuple):
-    draw: Atomic
-    after: set[Instruction]
+    draw: ir.Atomic
+    after: set[ir.Instruction]
 
 
 @lru_cache(maxsize=256)
 def ticket_of(analysis: Analysis) -> Ticket | None:
-    """If one atomic, in no loop, is all that threads learn from, and no block's number steers what comes after it."""
-    program, code = analysis.program, [*analysis.program.instructions()]
-    draws = [each for each in code if isinstance(each, Atomic) and each.observes]
-    is_unusual = analysis.has_gates or analysis.has_copies or any(isinstance(each, Manage) for each in code)
-    if len(draws) != 1 or not draws[0].device_wide or is_unusual or any(loop.polls for loop in analysis.loops.values()):
+    """If one atomic, in no loop, is all that threads learn from, and no block's number steers what comes after it.
+
+    That takes for granted that a block then reads only what it has stored since, of its shared and local memory.
+    """
+    blocks, code = analysis.program.code, [*analysis.program.instructions()]
+    draws = [each for each in code if isinstance(each, ir.Atomic) and each.observes]
+    is_unusual = analysis.has_gates or analysis.has_copies or any(isinstance(each, ir.Manage) for each in code)
+    if len(draws) != 1 or not draws[0].device_wide or is_unusual:
         return None
-    (draw,), looping = draws, (program.code[loop.first : loop.last + 1] for loop in analysis.loops.values())
-    if any(draw in block.body for blocks in looping for block in blocks):
+    (draw,) = draws
+    pc, place = next(pc for pc, block in enumerate(blocks) if draw in block.body), code.index(draw)
+    if any(loop.polls or loop.first <= pc <= loop.last for loop in analysis.loops.values()):
         return None
-    before, after = code[: (place := code.index(draw))], code[place + 1 :]
-    steering = reaching(
-        _inputs(analysis, before, after), [*draw.args, *(arg for each in after for arg in deciding(each))]
-    )
-    # A value that is set in two places may tell which way its block went.
-    writes = Counter(result for each in before for result in each.results)
-    by_block = {register for name, register in program.specials.items() if name.startswith("blockIdx")}
-    return None if any(each in by_block or writes[each] > 1 for each in steering) else Ticket(draw, {*after})
+    before, after = code[:place], code[place + 1 :]
+    roots = [*draw.args, *_who_goes_on(blocks, pc), *(arg for each in after for arg in deciding(each))]
+    is_alike = reaching(_inputs(code, after), roots).isdisjoint(_by_block(analysis, before))
+    return Ticket(draw, {*after}) if is_alike else None
 
 
-def _inputs(analysis: Analysis, before: list[Instruction], after: list[Instruction]) -> dict[Any, list[Any]]:
-    """A block's own array holds what is stored there after the draw, or if nothing is, what was before."""
-    inputs: dict[Any, list[Any]] = inputs_by_register([*before, *after])
-    late = {*after}
-    for array in (each.register for each in analysis.program.allocations):
-        accesses = [each for each, arrays in analysis.targets.items() if array in arrays]
-        stores = [each for each in accesses if each.writes]
-        sent = [arg for each in late.intersection(stores) or stores for arg in each.args]
-        for result in (result for each in accesses for result in each.results):
-            inputs[result] += sent
+def _who_goes_on(blocks: list[BasicBlock], pc: int) -> Iterator[ir.Register]:
+    """The conditions that may send threads past this basic block, or to an exit before it."""
+    for number, block in enumerate(blocks[:pc]):
+        if isinstance(block.end, ir.Branch):
+            guarded = controlled_by(blocks, number, pc)
+            if guarded is None or any(isinstance(each, ir.Exit) for each in guarded):
+                yield block.end.args[0]
+
+
+def _inputs(code: list[ir.Instruction], after: list[ir.Instruction]) -> dict[Any, list[Any]]:
+    """After the draw, any load may find any stored value, and collectives meet wherever they stand."""
+    inputs: dict[Any, list[Any]] = inputs_by_register(code)
+    for each in after:
+        if isinstance(each, ir.Load | ir.Store | ir.Atomic | ir.Collective):
+            channel = each.call if isinstance(each, ir.Collective) else "memory"
+            inputs[channel] += each.args
+            for result in each.results:
+                inputs[result].append(channel)
     return inputs
+
+
+def _by_block(analysis: Analysis, before: list[ir.Instruction]) -> Iterator[ir.Register]:
+    """The registers by which a block may come to know its number. One that is set in two places tells its way."""
+    program, writes = analysis.program, Counter(result for each in before for result in each.results)
+    yield from (register for name, register in program.specials.items() if name.startswith("blockIdx"))
+    for each in before:
+        is_global_load = isinstance(each, ir.Load) and analysis.targets[each] <= program.array_parameters.keys()
+        is_plain = is_global_load or isinstance(each, ir.Compute | ir.Move | ir.Select | ir.Locate)
+        yield from (result for result in each.results if writes[result] > 1 or not is_plain)

@@ -24,7 +24,7 @@ from simt.machine.events import Observer, Progress, Setup
 from simt.machine.machine import Machine
 from simt.machine.memory import Buffer
 from simt.machine.plan import Plan
-from simt.machine.schedules import Lockstep, Schedule
+from simt.machine.schedules import Lagging, Lockstep, Schedule
 from simt.machine.steps import Executable
 from simt.reports.excuses import Excuses
 from simt.reports.language import Language
@@ -146,11 +146,13 @@ def execute(job: Job, observers: Sequence[Observer]) -> Checker:
         observers = [*observers, *luck.observers]
     checker = Checker(excuses, compiled.may_mistake_spaces)
     try:
-        _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
+        machine = _run(job, plan, arguments.buffers, checker, observers if job.quiet else [console, *observers])
     finally:
         console.close()
     if luck and not (checker.has_faults or checker.failure):
-        _run_again(job, luck, checker, excuses)
+        last_block = luck.last_block if _holds_for_any_cargo(checker, machine) else None
+        if orders := hostile_orders(checker, luck.waits, luck.signals, last_block):
+            _run_again(job, luck.start, checker, excuses, orders)
     for buffer in arguments.buffers:
         if buffer.stores_since_recount:
             buffer.drop_flags_if_defined()
@@ -180,10 +182,13 @@ def _run(job: Job, plan: Plan, buffers: list[Buffer], checker: Checker, observer
     return machine
 
 
-def _run_again(job: Job, luck: _Luck, first: Checker, excuses: Excuses | None) -> None:
-    if not (orders := hostile_orders(first, luck.waits, luck.signals, luck.last_block)):
-        return
-    plan, start = _plan(job.compiled.quick, job.geometry, job.arguments), luck.start
+def _holds_for_any_cargo(checker: Checker, machine: Machine) -> bool:
+    """If the run has met an undefined value, other cargo might put that to use."""
+    return not (checker.complaints or machine.origins.met) and checker.race_check.is_clean_for_any_values
+
+
+def _run_again(job: Job, start: list[Buffer], first: Checker, excuses: Excuses | None, orders: list[Lagging]) -> None:
+    plan = _plan(job.compiled.quick, job.geometry, job.arguments)
     clean, step_limit = clean_reruns(plan), job.step_limit and job.step_limit * _STEPS_IN_OTHER_ORDERS
     situation = clean.situation(job.arguments.scalars, start)
     for order in orders:
@@ -194,8 +199,7 @@ def _run_again(job: Job, luck: _Luck, first: Checker, excuses: Excuses | None) -
         with suppress(StepLimitError):
             machine = _run(again, plan, start if order is orders[-1] else _copied(start, plan), checker, ())
             first.learn_from(checker, str(order))
-            is_plain = not (checker.complaints or machine.origins.met)  # Other cargo might use an undefined value.
-            if situation and is_plain and checker.race_check.is_clean_for_any_values:
+            if situation and _holds_for_any_cargo(checker, machine):
                 clean.add(order, situation)
         if first.hidden and first.hidden[0].has_faults:
             break

@@ -61,7 +61,7 @@ class Waits(Observer):
 def hostile_orders(
     checker: Checker, waits: Waits | None, signals: Signals | None, last_block: LastBlock | None
 ) -> list[Lagging]:
-    if last_block and last_block.could_be_any and not checker.races():
+    if last_block and last_block.could_be_any:
         return []
     analysis, geometry = checker.setup.analysis, checker.setup.geometry
     pairs = [each for both in zip(*checker.race_check.lucky.values(), strict=True) for each in both]

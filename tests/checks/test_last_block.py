@@ -47,6 +47,15 @@ LUCKY_HANDOVERS = {  # Each fails only in the last block, which is the one that 
 LUCKY_RESTS = {  # Each fails only if the first block comes last.
     "by its number": ("pass", f"if b: {FENCE}\n{SUM}"),
     "by a note": ("if t == 0: note[0] = b", f"if note[0]: {FENCE}\n{SUM}"),
+    "by a note on its way": ("if t == 0: note[0] = 1\nif t == b == 0: note[0] = 0", f"if note[0]: {FENCE}\n{SUM}"),
+    "by a note taken down": (f"if t == 0: note[0] = b\n{MEET}\nfences = note[0]", f"if fences: {FENCE}\n{SUM}"),
+    "by a later note": ("pass", f"if t == 0: note[0] = b\n{MEET}\nif note[0]: {FENCE}\n{SUM}"),
+    "by an exit": ("if b == 0 and t == 3: return", f"if t == 3: {FENCE}\n{MEET}\n{SUM}"),
+    "before the fence": ("pass", f"own = parts[3]\n{FENCE}\nif t == 0: out[0] = own + parts[0]"),
+    "before its own fence": (
+        "pass",
+        f"if t == 0: {FENCE}\nif t == 1: note[0] = parts[3]\nif t == 0: out[0] = parts[0]",
+    ),
     "by its way": (f"fences = True\nif b == 0:\n    fences = False\n    {MEET}", f"if fences: {FENCE}\n{SUM}"),
 }
 
@@ -84,3 +93,17 @@ def test_what_another_block_would_do_counts(rest, judged):
     preparation, after = LUCKY_RESTS[rest]
     kinds, runs = judged(f"{preparation}\n{SOUND_HANDOVERS['one thread']}", after)
     assert kinds == ["race"] and runs > 1
+
+
+@pytest.mark.parametrize("judged", [16], indirect=True)
+@pytest.mark.parametrize(
+    ("preparation", "tail"),
+    [
+        ("if b == last and t == 0: note[0] = 7", "note[0]"),
+        (f"if b == last and t == 0: note[0] = 7\n{MEET}\ntail = note[0]", "tail"),
+    ],
+    ids=["in shared memory", "in a variable"],
+)
+def test_the_grids_last_block_is_not_the_last_to_finish(preparation, tail, judged):
+    kinds, _ = judged(f"{preparation}\n{SOUND_HANDOVERS['one thread']}", f"{FENCE}\n{SUM} + {tail}")
+    assert kinds == ["uninitialized"]

@@ -206,7 +206,9 @@ class History:
             return
         everyone = one_block or self._series.values()
         pieces = [piece for series in everyone for piece in pieces_of.get(series) or self._pieces(series, None)]
-        telling = self._telling(pieces, size, barrier) if barrier else everything and self._latest(pieces, size)
+        telling = None
+        if everything:
+            telling = self._telling(pieces, size, barrier) if barrier else self._latest(pieces, size)
         counts = map(np.count_nonzero, telling) if telling else (piece.cells.size for piece in pieces)
         accesses = int(sum(counts)) + len(kept or ())
         batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)

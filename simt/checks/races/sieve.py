@@ -122,7 +122,7 @@ def latest(cells: np.ndarray, scratch: np.ndarray) -> np.ndarray:
 
 
 def latest_unlike(cells: np.ndarray, keys: np.ndarray, last: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    """Likewise, the last with another key than the very `last`, or else -1, which as a place is a last one."""
+    """Likewise, the last with another key than the very `last`, or else -1. That place is a `last` one too."""
     places = (keys.take(last, mode="wrap") != keys).nonzero()[0]
     scratch[cells] = -1
     scratch[cells.take(places)] = places

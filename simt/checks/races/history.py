@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, repeat
 from math import gcd
-from operator import is_
+from operator import is_, or_
 
 import numpy as np
 
-from simt.checks.races import epochs, loose, sieve, stints
+from simt.checks.races import epochs, loose, sieve, stand_ins, stints
 from simt.checks.races.conflicts import KINDS, MIXED_STORES, READ, STORE, Table
 from simt.checks.races.ordering import Clock, order_all_blocks_alike
 from simt.checks.races.series import Piece, Series, Stack, as_one
@@ -22,7 +22,7 @@ from simt.ir.analysis import Analysis
 from simt.ir.instructions import Atomic, Indexed, Instruction
 from simt.ir.patterns import all_of
 from simt.ir.program import Space
-from simt.ir.values import FALSE, TRUE, WORTH_KEEPING
+from simt.ir.values import FALSE, TRUE, WORTH_KEEPING, ZERO
 from simt.limits import MAX_BLOCK_THREADS
 from simt.machine.events import Access
 from simt.machine.lanes import Lanes
@@ -206,9 +206,7 @@ class History:
             return
         everyone = one_block or self._series.values()
         pieces = [piece for series in everyone for piece in pieces_of.get(series) or self._pieces(series, None)]
-        telling = None
-        if everything:
-            telling = self._telling(pieces, size, barrier) if barrier else self._latest(pieces, size)
+        telling = self._telling(pieces, size, barrier) if everything else None
         counts = map(np.count_nonzero, telling) if telling else (piece.cells.size for piece in pieces)
         accesses = int(sum(counts)) + len(kept or ())
         batches = np.arange(1, min(accesses // _BATCH_ROWS + 1, _MOST_BATCHES) + 1, dtype=np.uint8)
@@ -262,7 +260,11 @@ class History:
         barriers = {(each.first_block, id(each.block)) for each in clocks}
         if one_block or (len(barriers) == len(dict(barriers)) and self._kept is None):
             return sieve.contested([self._visits(pieces, 1)], size)
-        rounds, layers = epochs.rounds(pieces, size, self._kept_at)
+        if epochs.are_out_of_step(began := epochs.beginnings(pieces)):
+            marks = sieve.contested([self._visits(pieces, 1)], size)
+            if marks is None or any(each.warp is not ZERO for each in clocks):  # Rounds know nothing of syncwarps.
+                return marks
+        rounds, layers = epochs.rounds(pieces, began, size, self._kept_at)
         rounds[0] += self._kept_visits(1, self._is_open)
         return sieve.contested([*rounds, self._visits(pieces, pieces[0].series.lanes[0].width)], size, layers)
 
@@ -280,49 +282,19 @@ class History:
         kinds = ((self._sieved_as(kind), chosen & (kept.kind == kind)) for kind in self._kinds)
         return [Visit(kept.cell[rows], sieve.stamps(kept.thread[rows] // party), kind) for kind, rows in kinds]
 
-    def _telling(self, pieces: list[Piece], size: int, barrier: Clock) -> list[np.ndarray]:
-        """Marks enough of each piece's accesses to stand for all, just after a barrier.
-
-        Only another block can race with those behind it. Of each instruction's accesses to an uncontested cell that
-        leaves one, and one more if it stored another value or read from another block.
-        """
-        contested, marks = self._contested(pieces, size, False), {}
-        sites: dict[object, list[int]] = defaultdict(list)
-        for number, piece in enumerate(pieces):
-            sites[piece.series.instruction, piece.part].append(number)
-        for numbers in sites.values():
-            cells = [pieces[number].cells.reshape(-1) for number in numbers]
-            keys, mixed = zip(*(self._keys(pieces[number]) for number in numbers), strict=True)
-            found = sieve.representatives(zip(cells, keys, strict=True), size)
-            for number, its_cells, chosen, changed in zip(numbers, cells, found, mixed, strict=True):
-                marks[number] = chosen | changed | (False if contested is None else contested.take(its_cells))
-        return [marks[number] | epochs.left_open(piece, barrier) for number, piece in enumerate(pieces)]
-
-    def _latest(self, pieces: list[Piece], size: int) -> list[np.ndarray]:
-        """Likewise at any time: whatever comes later races with one of them, if it does with any."""
-        contested, scratch, marks = self._contested(pieces, size, False), np.empty(size, np.int32), []
-        for piece in pieces:
-            cells = piece.cells.reshape(-1)
-            last = sieve.latest(cells, scratch)
-            if piece.series.kind == STORE:
-                values, needed = self._keys(piece)
-                needed[sieve.latest_unlike(cells, values, last, scratch)] = True
-            else:
-                needed = epochs.needed_of_many(
-                    piece, last, scratch, self._analysis.has_fences or self._analysis.has_gates
-                )
-            needed[last] = True
-            marks.append(needed if contested is None else needed | contested.take(cells))
-        return marks
-
-    def _keys(self, piece: Piece) -> tuple[np.ndarray, np.ndarray]:
-        """For each access, the value that it stored and whether it went on to store another; or else its block."""
-        series = piece.series
-        if series.kind == STORE:
-            stored, mixed = series.stored()
-            return stored.view(f"u{self.grain}").reshape(mixed.size, -1)[:, piece.part], mixed
-        blocks = sieve.stamps((piece.stack.threads + series.first_thread) // series.lanes[0].width)
-        return np.broadcast_to(blocks, piece.cells.shape).reshape(-1), FALSE
+    def _telling(self, pieces: list[Piece], size: int, barrier: Clock | None) -> list[np.ndarray] | None:
+        """Marks enough of each piece's accesses to stand for all. None if all are needed."""
+        contested = self._contested(pieces, size, False)
+        marks = [FALSE if contested is None else contested.take(piece.cells).reshape(-1) for piece in pieces]
+        if all(map(all_of, marks)):
+            return None
+        if barrier:
+            chosen = stand_ins.behind_barrier(pieces, size, self.grain, barrier)
+        else:
+            chosen = stand_ins.at_any_time(
+                pieces, size, self.grain, self._analysis.has_fences or self._analysis.has_gates
+            )
+        return [*map(or_, marks, chosen)]
 
     def _rows(self, piece: Piece, chosen: np.ndarray, clocks: dict[Clock, int], one_block: bool) -> Table:
         series, cells = piece.series, piece.cells.reshape(-1)

@@ -1,6 +1,6 @@
 """Finds the few cells whose accesses need a closer look, by stamping each cell with who changed it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -98,32 +98,3 @@ def _cleared(rounds: Sequence[Sequence[Visit]], size: int, dtype: type) -> np.nd
     for each in chain(*rounds):
         cells[each.cells] = 0
     return cells
-
-
-def representatives(parts: Iterable[tuple[np.ndarray, np.ndarray]], size: int) -> list[np.ndarray]:
-    """Given flat cells and a key for each access, marks for each cell one access, and one with another key if any."""
-    parts = list(parts)
-    starts = np.cumsum([0, *(cells.size for cells, _ in parts)])
-    one, other, key_of_one = np.full(size, -1), np.full(size, -1), np.zeros(size, parts[0][1].dtype)
-    for start, (cells, keys) in zip(starts, parts, strict=False):
-        one[cells], key_of_one[cells] = np.arange(start, start + cells.size), keys
-    for start, (cells, keys) in zip(starts, parts, strict=False):
-        rows = (key_of_one.take(cells) != keys).nonzero()[0]
-        other[cells[rows]] = rows + start
-    marks = np.zeros(starts[-1] + 1, np.bool_)
-    marks[one] = marks[other] = True
-    return np.split(marks[:-1], starts[1:-1])
-
-
-def latest(cells: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    """For each access, the place of the last to its cell. `scratch` has room for every cell."""
-    scratch[cells] = np.arange(cells.size, dtype=scratch.dtype)
-    return scratch.take(cells, mode="wrap")
-
-
-def latest_unlike(cells: np.ndarray, keys: np.ndarray, last: np.ndarray, scratch: np.ndarray) -> np.ndarray:
-    """Likewise, the last with another key than the very `last`, or else -1. That place is a `last` one too."""
-    places = (keys.take(last, mode="wrap") != keys).nonzero()[0]
-    scratch[cells] = -1
-    scratch[cells.take(places)] = places
-    return scratch.take(cells, mode="wrap")

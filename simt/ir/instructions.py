@@ -186,6 +186,9 @@ class Update(StrEnum):
     ADD_BFLOAT16 = "add_bfloat16"  # On the bits, as uint16.
 
 
+COMMUTING = {Update.ADD, Update.SUB, Update.AND, Update.OR, Update.XOR, Update.MIN, Update.MAX}  # On integers.
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Atomic(Indexed):
     """A read-modify-write. It `observes` other threads only if the kernel uses the old value."""

@@ -27,7 +27,7 @@ def ticket_of(analysis: Analysis) -> Ticket | None:
     blocks, code = analysis.program.code, [*analysis.program.instructions()]
     draws = [each for each in code if isinstance(each, ir.Atomic) and each.observes]
     is_unusual = analysis.has_gates or analysis.has_copies or any(isinstance(each, ir.Manage) for each in code)
-    if len(draws) != 1 or not draws[0].device_wide or is_unusual:
+    if len(draws) != 1 or not draws[0].device_wide or is_unusual or analysis.guesses:
         return None
     (draw,) = draws
     pc, place = next(pc for pc, block in enumerate(blocks) if draw in block.body), code.index(draw)
@@ -35,7 +35,8 @@ def ticket_of(analysis: Analysis) -> Ticket | None:
         return None
     before, after = code[:place], code[place + 1 :]
     roots = [*draw.args, *_who_goes_on(blocks, pc), *(arg for each in after for arg in deciding(each))]
-    is_alike = reaching(_inputs(code, after), roots).isdisjoint(_by_block(analysis, before))
+    unlike = {*_by_block(analysis, before), *_by_order(analysis, before, after)}
+    is_alike = reaching(_inputs(code, after), roots).isdisjoint(unlike)
     return Ticket(draw, {*after}) if is_alike else None
 
 
@@ -68,3 +69,13 @@ def _by_block(analysis: Analysis, before: list[ir.Instruction]) -> Iterator[ir.R
         is_global_load = isinstance(each, ir.Load) and analysis.targets[each] <= program.array_parameters.keys()
         is_plain = is_global_load or isinstance(each, ir.Compute | ir.Move | ir.Select | ir.Locate)
         yield from (result for result in each.results if writes[result] > 1 or not is_plain)
+
+
+def _by_order(analysis: Analysis, before: list[ir.Instruction], after: list[ir.Instruction]) -> list[ir.Register]:
+    """What is loaded from global memory after the draw, unless the atomics before it leave the same in any order."""
+    own = {each.register for each in analysis.program.allocations}
+    on_global = {each for each, arrays in analysis.targets.items() if not arrays <= own}
+    kinds = {(each.update, each.dtype) for each in before if isinstance(each, ir.Atomic) and each in on_global}
+    if len(kinds) <= 1 and all(update in ir.COMMUTING and dtype.kind in "iu" for update, dtype in kinds):
+        return []
+    return [result for each in after if each in on_global for result in each.results]

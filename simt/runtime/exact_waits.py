@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from simt.ir.instructions import Atomic, Indexed, Load, Update
+from simt.ir.instructions import COMMUTING, Atomic, Indexed, Load, Update
 from simt.ir.program import Space
 from simt.ir.questions import plain_waits
 from simt.machine import cells
@@ -23,7 +23,6 @@ from simt.machine.memory import Buffer
 # Past these, running the launch again is quicker than following its signals lane by lane.
 _FIRST_LANES, _LANES_AN_EVENT, _MOST_EVENTS, _MOST_VERDICTS = 512, 32, 1 << 16, 1 << 21
 _WRAP = 1 << 64
-_COMMUTING = {Update.ADD, Update.SUB, Update.AND, Update.OR, Update.XOR, Update.MIN, Update.MAX}  # On integers.
 
 
 @dataclass(eq=False, slots=True)
@@ -118,7 +117,7 @@ class Signals(Observer):
                 if number not in self._flags and Load in self._setup.uses.get(number, {Load}):
                     kinds[number].add((getattr(each, "update", None), each.dtype))
         return all(
-            len(each) == 1 and update in _COMMUTING and dtype.kind in "iu"
+            len(each) == 1 and update in COMMUTING and dtype.kind in "iu"
             for each in kinds.values()
             for update, dtype in each
         )

@@ -70,6 +70,10 @@ class LastBlock(Observer):
         self._draws: set[tuple[Buffer, int, int]] = set()  # The counter's cell, and who in a block draws there.
         self._changed_early: set[Buffer] = set()
         self._stored_late: dict[Buffer, np.ndarray] = {}  # A flag for each byte of shared or local memory.
+        # Of shared memory: the buffers used since all last met, each with its one user's number, if it had only one.
+        self._open: set[tuple[int, int | None]] = set()
+        self._exposed: set[int] = set()  # Those that any but the drawing thread had used, at a draw.
+        self._have_met = False  # Since the latest draw.
         self._acquisition: _Acquisition | None = None  # Once it has drawn.
 
     @property
@@ -84,6 +88,7 @@ class LastBlock(Observer):
 
     def end_batch(self, batch: Batch) -> None:
         self._stored_late.clear()
+        self._open.clear()
 
     def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         return buffer.space in (Space.SHARED, Space.LOCAL) or self._uses.get(number, self._anywhere) != {Load}
@@ -110,10 +115,16 @@ class LastBlock(Observer):
             self._release.access(self._threads(access))
             if instruction.writes:
                 self._changed_early.add(access.buffer)
+        elif access.buffer.space is Space.SHARED:
+            lanes, thread = access.lanes, access.lanes.first[1]
+            is_alone = lanes.count <= lanes.height and not any_of(lanes.thread != thread)
+            self._open.add((access.number, thread if is_alone else None))
 
     def _is_a_plain_draw(self, access: Access) -> bool:
         cell, thread = access.position.item(0), access.lanes.first[1]
         self._draws.add((access.buffer, cell, thread))
+        self._exposed.update(number for number, user in self._open if user != thread)
+        self._have_met = False
         if self._threads(access).size:
             self._acquisition = _Acquisition(access.lanes.width, thread)
         is_released = not self._acquisition or self._release.is_complete(thread)
@@ -124,6 +135,8 @@ class LastBlock(Observer):
         return bool(is_the_last and self._acquisition and self._acquisition.covers(access, self._threads(access)))
 
     def _is_stored_late(self, access: Access) -> bool:
+        if access.number in self._exposed and not self._have_met:
+            return False
         if (stored := self._stored_late.get(access.buffer)) is None:
             stored = self._stored_late[access.buffer] = np.zeros(access.buffer.bytes.size, np.bool_)
         starts = in_buffer(access, access.position, access.unit) * access.unit
@@ -140,5 +153,7 @@ class LastBlock(Observer):
             (self._acquisition or self._release).fence(self._threads(event))
 
     def barrier(self, event: BarrierPassed) -> None:
+        if event.lanes.count == event.alive:
+            self._open, self._have_met = set(), True
         if event.batch.first_block + event.lanes.ends[1] // event.lanes.width == self._last:
             (self._acquisition or self._release).barrier()

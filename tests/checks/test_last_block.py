@@ -56,6 +56,11 @@ LUCKY_RESTS = {  # Each fails only if the first block comes last.
         "pass",
         f"if t == 0: {FENCE}\nif t == 1: note[0] = parts[3]\nif t == 0: out[0] = parts[0]",
     ),
+    "by an exchange": ("if t == 0: cuda.atomic.exch(out, 0, b)", f"{FENCE}\nif t < 2 - out[0]: parts[0] = t + 5"),
+    "by a guess": (
+        "seen = out[0]\ncuda.atomic.cas(out, 0, seen, 1)",
+        f"if not seen: {FENCE}\nif t == 0: parts[1] += parts[0]",
+    ),
     "by its way": (f"fences = True\nif b == 0:\n    fences = False\n    {MEET}", f"if fences: {FENCE}\n{SUM}"),
 }
 
@@ -107,3 +112,10 @@ def test_what_another_block_would_do_counts(rest, judged):
 def test_the_grids_last_block_is_not_the_last_to_finish(preparation, tail, judged):
     kinds, _ = judged(f"{preparation}\n{SOUND_HANDOVERS['one thread']}", f"{FENCE}\n{SUM} + {tail}")
     assert kinds == ["uninitialized"]
+
+
+@pytest.mark.parametrize("judged", [16], indirect=True)
+def test_a_race_in_shared_memory_that_only_the_first_block_would_have(judged):
+    before = f"if b == 0 and t == 1: note[0] = 1\n{SOUND_HANDOVERS['one thread']}\n"
+    before += "if t == 0 and ticket[0] == last: note[0] = 2"
+    assert judged(before, f"{FENCE}\n{SUM}")[0] == ["race"]

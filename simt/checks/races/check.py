@@ -84,8 +84,8 @@ class RaceCheck(Observer):
 
     def begin(self, setup: Setup) -> None:
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
-        # Holding a whole block back changes no order in any block's own memory, which the first run has checked.
-        only_global = self._held and len(self._held) == self._width and not analysis.has_gates
+        # If blocks only wait for each other, holding one back changes nothing in any block's own memory.
+        only_global = self._held and len(self._held) == self._width and plain_waits(analysis)
         self._unwatched = (Space.LOCAL, Space.SHARED) if only_global else (Space.LOCAL,)
         self._anywhere = analysis.uses[None]
         self._uses, self._is_alone = setup.uses, self._width == self._geometry.blocks == 1 and not analysis.has_copies

@@ -119,3 +119,9 @@ def test_a_race_in_shared_memory_that_only_the_first_block_would_have(judged):
     before = f"if b == 0 and t == 1: note[0] = 1\n{SOUND_HANDOVERS['one thread']}\n"
     before += "if t == 0 and ticket[0] == last: note[0] = 2"
     assert judged(before, f"{FENCE}\n{SUM}")[0] == ["race"]
+
+
+@pytest.mark.parametrize("judged", [16], indirect=True)
+def test_a_guess_before_the_draw_depends_on_the_order(judged):
+    guess = "if t == 0:\n    seen = out[0]\n    cuda.atomic.cas(out, 0, seen, 1)\n    parts[b + 4 * seen] = b\n    "
+    assert judged(f"{guess}{FENCE}\n    {DRAW}", f"{FENCE}\nif t == 0: out[0] = 9")[0] == ["out-of-bounds"]

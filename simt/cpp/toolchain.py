@@ -119,7 +119,8 @@ def _system_flags() -> list[str]:
     """`zig c++` refuses CUDA, and `zig clang` knows no include paths: borrow the first's for the second."""
     saved = cache.folder() / f"{identity()}.flags"
     if not saved.exists():
-        plan = run_zig("c++", "-target", system.TARGET, "-###", "-c", save_text("", "empty.cpp")).stderr
+        empty = save_text("", "empty.cpp")  # For macOS even a dry run writes its output, by default where the user is.
+        plan = run_zig("c++", "-target", system.TARGET, "-###", "-c", empty, "-o", empty.with_suffix(".o")).stderr
         words = shlex.split(next(line for line in plan.splitlines() if "-cc1" in line))
         flags = ["-nostdinc", f"--target={words[words.index('-triple') + 1]}"]
         for flag, value in pairwise(words):

@@ -278,3 +278,13 @@ def test_the_layer_compiles_for_other_systems(tmp_path, target):
     words = ["c++", "-target", target, "-std=c++17", '-DSIMT_PYTHON=""', f"-I{toolchain.INCLUDE}", "-c", layer]
     done = toolchain.run_zig(*words, "-o", tmp_path / "layer.o")
     assert done.returncode == 0, done.stderr
+
+
+def test_a_first_run_for_macos_leaves_the_users_folder_alone(tmp_path, monkeypatch):
+    (folder := tmp_path / "work").mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("SIMT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(toolchain.system, "TARGET", "aarch64-macos")
+    monkeypatch.setattr(toolchain, "identity", lambda: "macos")
+    assert "-nostdinc" in toolchain._system_flags.__wrapped__()
+    assert not list(folder.iterdir())

@@ -63,6 +63,7 @@ class Operation:
     function: LaneFunction
     name: str = ""  # Of a library function or a routine.
     exact: bool = True  # False if a GPU's own way of computing it may round otherwise.
+    keeps_value: bool = False  # A conversion to a narrower type, of integers that are known to fit.
 
     @cached_property
     def is_cheap(self) -> bool:
@@ -128,8 +129,8 @@ def operation(op: Op, dtype: np.dtype) -> Operation:
 
 
 @cache
-def conversion(source: np.dtype, target: np.dtype) -> Operation:
-    return Operation(Op.CONVERT, (source,), target, conversions.converter(source, target))
+def conversion(source: np.dtype, target: np.dtype, keeps_value: bool = False) -> Operation:
+    return Operation(Op.CONVERT, (source,), target, conversions.converter(source, target), keeps_value=keeps_value)
 
 
 @cache

@@ -38,7 +38,8 @@ def for_observers(program: Program) -> Program:
 def for_speed(program: Program, merges_loads: bool = True) -> Program:
     """With `merges_loads`, a short branch may take a value from the load that its test made."""
     program = replace(program, types=list(program.types), constants=dict(program.constants))
-    widths.stay_narrow(blocks := _unlinked(program), program)
+    widths.skip_round_trips(blocks := _unlinked(program))
+    widths.stay_narrow(blocks, program)
     blocks = _fused(_without_dead_code(blocks, keep_names=False))
     for block in blocks:
         block.body = [_by_bits(each, program) for each in block.body]

@@ -6,6 +6,7 @@ from typing import TypeGuard
 
 import numpy as np
 
+from simt.ir.arithmetic.dtypes import INT64
 from simt.ir.dataflow import renamed
 from simt.ir.instructions import Compute, Instruction, Move, Register, Terminator
 from simt.ir.opcodes import Op, conversion, operation
@@ -21,6 +22,22 @@ def _widens(each: Instruction | None) -> TypeGuard[Compute]:
         return False
     (source,), target = each.operation.params, each.operation.result
     return source.kind in "iu" and target.kind in "iu" and np.can_cast(source, target)
+
+
+def skip_round_trips(blocks: list[BasicBlock]) -> None:
+    """A value that was narrowed only for its type's sake, as a range's item is, need not be widened again."""
+    computed = [each for block in blocks for each in block.body if type(each) is Compute]
+    if not (wide := {each.results[0]: each.args[0] for each in computed if each.operation.keeps_value}):
+        return
+    writes = Counter(result for block in blocks for each in block for result in each.results)
+    same = {
+        each.results[0]: wide[each.args[0]]
+        for each in computed
+        if _widens(each) and each.operation.result == INT64 and each.args[0] in wide
+        if writes[each.results[0]] == writes[each.args[0]] == writes[wide[each.args[0]]] == 1
+    }
+    for block in blocks:
+        block.body, block.end = [renamed(each, same) for each in block.body], renamed(block.end, same)
 
 
 def stay_narrow(blocks: list[BasicBlock], program: Program) -> None:

@@ -5,6 +5,8 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from simt.ir import instructions as ir
+from simt.ir.arithmetic.dtypes import INT32
+from simt.ir.opcodes import conversion
 from simt.python.frontend import arrays
 from simt.python.frontend.emitter import Emitter
 from simt.python.frontend.joins import choose
@@ -48,7 +50,14 @@ def _range(b: Emitter, name: str, start: Scalar, stop: Scalar, step: Scalar) -> 
         length = last if first.constant == 0 else b.op("sub", last, first)  # If it is negative, no trip is made.
     else:
         length = b.compute(arrays.RANGE_LENGTH, first, last, stride)
-    return Sequence(length, lambda position: b.cast(b.op("add", first, b.op("mul", position, stride)), start.type))
+
+    def item(position: Scalar) -> Scalar:
+        wide = b.op("add", first, b.op("mul", position, stride))
+        if start.type == stop.type == INT32 and wide.constant is None:  # It lies between the two.
+            return b.compute(conversion(INT64, INT32, keeps_value=True), wide)
+        return b.cast(wide, start.type)
+
+    return Sequence(length, item)
 
 
 def _enumerate(b: Emitter, name: str, inner: Value, start: Scalar) -> Sequence:

@@ -16,6 +16,7 @@ from simt.ir.instructions import (
     Collective,
     Compute,
     Exit,
+    Fence,
     Freeze,
     Indexed,
     Instruction,
@@ -89,7 +90,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
     state = tuple(sorted(deciding & live & inputs.keys()))
     polls = tuple(each for each in reads if isinstance(each, Atomic) or (isinstance(each, Load) and each.volatile))
     swaps = tuple(each for each in polls if isinstance(each, Atomic) and each.update is Update.CAS)
-    only_swaps = bool(state and polls) and swaps == polls
+    has_fences = any(isinstance(each, Fence) for block in blocks for each in block.body)
     effects = [each for each in _on_a_lap(blocks, first, last) if not isinstance(each, _WITHOUT_EFFECT)]
     idles = bool(polls) and not counted and not state
     question = polls[0] if idles and effects == [polls[0]] else None
@@ -104,7 +105,11 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         question=question,
         takes_turns=question is not None and question.swaps,
         waits=idles and not all(each.swaps for each in polls),
-        retries=not counted and (any(each.operands[0] in inputs for each in swaps) or only_swaps),
+        retries=not counted
+        and (
+            any(each.operands[0] in inputs for each in swaps)
+            or (bool(state and polls) and (swaps == polls or not has_fences))
+        ),
         self_contained=not reads and not any(isinstance(each, MEETINGS) for each in inside),
     )
 

@@ -20,6 +20,7 @@ from simt.ir.instructions import (
     Compute,
     Indexed,
     Instruction,
+    Load,
     Locate,
     Move,
     Register,
@@ -55,15 +56,8 @@ def compiled(
     That is `end`, or where a branch sends all the lanes, or else None. `rest(group, n)` runs from the n-th instruction
     on. With registers to be `passed`, the function takes rows of their values too, and makes a trip for each.
     """
-    code = list(steps)
-    writer = _Writer(code, known, needed, passed or ())
-    for place, each in enumerate(code):
-        if isinstance(each, Compute) or type(each) in (Move, Select):
-            writer.compute(place, each)
-        elif isinstance(each, Indexed):
-            writer.access(place, each, steps[each])
-        else:
-            writer.call(place, each, steps[each])
+    writer = Writer(steps, known, needed, passed or ())
+    writer.write()
     writer.finish(end)
     names, held = writer.names, writer.held
 
@@ -78,7 +72,7 @@ def compiled(
     return names["run"]
 
 
-class _Writer:
+class Writer:
     """Each value gets a variable of its own, but one that is used once gets none, so NumPy can reuse its memory.
 
     What coordinates and arguments alone decide is steady. It comes first, and is kept with what it was made of: given
@@ -86,8 +80,14 @@ class _Writer:
     """
 
     def __init__(
-        self, code: list[Instruction], known: Analysis, needed: Collection[Register], passed: Sequence[Register]
+        self,
+        steps: Mapping[Instruction, Any],
+        known: Analysis,
+        needed: Collection[Register],
+        passed: Sequence[Register] = (),
+        names: dict[str, Any] | None = None,
     ) -> None:
+        self._steps, code = steps, list(steps)
         self._known, self._constants, self._needed = known, known.program.constants, needed
         self._uses = Counter(arg for each in code for arg in each.args)
         self._written = {*passed, *(result for each in code for result in each.results)}
@@ -95,7 +95,8 @@ class _Writer:
         for each in reversed(code):
             self._live.append(self._written & self._live[-1].difference(each.results).union(each.args))
         self._live.reverse()
-        self.names: dict[str, Any] = {**_TOOLS, "ZERO": ZERO, "HUGE": HUGE, "KEY": object()}
+        self.names: dict[str, Any] = {} if names is None else names
+        self.names.update(_TOOLS, ZERO=ZERO, HUGE=HUGE)
         self.held: dict[int, dict[Register, str]] = {}  # Where they are, at each place that may hand back.
         self._passed = [f"r{register}" for register in passed]
         self._spelled = dict(zip(passed, self._passed, strict=True))
@@ -103,7 +104,7 @@ class _Writer:
         self._made: dict[Register, tuple[Op, list[str]]] = {}
         self._steady: dict[str, None] = {}
         self._steady_inputs: dict[str, None] = {}
-        self._opening: list[str] = []
+        self.opening: list[str] = []
         self._steady_lines: list[str] = []
         self._lines: list[str] = []
 
@@ -115,14 +116,18 @@ class _Writer:
 
     def _value(self, register: Register) -> str:
         if register not in self._spelled:
-            name = self._spelled[register] = f"r{register}"
-            if register in self._constants:
-                self.names[name] = self._constants[register]
-            else:
-                (self._lines if register in self._written else self._opening).append(f"{name} = group[{register}]")
+            name = self._spelled[register] = self._fetch(register)
             if register in self._known.steady and register not in self._written:
                 self._steady[name] = None
         return self._spelled[register]
+
+    def _fetch(self, register: Register) -> str:
+        name = f"r{register}"
+        if register in self._constants:
+            self.names[name] = self._constants[register]
+        else:
+            (self._lines if register in self._written else self.opening).append(f"{name} = group[{register}]")
+        return name
 
     def _name(self, register: Register) -> str:
         name = self._spelled[register] = self._named(self._value(register))
@@ -151,9 +156,21 @@ class _Writer:
 
     def _may_hand_back(self, place: int) -> None:
         self.held[place] = {register: self._name(register) for register in self._live[place]}
-        self._lines.append(f"place = {place}")
+        self._lines.append(f"place = {self.label(place)}")
+
+    def label(self, place: int) -> int:
+        return place
 
     # ---- instructions
+
+    def write(self) -> None:
+        for place, (each, step) in enumerate(self._steps.items()):
+            if isinstance(each, Compute) or type(each) in (Move, Select):
+                self.compute(place, each)
+            elif isinstance(each, Indexed):
+                self.access(place, each, step)
+            else:
+                self.call(place, each, step)
 
     def compute(self, place: int, each: Instruction) -> None:
         if isinstance(each, Move):
@@ -203,13 +220,21 @@ class _Writer:
             return args[0]
         if function in _PLAIN and 0 < self._constants.get(each.args[-1], 0) < 1 << 31:
             function = _PLAIN[function]
-        if function not in _INFIX:
-            return f"{self._global(function)}({', '.join(args)})"
+        if function in _INFIX:
+            return self._infix(args[0], _INFIX[function], args[1])
+        call, operation = f"{self._global(function)}({', '.join(args)})", each.operation
+        if operation.op is Op.CONVERT and args[0].isidentifier() and np.can_cast(operation.params[0], operation.result):
+            return f"({args[0]}.astype({self._global(operation.result)}) if {args[0]}.ndim else {call})"
+        return call
+
+    def _infix(self, left: str, sign: str, right: str) -> str:
+        args = [left, right]
         for side, other in ((1, 0), (0, 1)):
-            if args[side] in self.names and args[other].isidentifier():
-                args[side] = f"({self._boxed(args[side])} if {args[other]}.ndim else {args[side]})"
+            if (boxed := self._boxed(args[side])) != args[side] and args[other] not in self.names:
+                if args[other].isidentifier():
+                    args[side] = f"({boxed} if {args[other]}.ndim else {args[side]})"
                 break
-        return f"({args[0]} {_INFIX[function]} {args[1]})"
+        return f"({args[0]} {sign} {args[1]})"
 
     def _boxed(self, name: str) -> str:
         """NumPy would make an array of a constant at every call, which for one warp is a third of the time."""
@@ -217,14 +242,18 @@ class _Writer:
 
     def call(self, place: int, each: Instruction, step: Callable[[Any], None]) -> None:
         """Runs an instruction's own step, which may leave a result undefined."""
-        self._lines += [f"group[{arg}] = {self._name(arg)}" for arg in self._written.intersection(each.args)]
-        self._lines.append(f"{self._global(step)}(group)")
+        group = self._group_with(each.args)
+        self._lines.append(f"{self._global(step)}({group})")
         for result in each.results:
-            self._lines.append(f"w{place}_{result} = group[{result}]")
+            self._lines.append(f"w{place}_{result} = {group}[{result}]")
             self._spelled[result] = f"w{place}_{result}"
         if each.results:
             self._may_hand_back(place + 1)
             self._lines.append(f"if not wave.tainted.isdisjoint({each.results}): raise Unusual")
+
+    def _group_with(self, args: Sequence[Register]) -> str:
+        self._lines += [f"group[{arg}] = {self._name(arg)}" for arg in self._written.intersection(args)]
+        return "group"
 
     def access(self, place: int, each: Indexed, step: Any) -> None:
         self._may_hand_back(place)
@@ -240,7 +269,10 @@ class _Writer:
         else:
             self._require_not(f"{self._highest(position)} > {view}.last")
         args = ", ".join([view, "lanes", self._global(each), position, *map(self._name, each.operands)])
-        self._lines.append(f"w{place} = {self._global(step.quick)}({args})")
+        call = f"{self._global(step.quick)}({args})"
+        if type(each) is Load and not each.volatile and self._known.written.isdisjoint(self._known.targets[each]):
+            call = f"{view}.cells[{position}] if {position}.size <= {view}.unheard else {call}"
+        self._lines.append(f"w{place} = {call}")
         self._spelled.update(dict.fromkeys(each.results, f"w{place}"))
 
     def _view(self, addressing: Any) -> str:
@@ -258,7 +290,7 @@ class _Writer:
     def _scaled(self, index: str, stride: Register) -> str:
         if stride in self._known.program.unit_strides or self._constants.get(stride) == 1:
             return index
-        return self._named(f"{index} * {self._name(stride)}", index, self._name(stride))
+        return self._named(self._infix(index, "*", self._name(stride)), index, self._name(stride))
 
     def _position(self, each: Indexed) -> str:
         """Checks each index. The steady terms are added up first."""
@@ -281,7 +313,7 @@ class _Writer:
             is_often_zero = f" if {offset} else {total}" * (args[1] in fixed)
             total = self._named(f"{total} + {offset}{is_often_zero}", total, offset)
         for term in others:
-            total = self._named(f"{total} + {term}", total, term)
+            total = self._named(self._infix(total, "+", term), total, term)
         return total
 
     # ---- the function
@@ -297,31 +329,35 @@ class _Writer:
         elif isinstance(end, int):
             self._lines.append(f"return {end}")
 
-    def source(self, makes_trips: bool) -> str:
+    def lines(self, makes_trips: bool = False) -> list[str]:
         lines = self._lines
         if makes_trips:
-            lines = [f"for {', '.join([*self._passed, '_'])} in rows:", *_indented(lines)]
+            lines = [f"for {', '.join([*self._passed, '_'])} in rows:", *indented(lines)]
         if self._steady_lines:
-            inputs = list(self._steady_inputs)
+            inputs, key = list(self._steady_inputs), self._global(object())
             kept = ", ".join([*inputs, *(name for name in self._steady if name[0] == "v")])
             is_same = "".join(f" and kept[{place}] is {name}" for place, name in enumerate(inputs))
             lines = [
-                f"if (kept := wave.kept.get(KEY)){is_same}: {kept}, = kept",
+                f"if (kept := wave.kept.get({key})){is_same}: {kept}, = kept",
                 "else:",
-                *_indented([*self._steady_lines, f"wave.kept[KEY] = {kept},"]),
+                *indented([*self._steady_lines, f"wave.kept[{key}] = {kept},"]),
                 *lines,
             ]
+        return lines
+
+    def source(self, makes_trips: bool) -> str:
+        lines = self.lines(makes_trips)
         if self.held:
             lines = [
                 "place = -1",
                 "try:",
-                *_indented(lines),
+                *indented(lines),
                 "except Unusual: return hand_back(group, place, locals())",
             ]
         text = "\n".join(lines)
         opening = [f"{name} = group.{name}" for name in ("wave", "lanes") if name in text]
-        return "\n".join([f"def run(group{', rows' * makes_trips}):", *_indented([*opening, *self._opening, *lines])])
+        return "\n".join([f"def run(group{', rows' * makes_trips}):", *indented([*opening, *self.opening, *lines])])
 
 
-def _indented(lines: list[str]) -> list[str]:
+def indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines or ["pass"]]

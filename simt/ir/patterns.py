@@ -6,7 +6,7 @@ from simt.ir.arithmetic.dtypes import BOOL, UINT64
 from simt.ir.values import LaneValues
 
 HUGE = 1 << 64
-_MANY_PLACES = 512  # From here on `take` is quicker than indexing.
+MANY_PLACES = 512  # From here on `take` is quicker than indexing.
 _FEW = 4096  # Flags, up to which it is quicker to search a copy of their bytes.
 _ZEROS = bytes(_FEW)  # Any other byte is true: a mask that was loaded from memory may hold 255.
 
@@ -31,14 +31,14 @@ def as_slice(numbers: LaneValues) -> slice | None:
 
 def gathered(array: np.ndarray, places: LaneValues) -> LaneValues:
     """`array[places]`, for places that are known to lie within it."""
-    return array.take(places, mode="wrap") if places.size > _MANY_PLACES else array[places]
+    return array.take(places, mode="wrap") if places.size > MANY_PLACES else array[places]
 
 
 def narrow(values: LaneValues, chosen: np.ndarray) -> LaneValues:
     """The values of a flat list of lanes, cut down to those that `where` chose."""
     if not values.ndim:
         return values
-    if chosen.size > _MANY_PLACES:
+    if chosen.size > MANY_PLACES:
         return values.take(chosen, mode="wrap")
     return values[chosen[0] if chosen.size == 1 else chosen]
 

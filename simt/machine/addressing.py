@@ -9,8 +9,8 @@ import numpy as np
 
 from simt.ir.arithmetic.lanewise import choose
 from simt.ir.axes import Form
-from simt.ir.instructions import RANK_BIT, Indexed, named_rank
-from simt.ir.patterns import any_of, consecutive, highest
+from simt.ir.instructions import RANK_BIT, Indexed, Load, named_rank
+from simt.ir.patterns import MANY_PLACES, any_of, consecutive, highest
 from simt.ir.program import Space
 from simt.ir.values import FALSE, LaneValues, Unusual
 from simt.machine import taint
@@ -37,6 +37,9 @@ class View:
         self.watchers = [each for each in machine.access_watchers if each.watches(buffer, number, form.is_atomic)]
         # Up to so many positions index the cells as they are. Among more, it pays to look for a run.
         self.few = 0 if buffer.rows > 1 else 1 if machine.plan.is_large and self.watchers else _FEW_LANES
+        # Likewise, and a load has nothing else to do.
+        is_plain = buffer.undefined is None and not self.watchers and machine.plan.uses.get(number) == {Load}
+        self.unheard = min(self.few, MANY_PLACES) if is_plain and not machine.plan.analysis.uses[None] else 0
         self.has_runs = buffer.rows == 1 and not form.is_atomic
 
     def checked(self, position: LaneValues) -> LaneValues:

@@ -144,6 +144,10 @@ class Lanes:
         ids = chosen.astype(np.int64, copy=False) if is_whole else gathered(self.ids, chosen)
         return Lanes(self.height, self.width, ids, weakref.ref(self)), chosen
 
+    def may_keep_shape(self, condition: np.ndarray) -> bool:
+        """Whether a `subset` may be a rectangle, or mostly one."""
+        return False
+
     def subset(self, condition: np.ndarray) -> "Lanes":
         """The lanes where the condition holds, as a rectangle if they form one."""
         return self.where(condition)[0]
@@ -207,6 +211,11 @@ class Rectangle(Lanes):
         else:
             into.ravel()[self.ids.reshape(self.shape)] = values
 
+    def may_keep_shape(self, condition: np.ndarray) -> bool:
+        if condition.shape != self.shape or self.count >= _WORTH_PEELING:
+            return True
+        return self.count >= _WORTH_A_RECTANGLE and without_repeats(condition) is not condition
+
     def subset(self, condition: np.ndarray) -> Lanes:
         if condition.shape == self.shape and self.count >= _WORTH_A_RECTANGLE:
             condition = without_repeats(condition)
@@ -224,26 +233,19 @@ class Rectangle(Lanes):
         return child
 
 
-Side = tuple[Lanes, Any]  # If they are part of a flat list, with their places in that.
-
-
 class Parting:
     """Lanes divided by a condition."""
 
     def __init__(self, lanes: Lanes, condition: np.ndarray) -> None:
         self._lanes, self._condition = lanes, condition
-        self.sides: tuple[Side, Side]
-        if lanes.is_flat:
-            self.sides = lanes.where(condition), lanes.where(~condition)
-        else:
-            self.sides = (lanes.subset(condition), None), (lanes.subset(~condition), None)
+        self.sides = lanes.subset(condition), lanes.subset(~condition)
 
     def is_of(self, lanes: Lanes, condition: np.ndarray) -> bool:
         """If so, its sides are used again, and keep what they pick from now on."""
         if lanes is not self._lanes or not same_flags(condition, self._condition):
             return False
-        if self.sides[0][0].picked is None:
-            for side, _ in self.sides:
+        if self.sides[0].picked is None:
+            for side in self.sides:
                 for part in (side, *(side.peeled or ())):
                     part.picked = {}
         return True

@@ -54,7 +54,7 @@ class Machine:
         self._step_limit = step_limit
         self._polling_height = self._lowest_height = 0  # Of waves whose height follows how much they poll.
         self._fewest_polls = inf
-        self._give_up_at: int | None = None
+        self.give_up_at: int | None = None
         self._resident: deque[Wave] = deque()
 
     def run(self) -> None:
@@ -176,12 +176,12 @@ class Machine:
             getattr(observer, method)(event)
 
     def checkpoint(self) -> None:
-        if self._give_up_at is not None and self.steps >= self._give_up_at:
+        if self.give_up_at is not None and self.steps >= self.give_up_at:
             raise _Stopped
         self.next_checkpoint = self.steps + _CHECKPOINT_STEPS
         if self._step_limit is not None:
             if self.steps > self._step_limit:
-                if self._give_up_at is not None:
+                if self.give_up_at is not None:
                     raise _Stopped
                 message = f"The kernel was still running after {self._step_limit:,} steps."
                 raise StepLimitError(message, self.places()[0].instruction.span)
@@ -191,8 +191,9 @@ class Machine:
     def fault(self, method: str, event: object) -> None:
         """After a bad index or an undefined value the launch goes on, but not for long unless that is overlooked."""
         self.tell(method, event)
-        if self._give_up_at is None and not any(each.overlooks() for each in self.observers):
-            self._give_up_at = self.steps + _STEPS_AFTER_A_FAULT
+        if self.give_up_at is None and not any(each.overlooks() for each in self.observers):
+            self.give_up_at = self.steps + _STEPS_AFTER_A_FAULT
+            self.next_checkpoint = self.steps + _CHECKPOINT_STEPS  # So where it stops depends on nothing before.
 
     def balk(self, trouble: Trouble, places: Sequence[Place]) -> None:
         """Stops at what a GPU may get past, unless that is overlooked."""
@@ -201,7 +202,7 @@ class Machine:
             raise _Stopped
 
     def stop(self, trouble: Trouble, places: Sequence[Place]) -> NoReturn:
-        if self._give_up_at is None or trouble is not Trouble.STATE_REPEATS:  # A hang may only follow from the fault.
+        if self.give_up_at is None or trouble is not Trouble.STATE_REPEATS:  # A hang may only follow from the fault.
             self.tell("stall", Stall(trouble, places, self._blocks_started))
         raise _Stopped
 

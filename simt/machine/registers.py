@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simt.ir.instructions import Register
-from simt.ir.outlines import Live, Outline
-from simt.ir.patterns import narrow
+from simt.ir.outlines import Live
 from simt.ir.values import LaneValues, uniform
-from simt.machine.lanes import Lanes, Side
+from simt.machine.lanes import Lanes
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
@@ -69,17 +68,8 @@ class Registers:
         self.home.update(varying)
         self.tainted: set[Register] = set()
         self.private: dict[Register, np.ndarray] = {}  # Flat views of arrays to which nothing else refers.
-        self._aside: dict[int, Group] = {}  # Parked groups that still hold their own values.
         # The live registers at each place where lanes are parked, and how many lanes need them.
         self._needs: dict[Live, int] = {}
-
-    def take_up(self, pc: int, live: Live, lanes: Lanes) -> Group:
-        """The group of lanes that were parked at a basic block."""
-        aside = self._aside.pop(pc, None)
-        if aside is not None and aside.lanes is not lanes:
-            self.save(aside, live)
-        self.reserve(live, -lanes.count)
-        return aside if aside is not None and aside.lanes is lanes else self.group(lanes)
 
     def group(self, lanes: Lanes) -> Group:
         if lanes.count == self.home.lanes.count:
@@ -115,27 +105,3 @@ class Registers:
         after = self.home[register] = lanes.place(values, before if is_needed else None, spare)
         if after.shape == self.home.lanes.shape:
             self.private[register] = after.ravel()
-
-    def split(self, group: Group, branch: Outline, staying: Side, live: Live, leaving: Side, pc: int) -> Group:
-        """Returns the lanes that stay and need the `live` registers. It keeps what the others need at `pc`."""
-        rest, later = Group(self._wave, staying[0], self._uniform), self._wave.code[pc]
-        if group is self.home or not group.lanes.is_flat:  # Saved as a rectangle, values keep their small shapes.
-            self.save(group, branch.live_after)
-            return rest
-        if branch.passing:
-            self.save(group, branch.passing)
-        aside, other, fetched = None, later.live, group.fetched
-        if other and not later.is_join and pc not in self._aside:  # They will run alone, so they keep their values.
-            aside = self._aside[pc] = Group(self._wave, leaving[0], self._uniform)
-        if self.tainted:
-            live, other = self._with_taints(live), self._with_taints(other)
-        for register in live | other if self.tainted else branch.in_use:
-            if (values := group.get(register)) is None or values is fetched.get(register):
-                continue
-            if register in live:
-                rest[register] = narrow(values, staying[1])
-            if aside is not None and register in other:
-                aside[register] = narrow(values, leaving[1])
-            elif register in other:  # The lanes that stay may still fetch registers, but none that is written here.
-                self.write(register, leaving[0], narrow(values, leaving[1]))
-        return rest

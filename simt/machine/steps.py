@@ -24,6 +24,8 @@ from simt.machine.registers import Group
 from simt.machine.transfers import Transfer
 
 Step = Callable[[Group], None]
+# The lanes that go on after a shortcut, if any; their basic block; and their next instruction if they have begun it.
+Resumption = tuple[Group | None, int, int | None]
 
 PROPAGATING = (ir.Compute, ir.Move, ir.Select, ir.AddressOf, ir.Resolve)  # They pass undefined values on.
 _LONGEST_STRING = 1 << 16
@@ -39,7 +41,7 @@ class Decoded(Outline):
     quick: Callable[..., int | None] | None = None  # The same as `run` in one call, if its `registers` are defined.
     registers: Live = frozenset()
     warmth: int = 0
-    ahead: Any = None  # At the top of a loop that is warm: its `Ahead`, or True until that is made.
+    shortcut: Callable[[Group], Resumption | None] | None = None  # It is offered the lanes that come here.
 
     def run(self, group: Group, start: int = 0) -> int | None:
         """Returns the basic block to which all the lanes go on, if its end needs no more than that."""
@@ -67,7 +69,6 @@ class Decoded(Outline):
     def compile(self, passed: Sequence[ir.Register] | None = None) -> None:
         end, needed = self.end, self.live_after.union(self.end.args)
         self.registers = frozenset(end.args).union(*(each.args + each.results for each in self.steps))
-        self.ahead = bool(self.loop)
         onward = end if type(end) is ir.Branch else self.onward
         self.quick = codegen.compiled(self.steps, self.known, needed, self.run, onward, passed)
 
@@ -81,6 +82,9 @@ class Executable:
         for block, outline in zip(program.code, outlines(known), strict=True):
             steps = {instruction: decode(instruction, known) for instruction in block.body}
             self.code.append(Decoded(**vars(outline), steps=steps, known=known))
+
+    def warm(self, pc: int, partings: int) -> None:
+        """Hears that as much time as so many partings take has gone into a basic block."""
 
 
 @singledispatch

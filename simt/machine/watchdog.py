@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from simt.ir.instructions import Register
 from simt.ir.loops import Loop
 from simt.ir.patterns import any_of, differ
-from simt.ir.values import FALSE, LaneValues, uniform
+from simt.ir.values import FALSE, LaneValues, Unusual, uniform
 from simt.machine.events import Trouble
 from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
@@ -45,7 +45,7 @@ class Watchdog:
     def watch(self) -> None:
         wave = self._wave
         self.watching, self.stuck, self.churning = True, False, False
-        self._next_change = self._laps + max(_FIRST_WATCH // 4, self._laps // 8)
+        self._next_change = self._laps + max(_FIRST_WATCH // 8, self._laps // 16)
         self._sightings: dict[int, _Sighting] = {}
         self._repeats_at: LaneValues = _UNSEEN  # For each lane, the version of memory under which it repeats.
         self._waiting = wave.waiting_parts()
@@ -58,12 +58,18 @@ class Watchdog:
             sighting.version = lanes.place(_UNSEEN, sighting.version)
         self._repeats_at = lanes.place(_UNSEEN, self._repeats_at)
 
+    def count_lap(self) -> None:
+        """In a region, which it cannot watch."""
+        if self._laps + 1 >= self._next_change:
+            raise Unusual
+        self._laps += 1
+
     def lap(self, group: Group, loop: Loop) -> bool:
         """Whether the group, at the top of the loop again, is going in circles."""
         self._laps += 1
         if self._laps >= self._next_change:
             if self.watching:
-                self.watching, self._next_change = False, 2 * self._laps
+                self.watching, self._next_change = False, 3 * self._laps
             else:
                 self.watch()
         return self.watching and self._repeats(group, loop)

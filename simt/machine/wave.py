@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from simt.ir import inductions
 from simt.ir import instructions as ir
 from simt.ir.outlines import Live
 from simt.ir.patterns import any_of
 from simt.ir.pointers import AddressSpace
 from simt.ir.values import WORTH_KEEPING
-from simt.machine.ahead import MOST_LANES, Ahead
 from simt.machine.barriers import Barriers
 from simt.machine.collectives import Collectives
 from simt.machine.events import Batch, Event, Place, Step, Trouble
@@ -33,6 +31,7 @@ if TYPE_CHECKING:
     from simt.machine.machine import Machine
 
 _PATIENCE = 64  # Laps of a loop that may be waiting for others, before others get a turn.
+_PARTINGS_IN_A_CHECKPOINT = 8  # About what the dispatch of its steps costs.
 
 E = TypeVar("E", bound=Event[Any])
 
@@ -51,37 +50,38 @@ class Wave:
         self.alive = whole.count
         self.views: dict[object, Any] = {}  # What each access has worked out about its array.
         self.latest_run: tuple[object, range | None] = None, None  # Positions, which the next access may share.
-        self._queue = machine.schedule.queue(whole, first_block)
-        self.spinners = Spinners(keeps_answers=self._queue.held is not None)
+        self.queue = machine.schedule.queue(whole, first_block)
+        self.spinners = Spinners(keeps_answers=self.queue.held is not None)
         self.lane_polls = 0  # Laps of polling loops, over all lanes.
         self._let_go = False  # Whether held lanes have begun.
         self._tried_at: object = None  # Memory's version and the spinners' answers, when they last tried again.
-        self._running: Lanes | None = None  # They stand at `_pc`.
+        self.running: Lanes | None = None  # They stand at `pc`.
         self._exited: list[Lanes] = []
         self._alive_flags: np.ndarray | None = None
         self.kept = machine.plan.executable.kept if whole.count <= WORTH_KEEPING else {}
         self._retrying = 0  # Lanes, on the latest lap of a loop that retries.
-        self._pc = self._polls = 0
+        self.pc = self._polls = 0
         self._put_off: list[Callable[[], bool]] = []  # What to try first when no lane is ready, from the last.
-        self._park(0, whole)
+        self.park(0, whole)
 
     def run(self) -> None:
         """Returns when all lanes have exited, or when they may be waiting for blocks of another wave."""
-        queue, registers = self._queue, self.registers
+        queue, registers = self.queue, self.registers
         self._polls = 0
         while self.alive and (queue or self._find_work()):
             pc, lanes = queue.pop()
             if queue.let_go and (held := queue.held) is not None:  # They stop at a signal, if anyone can hear it.
                 is_alone = lanes.count + sum(each.count for _, each in held) == self.alive
                 queue.horizon = min(held.horizon, NEVER if is_alone else self.machine.plan.analysis.next_signals[pc])
-            self._run_group(pc, registers.take_up(pc, self.code[pc].live, lanes))
-            self._running = None
+            registers.reserve(self.code[pc].live, -lanes.count)
+            self._run_group(pc, registers.group(lanes))
+            self.running = None
             if self.gates and self.gates.stirred:
                 self.gates.release()
 
     def _find_work(self) -> bool:
         """No lane is ready. Lets those that gave way try again, unless another wave should have a turn first."""
-        queue, state = self._queue, (self.machine.memory_version, self.spinners.answers)
+        queue, state = self.queue, (self.machine.memory_version, self.spinners.answers)
         while self._put_off:
             if self._put_off.pop()():
                 return True
@@ -108,7 +108,7 @@ class Wave:
 
     def _rouse(self) -> bool:
         for pc, lanes in (roused := self.spinners.rouse()):
-            self._queue.add(pc, lanes)
+            self.queue.add(pc, lanes)
         return bool(roused)
 
     def _release(self) -> bool:
@@ -116,7 +116,7 @@ class Wave:
             self.collectives.release()
         if self.barriers.waiting:
             self.barriers.release()
-        return bool(self._queue)
+        return bool(self.queue)
 
     def note_waiting_for(self, block: int) -> None:
         for pc, lanes in self.spinners.places():
@@ -125,16 +125,21 @@ class Wave:
 
     def _run_group(self, pc: int, group: Group) -> None:
         """Runs lanes from one basic block to the next, until they stop or reach a place where others may join them."""
-        machine, code, queue, tainted = self.machine, self.code, self._queue, self.tainted
-        is_watched, self._running = self.is_watched, group.lanes
+        machine, code, queue, tainted = self.machine, self.code, self.queue, self.tainted
+        is_watched, self.running = self.is_watched, group.lanes
         while True:
-            basic, self._pc = code[pc], pc
+            basic, self.pc = code[pc], pc
             machine.steps += 1
             if machine.steps >= machine.next_checkpoint:
                 machine.checkpoint()
-            if basic.ahead:
-                self._run_ahead(group, basic)
-            if is_watched or basic.quick is None or (tainted and not tainted.isdisjoint(basic.registers)):
+                self._warm(_PARTINGS_IN_A_CHECKPOINT)
+            if basic.shortcut and (resumption := basic.shortcut(group)):
+                going_on, pc, place = resumption
+                if going_on is None:
+                    return
+                group, basic, self.pc, self.running = going_on, code[pc], pc, going_on.lanes
+                target = pc if place is None else basic.run(group, place)
+            elif is_watched or basic.quick is None or (tainted and not tainted.isdisjoint(basic.registers)):
                 target = basic.run(group)
             else:
                 target = basic.quick(group)
@@ -144,42 +149,38 @@ class Wave:
                 if type(end) is ir.Branch:
                     target, group = self._part(group, basic, end)
                 elif type(end) is ir.Exit:
-                    return self._exit(group.lanes, end)
+                    return self.exit(group.lanes, end)
                 elif self._gives_way(group, pc, end) if type(end) is ir.Jump else self._waits(group, pc, basic):
                     return
                 else:
                     target = end.targets[0]
             if target >= queue.horizon:
                 self.registers.save(group, code[target].live)
-                return self._park(target, group.lanes)
+                return self.park(target, group.lanes)
             pc = target
 
-    def _run_ahead(self, group: Group, top: Decoded) -> None:
-        loop = top.loop
-        assert loop
-        if top.ahead is True:
-            split = None if loop.polls else inductions.split(top.known, loop)
-            top.ahead = split and Ahead(split, self.code[loop.last])
-        if top.ahead and group.lanes.count <= MOST_LANES and self._queue.horizon > loop.last and not self.is_watched:
-            self.machine.steps += 2 * top.ahead.run(group)
+    def _warm(self, partings: int) -> None:
+        if not self.watchdog.watching:
+            self.machine.plan.executable.warm(self.pc, partings)
 
     def _part(self, group: Group, basic: Decoded, end: ir.Branch) -> tuple[int, Group]:
         """The lanes disagree. Those bound for the earlier basic block go on, and the others are parked."""
         condition, lanes, (taken, other) = group[end.args[0]], group.lanes, end.targets
         if (parting := self.kept.get(end)) is None or not parting.is_of(lanes, condition):
             parting = self.kept[end] = Parting(lanes, condition)
+            self._warm(parting.sides[0].is_flat)
         staying, leaving = parting.sides
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
-        group = self.registers.split(group, basic, staying, self.code[taken].live, leaving, other)
+        self.registers.save(group, basic.live_after)
         if (later := self.code[other]).only_exits and not self.is_watched:
-            self._exit(leaving[0], later.end)
+            self.exit(leaving, later.end)
         else:
-            self._park(other, leaving[0])
-        self._running = group.lanes
-        if group.lanes.peeled:
-            self._queue.horizon = AT_ONCE
-        return taken, group
+            self.park(other, leaving)
+        self.running = staying
+        if staying.peeled:
+            self.queue.horizon = AT_ONCE
+        return taken, self.registers.group(staying)
 
     def _gives_way(self, group: Group, pc: int, end: ir.Jump) -> bool:
         """At the top of a loop. If these lanes may be waiting for others, they stop, so that those get to run."""
@@ -201,7 +202,7 @@ class Wave:
         if loop.polls:
             self._polls += is_waiting
             self.lane_polls += lanes.count
-        self._pc = loop.first
+        self.pc = loop.first
         if not (self._polls % _PATIENCE == 0 if loop.counted else self.watchdog.lap(group, loop) or is_waiting):
             return False
         self._save(group, top.live)
@@ -215,7 +216,7 @@ class Wave:
         if meeting.arrive(group, pc, basic.end):
             return False
         self._save(group, basic.live_waiting)
-        self._running = None
+        self.running = None
         meeting.wait(pc, group.lanes)
         if kind is not ir.Await and self.spinners.have_news and not self.watchdog.watching:
             self._put_off = [self._release, self._rouse]  # The next link of a chain goes first, so all go on together.
@@ -228,14 +229,14 @@ class Wave:
         target = self.code[pc].end.targets[0]
         self.registers.reserve(self.code[pc].live_waiting, -group.lanes.count)
         self.registers.save(group, self.code[target].live)
-        self._park(target, group.lanes)
+        self.park(target, group.lanes)
 
-    def _exit(self, lanes: Lanes, end: Any) -> None:
+    def exit(self, lanes: Lanes, end: Any) -> None:
         if end.error or end.unheard:
             self.machine.tell("failed" if end.error else "stopped", self.event(Event, lanes, end))
         self.alive -= lanes.count
         self._exited.append(lanes)
-        self._running, self._polls = None, 0
+        self.running, self._polls = None, 0
         if self.gates:
             self.gates.stirred = True
             self.machine.tell("exited", self.event(Event, lanes, end))
@@ -246,9 +247,9 @@ class Wave:
         self.registers.save(group, live)
         self.registers.reserve(live, group.lanes.count)
 
-    def _park(self, pc: int, lanes: Lanes) -> None:
+    def park(self, pc: int, lanes: Lanes) -> None:
         self.registers.reserve(self.code[pc].live, lanes.count)
-        self._queue.add(pc, lanes)
+        self.queue.add(pc, lanes)
 
     def event(self, kind: type[E], lanes: Lanes, instruction: ir.Instruction, *details: Any) -> E:
         self.machine.time += 1
@@ -290,8 +291,8 @@ class Wave:
     def places(self) -> list[Place]:
         """Where all live lanes stand."""
         moving: dict[int, list[Lanes]] = {}
-        running = [(self._pc, self._running)] if self._running else []
-        for pc, lanes in [*self._queue, *self.spinners.places(), *running]:
+        running = [(self.pc, self.running)] if self.running else []
+        for pc, lanes in [*self.queue, *self.spinners.places(), *running]:
             moving.setdefault(pc, []).append(lanes)
         return [
             *(self.event(Place, union(moving[pc], self.whole), self._landmark(pc), False) for pc in sorted(moving)),

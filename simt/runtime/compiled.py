@@ -15,6 +15,7 @@ from simt.machine.events import Observer
 from simt.machine.schedules import Random, Schedule
 from simt.machine.steps import Executable
 from simt.reports.rules import Rule, comments_in
+from simt.shortcuts.entrances import WithShortcuts
 
 
 class Compiled:
@@ -32,7 +33,7 @@ class Compiled:
 
     @cached_property
     def quick(self) -> Executable:
-        return Executable(optimise.for_speed(self.program, merges_loads=not self.comments))
+        return WithShortcuts(optimise.for_speed(self.program, merges_loads=not self.comments))
 
     @cached_property
     def observable(self) -> Executable:

@@ -1,4 +1,4 @@
-"""A quicker way through a long loop of few lanes. Nothing here changes a result, so a first reading can skip it.
+"""A quicker way through a long loop of few lanes.
 
 A NumPy call costs about the same for 32 values as for 1,000. So what a trip's number alone decides is worked out for
 many trips at once, along one more axis. Only the rest runs trip by trip.
@@ -8,16 +8,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from simt.ir.inductions import Split, by_trip
 from simt.ir.instructions import Indexed, Load, Register
+from simt.ir.patterns import all_of
 from simt.ir.values import LaneValues, Unusual, uniform
 from simt.machine.addressing import Addressing, View
 from simt.machine.lanes import Lanes
 from simt.machine.registers import Group
 from simt.machine.steps import Decoded, decode
 from simt.machine.transfers import Transfer
+from simt.shortcuts.inductions import Split, by_trip
 
-MOST_LANES = 1024
+_MOST_LANES = 1024
 _MOST_VALUES, _MOST_TRIPS, _LEAST_TRIPS = 1 << 14, 512, 8
 _LONGEST_PAUSE = 64  # Trips. After each try in vain it waits twice as long.
 
@@ -30,22 +31,28 @@ class Ahead:
         self._late = replace(body, steps={each: decode(each, known) for each in split.late}, onward=None, quick=None)
         self._late.live_after = body.live_after.difference(split.strides)
         self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
+        self.registers = self._registers.union(*(each.args + each.results for each in split.late))
         self._pause = self._waited = 0
 
-    def run(self, group: Group) -> int:
-        """From the top of the loop, makes trips on which all lanes agree and no early load fails. Returns how many."""
-        split = self._split
+    def is_due(self, lanes: Lanes) -> bool:
         self._waited += 1
-        if self._waited <= self._pause or not group.wave.tainted.isdisjoint(self._registers):
-            return 0
+        return self._waited > self._pause and lanes.count <= _MOST_LANES
+
+    def run(self, group: Group) -> None:
+        """From the top of the loop, makes trips on which all lanes agree and no early load fails."""
+        split = self._split
+        if not group.wave.tainted.isdisjoint(self._registers):
+            return
         self._waited, self._pause = 0, min(2 * self._pause + 1, _LONGEST_PAUSE)
         most = min(_MOST_VALUES // group.lanes.count, _MOST_TRIPS)
-        many = self._tested(group, most)
+        if not all_of(self._tested(group, uniform(_LEAST_TRIPS))[split.goes_on]):  # Most tries in vain end here.
+            return
+        many = self._tested(group, _numbers(most, group))
         goes_on = np.broadcast_to(many[split.goes_on], (most, *group.lanes.shape)).reshape(most, -1).all(axis=1)
         trips = most if goes_on.all() else int(goes_on.argmin())
         if trips < _LEAST_TRIPS or not all(group[stride].all() for stride in split.strides.values()):
-            return 0
-        many = many if trips == most else self._tested(group, trips)
+            return
+        many = many if trips == most else self._tested(group, _numbers(trips, group))
         loads = []
         for step in self._early:
             if not isinstance(step, Transfer):
@@ -53,7 +60,7 @@ class Ahead:
             elif found := _loaded(step.addressing, many, not split.only_reads):
                 loads.append((step.instruction, *found))
             else:
-                return 0
+                return
         for load, view, position in loads:
             if view.watchers:
                 _announce(load, view, position, group, trips)
@@ -68,18 +75,22 @@ class Ahead:
             group.update(zip(split.passed, row, strict=False))
             self._late.run(group)
         group.update(after)
-        return trips
+        group.wave.machine.steps += 2 * trips
 
     def _counters(self, group: Group, trips: LaneValues) -> dict[Register, LaneValues]:
         strides = self._split.strides.items()
         return {each: group[each] + group[stride] * trips.astype(group[stride].dtype) for each, stride in strides}
 
-    def _tested(self, group: Group, trips: int) -> Group:
+    def _tested(self, group: Group, trips: LaneValues) -> Group:
         many = Group(group.wave, group.lanes, {register: group[register] for register in self._split.given})
-        many.update(self._counters(group, np.arange(trips).reshape(-1, *(1 for _ in group.lanes.shape))))
+        many.update(self._counters(group, trips))
         for step in self._test:
             step(many)
         return many
+
+
+def _numbers(trips: int, group: Group) -> LaneValues:
+    return np.arange(trips).reshape(-1, *(1 for _ in group.lanes.shape))
 
 
 def _loaded(addressing: Addressing, many: Group, may_change: bool) -> tuple[View, LaneValues] | None:

@@ -9,9 +9,10 @@ import simt
 from simt import cuda
 from simt.ir import codegen
 from simt.machine import machine, steps
-from simt.machine.ahead import Ahead
 from simt.machine.events import Observer
+from simt.shortcuts.ahead import Ahead
 from tests.loading import execute
+from tests.machine.branching import branching
 
 
 class Watching(Observer):
@@ -79,53 +80,6 @@ def test_loops_of_few_lanes(seed):
         assert verdict(launch, args) == verdict(launch, args, [Watching()])
 
 
-def branching(seed):
-    """Each lane parts from the others in nested tests and loops. Some programs meet a fault on their way."""
-    rng, risk = random.Random(seed), 0.04 * (seed % 3)
-
-    def value():
-        risky = ["a[x - 3]", "a[y]", "(x // (y % 5))", "own[5]", "maybe", "s[8]", "rows[y][1]"]
-        safe = ["x", "y", "t", "n", "a[x % a.size]", "a[-1]", "own[x % 3]", "s[y % 8]", "rows[b][t % 2]", "out[i, 2]"]
-        return rng.choice(risky if rng.random() < risk else [*safe, "(x // 4)", "(-y % 8)", "(y // n)", "min(x, t)"])
-
-    def block(depth, in_loop):
-        lines = []
-        for _ in range(rng.randrange(1, 4)):
-            test = f"{value()} % 3 {rng.choice(['==', '!='])} 1{rng.choice(['', '', f' and {value()} > 5'])}"
-            kind = rng.choice(
-                ["set", "set", "store", *["if", "else", "for", "while"] * (depth < 3), *["leave"] * in_loop]
-            )
-            if kind == "set":
-                lines.append(f"{rng.choice('xy')} = ({value()} + {value()} + 1) % 41")
-            elif kind == "store":
-                lines.append(f"{rng.choice(['own[y % 3]', 'out[i, 2]', 'maybe'])} = {value()}")
-            elif kind == "leave":
-                lines += [f"if {test}:", f"    {rng.choice(['break', 'continue', 'return'])}"]
-            else:
-                counter, is_loop = f"k{depth}", kind in ("for", "while")
-                lines += {
-                    "for": [f"for {counter} in range({value()} % 4):"],
-                    "while": [f"{counter} = {value()} % 4", f"while {counter} > 0:", f"    {counter} -= 1"],
-                }.get(kind, [f"if {test}:"])
-                lines += [f"    {line}" for line in block(depth + 1, in_loop or is_loop)]
-                lines += ["else:", *(f"    {line}" for line in block(depth + 1, in_loop))] if kind == "else" else []
-        return lines
-
-    lines = [
-        "t, b, i = cuda.threadIdx.x, cuda.blockIdx.x, cuda.grid(1)",
-        "s, own, x, y = cuda.shared.array(9, np.int64), cuda.local.array(6, np.int64), i, n",
-        "for j in range(t, 8, cuda.blockDim.x): s[j] = j",
-        "for j in range(3): own[j] = t + j",
-        "if t > 1: maybe = 1",
-        *rng.choice([["cuda.syncthreads()"], ["s = a"]]),
-        *block(0, False),
-        *block(0, False),
-        "out[i, 0], out[i, 1] = x, y",
-    ]
-    source = "def kernel(out, a, rows, n):\n" + "".join(f"    {line}\n" for line in lines)
-    return cuda.jit(execute(source, f"branches{seed}.py", {"cuda": cuda, "np": np})["kernel"])
-
-
 @pytest.mark.parametrize("seed", range(90))
 def test_branches_and_faults_in_compiled_basic_blocks(seed, monkeypatch):
     monkeypatch.setattr(steps, "_WARM", 0)
@@ -168,7 +122,13 @@ def test_a_power_of_two_divides_as_any_number_does(dtype):
 
 def test_a_long_loop_is_run_ahead(monkeypatch):
     trips, run = [], Ahead.run
-    monkeypatch.setattr(Ahead, "run", lambda *args: trips.append(run(*args)) or trips[-1])
+
+    def counted(ahead, group):
+        before = group.wave.machine.steps
+        run(ahead, group)
+        trips.append((group.wave.machine.steps - before) // 2)
+
+    monkeypatch.setattr(Ahead, "run", counted)
 
     @cuda.jit
     def k(out, a):

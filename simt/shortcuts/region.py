@@ -1,0 +1,121 @@
+"""A compiled region: when lanes may come in, and how they return to the machine's queue."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from simt.ir.instructions import Register
+from simt.ir.outlines import Live
+from simt.ir.values import LaneValues, Unusual
+from simt.machine.lanes import Lanes
+from simt.machine.registers import Group
+from simt.machine.steps import Decoded, Resumption
+from simt.shortcuts.ahead import Ahead
+from simt.shortcuts.source import Source, named, variable
+from simt.shortcuts.subsets import NOBODY, HasShape, Part, Places, composed, narrower, some_of
+from simt.shortcuts.tree import Node, Tree
+
+Values = dict[Register, LaneValues]
+
+
+class _Stand(NamedTuple):
+    """Lanes at a basic block, with their values of the registers that the region has changed."""
+
+    pc: int
+    lanes: Lanes
+    values: Values
+
+
+class Region:
+    def __init__(self, tree: Tree, code: Sequence[Decoded], aheads: Mapping[int, Ahead]) -> None:
+        self._tree, self._source, self.last = tree, Source(tree, code, aheads), tree.stretch[-1]
+        self._function = self._source.function(self._hand_back)
+        self._written = frozenset[Register]().union(*(node.changes for node in tree.nodes.values()))
+        self._registers = self._written.union(*(each.args for pc in tree.stretch for each in tree.code[pc]))
+        self._takes_rectangles = True
+
+    def admits(self, group: Group) -> bool:
+        """If no other lanes would join these on the way."""
+        wave = group.wave
+        return (
+            wave.queue.horizon > self.last
+            and (group.lanes.is_flat or self._takes_rectangles)
+            and not wave.watchdog.watching
+            and wave.tainted.isdisjoint(self._registers)
+        )
+
+    def run(self, group: Group) -> Resumption:
+        if type(parts := self._function(group)) is tuple:  # It was handed back.
+            return parts
+        stands = []
+        for way, part in zip(self._tree.ways_out, parts, strict=True):
+            if part and part[0] is None:
+                group.update(zip(way.brought, part[1:], strict=True))
+                return group, way.pc, None
+            if part:
+                stands.append(_Stand(way.pc, some_of(group.lanes, part[0]), _brought(way, part)))
+        return _resumed(group, stands, None) if stands else (None, self.last, None)
+
+    def _hand_back(self, group: Group, cause: BaseException, variables: dict[str, Any]) -> Resumption:
+        if variables["place"] < 0:
+            raise cause
+        node, place, held = self._source.sites[variables["place"]]
+        if not isinstance(cause, Unusual):  # The launch is over, and its message says where the lanes stood.
+            group.wave.pc, group.wave.running = node.pc, variables[named("lanes", node)]
+            for way, part in _waiting(node, variables):
+                group.wave.queue.add(way.pc, _lanes_at(way, part[0], variables))
+            raise cause
+        self._takes_rectangles &= not isinstance(cause, HasShape)
+        values = {register: variables[variable(register, node)] for register in node.taken.union(node.brought)}
+        values |= {register: variables.get(name, self._source.names.get(name)) for register, name in held.items()}
+        values |= {register: taint for register, taint in variables.get("scratch", {}).items() if register < 0}
+        stands = [self._stand(node, variables[named("at", node)], values, variables)]
+        stands += [self._stand(way, part[0], _brought(way, part), variables) for way, part in _waiting(node, variables)]
+        return _resumed(group, stands, place)
+
+    def _stand(self, node: Node, places: Places, values: Values, variables: dict[str, Any]) -> _Stand:
+        """What these lanes have not changed themselves is with the nearest ancestor that has it."""
+        lanes, live = _lanes_at(node, places, variables), self._tree.known.live[node.pc] & self._written
+        for ancestor in node.ancestors():
+            registers = [each for each in live & ancestor.given if each not in values]
+            found: Sequence[LaneValues] = [variables[variable(each, ancestor)] for each in registers]
+            if places is not None and found:
+                found = narrower(len(found))(variables[named("lanes", ancestor)], places, *found)
+            values.update(zip(registers, found, strict=True))
+            places = composed(places, variables.get(named("at", ancestor)))
+        return _Stand(node.pc, lanes, values)
+
+
+def _brought(join: Node, part: Part) -> Values:
+    return {register: values for register, values in zip(join.brought, part[1:], strict=True) if values is not None}
+
+
+def _waiting(running: Node, variables: dict[str, Any]) -> Iterator[tuple[Node, Part]]:
+    """The parts that are bound for later basic blocks."""
+    for ancestor in running.ancestors():
+        for way in ancestor.children:
+            if way.is_join:
+                yield from ((way, part) for part in variables[named("parts", way)])
+            elif way.pc > running.pc and (places := variables[named("at", way)]) is not NOBODY:
+                yield way, (places,)
+
+
+def _lanes_at(node: Node, places: Places, variables: dict[str, Any]) -> Lanes:
+    lanes: Lanes = variables[named("lanes", next(node.ancestors()))]
+    return lanes if places is None else some_of(lanes, places)
+
+
+def _resumed(group: Group, stands: list[_Stand], place: int | None) -> Resumption:
+    """The first of the stands goes on, and the others are parked."""
+    wave, (pc, lanes, values), others = group.wave, stands[0], stands[1:]
+    if lanes is group.lanes:
+        group.update(values)
+        return group, pc, place
+    registers, code = wave.registers, wave.code
+    registers.save(group, Live().union(*(code[each.pc].live.difference(each.values) for each in stands)))
+    registers.reserve(code[pc].live, lanes.count)  # Or a register that only the first need could be overwritten.
+    for each in others:
+        wave.park(each.pc, each.lanes)
+    for each in others:
+        registers.save(Group(wave, each.lanes, each.values), code[each.pc].live)
+    registers.reserve(code[pc].live, -lanes.count)
+    return Group(wave, lanes, wave.machine.uniform | values), pc, place

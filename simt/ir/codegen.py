@@ -39,6 +39,7 @@ _INFIX: dict[Any, str] = {
 # What these come to if the second operand is a positive constant of ordinary size.
 _PLAIN: dict[Any, Any] = {lshift: operator.lshift, rshift: operator.rshift, floordiv: operator.floordiv}
 _ZERO_IS_NEUTRAL = {Op.ADD: "+", Op.SUBTRACT: "-", Op.OR: "|", Op.XOR: "^"}
+_TAKE_BOXES = {Op.MINIMUM, Op.MAXIMUM, Op.MODULO}
 _TOOLS = {each.__name__: each for each in (choose, highest, agreement, all_of, any_of, Unusual)}
 _LONGEST_EXPRESSION = 200  # Characters. Python's parser has a limit on nesting.
 
@@ -102,6 +103,8 @@ class Writer:
         self._spelled = dict(zip(passed, self._passed, strict=True))
         self._variables: dict[str, str] = {}  # By their expressions, so that nothing is worked out twice.
         self._made: dict[Register, tuple[Op, list[str]]] = {}
+        self._leaves: dict[str, str | None] = {}  # A variable in each expression that has none of its own.
+        self._fixed: set[str] = set()
         self._steady: dict[str, None] = {}
         self._steady_inputs: dict[str, None] = {}
         self.opening: list[str] = []
@@ -117,6 +120,8 @@ class Writer:
     def _value(self, register: Register) -> str:
         if register not in self._spelled:
             name = self._spelled[register] = self._fetch(register)
+            if register in self._known.fixed:
+                self._fixed.add(name)
             if register in self._known.steady and register not in self._written:
                 self._steady[name] = None
         return self._spelled[register]
@@ -189,6 +194,7 @@ class Writer:
             self._made[each.results[0]] = each.operation.op, args
         (result,) = each.results
         stays_inline = self._uses[result] == 1 and result not in self._needed and not self._is_steady(args)
+        self._leaves[expression] = next(filter(None, map(self._variable_in, args)), None)
         is_short = len(expression) < _LONGEST_EXPRESSION
         self._spelled[result] = expression if stays_inline and is_short else self._named(expression, *args)
 
@@ -222,19 +228,29 @@ class Writer:
             function = _PLAIN[function]
         if function in _INFIX:
             return self._infix(args[0], _INFIX[function], args[1])
+        if each.operation.op in _TAKE_BOXES and each.operation.result.kind in "iu":
+            args = [*self._boxed_for_lanes(*args)]
         call, operation = f"{self._global(function)}({', '.join(args)})", each.operation
         if operation.op is Op.CONVERT and args[0].isidentifier() and np.can_cast(operation.params[0], operation.result):
             return f"({args[0]}.astype({self._global(operation.result)}) if {args[0]}.ndim else {call})"
         return call
 
     def _infix(self, left: str, sign: str, right: str) -> str:
-        args = [left, right]
-        for side, other in ((1, 0), (0, 1)):
-            if (boxed := self._boxed(args[side])) != args[side] and args[other] not in self.names:
-                if args[other].isidentifier():
-                    args[side] = f"({boxed} if {args[other]}.ndim else {args[side]})"
-                break
-        return f"({args[0]} {sign} {args[1]})"
+        left, right = self._boxed_for_lanes(left, right)
+        return f"({left} {sign} {right})"
+
+    def _boxed_for_lanes(self, left: str, right: str) -> tuple[str, str]:
+        """Two operands. A constant is boxed where a variable in the other one is an array."""
+        for constant, other in ((right, left), (left, right)):
+            if (variable := self._variable_in(other)) and (boxed := self._boxed(constant)) != constant:
+                either = f"({boxed} if {variable}.ndim else {constant})"
+                return (left, either) if constant is right else (either, right)
+        return left, right
+
+    def _variable_in(self, expression: str) -> str | None:
+        if not expression.isidentifier():
+            return self._leaves.get(expression)
+        return None if expression in self.names or expression in self._fixed else expression
 
     def _boxed(self, name: str) -> str:
         """NumPy would make an array of a constant at every call, which for one warp is a third of the time."""

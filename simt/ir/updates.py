@@ -161,18 +161,22 @@ def apply(rule: Rule, memory: np.ndarray, cells: LaneValues, operands: Sequence[
     """Applies the updates, and returns what each lane found in its cell. All values are flat or scalars."""
     if rule.ufunc in (np.add, np.bitwise_or) and memory.dtype.kind in "iu" and not any_of(operands[0]):
         return memory[cells]  # Adding 0 is how a kernel reads a cell atomically.
+    is_sum = rule.ufunc is np.add and memory.dtype.kind in "iu"
+    if is_sum and not (cells.ndim or operands[0].ndim):  # Drawing tickets.
+        found = np.arange(turns + 1).astype(memory.dtype) * operands[0] + memory[cells]
+        memory[cells] = found[-1]
+        return found[:-1]
     if not cells.ndim:
         return _one_cell(rule, memory, int(cells), [_spread(operand, turns) for operand in operands])
     if memory.size <= _MOST_STAMPED:
         unsorted = _first_swaps if rule.scan is _swaps else _one_turn_each
-        if (found := unsorted(rule, memory, cells, *operands)) is not None:
-            return found
+        if (old := unsorted(rule, memory, cells, *operands)) is not None:
+            return old
     cells, order = sorted_with_order(cells)
     operands, is_first = [_spread(narrow(each, order), turns) for each in operands], np.empty(turns + 1, np.bool_)
     is_first[0] = is_first[-1] = True
     np.not_equal(cells[1:], cells[:-1], out=is_first[1:-1])
     edges = is_first.nonzero()[0]
-    is_sum = rule.ufunc is np.add and memory.dtype.kind in "iu"
     result = np.empty(turns, memory.dtype)
     result[order] = (_sums if is_sum else _in_rounds)(rule, memory, cells, edges[:-1], edges[1:], operands)
     return result

@@ -24,6 +24,7 @@ from simt.ir.values import ZERO, LaneValues
 # Looking for a rectangle in a condition costs a few array operations, which only many lanes repay.
 _WORTH_A_RECTANGLE = 2048
 _WORTH_PEELING = 32768
+_MOST_STARTS = 4
 
 
 class Lanes:
@@ -64,10 +65,13 @@ class Lanes:
 
     def starts(self, space: Space, size: int) -> LaneValues:
         """Where each lane's row begins, in shared or local memory with rows of this size."""
-        if (latest := self._starts) is None or latest[0] is not space or latest[1] != size:
+        key = size if space is Space.SHARED else -size
+        if (known := self._starts) is None or (key not in known and len(known) >= _MOST_STARTS):
+            known = self._starts = {}
+        if key not in known:
             rows = self.block if space is Space.SHARED else self.ids if self.is_flat else self.ids.reshape(self.shape)
-            latest = self._starts = space, size, rows * size
-        return latest[2]
+            known[key] = rows * size
+        return known[key]
 
     @property
     def first(self) -> tuple[int, int]:

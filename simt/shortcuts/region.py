@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from simt.ir.instructions import Register
 from simt.ir.outlines import Live
 from simt.ir.values import LaneValues, Unusual
@@ -48,11 +50,9 @@ class Region:
             return parts
         stands = []
         for way, part in zip(self._tree.ways_out, parts, strict=True):
-            if part and part[0] is None:
-                group.update(zip(way.brought, part[1:], strict=True))
-                return group, way.pc, None
             if part:
-                stands.append(_Stand(way.pc, some_of(group.lanes, part[0]), _brought(way, part)))
+                values = dict(zip(way.brought, part[1:], strict=True))
+                stands.append(_Stand(way.pc, group.lanes if part[0] is None else some_of(group.lanes, part[0]), values))
         return _resumed(group, stands, None) if stands else (None, self.last, None)
 
     def _hand_back(self, group: Group, cause: BaseException, variables: dict[str, Any]) -> Resumption:
@@ -69,7 +69,10 @@ class Region:
         values |= {register: variables.get(name, self._source.names.get(name)) for register, name in held.items()}
         values |= {register: taint for register, taint in variables.get("scratch", {}).items() if register < 0}
         stands = [self._stand(node, variables[named("at", node)], values, variables)]
-        stands += [self._stand(way, part[0], _brought(way, part), variables) for way, part in _waiting(node, variables)]
+        stands += [
+            self._stand(way, part[0], _brought(way, part, variables), variables)
+            for way, part in _waiting(node, variables)
+        ]
         return _resumed(group, stands, place)
 
     def _stand(self, node: Node, places: Places, values: Values, variables: dict[str, Any]) -> _Stand:
@@ -85,18 +88,29 @@ class Region:
         return _Stand(node.pc, lanes, values)
 
 
-def _brought(join: Node, part: Part) -> Values:
-    return {register: values for register, values in zip(join.brought, part[1:], strict=True) if values is not None}
+def _brought(join: Node, part: Part, variables: dict[str, Any]) -> Values:
+    """Only the values that differ from the parent's."""
+    parent, brought = next(join.ancestors()), zip(join.brought, part[1:], strict=False)
+    before = {register: variables[variable(register, parent)] for register in parent.given}
+    return {register: values for register, values in brought if values is not before.get(register)}
 
 
 def _waiting(running: Node, variables: dict[str, Any]) -> Iterator[tuple[Node, Part]]:
     """The parts that are bound for later basic blocks."""
+    found = [variables[named("lanes", running)].ids]
     for ancestor in running.ancestors():
-        for way in ancestor.children:
-            if way.is_join:
-                yield from ((way, part) for part in variables[named("parts", way)])
-            elif way.pc > running.pc and (places := variables[named("at", way)]) is not NOBODY:
-                yield way, (places,)
+        later = [way for way in ancestor.children if way.pc > running.pc]
+        for way in later:
+            parts = variables[named("parts", way)] if way.is_join else [(variables[named("at", way)],)]
+            for part in parts:
+                if part[0] is not NOBODY:
+                    found.append(_lanes_at(way, part[0], variables).ids)
+                    yield way, part
+        if join := next((way for way in later if way.is_certain), None):  # It is where all the others have gone.
+            ids = variables[named("lanes", ancestor)].ids
+            if (places := np.isin(ids, np.concatenate(found), invert=True).nonzero()[0]).size:
+                yield join, (places,)
+            found = [ids]
 
 
 def _lanes_at(node: Node, places: Places, variables: dict[str, Any]) -> Lanes:

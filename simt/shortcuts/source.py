@@ -11,6 +11,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from simt.ir.codegen import Writer, indented
 from simt.ir.instructions import Branch, Exit, Register, Terminator
 from simt.ir.values import Unusual
@@ -22,7 +24,7 @@ from simt.shortcuts import subsets
 from simt.shortcuts.ahead import Ahead
 from simt.shortcuts.tree import Node, Tree
 
-_SIDES = "sides(lanes, {0}) if {0}.ndim else (None, NOBODY) if {0} else (NOBODY, None)"
+_ALL_OR_NOBODY = "(None, NOBODY) if {0} else (NOBODY, None)"
 
 
 class Site(NamedTuple):
@@ -60,9 +62,11 @@ def leave(wave: Wave, lanes: Lanes, end: Exit) -> None:
 
 _TOOLS = {
     **{
-        each.__name__: each for each in (Group, leave, subsets.sides, subsets.some_of, subsets.composed, subsets.merged)
+        each.__name__: each
+        for each in (Group, leave, subsets.sides, subsets.some_of, subsets.composed, subsets.merged, subsets.filled)
     },
     "NOBODY": subsets.NOBODY,
+    "boxed": np.array,
 }
 
 
@@ -73,6 +77,17 @@ class _NodeWriter(Writer):
 
     def _fetch(self, register: Register) -> str:
         return super()._fetch(register) if register in self._known.fixed else variable(register, self._node)
+
+    def _boxed(self, name: str) -> str:
+        """In a loop, it pays to box an argument too."""
+        if (
+            name in self.names
+            or name not in self._fixed
+            or not any(each.loop for each in (self._node, *self._node.ancestors()))
+        ):
+            return super()._boxed(name)
+        self.opening.append(f"b{name} = boxed({name})")
+        return f"b{name}"
 
     def label(self, place: int) -> int:
         self._sites.append(Site(self._node, place, self.held.get(place, {})))
@@ -114,7 +129,7 @@ class Source:
             "try:",
             *indented(body),
             "except BaseException as cause: return hand_back(group, cause, locals())",
-            f"return [{_listed(f'parts{node.pc} and {self._merged(node)}' for node in tree.ways_out)}]",
+            f"return [{_listed(map(self._merged, tree.ways_out))}]",
         ]
         self.names["hand_back"] = hand_back
         exec("\n".join(["def run(group):", *indented(lines)]), self.names)
@@ -143,7 +158,7 @@ class Source:
         if not node.is_join:
             return [f"if {at} is not NOBODY:", *indented(body)]
         merge = f"{at}, {_variables(node.brought, node)}= {self._merged(node)}"
-        return [f"if {named('parts', node)}:", *indented([merge, *body])]
+        return [merge, *body] if node.is_certain else [f"if {named('parts', node)}:", *indented([merge, *body])]
 
     def _is_a_side(self, node: Node) -> bool:
         parent = next(node.ancestors())
@@ -154,16 +169,11 @@ class Source:
         lines = [f"place, lanes = {writer.label(0)}, {named('lanes', node)}", "machine.steps += 1"]
         if node.loop and node.pc in self._aheads:
             lines += self._ahead(node)
-        ways, test, onward = [self._tree.nodes[to] for to in end.targets], "", []
+        ways, test, onward = [self._tree.nodes[to] for to in end.targets], "", list[str]()
         if type(end) is Exit:
             test = "leave(wave, lanes, {end})"
         elif type(end) is Branch:
-            names = [f"side{number}" if way.is_join else named("at", way) for number, way in enumerate(ways)]
-            test = f"{', '.join(names)} = {_SIDES}"
-            for way, side in zip(ways, names, strict=True):
-                onward += (
-                    [f"if {side} is not NOBODY:", *indented(self._to_join(node, way, side))] if way.is_join else []
-                )
+            test, onward = self._branch(node, ways)
         elif (loop := ways[0].loop) and node.pc == loop.last:
             test, onward = "" if loop.counted else "wave.watchdog.count_lap()", self._back(node, ways[0])
         elif ways[0].is_join:
@@ -172,6 +182,17 @@ class Source:
         writer.end_with(end, test)
         self._opening.update(dict.fromkeys(writer.opening))
         return [*lines, *writer.lines(), *onward, *(line for child in node.children for line in self._node(child))]
+
+    def _branch(self, node: Node, ways: list[Node]) -> tuple[str, list[str]]:
+        """The test, and what sends on those sides that are no children."""
+        names, wanted, onward = [], [], list[str]()
+        for number, way in enumerate(ways):
+            names.append(side := f"side{number}" if way.is_join else named("at", way))
+            if lines := way.is_join and self._to_join(node, way, side):
+                onward += [f"if {side} is not NOBODY:", *indented(lines)]
+            wanted.append(bool(lines) or not way.is_join)
+        for_lanes = f"sides(lanes, {{0}}, {wanted[0]}, {wanted[1]})"
+        return f"{', '.join(names)} = {for_lanes} if {{0}}.ndim else {_ALL_OR_NOBODY}", onward
 
     def _ahead(self, top: Node) -> list[str]:
         self.names[ahead := named("ahead", top)] = self._aheads[top.pc]
@@ -212,12 +233,20 @@ class Source:
     def _to_join(self, node: Node, join: Node, side: str | None) -> list[str]:
         lines, found = self._carried(node, side, join, join.brought)
         self._unchanged[join].update(each for each in join.brought if each not in found)
-        return [*lines, f"{named('parts', join)}.append((at, {_listed(map(found.get, join.brought))}))"]
+        if join.is_certain and not found:  # They are those that no other part has.
+            return []
+        values = (found.get(each) or variable(each, next(join.ancestors())) for each in join.brought)
+        return [*lines, f"{named('parts', join)}.append((at, {_listed(values)}))"]
 
     def _merged(self, join: Node) -> str:
-        parent, unchanged = next(join.ancestors()), self._unchanged[join]
-        before = (variable(each, parent) if each in unchanged else None for each in join.brought if unchanged)
-        return f"merged({named('lanes', parent)}, {named('parts', join)}, {_listed(before)})"
+        """The one part that all that have come to a join make. It is empty if none has."""
+        parent, parts, unchanged = next(join.ancestors()), named("parts", join), self._unchanged[join]
+        before = [variable(each, parent) if each in unchanged else "None" for each in join.brought]
+        nobody = f"(None, {_listed(before)})" if join.is_certain else "()"
+        if join.is_certain and not join.brought:
+            return nobody
+        call = f"{'filled' if join.is_certain else 'merged'}({named('lanes', parent)}, {parts}, {_listed(before)})"
+        return f"({parts}.pop() if {parts}[0][0] is None else {call}) if {parts} else {nobody}"
 
     def _back(self, last: Node, top: Node) -> list[str]:
         lines, found = self._carried(last, None, top, registers := sorted(top.taken))

@@ -3,7 +3,7 @@
 Some of a set of lanes are given by their places in it, in order. None stands for all of them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -14,7 +14,7 @@ from simt.ir.values import LaneValues, Unusual
 from simt.machine.lanes import Lanes
 
 Places = np.ndarray | None
-Part = tuple[Any, ...]  # Places, and then values. A value is None if it is still that of the whole set.
+Part = tuple[Any, ...]  # Places, and then values. One that has not changed is still that of the whole set.
 
 NOBODY = np.zeros(0, np.intp)
 
@@ -23,14 +23,14 @@ class HasShape(Unusual):
     """The lanes part into rectangles, whose values the machine keeps smaller than a region would."""
 
 
-def sides(lanes: Lanes, condition: np.ndarray) -> tuple[Places, Places]:
+def sides(lanes: Lanes, condition: np.ndarray, wants_true: bool, wants_false: bool) -> tuple[Places, Places]:
     if (agreed := agreement(condition)) is not None:
         return (None, NOBODY) if agreed else (NOBODY, None)
     if not lanes.is_flat:
         if lanes.may_keep_shape(condition):
             raise HasShape
         condition = condition.ravel()
-    return condition.nonzero()[0], (~condition).nonzero()[0]
+    return condition.nonzero()[0] if wants_true else NOBODY, (~condition).nonzero()[0] if wants_false else NOBODY
 
 
 @cache
@@ -65,45 +65,56 @@ def composed(inner: Places, outer: Places) -> Places:
 
 
 def merged(lanes: Lanes, parts: list[Part], *before: Any) -> list[Any]:
-    """The parts of these lanes that have come to one basic block, as one. The list is left empty."""
+    """The parts of these lanes that have come to one basic block, as one. The list is left empty.
+
+    `before` has the whole set's value of each register that some part may not have changed, and None for the others.
+    """
     if len(parts) == 1:
-        result = [*parts.pop()]
-        for number, old in enumerate(before, 1):
-            if result[number] is None:
-                result[number] = old if result[0] is None else narrower(1)(lanes, result[0], old)[0]
-        return result
-    places, *columns = zip(*parts, strict=False)
-    parts.clear()
-    together = None
-    if sum(map(len, places)) < lanes.count:
-        together = np.concatenate(places)
-        together.sort(kind="stable")
-    result = [together]
-    for number, column in enumerate(columns):
-        values = _assembled(lanes, places, column, before[number] if before else None)
-        if values.ndim and together is not None:
-            values = gathered(values, together)
-        result.append(
-            values if lanes.is_flat or together is not None or not values.ndim else values.reshape(lanes.shape)
-        )
-    return result
+        places, *columns = parts.pop()
+        for number, old in enumerate(before):
+            if columns[number] is old:
+                (columns[number],) = narrower(1)(lanes, places, old)
+        return [places, *columns]
+    everyone = [part[0] for part in parts]
+    if sum(map(len, everyone)) == lanes.count:
+        return filled(lanes, parts, *before)
+    places = np.concatenate(everyone)
+    places.sort(kind="stable")
+    return [places, *(gathered(each, places) if each.ndim else each for each in _columns(lanes, parts, before))]
 
 
-def _assembled(lanes: Lanes, places: tuple[np.ndarray, ...], column: tuple[Any, ...], old: Any) -> LaneValues:
-    """A scalar if all the parts have the same. If not, flat."""
-    first = old if column[0] is None else column[0]
-    if not first.ndim:
-        for each in column:
-            each = old if each is None else each
-            if each is not first and (each.ndim or each != first or each.tobytes() != first.tobytes()):
-                break
+def filled(lanes: Lanes, parts: list[Part], *before: Any) -> list[Any]:
+    """Likewise, if all the lanes have come. Those that are in no part have changed nothing."""
+    columns = _columns(lanes, parts, before)
+    return [
+        None,
+        *(columns if lanes.is_flat else (each.reshape(lanes.shape) if each.ndim else each for each in columns)),
+    ]
+
+
+def _columns(lanes: Lanes, parts: list[Part], before: Sequence[Any]) -> list[LaneValues]:
+    """Each register's values in all the lanes: flat, or a scalar if all have the same."""
+    columns = []
+    for number, old in enumerate(before, 1):
+        first = parts[0][number] if old is None else old
+        if not first.ndim and _all_have(first, parts, number):
+            columns.append(first)
+            continue
+        if old is None:
+            values = np.empty(lanes.count, first.dtype)
         else:
-            return first
-    if old is None:
-        values = np.empty(lanes.count, first.dtype)
-    else:
-        values = (old if lanes.is_flat else lanes.flat(old)).copy() if old.ndim else old.repeat(lanes.count)
-    for number, each in enumerate(column):
-        if each is not None:
-            values[places[number]] = each
-    return values
+            values = (old if lanes.is_flat else lanes.flat(old)).copy() if old.ndim else old.repeat(lanes.count)
+        for part in parts:
+            if part[number] is not old:
+                values[part[0]] = part[number]
+        columns.append(values)
+    parts.clear()
+    return columns
+
+
+def _all_have(scalar: LaneValues, parts: list[Part], number: int) -> bool:
+    for part in parts:
+        each = part[number]
+        if each is not scalar and (each.ndim or each != scalar or each.tobytes() != scalar.tobytes()):
+            return False
+    return True

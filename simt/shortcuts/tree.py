@@ -17,6 +17,7 @@ class Node:
     parent: "Node | None"
     is_join: bool = False  # Lanes do not come straight from the parent, and at one time.
     loop: Loop | None = None  # The one that starts here.
+    is_certain: bool = False  # It is a join to which all its parent's lanes come.
     children: list["Node"] = field(default_factory=list)
     brought: list[Register] = field(default_factory=list)  # To a join: what may have changed since the parent.
     changes: set[Register] = field(default_factory=set)
@@ -50,6 +51,7 @@ class Tree:
             self.nodes[pc].changes = {result for each in self.code[pc].body for result in each.results}
         for node in self.nodes.values():
             node.brought = sorted(self._changed_before(node) & self.known.live[node.pc]) if node.is_join else []
+            node.is_certain = node.is_join and self._is_certain(node)
         while self._spread_needs():
             pass
 
@@ -67,6 +69,14 @@ class Tree:
         parent.children.append(node)
         self.nodes[pc] = node
         return node
+
+    def _is_certain(self, join: Node) -> bool:
+        first = max(next(join.ancestors()).pc, self.stretch.start)
+        ends = [self.code[pc].end.targets for pc in range(first, min(join.pc, self.stretch.stop))]
+        return all(
+            targets and all(to == join.pc or to in range(first, min(join.pc, self.stretch.stop)) for to in targets)
+            for targets in ends
+        )
 
     def _changed_before(self, join: Node) -> set[Register]:
         assert join.parent

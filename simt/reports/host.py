@@ -107,7 +107,7 @@ def _site(place: HostPlace, label: str) -> Site:
 
 def unwritten_advice(place: HostPlace, unwritten: np.ndarray, unit: str, spelling: HostSpelling) -> Finding:
     """`unwritten` has a flag for each of the cells or bytes that a copy brings to the host."""
-    count, first = int(np.count_nonzero(unwritten)), np.unravel_index(unwritten.argmax(), unwritten.shape)
+    count, first = int(np.count_nonzero(unwritten)), _index_of(int(unwritten.argmax()), unwritten.shape)
     fix = f"If the host uses them, write them in the kernel, as with an `else`, or start from {spelling.cleared}."
     if count == unwritten.size:
         fix = "Check that this is the kernel's output, that the launch took place, and that the kernel stores in it."
@@ -117,15 +117,18 @@ def unwritten_advice(place: HostPlace, unwritten: np.ndarray, unit: str, spellin
         (_site(place, f"unwritten {unit}: {_listed(unwritten)}"),),
         "On a GPU they hold whatever was there before, often zeros. Here they are NaN, or bytes of 0xA5.",
         fix,
-        index=tuple(map(int, first)),
+        index=first,
     )
 
 
 def _listed(flags: np.ndarray) -> str:
     """Such as "[0, 3] to [0, 7], [2, 0]"."""
-    flat, stop, runs = np.append(flags, False), 0, list[str]()
-    while len(runs) <= _MOST_CELLS_NAMED and flat[start := stop + int(flat[stop:].argmax())]:
-        stop = start + int(flat[start:].argmin())
-        ends = (str([*map(int, np.unravel_index(end, flags.shape))]) for end in sorted({start, stop - 1}))
-        runs.append(" to ".join(ends))
+    flat, stop, runs = flags.tobytes() + b"\0", 0, list[str]()
+    while len(runs) <= _MOST_CELLS_NAMED and (start := flat.find(1, stop)) >= 0:
+        stop = flat.find(0, start)
+        runs.append(" to ".join(str([*_index_of(end, flags.shape)]) for end in sorted({start, stop - 1})))
     return ", ".join(runs[:_MOST_CELLS_NAMED] + ["..."] * (len(runs) > _MOST_CELLS_NAMED))
+
+
+def _index_of(place: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    return (place,) if len(shape) == 1 else tuple(map(int, np.unravel_index(place, shape)))

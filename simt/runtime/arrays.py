@@ -48,9 +48,11 @@ class DeviceArray:
             self.buffer.refine(source.buffer.grain)
             target = self.undefined_flags()
             target[...] = flags.repeat(target.shape[-1] // flags.shape[-1], axis=-1)
+        elif self.buffer.undefined is None:
+            return
         elif self.nbytes == self.buffer.size and self.window().flags.forc:
             self.buffer.undefined = self.buffer.origins = None
-        elif self.buffer.undefined is not None:
+        else:
             self.undefined_flags()[...] = False
 
 

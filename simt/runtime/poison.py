@@ -1,6 +1,6 @@
 """Values that no right answer holds. They stand in for memory that nothing has written."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from math import gcd
 
 import numpy as np
@@ -21,6 +21,11 @@ def poison(shape: int | tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     array.reshape(-1).view(np.uint8).fill(POISONED_BYTE)
     _poison_floats(array)
     return array
+
+
+@lru_cache(maxsize=64)
+def _one_poisoned(dtype: np.dtype) -> np.ndarray:
+    return poison(1, dtype)
 
 
 def _poison_floats(array: np.ndarray) -> None:
@@ -59,6 +64,6 @@ def poison_unwritten(array: DeviceArray) -> np.ndarray | None:
         words = np.tile(np.roll(_POISONED_WORD, -array.offset), memory.size // _POISONED_WORD.size + 1)
         np.copyto(memory, words[: memory.size].reshape(memory.shape), where=unwritten)
         return unwritten.ravel()
-    np.copyto(memory, poison(1, array.dtype).view(unit), where=unwritten)
+    np.copyto(memory, _one_poisoned(array.dtype).view(unit), where=unwritten)
     cells = np.atleast_1d(reduce(np.logical_and, flags.T).T)  # `all` is slow along a short axis.
     return cells if any_of(cells) else None

@@ -13,7 +13,7 @@ from simt.machine.registers import Group
 from simt.machine.steps import Decoded, Resumption
 from simt.shortcuts.ahead import Ahead
 from simt.shortcuts.source import Source, named, variable
-from simt.shortcuts.subsets import NOBODY, HasShape, Part, Places, composed, narrower, some_of
+from simt.shortcuts.subsets import NOBODY, HasShape, Part, Places, Some, composed, narrower
 from simt.shortcuts.tree import Node, Tree
 
 Values = dict[Register, LaneValues]
@@ -52,7 +52,7 @@ class Region:
         for way, part in zip(self._tree.ways_out, parts, strict=True):
             if part:
                 values = dict(zip(way.brought, part[1:], strict=True))
-                stands.append(_Stand(way.pc, group.lanes if part[0] is None else some_of(group.lanes, part[0]), values))
+                stands.append(_Stand(way.pc, group.lanes if part[0] is None else Some(group.lanes, part[0]), values))
         return _resumed(group, stands, None) if stands else (None, self.last, None)
 
     def _hand_back(self, group: Group, cause: BaseException, variables: dict[str, Any]) -> Resumption:
@@ -115,7 +115,7 @@ def _waiting(running: Node, variables: dict[str, Any]) -> Iterator[tuple[Node, P
 
 def _lanes_at(node: Node, places: Places, variables: dict[str, Any]) -> Lanes:
     lanes: Lanes = variables[named("lanes", next(node.ancestors()))]
-    return lanes if places is None else some_of(lanes, places)
+    return lanes if places is None else Some(lanes, places)
 
 
 def _resumed(group: Group, stands: list[_Stand], place: int | None) -> Resumption:

@@ -63,7 +63,7 @@ def leave(wave: Wave, lanes: Lanes, end: Exit) -> None:
 _TOOLS = {
     **{
         each.__name__: each
-        for each in (Group, leave, subsets.sides, subsets.some_of, subsets.composed, subsets.merged, subsets.filled)
+        for each in (Group, leave, subsets.sides, subsets.Some, subsets.composed, subsets.merged, subsets.filled)
     },
     "NOBODY": subsets.NOBODY,
     "boxed": np.array,
@@ -151,7 +151,7 @@ class Source:
             body = ["while True:", *indented([*body, "break"])]
         if not (node.is_join or self._is_a_side(node)):
             return [f"{at} = None", whole, *body]
-        part = [f"{lanes} = some_of({outer}, {at})"]
+        part = [f"{lanes} = Some({outer}, {at})"]
         if passed:
             part.append(f"{_variables(passed, node)}= {self._narrowed(parent, at, passed)}")
         body = [f"if {at} is None: {whole}", "else:", *indented(part), *body]
@@ -253,6 +253,7 @@ class Source:
         targets = f"{named('lanes', top)}, {named('at', top)}, {_variables(registers, top)}"
         return [
             *lines,
+            f"if lanes is not {named('lanes', top)}: lanes.count_among({named('lanes', next(top.ancestors()))}, at)",
             f"{targets}= lanes, at, {_listed(found[each] for each in registers)}",
             "if machine.steps >= machine.next_checkpoint:",
             *indented([f"wave.pc = {top.pc}", "machine.checkpoint()"]),

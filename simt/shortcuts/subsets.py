@@ -53,10 +53,28 @@ def narrower(count: int) -> Callable[..., tuple[LaneValues, ...]]:
     return names["narrowed"]
 
 
-def some_of(lanes: Lanes, places: np.ndarray) -> Lanes:
-    return Lanes(
-        lanes.height, lanes.width, lanes.ids[places] if places.size <= MANY_PLACES else gathered(lanes.ids, places)
-    )
+class Some(Lanes):
+    """Some of a set of lanes. Their numbers are looked up only if asked for, which most basic blocks do not."""
+
+    parent = None
+    _ids: Any = None
+
+    def __init__(self, among: Lanes, places: np.ndarray) -> None:
+        self.height, self.width, self.count, self.shape = among.height, among.width, places.size, places.shape
+        self.all_blocks = among.height == 1
+        self._source: Any = among, places
+
+    @property
+    def ids(self) -> np.ndarray:  # type: ignore[override]
+        if self._ids is None:
+            among, places = self._source
+            self._ids, self._source = gathered(among.ids, places), None
+        return self._ids
+
+    def count_among(self, outer: Lanes, places: np.ndarray) -> None:
+        """Or each trip's lanes would keep the last one's alive."""
+        if self._ids is None:
+            self._source = outer, places
 
 
 def composed(inner: Places, outer: Places) -> Places:

@@ -82,6 +82,8 @@ def reshaped(size: int, wanted: Any) -> Shape:
 
 def select(shape: Shape, strides: Shape, key: Any) -> tuple[Shape, Shape, int]:
     """The shape, strides and starting byte of `array[key]`."""
+    if type(key) is int and shape and 0 <= key < shape[0]:  # As a host loop asks.
+        return shape[1:], strides[1:], key * strides[0]
     indices = key if isinstance(key, tuple) else (key,)
     if len(indices) > len(shape):
         raise HostIndexError(f"{len(indices)} indices were given for a {len(shape)}-D device array.")

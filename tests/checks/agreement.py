@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from simt import cuda
-from simt.checks.races import direct, handoffs, history, sieve
+from simt.checks.races import direct, handoffs, history, sieve, timetable
 from simt.ir import sorting
 from simt.machine import machine, steps
 from simt.machine.schedules import Lagging, Lockstep, Random, Staggered, WarpByWarp
@@ -35,6 +35,7 @@ def small_limits(seed, width):
     stack.enter_context(patch.object(execution, "hostile_orders", lambda *_: ()))  # The oracle sees one run.
     if seed % 4 < 2:
         stack.enter_context(patch.multiple(direct, _WORTH_GROUPING=0, _LEAST_GROUP=0, _FEW_TRIES=0))
+        stack.enter_context(patch.object(timetable, "_WORTH_THINNING", 0))
         stack.enter_context(patch.multiple(sieve, _LARGE=0, _SPARSE=0))
         stack.enter_context(patch.multiple(sorting, _WORTH_BUCKETS=0, _KEYS_PER_LOOKUP=1000))
         stack.enter_context(patch.object(steps, "_WARM", 0))

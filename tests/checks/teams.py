@@ -24,7 +24,7 @@ _ONE_UP = routine("one up", (INT64,), INT64, lambda rank: rank + 1)
 
 
 class Teams(Hand):
-    def __init__(self, seed):
+    def __init__(self, seed, has_fences=False):
         super().__init__()
         self.random = rng = random.Random(seed)
         self.width, self.ranks = rng.choice([2, 32, 34, 64]), rng.choice([1, 1, 2, 3])
@@ -35,7 +35,7 @@ class Teams(Hand):
         self.flags, *self.globals = (self.parameter(INT64, f"g{number}") for number in range(1 + GLOBALS))
         self.arrays, self.waits, self.old_gates, self.names, self.open_gates = [], [], [], 0, set()
         self.all_blocks_live = True
-        has_fences, has_gates = rng.random() < 0.15, rng.random() < 0.8
+        has_fences, has_gates = rng.random() < 0.15 or has_fences, rng.random() < 0.8
         self.maps = has_gates and self.ranks > 1
         menu = [self.access] * 3 + [self.barrier, self.warp_sync]
         menu += [self.signal, self.fence] * 2 if has_fences else [self.copy, self.copy, self.group, self.settle]

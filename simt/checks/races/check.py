@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from simt.checks.races import loads
-from simt.checks.races.chains import cell_key, row_bytes
 from simt.checks.races.conflicts import ATOMIC, Ordered, Runs, Table, changes
 from simt.checks.races.copies import Copies
-from simt.checks.races.direct import Pairs
+from simt.checks.races.diaries import Pairs
 from simt.checks.races.handoffs import Handoffs
 from simt.checks.races.history import History
 from simt.checks.races.neighbours import Absence, Neighbours
 from simt.checks.races.ordering import Clock, ordered
 from simt.checks.races.phases import undisturbed
+from simt.checks.races.timetable import cell_key, row_bytes
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
 from simt.ir.program import Space
@@ -97,7 +97,7 @@ class RaceCheck(Observer):
         self._analysis, self._time = analysis, 0  # Of the latest hand-off's part. No access repeats one before that.
         self._handoffs = None
         if analysis.has_fences:
-            self._handoffs = Handoffs(analysis, self._width, () if self._held else plain_waits(analysis))
+            self._handoffs = Handoffs(analysis, self._geometry, () if self._held else plain_waits(analysis))
         self._undisturbed = undisturbed(analysis)
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
@@ -108,8 +108,6 @@ class RaceCheck(Observer):
             copies = Copies(learning, self._geometry.cluster_blocks > 1)
             self._teams[batch] = _Teams(learning, copies, Neighbours(batch, learning))
             self._take_in_vectors(batch)
-        if self._handoffs:
-            self._handoffs.begin_batch(batch)
 
     def end_batch(self, batch: Batch) -> None:
         for buffer in self._own.pop(batch):
@@ -117,8 +115,6 @@ class RaceCheck(Observer):
         del self._clocks[batch]
         if teams := self._teams.pop(batch, None):
             self._note_absences(teams.neighbours.end(self._analysis.polls))
-        if self._handoffs:
-            self._handoffs.end_batch(batch)
 
     def end(self) -> None:
         for history in self._histories.values():
@@ -192,7 +188,7 @@ class RaceCheck(Observer):
         self._take_in_vectors(event.batch)
         assert isinstance(event.instruction, Arrive)
         if self._handoffs and event.instruction.how is not Arrival.RESET:
-            self._handoffs.arrived(event, self._clocks[event.batch])
+            self._handoffs.arrived(event)
 
     def awaited(self, event: AtGate) -> None:
         self._teams[event.batch].learning.awaited(event)
@@ -243,7 +239,7 @@ class RaceCheck(Observer):
         self._time = event.time
         if self._teams:
             self._teams[event.batch].copies.fenced_at = event.time
-        self._handoffs.fence(event, self._clocks[event.batch])
+        self._handoffs.fence(event)
 
     def recycled(self, buffer: Buffer) -> None:
         self._close(self._histories.get(buffer))
@@ -308,7 +304,7 @@ class RaceCheck(Observer):
         self, history: History, table: Table, a: np.ndarray, b: np.ndarray, clocks: list[Clock]
     ) -> np.ndarray:
         assert self._handoffs
-        cells, atomics = np.full(a.size, -1), (table.kind[a] == ATOMIC).nonzero()[0]
+        cells, atomics = np.full(a.size, -1, np.int64), (table.kind[a] == ATOMIC).nonzero()[0]
         if atomics.size:
             cells[atomics] = self._cell_keys(history, table[a[atomics]])
         pairs = Pairs(table.thread.take(a), table.time.take(a), cells, table.thread.take(b), table.time.take(b))

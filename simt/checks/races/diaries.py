@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,31 @@ from simt.ir.instructions import Fence
 from simt.ir.sorting import SortedKeys, sorted_with_order
 from simt.ir.values import uniform
 from simt.machine.events import Event
+from simt.machine.lanes import Lanes
 
-_NEVER, _NONE = (1 << 32) - 1, uniform(-1)
+NEVER, _NONE = (1 << 32) - 1, uniform(-1)
 _BEFORE_ALL, _AFTER_ALL = -1 << 32, (1 << 63) - (1 << 33)  # Keys.
 _COUNT, _IDS, _FIRST_BLOCK = map(attrgetter, ("lanes.count", "lanes.ids", "batch.first_block"))
 _INSTRUCTION, _TIME = attrgetter("instruction"), attrgetter("time")
+
+
+class Pairs(NamedTuple):
+    earlier: np.ndarray
+    time: np.ndarray
+    atomic_cell: np.ndarray  # -1 unless the earlier access is an atomic.
+    later: np.ndarray
+    later_time: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return self.time.size
+
+    def taken(self, rows: np.ndarray) -> "Pairs":
+        return Pairs(*(column.take(rows) for column in self))
+
+    def part(self, rows: np.ndarray) -> "Pairs":
+        """The rows are in order."""
+        return self if rows.size == self.size else self.taken(rows)
 
 
 class Log:
@@ -69,19 +89,18 @@ class Diary:
 
     def next_time(self, agents: np.ndarray, times: np.ndarray) -> np.ndarray:
         start = agents << 32
-        return np.minimum(self._keys.take(self._sorted.places(start | times)) - start, _NEVER)
+        return np.minimum(self._keys.take(self._sorted.places(start | times)) - start, NEVER)
 
 
 class FenceDiary:
     """When each thread fenced. A fence that whole blocks made together has one entry for each block."""
 
     def __init__(self, events: Sequence[Event[Any]], width: int) -> None:
-        log = Log([each for each in events if not _is_by_whole_blocks(each)], width)
+        log = Log([each for each in events if not is_by_whole_blocks(each)], width)
         self._width, self.of_threads, self._of_blocks = width, Diary.of(log.thread, log.time), None
-        if together := [*filter(_is_by_whole_blocks, events)]:
-            blocks = [each.lanes.block.ravel() + each.batch.first_block for each in together]
-            times = np.array([*map(_TIME, together)], np.int64).repeat([each.size for each in blocks])
-            self._of_blocks = Diary.of(np.concatenate(blocks), times)
+        if together := [*filter(is_by_whole_blocks, events)]:
+            blocks, which = blocks_at(together)
+            self._of_blocks = Diary.of(blocks, np.array([*map(_TIME, together)], np.int64)[which])
 
     def last_time(self, threads: np.ndarray, times: np.ndarray) -> np.ndarray:
         own, blocks = self.of_threads.last_time(threads, times), self._of_blocks
@@ -92,10 +111,34 @@ class FenceDiary:
         return np.minimum(own, blocks.next_time(threads // self._width, times)) if blocks else own
 
 
-def _is_by_whole_blocks(event: Event[Any]) -> bool:
+def is_by_whole_blocks(event: Event[Any]) -> bool:
     lanes = event.lanes
     has_all_threads = lanes.shape[-1] == lanes.width and (lanes.height == 1 or not lanes.is_flat)
     return has_all_threads and isinstance(event.instruction, Fence)
+
+
+def blocks_at(events: Sequence[Event[Any]]) -> tuple[np.ndarray, np.ndarray]:
+    """Of events that are by whole blocks: each block of each, and the number of that event."""
+    blocks = [each.lanes.block.ravel() for each in events]
+    which = np.arange(len(events), dtype=np.int64).repeat([each.size for each in blocks])
+    return np.concatenate([which[:0], *blocks]) + np.array([*map(_FIRST_BLOCK, events)], np.int64)[which], which
+
+
+def team_meetings(
+    events: Sequence[Event[Any]], team_of: Callable[[np.ndarray], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each team that has lanes in each event, and its time."""
+
+    def among(lanes: Lanes) -> np.ndarray:
+        if lanes.is_flat:
+            return (teams := team_of(lanes.ids))[changes(teams)]
+        return (lanes.block * lanes.width + (teams := team_of(lanes.thread))[changes(teams)]).ravel()
+
+    of_lanes = {lanes: among(lanes) for lanes in {each.lanes for each in events}}
+    teams = [of_lanes[each.lanes] for each in events]
+    details = np.array([(each.batch.first_block * each.lanes.width, each.time) for each in events], np.int64)
+    first, time = details.reshape(-1, 2).repeat([each.size for each in teams], axis=0).T
+    return np.concatenate([first[:0], *teams]) + first, time
 
 
 class CellDiary:
@@ -114,9 +157,11 @@ class CellDiary:
         return choose(self._pairs.take(numbers) == pairs, self._diary.row(numbers, times, -1), _NONE)
 
 
-def numbered(keys: np.ndarray) -> np.ndarray:
-    """The place of each key among the different ones."""
+def distinct(keys: np.ndarray, *more: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of rows that have these columns: one of each sort, in their order, and for every row the number of its sort."""
+    for column in more:
+        keys = distinct(keys)[1] * keys.size + distinct(column)[1]
     keys, order = sorted_with_order(keys)
-    numbers = np.empty(keys.size, np.int64)
-    numbers[order] = changes(keys).cumsum() - 1
-    return numbers
+    is_new, numbers = changes(keys), np.empty(keys.size, np.int64)
+    numbers[order] = is_new.cumsum() - 1
+    return order[is_new], numbers

@@ -6,35 +6,22 @@ numbered in the grid, and a position is an atomic's place in the one order of al
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simt.checks.races.chains import cell_key, observes, row_bytes
 from simt.checks.races.conflicts import changes, ended_by
-from simt.checks.races.diaries import CellDiary, Diary, FenceDiary, Log, numbered
-from simt.checks.races.series import by_lane
+from simt.checks.races.diaries import CellDiary, Diary, FenceDiary, Log, Pairs, distinct, team_meetings
+from simt.checks.races.timetable import Events, cells_of, observes, team_of
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Fence, Indexed
 from simt.limits import WARP_SIZE
-from simt.machine.events import Access, BarrierPassed, Event, WarpSynced
+from simt.machine.events import Access, Event
 from simt.machine.lanes import Lanes
 
 _RELEASES_TRIED = 6  # Of the atomics that follow an access, in its thread and in its block.
 _FEW_TRIES = 16  # Lanes.
 _WORTH_GROUPING, _LEAST_GROUP = 1024, 8  # Pairs.
-
-
-class Pairs(NamedTuple):
-    earlier: np.ndarray
-    time: np.ndarray
-    atomic_cell: np.ndarray  # -1 unless the earlier access is an atomic.
-    later: np.ndarray
-    later_time: np.ndarray
-
-    def part(self, rows: np.ndarray) -> "Pairs":
-        return self if rows.size == self.time.size else Pairs(*(column.take(rows) for column in self))
 
 
 class _Atomics:
@@ -43,7 +30,7 @@ class _Atomics:
     def __init__(self, events: Sequence[Access], width: int, silent: Collection[Indexed]) -> None:
         log = Log(events, width)
         self.thread, self.time = ended_by(log.thread, -1), ended_by(log.time, 0)
-        self.cell = ended_by(numbered(_cells(log, events, log.thread // width)), 0)
+        self.cell = ended_by(distinct(cells_of(log, events, width))[1], 0)
         self.observes = ended_by(log.where(observes), False)
         self.takes = self.observes & ended_by(log.where(lambda each: each.swaps), False)
         self.counts = ended_by(log.where(lambda each: each not in silent), False)
@@ -60,15 +47,7 @@ class _Teams:
 
     @cached_property
     def met(self) -> Diary:
-        of_lanes = {lanes: self._among(lanes) for lanes in {each.lanes for each in self._meetings}}
-        teams = [of_lanes[each.lanes] + each.batch.first_block * each.lanes.width for each in self._meetings]
-        times = np.array([each.time for each in self._meetings], np.int64)
-        return Diary.of(np.concatenate(teams), times.repeat([each.size for each in teams]))
-
-    def _among(self, lanes: Lanes) -> np.ndarray:
-        if lanes.is_flat:
-            return (teams := self.of(lanes.ids))[changes(teams)]
-        return (lanes.block * lanes.width + (teams := self.of(lanes.thread))[changes(teams)]).ravel()
+        return Diary.of(*team_meetings(self._meetings, self.of))
 
     @cached_property
     def made(self) -> Diary:
@@ -99,21 +78,13 @@ class _Scope(NamedTuple):
 
 
 class DirectHandoffs:
-    def __init__(
-        self,
-        analysis: Analysis,
-        width: int,
-        atomics: Sequence[Access],
-        fences: Sequence[Event[Any]],
-        barriers: Sequence[BarrierPassed],
-        warp_syncs: Sequence[WarpSynced],
-        silent: Collection[Indexed],
-    ) -> None:
-        """`fences` has the volatile loads too. The `warp_syncs` are of whole warps. The `silent` release nothing."""
+    def __init__(self, analysis: Analysis, width: int, events: Events, silent: Collection[Indexed]) -> None:
+        """The `silent` release nothing."""
+        atomics, fences, barriers, warp_syncs, *_ = events
         self._width, self._atomics = width, _Atomics(_without_failures(analysis, atomics), width, silent)
         self._threads = _Teams(self._atomics, lambda thread: thread, ())
-        self._blocks = _Teams(self._atomics, lambda thread: thread // width * width, barriers)
-        self._warps = _Teams(self._atomics, lambda thread: thread - thread % width % WARP_SIZE, warp_syncs)
+        self._blocks = _Teams(self._atomics, team_of(width, width), barriers)
+        self._warps = _Teams(self._atomics, team_of(WARP_SIZE, width), warp_syncs)
         self._that_meet = [teams for teams, met in ((self._blocks, barriers), (self._warps, warp_syncs)) if met]
         wide = [each for each in fences if getattr(each.instruction, "device_wide", True)]
         self._scopes = [_Scope.of(wide, width, device_wide=True)] if wide else []
@@ -122,7 +93,7 @@ class DirectHandoffs:
 
     def join(self, pairs: Pairs, with_locks: bool) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, whether a hand-off was found, and if asked, whether both threads held its cell as a lock."""
-        cell = self._join_blocks(pairs) if pairs.time.size >= _WORTH_GROUPING else np.full(pairs.time.size, -1)
+        cell = self._join_blocks(pairs) if pairs.size >= _WORTH_GROUPING else np.full(pairs.size, -1)
         if (open_ := (cell < 0).nonzero()[0]).size:
             cell[open_] = self._cells_that_join(pairs.part(open_), by_threads=True)
         joined, locked = cell >= 0, np.zeros(cell.size, np.bool_)
@@ -147,7 +118,7 @@ class DirectHandoffs:
 
     def _cells_that_join(self, pairs: Pairs, by_threads: bool) -> np.ndarray:
         """-1 for none. Unless `by_threads`, the two threads' own atomics count only as their blocks' do."""
-        cell = np.full(pairs.time.size, -1)
+        cell = np.full(pairs.size, -1)
         for releasing, acquiring, device_wide in self._scopes:
             eligible = device_wide or pairs.earlier // self._width == pairs.later // self._width
             fenced = releasing.next_time(pairs.earlier, pairs.time)
@@ -237,14 +208,3 @@ def _without_failures(analysis: Analysis, atomics: Sequence[Access]) -> list[Acc
             access.batch, winners, poll, access.time, access.buffer, access.number, position, access.unit
         )
     return kept
-
-
-def _cells(log: Log, atomics: Sequence[Access], block: np.ndarray) -> np.ndarray:
-    if not atomics:
-        return block
-    lanes, positions, buffers, numbers, units = (
-        [*map(attrgetter(name), atomics)] for name in ("lanes", "position", "buffer", "number", "unit")
-    )
-    rows = {buffer: row_bytes(buffer) for buffer in set(buffers)}
-    byte = by_lane(lanes, positions) * log.spread(units)
-    return cell_key(log.spread(numbers), log.spread(map(rows.__getitem__, buffers)), block, byte)

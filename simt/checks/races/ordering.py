@@ -15,20 +15,12 @@ from simt.ir.arithmetic.lanewise import choose
 from simt.ir.gates import by_key
 from simt.ir.patterns import any_of
 from simt.ir.values import ZERO, LaneValues, uniform
-from simt.ir.warps import LANES, Parties, Warps, unpacked, warp_of, warps_in
+from simt.ir.warps import LANES, Parties, Warps, unpacked, warps_in
 from simt.limits import WARP_SIZE
 from simt.machine.lanes import Lanes
 
 _NO_ROWS = np.zeros((1, WARP_SIZE), np.int64)
 _LATEST = np.iinfo(np.int64).max
-_BLOCK, _FIRST_WARP = -1, -2
-
-# Up to what time a block's accesses are known: by thread number, by warp counted down from _FIRST_WARP, or _BLOCK.
-Reach = dict[int, int]
-
-
-def reach_of(reach: Reach, thread: int) -> int:
-    return max(reach.get(thread, 0), reach.get(_FIRST_WARP - thread // WARP_SIZE, 0), reach.get(_BLOCK, 0))
 
 
 @dataclass(eq=False, slots=True)
@@ -101,16 +93,6 @@ class Clock:
         """Which of these accesses are by blocks of its batch that have passed no barrier since."""
         blocks = threads // self.whole.width - self.first_block
         return (blocks >= 0) & (blocks < self.whole.height) & (times > self.block.ravel().take(blocks, mode="clip"))
-
-    def reaches(self, lanes: Lanes, now: int) -> Iterator[Reach]:
-        """What each of the lanes knows of its own block."""
-        times = self.warp.take(warp_of(lanes.ids, lanes.width) % self.warp.size) if self.warp.ndim else self.warp
-        columns = lanes.thread, lanes.pick(self.block), times, lanes.pick(self.row)
-        rows = np.minimum(self.rows, self.met).tolist()
-        for thread, block, warp, row in zip(*map(lanes.each, columns), strict=True):
-            reach = dict(enumerate(rows[row], thread - thread % WARP_SIZE)) if self.rows is not _NO_ROWS else {}
-            reach[thread], reach[_FIRST_WARP - thread // WARP_SIZE], reach[_BLOCK] = now, warp, block
-            yield reach
 
 
 def order_all_blocks_alike(clocks: Collection[Clock]) -> bool:

@@ -70,7 +70,7 @@ def hostile_orders(
     orders = list(_laggards(pairs, geometry.threads))
     if waits and waits.may_need_last_block:
         orders.insert(0, Lagging(geometry.blocks - 1, range(geometry.threads)))  # Does any block wait for the last?
-    if orders and signals and checker.race_check.has_true_signals and not checker.races() and signals.are_exact():
+    if orders and signals and not checker.races() and signals.suffice(checker.race_check.reliance):
         if waits and (place := signals.waiting_for_later_block()):
             checker.waits_for_later_block(place)
         return []

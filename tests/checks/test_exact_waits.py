@@ -1,4 +1,4 @@
-"""A launch whose waits are exact is not run again. No other order may then have anything to show."""
+"""A launch is not run again if what its waits needed is enough. No other order may then have anything to show."""
 
 import random
 
@@ -7,6 +7,8 @@ import pytest
 
 import simt
 from simt import cuda
+from simt.checks.races import handoffs
+from simt.checks.races.repeats import recent_launches
 from simt.runtime import execution
 from simt.runtime.exact_waits import Signals
 from tests.checks.test_handoffs import post, wait
@@ -58,6 +60,48 @@ def exchange(seed):
     return f"def k(out, a, f):\n{body}", (blocks, threads)
 
 
+def pipeline(seed):
+    """Likewise, of threads that pass cells down a line through rings, and so often find more than they wait for."""
+    rng = random.Random(seed)
+    blocks, threads = rng.choice([(2, 1), (3, 1), (1, 2), (1, 3), (1, 3)])
+    count, depth, slips = blocks * threads, rng.randint(1, 3), rng.choice([0, 0.05, 0.15])
+    lines = ["i = cuda.grid(1)"]
+    if blocks == 1 and rng.random() < 0.6:
+        lines.append("f = cuda.shared.array(4, np.int32)")
+
+    def slip(usual, *others):
+        return rng.choice(others) if rng.random() < slips else usual
+
+    def fence():
+        return slip(
+            f"cuda.threadfence{rng.choice(['', '_block' * (blocks == 1)])}()", "pass", "cuda.threadfence_block()"
+        )
+
+    def await_(flag, goal):
+        return [f"while cuda.atomic.add(f, {flag}, 0) < {goal} + {slip(0, -1, -1, -2)}: pass", fence()]
+
+    def signal(flag):
+        return [fence(), f"cuda.atomic.{rng.choice([f'add(f, {flag}, 1)', f'exch(f, {flag}, j + 1)'])}"]
+
+    for turn in range(rng.randint(1, 2) if blocks == 1 else 1):
+        if blocks == 1:
+            lines += [
+                slip("cuda.syncthreads()", "pass"),
+                f"if i == {rng.randrange(count)}:",
+                "    for j in range(4): f[j] = 0",
+            ]
+            lines.append(slip("cuda.syncthreads()", "pass") if turn else "cuda.syncthreads()")
+        line = rng.sample(range(count), count)
+        for place, thread in sorted(enumerate(line), key=lambda _: rng.random()):
+            steps = await_(place - 1, "j + 1") if place else await_(count - 1, f"j + 1 - {depth}")
+            if place:
+                steps.append(f"out[i] += a[{rng.randrange(place)}, j % {depth}]")
+            steps += [f"a[{place}, j % {depth}] = j + 1", *signal(place)][:: slip(1, -1)]
+            lines += [f"if i == {thread}:", "    for j in range(5):", *(f"        {each}" for each in steps)]
+    body = "".join(f"    {line}\n" for line in lines)
+    return f"def k(out, a, f):\n{body}", (blocks, threads)
+
+
 def said(launch, schedule=None):
     outcome = launch.run((zeros(6), np.zeros((4, 6), np.int32), zeros(4)), schedule)
     return sorted(str(each.kind) for each in outcome.findings), sorted(str(each.kind) for each in outcome.advice)
@@ -71,11 +115,12 @@ def reruns(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_verdict_is_that_of_running_again(seed, reruns, monkeypatch):
-    source, shape = exchange(seed)
-    launch = cuda.jit(execute(source, f"exchange{seed}.py", {"cuda": cuda})["k"])[shape]
+@pytest.mark.parametrize("generate", [exchange, pipeline])
+def test_the_verdict_is_that_of_running_again(generate, seed, reruns, monkeypatch):
+    source, shape = generate(seed)
+    launch = cuda.jit(execute(source, f"{generate.__name__}{seed}.py", {"cuda": cuda, "np": np})["k"])[shape]
     (findings, advice), was_spared = said(launch), not reruns
-    monkeypatch.setattr(Signals, "are_exact", lambda self: False)
+    monkeypatch.setattr(Signals, "suffice", lambda *_: False)
     found_again, advised_again = said(launch)
     assert found_again == findings and set(advised_again) <= set(advice), source
     if was_spared and reruns:
@@ -103,8 +148,66 @@ def test_a_sound_barrier_runs_once_and_gets_the_same_advice(reruns, monkeypatch)
 
     spared = advice()
     assert not reruns
-    monkeypatch.setattr(Signals, "are_exact", lambda self: False)
+    monkeypatch.setattr(Signals, "suffice", lambda *_: False)
     assert advice() == spared and reruns
+
+
+@cuda.jit
+def ring(out, slots, counts, depth):
+    for j in range(out.size):
+        if cuda.blockIdx.x == 0:
+            wait(counts, 1, j + 1 - depth)
+            slots[j % 2] = j
+            post(counts, 0)
+        else:
+            wait(counts, 0, j + 1)
+            out[j] = slots[j % 2]
+            post(counts, 1)
+
+
+@pytest.mark.parametrize("kept", [100, 0])
+def test_a_ring_runs_once_unless_its_producer_may_get_too_far_ahead(kept, reruns, monkeypatch):
+    def kinds(depth):
+        reruns.clear()
+        return [each.kind for each in ring[2, 1].run((zeros(8), zeros(2), zeros(2), depth)).findings], bool(reruns)
+
+    recent_launches.cache_clear()
+    monkeypatch.setattr(handoffs, "_MOST_PAIRS", kept + 1)
+    assert kinds(2) == ([], not kept)
+    assert kinds(3) == (["race"], True)
+
+
+def test_a_launch_may_repeat_the_events_of_the_last_and_yet_wait_for_less(reruns):
+    @cuda.jit
+    def k(out, data, flags, goal):
+        if cuda.blockIdx.x == 0:
+            for j in range(data.size):
+                data[j] = 1
+                post(flags, 0)
+        else:
+            wait(flags, 0, goal)
+            out[0] = data[1]
+
+    for goal in (2, 2, 2, 2, 1):
+        findings, _ = k[2, 1].run((zeros(1), zeros(2), zeros(1), goal))
+        assert len(findings) == bool(reruns) == (goal == 1)
+
+
+def test_flags_in_shared_memory_and_a_chain_of_two_hand_offs_need_no_second_run(reruns):
+    @cuda.jit
+    def k(out):
+        data, flags, t = cuda.shared.array(1, np.int32), cuda.shared.array(3, np.int32), cuda.threadIdx.x
+        flags[2 - t] = 0
+        cuda.syncthreads()
+        if t == 0:
+            data[0] = 7
+        else:
+            wait(flags, t - 1, 1)
+        if t == 2:
+            out[cuda.blockIdx.x] = data[0]
+        post(flags, t)
+
+    assert not k[2, 3].run((zeros(2),)).findings and not reruns
 
 
 def faults(kernel, blocks):

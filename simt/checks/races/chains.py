@@ -7,6 +7,7 @@ between slots, for `flows` to follow.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,11 @@ from simt.ir.sorting import SortedKeys, sorted_with_order
 
 _TELL, _HEAR, _ACQUIRE, _USE, _SIGNAL = range(5)  # The order of the steps of one event.
 _DEVICE = -1
+
+
+class Answers(NamedTuple):
+    ordered: np.ndarray
+    telling: Pairs  # Every other pair fares as one of these does, with any of the atomics left out.
 
 
 class _Steps:
@@ -66,8 +72,8 @@ class _State:
 
 
 class _Chains:
-    def __init__(self, timetable: Timetable, crews: Crews, geometry: Geometry) -> None:
-        self._timetable, self._crews, self._geometry = timetable, crews, geometry
+    def __init__(self, timetable: Timetable, crews: Crews, geometry: Geometry, seen_as_of: np.ndarray | None) -> None:
+        self._timetable, self._crews, self._geometry, self._seen_as_of = timetable, crews, geometry, seen_as_of
         self._steps, self._states = _Steps(), list[_State]()
         self._done, self._known = self._new_state(), self._new_state()
 
@@ -121,7 +127,12 @@ class _Chains:
         firsts, cell = distinct(cell) if scope == _DEVICE else distinct(cell, thread // cluster)
         cell += self._steps.slots(firsts.size)
         count = time.size - looks.shape[1]
-        into = np.concatenate([cell[:count], seen.written(crews.of(looks[1]), looks[0])])
+        sights = seen.written(crews.of(looks[1]), looks[0])
+        if self._seen_as_of is not None:
+            copies = np.arange(sights.size, dtype=np.int64) + self._steps.slots(sights.size)
+            self._steps.add(looks[0], _SIGNAL, sights, copies)
+            sights, (time[count:], thread[count:]) = copies, self._seen_as_of
+        into = np.concatenate([cell[:count], sights])
         out_of = np.concatenate([sources, fenced.read(crews.of(writes[1]), writes[0]), cell[count:]])
         order = (time << 32 | thread).argsort(kind="stable")  # The lanes of one atomic take turns.
         self._steps.add(time[order], _SIGNAL, into[order], out_of[order])
@@ -141,10 +152,13 @@ class _Chains:
             state.spread()
 
 
-def order(timetable: Timetable, geometry: Geometry, pairs: Pairs) -> np.ndarray:
-    """Whether hand-offs put the first access of each pair before the second."""
+def order(timetable: Timetable, geometry: Geometry, pairs: Pairs, seen_as_of: np.ndarray | None = None) -> Answers:
+    """Whether hand-offs put the first access of each pair before the second.
+
+    If `seen_as_of` has a time and a thread for each look, that sees nothing that came to its cell any later.
+    """
     if not (timetable.looks.size and timetable.fences.size):
-        return np.zeros(pairs.size, np.bool_)
+        return Answers(np.zeros(pairs.size, np.bool_), pairs)
     crews, is_atomic = Crews(timetable), pairs.atomic_cell >= 0
     earlier, later = crews.of(pairs.earlier), crews.of(pairs.later)
     is_new = changes(earlier) | changes(later) | changes(pairs.time) | changes(pairs.later_time)
@@ -157,9 +171,9 @@ def order(timetable: Timetable, geometry: Geometry, pairs: Pairs) -> np.ndarray:
     sent, source = distinct(moments.places(pairs.time + 1) << 32 | earlier, *atomics)
     asked, sink = distinct(moments.places(pairs.later_time + 1) << 32 | later)
     questions, answer = distinct(source * asked.size + sink)
-    chains = _Chains(timetable, crews, geometry)
+    chains = _Chains(timetable, crews, geometry, seen_as_of)
     found = chains.order(pairs.taken(sent), source[questions], pairs.taken(asked), sink[questions])
-    return found[answer].repeat(np.diff(firsts, append=is_new.size))
+    return Answers(found[answer].repeat(np.diff(firsts, append=is_new.size)), pairs.taken(questions))
 
 
 def _once_each(crew: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,11 +11,12 @@ from simt.checks.races import loads
 from simt.checks.races.conflicts import ATOMIC, Ordered, Runs, Table, changes
 from simt.checks.races.copies import Copies
 from simt.checks.races.diaries import Pairs
-from simt.checks.races.handoffs import Handoffs
+from simt.checks.races.handoffs import Handoffs, observed_buffers
 from simt.checks.races.history import History
 from simt.checks.races.neighbours import Absence, Neighbours
 from simt.checks.races.ordering import Clock, ordered
 from simt.checks.races.phases import undisturbed
+from simt.checks.races.reliance import Reliance
 from simt.checks.races.timetable import cell_key, row_bytes
 from simt.checks.races.vectors import Learning
 from simt.ir.instructions import Arrival, Arrive, Atomic, Exit, Fence, Indexed, Load, Store
@@ -74,7 +75,7 @@ class RaceCheck(Observer):
         self.same_value_stores: Clashes = {}
         self.absences: dict[tuple[Indexed, bool], Absence] = {}
         self.lucky: Lucky = {}
-        self.has_true_signals = True  # For each of those pairs, one atomic that is no poll hands over.
+        self.reliance: Reliance | None = None  # On hand-offs, if there is any.
         self._luck_depends_on_values = False  # Stores of one value make one run, and so other pairs are judged.
 
     @property
@@ -97,7 +98,8 @@ class RaceCheck(Observer):
         self._analysis, self._time = analysis, 0  # Of the latest hand-off's part. No access repeats one before that.
         self._handoffs = None
         if analysis.has_fences:
-            self._handoffs = Handoffs(analysis, self._geometry, () if self._held else plain_waits(analysis))
+            self._handoffs = Handoffs(analysis, self._geometry, not self._held and bool(plain_waits(analysis)))
+            self._observed = observed_buffers(setup)
         self._undisturbed = undisturbed(analysis)
         self._any_order = analysis.has_fences or analysis.has_gates  # Not only by lane, warp and block.
 
@@ -120,11 +122,15 @@ class RaceCheck(Observer):
         for history in self._histories.values():
             self._close(history)
         self._histories.clear()
+        self.reliance = self._handoffs.reliance() if self._handoffs else None
 
     def watches(self, buffer: Buffer, number: int, atomics: bool) -> bool:
         if self._analysis.maps and buffer.space is Space.SHARED:
             return True
-        return self._can_race(buffer, number) or (atomics and self._handoffs is not None)
+        return self._can_race(buffer, number) or (atomics and self._may_hand_over(number))
+
+    def _may_hand_over(self, number: int) -> bool:
+        return self._handoffs is not None and (self._observed is None or number in self._observed)
 
     def _can_race(self, buffer: Buffer, number: int) -> bool:
         """Memory that is a thread's own, or only read, or only updated atomically, cannot."""
@@ -156,7 +162,8 @@ class RaceCheck(Observer):
                 self._time = access.time
                 self._handoffs.volatile_load(access)
             if type(instruction) is Atomic or instruction in self._analysis.volatile_flags:
-                self._handoffs.atomic(access)
+                if self._may_hand_over(access.number):
+                    self._handoffs.atomic(access)
                 if history:  # It is logged even if it repeats, since others may see just one.
                     self._time = access.time
         if history and history.add(access, self._clocks[access.batch], self._time):
@@ -312,7 +319,6 @@ class RaceCheck(Observer):
         ordered, locked = self._handoffs.judge(pairs, since, with_locks=not self._held)
         if not self._held:
             self._has_locks |= bool(locked.any())
-            self.has_true_signals = bool(self._handoffs.needless_polls)
             self._note_lucky(list(history.sites), table.site[a], pairs, ordered & ~locked)
         return ordered
 

@@ -34,6 +34,10 @@ class Pairs(NamedTuple):
     def taken(self, rows: np.ndarray) -> "Pairs":
         return Pairs(*(column.take(rows) for column in self))
 
+    @staticmethod
+    def joined(parts: Sequence["Pairs"]) -> "Pairs":
+        return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+
     def part(self, rows: np.ndarray) -> "Pairs":
         """The rows are in order."""
         return self if rows.size == self.size else self.taken(rows)

@@ -4,7 +4,7 @@ It may miss a hand-off, such as one through a third thread or part of a warp, bu
 numbered in the grid, and a position is an atomic's place in the one order of all atomics.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from simt.checks.races.conflicts import changes, ended_by
 from simt.checks.races.diaries import CellDiary, Diary, FenceDiary, Log, Pairs, distinct, team_meetings
 from simt.checks.races.timetable import Events, cells_of, observes, team_of
 from simt.ir.analysis import Analysis
-from simt.ir.instructions import Fence, Indexed
+from simt.ir.instructions import Fence
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, Event
 from simt.machine.lanes import Lanes
@@ -27,14 +27,13 @@ _WORTH_GROUPING, _LEAST_GROUP = 1024, 8  # Pairs.
 class _Atomics:
     """A row's number is the atomic's position. A last row, of nobody, is where -1 leads."""
 
-    def __init__(self, events: Sequence[Access], width: int, silent: Collection[Indexed]) -> None:
+    def __init__(self, events: Sequence[Access], width: int) -> None:
         log = Log(events, width)
         self.thread, self.time = ended_by(log.thread, -1), ended_by(log.time, 0)
         self.cell = ended_by(distinct(cells_of(log, events, width))[1], 0)
         self.observes = ended_by(log.where(observes), False)
         self.takes = self.observes & ended_by(log.where(lambda each: each.swaps), False)
-        self.counts = ended_by(log.where(lambda each: each not in silent), False)
-        self.writes = self.counts & ended_by(log.where(lambda each: each.writes), False)  # Only those release others.
+        self.writes = ended_by(log.where(lambda each: each.writes), False)  # Only those release others.
 
 
 class _Teams:
@@ -78,10 +77,9 @@ class _Scope(NamedTuple):
 
 
 class DirectHandoffs:
-    def __init__(self, analysis: Analysis, width: int, events: Events, silent: Collection[Indexed]) -> None:
-        """The `silent` release nothing."""
+    def __init__(self, analysis: Analysis, width: int, events: Events) -> None:
         atomics, fences, barriers, warp_syncs, *_ = events
-        self._width, self._atomics = width, _Atomics(_without_failures(analysis, atomics), width, silent)
+        self._width, self._atomics = width, _Atomics(_without_failures(analysis, atomics), width)
         self._threads = _Teams(self._atomics, lambda thread: thread, ())
         self._blocks = _Teams(self._atomics, team_of(width, width), barriers)
         self._warps = _Teams(self._atomics, team_of(WARP_SIZE, width), warp_syncs)
@@ -160,7 +158,7 @@ class DirectHandoffs:
     def _by_itself(self, pairs: Pairs, fenced: np.ndarray, fences: FenceDiary, skip: int) -> np.ndarray:
         row = self._threads.made.row(pairs.earlier, pairs.time, 0)
         is_itself = (pairs.atomic_cell >= 0) & (self._atomics.time[row] == pairs.time)
-        return np.where(is_itself & self._atomics.counts[row], row, -1)
+        return np.where(is_itself, row, -1)
 
     def _acquired(
         self, thread: np.ndarray, time: np.ndarray, release: np.ndarray, fences: FenceDiary, by_threads: bool

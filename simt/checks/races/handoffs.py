@@ -9,7 +9,9 @@ hand-off that joins each (`direct`). What that leaves is followed through any ch
 kernels that have a fence.
 """
 
-from collections.abc import Collection
+from collections.abc import Container
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,15 +19,18 @@ import numpy as np
 from simt.checks.races import chains
 from simt.checks.races.diaries import Pairs
 from simt.checks.races.direct import DirectHandoffs
-from simt.checks.races.timetable import Events, Timetable
+from simt.checks.races.reliance import Reliance
+from simt.checks.races.timetable import Events, Timetable, observes
 from simt.ir.analysis import Analysis
 from simt.ir.geometry import Geometry
-from simt.ir.instructions import Fence, Indexed
+from simt.ir.instructions import Atomic, Fence, Register
 from simt.ir.warps import FULL_MASK
-from simt.machine.events import Access, AtGate, BarrierPassed, Event, WarpSynced
+from simt.machine.events import Access, AtGate, BarrierPassed, Event, Setup, WarpSynced
 
 _MOST_KEPT = 1 << 23  # Lanes of events. Past this, only a timetable is kept of them.
 _EVENT_COST = 32  # What keeping one weighs, in lanes.
+_MOST_PAIRS = 1 << 21
+_MANY_PAIRS, _PAIRS_AN_ATOMIC = 1024, 4  # From here on, crews save more than following them costs.
 
 
 class Verdicts(NamedTuple):
@@ -33,17 +38,37 @@ class Verdicts(NamedTuple):
     locked: np.ndarray  # Both sides held one lock, so they are ordered whichever comes first.
 
 
+class _Recent:
+    """The events from some time on, and what is made of them on demand."""
+
+    def __init__(
+        self, analysis: Analysis, width: int, events: Events, since: int, first_fences: dict[int, int]
+    ) -> None:
+        self._analysis, self._width, self._first_fences = analysis, width, first_fences
+        self.since, self._events = since, events.since(since)
+
+    @cached_property
+    def atomics(self) -> int:
+        return sum(map(attrgetter("lanes.count"), self._events.atomics))
+
+    @cached_property
+    def direct(self) -> DirectHandoffs:
+        return DirectHandoffs(self._analysis, self._width, self._events)
+
+    @cached_property
+    def timetable(self) -> Timetable:
+        return Timetable.of(self._events, self._width, self._first_fences)
+
+
 class Handoffs:
-    def __init__(self, analysis: Analysis, geometry: Geometry, polls: Collection[Indexed]) -> None:
+    def __init__(self, analysis: Analysis, geometry: Geometry, keeps_pairs: bool) -> None:
         self._analysis, self._geometry = analysis, geometry
-        # A poll releases too, but nobody can wait for one. This is emptied once a pair needs more than one true signal.
-        self.needless_polls = polls
+        self._judged: list[Pairs] = []
+        self._room_for_pairs = _MOST_PAIRS if keeps_pairs else -1
         self._events, self._room = Events.none(), _MOST_KEPT
         self._past: list[tuple[int, Timetable]] = []  # Each with the time of its last event.
         self._first_fences: dict[int, int] = {}
-        self._made_since: int | None = None  # These two are made on demand, of the events from that time on.
-        self._direct: DirectHandoffs | None = None
-        self._timetable: Timetable | None = None
+        self._recent: _Recent | None = None
 
     def atomic(self, access: Access) -> None:
         self._keep(self._events.atomics, access, access.lanes.count)
@@ -72,7 +97,7 @@ class Handoffs:
 
     def _keep(self, log: list[Any], event: Event[Any], weight: int) -> None:
         log.append(event)
-        self._made_since = None
+        self._recent = None
         self._room -= weight + _EVENT_COST
         if self._room < 0:
             self._past.append((event.time, Timetable.of(self._events, self._geometry.threads, self._first_fences)))
@@ -80,22 +105,53 @@ class Handoffs:
 
     def judge(self, pairs: Pairs, since: int, with_locks: bool) -> Verdicts:
         """Whether a hand-off puts the first access of each pair before the second. All came after the time `since`."""
-        if self._made_since is None or self._made_since > since:
-            self._made_since, self._direct, self._timetable = since, None, None
-        if self._direct is None:
-            events = self._events.since(self._made_since)
-            self._direct = DirectHandoffs(self._analysis, self._geometry.threads, events, self.needless_polls)
-        ordered, locked = self._direct.join(pairs, with_locks)
-        if self.needless_polls and not ordered.all():
-            self.needless_polls, self._direct = (), None
-            return self.judge(pairs, since, with_locks)
+        if self._recent is None or self._recent.since > since:
+            self._recent = _Recent(self._analysis, self._geometry.threads, self._events, since, self._first_fences)
+        recent, seeks_locks = self._recent, with_locks and _may_lock(self._analysis)
+        if not seeks_locks and pairs.size >= _MANY_PAIRS and pairs.size >= _PAIRS_AN_ATOMIC * recent.atomics:
+            ordered, locked = np.zeros((2, pairs.size), np.bool_)
+        else:
+            ordered, locked = recent.direct.join(pairs, seeks_locks)
+            if self._room_for_pairs >= 0:
+                self._note(pairs.part(ordered.nonzero()[0]))
         if (rest := (~ordered).nonzero()[0]).size:
-            ordered[rest] = self._by_chains(pairs.part(rest), self._made_since)
+            pairs = pairs.part(rest)
+            ordered[rest], telling = chains.order(self._around(pairs, recent.timetable), self._geometry, pairs)
+            self._note(telling)
         return Verdicts(ordered, locked)
 
-    def _by_chains(self, pairs: Pairs, since: int) -> np.ndarray:
-        if self._timetable is None:
-            self._timetable = Timetable.of(self._events.since(since), self._geometry.threads, self._first_fences)
+    def _around(self, pairs: Pairs, latest: Timetable) -> Timetable:
         start, end = int(pairs.time.min()), int(pairs.later_time.max())
-        timetables = [*(each for last, each in self._past if last >= start), self._timetable]
-        return chains.order(Timetable.joined(timetables, start, end), self._geometry, pairs)
+        return Timetable.joined([*(each for last, each in self._past if last >= start), latest], start, end)
+
+    def _note(self, pairs: Pairs) -> None:
+        self._room_for_pairs -= pairs.size
+        if self._room_for_pairs >= 0:
+            self._judged.append(pairs)
+
+    def reliance(self) -> Reliance | None:
+        """At the end of the launch. None if no pair was judged."""
+        if self._room_for_pairs == _MOST_PAIRS:
+            return None
+        if self._room_for_pairs < 0:
+            return Reliance(self._geometry)
+        pairs = Pairs.joined(self._judged)
+        meetings = Timetable.of(self._events._replace(atomics=[]), self._geometry.threads, self._first_fences)
+        return Reliance(self._geometry, (pairs, self._around(pairs, meetings)))
+
+
+@lru_cache(maxsize=256)
+def _may_lock(analysis: Analysis) -> bool:
+    return any(each.swaps and observes(each) for each in analysis.targets)
+
+
+def observed_buffers(setup: Setup) -> Container[int] | None:
+    """Those on which an atomic can matter to a hand-off. None for all."""
+    registers = _observed_registers(setup.analysis)
+    return None if None in registers else {int(setup.uniform[each]) for each in registers if each is not None}
+
+
+@lru_cache(maxsize=256)
+def _observed_registers(analysis: Analysis) -> set[Register | None]:
+    looks = (each for each in analysis.targets if (type(each) is Atomic or each.volatile) and observes(each))
+    return {register for each in looks for register in analysis.targets[each]}

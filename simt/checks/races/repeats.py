@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from simt.checks.races.check import Lucky, RaceCheck
+from simt.checks.races.reliance import Reliance
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Fence
 from simt.machine.events import Access, BarrierPassed, Batch, Event, Setup, WarpSynced
@@ -24,7 +25,7 @@ _TRIES, _OUT_OF = 4, 64  # Launches that are compared, while none turns out to b
 
 @dataclass
 class _Recent:
-    clean: deque[tuple[list[object], Lucky, bool]] = field(default_factory=lambda: deque(maxlen=_TRIES))
+    clean: deque[tuple[list[object], Lucky, Reliance | None]] = field(default_factory=lambda: deque(maxlen=_TRIES))
     since_a_repeat: int = -1  # So a kernel that is launched only once pays nothing.
 
 
@@ -92,14 +93,14 @@ class RaceCheckOfRepeats(RaceCheck):
     def _recall_or_examine(self) -> None:
         deeds: list[object] = [self._geometry, self._uses, self._private]
         deeds += [(method, _essence(event)) for method, event in self._waiting]
-        for known, lucky, has_true_signals in tuple(self._recent.clean):
+        for known, lucky, reliance in tuple(self._recent.clean):
             if known == deeds:
-                self.lucky, self.has_true_signals, self._recent.since_a_repeat = lucky, has_true_signals, 0
+                self.lucky, self.reliance, self._recent.since_a_repeat = lucky, reliance, 0
                 return
         self._catch_up()
         super().end()
         if self.is_clean_for_any_values:
-            self._recent.clean.appendleft((deeds, self.lucky, self.has_true_signals))
+            self._recent.clean.appendleft((deeds, self.lucky, self.reliance))
 
 
 def _weight(event: Event[Any]) -> int:

@@ -14,7 +14,6 @@ from simt.checks.races.series import by_lane
 from simt.ir.instructions import Atomic, Fence, Indexed, Load
 from simt.ir.program import Space
 from simt.ir.sorting import SortedKeys, sorted_with_order
-from simt.ir.values import LaneValues
 from simt.ir.warps import LANES, unpacked
 from simt.limits import WARP_SIZE
 from simt.machine.events import Access, AtGate, BarrierPassed, Event, WarpSynced
@@ -123,7 +122,7 @@ def observes(instruction: Indexed) -> bool:
     return instruction.observes if isinstance(instruction, Atomic) else isinstance(instruction, Load)
 
 
-def cell_key(number: Any, row_bytes: Any, block: LaneValues, byte: LaneValues) -> LaneValues:
+def cell_key(number: Any, row_bytes: Any, block: Any, byte: Any) -> Any:
     return (number << 52) + byte + block * row_bytes
 
 

@@ -39,6 +39,8 @@ def small_limits(seed, width):
         stack.enter_context(patch.multiple(sieve, _LARGE=0, _SPARSE=0))
         stack.enter_context(patch.multiple(sorting, _WORTH_BUCKETS=0, _KEYS_PER_LOOKUP=1000))
         stack.enter_context(patch.object(steps, "_WARM", 0))
+    if seed % 8 in (1, 2):
+        stack.enter_context(patch.multiple(handoffs, _MANY_PAIRS=0, _PAIRS_AN_ATOMIC=0))
     if seed % 7 == 0:
         stack.enter_context(patch.object(handoffs, "_MOST_KEPT", 100))
     if seed % 2:

@@ -60,7 +60,7 @@ def disagreements(seed, launch, arguments, oracle, schedule):
     with (
         small_limits(seed, launch.geometry.threads),
         patch.multiple(flows, _SOURCES_AT_ONCE=rng.choice([7, 4096]), _STEPS_AT_ONCE=rng.choice([50, 8192])),
-        patch.object(DirectHandoffs, "join", lambda self, pairs, _: np.zeros((2, pairs.size), np.bool_)),
+        patch.object(DirectHandoffs, "join", lambda self, pairs, *_, **__: np.zeros((2, pairs.size), np.bool_)),
     ):
         launch.run(arguments, schedule, [oracle, check])
         cells = {
@@ -134,6 +134,39 @@ def test_data_is_passed_down_a_long_line_of_blocks(careless, most_kept, monkeypa
     monkeypatch.setattr(handoffs, "_MOST_KEPT", most_kept)
     findings = findings_of(run, k, (40, 40), zeros(40), zeros(40), zeros(40))
     assert [(each.kind, each.count) for each in findings] == [("race", 40)] * (careless >= 0)
+
+
+@pytest.mark.parametrize("careless", [-1, 0, 700])
+def test_counts_that_nobody_observes_are_handed_over_like_any_data(careless):
+    def k(out, counts, done):
+        last, i, t = cuda.shared.array(1, np.int32), cuda.grid(1), cuda.threadIdx.x
+        cuda.atomic.add(counts, i % 64, 1)
+        if i != careless:
+            cuda.threadfence()
+        cuda.syncthreads()
+        if t == 0:
+            last[0] = cuda.atomic.add(done, 0, 1) == cuda.gridDim.x - 1
+        cuda.syncthreads()
+        if last[0]:
+            cuda.threadfence()
+            out[t] = counts[t]
+
+    findings = findings_of(run, k, (32, 64), zeros(64), zeros(64), zeros(1))
+    assert [(each.kind, each.count) for each in findings] == [("race", 1)] * (careless >= 0)
+
+
+def test_a_flag_may_be_set_under_one_name_and_observed_under_another():
+    @cuda.jit
+    def k(data, sent, awaited):
+        if cuda.blockIdx.x == 0:
+            data[0] = 1
+            post(sent, 0)
+        else:
+            wait(awaited, 0, 1)
+            data[0] += 1
+
+    flags = cuda.to_device(zeros(1))
+    assert not k[2, 1].run((zeros(1), flags, flags)).findings
 
 
 @pytest.mark.parametrize("seed", range(10))

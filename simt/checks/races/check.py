@@ -312,7 +312,7 @@ class RaceCheck(Observer):
     ) -> np.ndarray:
         assert self._handoffs
         cells, atomics = np.full(a.size, -1, np.int64), (table.kind[a] == ATOMIC).nonzero()[0]
-        if atomics.size:
+        if atomics.size and self._may_hand_over(history.number):
             cells[atomics] = self._cell_keys(history, table[a[atomics]])
         pairs = Pairs(table.thread.take(a), table.time.take(a), cells, table.thread.take(b), table.time.take(b))
         since = min(int(pairs.time.min()), *(clock.epoch for clock in clocks))

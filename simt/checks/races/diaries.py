@@ -23,7 +23,7 @@ _INSTRUCTION, _TIME = attrgetter("instruction"), attrgetter("time")
 class Pairs(NamedTuple):
     earlier: np.ndarray
     time: np.ndarray
-    atomic_cell: np.ndarray  # -1 unless the earlier access is an atomic.
+    atomic_cell: np.ndarray  # -1 unless the earlier access is an atomic that others may see.
     later: np.ndarray
     later_time: np.ndarray
 

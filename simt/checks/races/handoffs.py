@@ -108,11 +108,13 @@ class Handoffs:
         if self._recent is None or self._recent.since > since:
             self._recent = _Recent(self._analysis, self._geometry.threads, self._events, since, self._first_fences)
         recent, seeks_locks = self._recent, with_locks and _may_lock(self._analysis)
-        if not seeks_locks and pairs.size >= _MANY_PAIRS and pairs.size >= _PAIRS_AN_ATOMIC * recent.atomics:
+        are_many = not seeks_locks and pairs.size >= _MANY_PAIRS and pairs.size >= _PAIRS_AN_ATOMIC * recent.atomics
+        keeps_pairs = self._room_for_pairs >= 0
+        if are_many and (keeps_pairs or not self._events.barriers):  # The chains say which few are worth keeping.
             ordered, locked = np.zeros((2, pairs.size), np.bool_)
         else:
-            ordered, locked = recent.direct.join(pairs, seeks_locks)
-            if self._room_for_pairs >= 0:
+            ordered, locked = recent.direct.join(pairs, seeks_locks, only_blocks=are_many)
+            if keeps_pairs:
                 self._note(pairs.part(ordered.nonzero()[0]))
         if (rest := (~ordered).nonzero()[0]).size:
             pairs = pairs.part(rest)

@@ -34,6 +34,7 @@ _ALIKE_DISCOUNT = 8
 _ACCESSES_PER_BYTE = 4  # Up to here, the log of a large buffer is smaller than the table that would replace it.
 _MOST_LOOSE, _MOST_LOOSE_IN_ROWS = 12, 72  # Accesses.
 _WORTH_A_SERIES = 2048  # Lanes of a rectangle that may never come again.
+_FEW_FOR_ROUNDS = 256  # Accesses.
 _BATCH_ROWS = 1 << 19
 _MOST_BATCHES = 32  # Each one is a pass over the whole log.
 
@@ -257,6 +258,10 @@ class History:
     def _contested(self, pieces: list[Piece], size: int, one_block: bool) -> np.ndarray | None:
         """Marks each cell that one thread changed and another touched, unless a barrier of their block parts them."""
         clocks = set[Clock]().union(*(piece.series.clocks for piece in pieces))
+        # What is handed between blocks needs a table anyway, and in a short one a few more cells cost nothing.
+        is_handed_over = self._analysis.has_fences and self.buffer.space is Space.GLOBAL
+        if is_handed_over and self._kept is None and sum(piece.cells.size for piece in pieces) < _FEW_FOR_ROUNDS:
+            return sieve.contested([self._visits(pieces, 1)], size)
         barriers = {(each.first_block, id(each.block)) for each in clocks}
         if one_block or (len(barriers) == len(dict(barriers)) and self._kept is None):
             return sieve.contested([self._visits(pieces, 1)], size)

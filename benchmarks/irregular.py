@@ -355,6 +355,39 @@ def chain(rng: np.random.Generator) -> Run:
 
 
 @workload
+def task_graph(rng: np.random.Generator) -> Run:
+    """32 warps take 1,000 tasks from a queue. Each task follows two others, and the later of those enqueues it."""
+
+    @cuda.jit
+    def k(depth, before, starts, after, waiting, queue, ends):
+        while cuda.laneid == 0:
+            slot = cuda.atomic.add(ends, 0, 1)
+            if slot >= depth.size:
+                break
+            task = -1
+            while task < 0:
+                task = cuda.atomic.add(queue, slot, 0)
+            cuda.threadfence()
+            if before[task, 0] >= 0:
+                depth[task] = max(depth[before[task, 0]], depth[before[task, 1]]) + 1
+            cuda.threadfence()
+            for edge in range(starts[task], starts[task + 1]):
+                if cuda.atomic.sub(waiting, after[edge], 1) == 1:
+                    cuda.threadfence()
+                    cuda.atomic.exch(queue, cuda.atomic.add(ends, 1, 1), after[edge])
+
+    count, roots = 1000, 64
+    tasks, wanted = np.arange(count, dtype=np.int32), zeros(count)
+    before = np.where(tasks[:, None] < roots, -1, tasks[:, None] - rng.integers(1, roots, (count, 2), np.int32))
+    for task in tasks[roots:]:
+        wanted[task] = wanted[before[task]].max() + 1
+    edges = before.argsort(axis=None).astype(np.int32)
+    starts = before.take(edges).searchsorted(np.arange(count + 1)).astype(np.int32)
+    state = zeros(count) + 2, np.where(tasks < roots, tasks, -1), np.array([0, roots], np.int32)
+    return checked(k[8, 128], wanted, zeros(count), before, starts, edges // 2, *state)
+
+
+@workload
 def smallest_eight(rng: np.random.Generator) -> Run:
     """1,024 threads each keep the least 8 of 256 values in order, in a local array, and give the last."""
 

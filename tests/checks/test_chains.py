@@ -110,6 +110,11 @@ def test_it_agrees_on_gates_and_clusters():
     assert sum(bool(compare_with_gates(seed)) for seed in range(40)) > 3
 
 
+@pytest.mark.parametrize("seed", [1576, 2817])
+def test_a_thread_that_has_exited_passes_on_at_a_gate_what_it_knew(seed):
+    assert compare_with_gates(seed)
+
+
 @pytest.mark.parametrize("most_kept", [100, handoffs._MOST_KEPT])
 @pytest.mark.parametrize("careless", [-1, 1, 20, 38])
 def test_data_is_passed_down_a_long_line_of_blocks(careless, most_kept, monkeypatch):

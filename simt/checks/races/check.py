@@ -198,10 +198,10 @@ class RaceCheck(Observer):
             self._handoffs.arrived(event)
 
     def awaited(self, event: AtGate) -> None:
-        self._teams[event.batch].learning.awaited(event)
+        exits = self._teams[event.batch].learning.awaited(event)
         self._take_in_vectors(event.batch)
         if self._handoffs:
-            self._handoffs.awaited(event)
+            self._handoffs.awaited(event, exits)
 
     def copy_group(self, event: Step) -> None:
         if self._teams:

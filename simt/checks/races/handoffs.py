@@ -9,6 +9,7 @@ hand-off that joins each (`direct`). What that leaves is followed through any ch
 kernels that have a fence.
 """
 
+from bisect import insort
 from collections.abc import Container
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -92,8 +93,10 @@ class Handoffs:
     def arrived(self, event: AtGate) -> None:
         self._keep(self._events.arrivals, event, event.lanes.count)
 
-    def awaited(self, event: AtGate) -> None:
-        self._keep(self._events.waits, event, event.lanes.count)
+    def awaited(self, event: AtGate, exits: list[AtGate]) -> None:
+        for each in exits:
+            insort(self._events.arrivals, each, key=attrgetter("time"))
+        self._keep(self._events.waits, event, sum(each.lanes.count for each in (event, *exits)))
 
     def _keep(self, log: list[Any], event: Event[Any], weight: int) -> None:
         log.append(event)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simt.ir.gates import by_key
 from simt.ir.instructions import Arrival, Arrive, Gate
 from simt.ir.patterns import any_of
 from simt.limits import WARP_SIZE
@@ -128,8 +129,9 @@ class Learning:
                 recent = [each for each in self._arrivals[key] if each[0] >= phase - 1]
                 self._arrivals[key] = [*recent, (phase, ids[party == number])]
 
-    def awaited(self, event: AtGate) -> None:
-        (phases, party), ids, gate = _parties(event), event.lanes.ids, event.instruction.gate
+    def awaited(self, event: AtGate) -> list[AtGate]:
+        """Returns the exits that counted as arrivals, as such."""
+        (phases, party), ids, gate, exits = _parties(event), event.lanes.ids, event.instruction.gate, list[AtGate]()
         pooled = np.stack([self._phases.get(phase, np.zeros(2 * self.team, np.int32)) for phase in phases])
         if gate in (Gate.BLOCK, Gate.CLUSTER) and any_of(self.exited_at):
             size = self.team if gate is Gate.CLUSTER else self._width
@@ -138,8 +140,13 @@ class Learning:
                 came = np.concatenate([who for its_phase, who in self._arrivals[key] if its_phase == phase])
                 if (gone := np.setdiff1d(members, came)).size:  # Their exit was their arrival.
                     pooled[number] = np.maximum(pooled[number], self._pooled(gone, 0 * gone, event.time)[0])
+                    for time, places in by_key(self.exited_at[gone]):
+                        lanes = Lanes(event.lanes.height, self._width, gone[places])
+                        named = np.full(places.size, key, np.int64), np.full(places.size, phase, np.int64)
+                        exits.append(AtGate(event.batch, lanes, event.instruction, time, *named))
         self._learn(ids, party, pooled)
         self.for_log = self.now
+        return exits
 
 
 def _parties(event: AtGate) -> tuple[list[tuple[int, int]], np.ndarray]:

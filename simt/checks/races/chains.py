@@ -142,12 +142,11 @@ class _Chains:
         if hearings.size:
             firsts, meeting = distinct(*np.concatenate([tellings[3:], hearings[3:]], axis=1))
             (tellers, told), (hearers, heard) = self._crews.within(tellings), self._crews.within(hearings)
+            told_at, heard_at, heard = tellings[0, told], hearings[0, heard], heard + tellings.shape[1]
             for state in self._states:
                 pooled = meeting + steps.slots(firsts.size)
-                steps.add(time := tellings[0, told], _TELL, pooled[told], state.read(tellers, time))
-                steps.add(
-                    time := hearings[0, heard], _HEAR, state.written(hearers, time), pooled[heard + tellings.shape[1]]
-                )
+                steps.add(told_at, _TELL, pooled[told], state.read(tellers, told_at))
+                steps.add(heard_at, _HEAR, state.written(hearers, heard_at), pooled[heard])
         for state in self._states:
             state.spread()
 

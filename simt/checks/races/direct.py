@@ -90,7 +90,10 @@ class DirectHandoffs:
             self._scopes.append(_Scope.of(fences, width, device_wide=False))
 
     def join(self, pairs: Pairs, with_locks: bool, only_blocks: bool) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair, whether a hand-off was found, and if asked, whether both threads held its cell as a lock."""
+        """For each pair, whether a hand-off was found, and if asked, whether both threads held its cell as a lock.
+
+        With `only_blocks` it tries only what whole blocks hand each other.
+        """
         cell = self._join_blocks(pairs) if pairs.size >= _WORTH_GROUPING else np.full(pairs.size, -1)
         if not only_blocks and (open_ := (cell < 0).nonzero()[0]).size:
             cell[open_] = self._cells_that_join(pairs.part(open_), by_threads=True)

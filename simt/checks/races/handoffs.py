@@ -30,7 +30,7 @@ from simt.machine.events import Access, AtGate, BarrierPassed, Event, Setup, War
 
 _MOST_KEPT = 1 << 23  # Lanes of events. Past this, only a timetable is kept of them.
 _EVENT_COST = 32  # What keeping one weighs, in lanes.
-_MOST_PAIRS = 1 << 21
+_MOST_PAIRS = 1 << 21  # That are kept, to be judged again.
 _MANY_PAIRS, _PAIRS_AN_ATOMIC = 1024, 4  # From here on, crews save more than following them costs.
 
 

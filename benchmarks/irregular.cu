@@ -196,6 +196,25 @@ __global__ void k(int *values, int *totals, int *ready, int n) {
 }
 }
 
+namespace task_graph {
+__global__ void k(int *depth, const int *before, const int *starts, const int *after, int *waiting, int *queue,
+                  int *ends, int n) {
+  while (threadIdx.x % 32 == 0) {
+    int slot = atomicAdd(ends, 1), task = -1;
+    if (slot >= n) break;
+    while (task < 0) task = atomicAdd(queue + slot, 0);
+    __threadfence();
+    if (before[2 * task] >= 0) depth[task] = max(depth[before[2 * task]], depth[before[2 * task + 1]]) + 1;
+    __threadfence();
+    for (int edge = starts[task]; edge < starts[task + 1]; edge++) {
+      if (atomicSub(waiting + after[edge], 1) != 1) continue;
+      __threadfence();
+      atomicExch(queue + atomicAdd(ends + 1, 1), after[edge]);
+    }
+  }
+}
+}
+
 namespace smallest_eight {
 __global__ void k(int *out, const int *columns, int n) {
   int least[8], i = grid();

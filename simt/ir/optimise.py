@@ -1,7 +1,9 @@
 """Rewrites that change how quickly a program runs, or where it can be interrupted, but not what it does."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from simt.ir import branches, widths
 from simt.ir.coalescing import coalesce
@@ -11,6 +13,7 @@ from simt.ir.instructions import (
     Atomic,
     Bind,
     Compute,
+    Fence,
     Freeze,
     Instruction,
     Jump,
@@ -55,22 +58,38 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     while branches.join_tests(blocks, program):
         blocks = _fused(blocks)
     branches.copy_before_parting(blocks)
-    return count_trips(_rewritten(program, _fused(_without_empty_blocks(blocks))))
+    return count_trips(_rewritten(program, _divided(_fused(_without_empty_blocks(blocks)), _between_releases)))
 
 
 def preemptible(program: Program) -> Program:
     """Ends a block before each memory access, so that a schedule can switch lanes there."""
-    blocks = []
-    for block in _unlinked(program):
-        body, end, block.body = block.body, block.end, []
-        blocks.append(block)
-        for instruction in body:
-            if isinstance(instruction, Load | Store | Atomic) and blocks[-1].body:
-                blocks.append(BasicBlock())
-                blocks[-2].end = Jump(instruction.span, targets=[blocks[-1]])
-            blocks[-1].body.append(instruction)
-        blocks[-1].end = end
-    return _rewritten(program, blocks)
+
+    def accesses(body: list[Instruction]) -> list[int]:
+        return [place for place, each in enumerate(body) if place and isinstance(each, Load | Store | Atomic)]
+
+    return _rewritten(program, _divided(_unlinked(program), accesses))
+
+
+def _between_releases(body: list[Instruction]) -> list[int]:
+    """After each signal that a fence and another follow. A hostile order can hold lanes back only between blocks."""
+    signals = [
+        place for place, each in enumerate(body) if isinstance(each, Atomic) or (type(each) is Store and each.volatile)
+    ]
+    return [one + 1 for one, other in pairwise(signals) if any(isinstance(each, Fence) for each in body[one:other])]
+
+
+def _divided(blocks: list[BasicBlock], cuts_in: Callable[[list[Instruction]], list[int]]) -> list[BasicBlock]:
+    pieces = []
+    for block in blocks:
+        body, end = block.body, block.end
+        edges = [0, *cuts_in(body), len(body)]
+        block.body = body[: edges[1]]
+        pieces.append(block)
+        for start, stop in pairwise(edges[1:]):
+            pieces.append(BasicBlock(body[start:stop]))
+            pieces[-2].end = Jump(body[start].span, targets=[pieces[-1]])
+        pieces[-1].end = end
+    return pieces
 
 
 def _rewritten(program: Program, blocks: list[BasicBlock]) -> Program:

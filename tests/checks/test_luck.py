@@ -404,3 +404,23 @@ def test_a_full_hash_table_is_a_deadlock(blocks):
 
     findings = insert[blocks, 64].run((np.full(100, -1, np.int32),), step_limit=50_000).findings
     assert [each.kind for each in findings] == ["deadlock"]
+
+
+@pytest.mark.parametrize(("posts_awaited", "is_race"), [(1, True), (2, False)])
+def test_a_store_between_two_signals_needs_the_second(posts_awaited, is_race):
+    @cuda.jit
+    def k(out, data, count):
+        if cuda.blockIdx.x == 0:
+            cuda.threadfence()
+            cuda.atomic.add(count, 0, 1)
+            data[0] = 1
+            cuda.threadfence()
+            cuda.atomic.add(count, 0, 1)
+        else:
+            while cuda.atomic.add(count, 0, 0) < posts_awaited:
+                pass
+            cuda.threadfence()
+            out[0] = data[0]
+
+    outcome = k[2, 1].run([zeros(1), zeros(1), zeros(1)])
+    assert [each.kind for each in outcome.findings] == ["race"] * is_race

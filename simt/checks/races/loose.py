@@ -1,9 +1,12 @@
 """A short log, whose accesses are kept as they came. Most are shown to be free of races without a closer look."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from simt.checks.races import sieve
-from simt.checks.races.conflicts import KINDS, STORE
+from simt.checks.races.conflicts import KINDS, READ, STORE
 from simt.checks.races.ordering import Clock
 from simt.ir.analysis import Analysis
 from simt.ir.instructions import Load
@@ -15,6 +18,7 @@ from simt.machine.events import Access
 from simt.machine.lanes import Lanes
 
 Entry = tuple[Access, Clock, int]  # The last is the time since which the access may be a repeat.
+_Visit = tuple[LaneValues, Lanes, int]  # Positions, who came to them, and the kind of access.
 
 
 def lightened(access: Access, analysis: Analysis) -> Access:
@@ -38,7 +42,7 @@ def are_apart(entries: Sequence[Entry], analysis: Analysis) -> bool:
     if clock.vectors or entries[-1][1].epoch != clock.epoch or analysis.has_block_atomics:
         return False
     batch, unit, is_shared, kinds = first.batch, first.unit, first.buffer.space is Space.SHARED, set()
-    visits: list[tuple[LaneValues, Lanes, int]] = []
+    visits: list[_Visit] = []
     for access, _, _ in entries:
         # Waves of one shape share their sets of lanes, so only those of one batch can be told apart.
         if access.batch is not batch or not access.unit == access.instruction.dtype.itemsize == unit:
@@ -51,10 +55,39 @@ def are_apart(entries: Sequence[Entry], analysis: Analysis) -> bool:
         visits.append((access.position, access.lanes, kind))
     if len(kinds) == 1 and STORE not in kinds:
         return True
-    if len(visits) == 1 and (first.run or is_rising(first.position, first.lanes, is_shared)):
+    size = first.buffer.size // unit
+    if len(visits) == 1 and first.run:
         return True
-    found = [sieve.visit(position, lanes, is_shared, kind) for position, lanes, kind in visits]
-    return sieve.contested([found], first.buffer.size // unit) is None
+    visits = _without_idle_reads(visits, size)
+    if len(visits) == 1 and is_rising(*visits[0][:2], is_shared):
+        return True
+    return sieve.contested([_stamped(visits, is_shared)], size) is None
+
+
+def _without_idle_reads(visits: list[_Visit], size: int) -> list[_Visit]:
+    """Leaves out the reads if none is of a changed cell, as when one half of an array is made of the other."""
+    reads, changes = [each[0] for each in visits if each[2] == READ], [each for each in visits if each[2] != READ]
+    if not reads:
+        return visits
+    cells, has_changed = np.concatenate(reads, axis=None), np.empty(size, np.bool_)
+    has_changed[cells] = False
+    for position, _, _ in changes:
+        has_changed[position] = True
+    return visits if any_of(has_changed[cells]) else changes
+
+
+def _stamped(visits: list[_Visit], is_shared: bool) -> list[sieve.Visit]:
+    """Those of one kind by flat lists of lanes become one."""
+    stamped, lists = [], defaultdict(list)
+    for position, lanes, kind in visits:
+        if lanes.is_flat and len(visits) > 2:
+            lists[kind].append((lanes.flat(position), lanes.thread if is_shared else lanes.ids))
+        else:
+            stamped.append(sieve.visit(position, lanes, is_shared, kind))
+    for kind, pairs in lists.items():
+        cells, numbers = map(np.concatenate, zip(*pairs, strict=True))
+        stamped.append(sieve.Visit(cells, sieve.stamps(numbers), kind))
+    return stamped
 
 
 def is_rising(position: LaneValues, lanes: Lanes, is_shared: bool) -> bool:

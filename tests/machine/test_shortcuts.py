@@ -267,3 +267,28 @@ def test_an_undefined_outer_test_is_not_blamed_on_the_inner_one():
     [finding] = k[1, 4].run((np.zeros(4),)).findings
     assert (len(finding.lines), finding.count) == (2, 4)
     k[1, 4](np.zeros(4))
+
+
+@pytest.mark.parametrize(
+    ("start", "stop", "step"),
+    [(2**31 - 4, 2**31 - 1, 1), (-(2**31), 2**31 - 1, 2**30), (2**31 - 1, -(2**31), -(2**30))],
+)
+def test_a_range_of_int32_to_the_ends_of_its_type(start, stop, step):
+    @cuda.jit
+    def k(out, ends):
+        for each in range(ends[0], ends[1], ends[2]):
+            out[0] += 3 * each
+
+    out = np.zeros(1, np.int64)
+    k[1, 1](out, np.array([start, stop, step], np.int32))
+    assert out[0] == 3 * sum(range(start, stop, step))
+
+
+def test_tickets_from_one_cell_wrap_as_they_would_one_by_one():
+    @cuda.jit
+    def k(out, count):
+        out[cuda.grid(1)] = cuda.atomic.add(count, 0, 2**30 + 1)
+
+    out, count = np.zeros(6, np.uint32), np.full(1, 7, np.uint32)
+    k[2, 3](out, count)
+    assert [*out.tolist(), count[0]] == [(7 + turn * (2**30 + 1)) % 2**32 for turn in range(7)]

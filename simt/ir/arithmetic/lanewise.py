@@ -10,7 +10,8 @@ import numpy.typing as npt
 from simt.ir.values import LaneFunction, LaneValues
 
 _MANY = 2048
-_where = unwrap(np.where)  # Without the search for other kinds of array, which is a third of a small call.
+# Without the search for other kinds of array, which is a third of a small call.
+_where, _putmask = unwrap(np.where), unwrap(np.putmask)
 
 
 def identity(x: LaneValues) -> LaneValues:
@@ -62,7 +63,10 @@ def choose(condition: LaneValues, if_true: LaneValues, if_false: LaneValues) -> 
         if not if_false.ndim:
             return ~condition | if_true
     if (condition.size < _MANY and if_true.size < _MANY) or dtype.itemsize > 8:
-        return _where(condition, if_true, if_false)
+        if (shape := condition.shape) != if_false.shape or (if_true.ndim and if_true.shape != shape):
+            return _where(condition, if_true, if_false)
+        _putmask(chosen := if_false.copy(), condition, if_true)  # Half the fixed cost, as it does not broadcast.
+        return chosen
     # np.where branches on each element, and mispredicts on data. Arithmetic on the bits does not.
     bits = np.dtype(f"u{dtype.itemsize}")
     otherwise = if_false.view(bits)

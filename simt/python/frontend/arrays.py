@@ -51,7 +51,8 @@ def _range_length(start: LaneValues, stop: LaneValues, step: LaneValues) -> Lane
         ends = _range_length(np.array([start.min(), start.max()]), stop, step)
         if not ends.ndim:
             return ends
-    length = np.maximum((stop - start + (step - np.sign(step))) // step, 0)
+    spare = step - 1 if not step.ndim and step > 0 else step - np.sign(step)
+    length = np.maximum((stop - start + spare) // step, 0)
     is_alike = length.ndim and length.item(0) == length.item(-1) and not np.count_nonzero(length != length.flat[0])
     return length.flat[0] if is_alike else length
 

@@ -241,11 +241,12 @@ class Writer:
 
     def _boxed_for_lanes(self, left: str, right: str) -> tuple[str, str]:
         """Two operands. A constant is boxed where a variable in the other one is an array."""
-        for constant, other in ((right, left), (left, right)):
-            if (variable := self._variable_in(other)) and (boxed := self._boxed(constant)) != constant:
-                either = f"({boxed} if {variable}.ndim else {constant})"
-                return (left, either) if constant is right else (either, right)
-        return left, right
+        return self._boxed_beside(left, right), self._boxed_beside(right, left)
+
+    def _boxed_beside(self, operand: str, other: str) -> str:
+        if (variable := self._variable_in(other)) and (boxed := self._boxed(operand)) != operand:
+            return f"({boxed} if {variable}.ndim else {operand})"
+        return operand
 
     def _variable_in(self, expression: str) -> str | None:
         if not expression.isidentifier():

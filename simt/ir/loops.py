@@ -52,16 +52,17 @@ class Loop:
     question: Indexed | None  # The one thing that it does, if a lap changes nothing and only that decides.
     waits: bool  # It only waits for what another thread's atomic will bring, and that is no lock.
     takes_turns: bool  # Its question takes a lock.
-    retries: bool  # A compare-and-swap decides it, of a value that each lap works out anew.
+    retries: bool  # Each lap tries anew: a compare-and-swap of a fresh value or, with no fence about, the next cell.
 
 
 def find_loops(blocks: list[BasicBlock], live: list[frozenset[Register]]) -> dict[int, Loop]:
     """By their first blocks."""
     lasts = {target: number for number, block in enumerate(blocks) for target in block.end.targets if target <= number}
-    return {first: _describe(blocks, first, last, live[first]) for first, last in lasts.items()}
+    has_fences = any(isinstance(each, Fence) for block in blocks for each in block.body)
+    return {first: _describe(blocks, first, last, live[first], has_fences) for first, last in lasts.items()}
 
 
-def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[Register]) -> Loop:
+def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[Register], has_fences: bool) -> Loop:
     inside = [instruction for block in blocks[first : last + 1] for instruction in block]
     inputs = inputs_by_register(inside)
     stored = [arg for each in inside if isinstance(each, Store | Atomic) for arg in each.args]
@@ -90,7 +91,9 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
     state = tuple(sorted(deciding & live & inputs.keys()))
     polls = tuple(each for each in reads if isinstance(each, Atomic) or (isinstance(each, Load) and each.volatile))
     swaps = tuple(each for each in polls if isinstance(each, Atomic) and each.update is Update.CAS)
-    has_fences = any(isinstance(each, Fence) for block in blocks for each in block.body)
+    moves_on = bool(state and polls) and (
+        swaps == polls or not (has_fences or any(each.swaps for each in polls if each not in swaps))
+    )
     effects = [each for each in _on_a_lap(blocks, first, last) if not isinstance(each, _WITHOUT_EFFECT)]
     idles = bool(polls) and not counted and not state
     question = polls[0] if idles and effects == [polls[0]] else None
@@ -105,11 +108,7 @@ def _describe(blocks: list[BasicBlock], first: int, last: int, live: frozenset[R
         question=question,
         takes_turns=question is not None and question.swaps,
         waits=idles and not all(each.swaps for each in polls),
-        retries=not counted
-        and (
-            any(each.operands[0] in inputs for each in swaps)
-            or (bool(state and polls) and (swaps == polls or not has_fences))
-        ),
+        retries=not counted and (moves_on or any(each.operands[0] in inputs for each in swaps)),
         self_contained=not reads and not any(isinstance(each, MEETINGS) for each in inside),
     )
 

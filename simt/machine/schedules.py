@@ -22,6 +22,7 @@ class Queue:
 
     let_go = False  # Whether the running lanes were held.
     holds_block = False
+    left_some_behind = False  # Whether lanes are parked before the horizon, where the running ones began.
 
     def __init__(self, whole: Lanes) -> None:
         self._whole = whole
@@ -45,6 +46,7 @@ class Queue:
         pc, *later = sorted(self._ready)
         parts, self.horizon = self._ready.pop(pc), later[0] if later else NEVER
         lanes = union(parts, self._whole) if len(parts) > 1 else parts[0]
+        self.left_some_behind = bool(lanes.peeled and later)
         if lanes.peeled and later:  # Behind a guard, only the blocks at the edge need a list of their lanes.
             lanes, rest = lanes.peeled
             self._ready[pc] = [rest]

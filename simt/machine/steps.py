@@ -83,8 +83,11 @@ class Executable:
             steps = {instruction: decode(instruction, known) for instruction in block.body}
             self.code.append(Decoded(**vars(outline), steps=steps, known=known))
 
-    def warm(self, pc: int, partings: int) -> None:
-        """Hears that as much time as so many partings take has gone into a basic block."""
+    def note_busy(self, pc: int) -> None:
+        """At each checkpoint, with the basic block that is running. Whoever offers shortcuts wants to know."""
+
+    def note_parting(self, pc: int, is_new: bool) -> None:
+        """Likewise, when lanes part into lists. They may have parted in just that way the last time."""
 
 
 @singledispatch

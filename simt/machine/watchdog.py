@@ -45,7 +45,7 @@ class Watchdog:
     def watch(self) -> None:
         wave = self._wave
         self.watching, self.stuck, self.churning = True, False, False
-        self._next_change = self._laps + max(_FIRST_WATCH // 8, self._laps // 16)
+        self._next_change = self._laps + max(_FIRST_WATCH // 8, self._laps // 8)
         self._sightings: dict[int, _Sighting] = {}
         self._repeats_at: LaneValues = _UNSEEN  # For each lane, the version of memory under which it repeats.
         self._waiting = wave.waiting_parts()

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from simt.machine.machine import Machine
 
 _PATIENCE = 64  # Laps of a loop that may be waiting for others, before others get a turn.
-_PARTINGS_IN_A_CHECKPOINT = 8  # About what the dispatch of its steps costs.
 
 E = TypeVar("E", bound=Event[Any])
 
@@ -132,7 +131,7 @@ class Wave:
             machine.steps += 1
             if machine.steps >= machine.next_checkpoint:
                 machine.checkpoint()
-                self._warm(_PARTINGS_IN_A_CHECKPOINT)
+                machine.plan.executable.note_busy(pc)
             if basic.shortcut and (resumption := basic.shortcut(group)):
                 going_on, pc, place = resumption
                 if going_on is None:
@@ -159,24 +158,19 @@ class Wave:
                 return self.park(target, group.lanes)
             pc = target
 
-    def _warm(self, partings: int) -> None:
-        if not self.watchdog.watching:
-            self.machine.plan.executable.warm(self.pc, partings)
-
     def _part(self, group: Group, basic: Decoded, end: ir.Branch) -> tuple[int, Group]:
         """The lanes disagree. Those bound for the earlier basic block go on, and the others are parked."""
         condition, lanes, (taken, other) = group[end.args[0]], group.lanes, end.targets
-        if (parting := self.kept.get(end)) is None or not parting.is_of(lanes, condition):
+        parting = kept = self.kept.get(end)
+        if parting is None or not parting.is_of(lanes, condition):
             parting = self.kept[end] = Parting(lanes, condition)
-            self._warm(parting.sides[0].is_flat)
         staying, leaving = parting.sides
+        if staying.is_flat and not self.watchdog.watching:
+            self.machine.plan.executable.note_parting(self.pc, is_new=parting is not kept)
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
         self.registers.save(group, basic.live_after)
-        if (later := self.code[other]).only_exits and not self.is_watched:
-            self.exit(leaving, later.end)
-        else:
-            self.park(other, leaving)
+        self.park(other, leaving)
         self.running = staying
         if staying.peeled:
             self.queue.horizon = AT_ONCE
@@ -248,7 +242,9 @@ class Wave:
         self.registers.reserve(live, group.lanes.count)
 
     def park(self, pc: int, lanes: Lanes) -> None:
-        self.registers.reserve(self.code[pc].live, lanes.count)
+        if (basic := self.code[pc]).only_exits and not self.is_watched:
+            return self.exit(lanes, basic.end)
+        self.registers.reserve(basic.live, lanes.count)
         self.queue.add(pc, lanes)
 
     def event(self, kind: type[E], lanes: Lanes, instruction: ir.Instruction, *details: Any) -> E:

@@ -4,6 +4,7 @@ A NumPy call costs about the same for 32 values as for 1,000. So what a trip's n
 many trips at once, along one more axis. Only the rest runs trip by trip.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -65,19 +66,26 @@ class Ahead:
             if view.watchers:
                 _announce(load, view, position, group, trips)
         self._pause = 0
-        rank, after = len(group.lanes.shape), self._counters(group, uniform(trips))
+        self._make_trips(group, many, trips)
+
+    def _make_trips(self, group: Group, many: Group, trips: int) -> None:
+        split, machine, rank = self._split, group.wave.machine, len(group.lanes.shape)
+        start = {register: group[register] for pair in split.strides.items() for register in pair}
         rows = zip(*(by_trip(many[each], trips, rank) for each in split.passed), range(trips), strict=True)
         if self._late.quick is None:
             self._late.compile(split.passed)
         if self._late.quick and group.wave.tainted.isdisjoint(self._late.registers):
             self._late.quick(group, rows)
         for row in rows:  # Those that follow anything unusual.
+            if machine.give_up_at is not None:
+                trips = row[-1]
+                break
             group.update(zip(split.passed, row, strict=False))
             self._late.run(group)
-        group.update(after)
-        group.wave.machine.steps += 2 * trips
+        group.update(self._counters(start, uniform(trips)))
+        machine.steps += 2 * trips if machine.give_up_at is None else 1  # A fault's steps count from its own trip.
 
-    def _counters(self, group: Group, trips: LaneValues) -> dict[Register, LaneValues]:
+    def _counters(self, group: Mapping[Register, LaneValues], trips: LaneValues) -> dict[Register, LaneValues]:
         strides = self._split.strides.items()
         return {each: group[each] + group[stride] * trips.astype(group[stride].dtype) for each, stride in strides}
 

@@ -14,6 +14,8 @@ from simt.shortcuts.tree import Tree
 
 _WARM = 24  # Partings at one branch, after which it pays to compile the region round it.
 _STILL_WARM = 8 * _WARM  # Lanes seldom come in at that region's start, so another begins at the branch.
+_PARTINGS_IN_A_CHECKPOINT = 8  # About what the dispatch of its steps costs.
+_WORTH_OF_A_NEW_PARTING = 2  # In repeated ones, whose lanes and values the machine keeps and a region does not.
 
 
 class _Entrance:
@@ -48,20 +50,32 @@ class WithShortcuts(Executable):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._warmth = Counter[int]()
+        self._warmth, self._promise, self._tried_again = Counter[int](), Counter[int](), set[int]()
         self._entrances = {pc: _Entrance(self.code, pc) for pc in self.analysis.loops}
 
     @cached_property
     def _stretches(self) -> Stretches:
         return Stretches(self.analysis)
 
-    def warm(self, pc: int, partings: int) -> None:
+    def note_busy(self, pc: int) -> None:
+        self._warm(pc, _PARTINGS_IN_A_CHECKPOINT)
+
+    def note_parting(self, pc: int, is_new: bool) -> None:
+        self._promise[pc] += _WORTH_OF_A_NEW_PARTING if is_new else -1
+        if is_new:
+            self._warm(pc, 1)
+
+    def _warm(self, pc: int, partings: int) -> None:
         before = self._warmth[pc]
         after = self._warmth[pc] = before + partings
         if before <= _WARM < after:
-            self.open(self._stretches.around(pc))
-        elif before <= _STILL_WARM < after:
-            self.open(self._stretches.onward_from(pc))
+            stretch = self._stretches.around(pc)
+        elif before <= _STILL_WARM < after and pc not in self._tried_again:
+            self._tried_again.update(stretch := self._stretches.onward_from(pc))
+        else:
+            return
+        if sum(self._promise[each] for each in stretch) >= 0:
+            self.open(stretch)
 
     def open(self, stretch: range) -> None:
         if len(stretch) < 2:

@@ -18,6 +18,12 @@ from simt.shortcuts.tree import Node, Tree
 
 Values = dict[Register, LaneValues]
 
+# Handing back costs what a region saves in so many steps. One that has used up its credit stays shut.
+_COST_OF_HANDING_BACK, _MOST_CREDIT = 64, 1024
+_MOST_VALUES = 1 << 23  # In the variables of all its nodes together.
+# Values that a basic block only passes on to its children: how many are usual, and how many more a parting repays.
+_FEW_IDLE_REGISTERS, _MOST_IDLE_VALUES = 6, 1 << 14
+
 
 class _Stand(NamedTuple):
     """Lanes at a basic block, with their values of the registers that the region has changed."""
@@ -33,21 +39,28 @@ class Region:
         self._function = self._source.function(self._hand_back)
         self._written = frozenset[Register]().union(*(node.changes for node in tree.nodes.values()))
         self._registers = self._written.union(*(each.args for pc in tree.stretch for each in tree.code[pc]))
-        self._takes_rectangles = True
+        self._takes_rectangles, self._credit, self._most_lanes = True, _MOST_CREDIT, _most_lanes(tree)
 
     def admits(self, group: Group) -> bool:
         """If no other lanes would join these on the way."""
         wave = group.wave
         return (
             wave.queue.horizon > self.last
+            and not wave.queue.left_some_behind
+            and self._credit > 0
+            and group.lanes.count <= self._most_lanes
             and (group.lanes.is_flat or self._takes_rectangles)
             and not wave.watchdog.watching
             and wave.tainted.isdisjoint(self._registers)
         )
 
     def run(self, group: Group) -> Resumption:
-        if type(parts := self._function(group)) is tuple:  # It was handed back.
-            return parts
+        machine = group.wave.machine
+        steps, (parts, handed_back) = machine.steps, self._function(group)
+        self._credit = min(self._credit + machine.steps - steps, _MOST_CREDIT)
+        if handed_back:
+            self._credit -= _COST_OF_HANDING_BACK
+            return handed_back
         stands = []
         for way, part in zip(self._tree.ways_out, parts, strict=True):
             if part:
@@ -55,14 +68,15 @@ class Region:
                 stands.append(_Stand(way.pc, group.lanes if part[0] is None else Some(group.lanes, part[0]), values))
         return _resumed(group, stands, None) if stands else (None, self.last, None)
 
-    def _hand_back(self, group: Group, cause: BaseException, variables: dict[str, Any]) -> Resumption:
+    def _hand_back(self, group: Group, variables: dict[str, Any]) -> Resumption:
+        cause = variables.pop("cause")  # It leads back to the variables, whose arrays cannot wait for the collector.
         if variables["place"] < 0:
             raise cause
         node, place, held = self._source.sites[variables["place"]]
         if not isinstance(cause, Unusual):  # The launch is over, and its message says where the lanes stood.
-            group.wave.pc, group.wave.running = node.pc, variables[named("lanes", node)]
             for way, part in _waiting(node, variables):
-                group.wave.queue.add(way.pc, _lanes_at(way, part[0], variables))
+                group.wave.park(way.pc, _lanes_at(way, part[0], variables))
+            group.wave.pc, group.wave.running = node.pc, variables[named("lanes", node)]
             raise cause
         self._takes_rectangles &= not isinstance(cause, HasShape)
         values = {register: variables[variable(register, node)] for register in node.taken.union(node.brought)}
@@ -86,6 +100,14 @@ class Region:
             values.update(zip(registers, found, strict=True))
             places = composed(places, variables.get(named("at", ancestor)))
         return _Stand(node.pc, lanes, values)
+
+
+def _most_lanes(tree: Tree) -> float:
+    """Each level divides all the values that its descendants need, where the machine would fetch them once."""
+    nodes = [tree.nodes[pc] for pc in tree.stretch]
+    idle = sum(len(node.taken.difference(*(each.args for each in tree.code[node.pc]))) for node in nodes) / len(nodes)
+    most = _MOST_VALUES / (sum(len(node.taken) for node in nodes) or 1)
+    return most if idle <= _FEW_IDLE_REGISTERS else min(most, _MOST_IDLE_VALUES / (idle - _FEW_IDLE_REGISTERS))
 
 
 def _brought(join: Node, part: Part, variables: dict[str, Any]) -> Values:

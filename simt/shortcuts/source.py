@@ -114,8 +114,8 @@ class Source:
         self._opening: dict[str, None] = {}
         self._unchanged: dict[Node, set[Register]] = defaultdict(set)  # On some way to each join.
 
-    def function(self, hand_back: Callable[[Group, BaseException, dict[str, Any]], Any]) -> Callable[[Group], Any]:
-        """Of a group. It returns a list with the part, if any, that has come to each way out."""
+    def function(self, hand_back: Callable[[Group, dict[str, Any]], Any]) -> Callable[[Group], Any]:
+        """Of a group. It returns the part, if any, at each way out, and None; or None, and what `hand_back` gave."""
         tree = self._tree
         body = [line for node in tree.root.children if node.pc in tree.stretch for line in self._node(node)]
         lines = [
@@ -128,8 +128,8 @@ class Source:
             "place = -1",
             "try:",
             *indented(body),
-            "except BaseException as cause: return hand_back(group, cause, locals())",
-            f"return [{_listed(map(self._merged, tree.ways_out))}]",
+            "except BaseException as cause: return None, hand_back(group, locals())",
+            f"return [{_listed(map(self._merged, tree.ways_out))}], None",
         ]
         self.names["hand_back"] = hand_back
         exec("\n".join(["def run(group):", *indented(lines)]), self.names)
@@ -201,7 +201,7 @@ class Source:
         lines = [
             f"{ahead}.run(scratch := Group(wave, lanes, machine.uniform | {{{values}}}))",
             f"{_variables(registers, top)}= {_listed(f'scratch[{register}]' for register in registers)}",
-            f"if not wave.tainted.isdisjoint({ahead}.registers): raise Unusual",
+            f"if not wave.tainted.isdisjoint({ahead}.registers) or machine.give_up_at: raise Unusual",
         ]
         return [f"if {ahead}.is_due(lanes):", *indented(lines)]
 
@@ -216,19 +216,19 @@ class Source:
 
         On their way up they fetch each wanted register from the first node that has it. With where those then are.
         """
-        lines, found, at = list[str](), dict[Register, str](), side
+        lines, found, so_far = list[str](), dict[Register, str](), side  # The variable with the places, unless all.
         for holder in takewhile(lambda each: each is not way.parent, (node, *node.ancestors())):
             registers = sorted((holder.given | holder.taken).intersection(wanted) - found.keys())
-            found.update((each, f"c{each}" if at else variable(each, holder)) for each in registers)
-            if registers and at:
-                whole, part = _variables(registers, holder), self._narrowed(holder, at, registers)
-                lines.append(f"{_listed(map(found.get, registers))}= ({whole}) if {at} is None else {part}")
+            found.update((each, f"c{each}" if so_far else variable(each, holder)) for each in registers)
+            if registers and so_far:
+                whole, part = _variables(registers, holder), self._narrowed(holder, so_far, registers)
+                lines.append(f"{_listed(map(found.get, registers))}= ({whole}) if {so_far} is None else {part}")
             if holder.is_join or holder.loop or self._is_a_side(holder):
                 own = named("at", holder)
-                if at:
-                    lines.append(f"at = {at} if {own} is None else composed({at}, {own})")
-                at = "at" if at else own
-        return lines + [f"at = {at}"] * (at != "at"), found
+                if so_far:
+                    lines.append(f"at = {so_far} if {own} is None else composed({so_far}, {own})")
+                so_far = "at" if so_far else own
+        return (lines if so_far == "at" else [*lines, f"at = {so_far}"]), found
 
     def _to_join(self, node: Node, join: Node, side: str | None) -> list[str]:
         lines, found = self._carried(node, side, join, join.brought)
@@ -239,7 +239,10 @@ class Source:
         return [*lines, f"{named('parts', join)}.append((at, {_listed(values)}))"]
 
     def _merged(self, join: Node) -> str:
-        """The one part that all that have come to a join make. It is empty if none has."""
+        """The one part that all that have come to a join make. It is empty if none has.
+
+        All the ways to the join must have been written.
+        """
         parent, parts, unchanged = next(join.ancestors()), named("parts", join), self._unchanged[join]
         before = [variable(each, parent) if each in unchanged else "None" for each in join.brought]
         nobody = f"(None, {_listed(before)})" if join.is_certain else "()"

@@ -1,5 +1,6 @@
 """A region does just what the machine would have: the same accesses by the same lanes, in the same order."""
 
+import gc
 import random
 from types import SimpleNamespace
 
@@ -168,3 +169,90 @@ def test_a_loop_that_nothing_leads_to_is_in_no_region():
     code = [block(1), block(), block(3), block(2)]
     known = SimpleNamespace(program=SimpleNamespace(code=code), loops=find_loops(code, [frozenset()] * 4))
     assert Stretches(known).onward_from(0) == range(2)
+
+
+DATA = np.random.default_rng(0).integers(0, 1000, 1000)
+
+
+def test_a_large_launch_draws_the_same_tickets_cold_and_warm():
+    @cuda.jit
+    def k(out, count, a, active):
+        i = cuda.grid(1)
+        if active[i]:
+            for j in range(5):
+                if a[(i * 7 + j) % 1000] & 1:
+                    out[i] += cuda.atomic.add(count, 0, 1)
+        out[i] += 1
+
+    active, outputs = np.ones(160 * 256, np.int8), np.zeros((6, 160 * 256), np.int64)
+    active[100 * 256 :: 50] = 0
+    for out in outputs:
+        k[160, 256](out, np.zeros(1, np.int64), DATA, active)
+    assert (outputs == outputs[0]).all()
+
+
+def reports_of(launch, *args):
+    return {str(launch.run(args).findings[0]) for _ in range(4)}
+
+
+@pytest.mark.parametrize(("width", "length"), [(100, 40), (20, 40)])
+def test_a_fault_in_a_long_loop_is_counted_alike_cold_and_warm(width, length):
+    @cuda.jit
+    def k(out, a, n):
+        i = cuda.grid(1)
+        for row in range(400):
+            if a[(i * 7 + row) % 1000] & 1:
+                for j in range(n):
+                    out[i, row + j] = a[j]
+
+    assert len(reports_of(k[1, 32], np.zeros((32, width)), DATA, length)) == 1
+
+
+def test_a_deadlock_names_no_thread_that_has_finished():
+    @cuda.jit
+    def k(out, a):
+        i = cuda.grid(1)
+        value = i - 5
+        for j in range(a[i] % 50):
+            out[i] += a[j]
+        while value != 1:
+            if value % 2:
+                value, out[i] = 3 * value + 1, 1
+            else:
+                value //= 2
+
+    (report,) = reports_of(k[2, 100], np.zeros(200, np.int64), DATA)
+    assert report.count("running here") == 1
+    assert "threads 0-5 of block 0" in report
+
+
+def test_one_that_keeps_handing_back_is_shut_and_keeps_no_arrays(runs):
+    @cuda.jit
+    def k(out, a):
+        i = cuda.grid(1)
+        for j in range(300):
+            if a[(i * 7 + j) % 1000] & 1:
+                out[i] += a[-1 - j]
+
+    gc.collect()
+    gc.disable()
+    try:
+        k[1, 64](np.zeros(64, np.int64), DATA)
+        left = [each for each in gc.get_objects() if type(each) is dict and "lanesin" in each]
+    finally:
+        gc.enable()
+    assert 0 < len(runs) < 100
+    assert not left
+
+
+def test_lanes_that_always_part_alike_stay_with_the_machine(runs):
+    @cuda.jit
+    def k(out):
+        for j in range(2000):
+            if cuda.threadIdx.x % 3 == 0:
+                out[cuda.threadIdx.x] += j
+
+    out = np.zeros(6, np.int64)
+    k[1, 6](out)
+    assert out.tolist() == [1999000, 0, 0] * 2
+    assert not runs

@@ -292,3 +292,14 @@ def test_tickets_from_one_cell_wrap_as_they_would_one_by_one():
     out, count = np.zeros(6, np.uint32), np.full(1, 7, np.uint32)
     k[2, 3](out, count)
     assert [*out.tolist(), count[0]] == [(7 + turn * (2**30 + 1)) % 2**32 for turn in range(7)]
+
+
+def test_a_byte_that_wraps_is_a_deadlock_within_four_thousand_laps():
+    @cuda.jit
+    def k(out):
+        j = np.uint8(0)
+        while j < 300:
+            j = np.uint8(j + 1)
+        out[0] = j
+
+    assert [each.kind for each in k[1, 1].run([np.zeros(1)], step_limit=8000).findings] == ["deadlock"]

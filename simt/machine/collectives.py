@@ -18,14 +18,13 @@ from simt.ir.values import LaneValues
 from simt.ir.warps import FULL_MASK, Parties, Warps
 from simt.machine import taint
 from simt.machine.events import Exchanged, Origin, Place, Trouble, Use, WarpSynced
-from simt.machine.lanes import Lanes
+from simt.machine.lanes import Lanes, Side
 from simt.machine.registers import DEFINED, Group
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 _SYNCING = WarpCall.SYNC, WarpCall.MATRIX
-Side = tuple[Lanes, Any]  # If they are part of a flat list, with their places in that.
 
 
 class Collectives:

@@ -237,19 +237,26 @@ class Rectangle(Lanes):
         return child
 
 
+Side = tuple[Lanes, Any]  # If they are part of a flat list, with their places in that.
+
+
 class Parting:
     """Lanes divided by a condition."""
 
     def __init__(self, lanes: Lanes, condition: np.ndarray) -> None:
         self._lanes, self._condition = lanes, condition
-        self.sides = lanes.subset(condition), lanes.subset(~condition)
+        self.sides: tuple[Side, Side]
+        if lanes.is_flat:
+            self.sides = lanes.where(condition), lanes.where(~condition)
+        else:
+            self.sides = (lanes.subset(condition), None), (lanes.subset(~condition), None)
 
     def is_of(self, lanes: Lanes, condition: np.ndarray) -> bool:
         """If so, its sides are used again, and keep what they pick from now on."""
         if lanes is not self._lanes or not same_flags(condition, self._condition):
             return False
-        if self.sides[0].picked is None:
-            for side in self.sides:
+        if self.sides[0][0].picked is None:
+            for side, _ in self.sides:
                 for part in (side, *(side.peeled or ())):
                     part.picked = {}
         return True

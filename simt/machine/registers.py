@@ -8,13 +8,15 @@ import numpy as np
 
 from simt.ir.instructions import Register
 from simt.ir.outlines import Live
+from simt.ir.patterns import narrow
 from simt.ir.values import LaneValues, uniform
-from simt.machine.lanes import Lanes
+from simt.machine.lanes import Lanes, Side
 
 if TYPE_CHECKING:
     from simt.machine.wave import Wave
 
 DEFINED = uniform(0)
+_WORTH_NARROWING = 1024  # Lanes, from which on a register that only one side needs is kept only for that side.
 
 
 class Group(dict[Register, LaneValues]):
@@ -105,3 +107,19 @@ class Registers:
         after = self.home[register] = lanes.place(values, before if is_needed else None, spare)
         if after.shape == self.home.lanes.shape:
             self.private[register] = after.ravel()
+
+    def split(self, group: Group, staying: Side, live: Live, leaving: Side, later: Live) -> Group:
+        """Returns the lanes that stay and need the `live` registers. The others need the `later` ones."""
+        rest = Group(self._wave, staying[0], self._uniform)
+        if group is self.home or group.lanes.count < _WORTH_NARROWING or not group.lanes.is_flat or self.tainted:
+            self.save(group, live | later)
+            return rest
+        self.save(group, live & later)
+        for register in live ^ later:
+            if (values := group.get(register)) is None or values is group.fetched.get(register):
+                continue
+            if register in live:
+                rest[register] = narrow(values, staying[1])
+            else:
+                self.write(register, leaving[0], narrow(values, leaving[1]))
+        return rest

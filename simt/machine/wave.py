@@ -146,7 +146,7 @@ class Wave:
             if target is None:
                 end = basic.end
                 if type(end) is ir.Branch:
-                    target, group = self._part(group, basic, end)
+                    target, group = self._part(group, end)
                 elif type(end) is ir.Exit:
                     return self.exit(group.lanes, end)
                 elif self._gives_way(group, pc, end) if type(end) is ir.Jump else self._waits(group, pc, basic):
@@ -158,23 +158,23 @@ class Wave:
                 return self.park(target, group.lanes)
             pc = target
 
-    def _part(self, group: Group, basic: Decoded, end: ir.Branch) -> tuple[int, Group]:
+    def _part(self, group: Group, end: ir.Branch) -> tuple[int, Group]:
         """The lanes disagree. Those bound for the earlier basic block go on, and the others are parked."""
         condition, lanes, (taken, other) = group[end.args[0]], group.lanes, end.targets
         parting = kept = self.kept.get(end)
         if parting is None or not parting.is_of(lanes, condition):
             parting = self.kept[end] = Parting(lanes, condition)
         staying, leaving = parting.sides
-        if staying.is_flat and not self.watchdog.watching:
+        if staying[0].is_flat and not self.watchdog.watching:
             self.machine.plan.executable.note_parting(self.pc, is_new=parting is not kept)
         if other < taken:
             staying, leaving, taken, other = leaving, staying, other, taken
-        self.registers.save(group, basic.live_after)
-        self.park(other, leaving)
-        self.running = staying
-        if staying.peeled:
+        group = self.registers.split(group, staying, self.code[taken].live, leaving, self.code[other].live)
+        self.park(other, leaving[0])
+        self.running = group.lanes
+        if group.lanes.peeled:
             self.queue.horizon = AT_ONCE
-        return taken, self.registers.group(staying)
+        return taken, group
 
     def _gives_way(self, group: Group, pc: int, end: ir.Jump) -> bool:
         """At the top of a loop. If these lanes may be waiting for others, they stop, so that those get to run."""

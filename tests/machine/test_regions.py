@@ -13,6 +13,7 @@ from simt.ir.instructions import Exit, Jump
 from simt.ir.loops import find_loops
 from simt.ir.program import BasicBlock
 from simt.ir.values import Unusual
+from simt.machine import registers
 from simt.machine.events import Observer
 from simt.machine.watchdog import Watchdog
 from simt.shortcuts import entrances, source, subsets
@@ -74,6 +75,7 @@ def hand_back_at_random(monkeypatch, rng):
 def test_random_kernels(seed, monkeypatch):
     monkeypatch.setattr(entrances, "_WARM", np.inf)
     monkeypatch.setattr(entrances, "_STILL_WARM", np.inf)
+    monkeypatch.setattr(registers, "_WORTH_NARROWING", 0 if seed % 3 else np.inf)
     rng, data = random.Random(seed), np.random.default_rng(seed)
     blocks, threads = rng.choice([(1, 1), (1, 9), (3, 4), (2, 33), (5, 1), (9, 70)])
     launch = branching(seed, TELLING * (seed % 2))[blocks, threads]

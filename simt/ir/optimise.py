@@ -58,7 +58,10 @@ def for_speed(program: Program, merges_loads: bool = True) -> Program:
     while branches.join_tests(blocks, program):
         blocks = _fused(blocks)
     branches.copy_before_parting(blocks)
-    return count_trips(_rewritten(program, _divided(_fused(_without_empty_blocks(blocks)), _between_releases)))
+    blocks = _fused(_without_empty_blocks(blocks))
+    if any(isinstance(each, Fence) for block in blocks for each in block.body):
+        blocks = _divided(blocks, _between_releases)
+    return count_trips(_rewritten(program, blocks))
 
 
 def preemptible(program: Program) -> Program:
@@ -71,11 +74,19 @@ def preemptible(program: Program) -> Program:
 
 
 def _between_releases(body: list[Instruction]) -> list[int]:
-    """After each signal that a fence and another follow. A hostile order can hold lanes back only between blocks."""
+    """After each signal that another follows, past a fence or on the same array, where it releases itself.
+
+    A hostile order can hold lanes back only between blocks.
+    """
     signals = [
         place for place, each in enumerate(body) if isinstance(each, Atomic) or (type(each) is Store and each.volatile)
     ]
-    return [one + 1 for one, other in pairwise(signals) if any(isinstance(each, Fence) for each in body[one:other])]
+    return [
+        one + 1
+        for one, other in pairwise(signals)
+        if any(isinstance(each, Fence) for each in body[one:other])
+        or any(body[each].args[0] == body[other].args[0] for each in signals if each < other)
+    ]
 
 
 def _divided(blocks: list[BasicBlock], cuts_in: Callable[[list[Instruction]], list[int]]) -> list[BasicBlock]:

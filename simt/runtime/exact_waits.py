@@ -99,6 +99,8 @@ class Signals(Observer):
 
     def suffice(self, reliance: Reliance | None) -> bool:
         """Whether every order would give the hand-offs on which this run relied."""
+        if self._setup.analysis.has_copies and reliance:  # No pair says whether a copy had landed before its signal.
+            return False
         if self._room < 0 or not (self._flags_are_plain() and self._others_commute() and self._replay()):
             return False
         if not (all(map(self._find_needs, self._waits)) and all(map(_Cell.has_one_order, self._cells))):

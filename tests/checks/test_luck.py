@@ -424,3 +424,20 @@ def test_a_store_between_two_signals_needs_the_second(posts_awaited, is_race):
 
     outcome = k[2, 1].run([zeros(1), zeros(1), zeros(1)])
     assert [each.kind for each in outcome.findings] == ["race"] * is_race
+
+
+@pytest.mark.parametrize(("counts_awaited", "is_race"), [(1, True), (2, False)])
+def test_a_flag_is_reset_only_after_its_last_count(counts_awaited, is_race):
+    @cuda.jit
+    def k(flag):
+        if cuda.blockIdx.x == 0:
+            cuda.threadfence()
+            cuda.atomic.add(flag, 0, 1)
+            cuda.atomic.add(flag, 0, 1)
+        else:
+            while cuda.atomic.add(flag, 0, 0) < counts_awaited:
+                pass
+            cuda.threadfence()
+            flag[0] = 0
+
+    assert [each.kind for each in k[2, 1].run([zeros(1)]).findings] == ["race"] * is_race

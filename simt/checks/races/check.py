@@ -87,6 +87,8 @@ class RaceCheck(Observer):
         analysis, self._geometry, self._width = setup.analysis, setup.geometry, setup.geometry.threads
         # If blocks only wait for each other, holding one back changes nothing in any block's own memory.
         only_global = self._held and len(self._held) == self._width and plain_waits(analysis)
+        if analysis.has_fences and any(each.volatile for each in analysis.targets):
+            only_global = None  # A volatile flag there may hand global data over.
         self._unwatched = (Space.LOCAL, Space.SHARED) if only_global else (Space.LOCAL,)
         self._anywhere = analysis.uses[None]
         self._uses, self._is_alone = setup.uses, self._width == self._geometry.blocks == 1 and not analysis.has_copies

@@ -29,7 +29,11 @@ def reaches(into: np.ndarray, out_of: np.ndarray, sources: np.ndarray, sinks: np
         starting = sources[firsts[low : low + _SOURCES_AT_ONCE]]
         pairs = ((bits >= low) & (bits < low + _SOURCES_AT_ONCE)).nonzero()[0]
         steps = slice(first_read[starting[0]], last_written[sinks[pairs]].max() + 1)
-        held = _followed(into[steps], out_of[steps], starting, size)
+        targets, origins = into[steps], out_of[steps]
+        if firsts.size > _SOURCES_AT_ONCE and targets.size:  # Leaves out the ways to other passes' sinks.
+            useful = zip(*_busy_steps(origins[::-1], targets[::-1], sinks[pairs], size), strict=True)
+            origins, targets = (np.concatenate(each)[::-1] for each in useful)
+        held = _followed(targets, origins, starting, size)
         questions = zip(sinks[pairs].tolist(), (bits[pairs] - low).tolist(), strict=True)
         found[pairs] = [held[sink] >> bit & 1 for sink, bit in questions]
     return found

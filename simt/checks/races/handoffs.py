@@ -9,10 +9,10 @@ hand-off that joins each (`direct`). What that leaves is followed through any ch
 kernels that have a fence.
 """
 
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Container
 from functools import cached_property, lru_cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -119,11 +119,23 @@ class Handoffs:
             ordered, locked = recent.direct.join(pairs, seeks_locks, only_blocks=are_many)
             if keeps_pairs:
                 self._note(pairs.part(ordered.nonzero()[0]))
+        if self._past:
+            self._try_beginnings(pairs, ordered, recent)
         if (rest := (~ordered).nonzero()[0]).size:
             pairs = pairs.part(rest)
             ordered[rest], telling = chains.order(self._around(pairs, recent.timetable), self._geometry, pairs)
             self._note(telling)
         return Verdicts(ordered, locked)
+
+    def _try_beginnings(self, pairs: Pairs, ordered: np.ndarray, recent: _Recent) -> None:
+        """Marks the pairs whose second thread has long known of the first access. They need little of a long log."""
+        ends = [last for last, _ in self._past[bisect_left(self._past, pairs.time.min(), key=itemgetter(0)) :]]
+        for end in (ends[(1 << power) - 1] for power in range(len(ends).bit_length() - 1)):
+            if (rows := (~ordered & (pairs.time < end)).nonzero()[0]).size:
+                early = pairs.part(rows)
+                early = early._replace(later_time=np.minimum(early.later_time, end))
+                ordered[rows] = chains.order(self._around(early, recent.timetable), self._geometry, early).ordered
+                self._note(pairs.part(rows[ordered[rows]]))
 
     def _around(self, pairs: Pairs, latest: Timetable) -> Timetable:
         start, end = int(pairs.time.min()), int(pairs.later_time.max())

@@ -123,7 +123,7 @@ def observes(instruction: Indexed) -> bool:
 
 
 def cell_key(number: Any, row_bytes: Any, block: Any, byte: Any) -> Any:
-    return (number << 52) + byte + block * row_bytes
+    return (number << 44) + byte + block * row_bytes
 
 
 def row_bytes(buffer: Buffer) -> int:

@@ -9,7 +9,7 @@ from simt.ir import instructions as ir
 from simt.ir.analysis import Analysis
 from simt.ir.dataflow import inputs_by_register, reaching
 from simt.ir.loops import controlled_by
-from simt.ir.program import BasicBlock
+from simt.ir.program import BasicBlock, Space
 from simt.ir.steering import deciding
 
 
@@ -20,24 +20,47 @@ class Ticket(NamedTuple):
 
 @lru_cache(maxsize=256)
 def ticket_of(analysis: Analysis) -> Ticket | None:
-    """If one atomic, in no loop, is all that threads learn from, and no block's number steers what comes after it.
+    """If one atomic, in no loop, is all that threads acquire by, and no block's number steers what comes after it.
 
     That takes for granted that a block then reads only what it has stored since, of its shared and local memory.
     """
     blocks, code = analysis.program.code, [*analysis.program.instructions()]
     draws = [each for each in code if isinstance(each, ir.Atomic) and each.observes]
     is_unusual = analysis.has_gates or analysis.has_copies or any(isinstance(each, ir.Manage) for each in code)
-    if len(draws) != 1 or not draws[0].device_wide or is_unusual or analysis.guesses:
+    if not draws or not draws[0].device_wide or is_unusual or analysis.guesses:
         return None
-    (draw,) = draws
+    draw, *others = draws
     pc, place = next(pc for pc, block in enumerate(blocks) if draw in block.body), code.index(draw)
     if any(loop.polls or loop.first <= pc <= loop.last for loop in analysis.loops.values()):
         return None
-    before, after = code[:place], code[place + 1 :]
+    if others and _may_acquire_after(analysis, others[0]):
+        return None
+    cleared = [*_last_constants(analysis, blocks[pc].body[: blocks[pc].body.index(draw)])]
+    before, after = [each for each in code[:place] if each not in cleared], cleared + code[place + 1 :]
     roots = [*draw.args, *_who_goes_on(blocks, pc), *(arg for each in after for arg in deciding(each))]
     unlike = {*_by_block(analysis, before), *_by_order(analysis, before, after)}
     is_alike = reaching(_inputs(code, after), roots).isdisjoint(unlike)
     return Ticket(draw, {*after}) if is_alike else None
+
+
+def _may_acquire_after(analysis: Analysis, atomic: ir.Instruction) -> bool:
+    """If not, the atomic's result is only data, as a load's would be."""
+    blocks = analysis.program.code
+    pc = next(pc for pc, block in enumerate(blocks) if atomic in block.body)
+    first = min((loop.first for loop in analysis.loops.values() if loop.first <= pc <= loop.last), default=None)
+    code = [each for block in blocks[pc if first is None else first :] for each in block]
+    later = code[code.index(atomic) :] if first is None else code
+    return any(isinstance(each, ir.Fence) or (isinstance(each, ir.Load) and each.volatile) for each in later)
+
+
+def _last_constants(analysis: Analysis, body: list[ir.Instruction]) -> Iterator[ir.Instruction]:
+    """The stores of constants to shared memory that nothing follows there. They could as well come after the draw."""
+    shared = {array.register for array in analysis.program.allocations if array.space is Space.SHARED}
+    for each in reversed(body):
+        if type(each) is ir.Store and each.args[0] in shared and analysis.fixed.issuperset(each.args):
+            yield each
+        elif each in analysis.targets and not analysis.targets[each] <= analysis.program.array_parameters.keys():
+            return
 
 
 def _who_goes_on(blocks: list[BasicBlock], pc: int) -> Iterator[ir.Register]:

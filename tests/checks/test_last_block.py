@@ -61,6 +61,10 @@ LUCKY_RESTS = {  # Each fails only if the first block comes last.
         "seen = out[0]\ncuda.atomic.cas(out, 0, seen, 1)",
         f"if not seen: {FENCE}\nif t == 0: parts[1] += parts[0]",
     ),
+    "by an exchange, read atomically": (
+        "if t == 0: cuda.atomic.exch(out, 0, b)",
+        f"{FENCE}\nif t + parts[0] < 2 - cuda.atomic.add(out, 0, 0): parts[1] = t + 5",
+    ),
     "by its way": (f"fences = True\nif b == 0:\n    fences = False\n    {MEET}", f"if fences: {FENCE}\n{SUM}"),
 }
 
@@ -125,3 +129,19 @@ def test_a_race_in_shared_memory_that_only_the_first_block_would_have(judged):
 def test_a_guess_before_the_draw_depends_on_the_order(judged):
     guess = "if t == 0:\n    seen = out[0]\n    cuda.atomic.cas(out, 0, seen, 1)\n    parts[b + 4 * seen] = b\n    "
     assert judged(f"{guess}{FENCE}\n    {DRAW}", f"{FENCE}\nif t == 0: out[0] = 9")[0] == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize("judged", [16], indirect=True)
+@pytest.mark.parametrize(
+    ("note", "kinds"), [("note[0] = 1", []), ("note[0] = 1; note[0] = b", ["race"])], ids=["constant", "its number"]
+)
+def test_a_note_made_just_before_the_draw(note, kinds, judged):
+    found, runs = judged(f"{FIRST}{note}; {FENCE}; {DRAW}", f"if note[0]: {FENCE}\n{SUM}")
+    assert (found, runs > 1) == (kinds, bool(kinds))
+
+
+@pytest.mark.parametrize(("then", "runs_again"), [("pass", False), (FENCE, True)])
+def test_the_last_block_may_read_atomically_if_that_acquires_nothing(then, runs_again, judged):
+    before = f"cuda.atomic.max(out, 0, b)\n{FENCE}\n{MEET}\n{SOUND_HANDOVERS['one thread']}"
+    kinds, runs = judged(before, f"{FENCE}\nif t == 0: parts[0] += cuda.atomic.add(out, 0, 0); {then}")
+    assert (kinds, runs > 1) == ([], runs_again)

@@ -65,7 +65,9 @@ class Region:
         for way, part in zip(self._tree.ways_out, parts, strict=True):
             if part:
                 values = dict(zip(way.brought, part[1:], strict=True))
-                stands.append(_Stand(way.pc, group.lanes if part[0] is None else Some(group.lanes, part[0]), values))
+                stands.append(
+                    _Stand(way.pc, group.lanes if part[0] is None else Some(group.lanes, part[0]).listed(), values)
+                )
         return _resumed(group, stands, None) if stands else (None, self.last, None)
 
     def _hand_back(self, group: Group, variables: dict[str, Any]) -> Resumption:
@@ -137,7 +139,8 @@ def _waiting(running: Node, variables: dict[str, Any]) -> Iterator[tuple[Node, P
 
 def _lanes_at(node: Node, places: Places, variables: dict[str, Any]) -> Lanes:
     lanes: Lanes = variables[named("lanes", next(node.ancestors()))]
-    return lanes if places is None else Some(lanes, places)
+    lanes = lanes if places is None else Some(lanes, places)
+    return lanes.listed() if type(lanes) is Some else lanes
 
 
 def _resumed(group: Group, stands: list[_Stand], place: int | None) -> Resumption:

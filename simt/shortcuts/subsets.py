@@ -71,6 +71,10 @@ class Some(Lanes):
             self._ids, self._source = gathered(among.ids, places), None
         return self._ids
 
+    def listed(self) -> Lanes:
+        """For the machine, in whose hands sets that refer to earlier ones would make ever longer chains."""
+        return Lanes(self.height, self.width, self.ids)
+
     def count_among(self, outer: Lanes, places: np.ndarray) -> None:
         """Or each trip's lanes would keep the last one's alive."""
         if self._ids is None:

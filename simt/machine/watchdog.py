@@ -49,7 +49,7 @@ class Watchdog:
         self._sightings: dict[int, _Sighting] = {}
         self._repeats_at: LaneValues = _UNSEEN  # For each lane, the version of memory under which it repeats.
         self._waiting = wave.waiting_parts()
-        self._memory: list[bytes] | None = None
+        self._memory: tuple[int, list[bytes]] | None = None
         self._comparisons = 0
 
     def enter(self, lanes: Lanes, loop: Loop) -> None:
@@ -108,10 +108,11 @@ class Watchdog:
         return True
 
     def _memory_repeats(self) -> bool:
+        """With as many lanes left. If some have got out meanwhile, the rest may follow."""
         self._comparisons += 1
         if self._comparisons > _MEMORY_COMPARISONS:
             return False
-        memory = [buffer.bytes.tobytes() for buffer in self._wave.buffers]
+        memory = self._wave.alive, [buffer.bytes.tobytes() for buffer in self._wave.buffers]
         if self._memory is None:
             self._memory = memory
             return False

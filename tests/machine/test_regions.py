@@ -258,3 +258,15 @@ def test_lanes_that_always_part_alike_stay_with_the_machine(runs):
     k[1, 6](out)
     assert out.tolist() == [1999000, 0, 0] * 2
     assert not runs
+
+
+def test_lanes_that_leave_one_by_one_are_not_stuck(runs):
+    @cuda.jit
+    def k(count):
+        while True:
+            if cuda.atomic.add(count, 0, 1) == 0:
+                return
+            cuda.atomic.exch(count, 0, 0)
+
+    k[3, 1024](np.zeros(1, np.int32))
+    assert len(runs) > 1000

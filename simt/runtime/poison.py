@@ -40,7 +40,7 @@ def _poison_floats(array: np.ndarray) -> None:
 
 def is_poison(array: np.ndarray) -> np.ndarray:
     bits = f"V{array.itemsize}"
-    return array.view(bits) == poison(1, array.dtype).view(bits)[0]
+    return array.view(bits) == _one_poisoned(array.dtype).view(bits)[0]
 
 
 def is_opaque(dtype: np.dtype) -> bool:

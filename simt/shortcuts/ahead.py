@@ -31,8 +31,8 @@ class Ahead:
         self._early = [decode(each, known) for each in split.early]
         self._late = replace(body, steps={each: decode(each, known) for each in split.late}, onward=None, quick=None)
         self._late.live_after = body.live_after.difference(split.strides)
-        self._registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
-        self.registers = self._registers.union(*(each.args + each.results for each in split.late))
+        self._early_registers = split.given.union(*(each.results for each in (*split.test, *split.early)))
+        self.registers = self._early_registers.union(*(each.args + each.results for each in split.late))
         self._pause = self._waited = 0
 
     def is_due(self, lanes: Lanes) -> bool:
@@ -42,7 +42,7 @@ class Ahead:
     def run(self, group: Group) -> None:
         """From the top of the loop, makes trips on which all lanes agree and no early load fails."""
         split = self._split
-        if not group.wave.tainted.isdisjoint(self._registers):
+        if not group.wave.tainted.isdisjoint(self._early_registers):
             return
         self._waited, self._pause = 0, min(2 * self._pause + 1, _LONGEST_PAUSE)
         most = min(_MOST_VALUES // group.lanes.count, _MOST_TRIPS)

@@ -65,9 +65,7 @@ class Region:
         for way, part in zip(self._tree.ways_out, parts, strict=True):
             if part:
                 values = dict(zip(way.brought, part[1:], strict=True))
-                stands.append(
-                    _Stand(way.pc, group.lanes if part[0] is None else Some(group.lanes, part[0]).listed(), values)
-                )
+                stands.append(_Stand(way.pc, _for_the_machine(group.lanes, part[0]), values))
         return _resumed(group, stands, None) if stands else (None, self.last, None)
 
     def _hand_back(self, group: Group, variables: dict[str, Any]) -> Resumption:
@@ -138,8 +136,11 @@ def _waiting(running: Node, variables: dict[str, Any]) -> Iterator[tuple[Node, P
 
 
 def _lanes_at(node: Node, places: Places, variables: dict[str, Any]) -> Lanes:
-    lanes: Lanes = variables[named("lanes", next(node.ancestors()))]
-    lanes = lanes if places is None else Some(lanes, places)
+    return _for_the_machine(variables[named("lanes", next(node.ancestors()))], places)
+
+
+def _for_the_machine(among: Lanes, places: Places) -> Lanes:
+    lanes = among if places is None else Some(among, places)
     return lanes.listed() if type(lanes) is Some else lanes
 
 

@@ -71,12 +71,9 @@ class Tree:
         return node
 
     def _is_certain(self, join: Node) -> bool:
-        first = max(next(join.ancestors()).pc, self.stretch.start)
-        ends = [self.code[pc].end.targets for pc in range(first, min(join.pc, self.stretch.stop))]
-        return all(
-            targets and all(to == join.pc or to in range(first, min(join.pc, self.stretch.stop)) for to in targets)
-            for targets in ends
-        )
+        between = range(max(next(join.ancestors()).pc, self.stretch.start), min(join.pc, self.stretch.stop))
+        ends = (self.code[pc].end.targets for pc in between)
+        return all(targets and all(to == join.pc or to in between for to in targets) for targets in ends)
 
     def _changed_before(self, join: Node) -> set[Register]:
         assert join.parent
